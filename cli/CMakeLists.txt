@@ -1,0 +1,1 @@
+roadtest_library(cli USES dsl report)

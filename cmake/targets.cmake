@@ -1,0 +1,20 @@
+# roadtest_library(NAME [USES folder...] [LINKS library...])
+#
+# Makes the current folder the target roadtest::NAME. Its include/ is what users and later folders
+# see; its src/ is private. USES names earlier folders, and LINKS outside libraries that stay private.
+function(roadtest_library name)
+  cmake_parse_arguments(arg "" "" "USES;LINKS" ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+  set(target roadtest_${name})
+  add_library(${target} STATIC ${sources} ${PROJECT_SOURCE_DIR}/cmake/empty.cpp)
+  add_library(roadtest::${name} ALIAS ${target})
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE src)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_link_libraries(${target} PRIVATE fmt::fmt ${arg_LINKS})
+  foreach(folder IN LISTS arg_USES)
+    if(NOT TARGET roadtest::${folder})
+      message(FATAL_ERROR "${name} may not use ${folder}: it does not come earlier in the top CMakeLists.txt")
+    endif()
+    target_link_libraries(${target} PUBLIC roadtest::${folder})
+  endforeach()
+endfunction()

@@ -1,0 +1,1 @@
+roadtest_library(agents USES routing world)

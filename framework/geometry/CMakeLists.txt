@@ -1,0 +1,1 @@
+roadtest_library(geometry USES base)

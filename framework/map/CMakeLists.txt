@@ -1,0 +1,1 @@
+roadtest_library(map USES geometry LINKS pugixml::pugixml)

@@ -1,0 +1,1 @@
+roadtest_library(routing USES search)

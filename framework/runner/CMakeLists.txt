@@ -1,0 +1,1 @@
+roadtest_library(runner USES agents walkers trace LINKS TBB::tbb)

@@ -1,0 +1,1 @@
+roadtest_library(trace USES model)

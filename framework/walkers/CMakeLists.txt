@@ -1,0 +1,1 @@
+roadtest_library(walkers USES search world)

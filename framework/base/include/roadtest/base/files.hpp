@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <fstream>
+#include <string>
+
+namespace roadtest {
+
+/// Opens a file for reading. Throws InputError, with the reason, for a folder or a file that cannot be read.
+std::ifstream open_file(const std::filesystem::path& file);
+
+/// All the bytes of a file. Throws InputError as `open_file` does, and for more than `max_bytes`.
+std::string read_file(const std::filesystem::path& file, std::size_t max_bytes);
+
+/// A file that replaces an earlier one only once it is whole. Pipes and devices are written directly.
+class OutputFile {
+ public:
+  /// Makes any missing folders. Throws InputError at once when the path cannot be written.
+  explicit OutputFile(std::filesystem::path file);
+  /// Discards what was written, unless it was committed.
+  ~OutputFile();
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+
+  std::ostream& stream() { return stream_; }
+
+  /// Throws InputError when any write failed.
+  void commit();
+
+ private:
+  std::filesystem::path file_;
+  std::filesystem::path draft_;  ///< Empty when writing directly, and once committed.
+  std::ofstream stream_;
+};
+
+}  // namespace roadtest

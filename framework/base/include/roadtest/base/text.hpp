@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace roadtest {
+
+/// Without the white space at each end.
+std::string_view trimmed(std::string_view text);
+
+/// With ASCII letters in lower case.
+std::string lower_case(std::string_view text);
+
+/// The finite decimal number that `text` holds, with nothing else but white space. Ignores the locale.
+std::optional<double> parse_number(std::string_view text);
+
+/// `a, b or c`, cut short after a dozen.
+std::string listed(std::span<const std::string> words, std::string_view conjunction = "or");
+
+/// The end of a message about an unknown word: `; did you mean "speed"?` when a known one is near,
+/// else `; expected a, b or c`, or nothing when none is known.
+std::string suggestion(std::string_view word, std::span<const std::string> known);
+
+}  // namespace roadtest

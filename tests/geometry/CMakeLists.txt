@@ -1,0 +1,1 @@
+roadtest_tests(geometry roadtest::geometry)

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "roadtest/base/random.hpp"
+#include "roadtest/model/search_report.hpp"
+#include "roadtest/model/town_view.hpp"
+#include "roadtest/world/world.hpp"
+
+namespace roadtest {
+
+/// What every agent is made from, besides its own options. The town must outlive the agent.
+struct AgentSeat {
+  const TownView& town;
+  ActorId vehicle{};
+  Random random{1};  ///< This actor's own stream.
+  SearchBudget budget;
+};
+
+struct LaneChange {
+  Side side = Side::left;
+  double duration = 2;  ///< Seconds, at the present speed.
+};
+
+/// Drives one vehicle. It keeps no reference to the world: each call is given it.
+class Agent {
+ public:
+  virtual ~Agent() = default;
+
+  /// The control for the coming tick.
+  virtual Control run_step(World& world) = 0;
+
+  /// Plans a route from where the vehicle is, and reports it to the world as an event. With no route the
+  /// vehicle stays put, and the agent is done. An agent that was never given a destination roams.
+  virtual void set_destination(World& world, Waypoint goal) = 0;
+
+  /// In m/s.
+  virtual void set_speed(double speed) = 0;
+
+  /// Moves to the next lane, then goes on to its destination or roams. Throws InputError when there is no
+  /// driving lane on that side.
+  virtual void change_lane(World& world, const LaneChange& change) = 0;
+
+  /// Whether it has come to the end of its route.
+  virtual bool done() const = 0;
+};
+
+}  // namespace roadtest

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+
+#include "roadtest/map/lane.hpp"
+#include "roadtest/model/actor.hpp"
+#include "roadtest/model/route.hpp"
+#include "roadtest/model/walk.hpp"
+
+namespace roadtest {
+
+/// The actor was sent to a place. A roaming or wandering actor's own targets are not goals.
+struct GoalSet {
+  Vec3 goal;
+
+  bool operator==(const GoalSet&) const = default;
+};
+
+/// The actor's body pushes another's. A lasting contact repeats each tick, once for the pair.
+struct Collision {
+  std::optional<ActorId> other;  ///< Nothing for a part of the map.
+  double impulse = 0;            ///< In N s; 0 when not known.
+
+  bool operator==(const Collision&) const = default;
+};
+
+/// A corner of the actor's body crossed a road mark.
+struct LaneInvasion {
+  MarkType mark = MarkType::none;
+
+  bool operator==(const LaneInvasion&) const = default;
+};
+
+enum class WalkerEvent : std::uint8_t {
+  stop_and_check,
+  wait_for_light,
+  wait_for_vehicle,
+  enter_road,
+  leave_road,
+  stuck,
+  replan,
+  arrive,
+};
+
+std::string_view name(WalkerEvent event);
+
+/// One of the scenario's own `events` fired.
+struct Fired {
+  std::string name;
+
+  bool operator==(const Fired&) const = default;
+};
+
+/// Something that happened in one tick. A Route or a Walk is the outcome of a search.
+struct Event {
+  std::optional<ActorId> actor;  ///< Nothing for `Fired`.
+  std::variant<GoalSet, Route, Walk, Collision, LaneInvasion, WalkerEvent, Fired> what;
+
+  bool operator==(const Event&) const = default;
+};
+
+/// `goal`, `route`, `walk`, `collision`, `lane_invasion`, `fired`, or a walker event's own name.
+std::string_view kind_name(const Event& event);
+
+}  // namespace roadtest

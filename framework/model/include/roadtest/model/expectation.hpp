@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "roadtest/model/frame.hpp"
+#include "roadtest/model/town_view.hpp"
+
+namespace roadtest {
+
+/// When, where and to whom something happened.
+struct Moment {
+  std::int64_t tick = 0;
+  double time = 0;
+  std::string actor;             ///< Empty when it concerns no one actor.
+  std::optional<Vec3> position;  ///< That actor's.
+};
+
+struct Verdict {
+  bool passed = true;
+  std::string message;           ///< What was seen and what was expected, for a pass too.
+  std::optional<Moment> moment;  ///< Of the first failure; every failure has one.
+  /// How far the run stayed from failing, in the expectation's own unit: at most 0 for a failure.
+  std::optional<double> margin;
+};
+
+/// Judges one run from its Frames alone.
+class Expectation {
+ public:
+  virtual ~Expectation() = default;
+
+  /// Called for each Frame in order, from tick 0. The steps between them may be uneven.
+  virtual void observe(const Frame& frame) = 0;
+  /// Called once, with the last Frame observed.
+  virtual Verdict conclude(const Frame& last) = 0;
+};
+
+/// What an expectation is given besides the Frames. The town must outlive it.
+struct Setting {
+  const TownView& town;
+  Evidence evidence;
+};
+
+/// Throws InputError when the setting lacks what the expectation needs: it never passes by default.
+using ExpectationFactory = std::function<std::unique_ptr<Expectation>(const Setting&)>;
+
+}  // namespace roadtest

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "roadtest/base/id.hpp"
+#include "roadtest/map/signal.hpp"
+#include "roadtest/model/actor.hpp"
+#include "roadtest/model/event.hpp"
+
+namespace roadtest {
+
+/// `off` is also the state of every signal that is not a light.
+enum class LightState : std::uint8_t { red, yellow, green, off };
+
+std::string_view name(LightState state);
+
+/// All that can be seen at one tick, whether it comes from a live run, a stored trace or a recording.
+/// Producers update one Frame in place, so a consumer copies what it wants to keep.
+struct Frame {
+  std::int64_t tick = 0;  ///< 0 is the start, before anything has moved.
+  double time = 0;
+  std::vector<ActorInfo> cast;     ///< By ActorId: everyone so far. It only grows.
+  std::vector<ActorState> actors;  ///< By ActorId, and as long as `cast`.
+  std::vector<LightState> lights;  ///< By SignalId; empty when the source has none.
+  std::vector<Event> events;       ///< Since the Frame before.
+
+  const ActorInfo& info(ActorId id) const { return cast[index_of(id)]; }
+  const ActorState& state(ActorId id) const { return actors[index_of(id)]; }
+  Box body(ActorId id) const { return roadtest::body(info(id), state(id)); }
+  LightState light(SignalId id) const { return lights[index_of(id)]; }
+
+  /// The actor of that name, or else the first with that role.
+  std::optional<ActorId> find(std::string_view name) const;
+
+  bool operator==(const Frame&) const = default;
+};
+
+/// What a source of Frames can tell. A live run tells everything; a CSV log has little more than poses.
+struct Evidence {
+  bool lights = true;
+  bool bodies = true;    ///< The actors' sizes.
+  bool controls = true;  ///< Throttle, brake and steer.
+  bool plans = true;     ///< Goals, searches and walker events.
+
+  bool operator==(const Evidence&) const = default;
+};
+
+}  // namespace roadtest

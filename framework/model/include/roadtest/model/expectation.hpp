@@ -25,6 +25,9 @@ struct Verdict {
   std::optional<Moment> moment;  ///< Of the first failure; every failure has one.
   /// How far the run stayed from failing, in the expectation's own unit: at most 0 for a failure.
   std::optional<double> margin;
+  /// It failed only because the run never put it to the test, as when its actor never appeared. Such a
+  /// failure shows no fault, so it does not satisfy `fails`.
+  bool untested = false;
 };
 
 /// Judges one run from its Frames alone.

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "roadtest/model/expectation.hpp"
+
+/// Expectations of how a vehicle treats lights and signs. Each `actor` is a name, a role, or `all`.
+namespace roadtest {
+
+/// The vehicle's front passes no line of its own way on red. The margin is the least distance to a line
+/// while its light was red, or minus the speed at which it passed, in m/s.
+struct ObeysLights {
+  std::string actor;
+};
+
+/// The vehicle halts within `reach` of each stop sign's line before its front passes it. The margin is
+/// `rest_speed` less the lowest speed there.
+struct ObeysStopSigns {
+  std::string actor;
+  double reach = 8;
+  double rest_speed = 0.1;
+};
+
+/// The vehicle keeps to its limit: that of the last sign that it passed, else the map's record, else 30 km/h.
+/// The margin is in m/s.
+struct ObeysSpeedLimit {
+  std::string actor;
+  double tolerance = 0.05;         ///< A share of the limit.
+  double grace = 2;                ///< For this many seconds after a limit drops, the one before still holds.
+  bool limits_from_signs = false;  ///< Ignores the map's records, as CARLA does.
+};
+
+std::unique_ptr<Expectation> expect(const ObeysLights& options, const Setting& setting);
+std::unique_ptr<Expectation> expect(const ObeysStopSigns& options, const Setting& setting);
+std::unique_ptr<Expectation> expect(const ObeysSpeedLimit& options, const Setting& setting);
+
+}  // namespace roadtest

@@ -1,0 +1,34 @@
+#include <utility>
+
+#include "roadtest/oracles/logic.hpp"
+#include "verdicts.hpp"
+
+namespace roadtest {
+namespace {
+
+class Negation final : public Expectation {
+ public:
+  explicit Negation(std::unique_ptr<Expectation> inner) : inner_(std::move(inner)) {}
+
+  void observe(const Frame& frame) override { inner_->observe(frame); }
+
+  Verdict conclude(const Frame& last) override {
+    Verdict inner = inner_->conclude(last);
+    if (inner.untested) return inner;
+    if (inner.margin) inner.margin = -*inner.margin;
+    if (inner.passed)
+      return failed(moment_of(last), "expected a failure, but " + inner.message, inner.margin);
+    return passed("failed as expected: " + inner.message, inner.margin);
+  }
+
+ private:
+  std::unique_ptr<Expectation> inner_;
+};
+
+}  // namespace
+
+std::unique_ptr<Expectation> expect(const Fails& options, const Setting& setting) {
+  return std::make_unique<Negation>(options.inner(setting));
+}
+
+}  // namespace roadtest

@@ -1,0 +1,76 @@
+#include "subjects.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "roadtest/base/diagnostic.hpp"
+#include "roadtest/base/text.hpp"
+#include "verdicts.hpp"
+#include "wording.hpp"
+
+namespace roadtest {
+namespace {
+
+std::string either_of(std::span<const ActorKind> kinds) {
+  std::vector<std::string> words;
+  for (const ActorKind kind : kinds) words.emplace_back(noun(kind));
+  return listed(words);
+}
+
+}  // namespace
+
+Subjects::Subjects(std::string actor, std::initializer_list<ActorKind> kinds)
+    : actor_(std::move(actor)), kinds_(kinds) {}
+
+std::span<const ActorId> Subjects::update(const Frame& frame) {
+  if (frame.cast.size() > cast_size_) look_through_newcomers(frame);
+  std::erase_if(awaited_, [&](ActorId id) {
+    if (!frame.state(id).present) return false;
+    ids_.insert(std::ranges::upper_bound(ids_, id), id);
+    return true;
+  });
+  return ids_;
+}
+
+bool Subjects::includes(ActorId id) const { return std::ranges::binary_search(ids_, id); }
+
+std::string Subjects::who(const Frame& frame) const {
+  if (ids_.size() == 1) return called(frame, ids_.front());
+  return fmt::format("all {} {}s", ids_.size(), kinds_.size() == 1 ? noun(kinds_.front()) : "actor");
+}
+
+Verdict Subjects::never_appeared(const Frame& last) const {
+  if (is_all()) return untested(last, fmt::format("no {} ever appeared", either_of(kinds_)));
+  std::vector<std::string> known;
+  for (const ActorInfo& info : last.cast) {
+    if (!applies_to(info.kind)) continue;
+    if (!info.role.empty() && std::ranges::find(known, info.role) == known.end()) known.push_back(info.role);
+    known.push_back(info.name);
+  }
+  const std::string hint = awaited_.empty() ? suggestion(actor_, known) : "";
+  return untested(last, fmt::format("\"{}\" never appeared{}", actor_, hint));
+}
+
+bool Subjects::applies_to(ActorKind kind) const { return std::ranges::find(kinds_, kind) != kinds_.end(); }
+
+void Subjects::look_through_newcomers(const Frame& frame) {
+  const std::size_t first = std::exchange(cast_size_, frame.cast.size());
+  if (is_all()) {
+    for (std::size_t i = first; i < frame.cast.size(); ++i) {
+      if (applies_to(frame.cast[i].kind)) awaited_.push_back(id_at<ActorId>(i));
+    }
+    return;
+  }
+  if (!ids_.empty() || !awaited_.empty()) return;
+  const std::optional<ActorId> id = frame.find(actor_);
+  if (!id) return;
+  if (const ActorKind kind = frame.info(*id).kind; !applies_to(kind)) {
+    throw InputError(fmt::format("\"{}\" is a {}, but this expectation needs a {}", actor_, noun(kind),
+                                 either_of(kinds_)));
+  }
+  awaited_.push_back(*id);
+}
+
+}  // namespace roadtest

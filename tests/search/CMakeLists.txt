@@ -1,0 +1,1 @@
+roadtest_tests(search roadtest::search rapidcheck)

@@ -22,6 +22,9 @@ struct TraceHeader {
   Evidence evidence;
 };
 
+/// A header's `signals` for Frames on this map.
+std::vector<std::string> signal_ids(const Map& map);
+
 /// Streams the Frames of a file, in constant memory.
 class TraceReader {
  public:

@@ -1,0 +1,39 @@
+#include "roadtest/trace/hash.hpp"
+
+#include <bit>
+#include <span>
+
+#include <fmt/core.h>
+
+#include "codec.hpp"
+#include "fingerprint.hpp"
+
+namespace roadtest {
+
+void TraceHash::add(const Frame& frame) {
+  fingerprint::Lanes lanes = lanes_;
+  fingerprint::add(lanes, static_cast<std::uint64_t>(frame.tick), std::bit_cast<std::uint64_t>(frame.time),
+                   frame.actors.size(), frame.events.size());
+  for (const ActorState& state : frame.actors) {
+    const codec::StateWords words = codec::words_of(state);
+    fingerprint::add(lanes, words[0], words[1], words[2], words[3]);
+    fingerprint::add(lanes, words[4], words[5], words[6], words[7]);
+    fingerprint::add(lanes, words[8], words[9], words[10], words[11]);
+    fingerprint::add(lanes, words[12], words[13], words[14], 0);
+  }
+  lanes_ = lanes;
+
+  static_assert(sizeof(LightState) == 1);
+  fingerprint::add(lanes_, {reinterpret_cast<const char*>(frame.lights.data()), frame.lights.size()});
+
+  if (frame.events.empty() && frame.cast.size() <= cast_seen_) return;
+  scratch_.clear();
+  codec::encode(scratch_, std::span(frame.cast).subspan(std::min(cast_seen_, frame.cast.size())));
+  codec::encode(scratch_, frame.events);
+  fingerprint::add(lanes_, scratch_);
+  cast_seen_ = frame.cast.size();
+}
+
+std::string TraceHash::text() const { return fmt::format("{:016x}", fingerprint::digest(lanes_)); }
+
+}  // namespace roadtest

@@ -1,0 +1,217 @@
+// roadtest's own format: the magic line, a 16-bit version, then packets. A packet is a 32-bit size, that many
+// bytes, and a checksum of all packets so far. The first holds the header, an empty one ends the file, and
+// each between holds what one Frame changes. docs/traces.md has the details.
+
+#include <bit>
+#include <cmath>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "codec.hpp"
+#include "fingerprint.hpp"
+#include "formats.hpp"
+#include "roadtest/base/files.hpp"
+#include "roadtest/base/overloaded.hpp"
+
+namespace roadtest {
+namespace {
+
+constexpr std::uint16_t version = 1;
+constexpr std::uint32_t largest_packet = 256'000'000;
+
+class StoredTraceWriter final : public TraceWriter {
+ public:
+  StoredTraceWriter(const std::filesystem::path& file, const TraceHeader& header) : file_(file) {
+    std::string start(stored_trace_magic);
+    append(start, version);
+    file_.stream() << start;
+    codec::encode(packet_, header);
+    write_packet();
+  }
+
+  void write(const Frame& frame) override {
+    append(packet_, frame.tick);
+    append(packet_, frame.time);
+    codec::encode(packet_, std::span(frame.cast).subspan(states_.size()));
+    states_.resize(frame.cast.size());
+    for (std::size_t i = 0; i < states_.size(); ++i)
+      add_changes(states_[i], codec::words_of(frame.actors[i]));
+    const bool lights_changed = frame.lights != lights_;
+    append<std::uint8_t>(packet_, lights_changed ? 1 : 0);
+    if (lights_changed) codec::encode(packet_, lights_ = frame.lights);
+    codec::encode(packet_, frame.events);
+    write_packet();
+  }
+
+  void finish() override {
+    write_packet();
+    file_.commit();
+  }
+
+ private:
+  /// A bit for each word that has changed, and then those words.
+  void add_changes(codec::StateWords& before, const codec::StateWords& now) {
+    unsigned changed = 0;
+    for (std::size_t i = 0; i < now.size(); ++i) changed |= (now[i] != before[i] ? 1U : 0U) << i;
+    append(packet_, static_cast<std::uint16_t>(changed));
+    for (; changed != 0; changed &= changed - 1) append(packet_, now[std::countr_zero(changed)]);
+    before = now;
+  }
+
+  void write_packet() {
+    if (packet_.size() > largest_packet)
+      throw InputError("a frame is too large to store: the limit is 256 MB");
+    fingerprint::add(checksum_, packet_);
+    std::string size;
+    append(size, static_cast<std::uint32_t>(packet_.size()));
+    append(packet_, static_cast<std::uint32_t>(fingerprint::digest(checksum_)));
+    file_.stream() << size << packet_;
+    packet_.clear();
+  }
+
+  OutputFile file_;
+  std::string packet_;
+  fingerprint::Lanes checksum_{};
+  std::vector<codec::StateWords> states_;
+  std::vector<LightState> lights_;
+};
+
+class StoredTraceReader final : public TraceReader {
+ public:
+  explicit StoredTraceReader(ByteFile file) : file_(std::move(file)) {
+    file_.take(stored_trace_magic.size());
+    if (const auto found = take(sizeof version).read<std::uint16_t>(); found != version) {
+      throw refusal(
+          fmt::format("this trace has format {}, and this roadtest reads format {}", found, version));
+    }
+    ByteCursor packet = read_packet();
+    codec::decode(packet, header_);
+    packet.require_end();
+  }
+
+  const TraceHeader& header() const override { return header_; }
+  std::span<const Diagnostic> warnings() const override { return {}; }
+
+  void use_map(const Map& map) override {
+    if (header_.evidence.lights && signal_ids(map) != header_.signals) throw other_map(map, "signals");
+    map_ = &map;
+  }
+
+  const Frame* next() override {
+    if (ended_) return nullptr;
+    ByteCursor packet = read_packet();
+    ended_ = packet.rest().empty();
+    if (ended_ && file_.remaining() > 0) throw damage(file_.name(), file_.offset(), "bytes follow its end");
+    if (ended_) return nullptr;
+    read_clock(packet);
+    read_actors(packet);
+    read_lights(packet);
+    read_events(packet);
+    packet.require_end();
+    return &frame_;
+  }
+
+ private:
+  InputError refusal(std::string message) const { return {{.file = file_.name()}, std::move(message)}; }
+
+  InputError other_map(const Map& map, std::string_view what) const {
+    return refusal(fmt::format("this trace was not made on the map {}: their {} differ", map.name(), what));
+  }
+
+  ByteCursor take(std::uint64_t count) {
+    if (count > file_.remaining()) throw damage(file_.name(), file_.offset(), "the trace is cut short");
+    return file_.take(count);
+  }
+
+  ByteCursor read_packet() {
+    const std::uint64_t start = file_.offset();
+    const auto size = take(sizeof(std::uint32_t)).read<std::uint32_t>();
+    if (size > largest_packet) throw damage(file_.name(), start, "a packet claims over 256 MB");
+    ByteCursor whole = take(size + sizeof(std::uint32_t));
+    const ByteCursor packet(whole.take(size), file_.name(), start + sizeof size);
+    fingerprint::add(checksum_, packet.rest());
+    if (whole.read<std::uint32_t>() != static_cast<std::uint32_t>(fingerprint::digest(checksum_))) {
+      throw damage(file_.name(), start, "a packet does not match its checksum");
+    }
+    return packet;
+  }
+
+  void read_clock(ByteCursor& packet) {
+    frame_.tick = packet.read<std::int64_t>();
+    frame_.time = packet.read<double>();
+    if (!std::isfinite(frame_.time)) packet.fail("a frame's time is not finite");
+  }
+
+  void read_actors(ByteCursor& packet) {
+    codec::decode(packet, frame_.cast);
+    states_.resize(frame_.cast.size());
+    frame_.actors.resize(states_.size(), codec::state_of({}, packet));
+    for (std::size_t i = 0; i < states_.size(); ++i) {
+      unsigned changed = packet.read<std::uint16_t>();
+      if (changed == 0) continue;
+      if (changed >> states_[i].size() != 0) packet.fail("an actor has a value of an unknown kind");
+      for (; changed != 0; changed &= changed - 1) {
+        states_[i][std::countr_zero(changed)] = packet.read<std::uint64_t>();
+      }
+      frame_.actors[i] = codec::state_of(states_[i], packet);
+    }
+  }
+
+  void read_lights(ByteCursor& packet) {
+    if (packet.read<std::uint8_t>() != 0) {
+      frame_.lights.clear();
+      codec::decode(packet, frame_.lights);
+    }
+    if (map_ != nullptr && header_.evidence.lights && frame_.lights.size() != header_.signals.size()) {
+      packet.fail("a frame's lights are not those of the header");
+    }
+  }
+
+  void read_events(ByteCursor& packet) {
+    const auto require_actor = [&](std::optional<ActorId> actor) {
+      if (actor && index_of(*actor) >= frame_.cast.size()) packet.fail("an event names an unknown actor");
+    };
+    frame_.events.clear();
+    codec::decode(packet, frame_.events);
+    for (const Event& event : frame_.events) {
+      if (!event.actor && !std::holds_alternative<Fired>(event.what)) packet.fail("an event has no actor");
+      require_actor(event.actor);
+      std::visit(Overloaded{[&](const Collision& collision) { require_actor(collision.other); },
+                            [&](const Route& route) { require_on_map(route); }, [](const auto&) {}},
+                 event.what);
+    }
+  }
+
+  void require_on_map(const Route& route) const {
+    if (map_ == nullptr) return;
+    const auto require_lane = [&](LaneId lane) {
+      if (index_of(lane) >= map_->lanes().size()) throw other_map(*map_, "lanes");
+    };
+    require_lane(route.from.lane);
+    require_lane(route.to.lane);
+    for (const RouteLeg& leg : route.legs) require_lane(leg.lane);
+    for (const RoutePoint& point : route.points) require_lane(point.waypoint.lane);
+  }
+
+  ByteFile file_;
+  TraceHeader header_;
+  const Map* map_ = nullptr;
+  fingerprint::Lanes checksum_{};
+  std::vector<codec::StateWords> states_;
+  Frame frame_;
+  bool ended_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<TraceReader> read_stored_trace(ByteFile file) {
+  return std::make_unique<StoredTraceReader>(std::move(file));
+}
+
+std::unique_ptr<TraceWriter> write_stored_trace(const std::filesystem::path& file,
+                                                const TraceHeader& header) {
+  return std::make_unique<StoredTraceWriter>(file, header);
+}
+
+}  // namespace roadtest

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "roadtest/model/expectation.hpp"
+
+namespace roadtest {
+
+/// The walker crosses a road. It is judged from poses and the map alone. With `all`, at least one walker
+/// crosses, and none breaks a condition.
+struct Crosses {
+  std::string actor;
+  bool only_at_crosswalk = false;
+  /// What the vehicles' lights must show whenever it steps off the kerb.
+  std::optional<LightState> while_light;
+  double tolerance = 1.5;  ///< How far from a crosswalk's outline still counts as at it, in metres.
+};
+
+/// These events came in this order, among others. With `all`, for every walker.
+struct WalkerEvents {
+  std::string actor;
+  std::vector<WalkerEvent> in_order;
+};
+
+std::unique_ptr<Expectation> expect(const Crosses& crosses, const Setting& setting);
+std::unique_ptr<Expectation> expect(const WalkerEvents& events, const Setting& setting);
+
+}  // namespace roadtest

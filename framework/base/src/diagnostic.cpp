@@ -25,7 +25,7 @@ std::string blanked(std::string_view text) {
 }  // namespace
 
 std::string to_string(const SourcePosition& where) {
-  if (where.line == 0) return where.file;
+  if (where.line == 0) return where.key_path.empty() ? where.file : where.file + ": " + where.key_path;
   if (where.column == 0) return fmt::format("{}:{}", where.file, where.line);
   return fmt::format("{}:{}:{}", where.file, where.line, where.column);
 }

@@ -84,9 +84,14 @@ std::string listed(std::span<const std::string> words, std::string_view conjunct
   return text;
 }
 
+std::string near_suggestion(std::string_view word, std::span<const std::string> known) {
+  const std::string* near = nearest(word, known);
+  return near != nullptr ? fmt::format("; did you mean \"{}\"?", *near) : "";
+}
+
 std::string suggestion(std::string_view word, std::span<const std::string> known) {
-  if (const std::string* near = nearest(word, known)) return fmt::format("; did you mean \"{}\"?", *near);
-  return known.empty() ? "" : "; expected " + listed(known);
+  const std::string near = near_suggestion(word, known);
+  return near.empty() && !known.empty() ? "; expected " + listed(known) : near;
 }
 
 }  // namespace roadtest

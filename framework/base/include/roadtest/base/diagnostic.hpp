@@ -11,6 +11,7 @@ struct SourcePosition {
   int line = 0;
   int column = 0;
   std::string line_text;  ///< Shown under the message, with a caret at the column.
+  std::string key_path;   ///< Such as `actors.ego.at`, where there is no line to point at.
 
   bool operator==(const SourcePosition&) const = default;
 };
@@ -23,7 +24,7 @@ struct Diagnostic {
   bool operator==(const Diagnostic&) const = default;
 };
 
-/// `file:line:column`, as far as those are known.
+/// `file:line:column`, as far as those are known, or `file: key.path`.
 std::string to_string(const SourcePosition& where);
 
 /// `file:line:column: message`, then the line and a caret where there is one. No final newline.

@@ -19,8 +19,11 @@ std::optional<double> parse_number(std::string_view text);
 /// `a, b or c`, cut short after a dozen.
 std::string listed(std::span<const std::string> words, std::string_view conjunction = "or");
 
-/// The end of a message about an unknown word: `; did you mean "speed"?` when a known one is near,
-/// else `; expected a, b or c`, or nothing when none is known.
+/// The end of a message about an unknown word: `; did you mean "speed"?` when a known one is near, or
+/// nothing.
+std::string near_suggestion(std::string_view word, std::span<const std::string> known);
+
+/// The same, but `; expected a, b or c` when none is near.
 std::string suggestion(std::string_view word, std::span<const std::string> known);
 
 }  // namespace roadtest

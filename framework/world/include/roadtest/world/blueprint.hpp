@@ -1,10 +1,12 @@
 #pragma once
 
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 
 #include "roadtest/model/actor.hpp"
+#include "roadtest/world/vehicle.hpp"
 
 namespace roadtest {
 
@@ -13,6 +15,8 @@ struct Blueprint {
   std::string id;
   ActorKind kind = ActorKind::vehicle;
   Vec3 half_size;
+  /// How a vehicle drives. One without it gets a car's physics, scaled to its size.
+  std::shared_ptr<const VehicleModel> model;
 };
 
 /// Sorted by id.

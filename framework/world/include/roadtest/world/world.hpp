@@ -2,12 +2,14 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "roadtest/geometry/point_grid.hpp"
 #include "roadtest/map/map.hpp"
 #include "roadtest/model/frame.hpp"
 #include "roadtest/model/quirks.hpp"
 #include "roadtest/world/blueprint.hpp"
+#include "roadtest/world/vehicle.hpp"
 
 namespace roadtest {
 
@@ -22,16 +24,30 @@ struct WalkerControl {
   double speed = 0;
 };
 
+/// Where a vehicle meets a light, a stop sign or a yield sign, on one lane.
+struct Trigger {
+  SignalId signal{};
+  Waypoint at;  ///< 3 m before the signal's line, as far as the lane section reaches.
+  Box box;      ///< Centred there: 3 m long, half a lane wide and 2 m high.
+};
+
+Trigger trigger_of(const Map& map, const SignalLine& line);
+
 /// All that changes in a run. It is a plain value: a copy runs on by itself.
 class World {
  public:
   /// The map must outlive the world.
   explicit World(const Map& map, const WorldOptions& options = {});
+  World(const World& other);
+  World(World&& other) noexcept;
+  World& operator=(const World& other);
+  World& operator=(World&& other) noexcept;
+  ~World();
 
-  const Map& map() const;
-  const WorldOptions& options() const;
+  const Map& map() const { return *map_; }
+  const WorldOptions& options() const { return options_; }
   /// The present state, updated in place.
-  const Frame& frame() const;
+  const Frame& frame() const { return frame_; }
 
   /// Stands a new actor on the ground at `pose`, moving forward at `speed` in a gear that suits. It gets the
   /// next id. Throws InputError, naming the other, when its box would meet another actor's.
@@ -43,7 +59,7 @@ class World {
   /// A control acts from the next tick on, until it is replaced. A vehicle that never got one is parked.
   void apply_control(ActorId vehicle, const Control& control);
   void apply_control(ActorId walker, const WalkerControl& control);
-  /// Holds a vehicle at this speed whatever its pedals do; it still steers. Nothing ends the mode.
+  /// Holds a vehicle at this speed whatever its pedals do; it still steers. `std::nullopt` ends the mode.
   void hold_speed(ActorId vehicle, std::optional<double> speed);
   /// Moves an actor from outside, as the crowd and a replay do: the next tick puts its origin at `pose` in
   /// place of its own physics, and it stays there until it is moved or given a control.
@@ -51,6 +67,8 @@ class World {
 
   /// Takes a light out of its cycle and holds it in this state.
   void hold_light(SignalId light, LightState state);
+  /// Seconds until a light next changes; infinity for one that is held.
+  double time_to_change(SignalId light) const;
 
   /// Turns on a vehicle's lane-invasion sensor. Collisions are always reported.
   void watch_lane_invasions(ActorId vehicle);
@@ -64,11 +82,60 @@ class World {
   void tick();
 
   /// Where an actor is: a vehicle on its driving lane, a walker on a lane of any type.
-  const LanePosition& lane_position(ActorId actor) const;
+  const LanePosition& lane_position(ActorId actor) const { return lane_positions_[index_of(actor)]; }
   /// In m/s: the last sign's, else the lane's or road's record, else 30 km/h.
   double speed_limit(ActorId vehicle) const;
   /// The origins of the actors that are present; an item is an ActorId.
-  const PointGrid& neighbours() const;
+  const PointGrid& neighbours() const { return neighbours_; }
+  /// A vehicle's model, the state of its engine and pedals, and the slope under it.
+  const Drive& drive(ActorId vehicle) const { return drives_[index_of(vehicle)]; }
+  /// The light, stop sign or yield sign whose trigger the vehicle's box meets.
+  std::optional<SignalId> signal_at(ActorId vehicle) const;
+  /// That light's state; red at a sign until the way is clear; green away from any trigger.
+  LightState signal_state(ActorId vehicle) const;
+
+ private:
+  struct Body;
+  struct Contact;
+  struct Light;
+  struct InvasionSensor;
+
+  void start_frame();
+  void switch_lights();
+  void drive_vehicles();
+  void move_bodies();
+  void resolve_collisions();
+  void follow_ground();
+  void meet_signals();
+  void sense_lane_invasions();
+
+  void index_neighbours();
+  void find_contacts();
+  void push_apart(const Contact& contact);
+  void stand_on_ground(ActorId actor);
+  void meet_signal_line(ActorId vehicle, const SignalLine& line);
+  void wait_at_sign(ActorId vehicle);
+  Body& body_of(ActorId actor, std::optional<ActorKind> kind = {});
+
+  const Map* map_;
+  WorldOptions options_;
+  Frame frame_;
+  std::vector<Event> reported_;
+  std::vector<Light> lights_;
+  std::int64_t next_switch_ = 0;   ///< The tick at which some light next changes.
+  std::vector<bool> near_signal_;  ///< By LaneId.
+  std::vector<InvasionSensor> invasion_sensors_;
+  PointGrid neighbours_;
+
+  // By ActorId.
+  std::vector<Body> bodies_;
+  std::vector<Drive> drives_;
+  std::vector<LanePosition> lane_positions_;
+
+  // Scratch space of one tick.
+  std::vector<Drive*> moving_;
+  std::vector<PointGrid::Entry> origins_;
+  std::vector<Contact> contacts_;
 };
 
 }  // namespace roadtest

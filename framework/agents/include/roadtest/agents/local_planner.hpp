@@ -1,0 +1,70 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "roadtest/agents/controller.hpp"
+#include "roadtest/base/random.hpp"
+#include "roadtest/geometry/units.hpp"
+#include "roadtest/model/route.hpp"
+#include "roadtest/world/world.hpp"
+
+namespace roadtest {
+
+struct LocalPlannerOptions {
+  double target_speed = from_kmh(20);
+  bool follow_speed_limits = false;  ///< In place of the target speed.
+  double sampling_radius = 2;        ///< Metres between the points that it adds while it roams.
+  double base_min_distance = 3;      ///< A point is reached within this many metres,
+  double distance_ratio = 0.5;       ///< plus this many seconds of travel.
+  ControllerOptions controller;
+};
+
+struct PlanOptions {
+  bool stop_waypoint_creation = true;  ///< Whether to stop at the plan's end, or roam on from it.
+  bool clean_queue = true;             ///< Whether to replace the present plan, or extend it.
+};
+
+/// CARLA's label for a branch of a fork, from the yaw before the fork and the yaw 3 m into the branch.
+RoadOption compute_connection(double yaw_before, double yaw_after);
+
+/// Keeps a queue of points, drops those that the vehicle has reached and steers for the next.
+/// Until it is given a plan it roams, and takes a random branch at each fork.
+class LocalPlanner {
+ public:
+  LocalPlanner(const World& world, ActorId vehicle, const LocalPlannerOptions& options = {},
+               Random random = Random(1));
+
+  /// The full brake once the plan is empty.
+  Control run_step(const World& world);
+
+  void set_global_plan(std::span<const RoutePoint> plan, const PlanOptions& options = {});
+  void set_speed(double speed) { options_.target_speed = speed; }
+  void set_offset(double offset) { controller_.set_offset(offset); }
+  double offset() const { return controller_.offset(); }
+
+  /// The points still to reach. It lasts until the next step or plan.
+  std::span<const RoutePoint> plan() const { return std::span(queue_).subspan(reached_); }
+  /// The point that it last steered for.
+  const RoutePoint& target() const { return target_; }
+  /// The point `steps` along the plan, or else its last; null when it is empty.
+  const RoutePoint* incoming(std::size_t steps) const;
+  bool done() const { return plan().empty(); }
+
+ private:
+  void roam(const Map& map);
+  RoutePoint choose_branch(const Map& map, const RoutePoint& fork);
+  void drop_reached(const ActorState& vehicle);
+
+  ActorId vehicle_;
+  LocalPlannerOptions options_;
+  VehicleController controller_;
+  Random random_;
+  RoutePoint target_;
+  std::vector<RoutePoint> queue_;
+  std::size_t reached_ = 0;  ///< How many at the queue's front are behind the vehicle.
+  bool roaming_ = true;
+  std::vector<Waypoint> branches_;
+};
+
+}  // namespace roadtest

@@ -33,6 +33,8 @@ add_subdirectory(framework/runner)
 add_subdirectory(oracles)
 add_subdirectory(dsl)
 add_subdirectory(report)
+add_subdirectory(fuzz)
+add_subdirectory(suites)
 add_subdirectory(cli)
 
 if(ROADTEST_TESTS)

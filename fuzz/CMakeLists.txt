@@ -1,0 +1,1 @@
+roadtest_library(fuzz USES dsl LINKS TBB::tbb)

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <stdexcept>
+
 #include "roadtest/base/random.hpp"
 #include "roadtest/model/search_report.hpp"
 #include "roadtest/model/town_view.hpp"
@@ -18,6 +20,12 @@ struct AgentSeat {
 struct LaneChange {
   Side side = Side::left;
   double duration = 2;  ///< Seconds, at the present speed.
+};
+
+/// Thrown when a user's agent crashes, hangs or talks nonsense. It fails that case, and no other.
+class AgentFailure : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
 };
 
 /// Drives one vehicle. It keeps no reference to the world: each call is given it.

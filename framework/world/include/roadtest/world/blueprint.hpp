@@ -19,6 +19,9 @@ struct Blueprint {
   std::shared_ptr<const VehicleModel> model;
 };
 
+/// The default physics, with the axles, the mass and all the forces scaled to a box of this size.
+VehiclePhysics physics_for_size(Vec3 half_size);
+
 /// Sorted by id.
 std::span<const Blueprint> blueprints();
 

@@ -1,0 +1,167 @@
+#include <algorithm>
+#include <cmath>
+#include <string_view>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "chassis.hpp"
+#include "roadtest/base/diagnostic.hpp"
+#include "roadtest/geometry/angle.hpp"
+#include "roadtest/geometry/units.hpp"
+#include "roadtest/world/vehicle.hpp"
+
+namespace roadtest {
+namespace {
+
+constexpr double radians_per_second_per_rpm = pi / 30;
+
+void require_positive(double value, std::string_view what) {
+  if (!(value > 0 && std::isfinite(value)))
+    throw InputError(fmt::format("a vehicle's {} must be above 0, but is {}", what, value));
+}
+
+void require_not_negative(double value, std::string_view what) {
+  if (!(value >= 0 && std::isfinite(value)))
+    throw InputError(fmt::format("a vehicle's {} must be 0 or more, but is {}", what, value));
+}
+
+void require_curve(std::span<const Vec2> points, std::string_view what) {
+  if (points.empty()) throw InputError(fmt::format("a vehicle's {} has no points", what));
+  for (const Vec2 point : points) {
+    require_not_negative(point.x, what);
+    require_not_negative(point.y, what);
+  }
+  if (!std::ranges::is_sorted(points, {}, &Vec2::x))
+    throw InputError(fmt::format("the points of a vehicle's {} are out of order", what));
+}
+
+VehiclePhysics checked(VehiclePhysics physics) {
+  require_positive(physics.mass, "mass");
+  require_positive(physics.max_rpm, "top engine speed");
+  require_positive(physics.engine_inertia, "engine inertia");
+  require_positive(physics.clutch_strength, "clutch strength");
+  require_positive(physics.final_ratio, "final ratio");
+  require_positive(physics.reverse_ratio, "reverse ratio");
+  require_positive(physics.wheelbase, "wheelbase");
+  require_positive(physics.wheel_radius, "wheel radius");
+  require_positive(physics.longitudinal_stiffness, "longitudinal stiffness");
+  require_not_negative(physics.drag_coefficient, "drag coefficient");
+  require_not_negative(physics.damping_full_throttle, "engine damping");
+  require_not_negative(physics.damping_in_gear, "engine damping");
+  require_not_negative(physics.damping_in_neutral, "engine damping");
+  require_not_negative(physics.track, "track");
+  require_not_negative(physics.max_steer, "steering lock");
+  require_not_negative(physics.wheel_damping, "wheel damping");
+  require_not_negative(physics.brake_torque, "brake torque");
+  require_not_negative(physics.hand_brake_torque, "hand brake torque");
+  require_curve(physics.torque_curve, "torque curve");
+  require_curve(physics.steering_curve, "steering curve");
+  if (physics.gears.empty()) throw InputError("a vehicle needs at least one gear");
+  for (const Gear& gear : physics.gears) require_positive(gear.ratio, "gear ratio");
+  for (const Vec2 point : physics.steering_curve) {
+    if (point.y * physics.max_steer > pi / 2)
+      throw InputError("a vehicle's wheels cannot steer by more than 90 degrees");
+  }
+  return physics;
+}
+
+}  // namespace
+
+VehicleModel::Curve::Curve(std::span<const Vec2> points, Vec2 scale) {
+  const auto scaled = [&](Vec2 point) { return Vec2{point.x * scale.x, point.y * scale.y}; };
+  Vec2 from = scaled(points.front());
+  if (from.x > 0) pieces_.push_back({.end = from.x, .at_zero = from.y, .slope = 0});
+  for (const Vec2 point : points.subspan(1)) {
+    const Vec2 to = scaled(point);
+    if (to.x > from.x) {
+      const double slope = (to.y - from.y) / (to.x - from.x);
+      pieces_.push_back({.end = to.x, .at_zero = from.y - slope * from.x, .slope = slope});
+    }
+    from = to;
+  }
+  pieces_.push_back({.end = infinity, .at_zero = from.y, .slope = 0});
+}
+
+VehicleModel::VehicleModel(VehiclePhysics physics, const VehicleConstants& constants)
+    : physics_(checked(std::move(physics))),
+      constants_(constants),
+      torque_(physics_.torque_curve, {radians_per_second_per_rpm, 1}),
+      steering_lock_(physics_.steering_curve, {from_kmh(1), physics_.max_steer}),
+      per_mass_(1 / (physics_.mass + constants.wheel_mass)),
+      max_engine_speed_(physics_.max_rpm * radians_per_second_per_rpm),
+      clutch_give_(1 / physics_.clutch_strength),
+      rolling_drag_(4 * physics_.wheel_damping / (physics_.wheel_radius * physics_.wheel_radius) * per_mass_),
+      air_drag_(constants.air_drag * physics_.drag_coefficient * per_mass_),
+      brake_deceleration_(4 * physics_.brake_torque / physics_.wheel_radius * per_mass_),
+      hand_brake_deceleration_(2 * physics_.hand_brake_torque / physics_.wheel_radius * per_mass_) {
+  const auto add_gear = [&](const Gear& gear) {
+    const double ratio = gear.ratio * physics_.final_ratio / physics_.wheel_radius;
+    gearings_.push_back(
+        {.ratio = ratio,
+         .tire_give = ratio * ratio / (gravity * constants.tire_slip * physics_.longitudinal_stiffness),
+         .shift_down = gear.shift_down * max_engine_speed_,
+         .shift_up = gear.shift_up * max_engine_speed_});
+  };
+  add_gear({.ratio = -physics_.reverse_ratio, .shift_down = 0, .shift_up = infinity});
+  add_gear({.ratio = 0, .shift_down = 0, .shift_up = engaging_share});
+  for (const Gear& gear : physics_.gears) add_gear(gear);
+  gearings_[2].shift_down = 0;  // First gear never drops back to neutral.
+  gearings_.back().shift_up = infinity;
+}
+
+DriveState VehicleModel::cruising(double speed) const {
+  // The engine runs a little ahead of the wheels, so a gear needs some room below its shift.
+  constexpr double room = 0.95;
+  if (speed == 0) return {};
+  DriveState state{.speed = speed, .gear = speed < 0 ? -1 : 1};
+  while (gearing(state.gear).ratio * speed > room * gearing(state.gear).shift_up) ++state.gear;
+
+  const Gearing& gear = gearing(state.gear);
+  const double torque = resistance(state) / (gear.ratio * per_mass_);
+  state.engine_speed = std::min(max_engine_speed_, gear.ratio * speed + give(gear, speed) * torque);
+  state.throttle = pedals_for(0, state).throttle;
+  return state;
+}
+
+double VehicleModel::steer_for_curvature(double curvature, double speed) const {
+  const double size = std::abs(curvature);
+  const double angle = angle_of({1 - size * physics_.track / 2, size * physics_.wheelbase});
+  const double lock = steering_lock_(std::abs(speed));
+  return std::copysign(angle < lock ? angle / lock : 1, curvature);
+}
+
+double VehicleModel::curvature(double steer, double speed) const {
+  return curvature_at(steer * steering_lock_(std::abs(speed)), physics_);
+}
+
+Control VehicleModel::pedals_for(double acceleration, const DriveState& state, double uphill) const {
+  // What it takes to rev the engine into first gear within about a second.
+  constexpr double engaging_throttle = 0.4;
+
+  const int gear_number = state.next_gear != 0 ? state.next_gear : state.gear;
+  const bool reverse = gear_number < 0;
+  const double load = acceleration + resistance(state) + gravity * uphill;
+  const auto braking = [&](double deceleration) {
+    const double brake = deceleration > 0 ? std::min(1.0, deceleration / brake_deceleration_) : 0;
+    return Control{.brake = brake, .reverse = reverse};
+  };
+  if (gear_number == 0 && load <= 0) return braking(-load);
+
+  const Gearing& gear = gearing(gear_number == 0 ? 1 : gear_number);
+  const double slack = give(gear, state.speed);
+  const double clutch_torque = load / (gear.ratio * per_mass_);
+  const double spin_up = physics_.engine_inertia * gear.ratio * acceleration;
+  const double engine_speed = gear.ratio * state.speed + slack * clutch_torque;
+  const double wanted = clutch_torque + spin_up + physics_.damping_in_gear * engine_speed;
+  if (wanted < 0)
+    return braking(-wanted / (1 + physics_.damping_in_gear * slack) * std::abs(gear.ratio) * per_mass_);
+
+  const double available =
+      torque_(engine_speed) + (physics_.damping_in_gear - physics_.damping_full_throttle) * engine_speed;
+  const double throttle = wanted < available ? wanted / available : 1;
+  const bool moving_off = gear_number == 0 && acceleration > 0;
+  return {.throttle = moving_off ? std::max(throttle, engaging_throttle) : throttle, .reverse = reverse};
+}
+
+}  // namespace roadtest

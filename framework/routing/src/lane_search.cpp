@@ -1,0 +1,128 @@
+#include "lane_search.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "change_stretches.hpp"
+
+namespace roadtest {
+namespace {
+
+// Fewer changes come first, and of as many, those with room.
+constexpr std::int64_t bother_of_a_change = 2;
+constexpr std::int64_t bother_of_a_tight_change = 3;
+
+/// Lower lanes have lower numbers, and a lane's entry comes before any change into it.
+std::int64_t node_of(const LaneState& state) {
+  const int variant =
+      4 * std::abs(state.changes) + (state.changes > 0 ? 2 : 0) + (state.in_first_section ? 1 : 0);
+  return static_cast<std::int64_t>(index_of(state.lane)) << 24 | variant;
+}
+
+/// With LaneCost it is Dijkstra's search. With doubles it is CARLA's A*, which adds metres to samples.
+template <class Cost>
+class LaneSpace {
+ public:
+  using Move = LaneSearch::Move;
+  using Visit = roadtest::Visit<Cost, LaneState>;
+
+  LaneSpace(const Map& map, const RouteGraph& graph, Waypoint goal, std::vector<Move>& moves)
+      : map_(map),
+        graph_(graph),
+        goal_lane_(goal.lane),
+        goal_progress_(map.lane(goal.lane).progress(goal.s)),
+        moves_(moves) {}
+
+  Visit start(Waypoint at) const {
+    return visit({},
+                 {.lane = at.lane, .in_first_section = true, .progress = map_.lane(at.lane).progress(at.s)});
+  }
+
+  bool is_goal(const Visit& at) const {
+    return at.state.lane == goal_lane_ && at.state.progress <= goal_progress_;
+  }
+
+  std::span<const Move> edges(const Visit& at) {
+    const RouteLane& lane = graph_.lane(at.state.lane);
+    moves_.clear();
+    for (const RouteLink& link : lane.links) moves_.push_back({.link = &link});
+    if (at.state.changes >= 0 && !lane.to_right.empty()) moves_.push_back({.side = Side::right});
+    if (at.state.changes <= 0 && !lane.to_left.empty()) moves_.push_back({.side = Side::left});
+    return moves_;
+  }
+
+  std::optional<Visit> follow(const Visit& from, const Move& move) const {
+    if (move.link == nullptr) return change_lane(from, move.side);
+    return visit(from.cost + cost_of(move.link->cost, 0),
+                 {.lane = move.link->to, .link_cost = move.link->cost});
+  }
+
+ private:
+  static Cost cost_of(std::int64_t samples, [[maybe_unused]] std::int64_t bother) {
+    if constexpr (std::floating_point<Cost>) {
+      return static_cast<Cost>(samples);
+    } else {
+      return {ExactCost(samples), bother};
+    }
+  }
+
+  Vec3 entry_of(LaneId lane) const {
+    const std::optional<RoutePiece>& piece = graph_.lane(lane).piece;
+    return piece ? graph_.node(piece->entry).position : map_.centre_line(lane).front().position;
+  }
+
+  Visit visit(Cost cost, const LaneState& state) const {
+    Visit result{.node = node_of(state), .cost = cost, .state = state};
+    if constexpr (std::floating_point<Cost>) {
+      result.estimate = distance(entry_of(state.lane), entry_of(goal_lane_));
+    }
+    return result;
+  }
+
+  std::optional<Visit> change_lane(const Visit& from, Side side) const {
+    const LaneState& before = from.state;
+    const std::optional<Stretch> room =
+        room_to_change(graph_.lane(before.lane).changes(side), before.progress);
+    if (!room) return std::nullopt;
+    const Lane& lane = map_.lane(before.lane);
+    const LaneState after{.lane = *(side == Side::left ? lane.left : lane.right),
+                          .changes = before.changes + (side == Side::left ? -1 : 1),
+                          .in_first_section = before.in_first_section,
+                          .progress = room->from + shortest_lane_change};
+    const double usual_end =
+        after.progress + std::abs(after.changes) * (usual_lane_change - shortest_lane_change);
+    const bool tight = usual_end > room->to || (after.lane == goal_lane_ && usual_end > goal_progress_);
+    return visit(from.cost + cost_of(0, tight ? bother_of_a_tight_change : bother_of_a_change), after);
+  }
+
+  const Map& map_;
+  const RouteGraph& graph_;
+  LaneId goal_lane_;
+  double goal_progress_;
+  std::vector<Move>& moves_;
+};
+
+template <class Cost>
+LanePath find_path(BestFirstSearch<Cost, LaneState>& search, LaneSpace<Cost> space, Waypoint from,
+                   const SearchBudget& budget) {
+  LanePath path{.report = search.run(space, space.start(from), budget)};
+  if (path.report.status == SearchStatus::unreachable) return path;
+  ExactCost cost;
+  for (const auto& visit : search.path()) {
+    LaneStep& step = path.steps.emplace_back(LaneStep{.lane = visit.state.lane});
+    if (visit.state.changes != 0) step.change = visit.state.changes < 0 ? Side::left : Side::right;
+    cost = cost + ExactCost(visit.state.link_cost);
+  }
+  if (path.report.status == SearchStatus::success) path.cost = cost.value();
+  return path;
+}
+
+}  // namespace
+
+LanePath LaneSearch::run(const Map& map, const RouteGraph& graph, Waypoint from, Waypoint to,
+                         const SearchBudget& budget, bool astar) {
+  if (astar) return find_path(astar_, {map, graph, to, moves_}, from, budget);
+  return find_path(dijkstra_, {map, graph, to, moves_}, from, budget);
+}
+
+}  // namespace roadtest

@@ -56,6 +56,7 @@ std::vector<Blueprint> make_blueprints() {
     all.push_back({std::string(size.id), ActorKind::vehicle, size.half_size,
                    std::make_shared<const VehicleModel>(physics_of(size))});
   }
+  for (const Size& size : prop_sizes) all.push_back({std::string(size.id), ActorKind::prop, size.half_size});
   for (const WalkerSize& size : walker_sizes) {
     for (int number = size.first; number <= size.last; ++number) {
       all.push_back({fmt::format("walker.pedestrian.{:04}", number),

@@ -69,6 +69,38 @@ inline constexpr std::array vehicle_sizes{
     Size{"vehicle.yamaha.yzf", {1.0954, 0.433, 0.7652}},
 };
 
+inline constexpr std::array prop_sizes{
+    Size{"static.prop.box", {0.5, 0.5, 0.5}},  // Not CARLA's: a plain cube, to be given any size.
+    Size{"static.prop.advertisement", {0.7745, 0.1435, 1.222}},
+    Size{"static.prop.barrel", {0.23, 0.2355, 0.4035}},
+    Size{"static.prop.bench01", {0.8965, 0.319, 0.502}},
+    Size{"static.prop.busstop", {0.947, 1.938, 1.369}},
+    Size{"static.prop.chainbarrier", {0.8415, 0.1215, 0.346}},
+    Size{"static.prop.constructioncone", {0.239, 0.239, 0.356}},
+    Size{"static.prop.container", {2.7, 0.8265, 0.674}},
+    Size{"static.prop.creasedbox01", {0.5145, 0.4535, 0.031}},
+    Size{"static.prop.dirtdebris01", {0.9285, 0.757, 0.0745}},
+    Size{"static.prop.dirtdebris02", {0.9285, 0.757, 0.0745}},
+    Size{"static.prop.dirtdebris03", {0.9285, 0.757, 0.094}},
+    Size{"static.prop.dumpster", {1.433, 0.697, 1.133}},
+    Size{"static.prop.foodcart", {1.143, 2.319, 1.786}},
+    Size{"static.prop.haybale", {0.624, 0.5965, 0.5975}},
+    Size{"static.prop.kiosk_01", {0.8125, 0.827, 1.623}},
+    Size{"static.prop.mailbox", {0.2635, 0.219, 0.5785}},
+    Size{"static.prop.shoppingcart", {0.3345, 0.604, 0.5395}},
+    Size{"static.prop.streetbarrier", {0.6075, 0.186, 0.5345}},
+    Size{"static.prop.streetsign", {0.532, 0.0625, 1.077}},
+    Size{"static.prop.trafficcone01", {0.4775, 0.4775, 0.617}},
+    Size{"static.prop.trafficcone02", {0.228, 0.1975, 0.5915}},
+    Size{"static.prop.trafficwarning", {1.187, 1.435, 1.785}},
+    Size{"static.prop.trashbag", {0.189, 0.215, 0.351}},
+    Size{"static.prop.trashcan01", {0.272, 0.1875, 0.607}},
+    Size{"static.prop.travelcase", {0.2835, 0.164, 0.6315}},
+    Size{"static.prop.vendingmachine", {0.4365, 0.551, 1.054}},
+    Size{"static.prop.warningaccident", {0.6525, 0.5275, 0.93}},
+    Size{"static.prop.warningconstruction", {0.6525, 0.5275, 0.93}},
+};
+
 /// Of `walker.pedestrian.NNNN`, for a run of numbers.
 struct WalkerSize {
   int first;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -36,7 +37,7 @@ Trigger trigger_of(const Map& map, const SignalLine& line);
 /// All that changes in a run. It is a plain value: a copy runs on by itself.
 class World {
  public:
-  /// The map must outlive the world.
+  /// The map must outlive the world. Throws InputError for a step that is not above 0 and at most 1 s.
   explicit World(const Map& map, const WorldOptions& options = {});
   World(const World& other);
   World(World&& other) noexcept;
@@ -97,35 +98,45 @@ class World {
  private:
   struct Body;
   struct Contact;
-  struct Light;
+  struct Fixtures;
   struct InvasionSensor;
+  struct Light;
 
   void start_frame();
   void switch_lights();
   void drive_vehicles();
   void move_bodies();
-  void resolve_collisions();
   void follow_ground();
+  void index_neighbours();
+  void resolve_collisions();
   void meet_signals();
   void sense_lane_invasions();
 
-  void index_neighbours();
-  void find_contacts();
-  void push_apart(const Contact& contact);
+  void plan_lights();
+  void roll(ActorId vehicle);
+  void walk(ActorId walker);
+  void place(ActorId actor);
+  void follow_ground(ActorId actor);
   void stand_on_ground(ActorId actor);
-  void meet_signal_line(ActorId vehicle, const SignalLine& line);
-  void wait_at_sign(ActorId vehicle);
+  void find_contacts(ActorId actor, double reach);
+  void find_map_contacts(ActorId vehicle);
+  void push_apart(const Contact& contact);
+  void push(ActorId actor, Vec2 displacement, Vec2 velocity_change);
+  void meet_triggers(ActorId vehicle);
+  bool way_is_clear(ActorId vehicle, const Trigger& sign) const;
   Body& body_of(ActorId actor, std::optional<ActorKind> kind = {});
 
   const Map* map_;
   WorldOptions options_;
+  std::shared_ptr<const Fixtures> fixtures_;
   Frame frame_;
   std::vector<Event> reported_;
-  std::vector<Light> lights_;
-  std::int64_t next_switch_ = 0;   ///< The tick at which some light next changes.
-  std::vector<bool> near_signal_;  ///< By LaneId.
+  std::vector<Light> lights_;     ///< By SignalId.
+  std::int64_t next_switch_ = 0;  ///< The tick at which some light next changes.
   std::vector<InvasionSensor> invasion_sensors_;
   PointGrid neighbours_;
+  double largest_radius_ = 0;  ///< Of any body so far.
+  bool has_props_ = false;
 
   // By ActorId.
   std::vector<Body> bodies_;
@@ -133,7 +144,8 @@ class World {
   std::vector<LanePosition> lane_positions_;
 
   // Scratch space of one tick.
-  std::vector<Drive*> moving_;
+  std::vector<Drive*> driven_;
+  std::vector<ActorId> moved_;
   std::vector<PointGrid::Entry> origins_;
   std::vector<Contact> contacts_;
 };

@@ -1,0 +1,139 @@
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+
+#include "world_parts.hpp"
+
+namespace roadtest {
+namespace {
+
+/// A box at the end of a step, and how far the step took it.
+struct Sweep {
+  Box box;
+  Vec2 travel;
+
+  Box at(double share) const {
+    return {box.centre - with_z(travel * (1 - share), 0), box.forward, box.half_size};
+  }
+};
+
+/// The axis along which two boxes met during a step, and the gap on it at the end. Taking the axis at the
+/// first touch keeps a fast body from coming out at the side or the far end of the other.
+std::optional<Separation> impact(const Sweep& a, const Sweep& b) {
+  const double share = time_to_collision(a.at(0), a.travel, b.at(0), b.travel);
+  if (share > 0 && share <= 1) {
+    const Vec2 axis = separation(a.at(share), b.at(share)).axis;
+    const double apart = dot(b.box.centre.xy() - a.box.centre.xy(), axis);
+    return Separation{axis, std::min(0.0, apart - reach_along(a.box, axis) - reach_along(b.box, axis))};
+  }
+  if (share == 0 && touch(a.box, b.box)) return separation(a.box, b.box);
+  return std::nullopt;
+}
+
+Sweep sweep_of(const Frame& frame, ActorId actor, double step) {
+  return {frame.body(actor), frame.state(actor).velocity.xy() * step};
+}
+
+}  // namespace
+
+void World::resolve_collisions() {
+  double top_speed_squared = 0;
+  for (const ActorId actor : moved_) {
+    const Vec2 velocity = frame_.state(actor).velocity.xy();
+    top_speed_squared = std::max(top_speed_squared, dot(velocity, velocity));
+  }
+  const double reach = largest_radius_ + 2 * std::sqrt(top_speed_squared) * options_.step;
+
+  contacts_.clear();
+  for (const PointGrid::Entry& origin : origins_) {
+    const auto actor = id_at<ActorId>(origin.item);
+    const Body& body = bodies_[origin.item];
+    if (body.kind == ActorKind::vehicle || (body.kind == ActorKind::walker && has_props_))
+      find_contacts(actor, body.radius + reach);
+    if (body.kind == ActorKind::vehicle && body.moved && body.room_to_objects <= 0) find_map_contacts(actor);
+  }
+  if (contacts_.empty()) return;
+
+  std::ranges::sort(contacts_, {}, [](const Contact& contact) {
+    return std::tuple(contact.actor, contact.other, contact.depth, contact.normal.x, contact.normal.y);
+  });
+  for (const Contact& contact : contacts_) push_apart(contact);
+  index_neighbours();
+}
+
+/// Each pair is found once: by the vehicle with the lower id, else by the vehicle, else by the walker.
+void World::find_contacts(ActorId actor, double reach) {
+  const Body& body = bodies_[index_of(actor)];
+  const ActorState& state = frame_.state(actor);
+  neighbours_.for_each_within(state.pose.position.xy(), reach, [&](std::uint32_t item) {
+    const auto other = id_at<ActorId>(item);
+    const Body& other_body = bodies_[item];
+    const bool ours = other_body.kind == body.kind ? body.kind == ActorKind::vehicle && other > actor
+                                                   : other_body.kind > body.kind;
+    if (!ours || !(body.moved || other_body.moved)) return;
+    if (const auto met =
+            impact(sweep_of(frame_, actor, options_.step), sweep_of(frame_, other, options_.step)))
+      contacts_.push_back({.actor = actor, .other = other, .normal = met->axis, .depth = -met->gap});
+  });
+}
+
+void World::find_map_contacts(ActorId vehicle) {
+  Body& body = bodies_[index_of(vehicle)];
+  const Sweep sweep = sweep_of(frame_, vehicle, options_.step);
+  std::optional<Separation> deepest;
+  const auto meet = [&](std::uint32_t, const Box& object) {
+    const auto met = impact(sweep, {.box = object});
+    if (met && (!deepest || met->gap < deepest->gap)) deepest = met;
+  };
+  body.room_to_objects =
+      fixtures_->objects.for_each_within(sweep.box.centre.xy(), body.radius + length(sweep.travel), meet);
+  if (deepest) contacts_.push_back({.actor = vehicle, .normal = deepest->axis, .depth = -deepest->gap});
+}
+
+/// An impact with no bounce, no friction and no spin.
+void World::push_apart(const Contact& contact) {
+  const auto lightness = [&](std::optional<ActorId> actor) {
+    if (!actor) return 0.0;
+    const Body& body = bodies_[index_of(*actor)];
+    // A walker that is moved from outside does not give way, but neither does it stop a car dead.
+    const bool immovable = body.motion == Body::Motion::fixed && body.kind != ActorKind::walker;
+    return immovable ? 0 : 1 / body.mass;
+  };
+  const double first = lightness(contact.actor);
+  const double second = lightness(contact.other);
+
+  double impulse = 0;
+  if (first + second > 0) {
+    const Vec2 other_velocity = contact.other ? frame_.state(*contact.other).velocity.xy() : Vec2{};
+    const double closing = dot(frame_.state(contact.actor).velocity.xy() - other_velocity, contact.normal);
+    impulse = std::max(0.0, closing) / (first + second);
+    const Vec2 overlap = contact.normal * (contact.depth / (first + second));
+    push(contact.actor, overlap * -first, contact.normal * (impulse * -first));
+    if (contact.other) push(*contact.other, overlap * second, contact.normal * (impulse * second));
+  }
+  frame_.events.push_back({contact.actor, Collision{contact.other, impulse}});
+}
+
+void World::push(ActorId actor, Vec2 displacement, Vec2 velocity_change) {
+  Body& body = bodies_[index_of(actor)];
+  if (body.motion == Body::Motion::fixed) return;
+  ActorState& state = frame_.actors[index_of(actor)];
+  state.pose.position += with_z(displacement, 0);
+
+  if (body.kind == ActorKind::vehicle) {
+    // The tires take up what is sideways.
+    Drive& drive = drives_[index_of(actor)];
+    const double gain = drive.speed_held ? 0 : dot(velocity_change, state.forward);
+    drive.state.speed += gain;
+    state.velocity += with_z(state.forward * (gain * body.level_share), gain * drive.uphill);
+  } else {
+    state.velocity += with_z(velocity_change, 0);
+  }
+
+  body.forget_room();
+  if (!body.moved) moved_.push_back(actor);
+  body.moved = true;
+  follow_ground(actor);
+}
+
+}  // namespace roadtest

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "roadtest/geometry/bounds_tree.hpp"
+#include "roadtest/geometry/box.hpp"
+
+namespace roadtest {
+
+/// Boxes that never move, for bodies that are seldom near one.
+class FixedBoxes {
+ public:
+  explicit FixedBoxes(std::vector<Box> boxes) : boxes_(std::move(boxes)) {
+    std::vector<Bounds> bounds(boxes_.size());
+    for (std::size_t i = 0; i < boxes_.size(); ++i) {
+      for (const Vec2 corner : corners(boxes_[i])) bounds[i].include(corner);
+    }
+    tree_ = BoundsTree(bounds);
+  }
+
+  /// Calls `visit(index, box)` for each box within `radius` of `centre` in plan view. Returns how far the
+  /// centre can move before any other comes within it, so that the caller need not ask every tick.
+  template <class Visit>
+  double for_each_within(Vec2 centre, double radius, const Visit& visit) const {
+    constexpr double horizon = 20;
+    double room = horizon;
+    tree_.for_each_meeting(Bounds{centre, centre}.grown(radius + horizon), [&](std::uint32_t index) {
+      const double gap = distance(nearest_point(boxes_[index], centre), centre) - radius;
+      room = std::min(room, gap);
+      if (gap <= 0) visit(index, boxes_[index]);
+    });
+    return room;
+  }
+
+ private:
+  std::vector<Box> boxes_;
+  BoundsTree tree_;
+};
+
+}  // namespace roadtest

@@ -1,0 +1,63 @@
+#include <algorithm>
+#include <cmath>
+
+#include "world_parts.hpp"
+
+namespace roadtest {
+namespace {
+
+constexpr LaneTypes watched_lanes{LaneType::driving,  LaneType::entry,   LaneType::exit,
+                                  LaneType::off_ramp, LaneType::on_ramp, LaneType::bidirectional,
+                                  LaneType::biking,   LaneType::parking};
+
+bool on_road(const LanePosition& on) { return std::abs(on.offset) < on.width / 2; }
+
+/// The mark between a place on a lane and a point off that lane.
+MarkType mark_toward(const Map& map, const LanePosition& on, Vec2 point) {
+  const Side side = cross(on.forward, point - on.centre.xy()) > 0 ? Side::right : Side::left;
+  return map.mark(on.waypoint, side).type;
+}
+
+/// As CARLA's sensor, it is blind in junctions and on a step from one road or section to the next.
+bool can_compare(const Lane& from, const Lane& to) {
+  return !from.junction && from.road == to.road && from.section == to.section;
+}
+
+}  // namespace
+
+void World::watch_lane_invasions(ActorId vehicle) {
+  body_of(vehicle, ActorKind::vehicle);
+  if (std::ranges::find(invasion_sensors_, vehicle, &InvasionSensor::vehicle) != invasion_sensors_.end())
+    return;
+
+  const ActorState& state = frame_.state(vehicle);
+  InvasionSensor sensor{.vehicle = vehicle};
+  std::ranges::transform(corners(frame_.body(vehicle)), sensor.corners.begin(), [&](Vec2 point) {
+    return InvasionSensor::Corner{point, *map_->nearest(with_z(point, state.pose.position.z), watched_lanes)};
+  });
+  invasion_sensors_.push_back(sensor);
+}
+
+void World::sense_lane_invasions() {
+  for (InvasionSensor& sensor : invasion_sensors_) {
+    if (!bodies_[index_of(sensor.vehicle)].moved) continue;
+    const ActorState& state = frame_.state(sensor.vehicle);
+    const auto points = corners(frame_.body(sensor.vehicle));
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      const InvasionSensor::Corner from = sensor.corners[i];
+      const LanePosition to =
+          map_->follow(from.on, with_z(points[i], state.pose.position.z), state.forward, watched_lanes);
+      sensor.corners[i] = {points[i], to};
+
+      if (!can_compare(map_->lane(from.on.waypoint.lane), map_->lane(to.waypoint.lane))) continue;
+      const bool stayed =
+          on_road(from.on) == on_road(to) && (!on_road(to) || from.on.waypoint.lane == to.waypoint.lane);
+      if (stayed) continue;
+      const MarkType mark =
+          on_road(from.on) ? mark_toward(*map_, from.on, points[i]) : mark_toward(*map_, to, from.point);
+      frame_.events.push_back({sensor.vehicle, LaneInvasion{mark}});
+    }
+  }
+}
+
+}  // namespace roadtest

@@ -1,0 +1,230 @@
+#include "roadtest/world/world.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "roadtest/geometry/angle.hpp"
+#include "world_parts.hpp"
+
+namespace roadtest {
+namespace {
+
+constexpr double longest_step = 1;
+constexpr double neighbour_cell = 24;
+constexpr double walker_mass = 75;
+constexpr Control parking{.brake = 1, .hand_brake = true};
+
+const WorldOptions& checked(const WorldOptions& options) {
+  if (!(options.step > 0 && options.step <= longest_step))
+    throw InputError(
+        fmt::format("the step must be above 0 and at most {} s, but is {} s", longest_step, options.step));
+  return options;
+}
+
+std::string_view word_for(ActorKind kind) {
+  return kind == ActorKind::vehicle ? "vehicle" : kind == ActorKind::walker ? "walker" : "prop";
+}
+
+bool is_finite(const Pose& pose) { return is_finite(pose.position) && std::isfinite(pose.yaw + pose.pitch); }
+
+LanePosition ground_at(const Map& map, ActorKind kind, const Pose& pose) {
+  if (!is_finite(pose)) throw InputError("an actor's place must be finite");
+  const auto nearest = map.nearest(pose.position, lanes_for(kind));
+  if (!nearest) throw InputError(fmt::format("{} has no lane for a {}", map.name(), word_for(kind)));
+  return *nearest;
+}
+
+/// A vehicle's and a prop's origin is on the ground, a walker's at its centre.
+double origin_height(const Blueprint& blueprint) {
+  return blueprint.kind == ActorKind::walker ? blueprint.half_size.z : 0;
+}
+
+std::shared_ptr<const VehicleModel> model_of(const Blueprint& blueprint) {
+  if (blueprint.kind != ActorKind::vehicle) return nullptr;
+  if (blueprint.model) return blueprint.model;
+  return std::make_shared<const VehicleModel>(physics_for_size(blueprint.half_size));
+}
+
+}  // namespace
+
+World::World(const Map& map, const WorldOptions& options)
+    : map_(&map),
+      options_(checked(options)),
+      fixtures_(std::make_shared<const Fixtures>(map)),
+      neighbours_(neighbour_cell) {
+  plan_lights();
+  switch_lights();
+}
+
+World::World(const World& other) = default;
+World::World(World&& other) noexcept = default;
+World& World::operator=(const World& other) = default;
+World& World::operator=(World&& other) noexcept = default;
+World::~World() = default;
+
+void World::tick() {
+  start_frame();
+  switch_lights();
+  drive_vehicles();
+  move_bodies();
+  follow_ground();
+  index_neighbours();
+  resolve_collisions();
+  meet_signals();
+  sense_lane_invasions();
+}
+
+void World::start_frame() {
+  ++frame_.tick;
+  frame_.time = static_cast<double>(frame_.tick) * options_.step;
+  frame_.events.clear();
+  publish();
+}
+
+void World::report(Event event) { reported_.push_back(std::move(event)); }
+
+void World::publish() {
+  for (Event& event : reported_) frame_.events.push_back(std::move(event));
+  reported_.clear();
+}
+
+ActorId World::spawn(std::string name, const Blueprint& blueprint, const Pose& pose, double speed) {
+  const Vec3 half_size = blueprint.half_size;
+  if (!is_finite(half_size) || std::min({half_size.x, half_size.y, half_size.z}) <= 0)
+    throw InputError(fmt::format("the length, width and height of \"{}\" must each be above 0", name));
+  if (!std::isfinite(speed)) throw InputError(fmt::format("the speed of \"{}\" must be finite", name));
+  if (blueprint.kind == ActorKind::prop && speed != 0)
+    throw InputError(fmt::format("\"{}\" is a prop, which cannot have a speed", name));
+  if (const auto other = in_the_way(blueprint, pose))
+    throw InputError(
+        fmt::format("there is no room for \"{}\": \"{}\" is in its place", name, frame_.info(*other).name));
+
+  const Vec2 forward = direction(pose.yaw);
+  Body body{.kind = blueprint.kind,
+            .radius = length(half_size.xy()),
+            .origin_height = origin_height(blueprint),
+            .model = model_of(blueprint)};
+  Drive drive;
+  if (body.kind == ActorKind::vehicle) {
+    body.motion = Body::Motion::parked;
+    body.mass = body.model->physics().mass;
+    drive = {.model = body.model.get(), .state = body.model->cruising(speed), .control = parking};
+  } else if (body.kind == ActorKind::walker) {
+    body.motion = Body::Motion::controlled;
+    body.mass = walker_mass;
+    body.walker_control = {forward, speed};
+  }
+  largest_radius_ = std::max(largest_radius_, body.radius);
+  has_props_ = has_props_ || body.kind == ActorKind::prop;
+
+  const auto actor = id_at<ActorId>(bodies_.size());
+  lane_positions_.push_back(ground_at(*map_, body.kind, pose));
+  frame_.cast.push_back({.name = std::move(name),
+                         .blueprint = blueprint.id,
+                         .kind = body.kind,
+                         .half_size = half_size,
+                         .box_centre = {0, 0, half_size.z - body.origin_height}});
+  frame_.actors.push_back({.pose = {.position = pose.position, .yaw = wrapped(pose.yaw)},
+                           .forward = forward,
+                           .velocity = with_z(forward * speed, 0),
+                           .gear = drive.state.gear,
+                           .present = true});
+  bodies_.push_back(std::move(body));
+  drives_.push_back(drive);
+  stand_on_ground(actor);
+  index_neighbours();
+  if (blueprint.kind == ActorKind::vehicle) meet_triggers(actor);
+  return actor;
+}
+
+std::optional<ActorId> World::in_the_way(const Blueprint& blueprint, const Pose& pose) const {
+  const double ground = ground_at(*map_, blueprint.kind, pose).centre.z;
+  const Box box{.centre = with_z(pose.position.xy(), ground + blueprint.half_size.z),
+                .forward = direction(pose.yaw),
+                .half_size = blueprint.half_size};
+  std::optional<ActorId> first;
+  const double reach = length(box.half_size.xy()) + largest_radius_;
+  neighbours_.for_each_within(box.centre.xy(), reach, [&](std::uint32_t item) {
+    const auto other = id_at<ActorId>(item);
+    const bool both_props = blueprint.kind == ActorKind::prop && bodies_[item].kind == ActorKind::prop;
+    if (!both_props && (!first || other < *first) && touch(box, frame_.body(other))) first = other;
+  });
+  return first;
+}
+
+void World::destroy(ActorId actor) {
+  Body& body = body_of(actor);
+  body.motion = Body::Motion::fixed;
+  body.placement.reset();
+  body.visit.reset();
+  frame_.actors[index_of(actor)].present = false;
+  std::erase_if(invasion_sensors_, [&](const InvasionSensor& sensor) { return sensor.vehicle == actor; });
+  index_neighbours();
+}
+
+void World::apply_control(ActorId vehicle, const Control& control) {
+  Body& body = body_of(vehicle, ActorKind::vehicle);
+  if (!std::isfinite(control.throttle + control.brake + control.steer)) {
+    throw InputError(fmt::format("at tick {}, the control of \"{}\" is not finite", frame_.tick,
+                                 frame_.info(vehicle).name));
+  }
+  body.motion = Body::Motion::controlled;
+  drives_[index_of(vehicle)].control = {.throttle = std::clamp(control.throttle, 0.0, 1.0),
+                                        .brake = std::clamp(control.brake, 0.0, 1.0),
+                                        .steer = std::clamp(control.steer, -1.0, 1.0),
+                                        .hand_brake = control.hand_brake,
+                                        .reverse = control.reverse};
+}
+
+void World::apply_control(ActorId walker, const WalkerControl& control) {
+  Body& body = body_of(walker, ActorKind::walker);
+  body.motion = Body::Motion::controlled;
+  body.walker_control = {normalized(control.direction), control.speed};
+}
+
+void World::hold_speed(ActorId vehicle, std::optional<double> speed) {
+  Body& body = body_of(vehicle, ActorKind::vehicle);
+  Drive& drive = drives_[index_of(vehicle)];
+  drive.speed_held = speed.has_value();
+  if (!speed) return;
+  if (body.motion == Body::Motion::fixed) body.motion = Body::Motion::parked;
+  if (*speed == drive.state.speed) return;
+  const DriveState cruising = drive.model->cruising(*speed);
+  drive.state.speed = cruising.speed;
+  drive.state.engine_speed = cruising.engine_speed;
+  drive.state.gear = cruising.gear;
+  drive.state.next_gear = 0;
+}
+
+void World::move(ActorId actor, const Pose& pose, Vec3 velocity) {
+  Body& body = body_of(actor);
+  body.motion = Body::Motion::fixed;
+  body.placement = {pose, velocity};
+}
+
+void World::index_neighbours() {
+  origins_.clear();
+  for (std::uint32_t i = 0; const ActorState& state : frame_.actors) {
+    if (state.present) origins_.push_back({state.pose.position.xy(), i});
+    ++i;
+  }
+  neighbours_.assign(origins_);
+}
+
+World::Body& World::body_of(ActorId actor, std::optional<ActorKind> kind) {
+  if (index_of(actor) >= bodies_.size())
+    throw InputError(fmt::format("there is no actor {}", index_of(actor)));
+  Body& body = bodies_[index_of(actor)];
+  if (!frame_.state(actor).present)
+    throw InputError(fmt::format("\"{}\" has been destroyed", frame_.info(actor).name));
+  if (kind && body.kind != *kind) {
+    throw InputError(fmt::format("\"{}\" is a {}, not a {}", frame_.info(actor).name, word_for(body.kind),
+                                 word_for(*kind)));
+  }
+  return body;
+}
+
+}  // namespace roadtest

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "fixed_boxes.hpp"
+#include "roadtest/world/world.hpp"
+
+/// What a World keeps to itself.
+namespace roadtest {
+
+/// The lanes that an actor of this kind is found on.
+constexpr LaneTypes lanes_for(ActorKind kind) {
+  return kind == ActorKind::vehicle ? driving_lanes : LaneTypes::all();
+}
+
+/// The junction that a place is in, or that its lane enters within a few car lengths.
+std::optional<JunctionId> junction_ahead(const Map& map, Waypoint at);
+
+struct World::Body {
+  enum class Motion : std::uint8_t {
+    fixed,       ///< A prop, or an actor that is moved from outside.
+    parked,      ///< A vehicle that never got a control.
+    controlled,  ///< By its own physics.
+  };
+  struct Placement {
+    Pose pose;
+    Vec3 velocity;
+  };
+  /// A stay in a trigger.
+  struct Visit {
+    std::uint32_t trigger = 0;
+    double next_check = 0;  ///< When a stop or yield sign next looks whether the way is clear.
+    bool cleared = false;
+  };
+
+  ActorKind kind = ActorKind::vehicle;
+  Motion motion = Motion::fixed;
+  bool moved = false;  ///< In this tick.
+  double radius = 0;   ///< Of the circle round its footprint.
+  double origin_height = 0;
+  double level_share = 1;  ///< The cosine of its pitch.
+  /// How much further it can go before it may meet a trigger, or one of the map's objects.
+  double room_to_triggers = 0;
+  double room_to_objects = 0;
+  std::optional<Placement> placement;  ///< For the next tick.
+  std::optional<Visit> visit;
+  std::optional<double> signed_limit;
+  WalkerControl walker_control;
+  double mass = 0;
+  std::shared_ptr<const VehicleModel> model;  ///< Keeps its Drive's pointer alive.
+
+  void forget_room() { room_to_triggers = room_to_objects = 0; }
+};
+
+/// What the map holds that vehicles can meet.
+struct World::Fixtures {
+  explicit Fixtures(const Map& map);
+
+  std::vector<Trigger> triggers;  ///< Of speed signs too.
+  FixedBoxes trigger_boxes;
+  FixedBoxes objects;
+};
+
+struct World::Contact {
+  ActorId actor{};
+  std::optional<ActorId> other;  ///< Nothing for one of the map's objects.
+  Vec2 normal;                   ///< A unit vector, from the actor toward the other.
+  double depth = 0;
+};
+
+/// One light's part in its group's cycle, in ticks.
+struct World::Light {
+  std::int64_t period = 0;  ///< 0 for a light that is held, and for any other signal.
+  std::int64_t green_from = 0;
+  std::int64_t next_change = 0;
+};
+
+struct World::InvasionSensor {
+  struct Corner {
+    Vec2 point;
+    LanePosition on;
+  };
+
+  ActorId vehicle{};
+  std::array<Corner, 4> corners;
+};
+
+}  // namespace roadtest

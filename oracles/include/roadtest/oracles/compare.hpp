@@ -2,6 +2,9 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
+#include <string>
+#include <vector>
 
 #include "roadtest/geometry/units.hpp"
 #include "roadtest/model/expectation.hpp"
@@ -15,6 +18,11 @@ struct MatchesTrace {
   double speed = 0.1;         ///< In m/s.
   double heading = infinity;  ///< In radians.
   bool update = false;        ///< Writes this run to `file` instead, and holds.
+  /// The names or roles of those to compare. Empty means every vehicle and walker.
+  std::vector<std::string> actors;
+  /// The file's clock less the run's. By default 0, unless they start over 1 s apart: then the starts meet.
+  std::optional<double> offset;
+  bool whole = true;  ///< Whether both must last equally long. If not, only the time that they share counts.
 };
 
 /// Throws InputError when the file cannot be read or, with `update`, written.

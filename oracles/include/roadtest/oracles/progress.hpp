@@ -10,7 +10,8 @@
 namespace roadtest {
 
 /// The vehicle or walker comes within `radius` of its last goal, in plan and on the goal's level. With `all`,
-/// each one that has a goal does. The margin is the radius less the nearest approach in time.
+/// each one that has a goal does. The margin is the radius less the nearest approach in time; for one that
+/// meets a `within`, the seconds to spare.
 struct Arrives {
   std::string actor;
   std::optional<double> within{};  ///< Seconds from the start of the run.

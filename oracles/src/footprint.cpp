@@ -1,0 +1,134 @@
+#include "footprint.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "roadtest/geometry/units.hpp"
+
+namespace roadtest {
+namespace {
+
+/// The footprint is tested at the nodes of this many cells along it and across it: under 1 m apart sideways.
+constexpr std::size_t cells_along = 4;
+constexpr std::size_t cells_across = 3;
+/// Finds where the ground changes between two nodes to about a millimetre.
+constexpr int bisections = 9;
+
+bool is_wrong(WrongGround ground, const Lane& lane, bool is_oncoming) {
+  if (ground == WrongGround::oncoming)
+    return is_oncoming && !lane.junction && driving_lanes.contains(lane.type);
+  return ground == WrongGround::sidewalk ? lane.type == LaneType::sidewalk
+                                         : !roadway_lanes.contains(lane.type);
+}
+
+bool is_wrong_at(WrongGround ground, const Map& map, Vec3 point, Vec2 heading) {
+  const std::optional<LanePosition> under = map.lane_under(point, roadway_lanes);
+  if (under) return is_wrong(ground, map.lane(under->waypoint.lane), dot(under->forward, heading) < 0);
+  if (ground == WrongGround::sidewalk) return map.lane_under(point, {LaneType::sidewalk}).has_value();
+  return ground == WrongGround::off_roadway;
+}
+
+/// The share of the unit square on which `test` holds, by marching squares: exact for a straight border at
+/// any angle, and deaf to the seams between lanes.
+template <class Test>
+double share_where(const Test& test) {
+  struct Node {
+    Vec2 point;
+    bool holds = false;
+  };
+  std::array<std::array<Node, cells_across + 1>, cells_along + 1> nodes;
+  for (std::size_t i = 0; i <= cells_along; ++i) {
+    for (std::size_t j = 0; j <= cells_across; ++j) {
+      const Vec2 point{static_cast<double>(i) / cells_along, static_cast<double>(j) / cells_across};
+      nodes[i][j] = {point, test(point)};
+    }
+  }
+  const auto border = [&](Node from, Node to) {
+    for (int i = 0; i < bisections; ++i) {
+      const Vec2 middle = lerp(from.point, to.point, 0.5);
+      (test(middle) == from.holds ? from : to).point = middle;
+    }
+    return lerp(from.point, to.point, 0.5);
+  };
+  double share = 0;
+  for (std::size_t i = 0; i < cells_along; ++i) {
+    for (std::size_t j = 0; j < cells_across; ++j) {
+      const std::array cell{nodes[i][j], nodes[i + 1][j], nodes[i + 1][j + 1], nodes[i][j + 1]};
+      std::array<Vec2, 2 * cell.size()> outline;
+      std::size_t size = 0;
+      for (std::size_t k = 0; k < cell.size(); ++k) {
+        const Node& next = cell[(k + 1) % cell.size()];
+        if (cell[k].holds) outline[size++] = cell[k].point;
+        if (cell[k].holds != next.holds) outline[size++] = border(cell[k], next);
+      }
+      if (size > 0) share += std::abs(signed_area(std::span(outline).first(size)));
+    }
+  }
+  return share;
+}
+
+/// From the lane's centre to the wrong ground on one side, over the lanes of this road. Infinity if none.
+double room_beside(WrongGround ground, const Map& map, const LanePosition& position, Side side,
+                   Vec2 heading) {
+  const Lane& own = map.lane(position.waypoint.lane);
+  const bool own_is_oncoming = dot(position.forward, heading) < 0;
+  double room = position.width / 2;
+  for (const Lane* lane = &own;;) {
+    const bool toward_left = (side == Side::left) == (lane->with_s == own.with_s);
+    const std::optional<LaneId> next = toward_left ? lane->left : lane->right;
+    if (!next) return ground == WrongGround::off_roadway ? room : infinity;
+    lane = &map.lane(*next);
+    const double width = map.width({*next, position.waypoint.s});
+    if (width > 0 && is_wrong(ground, *lane, own_is_oncoming == (lane->with_s == own.with_s))) return room;
+    room += width;
+  }
+}
+
+/// The room between a body and the wrong ground to its sides, as far as the lane under its centre tells.
+std::optional<double> room_around(WrongGround ground, const Map& map, const LanePosition& position,
+                                  const Box& body) {
+  const Lane& lane = map.lane(position.waypoint.lane);
+  if (std::abs(position.offset) > position.width / 2) return std::nullopt;
+  if (is_wrong(ground, lane, dot(position.forward, body.forward) < 0)) return std::nullopt;
+
+  const std::span<const CentrePoint> centre = map.centre_line(position.waypoint.lane);
+  const double along = reach_along(body, position.forward);
+  const bool nears_start = position.distance < along;
+  const bool nears_end = centre.back().distance - position.distance < along;
+  if ((nears_start && lane.predecessors.empty()) || (nears_end && lane.successors.empty()))
+    return std::nullopt;
+  if (std::abs(dot(body.centre.xy() - position.centre.xy(), position.forward)) > along) return std::nullopt;
+
+  const double bend = std::abs(centre[position.chord].curvature) * along * along / 2;
+  const double left = room_beside(ground, map, position, Side::left, body.forward) + position.offset;
+  const double right = room_beside(ground, map, position, Side::right, body.forward) - position.offset;
+  return std::min(left, right) - reach_along(body, right_of(position.forward)) - bend;
+}
+
+}  // namespace
+
+std::optional<double> Footprint::share_on(WrongGround ground, const Map& map, const Frame& frame,
+                                          ActorId vehicle) {
+  const Box body = frame.body(vehicle);
+  Vec3 foot = with_z(body.centre.xy(), frame.state(vehicle).pose.position.z);
+  position_ = relocated(map, position_, foot, body.forward, roadway_lanes);
+  if (position_ && may_lack_height(foot)) foot.z = position_->centre.z;
+
+  if (position_ && std::abs(foot.z - position_->centre.z) < level_height) {
+    const bool in_junction = map.lane(position_->waypoint.lane).junction.has_value();
+    const double room = room_around(ground, map, *position_, body).value_or(0);
+    // In a junction other roads lie beside this one, so only its own lane says anything.
+    const bool fits_lane =
+        std::abs(position_->offset) + reach_along(body, right_of(position_->forward)) < position_->width / 2;
+    if (room > 0 && in_junction && fits_lane) return std::nullopt;
+    if (room > 0 && !in_junction)
+      return room < infinity ? std::optional(-room / (2 * body.half_size.y)) : std::nullopt;
+  }
+  const double share = share_where([&](Vec2 unit) {
+    const Vec2 local{(2 * unit.x - 1) * body.half_size.x, (2 * unit.y - 1) * body.half_size.y};
+    return is_wrong_at(ground, map, foot + with_z(rotated(local, body.forward), 0), body.forward);
+  });
+  return share > 0 ? std::optional(share) : std::nullopt;
+}
+
+}  // namespace roadtest

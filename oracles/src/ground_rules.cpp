@@ -1,0 +1,67 @@
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "findings.hpp"
+#include "footprint.hpp"
+#include "roadtest/oracles/lane_keeping.hpp"
+#include "subjects.hpp"
+#include "wording.hpp"
+
+namespace roadtest {
+namespace {
+
+class GroundJudge final : public Expectation {
+ public:
+  GroundJudge(const Map& map, WrongGround ground, const std::string& actor, double max_share)
+      : map_(&map), ground_(ground), subjects_(actor, {ActorKind::vehicle}), max_share_(max_share) {}
+
+  void observe(const Frame& frame) override {
+    for (const ActorId vehicle : subjects_.update(frame)) {
+      if (!frame.state(vehicle).present) continue;
+      const std::optional<double> share = footprints_[vehicle].share_on(ground_, *map_, frame, vehicle);
+      if (!share) continue;
+      findings_.note(max_share_ - *share);
+      if (*share <= max_share_ || findings_.has_failed()) continue;
+      findings_.fail(moment_of(frame, vehicle),
+                     fmt::format("{} had {} of its footprint {}; expected at most {}", called(frame, vehicle),
+                                 percent(*share), where(), percent(max_share_)));
+    }
+  }
+
+  Verdict conclude(const Frame& last) override {
+    if (subjects_.empty()) return subjects_.never_appeared(last);
+    const double worst = std::max(0.0, max_share_ - findings_.margin());
+    if (findings_.margin() == infinity) findings_.note(max_share_);
+    return findings_.verdict(
+        fmt::format("{} had at most {} of a footprint {}", subjects_.who(last), percent(worst), where()));
+  }
+
+ private:
+  std::string_view where() const {
+    return ground_ == WrongGround::oncoming ? "on oncoming lanes" : "off the roadway";
+  }
+
+  const Map* map_;
+  WrongGround ground_;
+  Subjects subjects_;
+  double max_share_;
+  PerActor<Footprint> footprints_;
+  Findings findings_;
+};
+
+}  // namespace
+
+std::unique_ptr<Expectation> expect(const StaysOnRoad& options, const Setting& setting) {
+  require(setting, &Evidence::bodies, "stays_on_road");
+  return std::make_unique<GroundJudge>(setting.town.map(), WrongGround::off_roadway, options.actor,
+                                       options.max_share);
+}
+
+std::unique_ptr<Expectation> expect(const KeepsDirection& options, const Setting& setting) {
+  require(setting, &Evidence::bodies, "keeps_direction");
+  return std::make_unique<GroundJudge>(setting.town.map(), WrongGround::oncoming, options.actor,
+                                       options.max_share);
+}
+
+}  // namespace roadtest

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cmath>
+#include <optional>
+#include <vector>
+
+#include "roadtest/map/map.hpp"
+#include "roadtest/model/frame.hpp"
+
+/// What the oracles share in following actors from one Frame to the next.
+namespace roadtest {
+
+/// Times that differ by less are the same: 3,600 steps of 0.05 s are 180 s.
+inline constexpr double time_slack = 1e-9;
+
+/// Heights that differ by more are on different levels. A bridge clears the road below by over 4 m.
+inline constexpr double level_height = 3;
+
+/// In plan, so that a car which CARLA drops onto the road is at rest.
+inline double ground_speed(const ActorState& state) { return length(state.velocity.xy()); }
+
+/// Whether an actor was put at its new place, and so did not pass the points between.
+inline bool jumped(Vec2 from, Vec2 to, double elapsed) {
+  constexpr double top_speed = 120;
+  constexpr double noise = 1;
+  const double reach = top_speed * elapsed + noise;
+  return distance_squared(from, to) > reach * reach;
+}
+
+/// A log without heights has 0 for each.
+inline bool may_lack_height(Vec3 position) { return position.z == 0; }
+
+/// Where a point lies on lanes of these types, given where it lay before. Nothing on a map without any.
+inline std::optional<LanePosition> relocated(const Map& map, std::optional<LanePosition> last, Vec3 point,
+                                             Vec2 heading, LaneTypes types = driving_lanes) {
+  if (!last) last = map.nearest(point, types);
+  if (!last) return std::nullopt;
+  if (may_lack_height(point)) point.z = last->centre.z;
+  return map.follow(*last, point, heading, types);
+}
+
+/// A value for each actor, made when it is first asked for.
+template <class Value>
+class PerActor {
+ public:
+  Value& operator[](ActorId id) {
+    if (index_of(id) >= values_.size()) values_.resize(index_of(id) + 1);
+    return values_[index_of(id)];
+  }
+
+ private:
+  std::vector<Value> values_;
+};
+
+}  // namespace roadtest

@@ -1,0 +1,122 @@
+#include <algorithm>
+#include <vector>
+
+#include <fmt/format.h>
+
+#include "findings.hpp"
+#include "line_watch.hpp"
+#include "roadtest/oracles/traffic_rules.hpp"
+#include "subjects.hpp"
+#include "wording.hpp"
+
+namespace roadtest {
+namespace {
+
+constexpr double default_limit = from_kmh(30);
+/// CARLA applies a sign once the vehicle meets a box that ends at it, so a higher limit holds from here.
+constexpr double sign_box_length = 3;
+
+class SpeedLimitJudge final : public Expectation {
+ public:
+  SpeedLimitJudge(const ObeysSpeedLimit& options, const Map& map)
+      : options_(options),
+        map_(&map),
+        subjects_(options.actor, {ActorKind::vehicle}),
+        signs_(map, SignalKind::speed_limit) {}
+
+  void observe(const Frame& frame) override {
+    signs_.begin(frame);
+    for (const ActorId vehicle : subjects_.update(frame)) {
+      const std::span<const Encounter> signs = signs_.look(frame, vehicle, sign_box_length);
+      if (frame.state(vehicle).present) judge(frame, vehicle, signs);
+    }
+  }
+
+  Verdict conclude(const Frame& last) override {
+    if (subjects_.empty()) return subjects_.never_appeared(last);
+    return findings_.verdict(fmt::format("{} kept to the limit; the nearest was {} under a limit of {}",
+                                         subjects_.who(last), kmh(nearest_speed_), kmh(nearest_limit_)));
+  }
+
+ private:
+  /// A limit that has been replaced, and holds until its grace is over.
+  struct Former {
+    double limit;
+    double until;
+  };
+  struct Driver {
+    std::optional<double> sign;
+    std::optional<LanePosition> position;
+    double limit = 0;
+    std::vector<Former> former;
+  };
+
+  void judge(const Frame& frame, ActorId vehicle, std::span<const Encounter> signs) {
+    const ActorState& state = frame.state(vehicle);
+    Driver& driver = drivers_[vehicle];
+    double coming = 0;
+    for (const Encounter& sign : signs) {
+      const double limit = map_->signal(sign.line->signal).speed_limit;
+      if (sign.passed) driver.sign = limit;
+      if (sign.in_lane && sign.ahead >= 0) coming = std::max(coming, limit);
+    }
+    const double limit = std::max(coming, with_grace(driver, present_limit(driver, state), frame.time));
+    const double speed = ground_speed(state);
+    const double margin = limit * (1 + options_.tolerance) - speed;
+    if (margin >= findings_.margin()) return;
+    findings_.note(margin);
+    nearest_speed_ = speed;
+    nearest_limit_ = limit;
+    if (margin >= 0 || findings_.has_failed()) return;
+    findings_.fail(moment_of(frame, vehicle),
+                   fmt::format("{} drove at {} where the limit is {}; expected at most {}",
+                               called(frame, vehicle), kmh(speed), kmh(limit), kmh(speed + margin)));
+  }
+
+  double present_limit(Driver& driver, const ActorState& state) const {
+    if (driver.sign || options_.limits_from_signs) return driver.sign.value_or(default_limit);
+    driver.position = relocated(*map_, driver.position, state.pose.position, state.forward);
+    if (!driver.position) return default_limit;
+    const Lane& lane = map_->lane(driver.position->waypoint.lane);
+    double limit = record_at(driver.position->waypoint);
+    if (!lane.junction || ground_speed(state) <= limit) return limit;
+    // The ways from a fork overlap at first, and the vehicle may be on any that it has not left.
+    for (const LaneId before : lane.predecessors) {
+      for (const LaneId way : map_->lane(before).successors) {
+        const Lane& other = map_->lane(way);
+        const Waypoint abreast{
+            way, other.s_after(std::min(other.length(), lane.progress(driver.position->waypoint.s)))};
+        if (distance(map_->pose(abreast).position.xy(), state.pose.position.xy()) < map_->width(abreast) / 2)
+          limit = std::max(limit, record_at(abreast));
+      }
+    }
+    return limit;
+  }
+
+  double record_at(Waypoint at) const { return map_->speed_record(at).value_or(default_limit); }
+
+  double with_grace(Driver& driver, double limit, double time) const {
+    if (limit < driver.limit) driver.former.push_back({driver.limit, time + options_.grace});
+    driver.limit = limit;
+    std::erase_if(driver.former, [&](const Former& former) { return time >= former.until - time_slack; });
+    for (const Former& former : driver.former) limit = std::max(limit, former.limit);
+    return limit;
+  }
+
+  ObeysSpeedLimit options_;
+  const Map* map_;
+  Subjects subjects_;
+  LineWatch signs_;
+  PerActor<Driver> drivers_;
+  Findings findings_;
+  double nearest_speed_ = 0;
+  double nearest_limit_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Expectation> expect(const ObeysSpeedLimit& options, const Setting& setting) {
+  return std::make_unique<SpeedLimitJudge>(options, setting.town.map());
+}
+
+}  // namespace roadtest

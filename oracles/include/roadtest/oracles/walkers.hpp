@@ -28,4 +28,8 @@ struct WalkerEvents {
 std::unique_ptr<Expectation> expect(const Crosses& crosses, const Setting& setting);
 std::unique_ptr<Expectation> expect(const WalkerEvents& events, const Setting& setting);
 
+/// The least that any way between the walk's ends costs under its filter, from portal middle to portal middle
+/// and in the unit of `Walk::cost`, by Boost.Graph's Dijkstra. Nothing when there is no way.
+std::optional<double> least_walk_cost(const NavMesh& mesh, const Walk& walk);
+
 }  // namespace roadtest

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -7,7 +8,7 @@
 #include <vector>
 
 #include "roadtest/model/expectation.hpp"
-#include "roadtest/model/route.hpp"
+#include "roadtest/model/route_graph.hpp"
 
 namespace roadtest {
 
@@ -33,12 +34,40 @@ struct RouteOptimal {
 std::unique_ptr<Expectation> expect(const ExpectRoute& options, const Setting& setting);
 std::unique_ptr<Expectation> expect(const RouteOptimal& options, const Setting& setting);
 
-/// The least cost of any route that can be driven between two waypoints, or nothing when there is none.
-std::optional<std::int64_t> least_route_cost(const Map& map, const RouteGraph& graph, Waypoint from,
-                                             Waypoint to, RouteOracle oracle = RouteOracle::dijkstra);
+/// Floyd-Warshall's table grows with the square of the driving lanes, or of the nodes.
+inline constexpr std::size_t most_lanes_for_floyd_warshall = 4096;
 
-/// The lanes of one such route, by Dijkstra; empty when there is none.
-std::vector<LaneId> cheapest_lanes(const Map& map, const RouteGraph& graph, Waypoint from, Waypoint to);
+/// The least costs of the routes that can be driven. Making one does the work that all its queries share:
+/// with Floyd-Warshall, nearly all. It never changes, so any number of threads may share it.
+class LeastRouteCosts {
+ public:
+  /// The map and the graph must outlive it. Throws InputError for a map too large for the oracle.
+  LeastRouteCosts(const Map& map, const RouteGraph& graph, RouteOracle oracle = RouteOracle::dijkstra);
+
+  /// Nothing when there is no route. Throws std::overflow_error for a cost past 64 bits.
+  std::optional<std::int64_t> between(Waypoint from, Waypoint to) const;
+
+ private:
+  struct Tables;
+
+  std::shared_ptr<const Tables> tables_;
+};
+
+/// The same over CARLA's graph.
+class LeastGraphCosts {
+ public:
+  explicit LeastGraphCosts(const RouteGraph& graph, RouteOracle oracle = RouteOracle::dijkstra);
+
+  std::optional<std::int64_t> between(RouteNodeId from, RouteNodeId to) const;
+
+ private:
+  struct Tables;
+
+  std::shared_ptr<const Tables> tables_;
+};
+
+/// What the legs of a route cost, whatever the route says of itself. Nothing if the graph lacks a link.
+std::optional<std::int64_t> cost_of_legs(const Map& map, const RouteGraph& graph, const Route& route);
 
 /// Why a successful route cannot be driven, judged from the map alone; or nothing.
 std::optional<std::string> why_undrivable(const Map& map, const Route& route);

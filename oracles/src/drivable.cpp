@@ -1,0 +1,140 @@
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "roadtest/oracles/routes.hpp"
+#include "wording.hpp"
+
+namespace roadtest {
+namespace {
+
+constexpr double rounding = 1e-6;     ///< Metres.
+constexpr double mark_spacing = 0.5;  ///< Metres of s between looks at the mark that a change crosses.
+
+using Reason = std::optional<std::string>;
+
+std::string lane_name(const Map& map, LaneId id) {
+  return fmt::format("lane {} of road {}", map.lane(id).number, map.road(map.lane(id).road).id);
+}
+
+/// Nothing when the legs meet end to end: on a ring, a lane's neighbour can also be its successor.
+std::optional<Side> side_changed_to(const Map& map, const RouteLeg& before, const RouteLeg& after) {
+  const Lane& lane = map.lane(before.lane);
+  if (before.to_s == lane.exit_s() && after.from_s == map.lane(after.lane).entry_s()) return std::nullopt;
+  if (lane.left == after.lane) return Side::left;
+  if (lane.right == after.lane) return Side::right;
+  return std::nullopt;
+}
+
+Reason check_leg(const Map& map, const RouteLeg& leg) {
+  const Lane& lane = map.lane(leg.lane);
+  if (!driving_lanes.contains(lane.type)) {
+    return fmt::format("it uses {}, which is of type {}", lane_name(map, leg.lane), name(lane.type));
+  }
+  const double from = lane.progress(leg.from_s);
+  const double to = lane.progress(leg.to_s);
+  if (to < from - rounding) return "it goes against the traffic of " + lane_name(map, leg.lane);
+  if (const bool inside = from >= -rounding && to <= lane.length() + rounding; !inside) {
+    return "it runs past an end of " + lane_name(map, leg.lane);
+  }
+  return std::nullopt;
+}
+
+Reason check_link(const Map& map, const RouteLeg& before, const RouteLeg& after) {
+  const Lane& lane = map.lane(before.lane);
+  if (std::ranges::find(lane.successors, after.lane) == lane.successors.end()) {
+    return fmt::format("no link leads from {} to {}", lane_name(map, before.lane),
+                       lane_name(map, after.lane));
+  }
+  if (std::abs(before.to_s - lane.exit_s()) > rounding ||
+      std::abs(after.from_s - map.lane(after.lane).entry_s()) > rounding) {
+    return fmt::format("it skips a part of {} or {}", lane_name(map, before.lane),
+                       lane_name(map, after.lane));
+  }
+  return std::nullopt;
+}
+
+Reason check_change(const Map& map, const RouteLeg& before, const RouteLeg& after, Side side) {
+  const Lane& lane = map.lane(before.lane);
+  const auto because = [&](std::string_view how) {
+    return fmt::format("it changes from {} to lane {} {}", lane_name(map, before.lane),
+                       map.lane(after.lane).number, how);
+  };
+  if (map.lane(after.lane).with_s != lane.with_s) return because("into oncoming traffic");
+  if (lane.junction) return because("inside a junction");
+  const double size = lane.progress(after.from_s) - lane.progress(before.to_s);
+  if (size < shortest_lane_change - rounding) {
+    return because(
+        fmt::format("within {}, where a change takes {}", metres(size), metres(shortest_lane_change)));
+  }
+  const auto looks = static_cast<std::int64_t>(std::ceil(size / mark_spacing));
+  for (std::int64_t i = 0; i < looks; ++i) {
+    const double s =
+        std::lerp(before.to_s, after.from_s, (static_cast<double>(i) + 0.5) / static_cast<double>(looks));
+    if (!map.mark({before.lane, s}, side).crossable) {
+      return because(fmt::format("at s = {}, where the mark forbids it", metres(s)));
+    }
+  }
+  return std::nullopt;
+}
+
+Reason check_legs(const Map& map, std::span<const RouteLeg> legs) {
+  for (const RouteLeg& leg : legs) {
+    if (Reason reason = check_leg(map, leg)) return reason;
+  }
+  for (std::size_t i = 1; i < legs.size(); ++i) {
+    const std::optional<Side> side = side_changed_to(map, legs[i - 1], legs[i]);
+    Reason reason =
+        side ? check_change(map, legs[i - 1], legs[i], *side) : check_link(map, legs[i - 1], legs[i]);
+    if (reason) return reason;
+  }
+  return std::nullopt;
+}
+
+/// The points must lie on the legs, in the order of travel.
+Reason check_points(const Map& map, const Route& route) {
+  auto leg = route.legs.begin();
+  double passed_s = leg->from_s;
+  for (const RoutePoint& point : route.points) {
+    const auto [id, s] = point.waypoint;
+    const Lane& lane = map.lane(id);
+    while (leg->lane != id || lane.progress(s) < lane.progress(passed_s) - rounding ||
+           lane.progress(s) > lane.progress(leg->to_s) + rounding) {
+      if (++leg == route.legs.end()) {
+        return fmt::format("its point at {} is off its lanes, or out of order",
+                           coordinates(point.pose.position.xy()));
+      }
+      passed_s = leg->from_s;
+    }
+    passed_s = s;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<std::string> why_undrivable(const Map& map, const Route& route) {
+  if (route.legs.empty() || route.points.empty()) return "it is empty";
+  const Waypoint first{route.legs.front().lane, route.legs.front().from_s};
+  const Waypoint last{route.legs.back().lane, route.legs.back().to_s};
+  if (first != route.from || route.points.front().waypoint != route.from)
+    return "it does not begin at its start";
+  if (last != route.to || route.points.back().waypoint != route.to) return "it does not end at its goal";
+  if (Reason reason = check_legs(map, route.legs)) return reason;
+  return check_points(map, route);
+}
+
+std::optional<std::int64_t> cost_of_legs(const Map& map, const RouteGraph& graph, const Route& route) {
+  std::int64_t cost = 0;
+  for (std::size_t i = 1; i < route.legs.size(); ++i) {
+    if (side_changed_to(map, route.legs[i - 1], route.legs[i])) continue;
+    const std::vector<RouteLink>& links = graph.lane(route.legs[i - 1].lane).links;
+    const auto link = std::ranges::find(links, route.legs[i].lane, &RouteLink::to);
+    if (link == links.end()) return std::nullopt;
+    cost += link->cost;
+  }
+  return cost;
+}
+
+}  // namespace roadtest

@@ -1,0 +1,123 @@
+#include <algorithm>
+
+#include "roadtest/oracles/routes.hpp"
+#include "shortest_paths.hpp"
+
+namespace roadtest {
+namespace {
+
+/// A lane, and the least progress at which a vehicle can be on it.
+struct Foothold {
+  LaneId lane{};
+  double progress = 0;
+};
+
+/// `start` and each lane beside it that lane changes lead to.
+std::vector<Foothold> across_from(const Map& map, const RouteGraph& graph, Foothold start) {
+  std::vector<Foothold> reached{start};
+  for (const Side side : {Side::left, Side::right}) {
+    for (Foothold at = start;;) {
+      const auto done_by = [&](const Stretch& s) {
+        return std::max(at.progress, s.from) + shortest_lane_change;
+      };
+      const std::span<const Stretch> stretches = graph.lane(at.lane).changes(side);
+      const auto first =
+          std::ranges::find_if(stretches, [&](const Stretch& s) { return done_by(s) <= s.to; });
+      if (first == stretches.end()) break;
+      const Lane& lane = map.lane(at.lane);
+      at = {*(side == Side::left ? lane.left : lane.right), done_by(*first)};
+      reached.push_back(at);
+    }
+  }
+  return reached;
+}
+
+}  // namespace
+
+/// The vertices are the entries of the driving lanes. An arc is any lane changes and then one link.
+struct LeastRouteCosts::Tables {
+  struct Arrival {
+    std::size_t vertex = 0;
+    double progress = 0;
+  };
+
+  Tables(const Map& of_map, const RouteGraph& of_graph, RouteOracle oracle)
+      : map(of_map), graph(of_graph), vertex_of(map.lanes().size()), arrivals(map.lanes().size()) {
+    std::vector<LaneId> lanes;
+    for (std::size_t i = 0; i < map.lanes().size(); ++i) {
+      if (!driving_lanes.contains(map.lanes()[i].type)) continue;
+      vertex_of[i] = lanes.size();
+      lanes.push_back(id_at<LaneId>(i));
+    }
+    Digraph arcs;
+    for (const LaneId lane : lanes) {
+      const std::vector<Foothold> across = across_from(map, graph, {lane, 0});
+      for (const Foothold& at : across) arrivals[index_of(at.lane)].push_back({arcs.size(), at.progress});
+      arcs.push_back(links_from(across));
+    }
+    paths = shortest_paths(arcs, oracle);
+  }
+
+  std::vector<CostedVertex> links_from(std::span<const Foothold> across) const {
+    std::vector<CostedVertex> arcs;
+    for (const Foothold& at : across) {
+      for (const RouteLink& link : graph.lane(at.lane).links) {
+        arcs.push_back({vertex_of[index_of(link.to)], link.cost});
+      }
+    }
+    return arcs;
+  }
+
+  const Map& map;
+  const RouteGraph& graph;
+  std::vector<std::size_t> vertex_of;  ///< By LaneId.
+  std::vector<std::vector<Arrival>>
+      arrivals;  ///< By LaneId: from which entries of its section, and how soon.
+  std::unique_ptr<ShortestPaths> paths;
+};
+
+LeastRouteCosts::LeastRouteCosts(const Map& map, const RouteGraph& graph, RouteOracle oracle)
+    : tables_(std::make_shared<Tables>(map, graph, oracle)) {}
+
+std::optional<std::int64_t> LeastRouteCosts::between(Waypoint from, Waypoint to) const {
+  const Map& map = tables_->map;
+  const double goal = map.lane(to.lane).progress(to.s);
+  const std::vector<Foothold> across =
+      across_from(map, tables_->graph, {from.lane, map.lane(from.lane).progress(from.s)});
+  if (std::ranges::any_of(across, [&](Foothold at) { return at.lane == to.lane && at.progress <= goal; }))
+    return 0;
+
+  std::vector<CostedVertex> ways_out;
+  for (const Tables::Arrival& arrival : tables_->arrivals[index_of(to.lane)]) {
+    if (arrival.progress <= goal) ways_out.push_back({arrival.vertex, 0});
+  }
+  return tables_->paths->least(tables_->links_from(across), ways_out);
+}
+
+/// The vertices are the loose ends, from the last, and then the nodes.
+struct LeastGraphCosts::Tables {
+  std::int64_t loose_ends = 0;
+  std::unique_ptr<ShortestPaths> paths;
+
+  std::size_t vertex_of(RouteNodeId node) const { return static_cast<std::int64_t>(node) + loose_ends; }
+};
+
+LeastGraphCosts::LeastGraphCosts(const RouteGraph& graph, RouteOracle oracle) {
+  auto tables = std::make_shared<Tables>();
+  tables->loose_ends = std::ssize(graph.loose_ends);
+  Digraph arcs(graph.loose_ends.size());
+  for (const RouteNode& node : graph.nodes) {
+    arcs.emplace_back();
+    for (const RouteEdge& edge : node.edges) arcs.back().push_back({tables->vertex_of(edge.to), edge.cost});
+  }
+  tables->paths = shortest_paths(arcs, oracle);
+  tables_ = std::move(tables);
+}
+
+std::optional<std::int64_t> LeastGraphCosts::between(RouteNodeId from, RouteNodeId to) const {
+  const CostedVertex start{tables_->vertex_of(from)};
+  const CostedVertex goal{tables_->vertex_of(to)};
+  return tables_->paths->least({&start, 1}, {&goal, 1});
+}
+
+}  // namespace roadtest

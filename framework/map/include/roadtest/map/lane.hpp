@@ -53,6 +53,11 @@ class LaneTypes {
     return types;
   }
   constexpr bool contains(LaneType type) const { return (bits_ >> static_cast<unsigned>(type) & 1U) != 0; }
+  constexpr bool meets(LaneTypes other) const { return (bits_ & other.bits_) != 0; }
+  constexpr LaneTypes operator|(LaneTypes other) const {
+    other.bits_ |= bits_;
+    return other;
+  }
   bool operator==(const LaneTypes&) const = default;
 
  private:
@@ -86,11 +91,17 @@ enum class MarkType : std::uint8_t {
 /// OpenDRIVE's word for it.
 std::string_view name(MarkType type);
 
+/// OpenDRIVE's `standard` is white.
+enum class MarkColor : std::uint8_t { white, yellow, blue, green, red, other };
+
 /// The mark on one side of a lane, as that lane's traffic meets it.
 struct RoadMark {
   MarkType type = MarkType::none;
   bool crossable = false;  ///< Whether it permits a change from this lane to the other side.
   bool solid = false;      ///< Whether the line nearest to this lane is unbroken.
+  MarkColor color = MarkColor::white;
+  double width = 0;
+  bool crossable_back = false;  ///< Whether it permits a change from the other side to this lane.
 };
 
 /// One lane of one lane section.

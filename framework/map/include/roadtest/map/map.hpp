@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -19,8 +20,9 @@ struct CentrePoint {
   Vec2 forward;  ///< The direction of travel, a unit vector.
   double s = 0;
   double distance = 0;   ///< Metres along the centre from the lane's entry.
-  double curvature = 0;  ///< In 1/m, positive in a right turn.
+  double curvature = 0;  ///< In 1/m, positive in a right turn; the mean from here to the next point.
   double width = 0;
+  double climb = 0;  ///< Rise over horizontal travel.
 };
 
 /// Where a point lies against a lane.
@@ -47,22 +49,32 @@ struct TopologyPair {
   Waypoint to;
 };
 
-/// An OpenDRIVE map in CARLA's frame. It never changes, so any number of threads may share it.
+struct MapData;
+
+/// An OpenDRIVE map in CARLA's frame. It never changes, so any number of threads may share it, and a copy is
+/// cheap. opendrive.hpp makes one.
 class Map {
  public:
+  explicit Map(std::shared_ptr<const MapData> data);
+
+  /// The file's name, without its folder and extension.
   const std::string& name() const;
+  /// The header's projection, or nothing.
+  const std::string& geo_reference() const;
   /// What the reader let pass, such as a link to a road that is not in the file.
   std::span<const Diagnostic> warnings() const;
 
-  std::span<const Road> roads() const;
-  std::span<const Lane> lanes() const;
+  std::span<const Road> roads() const { return roads_; }
+  std::span<const Lane> lanes() const { return lanes_; }
   std::span<const Junction> junctions() const;
-  std::span<const Signal> signals() const;
+  std::span<const Signal> signals() const { return signals_; }
   std::span<const Controller> controllers() const;
   std::span<const Crosswalk> crosswalks() const;
+  /// Those that have a height. Paint is left out.
+  std::span<const MapObject> objects() const;
   std::span<const SignalLine> signal_lines() const;
   /// Those on one lane, in the order that its traffic meets them.
-  std::span<const SignalLine> signal_lines(LaneId lane) const;
+  std::span<const SignalLine> signal_lines(LaneId lane) const { return lines_by_lane_[index_of(lane)]; }
 
   const Road& road(RoadId id) const { return roads()[index_of(id)]; }
   const Lane& lane(LaneId id) const { return lanes()[index_of(id)]; }
@@ -76,13 +88,17 @@ class Map {
 
   /// On the lane's centre, facing along its true tangent in the direction of travel.
   Pose pose(Waypoint at) const;
+  /// On the road's lane 0, which is the reference line moved by the lane offset, facing toward larger s.
+  Pose centre_lane_pose(RoadId road, double s) const;
+  /// The waypoint with its centre, direction and width, to start `follow` from.
+  LanePosition position(Waypoint at) const;
   double width(Waypoint at) const;
   LaneEdges edges(Waypoint at) const;
   RoadMark mark(Waypoint at, Side side) const;
   /// The lane's or else the road's speed record, in m/s.
   std::optional<double> speed_record(Waypoint at) const;
   /// From the lane's entry to its exit; at least two points.
-  std::span<const CentrePoint> centre_line(LaneId lane) const;
+  std::span<const CentrePoint> centre_line(LaneId lane) const { return centre_lines_[index_of(lane)]; }
 
   /// Every waypoint that lies `distance` of s ahead, or behind.
   std::vector<Waypoint> next(Waypoint from, double distance) const;
@@ -106,6 +122,15 @@ class Map {
   std::vector<TopologyPair> topology() const;
   /// Lane entries where a car fits, in a fixed order.
   std::span<const Waypoint> spawn_points() const;
+
+ private:
+  std::shared_ptr<const MapData> data_;
+  /// Views of `data_`, so that what every tick asks for is inline.
+  std::span<const Road> roads_;
+  std::span<const Lane> lanes_;
+  std::span<const Signal> signals_;
+  std::span<const std::vector<CentrePoint>> centre_lines_;
+  std::span<const std::span<const SignalLine>> lines_by_lane_;
 };
 
 }  // namespace roadtest

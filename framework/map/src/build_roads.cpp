@@ -1,0 +1,182 @@
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "build.hpp"
+#include "map_limits.hpp"
+
+namespace roadtest {
+namespace {
+
+/// Those of `records` that hold anywhere from `s_min` up to `s_max`.
+template <class Record>
+std::vector<Record> holding(const std::vector<Record>& records, double s_min, double s_max) {
+  if (records.empty()) return {};
+  const Record* first = &record_at(records, s_min);
+  const Record* end = std::find_if(first + 1, records.data() + records.size(),
+                                   [&](const Record& record) { return record.s >= s_max; });
+  return {first, end};
+}
+
+/// Adds the lanes of one section to the map.
+class SectionBuilder {
+ public:
+  SectionBuilder(const RoadRecord& record, RoadId road, std::uint32_t section, Source& source, MapData& map)
+      : record_(record),
+        road_(road),
+        section_(section),
+        s_min_(record.sections[section].s),
+        s_max_(section + 1 < record.sections.size() ? record.sections[section + 1].s : record.road.length),
+        source_(source),
+        map_(map) {}
+
+  Section build() {
+    const SectionRecord& section = record_.sections[section_];
+    const auto first = static_cast<std::uint32_t>(map_.lanes.size());
+    add_side(section.left, Side::left);
+    std::reverse(map_.lanes.begin() + first, map_.lanes.end());
+    std::reverse(map_.lane_shapes.begin() + first, map_.lane_shapes.end());
+    add_side(section.right, Side::right);
+    const auto end = static_cast<std::uint32_t>(map_.lanes.size());
+
+    for (std::uint32_t i = first; i < end; ++i) {
+      Lane& lane = map_.lanes[i];
+      if (i > first) lane.left = LaneId{i - 1};
+      if (i + 1 < end) lane.right = LaneId{i + 1};
+      if (!lane.with_s) std::swap(lane.left, lane.right);
+      map_.roads[index_of(road_)].lanes.push_back(LaneId{i});
+      if (lane.junction) map_.junctions[index_of(*lane.junction)].lanes.push_back(LaneId{i});
+    }
+    return {s_min_, first, end};
+  }
+
+ private:
+  void add_side(const std::vector<LaneRecord>& lanes, Side side) {
+    const double outward = side == Side::right ? 1 : -1;
+    Profile inner_edge = add(map_.road_shapes[index_of(road_)].lane_offset, 0, Profile(1));
+    const std::vector<MarkRecord>* inner_marks = &record_.sections[section_].centre_marks;
+    for (const LaneRecord& lane : lanes) {
+      if (!lane.border.empty()) check_border(lane, lanes);
+      LaneShape shape{.width = width_of(lane, inner_edge, outward),
+                      .left_marks = holding(side == Side::right ? *inner_marks : lane.marks, s_min_, s_max_),
+                      .right_marks = holding(side == Side::right ? lane.marks : *inner_marks, s_min_, s_max_),
+                      .speeds = speeds_of(lane)};
+      shape.centre = add(inner_edge, outward / 2, shape.width);
+      inner_edge = add(inner_edge, outward, shape.width);
+      inner_marks = &lane.marks;
+      map_.lane_shapes.push_back(std::move(shape));
+      map_.lanes.push_back(
+          {.road = road_,
+           .section = section_,
+           .number = lane.number,
+           .type = lane.type,
+           .with_s = ((side == Side::right) != record_.road.left_hand_traffic) != lane.reversed,
+           .s_min = s_min_,
+           .s_max = s_max_,
+           .junction = map_.roads[index_of(road_)].junction});
+    }
+  }
+
+  Profile add(const Profile& base, double factor, const Profile& term) const {
+    return add_profiles(base, factor, term, s_min_, s_max_);
+  }
+
+  Profile width_of(const LaneRecord& lane, const Profile& inner_edge, double outward) const {
+    if (!lane.width.empty()) return add(Profile(1), 1, lane.width);
+    if (lane.border.empty()) {
+      source_.warn(lane.where, about(lane, "has no <width> or <border>, so its width is 0"));
+      return {Cubic{.s = s_min_}};
+    }
+    const Profile width = add(add(Profile(1), -outward, lane.border), -outward, inner_edge);
+    constexpr double rounding = 1e-6;
+    if (minimum(width, s_min_, s_max_) < -rounding) {
+      source_.fail(lane.where, about(lane, "has a <border> that crosses the border inside it"));
+    }
+    return width;
+  }
+
+  /// The standard gives these no meaning.
+  void check_border(const LaneRecord& lane, const std::vector<LaneRecord>& side) const {
+    const auto refuse = [&](std::string_view cause) { source_.fail(lane.where, about(lane, cause)); };
+    if (std::ranges::any_of(side, [](const LaneRecord& other) { return other.border.empty(); })) {
+      refuse("has only a <border>, beside a lane that is not given by its border");
+    }
+    if (lane.border.front().s > s_min_) refuse("has no <border> at the start of its section");
+    for (const Cubic& offset : holding(map_.road_shapes[index_of(road_)].lane_offset, s_min_, s_max_)) {
+      if (offset.a != 0 || offset.b != 0 || offset.c != 0 || offset.d != 0) {
+        refuse("has a <border>, which cannot be combined with a <laneOffset>");
+      }
+    }
+  }
+
+  std::vector<SpeedRecord> speeds_of(const LaneRecord& lane) const {
+    std::vector<SpeedRecord> speeds = holding(record_.speeds, s_min_, s_max_);
+    if (lane.speeds.empty()) return speeds;
+    std::erase_if(speeds, [&](const SpeedRecord& speed) { return speed.s >= lane.speeds.front().s; });
+    speeds.insert(speeds.end(), lane.speeds.begin(), lane.speeds.end());
+    return speeds;
+  }
+
+  std::string about(const LaneRecord& lane, std::string_view cause) const {
+    return fmt::format("road {}: lane {} {}", record_.road.id, lane.number, cause);
+  }
+
+  const RoadRecord& record_;
+  RoadId road_;
+  std::uint32_t section_;
+  double s_min_;
+  double s_max_;
+  Source& source_;
+  MapData& map_;
+};
+
+void add_junctions(const MapRecords& records, const Source& source, MapData& map) {
+  for (const JunctionRecord& record : records.junctions) {
+    if (!map.junctions_by_id.emplace(record.id, id_at<JunctionId>(map.junctions.size())).second) {
+      source.fail(record.where,
+                  fmt::format("junction {}: duplicate id; an earlier junction has it too", record.id));
+    }
+    map.junctions.push_back({.id = record.id});
+  }
+}
+
+std::optional<JunctionId> junction_of(const RoadRecord& record, Source& source, MapData& map) {
+  if (record.junction.empty()) return std::nullopt;
+  const auto [entry, added] =
+      map.junctions_by_id.emplace(record.junction, id_at<JunctionId>(map.junctions.size()));
+  if (added) {
+    source.warn(record.where,
+                fmt::format("road {}: its junction {} is not in the file", record.road.id, record.junction));
+    map.junctions.push_back({.id = record.junction});
+  }
+  return entry->second;
+}
+
+}  // namespace
+
+void build_roads(MapRecords& records, Source& source, MapData& map) {
+  add_junctions(records, source, map);
+  for (RoadRecord& record : records.roads) {
+    const auto id = id_at<RoadId>(map.roads.size());
+    if (!map.roads_by_id.emplace(record.road.id, id).second) {
+      source.fail(record.where,
+                  fmt::format("road {}: duplicate id; an earlier road has it too", record.road.id));
+    }
+    map.roads.emplace_back(record.road).junction = junction_of(record, source, map);
+    map.road_shapes.push_back(std::move(record.shape));
+    map.sections.emplace_back();
+    for (std::uint32_t section = 0; section < record.sections.size(); ++section) {
+      map.sections.back().push_back(SectionBuilder(record, id, section, source, map).build());
+    }
+  }
+  double total = 0;
+  for (const Lane& lane : map.lanes) total += lane.length();
+  if (total > map_limits::total_lane_length) {
+    source.fail(FileOffset::unknown,
+                fmt::format("the lanes are too long: {:.0f} km in all, and the limit is {:.0f} km",
+                            total / 1000, map_limits::total_lane_length / 1000));
+  }
+}
+
+}  // namespace roadtest

@@ -1,0 +1,174 @@
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "build.hpp"
+#include "map_limits.hpp"
+
+namespace roadtest {
+namespace {
+
+constexpr double longest_chord = 10;
+constexpr double shortest_chord = 1e-3;
+/// The estimate of a chord's error is exact only for a cubic.
+constexpr double estimated_tolerance = 0.8 * chord_tolerance;
+
+struct Sample {
+  CentrePoint point;  ///< Facing toward larger s.
+  Vec3 tangent;
+  double width = 0;  ///< It may be negative.
+  double width_slope = 0;
+};
+
+/// How far the cubic that matches both samples strays from their chord, at most; and likewise for the width.
+double chord_error(const Sample& a, const Sample& b) {
+  const double span = b.point.s - a.point.s;
+  const Vec3 chord = b.point.position - a.point.position;
+  const double widening = b.width - a.width;
+  const double off_centre = std::sqrt(
+      std::max(distance_squared(a.tangent * span, chord), distance_squared(b.tangent * span, chord)));
+  return std::max({off_centre, std::abs(a.width_slope * span - widening),
+                   std::abs(b.width_slope * span - widening)}) /
+         4;
+}
+
+/// That of the circle through both points that has both directions.
+double mean_curvature(const CentrePoint& a, const CentrePoint& b) {
+  const double chord = distance(a.position.xy(), b.position.xy());
+  if (chord < shortest_chord / 10) return 0;
+  return std::copysign(distance(a.forward, b.forward) / chord, cross(a.forward, b.forward));
+}
+
+/// Turns a line that runs with s into one that runs against it.
+void turn_round(std::vector<CentrePoint>& line) {
+  std::ranges::reverse(line);
+  for (std::size_t i = 0; i < line.size(); ++i) {
+    line[i].forward = -line[i].forward;
+    line[i].climb = 0 - line[i].climb;
+    if (i + 1 < line.size()) line[i].curvature = 0 - line[i + 1].curvature;
+  }
+}
+
+/// Samples one lane after another, as finely as each needs.
+class Sampler {
+ public:
+  Sampler(const MapRecords& records, const Source& source, const MapData& map)
+      : records_(records), source_(source), map_(map) {}
+
+  std::vector<CentrePoint> centre_line(LaneId id) {
+    lane_ = id;
+    line_.clear();
+    find_breaks();
+    for (std::size_t i = 1; i < breaks_.size(); ++i) add_smooth_stretch(breaks_[i - 1], breaks_[i]);
+    if (!map_.lane(id).with_s) turn_round(line_);
+    for (std::size_t i = 1; i < line_.size(); ++i) {
+      line_[i].distance = line_[i - 1].distance + distance(line_[i - 1].position, line_[i].position);
+    }
+    line_.back().curvature = line_[line_.size() - 2].curvature;
+    return line_;
+  }
+
+ private:
+  /// The lane's ends, and each s between them where one of its records starts.
+  void find_breaks() {
+    const Lane& lane = map_.lane(lane_);
+    const double inner_min = lane.s_min + shortest_chord;
+    const double inner_max = lane.s_max - shortest_chord;
+    breaks_ = {lane.s_min};
+    append_starts(map_.shape_under(lane_).plan_view, inner_min, inner_max, breaks_);
+    append_starts(map_.shape_under(lane_).elevation, inner_min, inner_max, breaks_);
+    append_starts(map_.lane_shapes[index_of(lane_)].centre, inner_min, inner_max, breaks_);
+    std::ranges::sort(breaks_);
+    std::size_t kept = 1;
+    for (const double s : breaks_) {
+      if (s - breaks_[kept - 1] >= shortest_chord) breaks_[kept++] = s;
+    }
+    breaks_.resize(kept);
+    breaks_.push_back(lane.s_max);
+  }
+
+  void add_smooth_stretch(double from, double to) {
+    const Sample first = sample(from);
+    Sample last = sample(std::nextafter(to, from));  // Still under this stretch's records.
+    if (to == map_.lane(lane_).s_max) last.point.s = to;
+    const bool joins = !line_.empty() &&
+                       distance(line_.back().position, first.point.position) < shortest_chord &&
+                       std::abs(line_.back().width - first.point.width) < chord_tolerance;
+    if (joins) line_.pop_back();
+    line_.push_back(first.point);
+    add_chords(first, last);
+  }
+
+  void add_chords(const Sample& first, const Sample& last) {
+    constexpr double most_parts = 64;
+    const double span = last.point.s - first.point.s;
+    const double needed =
+        std::max(span / longest_chord, std::sqrt(chord_error(first, last) / estimated_tolerance));
+    const auto parts = static_cast<int>(std::min({most_parts, std::ceil(needed), span / shortest_chord}));
+    if (parts <= 1) {
+      if (++points_ > map_limits::centre_points) {
+        fail(fmt::format("makes the map too detailed: the limit is {} points on lane centres",
+                         map_limits::centre_points));
+      }
+      line_.back().curvature = mean_curvature(first.point, last.point);
+      line_.push_back(last.point);
+      return;
+    }
+    Sample previous = first;
+    for (int i = 1; i <= parts; ++i) {
+      const Sample next = i == parts ? last : sample(first.point.s + span * i / parts);
+      add_chords(previous, next);
+      previous = next;
+    }
+  }
+
+  Sample sample(double s) const {
+    const TrackPoint centre = map_.centre({lane_, s});
+    const Cubic& record = map_.width_record({lane_, s});
+    const double width = record.value(s);
+    const Vec3 tangent = centre.tangent();
+    constexpr double furthest = map_limits::coordinate * map_limits::coordinate;
+    if (!(std::abs(width) <= map_limits::lane_width)) {
+      fail(fmt::format("has a width of {:g} m at s = {:g}; the limit is {:g} m", width, s,
+                       map_limits::lane_width));
+    }
+    if (!(dot(centre.position, centre.position) <= furthest)) {
+      fail(fmt::format("is not within {:g} km of the origin at s = {:g}", map_limits::coordinate / 1000, s));
+    }
+    if (!std::isfinite(dot(tangent, tangent))) fail(fmt::format("has no finite direction at s = {:g}", s));
+    return {{.position = centre.position,
+             .forward = centre.forward(true),
+             .s = s,
+             .width = std::max(width, 0.0),
+             .climb = centre.climb(true)},
+            tangent,
+            width,
+            record.slope(s)};
+  }
+
+  [[noreturn]] void fail(std::string_view cause) const {
+    const Lane& lane = map_.lane(lane_);
+    const RoadRecord& road = records_.roads[index_of(lane.road)];
+    source_.fail(road.where, fmt::format("road {}: lane {} {}", road.road.id, lane.number, cause));
+  }
+
+  const MapRecords& records_;
+  const Source& source_;
+  const MapData& map_;
+  LaneId lane_{};
+  std::vector<double> breaks_;
+  std::vector<CentrePoint> line_;
+  std::size_t points_ = 0;  ///< Of all lanes so far.
+};
+
+}  // namespace
+
+void sample_centre_lines(const MapRecords& records, const Source& source, MapData& map) {
+  Sampler sampler(records, source, map);
+  map.centre_lines.reserve(map.lanes.size());
+  for (std::size_t i = 0; i < map.lanes.size(); ++i)
+    map.centre_lines.push_back(sampler.centre_line(id_at<LaneId>(i)));
+}
+
+}  // namespace roadtest

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include <pugixml.hpp>
+
+#include "source.hpp"
+
+namespace roadtest {
+
+/// An element of an OpenDRIVE file, which may be absent. What it cannot read it refuses, naming its road.
+class Element {
+ public:
+  Element(pugi::xml_node node, Source& source) : node_(node), source_(&source) {}
+
+  explicit operator bool() const { return !node_.empty(); }
+  Element child(const char* name) const { return {node_.child(name), *source_}; }
+  std::vector<Element> children(const char* name) const;
+  std::string_view content() const { return node_.text().get(); }
+  FileOffset offset() const;
+
+  bool has(const char* attribute) const { return !text(attribute).empty(); }
+  /// Empty when it is absent.
+  std::string_view text(const char* attribute) const;
+  std::string required_text(const char* attribute) const;
+  double number(const char* attribute) const;
+  double number(const char* attribute, double fallback) const;
+  /// A number from 0 to `most`.
+  double extent(const char* attribute, double most) const;
+  int integer(const char* attribute) const;
+  /// Which of `words` the attribute is, in any case. Refuses any other, and gives nothing when it is absent.
+  std::optional<std::size_t> choice(const char* attribute,
+                                    std::initializer_list<std::string_view> words) const;
+
+  [[noreturn]] void fail(std::string_view cause) const { source_->fail(offset(), in_context(cause)); }
+  void warn(std::string_view cause) const { source_->warn(offset(), in_context(cause)); }
+
+ private:
+  std::string in_context(std::string_view cause) const;
+  double to_number(const char* attribute, std::string_view written) const;
+  [[noreturn]] void fail_value(const char* attribute, std::string_view expected) const;
+
+  pugi::xml_node node_;
+  Source* source_;
+};
+
+}  // namespace roadtest

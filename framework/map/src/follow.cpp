@@ -1,0 +1,163 @@
+#include <algorithm>
+#include <cmath>
+
+#include "roadtest/geometry/units.hpp"
+#include "roadtest/map/map.hpp"
+
+namespace roadtest {
+namespace {
+
+/// A point's place against one lane.
+struct Projection {
+  LanePosition position;
+  double overshoot = 0;  ///< Metres past the lane's exit or, if negative, short of its entry.
+
+  bool inside() const { return overshoot == 0 && std::abs(position.offset) <= position.width / 2; }
+};
+
+/// Walks from `chord` to the chord that lies abreast of the point: between the normals at its two ends.
+inline Projection project(std::span<const CentrePoint> line, LaneId lane, std::uint32_t chord, Vec2 point) {
+  const auto ahead_of = [&](std::uint32_t i) { return dot(point - line[i].position.xy(), line[i].forward); };
+  double past_start = ahead_of(chord);
+  double past_end = ahead_of(chord + 1);
+  while (past_end > 0 && chord + 2 < line.size()) {
+    past_start = past_end;
+    past_end = ahead_of(++chord + 1);
+  }
+  while (past_start < 0 && chord > 0) {
+    past_end = past_start;
+    past_start = ahead_of(--chord);
+  }
+  const double overshoot = past_end > 0 ? past_end : std::min(past_start, 0.0);
+  const double share = past_end >= 0 ? 1 : past_start > 0 ? past_start / (past_start - past_end) : 0;
+
+  const CentrePoint& a = line[chord];
+  const CentrePoint& b = line[chord + 1];
+  const auto mix = [&](double from, double to) { return from + (to - from) * share; };
+  const Vec2 turning = lerp(a.forward, b.forward, share);
+  const double size_squared = dot(turning, turning);
+  // One Newton step for the inverse root is exact to rounding for all but the sharpest turns.
+  constexpr double nearly_unit = 1 - 1e-8;
+  const Vec2 forward = size_squared > nearly_unit ? turning * (1.5 - size_squared / 2)
+                       : size_squared > 0         ? turning * (1 / std::sqrt(size_squared))
+                                                  : a.forward;
+  // The curve bulges from its chord. Leaving that out would make the offset ripple.
+  const double span = b.distance - a.distance;
+  const double bulge = a.curvature * span * span * share * (1 - share) / 2;
+  const Vec3 centre = lerp(a.position, b.position, share) - with_z(right_of(forward) * bulge, 0);
+  return {{.waypoint = {lane, share == 1 ? b.s : mix(a.s, b.s)},
+           .centre = centre,
+           .forward = forward,
+           .climb = mix(a.climb, b.climb),
+           .offset = cross(forward, point - centre.xy()),
+           .distance = mix(a.distance, b.distance),
+           .width = mix(a.width, b.width),
+           .chord = chord},
+          overshoot};
+}
+
+/// The slow part of `follow`, for a point that has left its lane or is in a junction.
+class Follower {
+ public:
+  Follower(const Map& map, Vec3 point, Vec2 heading, LaneTypes types)
+      : map_(map), point_(point), heading_(heading), types_(types) {}
+
+  LanePosition settle(Projection here) const {
+    here = over_links(here, most_links);
+    if (here.overshoot == 0) here = across_lanes(here);
+    if (map_.lane(here.position.waypoint.lane).junction) here = among_branches(here);
+    // A point between two lanes that are linked is at the end of one, whatever gap the map leaves there.
+    constexpr double widest_joint = 0.5;
+    if (std::abs(here.overshoot) <= widest_joint &&
+        std::abs(here.position.offset) <= here.position.width / 2) {
+      return here.position;
+    }
+    return map_.nearest(point_, types_).value_or(here.position);
+  }
+
+ private:
+  static constexpr int most_links = 6;  ///< Passed in one call. Some lanes are only millimetres long.
+
+  bool allows(LaneId lane) const { return types_.contains(map_.lane(lane).type); }
+
+  Projection onto(LaneId lane, std::uint32_t chord) const {
+    return project(map_.centre_line(lane), lane, chord, point_.xy());
+  }
+  std::uint32_t last_chord(LaneId lane) const {
+    return static_cast<std::uint32_t>(map_.centre_line(lane).size() - 2);
+  }
+
+  /// In metres: how far the point is from the centre, and would be a little further along its heading.
+  double misfit(const Projection& candidate) const {
+    constexpr double look_ahead = 2;
+    return std::abs(candidate.position.offset) + std::abs(candidate.overshoot) +
+           look_ahead * std::abs(cross(candidate.position.forward, heading_));
+  }
+
+  Projection over_links(const Projection& from, int links_left) const {
+    if (from.overshoot == 0 || links_left == 0) return from;
+    const bool ahead = from.overshoot > 0;
+    const Lane& lane = map_.lane(from.position.waypoint.lane);
+    Projection best = from;
+    double least = infinity;
+    for (const LaneId linked : ahead ? lane.successors : lane.predecessors) {
+      if (!allows(linked)) continue;
+      Projection candidate = onto(linked, ahead ? 0 : last_chord(linked));
+      if ((candidate.overshoot > 0) == ahead) candidate = over_links(candidate, links_left - 1);
+      if (const double fit = misfit(candidate); fit < least) {
+        least = fit;
+        best = candidate;
+      }
+    }
+    return best;
+  }
+
+  Projection across_lanes(Projection here) const {
+    while (!here.inside()) {
+      const auto other =
+          map_.beside(here.position.waypoint, here.position.offset > 0 ? Side::right : Side::left);
+      if (!other || !allows(other->lane)) break;
+      const Projection there = onto(other->lane, map_.position(*other).chord);
+      const auto outside = [](const LanePosition& at) { return std::abs(at.offset) - at.width / 2; };
+      if (!(outside(there.position) < outside(here.position))) break;
+      here = there;
+    }
+    return here;
+  }
+
+  /// The branches of a fork start out as one, so which of them the point is on shows only later.
+  Projection among_branches(const Projection& here) const {
+    constexpr double clearly_better = 0.2;
+    const LaneId current = here.position.waypoint.lane;
+    Projection best = here;
+    double least = misfit(here) - clearly_better;
+    if (least <= 0) return here;
+    for (const LaneId before : map_.lane(current).predecessors) {
+      for (const LaneId branch : map_.lane(before).successors) {
+        if (branch == current || !allows(branch)) continue;
+        const Projection candidate = over_links(onto(branch, 0), most_links);
+        if (const double fit = misfit(candidate); fit < least && candidate.inside()) {
+          least = fit;
+          best = candidate;
+        }
+      }
+    }
+    return best;
+  }
+
+  const Map& map_;
+  Vec3 point_;
+  Vec2 heading_;
+  LaneTypes types_;
+};
+
+}  // namespace
+
+LanePosition Map::follow(const LanePosition& last, Vec3 point, Vec2 heading, LaneTypes types) const {
+  const LaneId on = last.waypoint.lane;
+  const Projection here = project(centre_line(on), on, last.chord, point.xy());
+  if (here.inside() && !lane(on).junction) return here.position;
+  return Follower(*this, point, heading, types).settle(here);
+}
+
+}  // namespace roadtest

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "chord_tree.hpp"
+#include "road_shape.hpp"
+#include "roadtest/map/map.hpp"
+
+namespace roadtest {
+
+/// How far a chord may stray from its lane's centre.
+inline constexpr double chord_tolerance = 0.01;
+
+/// One lane section. Its lanes have consecutive ids, from the leftmost to the rightmost.
+struct Section {
+  double s = 0;
+  std::uint32_t first_lane = 0;
+  std::uint32_t end_lane = 0;
+};
+
+/// All that a Map holds.
+struct MapData {
+  std::string name;
+  std::string geo_reference;
+  std::vector<Diagnostic> warnings;
+
+  /// By RoadId.
+  std::vector<Road> roads;
+  std::vector<RoadShape> road_shapes;
+  std::vector<std::vector<Section>> sections;
+
+  /// By LaneId.
+  std::vector<Lane> lanes;
+  std::vector<LaneShape> lane_shapes;
+  std::vector<std::vector<CentrePoint>> centre_lines;
+  std::vector<std::span<const SignalLine>> lines_by_lane;
+
+  std::vector<Junction> junctions;
+  std::vector<Signal> signals;
+  std::vector<Controller> controllers;
+  std::vector<SignalLine> signal_lines;
+  std::vector<Crosswalk> crosswalks;
+  std::vector<MapObject> objects;
+  std::vector<Waypoint> spawn_points;
+
+  std::map<std::string, RoadId, std::less<>> roads_by_id;
+  std::map<std::string, JunctionId, std::less<>> junctions_by_id;
+  std::map<std::string, std::vector<SignalId>, std::less<>> signals_by_id;
+  std::array<ChordTree, 2> chord_trees;  ///< Of the driving lanes, which most queries want, and of the rest.
+
+  const Lane& lane(LaneId id) const { return lanes[index_of(id)]; }
+  const RoadShape& shape_under(LaneId id) const { return road_shapes[index_of(lane(id).road)]; }
+
+  TrackPoint centre(Waypoint at) const {
+    return shape_under(at.lane).at(at.s, record_at(lane_shapes[index_of(at.lane)].centre, at.s));
+  }
+  const Cubic& width_record(Waypoint at) const {
+    return record_at(lane_shapes[index_of(at.lane)].width, at.s);
+  }
+  double width(Waypoint at) const { return std::max(0.0, width_record(at).value(at.s)); }
+  LaneEdges edges(Waypoint at) const;
+
+  std::optional<RoadId> find_road(std::string_view id) const;
+  std::optional<LaneId> find_lane(const Section& section, int number) const;
+};
+
+}  // namespace roadtest

@@ -1,0 +1,169 @@
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "build.hpp"
+#include "map_limits.hpp"
+#include "roadtest/geometry/angle.hpp"
+#include "roadtest/geometry/bounds_tree.hpp"
+
+namespace roadtest {
+namespace {
+
+/// Anything lower is paint, or is driven over.
+constexpr double least_height = 0.05;
+/// Of the boxes that stand for an unbroken object.
+constexpr double barrier_piece = 4;
+
+ObjectMeasures between(const ObjectMeasures& a, const ObjectMeasures& b, double s) {
+  const double share = b.s > a.s ? (s - a.s) / (b.s - a.s) : 0;
+  const auto mix = [&](double ObjectMeasures::* measure) {
+    return a.*measure + (b.*measure - a.*measure) * share;
+  };
+  return {s,
+          mix(&ObjectMeasures::t),
+          mix(&ObjectMeasures::z_offset),
+          mix(&ObjectMeasures::length),
+          mix(&ObjectMeasures::width),
+          mix(&ObjectMeasures::height)};
+}
+
+/// Puts one object of the file, with its repeats, on its road.
+class Placer {
+ public:
+  Placer(const ObjectRecord& object, RoadId road, const Source& source, MapData& map)
+      : object_(object), road_(road), source_(source), map_(map) {}
+
+  void place() {
+    if (object_.repeats.empty()) add_copy(object_.measures);
+    for (const RepeatRecord& repeat : object_.repeats) {
+      const double first = std::max(repeat.first.s, 0.0);
+      const double span = std::min(repeat.last.s, road_length()) - first;
+      if (span < 0) continue;
+      if (repeat.spacing == 0 && !object_.crosswalk) {
+        add_barrier(repeat, first, span);
+        continue;
+      }
+      constexpr double rounding = 1e-9;
+      const double gaps = repeat.spacing == 0 ? 0 : span / repeat.spacing + rounding;
+      require_room(gaps);
+      for (int i = 0; i <= static_cast<int>(gaps); ++i) {
+        add_copy(between(repeat.first, repeat.last, first + i * repeat.spacing));
+      }
+    }
+  }
+
+ private:
+  /// An object's own axes.
+  struct Axes {
+    Vec3 origin;
+    Vec2 forward;
+  };
+
+  double road_length() const { return map_.roads[index_of(road_)].length; }
+
+  /// Past the road's ends, s runs straight on.
+  Axes axes_at(double s, double t, double z) const {
+    const double inside = std::clamp(s, 0.0, road_length());
+    const TrackPoint point = map_.road_shapes[index_of(road_)].at_t(inside, t);
+    return {point.position + with_z(point.reference.forward * (s - inside), z), point.reference.forward};
+  }
+
+  Vec3 point_of(const Corner& corner, const Axes& axes, const ObjectMeasures& at) const {
+    if (!corner.on_road)
+      return axes.origin + with_z(rotated({corner.at.x, -corner.at.y}, axes.forward), corner.at.z);
+    return axes_at(corner.at.x + at.s - object_.measures.s, corner.at.y + at.t - object_.measures.t,
+                   corner.at.z)
+        .origin;
+  }
+
+  void add_copy(const ObjectMeasures& at) {
+    Axes axes = axes_at(at.s, at.t, at.z_offset);
+    axes.forward = rotated(direction(-object_.heading), axes.forward);
+    for (const std::vector<Corner>& outline : object_.outlines) add_outline(outline, axes, at);
+    if (!object_.outlines.empty() || (object_.crosswalk && at.length * at.width <= 0)) return;
+    const double u = at.length / 2;
+    const double v = at.width / 2;
+    add_outline(std::array<Corner, 4>{{{.at = {-u, -v}}, {.at = {u, -v}}, {.at = {u, v}}, {.at = {-u, v}}}},
+                axes, at);
+  }
+
+  void add_outline(std::span<const Corner> corners, const Axes& axes, const ObjectMeasures& at) {
+    std::vector<Vec3> points;
+    double height = 0;
+    for (const Corner& corner : corners) {
+      points.push_back(checked(point_of(corner, axes, at)));
+      height = std::max(height, corner.height);
+    }
+    if (!object_.crosswalk) return add_box(points, axes, height > 0 ? height : at.height);
+    require_room(1);
+    if (points.size() >= 3) map_.crosswalks.push_back({road_, std::clamp(at.s, 0.0, road_length()), points});
+  }
+
+  /// The box along the object's axes that holds these points of its base.
+  void add_box(std::span<const Vec3> base, const Axes& axes, double height) {
+    Bounds local;
+    double bottom = infinity;
+    for (const Vec3& point : base) {
+      const Vec2 from_origin = point.xy() - axes.origin.xy();
+      local.include({dot(axes.forward, from_origin), cross(axes.forward, from_origin)});
+      bottom = std::min(bottom, point.z);
+    }
+    if (height < least_height || local.low == local.high) return;
+    require_room(1);
+    const Vec2 middle = axes.origin.xy() + rotated(lerp(local.low, local.high, 0.5), axes.forward);
+    map_.objects.push_back({object_.id,
+                            object_.name,
+                            object_.type,
+                            road_,
+                            {checked(with_z(middle, bottom + height / 2)), axes.forward,
+                             with_z((local.high - local.low) / 2, height / 2)}});
+  }
+
+  void add_barrier(const RepeatRecord& repeat, double first, double span) {
+    const auto pieces = static_cast<int>(std::ceil(span / barrier_piece));
+    for (int i = 0; i < pieces; ++i) {
+      const ObjectMeasures a = between(repeat.first, repeat.last, first + span * i / pieces);
+      const ObjectMeasures b = between(repeat.first, repeat.last, first + span * (i + 1) / pieces);
+      const Vec3 from = checked(axes_at(a.s, a.t, a.z_offset).origin);
+      const Vec3 to = checked(axes_at(b.s, b.t, b.z_offset).origin);
+      const Vec2 forward = normalized(to.xy() - from.xy());
+      const Vec3 aside = with_z(right_of(forward) * ((a.width + b.width) / 4), 0);
+      add_box(std::array{checked(from - aside), checked(to + aside)}, {from, forward},
+              (a.height + b.height) / 2);
+    }
+  }
+
+  Vec3 checked(Vec3 point) const {
+    if (length(point) <= map_limits::coordinate) return point;
+    fail(fmt::format("is not within {:g} km of the origin", map_limits::coordinate / 1000));
+  }
+
+  void require_room(double count) const {
+    if (count + static_cast<double>(map_.objects.size() + map_.crosswalks.size()) <= map_limits::objects)
+      return;
+    fail(fmt::format("makes too many objects: the limit is {}", map_limits::objects));
+  }
+
+  [[noreturn]] void fail(std::string_view cause) const {
+    source_.fail(object_.where,
+                 fmt::format("road {}: object {} {}", map_.roads[index_of(road_)].id, object_.id, cause));
+  }
+
+  const ObjectRecord& object_;
+  RoadId road_;
+  const Source& source_;
+  MapData& map_;
+};
+
+}  // namespace
+
+void place_objects(const MapRecords& records, const Source& source, MapData& map) {
+  for (std::size_t i = 0; i < records.roads.size(); ++i) {
+    for (const ObjectRecord& object : records.roads[i].objects)
+      Placer(object, id_at<RoadId>(i), source, map).place();
+  }
+}
+
+}  // namespace roadtest

@@ -1,0 +1,219 @@
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+
+#include <fmt/core.h>
+
+#include "build.hpp"
+#include "roadtest/geometry/angle.hpp"
+#include "roadtest/geometry/units.hpp"
+
+namespace roadtest {
+namespace {
+
+bool governs_vehicles(SignalKind kind) {
+  return kind != SignalKind::other && kind != SignalKind::pedestrian_light;
+}
+
+double s_on_road(const MapData& map, const SignalPlacement& placement) {
+  const std::size_t road = index_of(placement.road);
+  return std::clamp(placement.s, map.sections[road].front().s, map.roads[road].length);
+}
+
+Pose post_of(const MapData& map, const Signal& signal) {
+  const SignalPlacement& at = signal.placement;
+  const TrackPoint foot = map.road_shapes[index_of(at.road)].at_t(s_on_road(map, at), at.t);
+  return {foot.position + Vec3{0, 0, signal.z_offset},
+          wrapped(foot.reference.heading - signal.heading_offset)};
+}
+
+std::vector<LaneId> lanes_at(const MapData& map, RoadId road, double s) {
+  const Section& section = record_at(map.sections[index_of(road)], s);
+  std::vector<LaneId> lanes;
+  for (std::uint32_t i = section.first_lane; i < section.end_lane; ++i) lanes.push_back(LaneId{i});
+  return lanes;
+}
+
+/// Exporters disagree on orientation and on validity. A validity that names lanes of one direction is
+/// trusted; the orientation decides when it names both directions, or no lane that is there.
+std::vector<LaneId> governed_lanes(const MapData& map, const SignalPlacement& placement) {
+  const auto names_only_the_centre = [](LaneRange range) { return range.from == 0 && range.to == 0; };
+  if (!placement.validities.empty() && std::ranges::all_of(placement.validities, names_only_the_centre))
+    return {};
+
+  std::vector<LaneId> lanes = lanes_at(map, placement.road, s_on_road(map, placement));
+  const auto is_named = [&](LaneId id) {
+    const int number = map.lane(id).number;
+    return std::ranges::any_of(placement.validities,
+                               [&](LaneRange range) { return range.from <= number && number <= range.to; });
+  };
+  const bool names_lanes = std::ranges::any_of(lanes, is_named);
+  std::erase_if(lanes, [&](LaneId id) {
+    return !driving_lanes.contains(map.lane(id).type) || (names_lanes && !is_named(id));
+  });
+  const auto runs_with_s = [&](LaneId id) { return map.lane(id).with_s; };
+  const bool one_direction =
+      std::ranges::all_of(lanes, runs_with_s) || std::ranges::none_of(lanes, runs_with_s);
+  if (placement.orientation == Orientation::both || (names_lanes && one_direction)) return lanes;
+  std::erase_if(lanes,
+                [&](LaneId id) { return runs_with_s(id) != (placement.orientation == Orientation::with_s); });
+  return lanes;
+}
+
+/// The direction of the driving lane that is nearest to the sign.
+Orientation side_of(const MapData& map, const Signal& sign) {
+  const double s = s_on_road(map, sign.placement);
+  Orientation orientation = Orientation::both;
+  double least = infinity;
+  for (const LaneId id : lanes_at(map, sign.placement.road, s)) {
+    const double gap = distance(map.centre({id, s}).position.xy(), sign.pose.position.xy());
+    if (driving_lanes.contains(map.lane(id).type) && gap < least) {
+      least = gap;
+      orientation = map.lane(id).with_s ? Orientation::with_s : Orientation::against_s;
+    }
+  }
+  return orientation;
+}
+
+/// The first lane of the way through a junction that `id` is part of.
+LaneId start_of_way(const MapData& map, LaneId id) {
+  constexpr int most_lanes = 1000;  // The way may be a ring.
+  for (int i = 0; i < most_lanes; ++i) {
+    const Lane& lane = map.lane(id);
+    if (lane.predecessors.size() != 1 || map.lane(lane.predecessors.front()).junction != lane.junction) break;
+    id = lane.predecessors.front();
+  }
+  return id;
+}
+
+SignalLine line_on(const MapData& map, SignalId signal, Waypoint at) {
+  SignalLine line{.signal = signal, .at = at};
+  if (map.lane(at.lane).junction && map.signals[index_of(signal)].kind != SignalKind::speed_limit) {
+    const LaneId first = start_of_way(map, at.lane);
+    const std::vector<LaneId>& before = map.lane(first).predecessors;
+    line.ways = {first, at.lane};
+    line.at = before.size() == 1 ? Waypoint{before.front(), map.lane(before.front()).exit_s()}
+                                 : Waypoint{first, map.lane(first).entry_s()};
+  }
+  const TrackPoint centre = map.centre(line.at);
+  const LaneEdges edges = map.edges(line.at);
+  line.centre = centre.position;
+  line.forward = centre.forward(map.lane(line.at.lane).with_s);
+  line.across = {edges.left.xy(), edges.right.xy()};
+  return line;
+}
+
+void add_lines(MapData& map, SignalId signal, const SignalPlacement& placement) {
+  if (!governs_vehicles(map.signals[index_of(signal)].kind)) return;
+  for (const LaneId lane : governed_lanes(map, placement)) {
+    map.signal_lines.push_back(line_on(map, signal, {lane, s_on_road(map, placement)}));
+  }
+}
+
+void add_signal(MapData& map, RoadId road, const SignalRecord& record) {
+  const auto id = id_at<SignalId>(map.signals.size());
+  Signal& signal = map.signals.emplace_back(record.signal);
+  signal.placement.road = road;
+  signal.pose = record.stands_at.value_or(post_of(map, signal));
+  map.signals_by_id[signal.id].push_back(id);
+
+  SignalPlacement placement = signal.placement;
+  if (record.governs_its_side) placement.orientation = side_of(map, signal);
+  add_lines(map, id, placement);
+}
+
+void add_reference(MapData& map, RoadId road, const ReferenceRecord& record, Source& source) {
+  const auto named = map.signals_by_id.find(record.signal);
+  if (named == map.signals_by_id.end()) {
+    source.warn(record.where, fmt::format("road {}: it refers to signal {}, which is not in the file",
+                                          map.roads[index_of(road)].id, record.signal));
+    return;
+  }
+  const SignalId id = named->second.front();
+  SignalPlacement& placement = map.signals[index_of(id)].references.emplace_back(record.placement);
+  placement.road = road;
+  add_lines(map, id, placement);
+}
+
+/// Puts the lines in the order of lanes and of travel, and makes one of those that a signal has at one place.
+void merge_lines(MapData& map) {
+  const auto key = [&](const SignalLine& line) {
+    return std::tuple{line.at.lane, map.lane(line.at.lane).progress(line.at.s), line.signal};
+  };
+  std::ranges::stable_sort(map.signal_lines, {}, key);
+  std::vector<SignalLine> merged;
+  for (SignalLine& line : map.signal_lines) {
+    if (merged.empty() || key(merged.back()) != key(line)) {
+      merged.push_back(std::move(line));
+    } else if (std::vector<LaneId>& ways = merged.back().ways; ways.empty() || line.ways.empty()) {
+      ways.clear();
+    } else {
+      ways.insert(ways.end(), line.ways.begin(), line.ways.end());
+    }
+  }
+  map.signal_lines = std::move(merged);
+  map.lines_by_lane.resize(map.lanes.size());
+  for (SignalLine& line : map.signal_lines) {
+    std::ranges::sort(line.ways);
+    line.ways.erase(std::ranges::unique(line.ways).begin(), line.ways.end());
+    std::span<const SignalLine>& on_lane = map.lines_by_lane[index_of(line.at.lane)];
+    on_lane = {on_lane.empty() ? &line : on_lane.data(), on_lane.size() + 1};
+  }
+}
+
+void add_controller(MapData& map, const ControllerRecord& record, Source& source) {
+  const auto id = id_at<ControllerId>(map.controllers.size());
+  Controller& controller = map.controllers.emplace_back(Controller{record.id, record.sequence});
+  for (const std::string& name : record.signals) {
+    const auto named = map.signals_by_id.find(name);
+    if (named == map.signals_by_id.end()) {
+      source.warn(record.where,
+                  fmt::format("controller {}: its signal {} is not in the file", record.id, name));
+      continue;
+    }
+    // A light obeys one controller. Those that share an id get theirs together.
+    if (map.signals[index_of(named->second.front())].controller) continue;
+    for (const SignalId signal : named->second) {
+      map.signals[index_of(signal)].controller = id;
+      controller.signals.push_back(signal);
+    }
+  }
+}
+
+void add_controllers(const MapRecords& records, Source& source, MapData& map) {
+  std::map<std::string_view, std::size_t> by_id;
+  for (const ControllerRecord& record : records.controllers) {
+    by_id.emplace(record.id, map.controllers.size());
+    add_controller(map, record, source);
+  }
+  for (const JunctionRecord& junction : records.junctions) {
+    for (const auto& [name, sequence] : junction.controllers) {
+      const auto found = by_id.find(name);
+      if (found == by_id.end()) {
+        source.warn(junction.where,
+                    fmt::format("junction {}: its controller {} is not in the file", junction.id, name));
+        continue;
+      }
+      Controller& controller = map.controllers[found->second];
+      controller.junction = map.junctions_by_id.at(junction.id);
+      controller.sequence = sequence.value_or(controller.sequence);
+    }
+  }
+}
+
+}  // namespace
+
+void place_signals(const MapRecords& records, Source& source, MapData& map) {
+  for (std::size_t i = 0; i < records.roads.size(); ++i) {
+    for (const SignalRecord& signal : records.roads[i].signals) add_signal(map, id_at<RoadId>(i), signal);
+  }
+  for (std::size_t i = 0; i < records.roads.size(); ++i) {
+    for (const ReferenceRecord& reference : records.roads[i].references) {
+      add_reference(map, id_at<RoadId>(i), reference, source);
+    }
+  }
+  merge_lines(map);
+  add_controllers(records, source, map);
+}
+
+}  // namespace roadtest

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <variant>
+#include <vector>
+
+#include "profile.hpp"
+#include "roadtest/geometry/vector.hpp"
+
+/// OpenDRIVE's five geometries, already mirrored into CARLA's frame: headings and curvatures grow to the
+/// right.
+namespace roadtest {
+
+/// A point of a curve, with its derivatives by s.
+struct CurvePoint {
+  Vec2 position;
+  Vec2 forward{1, 0};
+  double heading = 0;
+  double speed = 1;      ///< Metres of curve per unit of s.
+  double turn_rate = 0;  ///< Radians per unit of s.
+};
+
+/// Each shape starts at the origin and heads along x.
+struct Line {
+  static CurvePoint at(double s) { return {.position = {s, 0}}; }
+};
+
+struct Arc {
+  double curvature = 0;
+
+  CurvePoint at(double s) const;
+};
+
+class Spiral {
+ public:
+  Spiral(double start_curvature, double end_curvature, double length);
+
+  CurvePoint at(double s) const;
+
+ private:
+  struct Knot {
+    double s;
+    Vec2 position;
+  };
+
+  double heading(double s) const { return s * (curvature_ + s * sharpness_ / 2); }
+  Vec2 travel(double from, double to) const;
+
+  double curvature_;
+  double sharpness_;
+  std::vector<Knot> knots_;
+};
+
+/// A poly3 or a paramPoly3, with s as the length along the curve.
+class CubicCurve {
+ public:
+  /// The curve for p from 0 to `p_end`, spread evenly over `length` of s.
+  CubicCurve(Cubic u, Cubic v, double p_end, double length);
+  /// The first `length` metres of the graph of `v`.
+  static CubicCurve graph_of(Cubic v, double length);
+
+  CurvePoint at(double s) const;
+  double true_length() const { return true_length_; }
+
+ private:
+  Vec2 velocity(double p) const { return {u_.slope(p), v_.slope(p)}; }
+
+  Cubic u_;
+  Cubic v_;
+  double true_length_ = 0;
+  Profile parameter_;  ///< p by s.
+};
+
+struct Geometry {
+  double s = 0;
+  double length = 0;  ///< Outside it, the curve stands still at its end.
+  Vec2 origin;
+  double heading = 0;
+  Vec2 forward{1, 0};
+  std::variant<Line, Arc, Spiral, CubicCurve> shape;
+
+  CurvePoint at(double road_s) const;
+};
+
+}  // namespace roadtest

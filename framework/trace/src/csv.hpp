@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "bytes.hpp"
+
+/// Comma-separated text, as programs write it and as spreadsheets save it.
+namespace roadtest::csv {
+
+/// Splits a file into rows of cells.
+class Scanner {
+ public:
+  struct Place {
+    std::uint64_t offset = 0;
+    int line = 1;
+  };
+
+  explicit Scanner(ByteFile file);
+
+  const std::string& name() const { return file_.name(); }
+  char delimiter() const { return delimiter_; }
+  Place place() const { return {file_.offset(), next_line_}; }
+  void restart(Place place, char delimiter);
+
+  /// Reads a row, or returns false at the end. Throws InputError for one of over 1 MB.
+  bool next();
+
+  /// Those up to the last that is not empty.
+  std::size_t cell_count() const { return filled_; }
+  /// Without quotes and without white space at its ends. Empty beyond the row's end.
+  std::string_view cell(std::size_t index) const;
+  /// Whether the file ends within a quoted cell of this row.
+  bool unclosed() const { return unclosed_; }
+  /// Whether the file ends in this row, with no line break and fewer cells than these.
+  bool cut_before(std::size_t cells) const { return !terminated_ && cells_.size() < cells; }
+  int line() const { return line_; }
+  SourcePosition position(std::size_t index) const;
+
+ private:
+  struct Cell {
+    std::size_t source = 0;  ///< Where it starts in `row_`.
+    std::size_t end = 0;     ///< Where it ends in `text_`.
+  };
+
+  std::size_t split(std::string_view bytes);
+
+  ByteFile file_;
+  char delimiter_ = ',';
+  int line_ = 0;
+  int next_line_ = 1;
+  std::string_view row_;
+  std::string text_;
+  std::vector<Cell> cells_;
+  std::size_t filled_ = 0;
+  bool unclosed_ = false;
+  bool terminated_ = false;
+};
+
+/// A cell that a spreadsheet takes for neither a formula nor another number, quoted if it has to be.
+std::string text_cell(std::string_view text);
+/// The text that `text_cell` was given.
+std::string_view cell_text(std::string_view cell);
+
+}  // namespace roadtest::csv

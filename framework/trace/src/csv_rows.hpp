@@ -1,0 +1,92 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "csv.hpp"
+#include "roadtest/base/id.hpp"
+#include "roadtest/model/actor.hpp"
+
+/// The rows of a CSV trace.
+namespace roadtest::csv {
+
+inline constexpr std::string_view header_row =
+    "time,actor,type,x,y,z,yaw,speed,throttle,brake,steer,length,width";
+
+/// Those of `header_row`, and one that is read but never written.
+enum class Column : std::uint8_t {
+  time,
+  actor,
+  type,
+  x,
+  y,
+  z,
+  yaw,
+  speed,
+  throttle,
+  brake,
+  steer,
+  length,
+  width,
+  role
+};
+inline constexpr std::size_t column_count = index_of(Column::role) + 1;
+
+/// One actor at one time, in the units of Frames.
+struct Row {
+  double time = 0;
+  Vec3 position;
+  std::optional<double> yaw;
+  std::optional<double> speed;
+  std::optional<Control> control;
+  std::uint32_t actor = 0;  ///< An index into `Rows::actors`.
+  int line = 0;
+};
+
+class Rows {
+ public:
+  /// Finds the header. Throws InputError when there is none, as `next` does for a bad row.
+  explicit Rows(ByteFile file);
+
+  const std::string& name() const { return scanner_.name(); }
+  /// Everyone so far, each with the first type and the first size that their rows give.
+  const std::vector<ActorInfo>& actors() const { return actors_; }
+
+  std::optional<Row> next();
+  void rewind() { scanner_.restart(first_row_, scanner_.delimiter()); }
+
+ private:
+  void find_header();
+  void read_header();
+  void check_shape() const;
+  std::uint32_t read_actor();
+  std::optional<Control> read_control();
+
+  std::string_view text(Column column) const;
+  std::optional<double> number(Column column);
+  std::optional<double> number(Column column, double low, double high);
+  double required(Column column);
+  void note_decimal_mark(Column column, char mark);
+  InputError error(Column column, std::string_view complaint) const;
+
+  Scanner scanner_;
+  Scanner::Place first_row_;
+  std::array<std::optional<std::size_t>, column_count> cells_;  ///< By Column.
+  std::size_t width_ = 0;
+
+  char decimal_mark_ = '\0';  ///< Until a number has shown it.
+  int decimal_line_ = 0;
+  std::optional<InputError> ambiguity_;  ///< Thrown at the end, unless a number settles the decimal mark.
+
+  std::vector<ActorInfo> actors_;
+  std::map<std::string, std::uint32_t, std::less<>> actor_named_;
+};
+
+}  // namespace roadtest::csv

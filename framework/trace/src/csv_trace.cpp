@@ -1,0 +1,242 @@
+// Frames to and from a CSV log, which has a row for each vehicle and walker at each tick.
+
+#include <algorithm>
+#include <iterator>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "csv_rows.hpp"
+#include "formats.hpp"
+#include "motion.hpp"
+#include "roadtest/base/files.hpp"
+#include "roadtest/geometry/units.hpp"
+
+namespace roadtest {
+namespace {
+
+/// A log that is not in order of time has to be sorted in memory.
+constexpr std::size_t most_unsorted_rows = 5'000'000;
+
+class CsvWriter final : public TraceWriter {
+ public:
+  CsvWriter(const std::filesystem::path& file, const TraceHeader& header)
+      : file_(file), controls_(header.evidence.controls) {
+    file_.stream() << csv::header_row << '\n';
+  }
+
+  void write(const Frame& frame) override {
+    for (std::size_t i = 0; i < frame.cast.size(); ++i) {
+      const ActorInfo& info = frame.cast[i];
+      if (i == labels_.size())
+        labels_.push_back(csv::text_cell(info.name) + ',' + csv::text_cell(info.blueprint) + ',');
+      if (frame.actors[i].present && info.kind != ActorKind::prop) {
+        add_row(frame.time, labels_[i], info, frame.actors[i]);
+      }
+    }
+    file_.stream() << rows_;
+    rows_.clear();
+  }
+
+  void finish() override { file_.commit(); }
+
+ private:
+  void add_row(double time, const std::string& label, const ActorInfo& info, const ActorState& state) {
+    const Vec3& at = state.pose.position;
+    add_cells({time});
+    rows_ += label;
+    add_cells({at.x, at.y, at.z, to_degrees(state.pose.yaw), state.speed()});
+    add_cells({state.control.throttle, state.control.brake, state.control.steer},
+              controls_ && info.kind == ActorKind::vehicle);
+    add_cells({2 * info.half_size.x, 2 * info.half_size.y}, info.half_size != Vec3{});
+    rows_.back() = '\n';
+  }
+
+  /// To six decimals, without the zeros at the end.
+  void add_cells(std::initializer_list<double> numbers, bool known = true) {
+    for (const double number : numbers) {
+      if (known) {
+        fmt::format_to(std::back_inserter(rows_), "{:.6f}", std::abs(number) <= 5e-7 ? 0 : number);
+        rows_.erase(rows_.find_last_not_of('0') + 1);
+        if (rows_.back() == '.') rows_.pop_back();
+      }
+      rows_ += ',';
+    }
+  }
+
+  OutputFile file_;
+  bool controls_;
+  std::vector<std::string> labels_;  ///< By ActorId: the cells of its name and its type.
+  std::string rows_;
+};
+
+class CsvReader final : public TraceReader {
+ public:
+  explicit CsvReader(ByteFile file) : rows_(std::move(file)) {
+    if (!survey()) sort_rows();
+    check_ticks();
+    rewind();
+    ids_.resize(rows_.actors().size());
+    pending_ = next_row();
+  }
+
+  const TraceHeader& header() const override { return header_; }
+  std::span<const Diagnostic> warnings() const override { return warnings_; }
+  void use_map(const Map& /*map*/) override {}
+
+  const Frame* next() override {
+    return motion_.next([this](Draft& draft) { return read(draft); });
+  }
+
+ private:
+  /// In which ticks one actor has rows.
+  struct Attendance {
+    std::int64_t last_tick = -1;
+    int last_line = 0;
+    std::size_t rows = 0;
+    std::size_t gaps = 0;
+    int after_first_gap = 0;  ///< A line.
+    bool always_controlled = true;
+  };
+
+  SourcePosition at_line(int line) const { return {.file = rows_.name(), .line = line}; }
+
+  std::optional<csv::Row> next_row() {
+    if (sorted_.empty()) return rows_.next();
+    return next_sorted_ < sorted_.size() ? std::optional(sorted_[next_sorted_++]) : std::nullopt;
+  }
+
+  void rewind() {
+    rows_.rewind();
+    next_sorted_ = 0;
+  }
+
+  /// Reads every row, and returns false as soon as one goes back in time.
+  bool survey() {
+    rewind();
+    attendance_.clear();
+    std::int64_t tick = -1;
+    double time = -infinity;
+    while (const std::optional<csv::Row> row = next_row()) {
+      if (row->time < time) return false;
+      if (std::exchange(time, row->time) < row->time) ++tick;
+      attendance_.resize(rows_.actors().size());
+      attend(*row, tick);
+    }
+    if (tick < 0) throw InputError({.file = rows_.name()}, "this log has a header, but no rows");
+    return true;
+  }
+
+  void attend(const csv::Row& row, std::int64_t tick) {
+    Attendance& actor = attendance_[row.actor];
+    if (actor.last_tick == tick) {
+      throw InputError(at_line(row.line),
+                       fmt::format("\"{}\" already has a row for {} s, on line {}",
+                                   rows_.actors()[row.actor].name, row.time, actor.last_line));
+    }
+    if (actor.rows++ > 0 && actor.last_tick + 1 < tick && actor.gaps++ == 0) actor.after_first_gap = row.line;
+    actor.last_tick = tick;
+    actor.last_line = row.line;
+    actor.always_controlled &= row.control.has_value();
+  }
+
+  void sort_rows() {
+    rewind();
+    while (const std::optional<csv::Row> row = rows_.next()) {
+      if (sorted_.size() == most_unsorted_rows) {
+        throw InputError(at_line(row->line), "a log of over 5 million rows must be in order of time");
+      }
+      sorted_.push_back(*row);
+    }
+    std::ranges::sort(sorted_, {}, [](const csv::Row& row) { return std::pair(row.time, row.line); });
+    survey();
+  }
+
+  /// An actor is absent from a tick in which it has no row, so actors on clocks of their own would never
+  /// meet.
+  void check_ticks() {
+    header_.evidence = {.lights = false, .bodies = true, .controls = true, .plans = false};
+    for (std::size_t i = 0; i < attendance_.size(); ++i) {
+      const ActorInfo& info = rows_.actors()[i];
+      const Attendance& actor = attendance_[i];
+      header_.evidence.bodies &= info.half_size != Vec3{};
+      header_.evidence.controls &= actor.always_controlled || info.kind != ActorKind::vehicle;
+      if (actor.gaps == 0) continue;
+      const std::string gap = fmt::format("\"{}\" has no row at the time before this one", info.name);
+      if (actor.gaps > 1 && 2 * actor.gaps > actor.rows) {
+        throw InputError(at_line(actor.after_first_gap),
+                         gap + ", nor at most others; give all actors the same times");
+      }
+      if (warnings_.empty())
+        warnings_.push_back({at_line(actor.after_first_gap), gap + ", and is absent then"});
+    }
+  }
+
+  bool read(Draft& draft) {
+    if (!pending_) return false;
+    Frame& frame = draft.frame;
+    draft.step = pending_->time - frame.time;
+    frame.tick = ticks_++;
+    frame.time = pending_->time;
+    for (ActorState& state : frame.actors) state.present = false;
+    for (; pending_ && pending_->time == frame.time; pending_ = next_row()) add_row(draft, *pending_);
+    return true;
+  }
+
+  void add_row(Draft& draft, const csv::Row& row) {
+    if (row.actor >= ids_.size()) throw InputError(at_line(row.line), "the file changed while it was read");
+    std::optional<ActorId>& id = ids_[row.actor];
+    if (!id) {
+      id = id_at<ActorId>(draft.frame.cast.size());
+      draft.frame.cast.push_back(rows_.actors()[row.actor]);
+      draft.frame.actors.emplace_back();
+      draft.given.emplace_back();
+    }
+    draft.frame.actors[index_of(*id)] = {.pose = {.position = row.position, .yaw = row.yaw.value_or(0)},
+                                         .control = row.control.value_or(Control{}),
+                                         .present = true};
+    draft.given[index_of(*id)] = {.yaw = row.yaw.has_value(), .speed = row.speed};
+  }
+
+  csv::Rows rows_;
+  std::vector<csv::Row> sorted_;  ///< Empty for a log that is in order.
+  std::size_t next_sorted_ = 0;
+  std::vector<Attendance> attendance_;
+  TraceHeader header_;
+  std::vector<Diagnostic> warnings_;
+
+  std::vector<std::optional<ActorId>> ids_;
+  std::optional<csv::Row> pending_;
+  std::int64_t ticks_ = 0;
+  MotionEstimator motion_;
+};
+
+/// Names the cause where a file is plainly not the text that a log has to be.
+void require_text(ByteFile& file) {
+  constexpr std::size_t sample_size = 256;
+  const std::string_view start = file.peek(sample_size);
+  const auto refuse = [&](std::string message) {
+    throw InputError({.file = file.name()}, std::move(message));
+  };
+  if (start.empty()) refuse("this file is empty");
+  if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF")) {
+    refuse("this file is in UTF-16; save it as CSV in UTF-8");
+  }
+  if (start.find('\0') != std::string_view::npos) {
+    refuse(
+        "byte 0 starts neither one of roadtest's traces nor a CARLA recording, and this is not CSV in UTF-8");
+  }
+}
+
+}  // namespace
+
+std::unique_ptr<TraceReader> read_csv_trace(ByteFile file) {
+  require_text(file);
+  return std::make_unique<CsvReader>(std::move(file));
+}
+
+std::unique_ptr<TraceWriter> write_csv_trace(const std::filesystem::path& file, const TraceHeader& header) {
+  return std::make_unique<CsvWriter>(file, header);
+}
+
+}  // namespace roadtest

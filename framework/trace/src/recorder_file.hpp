@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "bytes.hpp"
+#include "roadtest/trace/recording.hpp"
+
+/// The packets of a file from CARLA's recorder, as plain records in roadtest's units.
+namespace roadtest::recorder {
+
+/// It follows the format's 16-bit version: a 16-bit length, then the word.
+inline constexpr std::string_view magic{"\x0e\0CARLA_RECORDER", 16};
+
+/// A value that belongs to the actor with this id of CARLA's.
+template <class Value>
+using Records = std::vector<std::pair<std::uint32_t, Value>>;
+
+struct Velocity {
+  Vec3 linear;
+  double yaw_rate = 0;
+};
+
+struct Driving {
+  Control control;
+  int gear = 0;
+};
+
+/// All that lies between the start of a frame and its end.
+struct FrameRecords {
+  std::uint64_t number = 0;
+  double time = 0;
+  std::vector<std::uint8_t> packets;  ///< The id of each, skipped ones too.
+  std::vector<RecordedActor> added;
+  std::vector<std::uint32_t> removed;
+  Records<std::uint32_t> parents;
+  Records<std::uint32_t> collisions;
+  Records<Pose> poses;
+  Records<LightState> lights;
+  Records<Driving> controls;
+  Records<Velocity> velocities;
+  Records<Extent> extents;
+  Records<RecordedPhysics> physics;
+  Records<LightTiming> timings;
+};
+
+class File {
+ public:
+  /// Reads the header. Throws InputError on damage, as `read` does.
+  explicit File(ByteFile bytes);
+
+  const std::string& name() const { return bytes_.name(); }
+  const std::string& map() const { return map_; }
+  std::int64_t date() const { return date_; }
+  bool wide_vectors() const { return wide_; }
+  /// Where the frame starts that the file's end cuts through, once `read` has met it.
+  std::optional<std::uint64_t> cut_at() const { return cut_at_; }
+
+  /// Returns false when no whole frame is left.
+  bool read(FrameRecords& frame);
+  void rewind();
+
+ private:
+  struct Packet {
+    std::uint8_t id = 0;
+    std::uint32_t size = 0;
+    std::uint64_t offset = 0;
+  };
+
+  void read_header();
+  void learn_layout();
+  std::optional<Packet> next_packet();
+  void check_size(const Packet& packet);
+  bool frame_starts_ahead();
+  void read_start(FrameRecords& frame, ByteCursor payload);
+
+  ByteFile bytes_;
+  std::string map_;
+  std::int64_t date_ = 0;
+  bool wide_ = false;
+  std::uint64_t first_packet_ = 0;
+  std::optional<std::pair<std::uint64_t, double>> last_frame_;  ///< Its number and its time.
+  std::optional<std::uint64_t> cut_at_;
+};
+
+}  // namespace roadtest::recorder

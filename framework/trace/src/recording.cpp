@@ -1,0 +1,239 @@
+// From the records of CARLA's recorder to Frames.
+
+#include "roadtest/trace/recording.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "formats.hpp"
+#include "motion.hpp"
+#include "recorder_survey.hpp"
+#include "roadtest/base/text.hpp"
+
+namespace roadtest {
+namespace {
+
+using Kind = RecordedActor::Kind;
+
+/// Scenarios park their actors far below the map until they are needed. No road lies this far under both
+/// the origin and the lowest signal.
+constexpr double parking_depth = 40;
+/// A prop that is lower than this, such as dirt, is driven over.
+constexpr double least_prop_height = 0.2;
+/// How far a recorded light may stand from the post of the map's signal.
+constexpr double light_reach = 5;
+
+/// Nothing for sensors, signals, the spectator and the map's own scenery.
+std::optional<ActorKind> kind_in_frames(const RecordedActor& actor) {
+  if (actor.kind == Kind::vehicle) return ActorKind::vehicle;
+  if (actor.kind == Kind::walker) return ActorKind::walker;
+  const bool spawned_prop = actor.blueprint.starts_with("static.") && !actor.role.empty();
+  const bool flat = actor.extent && 2 * actor.extent->half_size.z < least_prop_height;
+  return spawned_prop && !flat ? std::optional(ActorKind::prop) : std::nullopt;
+}
+
+double lowest_road(const RecordingFacts& facts) {
+  double lowest = 0;
+  for (const RecordedActor& actor : facts.actors) {
+    if (actor.blueprint.starts_with("traffic.")) lowest = std::min(lowest, actor.pose.position.z);
+  }
+  return lowest - parking_depth;
+}
+
+const RecordedActor* light_at(const RecordingFacts& facts, Vec2 post) {
+  const RecordedActor* nearest = nullptr;
+  double least = light_reach;
+  for (const RecordedActor& actor : facts.actors) {
+    if (actor.kind != Kind::light || distance(actor.pose.position.xy(), post) >= least) continue;
+    nearest = &actor;
+    least = distance(actor.pose.position.xy(), post);
+  }
+  return nearest;
+}
+
+class RecordingReader final : public Recording {
+ public:
+  RecordingReader(ByteFile bytes, const ExtentCatalogue& catalogue)
+      : file_(std::move(bytes)), survey_(recorder::survey(file_)), lowest_road_(lowest_road(survey_.facts)) {
+    // Some servers give the map's whole path within the game.
+    header_.map = facts().map.substr(facts().map.find_last_of('/') + 1);
+    header_.evidence = {.lights = false, .bodies = true, .controls = survey_.controls, .plans = false};
+    choose_cast(catalogue);
+  }
+
+  const RecordingFacts& facts() const override { return survey_.facts; }
+  const TraceHeader& header() const override { return header_; }
+  std::span<const Diagnostic> warnings() const override { return survey_.warnings; }
+
+  void use_map(const Map& map) override {
+    header_.signals = signal_ids(map);
+    signals_of_light_.clear();
+    std::vector<std::string> missing;
+    for (std::size_t i = 0; i < map.signals().size(); ++i) {
+      const Signal& signal = map.signals()[i];
+      if (signal.kind != SignalKind::light) continue;
+      if (const RecordedActor* light = light_at(facts(), signal.pose.position.xy())) {
+        signals_of_light_[light->id].push_back(id_at<SignalId>(i));
+      } else {
+        missing.push_back(signal.id);
+      }
+    }
+    const bool has_lights = std::ranges::count(facts().actors, Kind::light, &RecordedActor::kind) > 0;
+    header_.evidence.lights = missing.empty() && (!signals_of_light_.empty() || !has_lights);
+    if (header_.evidence.lights || !has_lights) return;
+    warn(missing.empty() ? fmt::format("the recording has lights, and the map {} has none", map.name())
+                         : fmt::format("no recorded light stands within {} m of the signals {} of the map {}",
+                                       light_reach, listed(missing, "and"), map.name()));
+  }
+
+  const Frame* next() override {
+    return motion_.next([this](Draft& draft) { return read(draft); });
+  }
+
+ private:
+  struct Member {
+    ActorInfo info;
+    std::optional<ActorId> id;  ///< Once it has been added.
+    bool exists = false;
+  };
+
+  void warn(std::string message) { survey_.warnings.push_back({{.file = file_.name()}, std::move(message)}); }
+
+  void choose_cast(const ExtentCatalogue& catalogue) {
+    bool looked_up = false;
+    for (const RecordedActor& actor : facts().actors) {
+      const std::optional<ActorKind> kind = kind_in_frames(actor);
+      if (!kind) continue;
+      const std::optional<Extent> extent =
+          actor.extent || !catalogue ? actor.extent : catalogue(actor.blueprint);
+      looked_up |= extent && !actor.extent;
+      header_.evidence.bodies &= extent || kind == ActorKind::prop;
+      members_[actor.id].info = {.name = std::to_string(actor.id),
+                                 .role = actor.role,
+                                 .blueprint = actor.blueprint,
+                                 .kind = *kind,
+                                 .half_size = extent.value_or(Extent{}).half_size,
+                                 .box_centre = extent.value_or(Extent{}).centre};
+    }
+    if (looked_up) warn("the recording lacks the sizes of actors, so those of their blueprints are used");
+  }
+
+  bool read(Draft& draft) {
+    if (!file_.read(records_)) return false;
+    advance_clock(draft);
+    add_and_remove(draft);
+    move_actors(draft);
+    switch_lights(draft.frame);
+    report_collisions(draft.frame);
+    return true;
+  }
+
+  void advance_clock(Draft& draft) {
+    const double step = ticks_ == 0 ? 0 : records_.time - draft.frame.time;
+    draft.step = facts().late_poses ? last_step_ : step;
+    last_step_ = step;
+    draft.frame.tick = ticks_++;
+    draft.frame.time = records_.time;
+  }
+
+  /// Null unless it is in the cast by now.
+  Member* member(std::uint32_t id) {
+    const auto found = members_.find(id);
+    return found != members_.end() && found->second.id ? &found->second : nullptr;
+  }
+
+  void place(Frame& frame, const Member& actor, const Pose& pose) const {
+    ActorState& state = frame.actors[index_of(*actor.id)];
+    state.pose = pose;
+    state.present = actor.exists && pose.position.z > lowest_road_;
+  }
+
+  void add_and_remove(Draft& draft) {
+    Frame& frame = draft.frame;
+    for (const RecordedActor& added : records_.added) {
+      const auto found = members_.find(added.id);
+      if (found == members_.end()) continue;
+      Member& actor = found->second;
+      if (!actor.id) {
+        actor.id = id_at<ActorId>(frame.cast.size());
+        frame.cast.push_back(actor.info);
+        frame.actors.emplace_back();
+      }
+      actor.exists = true;
+      place(frame, actor, added.pose);
+    }
+    for (const std::uint32_t id : records_.removed) {
+      if (Member* actor = member(id)) actor->exists = frame.actors[index_of(*actor->id)].present = false;
+    }
+  }
+
+  void move_actors(Draft& draft) {
+    draft.given.assign(draft.frame.cast.size(), {});
+    for (const auto& [id, pose] : records_.poses) {
+      if (const Member* actor = member(id)) place(draft.frame, *actor, pose);
+    }
+    for (const auto& [id, velocity] : records_.velocities) {
+      const Member* actor = member(id);
+      if (actor == nullptr) continue;
+      ActorState& state = draft.frame.actors[index_of(*actor->id)];
+      state.velocity = velocity.linear;
+      state.yaw_rate = velocity.yaw_rate;
+      draft.given[index_of(*actor->id)].velocity = true;
+    }
+    for (const auto& [id, driving] : records_.controls) {
+      const Member* actor = member(id);
+      if (actor == nullptr) continue;
+      ActorState& state = draft.frame.actors[index_of(*actor->id)];
+      state.control = driving.control;
+      state.gear = driving.gear;
+    }
+  }
+
+  void switch_lights(Frame& frame) const {
+    frame.lights.resize(header_.signals.size(), LightState::off);
+    for (const auto& [id, state] : records_.lights) {
+      const auto found = signals_of_light_.find(id);
+      if (found == signals_of_light_.end()) continue;
+      for (const SignalId signal : found->second) frame.lights[index_of(signal)] = state;
+    }
+  }
+
+  /// Both parties may have a sensor, and each then reports the contact.
+  void report_collisions(Frame& frame) {
+    pairs_.clear();
+    for (const auto& [first, second] : records_.collisions) {
+      const Member* a = member(first);
+      const Member* b = member(second);
+      if (a == nullptr || (b != nullptr && b->id < a->id)) std::swap(a, b);
+      if (a != nullptr && a != b) pairs_.emplace_back(*a->id, b != nullptr ? b->id : std::nullopt);
+    }
+    std::ranges::sort(pairs_);
+    pairs_.erase(std::ranges::unique(pairs_).begin(), pairs_.end());
+    frame.events.clear();
+    for (const auto& [actor, other] : pairs_) frame.events.push_back({actor, Collision{.other = other}});
+  }
+
+  recorder::File file_;
+  recorder::Survey survey_;
+  double lowest_road_;
+  TraceHeader header_;
+  std::unordered_map<std::uint32_t, Member> members_;
+  std::unordered_map<std::uint32_t, std::vector<SignalId>> signals_of_light_;
+
+  recorder::FrameRecords records_;
+  std::vector<std::pair<ActorId, std::optional<ActorId>>> pairs_;
+  std::int64_t ticks_ = 0;
+  double last_step_ = 0;
+  MotionEstimator motion_;
+};
+
+}  // namespace
+
+std::unique_ptr<TraceReader> read_recording(ByteFile file, const ExtentCatalogue& catalogue) {
+  return std::make_unique<RecordingReader>(std::move(file), catalogue);
+}
+
+}  // namespace roadtest

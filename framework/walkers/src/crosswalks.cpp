@@ -1,0 +1,52 @@
+#include <algorithm>
+
+#include "convex.hpp"
+#include "mesh_parts.hpp"
+
+namespace roadtest::walkers {
+namespace {
+
+/// Painted outlines stop short of the kerb, by about 0.5 m in CARLA's towns.
+constexpr double growth = 1.4;
+
+double extent_along(std::span<const Vec3> corners, Vec2 axis) {
+  const auto along = [&](const Vec3& corner) { return dot(corner.xy(), axis); };
+  const auto [least, most] = std::ranges::minmax(corners, {}, along);
+  return along(most) - along(least);
+}
+
+/// The way that people go over a crosswalk: along its length, unless that is the way of the traffic.
+Vec2 walking_axis(const Map& map, std::span<const Vec3> hull) {
+  Vec2 lengthwise;
+  Vec3 from = hull.back();
+  for (const Vec3& to : hull) {
+    const Vec2 edge = normalized((to - from).xy());
+    if (lengthwise == Vec2{} ||
+        extent_along(hull, right_of(edge)) < extent_along(hull, right_of(lengthwise))) {
+      lengthwise = edge;
+    }
+    from = to;
+  }
+  const std::optional<LanePosition> lane = map.nearest(centre_of(hull));
+  if (!lane) return lengthwise;
+  const auto span_over_lane = [&](Vec2 axis) {
+    return extent_along(hull, axis) * std::abs(cross(axis, lane->forward));
+  };
+  return span_over_lane(lengthwise) >= span_over_lane(right_of(lengthwise)) ? lengthwise
+                                                                            : right_of(lengthwise);
+}
+
+}  // namespace
+
+void add_crosswalks(const Map& map, std::vector<NavPolygon>& polygons) {
+  for (const Crosswalk& crosswalk : map.crosswalks()) {
+    const std::vector<Vec3> hull = convex_hull(crosswalk.outline);
+    if (hull.empty()) continue;
+    const Vec3 step = with_z(walking_axis(map, hull) * growth, 0);
+    std::vector<Vec3> swept;
+    for (const Vec3& corner : hull) swept.insert(swept.end(), {corner - step, corner + step});
+    polygons.push_back({Area::crosswalk, convex_hull(swept), {}});
+  }
+}
+
+}  // namespace roadtest::walkers

@@ -1,0 +1,82 @@
+#include "roadtest/walkers/crowd.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "walker.hpp"
+
+namespace roadtest {
+
+using walkers::Walker;
+
+class Crowd::Manager {
+ public:
+  Manager(const TownView& town, const SearchBudget& budget, const Quirks& quirks)
+      : town_(town), commons_{.budget = budget, .quirks = quirks} {
+    check_budget(budget);
+  }
+
+  void add(const World& world, ActorId actor, const WalkerOptions& options, Random random) {
+    const Frame& frame = world.frame();
+    if (index_of(actor) >= frame.cast.size() || !frame.state(actor).present) {
+      throw InputError(fmt::format("there is no actor {}", index_of(actor)));
+    }
+    if (frame.info(actor).kind != ActorKind::walker) {
+      throw InputError(fmt::format("\"{}\" is not a walker, so it cannot walk", frame.info(actor).name));
+    }
+    commons_.mesh = &town_.mesh();
+    Walker walker(world, *commons_.mesh, actor, options, random);
+    remove(actor);
+    members_.insert(place_of(actor), std::move(walker));
+  }
+
+  void remove(ActorId actor) {
+    if (contains(actor)) members_.erase(place_of(actor));
+  }
+
+  bool contains(ActorId actor) const { return std::ranges::binary_search(members_, actor, {}, &Walker::id); }
+
+  Walker& member(ActorId actor) {
+    if (!contains(actor)) throw InputError(fmt::format("actor {} is not in the crowd", index_of(actor)));
+    return *place_of(actor);
+  }
+
+  void go_to(World& world, ActorId actor, Vec3 goal) { member(actor).go_to(world, commons_, goal); }
+
+  void step(World& world) {
+    const Frame& frame = world.frame();
+    std::erase_if(members_, [&](const Walker& walker) { return !frame.state(walker.id()).present; });
+    if (members_.empty()) return;
+    commons_.surroundings.sense(frame);
+    for (Walker& walker : members_) walker.step(world, commons_);
+  }
+
+ private:
+  std::vector<Walker>::iterator place_of(ActorId actor) {
+    return std::ranges::lower_bound(members_, actor, {}, &Walker::id);
+  }
+
+  const TownView& town_;
+  walkers::Commons commons_;
+  std::vector<Walker> members_;  ///< In id order.
+};
+
+Crowd::Crowd(const TownView& town, const SearchBudget& budget, const Quirks& quirks)
+    : manager_(std::make_unique<Manager>(town, budget, quirks)) {}
+Crowd::~Crowd() = default;
+Crowd::Crowd(Crowd&&) noexcept = default;
+Crowd& Crowd::operator=(Crowd&&) noexcept = default;
+
+void Crowd::add(const World& world, ActorId actor, const WalkerOptions& options, Random random) {
+  manager_->add(world, actor, options, random);
+}
+
+void Crowd::remove(ActorId actor) { manager_->remove(actor); }
+bool Crowd::contains(ActorId actor) const { return manager_->contains(actor); }
+void Crowd::go_to(World& world, ActorId actor, Vec3 goal) { manager_->go_to(world, actor, goal); }
+void Crowd::set_speed(ActorId actor, double speed) { manager_->member(actor).set_speed(speed); }
+bool Crowd::done(ActorId actor) const { return !contains(actor) || manager_->member(actor).done(); }
+void Crowd::step(World& world) { manager_->step(world); }
+
+}  // namespace roadtest

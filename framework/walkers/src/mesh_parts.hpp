@@ -1,0 +1,23 @@
+#pragma once
+
+#include <vector>
+
+#include "roadtest/map/map.hpp"
+#include "roadtest/model/nav_mesh.hpp"
+
+/// The stages of `build_mesh`.
+namespace roadtest::walkers {
+
+/// Edges this far apart still lie along each other: two roads sample the same curve at different points.
+inline constexpr double widest_seam = 0.1;
+
+/// Adds the strips of every lane that can be walked on.
+void add_strips(const Map& map, std::vector<NavPolygon>& polygons);
+
+/// Adds one polygon for each crosswalk, long enough to reach the sidewalks at its ends.
+void add_crosswalks(const Map& map, std::vector<NavPolygon>& polygons);
+
+/// Gives a portal to each two polygons that share an edge or overlap.
+void join_polygons(std::vector<NavPolygon>& polygons);
+
+}  // namespace roadtest::walkers

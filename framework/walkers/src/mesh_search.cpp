@@ -1,0 +1,93 @@
+#include "mesh_search.hpp"
+
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "roadtest/base/diagnostic.hpp"
+
+namespace roadtest::walkers {
+namespace {
+
+/// A node is a polygon, and its state the point where the way enters it.
+using MeshVisit = Visit<double, Vec3>;
+
+struct MeshSpace {
+  const NavMesh& mesh;
+  const NavPoint& goal;
+  const WalkOptions& options;
+
+  const NavPolygon& polygon_of(const MeshVisit& visit) const {
+    return mesh.polygon(static_cast<std::uint32_t>(visit.node));
+  }
+  bool is_goal(const MeshVisit& visit) const { return visit.node == goal.polygon; }
+  std::span<const Portal> edges(const MeshVisit& visit) const { return polygon_of(visit).portals; }
+
+  /// A visit to the goal's polygon includes the last stretch, so that the best way in wins.
+  MeshVisit enter(std::uint32_t polygon, Vec3 entry, double cost) const {
+    const double rest = distance(entry, goal.position);
+    if (polygon != goal.polygon) return {polygon, cost, rest, entry};
+    return {polygon, cost + rest * options.costs.of(mesh.polygon(polygon).area), 0, entry};
+  }
+
+  std::optional<MeshVisit> follow(const MeshVisit& from, const Portal& portal) const {
+    if (!allows(options.crossing, mesh.polygon(portal.to).area)) return std::nullopt;
+    const Vec3 entry = portal.middle();
+    const double step = distance(from.state, entry) * options.costs.of(polygon_of(from).area);
+    return enter(portal.to, entry, from.cost + step);
+  }
+};
+
+void check_cost(std::string_view area, double cost) {
+  if (std::isfinite(cost) && cost >= 1) return;
+  throw InputError(fmt::format("the cost of a {} is {}; it must be finite and at least 1", area, cost));
+}
+
+void check_end(const NavMesh& mesh, const NavPoint& end, Crossing crossing) {
+  if (end.polygon < mesh.polygon_count() && allows(crossing, mesh.polygon(end.polygon).area) &&
+      is_finite(end.position)) {
+    return;
+  }
+  throw InputError(fmt::format("a walk cannot start or end at ({}, {}) on polygon {}", end.position.x,
+                               end.position.y, end.polygon));
+}
+
+void check_options(const WalkOptions& options) {
+  check_cost("sidewalk", options.costs.sidewalk);
+  check_cost("crosswalk", options.costs.crosswalk);
+  check_cost("road", options.costs.road);
+  if (options.max_polygons < 0) {
+    throw InputError(fmt::format("max_polygons is {}; it cannot be negative", options.max_polygons));
+  }
+  if (!(options.margin >= 0)) {
+    throw InputError(fmt::format("a walk's margin is {} m; it must be at least 0", options.margin));
+  }
+}
+
+}  // namespace
+
+FoundWalk MeshSearch::find(const NavMesh& mesh, const NavPoint& from, const NavPoint& to,
+                           const WalkOptions& options) {
+  check_options(options);
+  check_end(mesh, from, options.crossing);
+  check_end(mesh, to, options.crossing);
+
+  const MeshSpace space{mesh, to, options};
+  FoundWalk found{.walk = {.from = from.position, .to = to.position, .crossing = options.crossing}};
+  Walk& walk = found.walk;
+  walk.report = search_.run(space, space.enter(from.polygon, from.position, 0), options.budget);
+  for (const MeshVisit& visit : search_.path(PartialPath::least_estimate)) {
+    walk.polygons.push_back(static_cast<std::uint32_t>(visit.node));
+    walk.cost = visit.cost;
+  }
+  truncate_path(walk.polygons, static_cast<std::size_t>(options.max_polygons), walk.report);
+  if (walk.polygons.empty()) return found;
+
+  const std::uint32_t last = walk.polygons.back();
+  const Vec3 end = last == to.polygon ? to.position : mesh.polygon(last).nearest(to.position.xy());
+  found.path = pull_tight(mesh, walk.polygons, from.position, end, options.margin);
+  for (const PathPoint& point : found.path) walk.points.push_back(point.position);
+  return found;
+}
+
+}  // namespace roadtest::walkers

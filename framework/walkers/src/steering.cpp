@@ -1,0 +1,172 @@
+#include "steering.hpp"
+
+#include <algorithm>
+
+#include "convex.hpp"
+#include "mesh_parts.hpp"
+#include "roadtest/geometry/angle.hpp"
+
+namespace roadtest::walkers {
+namespace {
+
+constexpr double slowing_distance = 0.6;
+
+constexpr double walker_range = 1.2;
+constexpr double walker_weight = 0.5;
+/// Of a walker's speed. However dense the throng, it still makes headway.
+constexpr double strongest_jostle = 0.6;
+
+/// CARLA's crowd grows a vehicle's box by this much all round, and by a little more in front.
+constexpr double box_growth = 0.8;
+constexpr double front_growth = 0.2;
+constexpr double vehicle_range = 0.8;
+constexpr double vehicle_weight = 4 * walker_weight;
+/// A walker starts to go round what stands in its way from this far.
+constexpr double obstacle_range = 2.5;
+
+double falloff(double gap, double range) { return gap < range ? (1 - gap / range) * (1 - gap / range) : 0; }
+
+Vec2 at_most(Vec2 v, double limit) { return dot(v, v) > limit * limit ? normalized(v) * limit : v; }
+
+Box grown(Box box, double all_round, double in_front = 0) {
+  box.centre += with_z(box.forward * (in_front / 2), 0);
+  box.half_size += {all_round + in_front / 2, all_round, 0};
+  return box;
+}
+
+/// The unit vector out of a box, at a point near it or inside.
+Vec2 way_out(const Box& box, Vec2 point) {
+  const Vec2 away = point - nearest_point(box, point);
+  if (dot(away, away) > 1e-12) return normalized(away);
+  return right_of(box.forward) * (cross(box.forward, point - box.centre.xy()) < 0 ? -1 : 1);
+}
+
+bool cuts_through(const Segment& way, const Box& box) {
+  const std::array<Vec2, 4> plan = corners(box);
+  return clip(way, std::array{with_z(plan[0], 0), with_z(plan[1], 0), with_z(plan[2], 0), with_z(plan[3], 0)})
+             .size() > 0;
+}
+
+/// The target, or if the obstacle hides it, the corner by which the way round is shortest.
+Vec2 way_round(const Box& obstacle, Vec2 from, Vec2 target) {
+  const Box solid = grown(obstacle, box_growth / 2);
+  if (!cuts_through({from, target}, solid)) return target;
+  const std::array<Vec2, 4> ring = corners(grown(obstacle, box_growth + vehicle_range / 2));
+  Vec2 best = target;
+  double shortest = infinity;
+  for (std::size_t first = 0; first < ring.size(); ++first) {
+    if (cuts_through({from, ring[first]}, solid)) continue;
+    for (std::size_t last = 0; last < ring.size(); ++last) {
+      const bool opposite = (first + 2) % ring.size() == last;
+      if (opposite || cuts_through({ring[last], target}, solid)) continue;
+      const double way =
+          distance(from, ring[first]) + distance(ring[first], ring[last]) + distance(ring[last], target);
+      if (way >= shortest) continue;
+      shortest = way;
+      best = ring[first];
+    }
+  }
+  return best;
+}
+
+/// Whether a point that is on no polygon lies in the seam at this portal.
+bool in_seam(const Portal& portal, Vec2 point) {
+  const Segment line{portal.left.xy(), portal.right.xy()};
+  const double share = nearest_share(line, point);
+  return share > 0 && share < 1 && distance(line, point) <= widest_seam;
+}
+
+}  // namespace
+
+void Surroundings::sense(const Frame& frame) {
+  walkers_.clear();
+  for (std::uint32_t i = 0; i < frame.cast.size(); ++i) {
+    if (frame.cast[i].kind != ActorKind::walker || !frame.actors[i].present) continue;
+    walkers_.push_back({frame.actors[i].pose.position.xy(), i});
+  }
+  grid_.assign(walkers_);
+  pressures_.assign(frame.cast.size(), {});
+  for (std::size_t i = 0; i < frame.cast.size(); ++i) {
+    if (!frame.actors[i].present) continue;
+    if (frame.cast[i].kind == ActorKind::walker) {
+      separate_from_walkers(frame, id_at<ActorId>(i));
+    } else {
+      push_away_from(frame, id_at<ActorId>(i));
+    }
+  }
+}
+
+void Surroundings::separate_from_walkers(const Frame& frame, ActorId walker) {
+  const Vec3 here = frame.state(walker).pose.position;
+  grid_.for_each_within(here.xy(), walker_range, [&](std::uint32_t other) {
+    if (other <= index_of(walker)) return;
+    const Vec3 away = here - frame.actors[other].pose.position;
+    const double gap = length(away.xy());
+    if (gap == 0 || std::abs(away.z) > other_level) return;
+    const Vec2 push = away.xy() * (walker_weight * falloff(gap, walker_range) / gap);
+    pressures_[index_of(walker)].from_walkers += push;
+    pressures_[other].from_walkers -= push;
+  });
+}
+
+void Surroundings::push_away_from(const Frame& frame, ActorId vehicle) {
+  const Box body = frame.body(vehicle);
+  const double reach = length(body.half_size.xy()) + obstacle_range;
+  grid_.for_each_within(body.centre.xy(), reach, [&](std::uint32_t walker) {
+    const Vec3 here = frame.actors[walker].pose.position;
+    if (std::abs(here.z - body.centre.z) > other_level) return;
+    Pressure& pressure = pressures_[walker];
+    const double gap = distance(nearest_point(grown(body, box_growth, front_growth), here.xy()), here.xy());
+    pressure.from_vehicles += way_out(body, here.xy()) * (vehicle_weight * falloff(gap, vehicle_range));
+    if (gap < pressure.obstacle_gap && frame.state(vehicle).speed() <= standing_speed) {
+      pressure.obstacle = vehicle;
+      pressure.obstacle_gap = gap;
+    }
+  });
+}
+
+Vec2 steer(const Seek& seek, const Pressure& pressure, const Frame& frame, double step) {
+  const double rest = distance(seek.from, seek.target);
+  const double pace = seek.is_last ? std::min(1.0, rest / slowing_distance) : 1;
+  const double speed = std::min(seek.speed * pace, rest / step);
+  const Vec2 aim =
+      pressure.obstacle ? way_round(frame.body(*pressure.obstacle), seek.from, seek.target) : seek.target;
+  const Vec2 jostle = at_most(pressure.from_walkers, strongest_jostle * speed);
+  return at_most(normalized(aim - seek.from) * speed + jostle + pressure.from_vehicles, seek.speed);
+}
+
+NavPoint slide(const NavMesh& mesh, const NavPoint& from, Vec2 to, Crossing crossing, Footing footing) {
+  const auto may_enter = [&](const Portal& portal) {
+    const Area area = mesh.polygon(portal.to).area;
+    return footing == Footing::sidewalk ? area == Area::sidewalk : allows(crossing, area);
+  };
+  const auto rank = [&](const NavPoint& point) {
+    const bool shunned = footing == Footing::far_kerb && mesh.polygon(point.polygon).area != Area::sidewalk;
+    return std::pair(distance_squared(point.position.xy(), to), shunned);
+  };
+
+  NavPoint best{from.polygon, mesh.polygon(from.polygon).nearest(to)};
+  while (rank(best) != std::pair(0.0, false)) {
+    const NavPoint before = best;
+    const std::span<const Portal> portals = mesh.polygon(before.polygon).portals;
+    for (const Portal& portal : portals) {
+      if (!may_enter(portal)) continue;
+      const NavPoint next{portal.to, mesh.polygon(portal.to).nearest(to)};
+      if (rank(next) < rank(best)) best = next;
+    }
+    if (best.polygon != before.polygon) continue;
+    const auto bridges = [&](const Portal& portal) { return may_enter(portal) && in_seam(portal, to); };
+    if (std::ranges::any_of(portals, bridges)) best.position = with_z(to, best.position.z);
+    break;
+  }
+  return best;
+}
+
+double turned(double yaw, Vec2 velocity, double step) {
+  constexpr double turn_rate = 6;  // Of the error, per second, at the speed below.
+  constexpr double brisk = 1.5;
+  const double share = std::min(1.0, turn_rate * step * std::min(1.0, length(velocity) / brisk));
+  return share > 0 ? wrapped(yaw + share * wrapped(angle_of(velocity) - yaw)) : yaw;
+}
+
+}  // namespace roadtest::walkers

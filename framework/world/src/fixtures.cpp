@@ -39,9 +39,10 @@ std::vector<Trigger> triggers_of(const Map& map) {
   return triggers;
 }
 
-std::vector<Box> boxes_of(const std::vector<Trigger>& triggers) {
-  std::vector<Box> boxes(triggers.size());
-  std::ranges::transform(triggers, boxes.begin(), &Trigger::box);
+template <class Things>
+std::vector<Box> boxes_of(const Things& things) {
+  std::vector<Box> boxes(things.size());
+  std::ranges::transform(things, boxes.begin(), &Things::value_type::box);
   return boxes;
 }
 
@@ -56,6 +57,6 @@ Trigger trigger_of(const Map& map, const SignalLine& line) {
 }
 
 World::Fixtures::Fixtures(const Map& map)
-    : triggers(triggers_of(map)), trigger_boxes(boxes_of(triggers)), objects({}) {}
+    : triggers(triggers_of(map)), trigger_boxes(boxes_of(triggers)), objects(boxes_of(map.objects())) {}
 
 }  // namespace roadtest

@@ -34,12 +34,17 @@ LanePosition ground_at(const Map& map, ActorKind kind, const Pose& pose) {
   if (!is_finite(pose)) throw InputError("an actor's place must be finite");
   const auto nearest = map.nearest(pose.position, lanes_for(kind));
   if (!nearest) throw InputError(fmt::format("{} has no lane for a {}", map.name(), word_for(kind)));
-  return *nearest;
-}
 
-/// A vehicle's and a prop's origin is on the ground, a walker's at its centre.
-double origin_height(const Blueprint& blueprint) {
-  return blueprint.kind == ActorKind::walker ? blueprint.half_size.z : 0;
+  // A lane's end is also the start of the next, and that is the one which the actor is about to use.
+  constexpr double hair = 0.001;
+  const Lane& lane = map.lane(nearest->waypoint.lane);
+  if (lane.successors.size() != 1 || lane.length() - lane.progress(nearest->waypoint.s) > hair)
+    return *nearest;
+  const Waypoint entry{lane.successors.front(), map.lane(lane.successors.front()).entry_s()};
+  const LanePosition next = map.position(entry);
+  const bool is_there = lanes_for(kind).contains(map.lane(entry.lane).type) &&
+                        distance(next.centre.xy(), pose.position.xy()) < hair;
+  return is_there ? next : *nearest;
 }
 
 std::shared_ptr<const VehicleModel> model_of(const Blueprint& blueprint) {
@@ -102,42 +107,55 @@ ActorId World::spawn(std::string name, const Blueprint& blueprint, const Pose& p
     throw InputError(
         fmt::format("there is no room for \"{}\": \"{}\" is in its place", name, frame_.info(*other).name));
 
+  // A vehicle's and a prop's origin is on the ground, a walker's at its centre.
+  const Vec3 box_centre{0, 0, blueprint.kind == ActorKind::walker ? 0 : half_size.z};
   const Vec2 forward = direction(pose.yaw);
-  Body body{.kind = blueprint.kind,
-            .radius = length(half_size.xy()),
-            .origin_height = origin_height(blueprint),
-            .model = model_of(blueprint)};
-  Drive drive;
-  if (body.kind == ActorKind::vehicle) {
-    body.motion = Body::Motion::parked;
-    body.mass = body.model->physics().mass;
-    drive = {.model = body.model.get(), .state = body.model->cruising(speed), .control = parking};
-  } else if (body.kind == ActorKind::walker) {
-    body.motion = Body::Motion::controlled;
-    body.mass = walker_mass;
-    body.walker_control = {forward, speed};
-  }
-  largest_radius_ = std::max(largest_radius_, body.radius);
-  has_props_ = has_props_ || body.kind == ActorKind::prop;
-
-  const auto actor = id_at<ActorId>(bodies_.size());
-  lane_positions_.push_back(ground_at(*map_, body.kind, pose));
-  frame_.cast.push_back({.name = std::move(name),
-                         .blueprint = blueprint.id,
-                         .kind = body.kind,
-                         .half_size = half_size,
-                         .box_centre = {0, 0, half_size.z - body.origin_height}});
-  frame_.actors.push_back({.pose = {.position = pose.position, .yaw = wrapped(pose.yaw)},
-                           .forward = forward,
-                           .velocity = with_z(forward * speed, 0),
-                           .gear = drive.state.gear,
-                           .present = true});
-  bodies_.push_back(std::move(body));
-  drives_.push_back(drive);
+  const ActorId actor = add(
+      {.name = std::move(name),
+       .blueprint = blueprint.id,
+       .kind = blueprint.kind,
+       .half_size = half_size,
+       .box_centre = box_centre},
+      {.pose = {.position = pose.position, .yaw = wrapped(pose.yaw)}, .velocity = with_z(forward * speed, 0)},
+      model_of(blueprint));
   stand_on_ground(actor);
-  index_neighbours();
-  if (blueprint.kind == ActorKind::vehicle) meet_triggers(actor);
+
+  Body& body = bodies_.back();
+  if (body.kind == ActorKind::walker) apply_control(actor, WalkerControl{forward, speed});
+  if (body.kind == ActorKind::vehicle) {
+    Drive& drive = drives_.back();
+    body.motion = Body::Motion::parked;
+    drive.state = drive.model->cruising(speed);
+    frame_.actors.back().gear = drive.state.gear;
+    meet_triggers(actor);
+  }
   return actor;
+}
+
+ActorId World::admit(ActorInfo info, const ActorState& state) {
+  if (!is_finite(info.half_size + info.box_centre))
+    throw InputError(fmt::format("the box of \"{}\" must be finite", info.name));
+  auto model = info.kind == ActorKind::vehicle ? std::make_shared<const VehicleModel>() : nullptr;
+  return add(std::move(info), state, std::move(model));
+}
+
+ActorId World::add(ActorInfo info, const ActorState& state, std::shared_ptr<const VehicleModel> model) {
+  lane_positions_.push_back(ground_at(*map_, info.kind, state.pose));
+  drives_.push_back({.model = model.get(), .control = parking});
+  bodies_.push_back({.kind = info.kind,
+                     .radius = length(info.half_size.xy()) + length(info.box_centre.xy()),
+                     .origin_height = info.half_size.z - info.box_centre.z,
+                     .mass = model ? model->physics().mass : walker_mass,
+                     .model = std::move(model)});
+  largest_radius_ = std::max(largest_radius_, bodies_.back().radius);
+  has_props_ = has_props_ || info.kind == ActorKind::prop;
+
+  frame_.cast.push_back(std::move(info));
+  ActorState& added = frame_.actors.emplace_back(state);
+  added.forward = direction(state.pose.yaw);
+  added.present = true;
+  index_neighbours();
+  return id_at<ActorId>(bodies_.size() - 1);
 }
 
 std::optional<ActorId> World::in_the_way(const Blueprint& blueprint, const Pose& pose) const {

@@ -40,6 +40,9 @@ class Agent {
   /// vehicle stays put, and the agent is done. An agent that was never given a destination roams.
   virtual void set_destination(World& world, Waypoint goal) = 0;
 
+  /// Follows a route that starts where the vehicle is, in place of one that it would plan.
+  virtual void set_route(World& world, const Route& route) = 0;
+
   /// In m/s.
   virtual void set_speed(double speed) = 0;
 

@@ -32,6 +32,7 @@ class BasicAgent : public Agent {
 
   Control run_step(World& world) override;
   void set_destination(World& world, Waypoint goal) override;
+  void set_route(World& world, const Route& route) override;
   void set_speed(double speed) override { local_planner_.set_speed(speed); }
   void change_lane(World& world, const LaneChange& change) override;
   bool done() const override { return local_planner_.done(); }
@@ -49,9 +50,6 @@ class BasicAgent : public Agent {
   bool at_red_light(const World& world, double range);
 
  private:
-  /// Plans to the goal from the end of `lead_in`, or else from the vehicle.
-  void route_to_goal(World& world, std::span<const RoutePoint> lead_in);
-
   ActorId vehicle_;
   BasicAgentOptions options_;
   LocalPlanner local_planner_;

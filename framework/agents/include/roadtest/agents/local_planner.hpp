@@ -53,7 +53,6 @@ class LocalPlanner {
 
  private:
   void roam(const Map& map);
-  RoutePoint choose_branch(const Map& map, const RoutePoint& fork);
   void drop_reached(const ActorState& vehicle);
 
   ActorId vehicle_;

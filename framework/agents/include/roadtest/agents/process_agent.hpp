@@ -33,6 +33,7 @@ class ProcessAgent : public Agent {
   /// Throws AgentFailure when the program ends, takes too long, or answers with anything but a control.
   Control run_step(World& world) override;
   void set_destination(World& world, Waypoint goal) override;
+  void set_route(World& world, const Route& route) override;
   void set_speed(double speed) override;
   void change_lane(World& world, const LaneChange& change) override;
   /// Whether it has come within 1 m of its goal, or has no route there.

@@ -53,6 +53,9 @@ class World {
   /// Stands a new actor on the ground at `pose`, moving forward at `speed` in a gear that suits. It gets the
   /// next id. Throws InputError, naming the other, when its box would meet another actor's.
   ActorId spawn(std::string name, const Blueprint& blueprint, const Pose& pose, double speed = 0);
+  /// Adds an actor exactly as given, as a replay needs: on no ground, and with no check for room. Only `move`
+  /// moves it.
+  ActorId admit(ActorInfo info, const ActorState& state);
   /// The actor whose box a spawn there would meet.
   std::optional<ActorId> in_the_way(const Blueprint& blueprint, const Pose& pose) const;
   void destroy(ActorId actor);
@@ -112,6 +115,7 @@ class World {
   void meet_signals();
   void sense_lane_invasions();
 
+  ActorId add(ActorInfo info, const ActorState& state, std::shared_ptr<const VehicleModel> model);
   void plan_lights();
   void roll(ActorId vehicle);
   void walk(ActorId walker);

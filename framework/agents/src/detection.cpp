@@ -1,0 +1,195 @@
+#include "roadtest/agents/detection.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "roadtest/geometry/angle.hpp"
+#include "roadtest/geometry/polygon.hpp"
+
+namespace roadtest {
+namespace {
+
+/// The lane of any type whose centre is nearest to an actor.
+const Lane& lane_of(const World& world, ActorId actor) {
+  const LanePosition& followed = world.lane_position(actor);
+  const Vec3 position = world.frame().state(actor).pose.position;
+  const bool no_other_is_nearer = distance(position.xy(), followed.centre.xy()) < followed.width / 4;
+  const LanePosition on = no_other_is_nearer ? followed : *world.map().nearest(position, LaneTypes::all());
+  return world.map().lane(on.waypoint.lane);
+}
+
+/// One look by one vehicle.
+class Look {
+ public:
+  Look(const World& world, ActorId vehicle, const LocalPlanner& planner, const Lookout& lookout)
+      : world_(world),
+        frame_(world.frame()),
+        planner_(planner),
+        lookout_(lookout),
+        on_(world.lane_position(vehicle)),
+        lane_(world.map().lane(on_.waypoint.lane)),
+        half_size_(frame_.info(vehicle).half_size),
+        front_(frame_.state(vehicle).pose) {
+    // CARLA's code moves its copy of the vehicle's location to the front, and measures everything from there.
+    const Vec2 tilt = direction(front_.pitch);
+    front_.position += with_z(frame_.state(vehicle).forward * tilt.x, -tilt.y) * half_size_.x;
+  }
+
+  std::optional<Obstacle> at(ActorId other) const {
+    const ActorState& state = frame_.state(other);
+    const double to_origin = distance(state.pose.position, front_.position);
+    if (to_origin > lookout_.range || distance(state.pose.position, on_.centre) >= lookout_.radius)
+      return std::nullopt;
+
+    const Lane& other_lane = lane_of(world_, other);
+    if ((uses_boxes() || other_lane.junction) && has_outline()) {
+      return outline_meets(frame_.body(other)) ? std::optional(Obstacle{other, to_origin}) : std::nullopt;
+    }
+    if (!watches(other_lane)) return std::nullopt;
+
+    const double half_length = frame_.info(other).half_size.x * direction(state.pose.pitch).x;
+    const Vec3 rear = state.pose.position - with_z(state.forward * half_length, 0);
+    const AngleRange angles{lookout_.low_angle, lookout_.high_angle, world_.options().quirks.open_angles};
+    if (!is_within_distance(rear, front_, lookout_.range, angles)) return std::nullopt;
+    return Obstacle{other, distance(rear, front_.position)};
+  }
+
+ private:
+  bool uses_boxes() const {
+    const bool leaves_lane = std::abs(planner_.offset()) + half_size_.y > on_.width / 2;
+    return lookout_.use_boxes || leaves_lane || lane_.junction;
+  }
+
+  bool in_range(const RoutePoint& point) const {
+    return distance(point.pose.position, front_.position) <= lookout_.range;
+  }
+
+  bool has_outline() const { return !planner_.done() && in_range(planner_.plan().front()); }
+
+  /// Whether `other` is the lane that it looks at, on its own road or on that of a point a little ahead.
+  bool watches(const Lane& other) const {
+    constexpr std::size_t steps_ahead = 3;
+    const int to_the_right = lane_.with_s ? -1 : 1;
+    const int shift = !lookout_.lane ? 0 : lookout_.lane == Side::right ? to_the_right : -to_the_right;
+    const auto matches = [&](const Lane& lane) {
+      return other.road == lane.road && other.number == lane.number + shift;
+    };
+    const RoutePoint* ahead = planner_.incoming(steps_ahead);
+    return matches(lane_) || (ahead && matches(world_.map().lane(ahead->waypoint.lane)));
+  }
+
+  /// CARLA's outline zigzags from side to side along the plan, and then returns to where it began.
+  template <class Visit>
+  void for_each_outline_edge(const Visit& visit) const {
+    const auto rung = [&](const Pose& pose) {
+      const Vec2 right = right_of(direction(pose.yaw));
+      return Segment{pose.position.xy() + right * (planner_.offset() + half_size_.y),
+                     pose.position.xy() + right * (planner_.offset() - half_size_.y)};
+    };
+    const Segment first = rung(front_);
+    Segment last = first;
+    visit(first);
+    for (const RoutePoint& point : planner_.plan()) {
+      if (!in_range(point)) break;
+      const Segment next = rung(point.pose);
+      visit({last.to, next.from});
+      visit(next);
+      last = next;
+    }
+    visit({last.to, first.from});
+  }
+
+  bool outline_meets(const Box& box) const {
+    // CARLA lists a box's corners in an order that makes a bow tie of it.
+    const auto [front_left, front_right, rear_right, rear_left] = corners(box);
+    const std::array bow_tie{rear_left, rear_right, front_left, front_right};
+    const Segment way_out{rear_left, rear_left + Vec2{4, 3} * (lookout_.range + length(box.half_size))};
+
+    bool meets = false;
+    bool inside = false;
+    for_each_outline_edge([&](const Segment& edge) {
+      for (std::size_t i = 0; i < bow_tie.size(); ++i)
+        meets = meets || crossing(edge, {bow_tie[i], bow_tie[(i + 1) % bow_tie.size()]});
+      meets = meets || contains(bow_tie, edge.from);
+      inside = inside != crossing(edge, way_out).has_value();
+    });
+    return meets || inside;
+  }
+
+  const World& world_;
+  const Frame& frame_;
+  const LocalPlanner& planner_;
+  const Lookout& lookout_;
+  const LanePosition& on_;
+  const Lane& lane_;
+  Vec3 half_size_;
+  Pose front_;
+};
+
+}  // namespace
+
+bool is_within_distance(Vec3 target, const Pose& from, double max_distance, const AngleRange& angles) {
+  constexpr double same_place = 0.001;
+  const Vec2 toward = target.xy() - from.position.xy();
+  if (length(toward) < same_place) return true;
+  if (length(toward) > max_distance) return false;
+
+  // The angle is from the pitched forward vector to the level one toward the target.
+  const Vec2 forward = direction(from.yaw);
+  const Vec2 tilt = direction(from.pitch);
+  const double ahead = dot(forward, toward);
+  const double angle = angle_of({ahead * tilt.x, length(Vec2{cross(forward, toward), ahead * tilt.y})});
+  return angles.open ? angles.low < angle && angle < angles.high
+                     : angles.low <= angle && angle <= angles.high;
+}
+
+std::optional<Obstacle> detect_obstacle(const World& world, ActorId vehicle, const LocalPlanner& planner,
+                                        const Lookout& lookout) {
+  const Frame& frame = world.frame();
+  const double reach = lookout.range + frame.info(vehicle).half_size.x;
+  std::optional<Obstacle> first;
+  world.neighbours().for_each_within(frame.state(vehicle).pose.position.xy(), reach, [&](std::uint32_t item) {
+    const auto other = id_at<ActorId>(item);
+    if (other == vehicle || frame.info(other).kind != lookout.kind || (first && first->actor < other)) return;
+    if (const auto seen = Look(world, vehicle, planner, lookout).at(other)) first = seen;
+  });
+  return first;
+}
+
+std::optional<SignalId> RedLightDetector::detect(const World& world, ActorId vehicle, double range) {
+  const Frame& frame = world.frame();
+  if (waiting_for_ && frame.light(*waiting_for_) == LightState::red) return waiting_for_;
+  waiting_for_.reset();
+
+  const LanePosition& on = world.lane_position(vehicle);
+  const RoadId road = world.map().lane(on.waypoint.lane).road;
+  if (road != road_) enter(world.map(), road);
+
+  const Pose& pose = frame.state(vehicle).pose;
+  const AngleRange ahead{0, pi / 2, world.options().quirks.open_angles};
+  for (const Trigger& trigger : triggers_) {
+    if (frame.light(trigger.signal) == LightState::red && dot(trigger.box.forward, on.forward) >= 0 &&
+        distance(trigger.box.centre, pose.position) <= range &&
+        is_within_distance(trigger.box.centre, pose, range, ahead)) {
+      waiting_for_ = trigger.signal;
+      break;
+    }
+  }
+  return waiting_for_;
+}
+
+void RedLightDetector::enter(const Map& map, RoadId road) {
+  // Room for any usual road at once, so that no later tick allocates.
+  constexpr std::size_t usual_most = 32;
+  triggers_.reserve(usual_most);
+  triggers_.clear();
+  road_ = road;
+  for (const LaneId lane : map.road(road).lanes) {
+    for (const SignalLine& line : map.signal_lines(lane)) {
+      if (map.signal(line.signal).kind == SignalKind::light) triggers_.push_back(trigger_of(map, line));
+    }
+  }
+}
+
+}  // namespace roadtest

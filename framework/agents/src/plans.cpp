@@ -1,0 +1,93 @@
+#include "plans.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "roadtest/agents/local_planner.hpp"
+
+namespace roadtest {
+namespace {
+
+/// CARLA draws a branch, and then takes the first that has the same label.
+RoutePoint choose_branch(const Map& map, const RoutePoint& fork, std::vector<Waypoint>& branches,
+                         Random& random) {
+  constexpr double look_ahead = 3;
+  std::array<Waypoint, 16> ways;
+  const std::size_t count = std::min(branches.size(), ways.size());
+  std::copy_n(branches.begin(), count, ways.begin());
+
+  const auto label = [&](Waypoint way) {
+    branches = map.next(way, look_ahead);
+    return compute_connection(fork.pose.yaw, map.pose(branches.empty() ? way : branches.front()).yaw);
+  };
+  const RoadOption drawn = label(ways[random.below(count)]);
+  return point_at(map, *std::ranges::find(ways, drawn, label), drawn);
+}
+
+std::optional<Waypoint> first_ahead(const Map& map, Waypoint from, double distance) {
+  const auto ahead = map.next(from, distance);
+  return ahead.empty() ? std::nullopt : std::optional(ahead.front());
+}
+
+std::optional<Waypoint> driving_lane_beside(const Map& map, Waypoint at, Side side) {
+  const auto beside = map.beside(at, side);
+  if (!beside) return std::nullopt;
+  const Lane& lane = map.lane(beside->lane);
+  return driving_lanes.contains(lane.type) && lane.with_s == map.lane(at.lane).with_s ? beside : std::nullopt;
+}
+
+}  // namespace
+
+RoutePoint point_at(const Map& map, Waypoint at, RoadOption option) { return {at, map.pose(at), option}; }
+
+void roam_on(const Map& map, Plan& plan, std::size_t count, double spacing, Random& random,
+             std::vector<Waypoint>& branches) {
+  for (std::size_t i = 0; i < count; ++i) {
+    branches = map.next(plan.back().waypoint, spacing);
+    std::erase_if(branches, [&](Waypoint way) { return !driving_lanes.contains(map.lane(way.lane).type); });
+    if (branches.empty()) return;
+    plan.push_back(branches.size() == 1 ? point_at(map, branches.front())
+                                        : choose_branch(map, plan.back(), branches, random));
+  }
+}
+
+Plan plan_to(World& world, ActorId vehicle, RoutePlanner& planner, Waypoint goal, Plan lead_in) {
+  Route route =
+      planner.plan(lead_in.empty() ? world.lane_position(vehicle).waypoint : lead_in.back().waypoint, goal);
+  if (!lead_in.empty() && !route.points.empty()) lead_in.pop_back();  // The route starts with it.
+  lead_in.insert(lead_in.end(), route.points.begin(), route.points.end());
+  world.report({vehicle, std::move(route)});
+  return lead_in;
+}
+
+Plan plan_lane_change(const World& world, ActorId vehicle, const LaneChange& change, double spacing) {
+  constexpr double shortest = 0.1;
+  constexpr double longest = 1000;
+  constexpr double shortening = 2;
+  const Map& map = world.map();
+  const Waypoint here = world.lane_position(vehicle).waypoint;
+  const Waypoint start = first_ahead(map, here, spacing).value_or(here);
+  const double wanted = std::clamp(change.duration * world.frame().state(vehicle).speed(), shortest, longest);
+
+  for (int cuts = 0; cuts * shortening < wanted; ++cuts) {
+    const auto end = first_ahead(map, start, wanted - cuts * shortening);
+    const auto across = end ? driving_lane_beside(map, *end, change.side) : std::nullopt;
+    if (!across) continue;
+    const auto option =
+        change.side == Side::left ? RoadOption::change_lane_left : RoadOption::change_lane_right;
+    Plan plan{point_at(map, here), point_at(map, start), point_at(map, *across, option)};
+    if (const auto after = first_ahead(map, *across, spacing)) plan.push_back(point_at(map, *after));
+    return plan;
+  }
+  const Lane& lane = map.lane(here.lane);
+  throw InputError(fmt::format(
+      "\"{}\" cannot change lane: lane {} of road {} has no driving lane of its direction on its {}",
+      world.frame().info(vehicle).name, lane.number, map.road(lane.road).id,
+      change.side == Side::left ? "left" : "right"));
+}
+
+}  // namespace roadtest

@@ -1,0 +1,1 @@
+roadtest_tests(oracles roadtest::oracles roadtest::routing)

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <gtest/gtest.h>
+
+#include "roadtest/model/expectation.hpp"
+
+namespace roadtest::test {
+
+/// Road 1 runs 300 m along x. From y = -5.5 to 9: a sidewalk, oncoming lane 1, lanes -1 and -2 (centres at
+/// y = 1.75 and 5.25) and a sidewalk. The centre line is solid; that between -1 and -2 is broken up to x = 100
+/// and solid from there. The limit is 50 km/h up to x = 200, then 30 km/h. Road 2 is the same, 6 m higher.
+const TownView& street();
+/// The street, with light "10" (signal 0) on lane -1 of road 1 at x = 150.
+const TownView& street_with_light();
+/// The same with a stop sign, or with a sign of 70 km/h.
+const TownView& street_with_stop_sign();
+const TownView& street_with_speed_sign();
+/// A lane along y = 1.75 forks at x = 100: straight on, or right round (100, 20). Light "10" (signal 0)
+/// governs only the straight way.
+const TownView& forked_road();
+/// A lane bends right round (0, 50), at a radius of 48.25 m, with a stop sign a quarter turn on.
+const TownView& bend();
+/// As for a log whose map was not found.
+const TownView& no_town();
+
+/// Frames that are made by hand. Cars are 4 m by 2 m, and walkers 0.5 m square.
+class Film {
+ public:
+  /// Each starts at rest, facing along x, in the latest Frame.
+  ActorId car(std::string name, Vec3 at, double yaw_degrees = 0);
+  ActorId walker(std::string name, Vec2 at);
+
+  Frame& frame() { return frames_.back(); }
+  const std::vector<Frame>& frames() const { return frames_; }
+  ActorState& state(ActorId actor) { return frame().actors[index_of(actor)]; }
+  void set_velocity(ActorId actor, Vec2 velocity) { state(actor).velocity = with_z(velocity, 0); }
+  void place(ActorId actor, Vec3 at, double yaw_degrees = 0);
+
+  /// Adds Frames in which everyone keeps its velocity.
+  void roll(double duration, double step = 0.1);
+  void drive(ActorId actor, Vec2 velocity, double duration, double step = 0.1);
+
+  template <class Options>
+  Verdict judge(const Options& options, const TownView& town = no_town(), Evidence evidence = {}) const {
+    return judged_by(*expect(options, Setting{town, evidence}));
+  }
+
+ private:
+  ActorId add(ActorInfo info, Vec3 at, double yaw_degrees);
+  Verdict judged_by(Expectation& expectation) const;
+
+  std::vector<Frame> frames_{1};
+};
+
+testing::AssertionResult passes(const Verdict& verdict);
+/// It passed, with a margin within 2 cm of this.
+testing::AssertionResult passes(const Verdict& verdict, double margin);
+/// It was put to the test and failed at that time, with those words in its message.
+testing::AssertionResult fails_at(const Verdict& verdict, double time, std::string_view words);
+testing::AssertionResult is_untested(const Verdict& verdict, std::string_view words);
+
+}  // namespace roadtest::test

@@ -1,0 +1,108 @@
+#include "roadtest/oracles/lane_keeping.hpp"
+
+#include <cmath>
+
+#include "film.hpp"
+#include "roadtest/geometry/units.hpp"
+
+namespace roadtest::test {
+namespace {
+
+Film standing(Vec3 at, double yaw_degrees = 0) {
+  Film film;
+  film.car("ego", at, yaw_degrees);
+  film.roll(0.2);
+  return film;
+}
+
+/// At 10 m/s along the street, and `sideways` m/s to the right.
+Film drifting(Vec2 from, double sideways, double duration, double step = 0.1) {
+  Film film;
+  film.drive(film.car("ego", with_z(from, 0)), {10, sideways}, duration, step);
+  return film;
+}
+
+double share_off_road(const Film& film, const TownView& town = street()) {
+  return 1 - *film.judge(StaysOnRoad{"ego", 1}, town).margin;
+}
+
+TEST(StaysOnRoad, MeasuresTheShareOfTheFootprintAtAnyAngle) {
+  EXPECT_NEAR(share_off_road(standing({50, 6.5, 0})), 0.25, 0.005);
+  EXPECT_NEAR(share_off_road(standing({50, 6.2, 0}, 90)), 0.3, 0.005);
+  EXPECT_NEAR(share_off_road(standing({50, 7, 0}, 37)), 0.5, 0.005);
+  // At 45 degrees a corner reaches 3 / sqrt(2) m sideways, and the 1 m of it that is out is a triangle of 1 m².
+  EXPECT_NEAR(share_off_road(standing({50, 8 - 3 / std::sqrt(2), 0}, 45)), 0.125, 0.005);
+  EXPECT_NEAR(share_off_road(standing({299.6, 1.75, 0})), 0.4, 0.005);
+  EXPECT_NEAR(share_off_road(standing({50, 80, 0})), 1, 1e-9);
+  EXPECT_NEAR(share_off_road(standing({50, 1.75, 20})), 1, 1e-9);
+}
+
+TEST(StaysOnRoad, FailsPastThirtyPerCent) {
+  EXPECT_TRUE(passes(drifting({10, 5.25}, 1, 1.3).judge(StaysOnRoad{"ego"}, street()), 0.025));
+  EXPECT_TRUE(fails_at(drifting({10, 5.25}, 1, 3).judge(StaysOnRoad{"ego"}, street()), 1.4,
+                       "of its footprint off the roadway; expected at most 30 %"));
+}
+
+TEST(StaysOnRoad, MarginSlopesWhileTheCarIsStillOnTheRoad) {
+  EXPECT_TRUE(passes(standing({50, 5.25, 0}).judge(StaysOnRoad{"ego"}, street()), 0.3 + 0.75 / 2));
+  EXPECT_TRUE(passes(standing({50, 1.75, 0}).judge(StaysOnRoad{"ego"}, street()), 0.3 + 4.25 / 2));
+  EXPECT_TRUE(passes(standing({50, -1.75, 6}, 180).judge(StaysOnRoad{"ego"}, street()), 0.3 + 0.75 / 2));
+}
+
+TEST(StaysOnRoad, AllTheWaysOfAJunctionAreRoadway) {
+  // Half on the straight way and half on the turn.
+  EXPECT_LT(share_off_road(standing({109, 3.2, 0}, 15), forked_road()), 0.01);
+  EXPECT_GT(share_off_road(standing({125, 5, 0}), forked_road()), 0.99);
+}
+
+TEST(KeepsDirection, MeasuresTheShareOnOncomingLanes) {
+  const KeepsDirection rule{"ego"};
+  EXPECT_TRUE(passes(standing({50, 1.75, 0}).judge(rule, street()), 0.3 + 0.75 / 2));
+  EXPECT_TRUE(passes(standing({50, -1.75, 0}, 180).judge(rule, street()), 0.3 + 0.75 / 2));
+  EXPECT_TRUE(passes(standing({50, 0.6, 0}).judge(rule, street()), 0.1));
+  EXPECT_TRUE(fails_at(drifting({10, 1.75}, -1, 3).judge(rule, street()), 1.4, "on oncoming lanes"));
+  EXPECT_TRUE(fails_at(standing({50, 5.25, 0}, 180).judge(rule, street()), 0, "100 %"));
+}
+
+TEST(KeepsDirection, LeavesJunctionsAndReversingAlone) {
+  EXPECT_TRUE(passes(standing({120, 1.75, 0}, 180).judge(KeepsDirection{"ego"}, forked_road())));
+  EXPECT_FALSE(standing({80, 1.75, 0}, 180).judge(KeepsDirection{"ego"}, forked_road()).passed);
+  Film film;
+  film.drive(film.car("ego", {50, 1.75, 0}), {-2, 0}, 3);
+  EXPECT_TRUE(passes(film.judge(KeepsDirection{"ego"}, street())));
+}
+
+TEST(NoSolidLineCrossing, FailsWhenACornerGoesOver) {
+  const NoSolidLineCrossing rule{"ego"};
+  EXPECT_TRUE(passes(drifting({10, 1.75}, -1, 0.5).judge(rule, street()), 0.25));
+  EXPECT_TRUE(fails_at(drifting({10, 1.75}, -1, 2).judge(rule, street()), 0.8,
+                       "ego went 0.05 m over the solid line on the left of lane -1 of road 1"));
+  EXPECT_TRUE(fails_at(drifting({10, 1.75}, -1, 2).judge(NoSolidLineCrossing{"ego", 0.5}, street()), 1.3, "0.55 m"));
+}
+
+TEST(NoSolidLineCrossing, AllowsAChangeOnlyWhereTheMarkIsBroken) {
+  const NoSolidLineCrossing rule{"ego"};
+  EXPECT_TRUE(passes(drifting({10, 1.75}, 1, 3.5).judge(rule, street())));
+  EXPECT_TRUE(fails_at(drifting({110, 1.75}, 1, 3.5).judge(rule, street()), 0.8, "right of lane -1"));
+  EXPECT_TRUE(fails_at(drifting({110, 5.25}, -1, 3.5).judge(rule, street()), 0.8, "left of lane -2"));
+  EXPECT_TRUE(fails_at(drifting({110, 1.75}, 1, 3.5, 3.5).judge(rule, street()), 3.5, "right of lane -1"));
+  // The change starts in time, but the left corners are late.
+  EXPECT_TRUE(fails_at(drifting({80, 1.75}, 1, 3.5).judge(rule, street()), 2.8, "right of lane -1"));
+}
+
+TEST(NoSolidLineCrossing, ACarThatStartsOnTheLineMayLeaveIt) {
+  EXPECT_TRUE(passes(drifting({10, 0.5}, 1, 1.2).judge(NoSolidLineCrossing{"ego"}, street())));
+  EXPECT_FALSE(drifting({10, 0.5}, -1, 2).judge(NoSolidLineCrossing{"ego"}, street()).passed);
+}
+
+TEST(LaneKeeping, NeedsAMapAndBodies) {
+  const Film film = standing({50, 1.75, 0});
+  EXPECT_THROW(film.judge(StaysOnRoad{"ego"}), InputError);
+  EXPECT_THROW(film.judge(KeepsDirection{"ego"}, street(), {.bodies = false}), InputError);
+  EXPECT_THROW(film.judge(NoSolidLineCrossing{"ego"}, street(), {.bodies = false}), InputError);
+  EXPECT_TRUE(is_untested(film.judge(StaysOnRoad{"hero"}, street()), "never appeared"));
+  EXPECT_TRUE(is_untested(film.judge(NoSolidLineCrossing{"hero"}, street()), "never appeared"));
+}
+
+}  // namespace
+}  // namespace roadtest::test

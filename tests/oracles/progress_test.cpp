@@ -1,0 +1,159 @@
+#include "roadtest/oracles/progress.hpp"
+
+#include <cmath>
+
+#include "film.hpp"
+#include "roadtest/geometry/units.hpp"
+
+namespace roadtest::test {
+namespace {
+
+constexpr ActorId ego{0};
+
+/// At 10 m/s along x from the origin, for 12 s.
+Film heading_for(Vec3 goal, double step = 0.1) {
+  Film film;
+  film.car("ego", {0, 0, 0});
+  film.frame().events.push_back({ego, GoalSet{goal}});
+  film.drive(ego, {10, 0}, 12, step);
+  return film;
+}
+
+TEST(Arrives, NeedsTheRadiusAtAnyStep) {
+  for (const double step : {0.1, 3.0}) {
+    EXPECT_TRUE(passes(heading_for({100, 1.5, 0}, step).judge(Arrives{"ego"}), 0.5));
+    const Verdict misses = heading_for({100, 3, 0}, step).judge(Arrives{"ego"});
+    EXPECT_TRUE(fails_at(misses, 12, "ego came no nearer than 3.00 m to its goal at (100.0, 3.0)"));
+    EXPECT_NEAR(*misses.margin, -1, 1e-9);
+  }
+}
+
+TEST(Arrives, NeedsToBeInTime) {
+  for (const double step : {0.1, 3.0}) {
+    EXPECT_TRUE(passes(heading_for({100, 0, 0}, step).judge(Arrives{"ego", 10}), 0.2));
+    const Verdict late = heading_for({100, 0, 0}, step).judge(Arrives{"ego", 9});
+    EXPECT_TRUE(fails_at(late, 9, "after 9.80 s; expected within 9.00 s"));
+    EXPECT_NEAR(*late.margin, -8, 1e-6);
+  }
+}
+
+TEST(Arrives, TheRoadBelowTheGoalDoesNotCount) {
+  EXPECT_TRUE(fails_at(heading_for({100, 0, 6}).judge(Arrives{"ego"}), 12, "never on the level"));
+}
+
+TEST(Arrives, OnlyTheLastGoalCounts) {
+  Film film = heading_for({100, 0, 0});
+  film.frame().events.push_back({ego, GoalSet{{150, 0, 0}}});
+  EXPECT_FALSE(film.judge(Arrives{"ego"}).passed);
+  film.roll(3);
+  EXPECT_TRUE(passes(film.judge(Arrives{"ego"})));
+}
+
+TEST(Arrives, AllMeansEveryoneWithAGoal) {
+  Film film = heading_for({100, 0, 0});
+  const ActorId walker = film.walker("kid", {0, 9});
+  EXPECT_TRUE(passes(film.judge(Arrives{"all"})));
+  EXPECT_TRUE(is_untested(film.judge(Arrives{"kid"}), "no goal"));
+  film.frame().events.push_back({walker, GoalSet{{5, 9, 0}}});
+  EXPECT_TRUE(fails_at(film.judge(Arrives{"all"}), 12, "kid came no nearer than 5.00 m"));
+}
+
+TEST(Arrives, ARecordingNeedsToBeToldTheGoal) {
+  const Film film = heading_for({500, 0, 0});
+  EXPECT_THROW(film.judge(Arrives{"ego"}, no_town(), {.plans = false}), InputError);
+  EXPECT_TRUE(passes(film.judge(Arrives{.actor = "ego", .to = Vec2{50, 0}}, no_town(), {.plans = false})));
+}
+
+/// Its front comes to rest `gap` short of x = 150.
+Film resting(double gap, LightState light = LightState::red, double y = 1.75) {
+  Film film;
+  film.car("ego", {98 - gap, y, 0});
+  film.frame().lights = {light};
+  film.drive(ego, {10, 0}, 5);
+  film.drive(ego, {0, 0}, 1);
+  return film;
+}
+
+TEST(Stops, NeedsTheGapToARedLight) {
+  const Stops rule{"ego", "red_light", 1, 5};
+  EXPECT_TRUE(passes(resting(1.5).judge(rule, street_with_light()), 0.5));
+  EXPECT_TRUE(passes(resting(4).judge(rule, street_with_light()), 1));
+  const Verdict early = resting(8).judge(rule, street_with_light());
+  EXPECT_TRUE(fails_at(early, 5, "ego stopped 8.00 m short of light \"10\" (road 1, lane -1); expected"));
+  EXPECT_NEAR(*early.margin, -3, 1e-6);
+  EXPECT_TRUE(fails_at(resting(0.5).judge(rule, street_with_light()), 5, "0.50 m short"));
+  EXPECT_TRUE(fails_at(resting(-1.5).judge(rule, street_with_light()), 4.9, "passed light \"10\""));
+}
+
+TEST(Stops, AGreenLightOrAnotherLanesProvesNothing) {
+  const Stops rule{"ego", "red_light"};
+  EXPECT_TRUE(is_untested(resting(3, LightState::green).judge(rule, street_with_light()), "never came to rest"));
+  EXPECT_TRUE(is_untested(resting(3, LightState::red, 5.25).judge(rule, street_with_light()), "a red light"));
+  EXPECT_THROW(resting(3).judge(rule, street_with_light(), {.lights = false}), InputError);
+}
+
+TEST(Stops, ACarThatNeverMovedDidNotStop) {
+  Film film;
+  film.car("ego", {145, 1.75, 0});
+  film.roll(1);
+  EXPECT_TRUE(fails_at(film.judge(Stops{"ego", "stop_sign"}, street_with_stop_sign()), 1, "never moved"));
+}
+
+TEST(Stops, MeasuresAlongABend) {
+  constexpr double radius = 48.25;
+  Film film;
+  film.car("ego", {0, 1.75, 0});
+  for (int degrees = 1; degrees <= 60; ++degrees) {
+    film.drive(ego, {8, 0}, 0.1);
+    const double angle = from_degrees(degrees);
+    film.place(ego, {radius * std::sin(angle), 50 - radius * std::cos(angle), 0}, degrees);
+  }
+  film.set_velocity(ego, {0, 0});
+  const double gap = radius * (pi / 6 - std::atan(2 / radius));
+  EXPECT_TRUE(passes(film.judge(Stops{"ego", "stop_sign", 0, 30}, bend()), 30 - gap));
+}
+
+TEST(Stops, BeforeABodyOnItsOwnWay) {
+  const auto with_car_at = [](Vec3 at) {
+    Film film = resting(3);
+    film.car("lead", at);
+    return film.judge(Stops{"ego", "lead", 0, 8}, street());
+  };
+  EXPECT_TRUE(passes(with_car_at({152, 1.75, 0}), 3));
+  EXPECT_TRUE(fails_at(with_car_at({160, 1.75, 0}), 6, "stopped 11.00 m short of vehicle \"lead\""));
+  for (const Vec3 elsewhere : {Vec3{152, 5.25, 0}, Vec3{138, 1.75, 0}, Vec3{152, 1.75, 6}})
+    EXPECT_TRUE(fails_at(with_car_at(elsewhere), 6, "never came to rest before vehicle \"lead\""));
+  EXPECT_TRUE(is_untested(resting(3).judge(Stops{"ego", "lead"}, street()), "never appeared"));
+}
+
+TEST(Stops, ACrashIsNoStop) {
+  Film film;
+  film.car("ego", {98, 1.75, 0});
+  const ActorId lead = film.car("lead", {152.01, 1.75, 0});
+  film.drive(ego, {10, 0}, 5);
+  film.frame().events.push_back({ego, Collision{lead}});
+  film.drive(ego, {0, 0}, 1);
+  EXPECT_TRUE(fails_at(film.judge(Stops{"ego", "lead"}, street()), 5, "ran into vehicle \"lead\" at 36.0 km/h"));
+}
+
+TEST(NotBlocked, CountsTheLongestStandOnEnd) {
+  Film film;
+  film.drive(film.car("ego", {0, 0, 0}), {0.05, 0}, 171, 1);
+  film.drive(ego, {1, 0}, 1, 1);
+  film.drive(ego, {0, 0}, 100, 1);
+  EXPECT_TRUE(passes(film.judge(NotBlocked{"ego"}), 10));
+  film.roll(100, 0.5);
+  EXPECT_TRUE(fails_at(film.judge(NotBlocked{"ego"}), 352, "from 172.00 s on"));
+}
+
+TEST(NotBlocked, ACarThatIsGoneIsNotBlocked) {
+  Film film;
+  film.car("ego", {0, 0, 0});
+  film.roll(10, 1);
+  film.state(ego).present = false;
+  film.roll(200, 1);
+  EXPECT_TRUE(passes(film.judge(NotBlocked{"all"}), 171));
+}
+
+}  // namespace
+}  // namespace roadtest::test

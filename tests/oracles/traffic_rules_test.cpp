@@ -1,0 +1,182 @@
+#include "roadtest/oracles/traffic_rules.hpp"
+
+#include <cmath>
+
+#include "film.hpp"
+#include "roadtest/geometry/units.hpp"
+
+namespace roadtest::test {
+namespace {
+
+constexpr ActorId ego{0};
+
+/// A car whose front is 49.5 m short of the line at x = 150.
+Film approach(LightState light = LightState::off, double y = 1.75, double z = 0) {
+  Film film;
+  film.car("ego", {98.5, y, z});
+  film.frame().lights = {light};
+  return film;
+}
+
+Verdict lights(const Film& film, const TownView& town = street_with_light()) {
+  return film.judge(ObeysLights{"ego"}, town);
+}
+
+TEST(ObeysLights, FailsWhenTheFrontPassesOnRed) {
+  Film film = approach(LightState::red);
+  film.drive(ego, {10, 0}, 8);
+  EXPECT_TRUE(fails_at(lights(film), 5, "ego passed light \"10\" (road 1, lane -1) on red at 36.0 km/h"));
+  EXPECT_NEAR(*lights(film).margin, -10, 1e-9);
+  EXPECT_TRUE(fails_at(film.judge(ObeysLights{"all"}, street_with_light()), 5, "on red"));
+}
+
+TEST(ObeysLights, FailsAtAnyStep) {
+  Film film = approach(LightState::red);
+  film.drive(ego, {10, 0}, 0.3, 0.01);
+  film.roll(9, 9);
+  EXPECT_TRUE(fails_at(lights(film), 9.3, "on red"));
+}
+
+TEST(ObeysLights, MarginIsTheDistanceToTheLineWhileRed) {
+  Film waits = approach(LightState::red);
+  waits.drive(ego, {10, 0}, 4.6);
+  waits.drive(ego, {0, 0}, 2);
+  waits.frame().lights = {LightState::green};
+  waits.drive(ego, {10, 0}, 2);
+  EXPECT_TRUE(passes(lights(waits), 3.5));
+
+  Film beats_it = approach(LightState::yellow);
+  beats_it.drive(ego, {10, 0}, 5.2);
+  beats_it.frame().lights = {LightState::red};
+  beats_it.roll(2);
+  EXPECT_TRUE(passes(lights(beats_it), 2.5));
+}
+
+TEST(ObeysLights, ALightThatSwitchesDuringTheStepGetsNoBlame) {
+  Film film = approach(LightState::yellow);
+  film.drive(ego, {10, 0}, 5);
+  film.frame().lights = {LightState::red};
+  film.roll(1);
+  EXPECT_TRUE(passes(lights(film)));
+}
+
+TEST(ObeysLights, IgnoresOtherLanesDirectionsAndLevels) {
+  for (const Vec2 y_and_z : {Vec2{5.25, 0}, Vec2{-1.75, 0}, Vec2{1.75, 6}}) {
+    Film film = approach(LightState::red, y_and_z.x, y_and_z.y);
+    film.drive(ego, {10, 0}, 8);
+    EXPECT_TRUE(passes(lights(film)));
+  }
+  Film against = approach(LightState::red);
+  against.place(ego, {170, 1.75, 0}, 180);
+  against.drive(ego, {-10, 0}, 4);
+  EXPECT_TRUE(passes(lights(against)));
+}
+
+TEST(ObeysLights, ANoisyLogDoesNotPassALineTwice) {
+  Film film = approach(LightState::green);
+  film.drive(ego, {10, 0}, 4.9);
+  film.drive(ego, {5.1, 0}, 0.1);
+  film.frame().lights = {LightState::red};
+  for (const double jitter : {-0.3, 0.3, -0.3, 0.3}) film.drive(ego, {jitter, 0}, 0.1);
+  EXPECT_TRUE(passes(lights(film)));
+}
+
+TEST(ObeysLights, ACarThatIsPutBeyondTheLineDidNotPassIt) {
+  Film film = approach(LightState::red);
+  film.roll(1);
+  film.place(ego, {160, 1.75, 0});
+  EXPECT_TRUE(passes(lights(film)));
+}
+
+Film through_the_fork(bool turns) {
+  Film film;
+  film.car("ego", {90.5, 1.75, 0});
+  film.frame().lights = {LightState::red};
+  film.drive(ego, {10, 0}, 0.9);
+  for (int degrees = 3; degrees < 80; degrees += 3) {
+    film.roll(0.1);
+    const double angle = from_degrees(degrees);
+    if (turns) film.place(ego, {100 + 18.25 * std::sin(angle), 20 - 18.25 * std::cos(angle), 0}, degrees);
+  }
+  return film;
+}
+
+TEST(ObeysLights, ALightGovernsOnlyItsOwnWaysThroughAJunction) {
+  EXPECT_TRUE(fails_at(lights(through_the_fork(false), forked_road()), 0.8, "on red"));
+  EXPECT_TRUE(passes(lights(through_the_fork(true), forked_road())));
+}
+
+TEST(ObeysLights, NeverPassesByDefault) {
+  Film film = approach(LightState::off);
+  film.drive(ego, {10, 0}, 8);
+  EXPECT_TRUE(is_untested(lights(film), "nothing tells"));
+  EXPECT_TRUE(is_untested(film.judge(ObeysLights{"hero"}, street_with_light()), "never appeared"));
+  EXPECT_THROW(film.judge(ObeysLights{"ego"}, street_with_light(), {.lights = false}), InputError);
+  EXPECT_THROW(film.judge(ObeysLights{"ego"}), InputError);
+  film.walker("kid", {0, 0});
+  EXPECT_THROW(film.judge(ObeysLights{"kid"}, street_with_light()), InputError);
+}
+
+/// It slows to `speed` for a second, starting `gap` short of the line, and drives on.
+Film pausing(double gap, double speed) {
+  Film film = approach();
+  film.drive(ego, {5, 0}, (49.5 - gap) / 5);
+  film.drive(ego, {speed, 0}, 1);
+  film.drive(ego, {4, 0}, 5);
+  return film;
+}
+
+TEST(ObeysStopSigns, NeedsAHaltWithinReachAndBeforeTheLine) {
+  const ObeysStopSigns rule{"ego"};
+  EXPECT_TRUE(passes(pausing(1.5, 0).judge(rule, street_with_stop_sign()), 0.1));
+  EXPECT_TRUE(passes(pausing(7.5, 0.06).judge(rule, street_with_stop_sign()), 0.04));
+  const Verdict rolls = pausing(1.5, 1).judge(rule, street_with_stop_sign());
+  EXPECT_TRUE(fails_at(rolls, 10.8, "stop sign \"10\" (road 1, lane -1) and was never slower than 3.6 km/h"));
+  EXPECT_NEAR(*rolls.margin, -0.9, 1e-9);
+  EXPECT_TRUE(fails_at(pausing(9.5, 0).judge(rule, street_with_stop_sign()), 11.4, "within 8.00 m"));
+  EXPECT_TRUE(passes(pausing(9.5, 0).judge(ObeysStopSigns{"ego", 10}, street_with_stop_sign())));
+  EXPECT_FALSE(pausing(-1, 0).judge(rule, street_with_stop_sign()).passed);
+}
+
+TEST(ObeysStopSigns, AHaltDoesNotCountForTheNextLap) {
+  Film film = pausing(1.5, 0);
+  film.place(ego, {98.5, 1.75, 0});
+  film.drive(ego, {10, 0}, 6);
+  EXPECT_TRUE(fails_at(film.judge(ObeysStopSigns{"ego"}, street_with_stop_sign()), 20.6, "never slower"));
+}
+
+TEST(ObeysSpeedLimit, AllowsFivePerCentOverTheRecord) {
+  Film film = approach();
+  film.drive(ego, {14, 0}, 2);
+  EXPECT_TRUE(passes(film.judge(ObeysSpeedLimit{"ego"}, street()), from_kmh(52.5) - 14));
+  EXPECT_TRUE(fails_at(film.judge(ObeysSpeedLimit{.actor = "ego", .limits_from_signs = true}, street()), 0,
+                       "limit is 30.0 km/h"));
+  film.drive(ego, {15, 0}, 1);
+  EXPECT_TRUE(fails_at(film.judge(ObeysSpeedLimit{"ego"}, street()), 2,
+                       "ego drove at 54.0 km/h where the limit is 50.0 km/h; expected at most 52.5 km/h"));
+}
+
+TEST(ObeysSpeedLimit, GivesTimeToSlowDownForALowerLimit) {
+  Film film = approach();
+  film.drive(ego, {10, 0}, 14);
+  EXPECT_TRUE(fails_at(film.judge(ObeysSpeedLimit{"ego"}, street()), 12.2, "limit is 30.0 km/h"));
+  EXPECT_TRUE(fails_at(film.judge(ObeysSpeedLimit{.actor = "ego", .grace = 0}, street()), 10.2, "30.0"));
+}
+
+TEST(ObeysSpeedLimit, ASignOnTheOwnLaneBeatsTheRecords) {
+  for (const double y : {1.75, 5.25}) {
+    Film film = approach(LightState::off, y);
+    film.drive(ego, {10, 0}, 6);
+    film.drive(ego, {19, 0}, 6);
+    EXPECT_EQ(film.judge(ObeysSpeedLimit{"ego"}, street_with_speed_sign()).passed, y == 1.75);
+  }
+}
+
+TEST(ObeysSpeedLimit, IsThirtyWhereTheMapSaysNothing) {
+  Film film;
+  film.drive(film.car("ego", {10, 1.75, 0}), {8, 0}, 2);
+  EXPECT_TRUE(passes(film.judge(ObeysSpeedLimit{"ego"}, forked_road()), from_kmh(31.5) - 8));
+}
+
+}  // namespace
+}  // namespace roadtest::test

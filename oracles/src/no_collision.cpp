@@ -37,20 +37,22 @@ struct Body {
 
 /// A box that lay inside the body throughout its step if moved along the chord, put at the step's start.
 /// Turning and accelerating take the body off the chord, so long steps never invent a collision.
-Box core_at_start(const Body& body, double elapsed) {
+std::optional<Box> core_at_start(const Body& body, double elapsed) {
   const double bow = distance(body.velocity, body.velocity_before) * elapsed / 8;
   const double swing = distance(body.box.forward, body.forward_before) * body.radius;
   Box core = body.box;
   core.centre = core.centre - with_z(body.shift, 0);
-  core.half_size.x = std::max(0.0, core.half_size.x - bow - swing);
-  core.half_size.y = std::max(0.0, core.half_size.y - bow - swing);
-  return core;
+  core.half_size = core.half_size - Vec3{bow + swing, bow + swing, 0};
+  return std::min(core.half_size.x, core.half_size.y) < 0 ? std::nullopt : std::optional(core);
 }
 
 /// The least clearance strictly between the two Frames, which is always that of two corners.
 double clearance_in_passing(const Body& a, const Body& b, double elapsed) {
-  const Box first = core_at_start(a, elapsed);
-  const Box second = core_at_start(b, elapsed);
+  const std::optional<Box> core_a = core_at_start(a, elapsed);
+  const std::optional<Box> core_b = core_at_start(b, elapsed);
+  if (!core_a || !core_b) return infinity;
+  const Box& first = *core_a;
+  const Box& second = *core_b;
   if (std::abs(first.centre.z - second.centre.z) > first.half_size.z + second.half_size.z) return infinity;
   if (time_to_collision(first, a.shift, second, b.shift) <= 1) return 0;
   double least = infinity;

@@ -14,16 +14,17 @@ namespace roadtest::test {
 namespace {
 
 RoutingTown town_of(const std::string& body) {
-  return RoutingTown(parse_opendrive(R"(<OpenDRIVE><header revMajor="1" revMinor="6"/>)" + body + "</OpenDRIVE>"));
+  return RoutingTown(
+      parse_opendrive(R"(<OpenDRIVE><header revMajor="1" revMinor="6"/>)" + body + "</OpenDRIVE>"));
 }
 
 std::string lane(int id, std::string_view type, double width, std::string_view more = "") {
-  return fmt::format(R"(<lane id="{}" type="{}"><width sOffset="0" a="{}" b="0" c="0" d="0"/>{}</lane>)", id, type,
-                     width, more);
+  return fmt::format(R"(<lane id="{}" type="{}"><width sOffset="0" a="{}" b="0" c="0" d="0"/>{}</lane>)", id,
+                     type, width, more);
 }
 
 std::string signal_record(std::string_view type, double s, std::string_view more = "", int valid_lane = -1) {
-  return fmt::format(R"(<signal id="10" s="{}" t="-8" orientation="+" country="OpenDRIVE" type="{}" {}>
+  return fmt::format(R"(<signal id="10" s="{0}" t="-8" orientation="+" country="OpenDRIVE" type="{1}" {2}>
                           <validity fromLane="{3}" toLane="{3}"/></signal>)",
                      s, type, more, valid_lane);
 }
@@ -40,11 +41,14 @@ std::string street_road(int id, double height, std::string_view signals) {
              <right>{}{}{}</right></laneSection></lanes>
            <signals>{}</signals></road>)",
       id, height, lane(2, "sidewalk", 2), lane(1, "driving", 3.5),
-      lane(-1, "driving", 3.5, R"(<roadMark sOffset="0" type="broken"/><roadMark sOffset="100" type="solid"/>)"),
+      lane(-1, "driving", 3.5,
+           R"(<roadMark sOffset="0" type="broken"/><roadMark sOffset="100" type="solid"/>)"),
       lane(-2, "driving", 3.5), lane(-3, "sidewalk", 2), signals);
 }
 
-RoutingTown street_of(std::string_view signals) { return town_of(street_road(1, 0, signals) + street_road(2, 6, "")); }
+RoutingTown street_of(std::string_view signals) {
+  return town_of(street_road(1, 0, signals) + street_road(2, 6, ""));
+}
 
 /// One lane from (x, 0), straight or bending right.
 std::string single_lane(int id, int junction, double x, double length, double radius, std::string_view links,
@@ -69,8 +73,9 @@ RoutingTown make_fork() {
   return town_of(
       single_lane(1, -1, 0, 100, 0, R"(<successor elementType="junction" elementId="9"/>)",
                   signal_record("1000001", 99, R"(dynamic="yes")", 0)) +
-      single_lane(2, 9, 100, 30, 0, back,
-                  R"(<signalReference id="10" s="0" t="0" orientation="+"><validity fromLane="-1" toLane="-1"/>
+      single_lane(
+          2, 9, 100, 30, 0, back,
+          R"(<signalReference id="10" s="0" t="0" orientation="+"><validity fromLane="-1" toLane="-1"/>
                      </signalReference>)") +
       single_lane(3, 9, 100, 10 * pi, 20, back) + R"(<junction id="9">)" + connection(2) + connection(3) +
       "</junction>");
@@ -90,7 +95,9 @@ testing::AssertionResult reported(bool is_right, const Verdict& verdict) {
                         verdict.margin.value_or(NAN), verdict.message);
 }
 
-bool says(const Verdict& verdict, std::string_view words) { return verdict.message.find(words) != std::string::npos; }
+bool says(const Verdict& verdict, std::string_view words) {
+  return verdict.message.find(words) != std::string::npos;
+}
 
 }  // namespace
 
@@ -110,7 +117,8 @@ const TownView& street_with_stop_sign() {
 }
 
 const TownView& street_with_speed_sign() {
-  static const RoutingTown town = street_of(signal_record("274", 150, R"(subtype="70" value="70" unit="km/h")"));
+  static const RoutingTown town =
+      street_of(signal_record("274", 150, R"(subtype="70" value="70" unit="km/h")"));
   return town;
 }
 
@@ -130,11 +138,13 @@ const TownView& no_town() {
 }
 
 ActorId Film::car(std::string name, Vec3 at, double yaw_degrees) {
-  return add({std::move(name), "", "vehicle.test", ActorKind::vehicle, {2, 1, 0.75}, {0, 0, 0.75}}, at, yaw_degrees);
+  return add({std::move(name), "", "vehicle.test", ActorKind::vehicle, {2, 1, 0.75}, {0, 0, 0.75}}, at,
+             yaw_degrees);
 }
 
 ActorId Film::walker(std::string name, Vec2 at) {
-  return add({std::move(name), "", "walker.test", ActorKind::walker, {0.25, 0.25, 0.9}, {}}, with_z(at, 0.9), 0);
+  return add({std::move(name), "", "walker.test", ActorKind::walker, {0.25, 0.25, 0.9}, {}}, with_z(at, 0.9),
+             0);
 }
 
 ActorId Film::add(ActorInfo info, Vec3 at, double yaw_degrees) {

@@ -1,0 +1,66 @@
+#include "actor_pairing.hpp"
+
+#include <algorithm>
+#include <map>
+#include <string_view>
+#include <tuple>
+#include <utility>
+
+namespace roadtest {
+namespace {
+
+/// Two actors with nothing else in common are the same one when they start within this many metres.
+constexpr double same_start = 2;
+
+}  // namespace
+
+ActorPairing::ActorPairing(TraceSummary trace) : trace_(std::move(trace)), claimants_(trace_.actors.size()) {
+  std::map<std::string_view, int> holders;
+  for (const ActorSummary& actor : trace_.actors) ++holders[actor.info.role];
+  for (const ActorSummary& actor : trace_.actors) {
+    sole_in_role_.push_back(!actor.info.role.empty() && holders[actor.info.role] == 1);
+  }
+}
+
+void ActorPairing::update(const Frame& frame, const std::vector<ActorState>& expected) {
+  seen_.resize(frame.cast.size());
+  partners_.resize(frame.cast.size());
+  std::vector<std::tuple<Clue, double, ActorId, ActorId>> candidates;
+  for (std::size_t i = 0; i < seen_.size(); ++i) {
+    if (seen_[i] || !frame.actors[i].present || frame.cast[i].kind == ActorKind::prop) continue;
+    seen_[i] = true;
+    for (std::size_t k = 0; k < trace_.actors.size(); ++k) {
+      const std::optional<Sighting>& first = trace_.actors[k].first;
+      if (!first || trace_.actors[k].info.kind != frame.cast[i].kind) continue;
+      const Vec3 there = (expected[k].present ? expected[k] : first->state).pose.position;
+      const double apart = distance(frame.actors[i].pose.position, there);
+      const Clue found = clue(frame, id_at<ActorId>(i), id_at<ActorId>(k), apart);
+      if (found != Clue::none) candidates.emplace_back(found, apart, id_at<ActorId>(i), id_at<ActorId>(k));
+    }
+  }
+  std::ranges::sort(candidates);
+  for (const auto& [found, apart, in_run, in_trace] : candidates) {
+    // An actor that comes back in a replay does so under its old name and a new id.
+    const std::optional<ActorId> rival = claimant(in_trace);
+    const bool taken =
+        rival && (frame.state(*rival).present || frame.info(*rival).name != frame.info(in_run).name);
+    if (partner(in_run) || taken) continue;
+    partners_[index_of(in_run)] = in_trace;
+    claimants_[index_of(in_trace)] = in_run;
+  }
+}
+
+ActorPairing::Clue ActorPairing::clue(const Frame& frame, ActorId in_run, ActorId in_trace,
+                                      double metres_apart) const {
+  const ActorInfo& ours = frame.info(in_run);
+  const ActorInfo& theirs = trace_.actors[index_of(in_trace)].info;
+  const bool same_name = ours.name == theirs.name;
+  const bool roles_agree = ours.role.empty() || theirs.role.empty() || ours.role == theirs.role;
+  if (same_name && ours.blueprint == theirs.blueprint && roles_agree) return Clue::name_and_blueprint;
+  const bool plays_role = ours.role == theirs.role || ours.name == theirs.role;
+  if ((plays_role && sole_in_role_[index_of(in_trace)]) || ours.role == theirs.name) return Clue::role;
+  if (metres_apart <= same_start) return Clue::start;
+  return same_name ? Clue::name : Clue::none;
+}
+
+}  // namespace roadtest

@@ -1,0 +1,100 @@
+#include "roadtest/oracles/compare.hpp"
+
+#include <algorithm>
+#include <system_error>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "roadtest/trace/recording.hpp"
+#include "trace_comparer.hpp"
+#include "verdicts.hpp"
+#include "wording.hpp"
+
+namespace roadtest {
+namespace {
+
+class Matches final : public Expectation {
+ public:
+  explicit Matches(const MatchesTrace& options)
+      : options_(options), comparer_(open_trace(options.file), options, {}, "the run") {}
+
+  void observe(const Frame& frame) override { comparer_.observe(frame); }
+
+  Verdict conclude(const Frame& last) override {
+    const Comparison comparison = comparer_.conclude(last);
+    double position = 0;
+    double speed = 0;
+    for (const ActorErrors& actor : comparison.actors) {
+      position = std::max(position, actor.position.largest);
+      speed = std::max(speed, actor.speed.largest);
+    }
+    const double margin = options_.position - position;
+    if (const auto& divergence = comparison.divergence)
+      return failed(divergence->moment, divergence->message, margin);
+    return passed(fmt::format("{} stayed within {:.3f} m and {:.3f} m/s of {}",
+                              counted(comparison.actors.size(), "actor"), position, speed,
+                              options_.file.filename().string()),
+                  margin);
+  }
+
+ private:
+  MatchesTrace options_;
+  TraceComparer comparer_;
+};
+
+class Renews final : public Expectation {
+ public:
+  Renews(std::filesystem::path file, const TraceHeader& header)
+      : file_(std::move(file)), writer_(create_trace(file_, header)) {}
+
+  void observe(const Frame& frame) override { writer_->write(frame); }
+
+  Verdict conclude(const Frame& /*last*/) override {
+    writer_->finish();
+    return passed(fmt::format("wrote {}", file_.string()));
+  }
+
+ private:
+  std::filesystem::path file_;
+  std::unique_ptr<TraceWriter> writer_;
+};
+
+}  // namespace
+
+std::unique_ptr<Expectation> expect(const MatchesTrace& options, const Setting& setting) {
+  std::error_code error;
+  const bool exists = std::filesystem::exists(options.file, error);
+  // No run can bring back a recording, or the part of a file that was not compared.
+  const bool renewable = options.actors.empty() && options.whole && !options.offset;
+  if (options.update && (!exists || (renewable && trace_format(options.file) != TraceFormat::carla))) {
+    const Map& map = setting.town.map();
+    return std::make_unique<Renews>(
+        options.file,
+        TraceHeader{.map = map.name(), .signals = signal_ids(map), .evidence = setting.evidence});
+  }
+  if (!exists && !error) {
+    throw InputError(fmt::format("there is no trace {}; --update-traces writes it", options.file.string()));
+  }
+  return std::make_unique<Matches>(options);
+}
+
+Comparison compare_traces(TraceReader& first, bool collisions, const MatchesTrace& options, const Map* map) {
+  std::unique_ptr<TraceReader> second = open_trace(options.file);
+  if (map != nullptr) second->use_map(*map);
+  const TraceHeader& ours = first.header();
+  const TraceHeader& theirs = second->header();
+  const EventKinds kinds{
+      .collisions = collisions && trace_format(options.file) != TraceFormat::csv,
+      .plans = ours.evidence.plans && theirs.evidence.plans,
+      .lights = ours.evidence.lights && theirs.evidence.lights && ours.signals == theirs.signals};
+  TraceComparer comparer(std::move(second), options, kinds, "the first trace");
+  Frame last;
+  while (const Frame* frame = first.next()) {
+    comparer.observe(*frame);
+    last = *frame;
+  }
+  return comparer.conclude(last);
+}
+
+}  // namespace roadtest

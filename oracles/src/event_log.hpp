@@ -1,0 +1,61 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "roadtest/oracles/comparison.hpp"
+
+namespace roadtest {
+
+/// Which events a trace can hold.
+struct EventKinds {
+  bool collisions = false;
+  bool plans = false;  ///< All else that a Frame lists.
+  bool lights = false;
+};
+
+/// What happened in a trace: each event, the start of each contact, and each change of a light.
+class EventLog {
+ public:
+  struct Entry {
+    double time = 0;
+    std::string what;
+  };
+
+  EventLog(EventKinds kinds, std::vector<std::string> signals)
+      : kinds_(kinds), signals_(std::move(signals)) {}
+
+  void observe(const Frame& frame);
+
+  /// `name` gives an actor's name, or nothing to leave out the events that concern only such actors.
+  std::vector<Entry> entries(const std::function<std::optional<std::string>(ActorId)>& name) const;
+
+ private:
+  struct Record {
+    double time = 0;
+    std::optional<ActorId> actor;
+    std::optional<ActorId> other;
+    std::string what;
+  };
+  struct Contact {
+    ActorId actor{};
+    std::optional<ActorId> other;
+    double time = 0;  ///< When it was last reported.
+  };
+
+  bool starts_contact(const Contact& contact);
+
+  EventKinds kinds_;
+  std::vector<std::string> signals_;
+  std::vector<LightState> lights_;
+  std::vector<Contact> contacts_;
+  std::vector<Record> records_;
+};
+
+/// The entries of each list that have no like in the other, at about the same time.
+std::vector<LoneEvent> lone_events(std::vector<EventLog::Entry> first, std::vector<EventLog::Entry> second);
+
+}  // namespace roadtest

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "roadtest/trace/recording.hpp"
+#include "roadtest/world/vehicle.hpp"
+
+/// How far the vehicle model drifts from a recorded vehicle when it is given only that vehicle's controls.
+namespace roadtest {
+
+struct Spread {
+  double mean = 0;
+  double percentile_95 = 0;
+};
+
+/// The errors at the ends of all windows of one length.
+struct WindowErrors {
+  double seconds = 0;
+  std::size_t count = 0;  ///< The rest is 0 when this is.
+  Spread position;
+  Spread speed;
+};
+
+/// Replays one vehicle. A window starts every 0.25 s from the recorded pose, speed and yaw rate, and counts
+/// if the vehicle stays on the road and moves over 1 m. Engine and pedals start as in a model that has been
+/// kept to the recorded speed and gear.
+class OpenLoop {
+ public:
+  /// The model must outlive it. Without `gears_known`, the model chooses them outside windows too.
+  OpenLoop(const VehicleModel& model, const std::vector<double>& window_lengths, bool gears_known);
+
+  void observe(double time, const ActorState& state);
+  std::vector<WindowErrors> errors() const;
+
+ private:
+  struct Window {
+    double start = 0;
+    Drive drive;
+    Vec2 position;
+    double yaw = 0;
+    double recorded_distance = 0;
+    std::size_t lengths_passed = 0;
+  };
+  struct Length {
+    double seconds = 0;
+    std::vector<double> position_errors;
+    std::vector<double> speed_errors;
+  };
+
+  void advance(Window& window, double time, const ActorState& state);
+  void follow_recording(double seconds, const ActorState& state);
+
+  std::vector<Length> lengths_;  ///< The shortest first.
+  bool gears_known_;
+  Drive shadow_;
+  std::deque<Window> windows_;
+  ActorState last_;
+  double time_ = 0;
+  double next_start_ = 0;
+};
+
+/// The model's view of what a recording stores. Throws InputError unless there are two axles.
+VehiclePhysics vehicle_physics(const RecordedPhysics& recorded);
+
+struct VehicleReplay {
+  ActorInfo info;
+  bool recorded_physics = false;  ///< Or else those of its blueprint, or of a car of its size.
+  std::vector<WindowErrors> windows;
+};
+
+struct OpenLoopReport {
+  std::vector<VehicleReplay> vehicles;
+  std::vector<Diagnostic> warnings;
+};
+
+/// Replays every vehicle of a file. Throws InputError when it has no controls or no vehicle.
+OpenLoopReport replay_controls(const std::filesystem::path& file, const std::vector<double>& window_lengths,
+                               const VehicleConstants& constants = {});
+
+}  // namespace roadtest

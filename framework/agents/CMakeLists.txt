@@ -1,1 +1,1 @@
-roadtest_library(agents USES routing world)
+roadtest_library(agents USES routing world LINKS nlohmann_json::nlohmann_json)

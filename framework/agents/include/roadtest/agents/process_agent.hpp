@@ -40,7 +40,7 @@ class ProcessAgent : public Agent {
   bool done() const override;
 
  private:
-  class Session;
+  struct Session;
 
   std::unique_ptr<Session> session_;
 };

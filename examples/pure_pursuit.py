@@ -1,0 +1,15 @@
+"""A whole driver for roadtest's `process` agent: it steers for a point of the route, and stops at red."""
+
+import json
+import math
+import sys
+
+for line in sys.stdin:
+    seen = json.loads(line)
+    ego, route = seen["ego"], seen["route"]
+    x, y = route[min(1 + int(ego["speed"] / 4), len(route) - 1)]
+    bearing: float = math.atan2(y - ego["y"], x - ego["x"]) - math.radians(ego["yaw"])
+    wheel: float = math.atan2(2 * ego["wheelbase"] * math.sin(bearing), math.dist((x, y), (ego["x"], ego["y"])))
+    stop: bool = seen["light"] == "red" and 0 < seen["light_distance"] < 2 + ego["speed"] ** 2 / 6
+    pedal: float = -1 if stop else 0.3 + 0.5 * (seen["target_speed"] - ego["speed"])
+    print(json.dumps({"throttle": pedal, "brake": -pedal, "steer": wheel / math.radians(60)}), flush=True)

@@ -1,0 +1,84 @@
+#include "roadtest/agents/process_agent.hpp"
+
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "program.hpp"
+#include "protocol.hpp"
+
+namespace roadtest {
+
+struct ProcessAgent::Session {
+  ActorId vehicle;
+  double timeout;
+  double speed;
+  RoutePlanner planner;
+  process::Guide guide;
+  process::Measurements measurements;
+  process::Observer observer;
+  process::Program program;
+  std::optional<Waypoint> goal;
+
+  void follow(const Map& map, Plan plan) {
+    guide.follow(std::move(plan), goal ? std::optional(map.pose(*goal).position) : std::nullopt);
+  }
+};
+
+ProcessAgent::ProcessAgent(World& world, const AgentSeat& seat, const ProcessOptions& options) {
+  if (!(options.timeout > 0)) throw InputError("a process agent's timeout must be above 0");
+  // NOLINTNEXTLINE(modernize-make-unique): a Program cannot be moved, so it is built in place.
+  session_.reset(new Session{
+      .vehicle = seat.vehicle,
+      .timeout = options.timeout,
+      .speed = options.speed,
+      .planner = RoutePlanner(seat.town, {.budget = seat.budget, .quirks = world.options().quirks}),
+      .guide = {world, seat.vehicle, seat.random},
+      .measurements = {world, seat.vehicle},
+      .observer = process::Observer(seat.vehicle),
+      .program = {options.command, options.folder}});
+}
+
+ProcessAgent::~ProcessAgent() = default;
+
+Control ProcessAgent::run_step(World& world) {
+  Session& session = *session_;
+  session.guide.update(world);
+  session.measurements.update(world);
+  if (done()) return {.brake = 1};
+
+  try {
+    const auto seen = session.observer.line(world, session.guide, session.measurements, session.speed);
+    return process::read_control(session.program.ask(seen, session.timeout));
+  } catch (const AgentFailure& failure) {
+    const Frame& frame = world.frame();
+    const std::string errors = process::printable(session.program.abort());
+    throw AgentFailure(fmt::format("at tick {} ({:.2f} s), the program that drives {} {}{}{}", frame.tick,
+                                   frame.time, frame.info(session.vehicle).name, failure.what(),
+                                   errors.empty() ? "" : "\nits standard error ended with:\n", errors));
+  }
+}
+
+void ProcessAgent::set_destination(World& world, Waypoint goal) {
+  Plan plan = plan_to(world, session_->vehicle, session_->planner, goal);
+  session_->goal = goal;
+  session_->follow(world.map(), std::move(plan));
+}
+
+void ProcessAgent::set_route(World& world, const Route& route) {
+  session_->goal = route.to;
+  session_->follow(world.map(), route.points);
+}
+
+void ProcessAgent::set_speed(double speed) { session_->speed = speed; }
+
+void ProcessAgent::change_lane(World& world, const LaneChange& change) {
+  Session& session = *session_;
+  Plan plan = plan_lane_change(world, session.vehicle, change, RoutePlannerOptions().resolution);
+  if (session.goal) plan = plan_to(world, session.vehicle, session.planner, *session.goal, std::move(plan));
+  session.follow(world.map(), std::move(plan));
+}
+
+bool ProcessAgent::done() const { return session_->guide.done(); }
+
+}  // namespace roadtest

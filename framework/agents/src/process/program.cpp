@@ -1,0 +1,213 @@
+#include "program.hpp"
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <system_error>
+#include <vector>
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "roadtest/agents/agent.hpp"
+#include "roadtest/base/text.hpp"
+
+namespace roadtest::process {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t longest_answer = std::size_t{64} * 1024;
+constexpr std::size_t errors_kept = 2000;
+/// How long a program may take to end once its input has, as to finish a log.
+constexpr auto grace = 1s;
+constexpr int lifeline_number = 3;
+
+struct Pipe {
+  Descriptor reader;
+  Descriptor writer;
+};
+
+/// Both ends close on exec from the first instant, so a program that another thread starts holds neither.
+Pipe open_pipe() {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw std::system_error(errno, std::generic_category(), "pipe");
+  return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+Descriptor non_blocking(Descriptor descriptor) {
+  fcntl(descriptor.number(), F_SETFL, O_NONBLOCK);
+  return descriptor;
+}
+
+/// Starts a program, in a new group, with these as its descriptors 0, 1, 2 and 3.
+pid_t spawn(std::span<const std::string> command, const std::filesystem::path& folder,
+            const std::array<int, lifeline_number + 1>& descriptors) {
+  std::vector<std::string> words(command.begin(), command.end());
+  std::vector<char*> arguments(words.size() + 1);
+  for (std::size_t i = 0; i < words.size(); ++i) arguments[i] = words[i].data();
+
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  for (int i = 0; i <= lifeline_number; ++i) posix_spawn_file_actions_adddup2(&actions, descriptors[i], i);
+#if defined(__GLIBC__) && __GLIBC_MINOR__ >= 34
+  posix_spawn_file_actions_addclosefrom_np(&actions, lifeline_number + 1);
+#endif
+  if (!folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
+
+  // It must not inherit the signals that this thread blocks, or that a host such as Python ignores.
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  sigset_t signals;
+  sigemptyset(&signals);
+  posix_spawnattr_setsigmask(&attributes, &signals);
+  sigfillset(&signals);
+  posix_spawnattr_setsigdefault(&attributes, &signals);
+  posix_spawnattr_setflags(&attributes,
+                           POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+
+  pid_t id = 0;
+  const int error = posix_spawnp(&id, arguments[0], &actions, &attributes, arguments.data(), environ);
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error == 0) return id;
+
+  const bool shell_line = command.size() == 1 && command[0].find(' ') != std::string::npos;
+  throw InputError(
+      fmt::format("cannot run \"{}\"{}: {}{}", command[0], folder.empty() ? "" : " in " + folder.string(),
+                  std::generic_category().message(error),
+                  shell_line ? "; no shell reads the command, so list its words one by one" : ""));
+}
+
+/// Has the kernel kill a group when the pipe's other end closes, which it does however our process dies.
+void tie_to([[maybe_unused]] const Descriptor& reader, [[maybe_unused]] pid_t group) {
+#ifdef F_SETSIG
+  fcntl(reader.number(), F_SETOWN, -group);
+  fcntl(reader.number(), F_SETSIG, SIGKILL);
+  fcntl(reader.number(), F_SETFL, O_ASYNC);
+#endif
+}
+
+/// Appends what is waiting, and closes the pipe at its end. Returns whether there was anything.
+bool read_into(std::string& text, Descriptor& pipe) {
+  std::array<char, 8192> buffer;
+  const ssize_t count = read(pipe.number(), buffer.data(), buffer.size());
+  if (count > 0) text.append(buffer.data(), count);
+  if (count == 0) pipe.close();
+  return count > 0;
+}
+
+}  // namespace
+
+void Descriptor::close() {
+  if (is_open()) ::close(std::exchange(number_, -1));
+}
+
+Program::Program(std::span<const std::string> command, const std::filesystem::path& folder) {
+  if (command.empty() || command[0].empty())
+    throw InputError("a process agent's command must name a program");
+  for (const std::string& word : command) {
+    if (word.find('\0') != std::string::npos) throw InputError("a command cannot hold a NUL character");
+  }
+  Pipe input = open_pipe();
+  Pipe output = open_pipe();
+  Pipe errors = open_pipe();
+  Pipe lifeline = open_pipe();
+  id_ = spawn(
+      command, folder,
+      {input.reader.number(), output.writer.number(), errors.writer.number(), lifeline.reader.number()});
+  tie_to(lifeline.reader, id_);
+  input_ = non_blocking(std::move(input.writer));
+  input_reader_ = std::move(input.reader);
+  output_ = non_blocking(std::move(output.reader));
+  errors_ = non_blocking(std::move(errors.reader));
+  lifeline_ = std::move(lifeline.writer);
+}
+
+Program::~Program() {
+  input_.close();
+  std::string_view nothing;
+  for (const auto deadline = Clock::now() + grace; !ending() && Clock::now() < deadline;) {
+    received_.clear();
+    pump(nothing, 1ms);
+  }
+  kill();
+}
+
+std::string_view Program::ask(std::string_view question, double timeout) {
+  if (id_ == 0) throw AgentFailure("had failed before");
+  const auto asked = Clock::now();
+  received_.erase(0, received_.find('\n') + 1);
+  for (;;) {
+    const std::size_t before = received_.size();
+    // Waking now and then catches a program that has died while its children hold its pipes open.
+    pump(question, 20ms);
+    const std::size_t end = received_.find('\n');
+    if (end != std::string::npos && question.empty()) return std::string_view(received_).substr(0, end);
+    if (received_.size() > longest_answer)
+      throw AgentFailure(fmt::format("wrote more than {} bytes in place of one line", longest_answer));
+
+    if (const auto how = received_.size() == before ? ending() : std::nullopt) {
+      // It may have answered just before it ended.
+      if (!read_into(received_, output_)) throw AgentFailure(*how + " without answering");
+    }
+    if (std::chrono::duration<double>(Clock::now() - asked).count() > timeout) {
+      throw AgentFailure(fmt::format(
+          "gave no answer within {} s; it must end each answer with a newline, and flush it", timeout));
+    }
+  }
+}
+
+void Program::pump(std::string_view& unsent, std::chrono::milliseconds patience) {
+  if (!unsent.empty()) {
+    const ssize_t count = write(input_.number(), unsent.data(), unsent.size());
+    if (count > 0) unsent.remove_prefix(count);
+  }
+  std::array<pollfd, 3> pipes{{{output_.number(), POLLIN, 0},
+                               {errors_.number(), POLLIN, 0},
+                               {unsent.empty() ? -1 : input_.number(), POLLOUT, 0}}};
+  if (poll(pipes.data(), pipes.size(), static_cast<int>(patience.count())) <= 0) return;
+  if (pipes[0].revents != 0) read_into(received_, output_);
+  if (pipes[1].revents != 0) read_errors();
+}
+
+bool Program::read_errors() {
+  const bool any = read_into(last_errors_, errors_);
+  if (last_errors_.size() > errors_kept) {
+    const std::size_t cut = last_errors_.size() - errors_kept;
+    const std::size_t line_end = last_errors_.find('\n', cut);
+    last_errors_.replace(0, line_end < last_errors_.size() - 1 ? line_end : cut, "...");
+  }
+  return any;
+}
+
+std::optional<std::string> Program::ending() const {
+  siginfo_t info{};
+  if (id_ == 0 || waitid(P_PID, id_, &info, WEXITED | WNOHANG | WNOWAIT) != 0) return "ended";
+  if (info.si_pid == 0) return std::nullopt;
+  return fmt::format("{} {}", info.si_code == CLD_EXITED ? "exited with status" : "was killed by signal",
+                     info.si_status);
+}
+
+std::string Program::abort() {
+  // Enough reads to empty a full pipe, yet not for ever if something outside the group writes on.
+  constexpr int most_reads = 16;
+  kill();
+  for (int reads = 0; reads < most_reads && read_errors();) ++reads;
+  return std::string(trimmed(last_errors_));
+}
+
+void Program::kill() {
+  if (id_ == 0) return;
+  ::kill(-id_, SIGKILL);
+  ::kill(id_, SIGKILL);  // It may have left its group.
+  while (waitpid(id_, nullptr, 0) < 0 && errno == EINTR) {
+  }
+  id_ = 0;
+}
+
+}  // namespace roadtest::process

@@ -1,0 +1,176 @@
+#include "protocol.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "roadtest/agents/process_agent.hpp"
+#include "roadtest/base/text.hpp"
+
+namespace roadtest::process {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr double actor_range = 100;
+
+std::string json_string(std::string_view text) {
+  return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+std::string identity_of(const ActorInfo& info) {
+  const char* kind = info.kind == ActorKind::vehicle  ? "vehicle"
+                     : info.kind == ActorKind::walker ? "walker"
+                                                      : "prop";
+  return fmt::format(R"({{"name":{},"kind":"{}","blueprint":{},)", json_string(info.name), kind,
+                     json_string(info.blueprint));
+}
+
+[[noreturn]] void reject(std::string_view line, std::string_view reason) {
+  constexpr std::size_t shown = 200;
+  throw AgentFailure(fmt::format("answered `{}{}`, {}", printable(trimmed(line).substr(0, shown)),
+                                 line.size() > shown ? "..." : "", reason));
+}
+
+}  // namespace
+
+std::string_view Observer::line(const World& world, const Guide& guide, const Measurements& measured,
+                                double target_speed) {
+  text_.clear();
+  fmt::format_to(std::back_inserter(text_), R"({{"protocol":{},"tick":{})", process_protocol_version,
+                 world.frame().tick);
+  write(R"(,"time":)", world.frame().time);
+  write(R"(,"step":)", world.options().step);
+  write(R"(,"target_speed":)", target_speed);
+  write(R"(,"speed_limit":)", world.speed_limit(vehicle_));
+  write_ego(world, measured);
+  write_route(world, guide);
+  write_actors(world);
+  text_ += "}\n";
+  return text_;
+}
+
+void Observer::write_ego(const World& world, const Measurements& measured) {
+  const auto shares = measured.shares(world);
+  text_ += R"(,"ego":{)";
+  write_body(world.frame(), vehicle_);
+  write(R"(,"wheelbase":)", world.drive(vehicle_).model->physics().wheelbase);
+  write(R"(,"acceleration":)", measured.acceleration().x);
+  write(R"(,"lateral_acceleration":)", measured.acceleration().y);
+  write(R"(,"opposite_lane":)", shares.opposite_lane);
+  write(R"(,"sidewalk":)", shares.sidewalk);
+  write(R"(,"collisions":{"vehicles":)", measured.impulses().vehicles);
+  write(R"(,"walkers":)", measured.impulses().walkers);
+  write(R"(,"other":)", measured.impulses().other);
+  text_ += "}}";
+}
+
+void Observer::write_route(const World& world, const Guide& guide) {
+  text_ += R"(,"route":[)";
+  for (const RoutePoint& point : guide.ahead()) {
+    write(text_.back() == '[' ? "[" : ",[", point.pose.position.x);
+    write(",", point.pose.position.y);
+    text_ += ']';
+  }
+  const RoadOption command = guide.command();
+  const auto light = guide.signal_ahead(world.map(), SignalKind::light);
+  fmt::format_to(std::back_inserter(text_), R"(],"command":"{}","light":{})",
+                 command == RoadOption::lane_follow ? "follow" : name(command),
+                 light ? json_string(name(world.frame().light(light->signal))) : "null");
+
+  const auto write_gap = [&](std::string_view key, const std::optional<SignalAhead>& line) {
+    write(key, line ? line->distance - world.frame().info(vehicle_).half_size.x : infinity);
+  };
+  write_gap(R"(,"light_distance":)", light);
+  write_gap(R"(,"stop_sign_distance":)", guide.signal_ahead(world.map(), SignalKind::stop));
+}
+
+void Observer::write_actors(const World& world) {
+  const Frame& frame = world.frame();
+  while (identities_.size() < frame.cast.size())
+    identities_.push_back(identity_of(frame.cast[identities_.size()]));
+  near_.clear();
+  world.neighbours().for_each_within(frame.state(vehicle_).pose.position.xy(), actor_range,
+                                     [&](std::uint32_t item) {
+                                       if (item != index_of(vehicle_)) near_.push_back(id_at<ActorId>(item));
+                                     });
+  std::ranges::sort(near_);
+
+  text_ += R"(,"actors":[)";
+  for (const ActorId actor : near_) {
+    if (actor != near_.front()) text_ += ',';
+    text_ += identities_[index_of(actor)];
+    write_body(frame, actor);
+    text_ += '}';
+  }
+  text_ += ']';
+}
+
+void Observer::write_body(const Frame& frame, ActorId actor) {
+  const ActorState& state = frame.state(actor);
+  write(R"("x":)", state.pose.position.x);
+  write(R"(,"y":)", state.pose.position.y);
+  write(R"(,"z":)", state.pose.position.z);
+  write(R"(,"yaw":)", to_degrees(state.pose.yaw));
+  write(R"(,"speed":)", state.speed());
+  write(R"(,"vx":)", state.velocity.x);
+  write(R"(,"vy":)", state.velocity.y);
+  write(R"(,"length":)", 2 * frame.info(actor).half_size.x);
+  write(R"(,"width":)", 2 * frame.info(actor).half_size.y);
+}
+
+/// To six decimals, as most parsers take far longer over all 17 digits. What is not finite becomes null.
+void Observer::write(std::string_view before, double value) {
+  constexpr double scale = 1e6;
+  const double rounded = std::round(value * scale) / scale + 0.0;
+  text_ += before;
+  if (!std::isfinite(rounded)) {
+    text_ += "null";
+    return;
+  }
+  std::array<char, 32> digits;
+  text_.append(digits.data(), std::to_chars(digits.begin(), digits.end(), rounded).ptr);
+}
+
+Control read_control(std::string_view line) {
+  const Json answer = Json::parse(line, nullptr, false);
+  if (!answer.is_object()) {
+    reject(line, trimmed(line).starts_with('{')
+                     ? "which is not JSON: keys take double quotes, and numbers must be finite"
+                     : "which is not a JSON object; anything else belongs on standard error");
+  }
+  // Other keys are a driver's own business, but one that is nearly ours is a slip.
+  static const std::array<std::string, 5> keys{"throttle", "brake", "steer", "hand_brake", "reverse"};
+  for (const auto& item : answer.items()) {
+    if (std::ranges::find(keys, item.key()) != keys.end()) continue;
+    const std::string hint = near_suggestion(item.key(), keys);
+    if (!hint.empty()) reject(line, fmt::format("with the unknown key {}{}", json_string(item.key()), hint));
+  }
+
+  const auto number = [&](const char* key, double lowest) {
+    const auto value = answer.find(key);
+    if (value == answer.end()) reject(line, fmt::format("which has no \"{}\"", key));
+    if (!value->is_number()) reject(line, fmt::format("whose \"{}\" is not a number", key));
+    return std::clamp(value->get<double>(), lowest, 1.0);
+  };
+  const auto flag = [&](const char* key) {
+    const auto value = answer.find(key);
+    if (value == answer.end()) return false;
+    if (!value->is_boolean()) reject(line, fmt::format("whose \"{}\" is not true or false", key));
+    return value->get<bool>();
+  };
+  return {number("throttle", 0), number("brake", 0), number("steer", -1), flag("hand_brake"),
+          flag("reverse")};
+}
+
+std::string printable(std::string_view bytes) {
+  auto text = Json::parse(json_string(bytes)).get<std::string>();
+  std::erase_if(text, [](unsigned char c) { return (c < ' ' && c != '\n' && c != '\t') || c == 0x7F; });
+  return text;
+}
+
+}  // namespace roadtest::process

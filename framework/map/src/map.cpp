@@ -133,6 +133,15 @@ RoadMark Map::mark(Waypoint at, Side side) const {
                                                       : record_at(shape.right_marks, at.s).from_left;
 }
 
+std::vector<double> Map::mark_starts(LaneId lane, Side side) const {
+  const LaneShape& shape = data_->lane_shapes[index_of(lane)];
+  const Lane& on = this->lane(lane);
+  std::vector<double> starts;
+  append_starts((side == Side::left) == on.with_s ? shape.left_marks : shape.right_marks, on.s_min, on.s_max,
+                starts);
+  return starts;
+}
+
 std::optional<double> Map::speed_record(Waypoint at) const {
   const std::vector<SpeedRecord>& speeds = data_->lane_shapes[index_of(at.lane)].speeds;
   if (speeds.empty() || at.s < speeds.front().s) return std::nullopt;

@@ -35,7 +35,7 @@ struct HighwayOptions {
   double radius = 0;  ///< Positive bends right and negative left; 0 is straight.
   double grade = 0;   ///< Rise over run, toward larger s.
   bool two_way = false;
-  double on_ramp = 0;         ///< The s where a ramp, road "2", becomes a merging lane; 0 for no ramp.
+  double on_ramp = 0;         ///< The s where a ramp beside the road becomes a merging lane; 0 for none.
   double merge_length = 200;  ///< Of that lane.
   bool left_hand_traffic = false;
 };

@@ -95,6 +95,8 @@ class Map {
   double width(Waypoint at) const;
   LaneEdges edges(Waypoint at) const;
   RoadMark mark(Waypoint at, Side side) const;
+  /// Each s inside the lane where that side's mark may change, in ascending order.
+  std::vector<double> mark_starts(LaneId lane, Side side) const;
   /// The lane's or else the road's speed record, in m/s.
   std::optional<double> speed_record(Waypoint at) const;
   /// From the lane's entry to its exit; at least two points.

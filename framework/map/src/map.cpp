@@ -13,34 +13,47 @@
 namespace roadtest {
 namespace {
 
-std::vector<Waypoint> walk(const Map& map, Waypoint from, double distance, bool ahead) {
-  if (!(distance >= 0) || std::isinf(distance)) {
-    throw InputError(fmt::format("the distance must be finite and not negative, but is {:g}", distance));
-  }
-  std::vector<Waypoint> found;
-  std::vector<std::pair<Waypoint, double>> pending;
-  std::pair next{from, distance};
-  for (std::size_t walked = 0; walked < map_limits::lanes_walked; ++walked) {
-    const auto [at, left] = next;
-    const Lane& lane = map.lane(at.lane);
-    const bool with_s = lane.with_s == ahead;
-    const double room = with_s ? lane.s_max - at.s : at.s - lane.s_min;
-    if (left <= room) {
-      found.push_back({at.lane, std::clamp(with_s ? at.s + left : at.s - left, lane.s_min, lane.s_max)});
-    } else {
-      const std::vector<LaneId>& links = ahead ? lane.successors : lane.predecessors;
-      for (auto id = links.rbegin(); id != links.rend(); ++id) {
-        pending.emplace_back(Waypoint{*id, ahead ? map.lane(*id).entry_s() : map.lane(*id).exit_s()},
-                             left - room);
-      }
+/// Follows every way from a waypoint, depth first, and notes where each has used up the distance.
+class Walk {
+ public:
+  Walk(const Map& map, bool ahead, std::vector<Waypoint>& found) : map_(map), ahead_(ahead), found_(found) {}
+
+  void run(Waypoint from, double distance) {
+    if (!(distance >= 0) || std::isinf(distance)) {
+      throw InputError(fmt::format("the distance must be finite and not negative, but is {:g}", distance));
     }
-    if (pending.empty()) return found;
-    next = pending.back();
-    pending.pop_back();
+    found_.clear();
+    go(from, distance, 0);
   }
-  throw InputError(fmt::format("{:g} m is too far: the ways from there pass more than {} lanes", distance,
-                               map_limits::lanes_walked));
-}
+
+ private:
+  Waypoint way_in(LaneId id) const { return {id, ahead_ ? map_.lane(id).entry_s() : map_.lane(id).exit_s()}; }
+
+  void go(Waypoint at, double left, std::size_t forks) {
+    while (++lanes_ <= map_limits::lanes_walked && forks <= map_limits::forks_walked) {
+      const Lane& lane = map_.lane(at.lane);
+      const bool with_s = lane.with_s == ahead_;
+      const double room = with_s ? lane.s_max - at.s : at.s - lane.s_min;
+      if (left <= room) {
+        found_.push_back({at.lane, std::clamp(with_s ? at.s + left : at.s - left, lane.s_min, lane.s_max)});
+        return;
+      }
+      left -= room;
+      const std::vector<LaneId>& links = ahead_ ? lane.successors : lane.predecessors;
+      if (links.empty()) return;
+      for (const LaneId link : std::span(links).first(links.size() - 1)) go(way_in(link), left, forks + 1);
+      at = way_in(links.back());
+    }
+    throw InputError(
+        fmt::format("the distance is too long: its ways may pass {} lanes in all, and {} forks each",
+                    map_limits::lanes_walked, map_limits::forks_walked));
+  }
+
+  const Map& map_;
+  bool ahead_;
+  std::vector<Waypoint>& found_;
+  std::size_t lanes_ = 0;
+};
 
 }  // namespace
 
@@ -148,12 +161,20 @@ std::optional<double> Map::speed_record(Waypoint at) const {
   return record_at(speeds, at.s).limit;
 }
 
+void Map::next(Waypoint from, double distance, std::vector<Waypoint>& found) const {
+  Walk(*this, true, found).run(from, distance);
+}
+
 std::vector<Waypoint> Map::next(Waypoint from, double distance) const {
-  return walk(*this, from, distance, true);
+  std::vector<Waypoint> found;
+  next(from, distance, found);
+  return found;
 }
 
 std::vector<Waypoint> Map::previous(Waypoint from, double distance) const {
-  return walk(*this, from, distance, false);
+  std::vector<Waypoint> found;
+  Walk(*this, false, found).run(from, distance);
+  return found;
 }
 
 std::optional<Waypoint> Map::beside(Waypoint at, Side side) const {

@@ -16,5 +16,6 @@ inline constexpr std::size_t centre_points = 10'000'000;
 inline constexpr std::size_t objects = 1'000'000;
 inline constexpr std::size_t warnings = 100;          ///< Any more are only counted.
 inline constexpr std::size_t lanes_walked = 100'000;  ///< By one call of `next` or `previous`.
+inline constexpr std::size_t forks_walked = 1000;     ///< On one of its ways.
 
 }  // namespace roadtest::map_limits

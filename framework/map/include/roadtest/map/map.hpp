@@ -105,6 +105,8 @@ class Map {
   /// Every waypoint that lies `distance` of s ahead, or behind.
   std::vector<Waypoint> next(Waypoint from, double distance) const;
   std::vector<Waypoint> previous(Waypoint from, double distance) const;
+  /// Replaces the contents of `found`, and allocates nothing once that has room.
+  void next(Waypoint from, double distance, std::vector<Waypoint>& found) const;
   /// At the same s on the neighbouring lane, whatever its type and direction.
   std::optional<Waypoint> beside(Waypoint at, Side side) const;
   /// The same, but only for a driving lane of the same direction, over a mark that permits the change.

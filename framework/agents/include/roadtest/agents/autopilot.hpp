@@ -34,14 +34,11 @@ class Autopilot : public Agent {
 
   Control run_step(World& world) override;
   void set_destination(World& world, Waypoint goal) override;
+  void set_route(World& world, const Route& route) override;
   void set_speed(double speed) override;
   /// It waits for a gap in that lane first, unless it ignores vehicles.
   void change_lane(World& world, const LaneChange& change) override;
   bool done() const override;
-
-  /// Follows the legs of a route that starts where the vehicle is, in place of one that it would plan. It
-  /// reports the goal to the world, but no search.
-  void set_route(World& world, const Route& route);
 
  private:
   std::unique_ptr<autopilot::Driver> driver_;

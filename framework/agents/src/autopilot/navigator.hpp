@@ -1,0 +1,68 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "autopilot/network.hpp"
+#include "autopilot/path.hpp"
+#include "roadtest/base/random.hpp"
+#include "roadtest/model/route.hpp"
+
+namespace roadtest::autopilot {
+
+/// Why a path goes no further.
+struct PathEnd {
+  enum class Kind : std::uint8_t { goal, dead_end, lane_change };
+
+  Kind kind = Kind::goal;
+  double station = 0;             ///< Where the vehicle's origin must come to rest.
+  Span window;                    ///< The stations within which the change is to be made.
+  const Track* target = nullptr;  ///< Of the change.
+};
+
+/// Chooses a path's tracks: those of a route, or else at random.
+class Navigator {
+ public:
+  explicit Navigator(Random random) : random_(random) {}
+
+  /// Takes a route that starts on the path's present track, or before it. Returns the station up to which
+  /// the path has stayed as it was.
+  double take_route(const Route& route, const Network& network, Path& path);
+  /// Forgets the route, and any change that is due: the path goes on wherever its last track leads.
+  void roam();
+  bool has_route() const { return !stages_.empty(); }
+
+  /// Lengthens the path until it reaches `station` or has an end.
+  void extend(Path& path, double station) {
+    while (!end_ && path.end() < station) append(path);
+  }
+  const std::optional<PathEnd>& end() const { return end_; }
+
+  /// Says that the path has been cut short or restarted.
+  void reopen() { end_.reset(); }
+  /// The stations on the present track within which a vehicle that leaves it must be back, or nothing when
+  /// it need not return.
+  std::optional<double> return_by(const Path& path) const;
+  /// Works a change to the next lane into the route, and returns the stage of that lane.
+  std::size_t admit_change(const Step& from, TrackPoint to);
+
+ private:
+  /// One track of a route.
+  struct Stage {
+    const Track* track = nullptr;
+    double leave_by = 0;           ///< The goal, the end of the window, or the track's exit.
+    std::optional<Span> window{};  ///< Where it changes lane to the next stage.
+  };
+
+  void read_legs(const Route& route, const Network& network);
+  void widen_windows();
+  void append(Path& path);
+  void append_at_random(Path& path);
+
+  std::optional<PathEnd> end_;
+  std::vector<Stage> stages_;
+  bool skips_change_ = false;
+  Random random_;
+};
+
+}  // namespace roadtest::autopilot

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+#include "autopilot/track.hpp"
+
+namespace roadtest::autopilot {
+
+/// Gathers every reason to go slower, and gives the one acceleration that meets them all.
+class Pace {
+ public:
+  Pace(double speed, double top_speed) : speed_(speed), top_squared_(top_speed * top_speed) {}
+
+  /// Be down to the square root of `speed_squared` within `distance`, which may be negative.
+  void slow_to(double speed_squared, double distance) {
+    const double room = std::max(0.0, distance - speed_ * response_time);
+    top_squared_ = std::min(top_squared_, speed_squared + 2 * gentle_braking * room);
+  }
+
+  /// Come to rest after `distance`, braking gently where that is enough.
+  void stop_after(double distance) {
+    constexpr double near_enough = 0.25;
+    constexpr double least_distance = 0.05;
+    const double needed = speed_ * speed_ / (2 * std::max(distance, least_distance));
+    if (needed >= gentle_braking || distance < near_enough) return cap(-std::max(needed, 1.0));
+    const double allowed = std::sqrt(2 * gentle_braking * distance);
+    cap((allowed - speed_) / response_time - gentle_braking * speed_ / allowed);
+  }
+
+  /// Keep `min_gap` and `headway` seconds behind a body `gap` ahead: the interaction term of the intelligent
+  /// driver model.
+  void follow(double gap, double its_speed, double min_gap, double headway) {
+    constexpr double least_gap = 0.1;
+    const double closing = speed_ * (speed_ - its_speed) / (2 * std::sqrt(gentle_acceleration * gentle_braking));
+    const double ratio = (min_gap + std::max(0.0, speed_ * headway + closing)) / std::max(gap, least_gap);
+    cap(gentle_acceleration * (1 - ratio * ratio));
+  }
+
+  double top_speed() const { return std::sqrt(top_squared_); }
+
+  /// In m/s². It may ask for more than the brakes can give.
+  double acceleration() const {
+    constexpr double firm_braking = 4;
+    return std::min(cap_, std::max((top_speed() - speed_) / response_time, -firm_braking));
+  }
+
+ private:
+  static constexpr double response_time = 0.7;
+
+  void cap(double acceleration) { cap_ = std::min(cap_, acceleration); }
+
+  double speed_;
+  double top_squared_;
+  double cap_ = gentle_acceleration;
+};
+
+inline double braking_distance(double speed, double braking = gentle_braking) {
+  return speed * speed / (2 * braking);
+}
+
+/// About how long a vehicle takes over `distance` when it speeds up to at most `top_speed`.
+inline double time_to_cover(double distance, double speed, double top_speed) {
+  constexpr double acceleration = 0.75 * gentle_acceleration;
+  if (distance <= 0) return 0;
+  const double unbounded = (std::sqrt(speed * speed + 2 * acceleration * distance) - speed) / acceleration;
+  return std::max(unbounded, distance / std::max(top_speed, 1.0));
+}
+
+}  // namespace roadtest::autopilot

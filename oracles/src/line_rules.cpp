@@ -16,10 +16,10 @@ constexpr double red_light_range = 60;
 
 }  // namespace
 
-LineRule::LineRule(const Map& map, SignalKind kind, std::string actor, double range)
+LineRule::LineRule(const Map& map, SignalKind kind, std::string actor, double range, Probe probe)
     : map_(&map),
       subjects_(std::move(actor), {ActorKind::vehicle}),
-      watch_(map, kind),
+      watch_(map, kind, probe),
       range_(range),
       offences_(map) {}
 
@@ -37,7 +37,7 @@ void LineRule::observe(const Frame& frame) {
 
 Verdict LineRule::conclude(const Frame& last) {
   offences_.conclude(last);
-  if (!offences().empty()) return offences().front();
+  if (!offences().empty()) return offences().front().verdict;
   if (subjects_.empty()) return subjects_.never_appeared(last);
   return without_offence(last, subjects_.who(last));
 }
@@ -46,8 +46,8 @@ void LineRule::charge(ActorId vehicle, std::span<const SignalLine* const> lines,
   offences_.charge(vehicle, lines, std::move(failure));
 }
 
-LightRule::LightRule(const ObeysLights& options, const Map& map)
-    : LineRule(map, SignalKind::light, options.actor, red_light_range) {}
+LightRule::LightRule(const ObeysLights& options, const Map& map, Probe probe)
+    : LineRule(map, SignalKind::light, options.actor, red_light_range, probe) {}
 
 void LightRule::judge(const Frame& frame, ActorId vehicle, std::span<const Encounter> encounters) {
   std::vector<const SignalLine*> run;

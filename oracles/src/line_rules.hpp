@@ -19,10 +19,10 @@ class LineRule : public Expectation {
 
   /// Makes it go on after the first offence.
   void count_every_offence() { stops_at_first_ = false; }
-  std::span<const Verdict> offences() const { return offences_.proven(); }
+  std::span<const Offence> offences() const { return offences_.proven(); }
 
  protected:
-  LineRule(const Map& map, SignalKind kind, std::string actor, double range);
+  LineRule(const Map& map, SignalKind kind, std::string actor, double range, Probe probe = Probe::front);
 
   /// Called for each vehicle that has some encounter.
   virtual void judge(const Frame& frame, ActorId vehicle, std::span<const Encounter> encounters) = 0;
@@ -45,7 +45,7 @@ class LineRule : public Expectation {
 
 class LightRule final : public LineRule {
  public:
-  LightRule(const ObeysLights& options, const Map& map);
+  LightRule(const ObeysLights& options, const Map& map, Probe probe = Probe::front);
 
  private:
   void judge(const Frame& frame, ActorId vehicle, std::span<const Encounter> encounters) override;

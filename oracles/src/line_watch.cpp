@@ -35,7 +35,7 @@ std::optional<Vec2> passing_point(const SignalLine& line, const Segment& path) {
 
 }  // namespace
 
-LineWatch::LineWatch(const Map& map, SignalKind kind) : map_(&map), kind_(kind) {
+LineWatch::LineWatch(const Map& map, SignalKind kind, Probe probe) : map_(&map), kind_(kind), probe_(probe) {
   std::vector<Bounds> bounds;
   for (const SignalLine& line : map.signal_lines()) {
     if (map.signal(line.signal).kind != kind) continue;

@@ -19,12 +19,18 @@ struct Encounter {
   bool passed = false;   ///< Whether the front went over the line since the Frame before.
 };
 
+/// The point of a vehicle that counts as passing a line.
+enum class Probe {
+  front,
+  tail,  ///< A metre behind the body, where CARLA's Leaderboard looks for a red light's line.
+};
+
 /// Sees vehicles come to, and pass, the lines of one kind of signal. It goes by geometry and not by lanes,
 /// so a vehicle cannot slip by while it is taken to be on another. One that is far from all lines costs a
 /// comparison.
 class LineWatch {
  public:
-  LineWatch(const Map& map, SignalKind kind);
+  LineWatch(const Map& map, SignalKind kind, Probe probe = Probe::front);
 
   bool has_lines() const { return !lines_.empty(); }
 
@@ -41,7 +47,8 @@ class LineWatch {
       track = {};
       return {};
     }
-    const Vec2 nose = front(frame.body(vehicle));
+    const Box body = frame.body(vehicle);
+    const Vec2 nose = probe_ == Probe::front ? front(body) : body.centre.xy() - body.forward * (body.half_size.x + 1);
     if (!lights_changed_ && distance_squared(nose, track.anchor) < track.clear_squared) {
       track.nose = nose;
       return {};
@@ -67,6 +74,7 @@ class LineWatch {
 
   const Map* map_;
   SignalKind kind_;
+  Probe probe_;
   std::vector<const SignalLine*> lines_;
   BoundsTree tree_;
   PerActor<Track> tracks_;

@@ -27,6 +27,13 @@ inline bool jumped(Vec2 from, Vec2 to, double elapsed) {
   return distance_squared(from, to) > reach * reach;
 }
 
+/// Whether a Collision event names the actor, and if so the other body: nothing for a part of the map.
+inline std::optional<std::optional<ActorId>> collision_partner(const Event& event, ActorId actor) {
+  const auto* collision = std::get_if<Collision>(&event.what);
+  if (collision == nullptr || (event.actor != actor && collision->other != actor)) return std::nullopt;
+  return std::make_optional(event.actor == actor ? collision->other : event.actor);
+}
+
 /// A log without heights has 0 for each.
 inline bool may_lack_height(Vec3 position) { return position.z == 0; }
 

@@ -56,19 +56,20 @@ double distance_to(const Map& map, std::span<const LaneId> lanes, Vec2 point) {
 }  // namespace
 
 void Offences::charge(ActorId vehicle, std::span<const SignalLine* const> lines, Verdict failure) {
+  Offence offence{lines.front()->signal, std::move(failure)};
   std::vector<LaneId> named;
   for (const SignalLine* line : lines) {
-    if (line->ways.empty()) return prove(std::move(failure));
+    if (line->ways.empty()) return prove(std::move(offence));
     named.insert(named.end(), line->ways.begin(), line->ways.end());
   }
-  Charge charge{.vehicle = vehicle, .failure = std::move(failure), .governed = named, .free = {}};
+  Charge charge{.vehicle = vehicle, .offence = std::move(offence), .governed = named, .free = {}};
   for (const LaneId branch : branches_at(*map_, *lines.front())) {
     const std::vector<LaneId> way = way_from(*map_, branch);
     const bool is_governed = std::ranges::any_of(way, [&](LaneId lane) { return has(named, lane); });
     std::vector<LaneId>& lanes = is_governed ? charge.governed : charge.free;
     lanes.insert(lanes.end(), way.begin(), way.end());
   }
-  if (charge.free.empty()) return prove(std::move(charge.failure));
+  if (charge.free.empty()) return prove(std::move(charge.offence));
   open_.push_back(std::move(charge));
 }
 
@@ -80,15 +81,15 @@ void Offences::settle(const Frame& frame, bool is_last) {
     const bool is_settled = is_last || !frame.state(charge.vehicle).present ||
                             std::abs(to_free - to_governed) > clear_lead ||
                             std::min(to_free, to_governed) > out_of_reach;
-    if (is_settled && to_free - to_governed > least_lead) prove(charge.failure);
+    if (is_settled && to_free - to_governed > least_lead) prove(charge.offence);
     return is_settled;
   });
 }
 
-void Offences::prove(Verdict failure) {
-  const auto tick_of = [](const Verdict& verdict) { return verdict.moment->tick; };
-  const auto place = std::ranges::upper_bound(proven_, tick_of(failure), {}, tick_of);
-  proven_.insert(place, std::move(failure));
+void Offences::prove(Offence offence) {
+  const auto tick_of = [](const Offence& one) { return one.verdict.moment->tick; };
+  const auto place = std::ranges::upper_bound(proven_, tick_of(offence), {}, tick_of);
+  proven_.insert(place, std::move(offence));
 }
 
 }  // namespace roadtest

@@ -7,6 +7,11 @@
 
 namespace roadtest {
 
+struct Offence {
+  SignalId signal{};
+  Verdict verdict;
+};
+
 /// The times that vehicles passed a line which they should not have. A signal may govern only some of the
 /// ways through a junction, so a charge stands only once the vehicle is seen to take one of them.
 class Offences {
@@ -24,22 +29,22 @@ class Offences {
   void conclude(const Frame& last) { settle(last, true); }
 
   /// In order of time.
-  std::span<const Verdict> proven() const { return proven_; }
+  std::span<const Offence> proven() const { return proven_; }
 
  private:
   struct Charge {
     ActorId vehicle{};
-    Verdict failure;
+    Offence offence;
     std::vector<LaneId> governed;  ///< The lanes of the ways that the signals govern.
     std::vector<LaneId> free;      ///< Those of the others from the same line.
   };
 
   void settle(const Frame& frame, bool is_last);
-  void prove(Verdict failure);
+  void prove(Offence offence);
 
   const Map* map_;
   std::vector<Charge> open_;
-  std::vector<Verdict> proven_;
+  std::vector<Offence> proven_;
 };
 
 }  // namespace roadtest

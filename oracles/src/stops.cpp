@@ -170,9 +170,8 @@ class StopJudge final : public Expectation {
     if (obstacle_->empty() || attempt.overrun) return;
     const ActorId other = obstacle_->ids().front();
     const bool collided = std::ranges::any_of(frame.events, [&](const Event& event) {
-      const auto* collision = std::get_if<Collision>(&event.what);
-      return collision != nullptr && ((event.actor == vehicle && collision->other == other) ||
-                                      (event.actor == other && collision->other == vehicle));
+      const auto partner = collision_partner(event, vehicle);
+      return partner && *partner == other;
     });
     if (!collided && !(frame.state(other).present && touch(frame.body(vehicle), frame.body(other)))) return;
     attempt.overrun = failed(moment_of(frame, vehicle),

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "roadtest/model/expectation.hpp"
+
+/// The judges of CARLA's driving benchmarks. An expectation stops at the first fault; a referee counts them.
+namespace roadtest {
+
+enum class InfractionKind : std::uint8_t {
+  opposite_lane,
+  sidewalk,
+  static_collision,
+  vehicle_collision,
+  walker_collision,
+  red_light,
+  stop_sign,
+};
+
+std::string_view name(InfractionKind kind);
+
+struct Infraction {
+  InfractionKind kind = InfractionKind::opposite_lane;
+  Moment moment;
+  std::string other{};      ///< The other actor's name, or the signal's id.
+  std::string blueprint{};  ///< The other actor's.
+};
+
+/// Counts the CoRL 2017 paper's five kinds of infraction, and the distance driven. Being on the wrong surface
+/// takes more than 30 % of the footprint, and a violation that goes on counts again every 2 s.
+class CorlReferee {
+ public:
+  /// The map must outlive it.
+  CorlReferee(const Map& map, std::string vehicle);
+  ~CorlReferee();
+  CorlReferee(const CorlReferee&) = delete;
+  CorlReferee& operator=(const CorlReferee&) = delete;
+
+  void observe(const Frame& frame);
+
+  double driven() const { return driven_; }
+  std::span<const Infraction> infractions() const { return infractions_; }
+
+ private:
+  struct State;
+
+  void count(Infraction infraction);
+
+  std::unique_ptr<State> state_;
+  double driven_ = 0;
+  std::vector<Infraction> infractions_;
+};
+
+/// A version of the CARLA Leaderboard's rules.
+enum class LeaderboardRules : std::uint8_t { v1_0, v2_0, v2_1 };
+
+enum class RouteEnding : std::uint8_t { completed, deviated, blocked, timed_out };
+
+std::string_view name(RouteEnding ending);
+
+struct RouteScore {
+  RouteEnding ending = RouteEnding::completed;
+  Moment end;
+  double completion = 0;     ///< From 0 to 100.
+  double penalty = 1;        ///< From 0 to 1.
+  double outside_lanes = 0;  ///< Metres of the route that were covered off its lanes, or against them.
+  double outside_share = 0;  ///< Of the part that was covered.
+  std::vector<Infraction> infractions;  ///< In order of time.
+
+  double score() const { return completion * penalty; }
+};
+
+/// The most time that a route can take under these rules. From 2.0 on, a vehicle earns it as it goes.
+double longest_time(const Map& map, std::span<const RoutePoint> route, LeaderboardRules rules);
+
+/// Scores one vehicle's drive along a route as the Leaderboard does.
+class RouteReferee {
+ public:
+  /// The map must outlive it. Throws InputError for a route of no length.
+  RouteReferee(const Map& map, const std::string& vehicle, std::span<const RoutePoint> route, LeaderboardRules rules);
+  ~RouteReferee();
+  RouteReferee(const RouteReferee&) = delete;
+  RouteReferee& operator=(const RouteReferee&) = delete;
+
+  /// Frames after the route's end are ignored.
+  void observe(const Frame& frame);
+  bool has_ended() const;
+  /// A run that is over before the route is, because its agent gave up, counts as blocked.
+  RouteScore conclude(const Frame& last);
+
+ private:
+  class Drive;
+
+  std::unique_ptr<Drive> drive_;
+};
+
+}  // namespace roadtest

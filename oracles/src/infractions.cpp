@@ -1,0 +1,30 @@
+#include "infractions.hpp"
+
+#include <array>
+
+#include "verdicts.hpp"
+
+namespace roadtest {
+
+std::string_view name(InfractionKind kind) {
+  return std::array{"opposite_lane",    "sidewalk",  "static_collision", "vehicle_collision",
+                    "walker_collision", "red_light", "stop_sign"}
+      .at(index_of(kind));
+}
+
+std::string_view name(RouteEnding ending) {
+  return std::array{"completed", "deviated", "blocked", "timed_out"}.at(index_of(ending));
+}
+
+Infraction collision_with(const Frame& frame, ActorId vehicle, std::optional<ActorId> other) {
+  Infraction infraction{.kind = InfractionKind::static_collision, .moment = moment_of(frame, vehicle)};
+  if (!other) return infraction;
+  const ActorInfo& info = frame.info(*other);
+  if (info.kind == ActorKind::vehicle) infraction.kind = InfractionKind::vehicle_collision;
+  if (info.kind == ActorKind::walker) infraction.kind = InfractionKind::walker_collision;
+  infraction.other = info.name;
+  infraction.blueprint = info.blueprint;
+  return infraction;
+}
+
+}  // namespace roadtest

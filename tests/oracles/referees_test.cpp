@@ -1,0 +1,209 @@
+#include "roadtest/oracles/referees.hpp"
+
+#include <algorithm>
+
+#include "film.hpp"
+
+namespace roadtest::test {
+namespace {
+
+using enum InfractionKind;
+using enum LeaderboardRules;
+using Kinds = std::vector<InfractionKind>;
+
+constexpr ActorId ego{0};
+constexpr ActorId car{1};
+constexpr ActorId kid{2};
+
+/// The ego stands at x = 10; a car and a walker are far off, to be named in collisions.
+Film start(double y = 1.75) {
+  Film film;
+  film.car("ego", {10, y, 0});
+  film.car("car", {0, 500, 0});
+  film.walker("kid", {0, 600});
+  film.frame().lights = {LightState::red};
+  return film;
+}
+
+void hit(Film& film, std::optional<ActorId> other) { film.frame().events.push_back({ego, Collision{other}}); }
+
+Kinds kinds_of(std::span<const Infraction> infractions) {
+  Kinds kinds;
+  for (const Infraction& infraction : infractions) kinds.push_back(infraction.kind);
+  return kinds;
+}
+
+Kinds corl_infractions(const Film& film) {
+  CorlReferee referee(street().map(), "ego");
+  for (const Frame& frame : film.frames()) referee.observe(frame);
+  return kinds_of(referee.infractions());
+}
+
+TEST(CorlReferee, TenSecondsOnTheWrongSurfaceCountFive) {
+  for (const auto& [y, kind] : {std::pair{8.0, sidewalk}, std::pair{-1.75, opposite_lane}}) {
+    Film film = start(y);
+    film.drive(ego, {5, 0}, 10);
+    film.place(ego, {60, 1.75, 0});
+    EXPECT_EQ(corl_infractions(film), Kinds(5, kind));
+  }
+}
+
+TEST(CorlReferee, TheWrongSurfaceTakesMoreThanThirtyPerCent) {
+  EXPECT_EQ(corl_infractions(start(6.58)), Kinds{});
+  EXPECT_EQ(corl_infractions(start(6.62)), Kinds{sidewalk});
+  EXPECT_EQ(corl_infractions(start(0.42)), Kinds{});
+  EXPECT_EQ(corl_infractions(start(0.38)), Kinds{opposite_lane});
+}
+
+TEST(CorlReferee, CountsCollisionsByKindAndMeasuresTheDrive) {
+  Film film = start();
+  hit(film, std::nullopt);
+  film.frame().events.push_back({kid, Collision{ego}});
+  film.frame().events.push_back({car, Collision{kid}});
+  for (int i = 0; i < 6; ++i) {
+    hit(film, car);
+    film.drive(ego, {4, 0}, 0.5);
+  }
+  EXPECT_EQ(corl_infractions(film), (Kinds{static_collision, walker_collision, vehicle_collision, vehicle_collision}));
+  CorlReferee referee(street().map(), "ego");
+  for (const Frame& frame : film.frames()) referee.observe(frame);
+  EXPECT_NEAR(referee.driven(), 12, 1e-9);
+}
+
+/// 200 m of lane -1, from x = 10.
+std::vector<RoutePoint> route_on(const Map& map) {
+  std::vector<RoutePoint> route;
+  for (int s = 10; s <= 210; s += 2) route.push_back({map.waypoint("1", -1, s), map.pose(map.waypoint("1", -1, s))});
+  return route;
+}
+
+RouteScore scored(const Film& film, LeaderboardRules rules = v1_0, const TownView& town = street()) {
+  RouteReferee referee(town.map(), "ego", route_on(town.map()), rules);
+  for (const Frame& frame : film.frames()) referee.observe(frame);
+  return referee.conclude(film.frames().back());
+}
+
+/// It drives the whole route, and hits these 20 m apart.
+Film drive_hitting(const std::vector<std::optional<ActorId>>& others) {
+  Film film = start();
+  for (const std::optional<ActorId> other : others) {
+    film.drive(ego, {10, 0}, 2);
+    hit(film, other);
+  }
+  film.drive(ego, {10, 0}, 21);
+  return film;
+}
+
+TEST(RouteReferee, ACleanDriveScoresAHundredAndEndsPastNinetyNinePerCent) {
+  const RouteScore score = scored(drive_hitting({}));
+  EXPECT_EQ(score.ending, RouteEnding::completed);
+  EXPECT_EQ(score.score(), 100);
+  EXPECT_NEAR(score.end.time, 19.85, 0.06);
+}
+
+TEST(RouteReferee, EachInfractionHasItsFactor) {
+  EXPECT_DOUBLE_EQ(scored(drive_hitting({kid})).penalty, 0.50);
+  EXPECT_DOUBLE_EQ(scored(drive_hitting({car})).penalty, 0.60);
+  EXPECT_DOUBLE_EQ(scored(drive_hitting({std::nullopt})).penalty, 0.65);
+  EXPECT_DOUBLE_EQ(scored(drive_hitting({}), v1_0, street_with_light()).penalty, 0.70);
+  EXPECT_DOUBLE_EQ(scored(drive_hitting({}), v2_0, street_with_stop_sign()).penalty, 0.80);
+  const RouteScore all = scored(drive_hitting({kid, car, std::nullopt}), v2_0, street_with_light());
+  EXPECT_DOUBLE_EQ(all.score(), 13.65);
+  EXPECT_EQ(kinds_of(all.infractions), (Kinds{walker_collision, vehicle_collision, static_collision, red_light}));
+  EXPECT_EQ(all.infractions.back().other, "10");
+}
+
+TEST(RouteReferee, Version21AddsCoefficients) {
+  EXPECT_DOUBLE_EQ(scored(drive_hitting({kid}), v2_1).penalty, 1 / 2.0);
+  EXPECT_DOUBLE_EQ(scored(drive_hitting({car}), v2_1).penalty, 1 / 1.7);
+  EXPECT_DOUBLE_EQ(scored(drive_hitting({std::nullopt}), v2_1).penalty, 1 / 1.6);
+  EXPECT_DOUBLE_EQ(scored(drive_hitting({}), v2_1, street_with_stop_sign()).penalty, 1 / 1.25);
+  EXPECT_DOUBLE_EQ(scored(drive_hitting({kid, car}), v2_1, street_with_light()).penalty, 1 / 3.1);
+}
+
+TEST(RouteReferee, ARedLightIsRunByTheTail) {
+  Film film = start();
+  film.drive(ego, {10, 0}, 14);
+  film.drive(ego, {0, 0}, 5);
+  EXPECT_EQ(scored(film, v1_0, street_with_light()).penalty, 1);
+  film.drive(ego, {10, 0}, 0.4);
+  EXPECT_DOUBLE_EQ(scored(film, v1_0, street_with_light()).penalty, 0.7);
+}
+
+TEST(RouteReferee, CollisionsCloseInTimeOrPlaceAreOne) {
+  EXPECT_DOUBLE_EQ(scored(drive_hitting({car, car, car})).penalty, 0.6);
+  EXPECT_DOUBLE_EQ(scored(drive_hitting({car, car, car, car})).penalty, 0.36);
+  Film film = start();
+  film.drive(ego, {10, 0}, 1);
+  hit(film, car);
+  film.roll(0.4);
+  hit(film, kid);
+  EXPECT_DOUBLE_EQ(scored(film, v1_0).penalty, 0.3);
+  EXPECT_DOUBLE_EQ(scored(film, v2_0).penalty, 0.6);
+}
+
+TEST(RouteReferee, FromVersion2AStandingVehicleIsNotAtFault) {
+  Film film = start();
+  film.roll(1);
+  hit(film, car);
+  EXPECT_DOUBLE_EQ(scored(film, v1_0).penalty, 0.6);
+  EXPECT_DOUBLE_EQ(scored(film, v2_0).penalty, 1);
+}
+
+TEST(RouteReferee, DrivingOutsideTheLanesTakesOffItsShare) {
+  const auto penalty = [](double y, LeaderboardRules rules) {
+    Film film = start(y);
+    film.drive(ego, {10, 0}, 2.5);
+    film.roll(0.1);
+    film.place(ego, {36, 1.75, 0});
+    film.roll(7.4);
+    return scored(film, rules).penalty;
+  };
+  EXPECT_NEAR(penalty(-1.75, v1_0), 0.75, 1e-9);
+  EXPECT_NEAR(penalty(8.5, v1_0), 0.75, 1e-9);
+  EXPECT_NEAR(penalty(8, v1_0), 1, 1e-9);
+  EXPECT_NEAR(penalty(8, v2_0), 0.75, 1e-9);
+  EXPECT_NEAR(penalty(5.25, v2_0), 1, 1e-9);
+}
+
+TEST(RouteReferee, EndsThirtyMetresFromTheRoute) {
+  Film film = start();
+  film.drive(ego, {10, 0}, 5);
+  film.drive(ego, {0, 7}, 6);
+  film.drive(ego, {10, 0}, 20);
+  const RouteScore score = scored(film);
+  EXPECT_EQ(score.ending, RouteEnding::deviated);
+  EXPECT_NEAR(score.end.time, 9.3, 1e-9);
+  EXPECT_NEAR(score.completion, 25, 1e-9);
+}
+
+TEST(RouteReferee, EndsAfterThirtyPerCentOfTheRouteFarFromIt) {
+  Film film = start(20);
+  film.drive(ego, {7, 0}, 20);
+  EXPECT_EQ(scored(film).ending, RouteEnding::deviated);
+  EXPECT_NEAR(scored(film).completion, 30.1, 1e-9);
+}
+
+TEST(RouteReferee, EndsAfter180SecondsBlocked) {
+  Film film = start();
+  film.drive(ego, {10, 0}, 4, 1);
+  film.drive(ego, {0, 0}, 200, 1);
+  const RouteScore score = scored(film, v2_0);
+  EXPECT_EQ(score.ending, RouteEnding::blocked);
+  EXPECT_EQ(score.end.time, 183);
+  EXPECT_NEAR(score.score(), 20, 1e-9);
+}
+
+TEST(RouteReferee, TimesOut) {
+  Film film = start();
+  film.drive(ego, {0.25, 0}, 500, 1);
+  EXPECT_EQ(scored(film, v1_0).ending, RouteEnding::timed_out);
+  EXPECT_EQ(scored(film, v1_0).end.time, 0.8 * 200 + 5);
+  // At a tenth of 50 km/h a metre earns 0.72 s, so t = 300 + 0.72 * 0.25 t.
+  EXPECT_EQ(scored(film, v2_0).ending, RouteEnding::timed_out);
+  EXPECT_NEAR(scored(film, v2_0).end.time, 300 / (1 - 0.18), 1.5);
+  EXPECT_NEAR(longest_time(street().map(), route_on(street().map()), v2_0), 300 + 190 * 0.72 + 10 * 1.2, 1);
+}
+
+}  // namespace
+}  // namespace roadtest::test

@@ -122,15 +122,10 @@ void BehaviorAgent::avoid_tailgater(World& world, double limit) {
   const auto behind = obstacle(world, around);
   if (!behind || world.frame().state(behind->actor).speed() <= speed) return;
 
-  // The other lane must go on for as long as the change takes to begin.
-  const auto is_open = [&](Side side) {
-    const auto ahead = map.next(here, 2 * options().sampling_resolution);
-    return map.lane_change(here, side) && !ahead.empty() && map.lane_change(ahead.front(), side);
-  };
-  const Side side = is_open(Side::right) ? Side::right : Side::left;
+  const Side side = map.lane_change(here, Side::right) ? Side::right : Side::left;
   around.low_angle = 0;
   around.lane = side;
-  if (!is_open(side) || obstacle(world, around)) return;
+  if (!map.lane_change(here, side) || obstacle(world, around)) return;
   tailgate_pause_ = tailgate_pause;
   change_lane(world, {.side = side});
 }

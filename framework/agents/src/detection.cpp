@@ -140,8 +140,10 @@ bool is_within_distance(Vec3 target, const Pose& from, double max_distance, cons
   const Vec2 tilt = direction(from.pitch);
   const double ahead = dot(forward, toward);
   const double angle = angle_of({ahead * tilt.x, length(Vec2{cross(forward, toward), ahead * tilt.y})});
-  return angles.open ? angles.low < angle && angle < angles.high
-                     : angles.low <= angle && angle <= angles.high;
+  // CARLA's arc cosine cannot tell angles that are closer than this, so they count as on the edge.
+  constexpr double edge = 1e-8;
+  const double depth = std::min(angle - angles.low, angles.high - angle);
+  return depth > (angles.open ? edge : -edge);
 }
 
 std::optional<Obstacle> detect_obstacle(const World& world, ActorId vehicle, const LocalPlanner& planner,

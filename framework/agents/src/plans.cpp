@@ -21,7 +21,7 @@ RoutePoint choose_branch(const Map& map, const RoutePoint& fork, std::vector<Way
   std::copy_n(branches.begin(), count, ways.begin());
 
   const auto label = [&](Waypoint way) {
-    branches = map.next(way, look_ahead);
+    map.next(way, look_ahead, branches);
     return compute_connection(fork.pose.yaw, map.pose(branches.empty() ? way : branches.front()).yaw);
   };
   const RoadOption drawn = label(ways[random.below(count)]);
@@ -47,7 +47,7 @@ RoutePoint point_at(const Map& map, Waypoint at, RoadOption option) { return {at
 void roam_on(const Map& map, Plan& plan, std::size_t count, double spacing, Random& random,
              std::vector<Waypoint>& branches) {
   for (std::size_t i = 0; i < count; ++i) {
-    branches = map.next(plan.back().waypoint, spacing);
+    map.next(plan.back().waypoint, spacing, branches);
     std::erase_if(branches, [&](Waypoint way) { return !driving_lanes.contains(map.lane(way.lane).type); });
     if (branches.empty()) return;
     plan.push_back(branches.size() == 1 ? point_at(map, branches.front())
@@ -73,16 +73,20 @@ Plan plan_lane_change(const World& world, ActorId vehicle, const LaneChange& cha
   const Waypoint start = first_ahead(map, here, spacing).value_or(here);
   const double wanted = std::clamp(change.duration * world.frame().state(vehicle).speed(), shortest, longest);
 
+  const auto by_way_of = [&](Plan plan, Waypoint across) {
+    const bool left = change.side == Side::left;
+    plan.push_back(
+        point_at(map, across, left ? RoadOption::change_lane_left : RoadOption::change_lane_right));
+    if (const auto after = first_ahead(map, across, spacing)) plan.push_back(point_at(map, *after));
+    return plan;
+  };
   for (int cuts = 0; cuts * shortening < wanted; ++cuts) {
     const auto end = first_ahead(map, start, wanted - cuts * shortening);
-    const auto across = end ? driving_lane_beside(map, *end, change.side) : std::nullopt;
-    if (!across) continue;
-    const auto option =
-        change.side == Side::left ? RoadOption::change_lane_left : RoadOption::change_lane_right;
-    Plan plan{point_at(map, here), point_at(map, start), point_at(map, *across, option)};
-    if (const auto after = first_ahead(map, *across, spacing)) plan.push_back(point_at(map, *after));
-    return plan;
+    if (const auto across = end ? driving_lane_beside(map, *end, change.side) : std::nullopt)
+      return by_way_of({point_at(map, here), point_at(map, start)}, *across);
   }
+  if (const auto across = driving_lane_beside(map, here, change.side)) return by_way_of({}, *across);
+
   const Lane& lane = map.lane(here.lane);
   throw InputError(fmt::format(
       "\"{}\" cannot change lane: lane {} of road {} has no driving lane of its direction on its {}",

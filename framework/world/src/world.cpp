@@ -150,6 +150,13 @@ ActorId World::add(ActorInfo info, const ActorState& state, std::shared_ptr<cons
   largest_radius_ = std::max(largest_radius_, bodies_.back().radius);
   has_props_ = has_props_ || info.kind == ActorKind::prop;
 
+  // Room for what a tick usually needs, so that the first collision does not allocate.
+  constexpr std::size_t events_per_actor = 4;
+  driven_.reserve(bodies_.capacity());
+  moved_.reserve(bodies_.capacity());
+  contacts_.reserve(bodies_.capacity());
+  frame_.events.reserve(events_per_actor * bodies_.capacity());
+
   frame_.cast.push_back(std::move(info));
   ActorState& added = frame_.actors.emplace_back(state);
   added.forward = direction(state.pose.yaw);

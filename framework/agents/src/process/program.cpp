@@ -101,6 +101,16 @@ bool read_into(std::string& text, Descriptor& pipe) {
   return count > 0;
 }
 
+/// The one line that is not blank, once it is whole. A second would put every later answer a tick behind.
+std::optional<std::string_view> only_line(std::string_view text) {
+  const std::string_view line = trimmed(text.substr(0, text.rfind('\n') + 1));
+  if (line.empty()) return std::nullopt;
+  const std::size_t end = line.find('\n');
+  if (end == std::string_view::npos) return line;
+  if (!line.starts_with('{')) return line.substr(0, end);  // Showing the stray line is of more help.
+  throw AgentFailure("wrote more than one line for one tick; anything else belongs on standard error");
+}
+
 }  // namespace
 
 void Descriptor::close() {
@@ -141,13 +151,12 @@ Program::~Program() {
 std::string_view Program::ask(std::string_view question, double timeout) {
   if (id_ == 0) throw AgentFailure("had failed before");
   const auto asked = Clock::now();
-  received_.erase(0, received_.find('\n') + 1);
+  received_.clear();
   for (;;) {
     const std::size_t before = received_.size();
     // Waking now and then catches a program that has died while its children hold its pipes open.
     pump(question, 20ms);
-    const std::size_t end = received_.find('\n');
-    if (end != std::string::npos && question.empty()) return std::string_view(received_).substr(0, end);
+    if (const auto answer = question.empty() ? only_line(received_) : std::nullopt) return *answer;
     if (received_.size() > longest_answer)
       throw AgentFailure(fmt::format("wrote more than {} bytes in place of one line", longest_answer));
 

@@ -1,0 +1,260 @@
+#include "roadtest/agents/process_agent.hpp"
+
+#include <atomic>
+#include <chrono>
+#include <csignal>
+#include <fstream>
+#include <set>
+#include <thread>
+
+#include <nlohmann/json.hpp>
+#include <unistd.h>
+
+#include "agents/course.hpp"
+#include "support/files.hpp"
+
+namespace roadtest::test {
+namespace {
+
+using Json = nlohmann::json;
+
+const std::string idle = R"(echo '{"throttle": 0, "brake": 0, "steer": 0}')";
+
+ProcessOptions script(const std::string& text, const std::filesystem::path& folder = {}) {
+  return {.command = {"sh", "-c", text}, .folder = folder};
+}
+
+/// Gives this answer to every line.
+ProcessOptions answering(const std::string& answer) {
+  return {.command = {"sh", "-c", R"(while read -r line; do printf '%s\n' "$0"; done)", answer}};
+}
+
+/// The example driver, with what it sees copied to seen.jsonl.
+ProcessOptions pure_pursuit(const TempDir& folder) {
+  return {
+      .command = {"sh", "-c", R"(tee seen.jsonl | python3 "$0")", source_dir() / "examples/pure_pursuit.py"},
+      .folder = folder.path(),
+      .speed = from_kmh(25)};
+}
+
+/// Ends the course's programs, so that all they wrote is there.
+std::vector<Json> seen_in(Course& course, const TempDir& folder) {
+  course.drivers.clear();
+  std::ifstream file(folder.path() / "seen.jsonl");
+  std::vector<Json> lines;
+  for (std::string line; std::getline(file, line);) lines.push_back(Json::parse(line));
+  return lines;
+}
+
+const Map& street() {
+  static const Map map = generated(StreetOptions{.lights = true});
+  return map;
+}
+
+ActorState state_after(double seconds, const ProcessOptions& options) {
+  Course course(street());
+  const ActorId ego = course.add(course.at(-1, 50));
+  course.drive<ProcessAgent>(ego, options);
+  course.run(seconds);
+  return course.state(ego);
+}
+
+testing::AssertionResult fails_saying(const std::string& words, const ProcessOptions& options) {
+  return throws_saying<AgentFailure>(words, [&] { state_after(1, options); });
+}
+
+/// Whether the process whose id is in this file is gone within seconds. A zombie is: it only awaits its
+/// parent.
+bool ends_soon(const std::filesystem::path& id_file) {
+  std::string id;
+  std::ifstream(id_file) >> id;
+  for (int tries = 0; tries < 500 && !id.empty(); ++tries) {
+    std::string status;
+    std::getline(std::ifstream("/proc/" + id + "/stat"), status);
+    if (status.empty() || status.find(") Z") != std::string::npos) return true;
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+  return false;
+}
+
+TEST(ProcessAgent, TheExampleDrivesARouteAndIsToldEachTurn) {
+  const TempDir folder;
+  Course course(generated(GridOptions{.blocks = {3, 3}, .block_size = 70}));
+  course.hold_lights(LightState::green);
+  const auto places = course.map().spawn_points();
+  const ActorId ego = course.add(places.front());
+  course.drive<ProcessAgent>(ego, pure_pursuit(folder)).set_destination(course.world, places.back());
+  course.tick();
+  const Route route = std::get<Route>(events_of<Route>(course.world).at(0).what);
+  ASSERT_TRUE(course.finishes(120));
+  EXPECT_LT(distance(course.state(ego).pose.position, course.map().pose(places.back()).position), 1);
+
+  std::vector<std::string> told;
+  std::string last = "follow";
+  for (const Json& seen : seen_in(course, folder)) {
+    if (seen["command"] != last && seen["command"] != "follow") told.push_back(seen["command"]);
+    last = seen["command"];
+  }
+  ASSERT_GE(route.turns.size(), 2);
+  ASSERT_EQ(told.size(), route.turns.size());
+  for (std::size_t i = 0; i < told.size(); ++i) EXPECT_EQ(told[i], name(route.turns[i]));
+}
+
+TEST(ProcessAgent, RoamsWithoutAGoal) {
+  const TempDir folder;
+  Course course(generated(GridOptions{.block_size = 60, .control = JunctionControl::stop}));
+  const ActorId ego = course.add(course.map().spawn_points().front());
+  course.drive<ProcessAgent>(ego, pure_pursuit(folder));
+  EXPECT_FALSE(course.finishes(50));
+  std::set<std::string> commands;
+  int stop_signs = 0;
+  for (const Json& seen : seen_in(course, folder)) {
+    EXPECT_GE(seen["route"].size(), 20);
+    commands.insert(seen["command"].get<std::string>());
+    stop_signs += seen["stop_sign_distance"].is_number() ? 1 : 0;
+  }
+  EXPECT_GE(commands.size(), 2);
+  EXPECT_GT(stop_signs, 0);
+}
+
+TEST(ProcessAgent, SeesItselfItsRouteTheLightAndOthers) {
+  const TempDir folder;
+  Course course(street());
+  course.hold_lights(LightState::red);
+  const double line = street().signal_lines(course.at(-1, 0).lane).front().at.s;
+  const ActorId ego = course.add(course.at(-1, line - 40), car(), 5);
+  course.world.spawn("a \"quoted\" name", adult(), on_lane(street(), 1, 100));
+  course.add(course.at(1, 290));
+  course.drive<ProcessAgent>(ego, pure_pursuit(folder)).set_destination(course.world, course.at(-1, 250));
+  course.run(15);
+
+  const auto seen = seen_in(course, folder);
+  const Json& first = seen.at(0);
+  EXPECT_EQ(first["protocol"], 1);
+  EXPECT_EQ(first["time"], 0);
+  EXPECT_NEAR(first["ego"]["x"], line - 40, 1e-6);
+  EXPECT_EQ(first["ego"]["y"], 1.75);
+  EXPECT_EQ(first["ego"]["speed"], 5);
+  EXPECT_NEAR(first["route"].back()[0], line + 9, 1.01);
+  EXPECT_EQ(first["light"], "red");
+  EXPECT_NEAR(first["light_distance"], 40 - 2.446, 1e-6);
+  ASSERT_EQ(first["actors"].size(), 1);
+  EXPECT_EQ(first["actors"][0]["name"], "a \"quoted\" name");
+  EXPECT_EQ(first["actors"][0]["kind"], "walker");
+  EXPECT_NEAR(std::abs(first["actors"][0]["yaw"].get<double>()), 180, 1e-6);
+  const double gain = seen.at(9)["ego"]["speed"].get<double>() - seen.at(8)["ego"]["speed"].get<double>();
+  EXPECT_NEAR(seen.at(9)["ego"]["acceleration"], gain / 0.05, 1e-4);
+  EXPECT_EQ(seen.back()["ego"]["speed"], 0);
+  EXPECT_GT(seen.back()["light_distance"], 0);
+}
+
+TEST(ProcessAgent, MeasuresWrongSurfacesAndImpacts) {
+  const auto last_seen = [](double y, double seconds) {
+    const TempDir folder;
+    Course course(street());
+    const ActorId ego = course.world.spawn("ego", car(), {.position = {20, y, 0}}, 10);
+    course.add(course.at(-1, 25), find_blueprint("static.prop.barrel"));
+    course.drive<ProcessAgent>(
+        ego, script("tee seen.jsonl | while read -r line; do " + idle + "; done", folder.path()));
+    course.run(seconds);
+    return seen_in(course, folder).back()["ego"];
+  };
+  EXPECT_EQ(last_seen(0, 0.05)["opposite_lane"], 0.5);
+  EXPECT_EQ(last_seen(0, 0.05)["sidewalk"], 0);
+  EXPECT_EQ(last_seen(5, 0.05)["sidewalk"], 1);
+  const Json crashed = last_seen(1.75, 1);
+  EXPECT_EQ(crashed["opposite_lane"], 0);
+  EXPECT_EQ(crashed["collisions"]["vehicles"], 0);
+  EXPECT_NEAR(crashed["collisions"]["other"], 1696 * 10, 1696 * 3);
+}
+
+TEST(ProcessAgent, TakesAnswersAsProgramsReallyWriteThem) {
+  const Control expected{.throttle = 1, .steer = -0.5, .hand_brake = true, .reverse = true};
+  const std::string answer =
+      R"({"steer": -5e-1, "throttle": 7, "brake": -1, "hand_brake": true, "reverse": true, "note": [1]})";
+  for (const std::string& typed : {answer, answer + "\r", "  " + answer + "\n", "\xEF\xBB\xBF" + answer})
+    EXPECT_EQ(state_after(0.2, answering(typed)).control, expected) << typed;
+}
+
+TEST(ProcessAgent, NonsenseFailsWithWhatWasSaid) {
+  EXPECT_TRUE(
+      fails_saying("answered `Loading model`, which is not a JSON object", answering("Loading model")));
+  EXPECT_TRUE(fails_saying("must be finite", answering(R"({"throttle": NaN, "brake": 0, "steer": 0})")));
+  EXPECT_TRUE(fails_saying("must be finite", answering(R"({"throttle": 1e999, "brake": 0, "steer": 0})")));
+  EXPECT_TRUE(fails_saying("has no \"steer\"", answering(R"({"throttle": 0, "brake": 0})")));
+  EXPECT_TRUE(
+      fails_saying("\"brake\" is not a number", answering(R"({"throttle": 0, "brake": "1", "steer": 0})")));
+  EXPECT_TRUE(fails_saying("did you mean \"hand_brake\"", answering(R"({"handbrake": true})")));
+  EXPECT_TRUE(fails_saying("not true or false",
+                           answering(R"({"throttle": 0, "brake": 0, "steer": 0, "reverse": 1})")));
+  EXPECT_TRUE(fails_saying("more than one line", answering("{}\n{}")));
+  EXPECT_TRUE(fails_saying("answered `\xEF\xBF\xBD[2J`", answering("\xFF\x1B[2J")));
+  EXPECT_TRUE(fails_saying("more than 65536 bytes", script("cat /dev/zero")));
+  EXPECT_TRUE(fails_saying("not a JSON object", answering(std::string(60000, '['))));
+}
+
+TEST(ProcessAgent, ACrashFailsWithTheTickAndTheEndOfStandardError) {
+  const auto crash =
+      script("read -r line; seq 100000 >&2; " + idle + "; read -r line; echo out of memory >&2; exit 3");
+  EXPECT_TRUE(
+      fails_saying("at tick 1 (0.05 s), the program that drives actor 0 exited with status 3", crash));
+  EXPECT_TRUE(fails_saying("99999\n100000\nout of memory", crash));
+  EXPECT_TRUE(fails_saying("killed by signal 9", script("kill -9 $$")));
+  EXPECT_TRUE(fails_saying("exited with status 0", script("sleep 60 & exit 0")));
+}
+
+TEST(ProcessAgent, AHangFailsAndTakesItsChildrenWithIt) {
+  const TempDir folder;
+  ProcessOptions hang = script("sleep 60 & echo $! > child; echo thinking >&2; wait", folder.path());
+  hang.timeout = 1;
+  EXPECT_TRUE(fails_saying("no answer within 1 s", hang));
+  EXPECT_TRUE(ends_soon(folder.path() / "child"));
+}
+
+TEST(ProcessAgent, AProgramMayFinishItsWorkButNotLinger) {
+  const TempDir folder;
+  state_after(
+      0.1, script("while read -r line; do " + idle + "; done; echo $$ > self; exec sleep 60", folder.path()));
+  EXPECT_TRUE(ends_soon(folder.path() / "self"));
+}
+
+TEST(ProcessAgentDeathTest, AProgramDiesWhenItsHostIsKilled) {
+  const TempDir folder;
+  const auto die_mid_run = [&] {
+    Course course(street());
+    course.drive<ProcessAgent>(course.add(course.at(-1, 50)),
+                               script("echo $$ > self; " + idle + "; exec sleep 60", folder.path()));
+    course.tick();
+    std::raise(SIGKILL);
+  };
+  EXPECT_EXIT(die_mid_run(), testing::KilledBySignal(SIGKILL), "");
+  EXPECT_TRUE(ends_soon(folder.path() / "self"));
+}
+
+TEST(ProcessAgent, NoShellReadsTheCommand) {
+  const auto refused = [](const std::string& words, const ProcessOptions& options) {
+    return throws_saying(words, [&] { state_after(0.05, options); });
+  };
+  EXPECT_TRUE(refused("list its words one by one", {.command = {"python3 driver.py"}}));
+  EXPECT_TRUE(refused("must name a program", {}));
+  EXPECT_TRUE(refused("No such file", {.command = {"./driver"}, .folder = source_dir()}));
+  EXPECT_TRUE(fails_saying("answered `$HOME; *`", {.command = {"echo", "$HOME;", "*"}}));
+}
+
+TEST(ProcessAgent, ManyThreadsStartProgramsAtOnceAndEachRunRepeats) {
+  const auto options = answering(R"({"throttle": 0.6, "brake": 0, "steer": 0.1})");
+  const ActorState alone = state_after(1, options);
+  ASSERT_GT(alone.speed(), 0);
+  std::atomic<int> same = 0;
+  std::vector<std::jthread> threads(8);
+  for (std::jthread& thread : threads) {
+    thread = std::jthread([&] {
+      for (int i = 0; i < 5; ++i) same += state_after(1, options) == alone ? 1 : 0;
+    });
+  }
+  threads.clear();
+  EXPECT_EQ(same, 40);
+}
+
+}  // namespace
+}  // namespace roadtest::test

@@ -48,7 +48,8 @@ class LineWatch {
       return {};
     }
     const Box body = frame.body(vehicle);
-    const Vec2 nose = probe_ == Probe::front ? front(body) : body.centre.xy() - body.forward * (body.half_size.x + 1);
+    const Vec2 nose =
+        probe_ == Probe::front ? front(body) : body.centre.xy() - body.forward * (body.half_size.x + 1);
     if (!lights_changed_ && distance_squared(nose, track.anchor) < track.clear_squared) {
       track.nose = nose;
       return {};

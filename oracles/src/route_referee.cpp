@@ -25,9 +25,9 @@ constexpr std::array costs{
 
 /// What differs between 1.0 and the later versions.
 struct Leniency {
-  double beyond_lane;   ///< How far the origin may be outside a driving or parking lane.
-  double same_place;    ///< Collisions within this of each other are one.
-  double blame_speed;   ///< A vehicle that is slower is not at fault in a collision.
+  double beyond_lane;  ///< How far the origin may be outside a driving or parking lane.
+  double same_place;   ///< Collisions within this of each other are one.
+  double blame_speed;  ///< A vehicle that is slower is not at fault in a collision.
 };
 constexpr Leniency first_leniency{.beyond_lane = 1.3, .same_place = 3, .blame_speed = 0};
 constexpr Leniency later_leniency{.beyond_lane = 0.5, .same_place = 5, .blame_speed = 0.1};
@@ -72,7 +72,8 @@ std::vector<Station> stations_of(const Map& map, std::span<const RoutePoint> rou
   }
   if (station.distance == 0) throw InputError("the route has no length");
   if (rules == LeaderboardRules::v1_0) {
-    const double whole = std::floor(first_seconds_per_metre * station.distance + first_extra_time + time_slack);
+    const double whole =
+        std::floor(first_seconds_per_metre * station.distance + first_extra_time + time_slack);
     for (Station& each : stations) each.time_allowed = whole;
   }
   return stations;
@@ -138,7 +139,8 @@ class RouteReferee::Drive {
   /// Moves the progress on to the nearest point of the route just ahead, and returns the distance to that.
   double advance(const ActorState& state) {
     const Vec2 position = state.pose.position.xy();
-    const double window_end = progress_ + progress_window + distance(position, position_before_.value_or(position));
+    const double window_end =
+        progress_ + progress_window + distance(position, position_before_.value_or(position));
     position_before_ = position;
     double deviation = infinity;
     double reached = progress_;
@@ -176,7 +178,9 @@ class RouteReferee::Drive {
       const auto other = collision_partner(event, vehicle);
       if (!other || speed_before_ < leniency_.blame_speed) continue;
       if (*other && *other == last_hit_ && frame.time <= last_hit_time_ + same_body_time) continue;
-      const auto is_same_place = [&](Vec3 place) { return distance(place, position) <= leniency_.same_place; };
+      const auto is_same_place = [&](Vec3 place) {
+        return distance(place, position) <= leniency_.same_place;
+      };
       if (std::ranges::any_of(hit_at_, is_same_place)) continue;
       hit_at_.push_back(position);
       if (*other) last_hit_ = *other;

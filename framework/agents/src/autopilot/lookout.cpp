@@ -58,14 +58,16 @@ void Lookout::consider(const Occupant& occupant, double start, Leader& nearest) 
   if (gap >= nearest.gap || start + occupant.span.middle() <= path_.station()) return;
   if (occupant.actor == car_.id || occupant.kind == Occupant::Kind::loose) return;
   if (occupant.kind == Occupant::Kind::asking) {
-    if (gap > 1 + braking_distance(car_.speed)) pace_.follow(gap, 0, car_.options.min_gap, car_.options.headway);
+    if (gap > 1 + braking_distance(car_.speed))
+      pace_.follow(gap, 0, car_.options.min_gap, car_.options.headway);
     return;
   }
   nearest = {.gap = gap, .speed = occupant.speed, .car = occupant.car, .actor = occupant.actor};
 }
 
 void Lookout::keep_behind(const Leader& leader) {
-  const bool may_pass = leader.parked && car_.options.overtakes && !car_.path.shifting() && &path_ == &car_.path;
+  const bool may_pass =
+      leader.parked && car_.options.overtakes && !car_.path.shifting() && &path_ == &car_.path;
   const double min_gap = may_pass ? std::max(car_.options.min_gap, pulling_out_gap) : car_.options.min_gap;
   if (leader.speed == 0 && !leader.car) {
     pace_.stop_after(leader.gap - min_gap);
@@ -104,8 +106,9 @@ std::optional<Lookout::Sighting> Lookout::sight(const Stray& stray) const {
   const double before = path_.line(std::max(stations.from - car_.tail, path_.station())).offset;
   const double after = path_.line(stations.to + car_.nose).offset;
   const double swing = car_.nose * car_.nose * std::clamp(found->chord->curvature, -0.2, 0.2);
-  const Span swept = Span{std::min(before, after) - std::max(swing, 0.0), std::max(before, after) - std::min(swing, 0.0)}
-                         .grown(car_.half_size.y + reach_along(box, right_of(forward)));
+  const Span swept =
+      Span{std::min(before, after) - std::max(swing, 0.0), std::max(before, after) - std::min(swing, 0.0)}
+          .grown(car_.half_size.y + reach_along(box, right_of(forward)));
   const double side = found->offset - swept.middle();
   return Sighting{.stations = stations,
                   .side_gap = std::abs(side) - swept.length() / 2,

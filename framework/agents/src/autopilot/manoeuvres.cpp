@@ -23,7 +23,8 @@ template <class Accepts>
 bool is_clear(const Situation& now, const Track& track, Span span, const Accepts& accepts, int hops = 8) {
   bool clear = true;
   now.scene.for_each_occupant(track, {span.from - view_behind, span.to}, [&](const Occupant& other) {
-    if (other.actor == now.car.id || other.kind == Occupant::Kind::asking || other.span.from > span.to) return;
+    if (other.actor == now.car.id || other.kind == Occupant::Kind::asking || other.span.from > span.to)
+      return;
     const double gap = span.from - other.span.to;
     clear = clear && gap > 0 && accepts(gap, other.speed);
   });
@@ -42,7 +43,8 @@ bool has_gap_behind(const Situation& now, TrackPoint target) {
   return is_clear(now, *target.track, {target.at - car.tail, target.at + car.nose + least_gap},
                   [&](double gap, double speed) {
                     const double closing = std::max(0.0, speed - car.speed);
-                    return gap > least_gap + speed * least_headway + braking_distance(closing, polite_braking);
+                    return gap >
+                           least_gap + speed * least_headway + braking_distance(closing, polite_braking);
                   });
 }
 
@@ -72,7 +74,9 @@ Trial try_change(const Situation& now, TrackPoint target, double length) {
   while (path.end() < now.outlook.horizon && path.steps().size() < most_steps) {
     const auto& ways = path.steps().back().track->successors;
     if (ways.empty()) break;
-    path.append(**std::ranges::max_element(ways, {}, [](const Track* way) { return way->first_bend.speed_squared; }), 0);
+    path.append(
+        **std::ranges::max_element(ways, {}, [](const Track* way) { return way->first_bend.speed_squared; }),
+        0);
   }
   return try_path(now, path);
 }
@@ -89,7 +93,8 @@ void begin_change(const Situation& now, TrackPoint target, double length) {
 
 /// Whether the vehicle could stop for a gate on the target lane, which it has not claimed.
 bool can_stop_for_gates(const Car& car, TrackPoint target) {
-  const Span needed{target.at - car.tail, target.at + car.nose + braking_distance(car.speed, 1.3 * gentle_braking)};
+  const Span needed{target.at - car.tail,
+                    target.at + car.nose + braking_distance(car.speed, 1.3 * gentle_braking)};
   const auto guarded = [&](const Track& track, double start) {
     return std::ranges::any_of(track.guarded, [&](Span span) { return span.shifted(start).meets(needed); });
   };
@@ -144,8 +149,8 @@ std::optional<Swerve> swerve_past(const Car& car, const Box& box, Side side, dou
   double furthest = -infinity;
   Span stations{infinity, -infinity};
   for (const Vec2 corner : corners(box)) {
-    const auto found =
-        car.path.project(with_z(corner, box.centre.z - box.half_size.z), {car.rear(), horizon + design_length});
+    const auto found = car.path.project(with_z(corner, box.centre.z - box.half_size.z),
+                                        {car.rear(), horizon + design_length});
     if (!found) return std::nullopt;
     furthest = std::max(furthest, sign * found->offset);
     stations = {std::min(stations.from, found->station), std::max(stations.to, found->station)};
@@ -165,7 +170,8 @@ std::optional<Request> borrow_lane(const Situation& now, const Swerve& swerve, S
   if (!there || now.world.map().mark(here.track->waypoint(here.at), swerve.side).solid) return std::nullopt;
   const double widths = car.path.chord().width / 2 + there->track->chord_at(there->at).width;
   if (std::abs(swerve.offset) + car.half_size.y > widths + design_width / 4) return std::nullopt;
-  const Span taken{stations.from - car.tail - car.path.station(), stations.to + car.nose - car.path.station()};
+  const Span taken{stations.from - car.tail - car.path.station(),
+                   stations.to + car.nose - car.path.station()};
   const bool oncoming = !same_way(here, *there);
   const Span span = (oncoming ? Span{-taken.to, -taken.from} : taken).shifted(there->at);
   const double time = oncoming ? time_to_cover(taken.to, car.speed, passing_speed) + spare_time : spare_time;
@@ -260,7 +266,9 @@ bool overtake(const Situation& now) {
   const double gaining = std::max(car.cruise - leader.speed, 1.0);
   const double needed = (leader.gap + 2 * car.berth() + leader.speed * easy_change) * car.cruise / gaining;
   for (const Opening& opening : track->openings) {
-    if (!opening.span.contains(at) || (opening.to->way_out && !leader.parked) || opening.to->endless < track->endless) continue;
+    if (!opening.span.contains(at) || (opening.to->way_out && !leader.parked) ||
+        opening.to->endless < track->endless)
+      continue;
     const double room = opening.span.to - at;
     const double length = change_length(now, room);
     if (room < length || is_too_sharp(car, length)) continue;
@@ -280,7 +288,8 @@ bool go_round(const Situation& now) {
   constexpr double hesitation = 3;  // Seconds at rest before it leaves its lane.
   Car& car = now.car;
   const Leader& leader = now.outlook.leader;
-  if (!leader.parked || leader.gap > easy_change_length + easy_change * car.speed || may_be_waiting(now)) return false;
+  if (!leader.parked || leader.gap > easy_change_length + easy_change * car.speed || may_be_waiting(now))
+    return false;
   const Box box = now.world.frame().body(leader.actor);
   auto left = swerve_past(car, box, Side::left, now.outlook.horizon);
   auto right = swerve_past(car, box, Side::right, now.outlook.horizon);

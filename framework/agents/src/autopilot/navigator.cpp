@@ -117,7 +117,8 @@ void Navigator::append_at_random(Path& path) {
     return;
   }
   if (track.successors.empty()) {
-    end_ = PathEnd{.kind = PathEnd::Kind::dead_end, .station = last.start + usable_length(track) - dead_end_margin};
+    end_ = PathEnd{.kind = PathEnd::Kind::dead_end,
+                   .station = last.start + usable_length(track) - dead_end_margin};
     return;
   }
   const auto endless = static_cast<std::size_t>(std::ranges::count_if(track.successors, &Track::endless));

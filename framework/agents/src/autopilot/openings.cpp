@@ -99,7 +99,8 @@ void find_openings(Track& track, const Network& network) {
       last = to;
     }
   }
-  std::erase_if(track.openings, [](const Opening& opening) { return opening.span.length() < tightest_change; });
+  std::erase_if(track.openings,
+                [](const Opening& opening) { return opening.span.length() < tightest_change; });
 }
 
 void find_ways_out(std::span<Track> tracks) {

@@ -32,7 +32,8 @@ class Pace {
   /// driver model.
   void follow(double gap, double its_speed, double min_gap, double headway) {
     constexpr double least_gap = 0.1;
-    const double closing = speed_ * (speed_ - its_speed) / (2 * std::sqrt(gentle_acceleration * gentle_braking));
+    const double closing =
+        speed_ * (speed_ - its_speed) / (2 * std::sqrt(gentle_acceleration * gentle_braking));
     const double ratio = (min_gap + std::max(0.0, speed_ * headway + closing)) / std::max(gap, least_gap);
     cap(gentle_acceleration * (1 - ratio * ratio));
   }

@@ -95,7 +95,8 @@ std::optional<Projection> Path::project(Vec3 point, Span stations) const {
       const double height = chord->height + chord->climb * inside;
       if (std::abs(point.z - height) > same_level) continue;
       least = squared;
-      best = {.station = step.start + chord->start + along, .offset = offset, .chord = chord, .height = height};
+      best = {
+          .station = step.start + chord->start + along, .offset = offset, .chord = chord, .height = height};
     }
   }
   return best.chord ? std::optional(best) : std::nullopt;

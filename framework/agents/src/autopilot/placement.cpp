@@ -56,7 +56,8 @@ std::vector<Berth> find_berths(const Network& network) {
       const double at = span.middle();
       const Chord& chord = track.chord_at(at);
       const Vec3 centre = with_z(chord.point(at), chord.height_at(at) + half_size.z);
-      berths.push_back({{&track, at}, {.centre = centre, .forward = chord.direction, .half_size = half_size}});
+      berths.push_back(
+          {{&track, at}, {.centre = centre, .forward = chord.direction, .half_size = half_size}});
     }
   }
   return berths;
@@ -73,7 +74,8 @@ bool hinders(const Box& berth, const Box& actor, Vec2 velocity) {
   const Vec2 away = berth.centre.xy() - actor.centre.xy();
   const double ahead = dot(away, normalized(velocity));
   const double needed = actor.half_size.x + berth_length + speed * reaction_time + braking_distance(speed);
-  return ahead > 0 && ahead < needed && std::abs(cross(normalized(velocity), away)) < design_width + fan * ahead;
+  return ahead > 0 && ahead < needed &&
+         std::abs(cross(normalized(velocity), away)) < design_width + fan * ahead;
 }
 
 /// At random, but with the lanes that lead on for ever before those that end.
@@ -96,7 +98,8 @@ std::vector<Placement> place(const Network& network, const Frame& frame, std::si
     if (!frame.actors[i].present) continue;
     const Box body = frame.body(id_at<ActorId>(i));
     const Vec2 velocity = frame.actors[i].velocity.xy();
-    const double reach = length(body.half_size) + 2 * berth_length + 3 * length(velocity) + dot(velocity, velocity) / 4;
+    const double reach =
+        length(body.half_size) + 2 * berth_length + 3 * length(velocity) + dot(velocity, velocity) / 4;
     grid.for_each_within(body.centre.xy(), reach, [&](std::uint32_t near) {
       if (hinders(berths[near].box, body, velocity)) taken[near] = true;
     });
@@ -118,7 +121,8 @@ std::vector<Placement> place(const Network& network, const Frame& frame, std::si
 }  // namespace
 }  // namespace autopilot
 
-std::vector<Placement> place_traffic(const TrafficMap& map, const World& world, std::size_t count, Random random) {
+std::vector<Placement> place_traffic(const TrafficMap& map, const World& world, std::size_t count,
+                                     Random random) {
   if (count == 0) return {};
   std::vector<Placement> placements = autopilot::place(map.network(), world.frame(), count, random);
   if (placements.size() < count) {

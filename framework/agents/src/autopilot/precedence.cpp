@@ -20,7 +20,8 @@ double turn_across(const Track& track, const Map& map) {
 }
 
 /// Whether `goal` can be reached within `room` metres by circling alone. `visits` bounds the search.
-bool circles_to(const Track& from, const Track& goal, double room, std::span<const double> turns, int& visits) {
+bool circles_to(const Track& from, const Track& goal, double room, std::span<const double> turns,
+                int& visits) {
   return std::ranges::any_of(from.successors, [&](const Track* next) {
     const bool circles =
         next->length < negligible_length || turns[next->index] > next->length / widest_roundabout_radius;
@@ -48,7 +49,8 @@ bool is_ramp(const Track& track, const Map& map) {
 /// How far the track turns over its last metres, which at a merge tells the ramp from the main road.
 double final_turn(const Track& track) {
   constexpr double stretch = 60;
-  return std::abs(angle_between(track.chord_at(track.length - stretch).direction, track.chords.back().direction));
+  return std::abs(
+      angle_between(track.chord_at(track.length - stretch).direction, track.chords.back().direction));
 }
 
 std::vector<double> rank_tracks(std::span<const Track> tracks, const Map& map) {
@@ -73,7 +75,8 @@ std::vector<double> rank_tracks(std::span<const Track> tracks, const Map& map) {
   for (const Track& track : tracks) {
     const auto on_ring = [&](const Track* before) { return ring[before->index]; };
     double rank = -final_turn(track);
-    if (signed_to_yield(track, track, sign_reach + (track.in_junction ? track.length : 0))) rank += for_a_sign;
+    if (signed_to_yield(track, track, sign_reach + (track.in_junction ? track.length : 0)))
+      rank += for_a_sign;
     if (ring[track.index]) rank += on_a_roundabout;
     if (std::ranges::any_of(track.predecessors, on_ring)) rank += leaving_a_roundabout;
     if (is_ramp(track, map)) rank += on_a_ramp;

@@ -54,7 +54,8 @@ bool has_room_beyond(const Car& car, Span gate, Scene& scene) {
       const double waits_at = other.span.from + (other.car->gate->from - other.car->front());
       if (waits_at < needed) return false;
     }
-    const bool goes_on = other.speed > rolling || (other.car && other.span.from < gate.to && other.car->stood < 2);
+    const bool goes_on =
+        other.speed > rolling || (other.car && other.span.from < gate.to && other.car->stood < 2);
     if (!goes_on) return other.span.from >= needed;
     needed += length + car.options.min_gap;
   }
@@ -87,11 +88,13 @@ Crossing look_across(const Car& car, Span gate, const Scene& scene) {
       const Span here = conflict.here.shifted(step.start);
       if (!here.meets(gate) || here.to < car.rear()) continue;
       scene.for_each_arrival(*conflict.other, [&](const Arrival& other) {
-        if (other.car == &car || other.body.from > conflict.there.to || other.until <= conflict.there.from) return;
+        if (other.car == &car || other.body.from > conflict.there.to || other.until <= conflict.there.from)
+          return;
         if (other.kind == Arrival::Kind::claim) {
           crossing = std::max(crossing, other.car->stood > stuck_after ? Crossing::jammed : Crossing::busy);
         } else if (crossing == Crossing::clear && !inside &&
-                   lets_pass(car, conflict, other, time_to_cover(here.to - car.rear(), car.speed, top_speed))) {
+                   lets_pass(car, conflict, other,
+                             time_to_cover(here.to - car.rear(), car.speed, top_speed))) {
           crossing = Crossing::busy;
         }
       });

@@ -28,7 +28,8 @@ void mind_bends(const Car& car, double horizon, Pace& pace) {
   pace.slow_to(chord.bend.speed_squared, path.step().start + chord.bend.at - path.station());
   for (const Step& step : path.ahead().subspan(1)) {
     if (step.start > horizon) break;
-    pace.slow_to(step.track->first_bend.speed_squared, step.start + step.track->first_bend.at - path.station());
+    pace.slow_to(step.track->first_bend.speed_squared,
+                 step.start + step.track->first_bend.at - path.station());
   }
   mind_shift(path, path.way_out(), pace);
   mind_shift(path, path.way_back(), pace);

@@ -26,7 +26,7 @@ class Rules {
   bool stops_for_sign(const Car& car, double station);
 
   bool passed_a_sign_ = false;
-  double stopping_at_ = infinity;     ///< The line that it stopped for when it last looked.
+  double stopping_at_ = infinity;    ///< The line that it stopped for when it last looked.
   double halted_until_ = -infinity;  ///< It has halted for the stop signs before this station.
 };
 

@@ -82,7 +82,8 @@ double longest_time(const Map& map, std::span<const RoutePoint> route, Leaderboa
 class RouteReferee {
  public:
   /// The map must outlive it. Throws InputError for a route of no length.
-  RouteReferee(const Map& map, const std::string& vehicle, std::span<const RoutePoint> route, LeaderboardRules rules);
+  RouteReferee(const Map& map, const std::string& vehicle, std::span<const RoutePoint> route,
+               LeaderboardRules rules);
   ~RouteReferee();
   RouteReferee(const RouteReferee&) = delete;
   RouteReferee& operator=(const RouteReferee&) = delete;

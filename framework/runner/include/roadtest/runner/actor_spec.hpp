@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "roadtest/agents/autopilot.hpp"
+#include "roadtest/agents/behavior_agent.hpp"
+#include "roadtest/agents/constant_velocity_agent.hpp"
+#include "roadtest/runner/place.hpp"
+#include "roadtest/walkers/walker_options.hpp"
+#include "roadtest/world/blueprint.hpp"
+
+namespace roadtest {
+
+/// Makes an agent of your own, for a vehicle that is already in the world.
+using AgentFactory = std::function<std::unique_ptr<Agent>(World&, const AgentSeat&)>;
+
+using Driver = std::variant<BasicAgentOptions, BehaviorOptions, ConstantVelocityOptions, AutopilotOptions,
+                            WalkerOptions, AgentFactory>;
+
+struct AgentSpec {
+  Driver driver;
+  std::optional<Place> to{};  ///< Without it, a vehicle roams and a walker wanders.
+  std::vector<Place> via{};   ///< What a vehicle passes on its way there, in order.
+  SourcePosition source{};
+};
+
+struct ActorSpec {
+  std::string name;
+  Blueprint blueprint = find_blueprint("vehicle.lincoln.mkz");
+  Place at;
+  double speed = 0;                  ///< At the start.
+  std::optional<AgentSpec> agent{};  ///< Without one, it stands.
+  SourcePosition source{};
+};
+
+}  // namespace roadtest

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "roadtest/base/diagnostic.hpp"
+#include "roadtest/model/expectation.hpp"
+#include "roadtest/model/expression.hpp"
+
+namespace roadtest {
+
+/// The value that a check keeps within bounds, for a plot.
+struct Gauge {
+  Measure value;
+  std::optional<double> above{};
+  std::optional<double> below{};
+};
+
+/// One expectation of a scenario.
+struct Check {
+  std::string kind;
+  ExpectationFactory make;
+  SourcePosition source{};
+  std::optional<Gauge> gauge{};
+  bool reported_when_held = true;
+};
+
+/// How one check came out.
+struct Outcome {
+  std::string kind;
+  SourcePosition source;
+  Verdict verdict;
+};
+
+/// Puts checks to Frames, wherever those come from. An InputError from it points at the check's source.
+class Jury {
+ public:
+  /// The checks and the setting's town must outlive the jury.
+  Jury(std::span<const Check> checks, const Setting& setting);
+
+  void observe(const Frame& frame);
+  /// In the order of the checks.
+  std::vector<Outcome> conclude(const Frame& last);
+
+ private:
+  std::span<const Check> checks_;
+  std::vector<std::unique_ptr<Expectation>> expectations_;
+};
+
+}  // namespace roadtest

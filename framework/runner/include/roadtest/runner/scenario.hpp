@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "roadtest/model/expression.hpp"
+#include "roadtest/runner/action.hpp"
+#include "roadtest/runner/actor_spec.hpp"
+#include "roadtest/runner/jury.hpp"
+#include "roadtest/runner/town.hpp"
+#include "roadtest/runner/trace_follower.hpp"
+#include "roadtest/walkers/walk_planner.hpp"
+
+namespace roadtest {
+
+/// Seeded actors in the background. They are named `traffic.vehicle.N` and `traffic.walker.N`.
+struct TrafficSpec {
+  std::size_t vehicles = 0;
+  std::size_t walkers = 0;
+  double cross_factor = 0;  ///< The chance that a walker may cross anywhere.
+  SourcePosition source{};
+};
+
+/// Actions that are carried out once, when a condition first holds.
+struct EventSpec {
+  std::string name;  ///< No two events share one.
+  Condition when;
+  std::vector<Action> actions;
+  bool optional = false;  ///< Whether the case can pass without it.
+  SourcePosition source{};
+};
+
+/// All that one run needs. Its expressions may keep state, so it serves a single run.
+struct Scenario {
+  std::shared_ptr<const Town> town;
+  std::uint64_t seed = 1;
+  double step = 0.05;
+  double duration = 60;
+  std::optional<Condition> end_when{};
+  Quirks quirks{};
+  SearchBudget route_budget{};
+  SearchBudget walk_budget = roadtest::walk_budget;
+
+  std::vector<std::pair<SignalId, LightState>> held_lights{};
+  std::vector<ActorSpec> actors{};  ///< They get their ids in the order of their names.
+  TrafficSpec traffic{};
+  std::optional<ReplayOptions> replay{};  ///< Actors and lights that follow a recording.
+  std::vector<EventSpec> events{};
+  std::vector<Check> checks{};
+};
+
+/// One check of kind `event` for each event that is not optional: that it fired.
+std::vector<Check> checks_of(const std::vector<EventSpec>& events);
+
+}  // namespace roadtest

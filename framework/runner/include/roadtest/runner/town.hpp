@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "roadtest/agents/traffic.hpp"
+#include "roadtest/model/nav_mesh.hpp"
+#include "roadtest/model/route_graph.hpp"
+#include "roadtest/model/town_view.hpp"
+
+namespace roadtest {
+
+/// A map, with its route graphs, mesh and traffic map, each built when first asked for.
+/// Any number of threads may share it.
+class Town : public TownView {
+ public:
+  /// `label` says how to find the map again: a built-in name, an absolute path, or a generator in YAML.
+  explicit Town(Map map, std::string label = "");
+  ~Town() override;
+  Town(const Town&) = delete;
+  Town& operator=(const Town&) = delete;
+
+  const std::string& label() const { return label_; }
+  const Map& map() const override { return map_; }
+  const RouteGraph& route_graph(double resolution) const override;
+  const NavMesh& mesh() const override;
+  const TrafficMap& traffic_map() const;
+
+ private:
+  struct Derived;
+
+  Map map_;
+  std::string label_;
+  std::unique_ptr<Derived> derived_;
+};
+
+}  // namespace roadtest

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <exception>
+#include <mutex>
+#include <optional>
+
+namespace roadtest {
+
+/// A value that the first thread to ask for it makes. If making it fails, it fails for every later one too.
+template <class Value>
+class Lazy {
+ public:
+  template <class Make>
+  const Value& get(const Make& make) {
+    const std::scoped_lock lock(mutex_);
+    if (!value_ && !failure_) {
+      try {
+        value_.emplace(make());
+      } catch (...) {
+        failure_ = std::current_exception();
+      }
+    }
+    if (failure_) std::rethrow_exception(failure_);
+    return *value_;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::optional<Value> value_;
+  std::exception_ptr failure_;
+};
+
+}  // namespace roadtest

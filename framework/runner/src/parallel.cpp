@@ -1,0 +1,48 @@
+#include "roadtest/runner/parallel.hpp"
+
+#include <algorithm>
+
+#include <tbb/global_control.h>
+#include <tbb/info.h>
+#include <tbb/parallel_pipeline.h>
+#include <tbb/task_arena.h>
+
+namespace roadtest {
+
+void parallel_in_order(std::size_t count, unsigned jobs, const std::function<void(std::size_t)>& work,
+                       const std::function<void(std::size_t)>& deliver) {
+  const std::size_t threads =
+      std::min<std::size_t>(jobs == 0 ? tbb::info::default_concurrency() : jobs, count);
+  if (threads <= 1) {
+    for (std::size_t index = 0; index < count; ++index) {
+      work(index);
+      if (deliver) deliver(index);
+    }
+    return;
+  }
+
+  std::size_t next = 0;
+  const auto source = [&](tbb::flow_control& flow) {
+    if (next == count) flow.stop();
+    return next++;
+  };
+  const auto middle = [&](std::size_t index) {
+    work(index);
+    return index;
+  };
+  const auto sink = [&](std::size_t index) {
+    if (deliver) deliver(index);
+  };
+  // Enough for the other threads to go on while one long piece of work holds up the deliveries.
+  constexpr std::size_t in_flight = 4096;
+  // Outside agents wait for their programs, so more jobs than cores can be worth having.
+  const tbb::global_control allowed(tbb::global_control::max_allowed_parallelism, threads);
+  tbb::task_arena(static_cast<int>(threads)).execute([&] {
+    using Mode = tbb::filter_mode;
+    tbb::parallel_pipeline(in_flight, tbb::make_filter<void, std::size_t>(Mode::serial_in_order, source) &
+                                          tbb::make_filter<std::size_t, std::size_t>(Mode::parallel, middle) &
+                                          tbb::make_filter<std::size_t, void>(Mode::serial_in_order, sink));
+  });
+}
+
+}  // namespace roadtest

@@ -1,0 +1,111 @@
+#include "roadtest/runner/place.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "roadtest/base/overloaded.hpp"
+#include "roadtest/geometry/angle.hpp"
+
+namespace roadtest {
+namespace {
+
+/// Further than this from every lane, a point is taken for a slip, such as a y of the wrong sign.
+constexpr double furthest_from_a_lane = 50;
+constexpr double furthest_ahead = 100'000;
+
+Location on_centre(const Map& map, Waypoint waypoint) { return {map.pose(waypoint), waypoint}; }
+
+/// The map's search is in three dimensions, so this moves the point to the height that it finds until the
+/// answer settles.
+std::optional<LanePosition> nearest_in_plan(const Map& map, Vec2 point, LaneTypes types) {
+  std::optional<LanePosition> best = map.nearest(with_z(point, 0), types);
+  if (!best) return best;
+  for (const double rise : {0.0, 0.0, 5.0, -5.0, 10.0, 0.0}) {
+    const LanePosition other = *map.nearest(with_z(point, best->centre.z + rise), types);
+    constexpr double same = 0.01;
+    const double gain = distance(best->centre.xy(), point) - distance(other.centre.xy(), point);
+    const bool on_a_lane = std::abs(best->offset) < best->width / 2;
+    if (gain > 0 && (rise == 0 || (gain > same && !on_a_lane))) best = other;
+  }
+  return best;
+}
+
+Location at_point(const Map& map, const AtPoint& point, LaneTypes types) {
+  const Vec2 xy{point.x, point.y};
+  const auto lane = point.z ? map.nearest(with_z(xy, *point.z), types) : nearest_in_plan(map, xy, types);
+  if (!lane) throw InputError("the map has no lane for this actor");
+  if (const double away = distance(lane->centre.xy(), xy); away > furthest_from_a_lane) {
+    throw InputError(fmt::format(
+        "this point is {:.0f} m from the nearest lane; x and y are CARLA's, so y is the negated OpenDRIVE y",
+        away));
+  }
+  Location location = on_centre(map, lane->waypoint);
+  location.pose.position = with_z(xy, lane->centre.z);
+  return location;
+}
+
+Location at_spawn_point(const Map& map, const AtSpawnPoint& point) {
+  const auto all = map.spawn_points();
+  if (point.index >= all.size()) {
+    throw InputError(
+        fmt::format("there is no spawn point {}: the map has {}, from 0", point.index, all.size()));
+  }
+  return on_centre(map, all[point.index]);
+}
+
+/// The lane that turns least from its entry to its exit.
+LaneId straightest(const Map& map, const std::vector<LaneId>& lanes) {
+  return *std::ranges::min_element(lanes, {}, [&](LaneId lane) {
+    const auto line = map.centre_line(lane);
+    return -dot(line.front().forward, line.back().forward);
+  });
+}
+
+Waypoint along_lanes(const Map& map, Waypoint from, double by) {
+  if (std::abs(by) > furthest_ahead) {
+    throw InputError(fmt::format("this is too far: the limit is {:g} km", furthest_ahead / 1000));
+  }
+  LaneId id = from.lane;
+  double progress = map.lane(id).progress(from.s) + by;
+  // A ring of lanes that have no length would never use up the distance.
+  constexpr int most_lanes = 1'000'000;
+  for (int count = 0; progress < 0 || progress > map.lane(id).length(); ++count) {
+    const Lane& lane = map.lane(id);
+    const std::vector<LaneId>& onward = progress < 0 ? lane.predecessors : lane.successors;
+    if (onward.empty() || count == most_lanes) {
+      throw InputError(fmt::format("the lane ends on road {}, {:.1f} m short of this place",
+                                   map.road(lane.road).id,
+                                   progress < 0 ? -progress : progress - lane.length()));
+    }
+    id = straightest(map, onward);
+    progress += progress < 0 ? map.lane(id).length() : -lane.length();
+  }
+  return {id, map.lane(id).s_after(progress)};
+}
+
+Location ahead_of(const Map& map, const AheadOf& ahead, std::optional<Waypoint> anchor) {
+  if (!anchor) throw InputError(fmt::format("{} is not there", ahead.actor));
+  const Waypoint there = along_lanes(map, *anchor, ahead.by);
+  const Lane& lane = map.lane(there.lane);
+  if (ahead.lane.value_or(lane.number) == lane.number) return on_centre(map, there);
+  return on_centre(map, map.waypoint(map.road(lane.road).id, *ahead.lane, there.s));
+}
+
+}  // namespace
+
+Location locate(const Map& map, const Place& place, LaneTypes types, std::optional<Waypoint> anchor) {
+  const Overloaded find{
+      [&](const OnLane& on) { return on_centre(map, map.waypoint(on.road, on.lane, on.s)); },
+      [&](const AtPoint& point) { return at_point(map, point, types); },
+      [&](const AtSpawnPoint& point) { return at_spawn_point(map, point); },
+      [&](const AheadOf& ahead) { return ahead_of(map, ahead, anchor); },
+  };
+  Location location = blaming(place.source, [&] { return std::visit(find, place.where); });
+  location.pose.position += with_z(right_of(direction(location.pose.yaw)) * place.offset, 0);
+  if (place.yaw) location.pose.yaw = wrapped(*place.yaw);
+  return location;
+}
+
+}  // namespace roadtest

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "roadtest/agents/agent.hpp"
+
+namespace roadtest {
+
+/// What a scenario says of a `python` agent.
+struct PythonAgentOptions {
+  std::string entry;             ///< `file.py:Class` or `package.module:Class`.
+  std::filesystem::path folder;  ///< The scenario's.
+  std::optional<double> speed{};
+  double timeout = 10;     ///< Seconds for each answer.
+  std::string options{};   ///< A JSON object, for the class's constructor; may be empty.
+  std::uint64_t seed = 1;  ///< The case's.
+};
+
+using PythonAgentFactory =
+    std::function<std::unique_ptr<Agent>(World&, const AgentSeat&, const PythonAgentOptions&)>;
+
+/// What the command line can change in scenarios.
+struct LoadOptions {
+  std::optional<std::uint64_t> seed{};
+  std::vector<std::string> set{};     ///< Each `NAME=VALUE`, for the scenarios that have that parameter.
+  std::vector<std::string> agents{};  ///< Each `ACTOR=YAML`, for the scenarios that have that actor.
+  bool allow_exec = false;            ///< Whether a scenario file may name a program to run.
+  bool update_traces = false;         ///< Whether `matches_trace` writes its file, and holds.
+  PythonAgentFactory python_agent{};  ///< Without it, the `python` agent type is refused.
+};
+
+}  // namespace roadtest

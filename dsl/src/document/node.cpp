@@ -1,0 +1,155 @@
+#include "document/node.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/core.h>
+#include <unicode/ucnv.h>
+#include <unicode/unistr.h>
+
+#include "limits.hpp"
+#include "roadtest/base/files.hpp"
+
+namespace roadtest::dsl {
+
+namespace {
+
+/// ICU takes the encoding from the byte-order mark, and marks what it cannot decode with U+FFFD.
+std::string decoded(std::string_view bytes) {
+  const auto size = static_cast<std::int32_t>(bytes.size());
+  std::int32_t mark = 0;
+  UErrorCode status = U_ZERO_ERROR;
+  const char* encoding = ucnv_detectUnicodeSignature(bytes.data(), size, &mark, &status);
+  std::string text;
+  return icu::UnicodeString(std::to_address(bytes.begin() + mark), size - mark, encoding).toUTF8String(text);
+}
+
+}  // namespace
+
+std::shared_ptr<const Source> Source::of_file(const std::filesystem::path& file) {
+  return std::make_shared<Source>(file, read_file(file, limits::file_bytes), file.parent_path());
+}
+
+std::shared_ptr<const Source> Source::of_option(std::string name, std::string_view text) {
+  auto source = std::make_shared<Source>(std::move(name), text, "");
+  source->is_option_ = true;
+  return source;
+}
+
+Source::Source(std::string name, std::string_view bytes, std::filesystem::path folder)
+    : name_(std::move(name)), text_(decoded(bytes)), folder_(std::move(folder)), line_starts_{0} {
+  for (std::size_t i = 0; i < text_.size(); ++i) {
+    if (text_[i] == '\n') line_starts_.push_back(i + 1);
+  }
+}
+
+SourcePosition Source::position(int line, int column) const {
+  SourcePosition where{.file = name_, .line = line, .column = column};
+  if (line < 1 || std::cmp_greater(line, line_starts_.size())) return where;
+  constexpr std::size_t longest = 256;
+  std::string_view shown = std::string_view(text_).substr(line_starts_[line - 1], longest);
+  shown = shown.substr(0, shown.find_first_of("\r\n"));
+  const bool printable = shown.find('\0') == std::string_view::npos;
+  if (printable) where.line_text = shown;
+  return where;
+}
+
+SourcePosition Origin::position() const {
+  SourcePosition where = source->position(line, column);
+  where.key_path = path;
+  return where;
+}
+
+void Origin::refuse(std::string message) const { throw InputError(position(), std::move(message)); }
+
+const Node* Node::find(std::string_view key) const {
+  const auto found = std::ranges::find(entries, key, &Entry::key);
+  return found == entries.end() ? nullptr : &found->value;
+}
+
+Node* Node::find(std::string_view key) { return const_cast<Node*>(std::as_const(*this).find(key)); }
+
+void Node::set(const std::string& key, Node value) {
+  if (Node* old = find(key)) {
+    *old = std::move(value);
+    return;
+  }
+  Origin key_origin = value.origin;
+  entries.push_back({key, std::move(key_origin), std::move(value)});
+}
+
+void Node::erase(std::string_view key) {
+  std::erase_if(entries, [&](const Entry& entry) { return entry.key == key; });
+}
+
+Node scalar(std::string text, Origin origin) {
+  return {.kind = Node::Kind::scalar, .origin = std::move(origin), .text = std::move(text)};
+}
+
+std::span<const Node> items_of(const Node& node) {
+  if (node.is(Node::Kind::list)) return node.items;
+  const bool empty = node.is(Node::Kind::null) || (node.is(Node::Kind::mapping) && node.entries.empty());
+  return {&node, empty ? 0U : 1U};
+}
+
+std::span<const Entry> entries_of(const Node& node) {
+  const bool empty = node.is(Node::Kind::null) || (node.is(Node::Kind::list) && node.items.empty());
+  if (!empty && !node.is(Node::Kind::mapping)) node.refuse("expected a mapping, but found " + describe(node));
+  return node.entries;
+}
+
+std::string describe(const Node& node) {
+  switch (node.kind) {
+    case Node::Kind::scalar:
+      return fmt::format("\"{:.60}\"", node.text);
+    case Node::Kind::list:
+      return "a list";
+    case Node::Kind::mapping:
+      return "a mapping";
+    case Node::Kind::function:
+      return "a function";
+    case Node::Kind::null:
+      break;
+  }
+  return "nothing";
+}
+
+std::string to_flow(const Node& node) {
+  if (node.is(Node::Kind::scalar)) return node.text;
+  if (node.is(Node::Kind::null)) return "null";
+  std::string inside;
+  const auto add = [&](const std::string& part) { inside += inside.empty() ? part : ", " + part; };
+  for (const Node& item : node.items) add(to_flow(item));
+  for (const Entry& entry : node.entries) add(entry.key + ": " + to_flow(entry.value));
+  if (node.is(Node::Kind::list)) return "[" + inside + "]";
+  return node.is(Node::Kind::mapping) ? "{" + inside + "}" : describe(node);
+}
+
+void SizeGuard::count(const Origin& origin, std::size_t text_bytes, std::size_t depth) {
+  text_bytes_ += text_bytes;
+  if (depth > limits::depth)
+    origin.refuse(fmt::format("nested too deeply: the limit is {} levels", limits::depth));
+  if (++values_ > limits::values || text_bytes_ > limits::text_bytes) {
+    origin.refuse(fmt::format("the scenario expands too far: the limit is {} values and {} MB of text",
+                              limits::values, limits::text_bytes / 1'000'000));
+  }
+}
+
+void SizeGuard::count_copy(const Node& tree, const Origin& origin, std::size_t depth) {
+  count(origin, tree.text.size() + tree.origin.path.size(), depth);
+  for (const Node& item : tree.items) count_copy(item, origin, depth + 1);
+  for (const Entry& entry : tree.entries) {
+    count(origin, entry.key.size(), depth);
+    count_copy(entry.value, origin, depth + 1);
+  }
+}
+
+void require_utf8(std::string_view text, const Origin& origin) {
+  const icu::StringPiece bytes(std::to_address(text.begin()), static_cast<std::int32_t>(text.size()));
+  const bool ascii = std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; });
+  if (!ascii && icu::UnicodeString::fromUTF8(bytes).indexOf(u'\uFFFD') >= 0) {
+    origin.refuse("this text is not UTF-8; save the file as UTF-8");
+  }
+}
+
+}  // namespace roadtest::dsl

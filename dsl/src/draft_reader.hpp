@@ -1,0 +1,50 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "draft.hpp"
+
+namespace roadtest::dsl {
+
+/// Reads scenario files into Drafts, and applies the command line's changes to them.
+class DraftReader {
+ public:
+  /// Throws InputError for an option that is malformed.
+  DraftReader(TownCache& towns, const LoadOptions& options);
+
+  /// Throws InputError.
+  std::vector<std::shared_ptr<const Draft>> read(const std::shared_ptr<const Source>& source);
+
+  /// Throws InputError for a `set` or an `agents` entry that no scenario so far has had a use for.
+  void require_options_used() const;
+
+  /// Whether a scenario so far has required or extended this file.
+  bool is_helper(const std::filesystem::path& file) const;
+
+ private:
+  /// `NAME=VALUE`.
+  struct Assignment {
+    std::string name;
+    Node value;
+    bool used = false;
+    std::set<std::string> alternatives{};  ///< The names that scenarios had instead.
+  };
+
+  static Assignment parse_assignment(const std::string& flag, const std::string& text);
+  std::vector<Draft> read_documents(const std::shared_ptr<const Source>& source, int depth);
+  Draft extend(Node document, int depth);
+  void apply_options(Draft& draft);
+
+  TownCache& towns_;
+  std::shared_ptr<const LoadOptions> options_;
+  std::vector<Assignment> parameters_;
+  std::vector<Assignment> agents_;
+  std::set<std::filesystem::path> helpers_;
+  std::size_t extensions_ = 0;  ///< Of the file being read.
+};
+
+}  // namespace roadtest::dsl

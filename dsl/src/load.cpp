@@ -1,0 +1,145 @@
+#include "roadtest/dsl/load.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "document/yaml.hpp"
+#include "draft_reader.hpp"
+#include "limits.hpp"
+#include "roadtest/base/text.hpp"
+#include "vocabulary/topics.hpp"
+
+namespace roadtest {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace dsl;
+
+std::vector<Case> cases_of(DraftReader& reader, const std::shared_ptr<const Source>& source) {
+  std::vector<Case> cases;
+  for (const auto& draft : reader.read(source)) {
+    for (const Choice& choice : sweep(draft->parameters, draft->tree))
+      cases.push_back(case_of(draft, choice));
+    if (cases.size() > limits::cases) {
+      Origin{source}.refuse(fmt::format("this file makes too many cases: the limit is {}", limits::cases));
+    }
+  }
+  return cases;
+}
+
+std::vector<Case> cases_of(const std::shared_ptr<const Source>& source, TownCache& towns,
+                           const LoadOptions& options) {
+  DraftReader reader(towns, options);
+  std::vector<Case> cases = cases_of(reader, source);
+  reader.require_options_used();
+  return cases;
+}
+
+Case unreadable(const fs::path& path, const Diagnostic& why) {
+  const std::string name = path.has_stem() ? path.stem() : path;
+  return {.info = {.name = name, .scenario = name, .file = path},
+          .build = [why]() -> Scenario { throw InputError(why); },
+          .readable = false};
+}
+
+/// Sorted. Links to folders are not followed, so none can lead round in a circle.
+std::vector<fs::path> scenario_files_in(const fs::path& folder) {
+  std::vector<fs::path> files;
+  std::error_code error;
+  for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end;
+       entry.increment(error)) {
+    const std::string name = entry->path().filename();
+    const std::string extension = lower_case(entry->path().extension().string());
+    std::error_code ignored;
+    if (name.starts_with('.') || name.starts_with('_')) {
+      entry.disable_recursion_pending();
+    } else if ((extension == ".yaml" || extension == ".yml" || extension == ".lua") &&
+               !entry->is_directory(ignored)) {
+      files.push_back(entry->path().lexically_normal());
+    }
+  }
+  if (error) throw InputError({.file = folder}, "cannot read all of this folder: " + error.message());
+  if (files.empty())
+    throw InputError({.file = folder}, "this folder holds no scenario: no .yaml, .yml or .lua file");
+  std::ranges::sort(files);
+  return files;
+}
+
+}  // namespace
+
+std::vector<Case> load_suite(std::span<const fs::path> paths, TownCache& towns, const LoadOptions& options) {
+  DraftReader reader(towns, options);
+  std::vector<Case> cases;
+  const auto noting_faults = [&](const fs::path& path, const auto& work) {
+    try {
+      blaming({.file = path}, work);
+    } catch (const InputError& error) {
+      cases.push_back(unreadable(path, error.diagnostic()));
+    }
+  };
+  std::set<fs::path> seen;
+  const auto add_file = [&](const fs::path& file) {
+    if (!seen.insert(fs::absolute(file).lexically_normal()).second) return;
+    noting_faults(
+        file, [&] { std::ranges::move(cases_of(reader, Source::of_file(file)), std::back_inserter(cases)); });
+  };
+  for (const fs::path& path : paths) {
+    std::error_code ignored;
+    if (fs::is_directory(path, ignored)) {
+      noting_faults(path, [&] { std::ranges::for_each(scenario_files_in(path), add_file); });
+    } else {
+      add_file(path);
+    }
+  }
+
+  // A module, or a base to extend, need not be a scenario by itself.
+  std::erase_if(cases, [&](const Case& test) {
+    return !test.readable && reader.is_helper(test.info.file) &&
+           std::ranges::find(paths, fs::path(test.info.file)) == paths.end();
+  });
+  if (std::ranges::all_of(cases, &Case::readable)) reader.require_options_used();
+  return cases;
+}
+
+std::vector<Case> load_cases(const fs::path& file, TownCache& towns, const LoadOptions& options) {
+  return cases_of(Source::of_file(file), towns, options);
+}
+
+std::vector<Case> parse_cases(std::string_view text, const fs::path& file, TownCache& towns,
+                              const LoadOptions& options) {
+  return cases_of(std::make_shared<Source>(file, text, file.parent_path()), towns, options);
+}
+
+std::shared_ptr<const Town> find_town(const std::string& map, TownCache& towns) {
+  if (!map.starts_with('{')) return towns.find(map);
+  const LoadOptions options;
+  const CaseInfo info;
+  Context context{towns, options, info};
+  return read_map(parse_option("the map", map), context);
+}
+
+std::vector<Expectations> load_expectations(const fs::path& file, TownCache& towns,
+                                            const LoadOptions& options) {
+  DraftReader reader(towns, options);
+  std::vector<Expectations> all;
+  for (const auto& draft : reader.read(Source::of_file(file))) {
+    for (const Choice& choice : sweep(draft->parameters, draft->tree)) {
+      const CaseInfo info = info_of(*draft, choice);
+      Instance instance = instantiate(*draft, choice, info);
+      Scenario scenario = read_judgement(instance.tree, instance.context);
+      all.push_back({info, std::move(scenario.checks), checks_of(scenario.events)});
+      if (const Node* map = instance.tree.find("map")) {
+        all.back().town = [draft, info, map = *map] {
+          Context context{*draft->towns, *draft->options, info};
+          return read_map(map, context);
+        };
+      }
+    }
+  }
+  reader.require_options_used();
+  return all;
+}
+
+}  // namespace roadtest

@@ -1,0 +1,106 @@
+#include "lua/names.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "roadtest/base/text.hpp"
+
+namespace roadtest::dsl {
+namespace {
+
+constexpr auto keywords = std::to_array<std::string_view>(
+    {"and", "break", "do",  "else", "elseif", "end",    "false",  "for",  "function", "goto",  "if",
+     "in",  "local", "nil", "not",  "or",     "repeat", "return", "then", "true",     "until", "while"});
+
+constexpr auto built_ins =
+    std::to_array<std::string_view>({"time", "actor", "present", "since", "on_road", "distance", "clearance",
+                                     "ttc", "light", "kmh", "fail", "math", "string", "table"});
+
+bool is_keyword(std::string_view word) { return std::ranges::find(keywords, word) != keywords.end(); }
+bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
+bool is_word_letter(char letter) {
+  return is_digit(letter) || letter == '_' || (letter >= 'a' && letter <= 'z') ||
+         (letter >= 'A' && letter <= 'Z');
+}
+
+std::size_t token_length(std::string_view text) {
+  const char first = text.front();
+  if (text.starts_with("--")) return std::min(text.find('\n'), text.size());
+  if (text.starts_with("..")) return 2;
+  std::size_t length = 1;
+  if (first == '"' || first == '\'') {
+    while (length < text.size() && text[length] != first) length += text[length] == '\\' ? 2 : 1;
+    return std::min(length + 1, text.size());
+  }
+  const auto goes_on = [&](char letter) {
+    return is_word_letter(letter) || (is_digit(first) && letter == '.');
+  };
+  while (is_word_letter(first) && length < text.size() && goes_on(text[length])) ++length;
+  return length;
+}
+
+/// Words, numbers, strings and signs, without the comments.
+std::vector<std::string_view> tokens_of(std::string_view text) {
+  std::vector<std::string_view> tokens;
+  while (!(text = trimmed(text)).empty()) {
+    const std::string_view token = text.substr(0, token_length(text));
+    if (!token.starts_with("--")) tokens.push_back(token);
+    text.remove_prefix(token.size());
+  }
+  return tokens;
+}
+
+}  // namespace
+
+bool is_built_in(std::string_view name) {
+  return is_keyword(name) || std::ranges::find(built_ins, name) != built_ins.end();
+}
+
+bool is_identifier(std::string_view name) {
+  return !name.empty() && !is_digit(name.front()) && std::ranges::all_of(name, is_word_letter);
+}
+
+std::vector<NameUse> names_in(std::string_view expression) {
+  const std::vector<std::string_view> tokens = tokens_of(expression);
+  const auto token = [&](std::size_t i) { return i < tokens.size() ? tokens[i] : ""; };
+  std::vector<NameUse> uses;
+  for (std::size_t i = 0; i < tokens.size(); ++i) {
+    const bool long_string = token(i) == "[" && (token(i + 1) == "[" || token(i + 1) == "=");
+    if (token(i) == "function" || token(i) == "{" || long_string) return {};
+    const bool is_field = token(i - 1) == "." || token(i - 1) == ":";
+    if (!is_identifier(token(i)) || is_keyword(token(i)) || is_field) continue;
+    uses.push_back({std::string(token(i)), std::string(token(i + 1) == "." ? token(i + 2) : "")});
+  }
+  return uses;
+}
+
+std::string syntax_hint(std::string_view expression) {
+  const auto has = [&](std::string_view part) { return expression.find(part) != std::string_view::npos; };
+  if (has("$")) return "; in an expression, a parameter has no $";
+  if (has("!=")) return "; Lua writes != as ~=";
+  if (has("&&") || has("||") || has("!")) return "; Lua writes &&, || and ! as and, or and not";
+  if (has(" = ")) return "; compare with ==";
+  const std::vector<std::string_view> tokens = tokens_of(expression);
+  for (std::size_t i = 0; i < tokens.size(); ++i) {
+    const std::string with_next = std::string(tokens[i]).append(i + 1 < tokens.size() ? tokens[i + 1] : "");
+    if (!unit_of(tokens[i]).empty() || !unit_of(with_next).empty()) {
+      return "; an expression has no units: it is in metres, seconds and m/s, and kmh(30) converts";
+    }
+  }
+  return "";
+}
+
+std::optional<Dimension> dimension_of(std::string_view expression) {
+  const std::vector<std::string_view> tokens = tokens_of(expression);
+  const auto is_operator = [](std::string_view token) {
+    return token.find_first_of("+-*/^%") == 0 || is_keyword(token);
+  };
+  if (tokens.size() < 3 || std::ranges::any_of(tokens, is_operator)) return std::nullopt;
+  if (tokens[tokens.size() - 2] == "." && tokens.back() == "speed") return Dimension::speed;
+  if (tokens.front() == "distance" || tokens.front() == "clearance") return Dimension::length;
+  if (tokens.front() == "ttc") return Dimension::duration;
+  return std::nullopt;
+}
+
+}  // namespace roadtest::dsl

@@ -1,0 +1,261 @@
+#include "lua/scene.hpp"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+#include <fmt/core.h>
+
+#include "roadtest/base/text.hpp"
+#include "roadtest/geometry/units.hpp"
+
+namespace roadtest::dsl {
+namespace {
+
+constexpr const char* actor_type = "actor";
+constexpr double no_answer = std::numeric_limits<double>::quiet_NaN();
+
+/// What a field's value is taken from.
+struct Sight {
+  lua_State* lua;
+  const ActorState& state;
+  const Map* map;  ///< Set for the fields that need it, as is the next.
+  LanePosition position;
+
+  const Lane& lane() const { return map->lane(position.waypoint.lane); }
+  void give(double value) const { lua_pushnumber(lua, value); }
+};
+
+struct ActorField {
+  enum class Needs { nothing, map, controls };
+
+  std::string_view name;
+  Needs needs;
+  void (*push)(const Sight&);
+};
+
+using Needs = ActorField::Needs;
+
+constexpr auto actor_fields = std::to_array<ActorField>({
+    {"speed", Needs::nothing, [](const Sight& it) { it.give(it.state.speed()); }},
+    {"x", Needs::nothing, [](const Sight& it) { it.give(it.state.pose.position.x); }},
+    {"y", Needs::nothing, [](const Sight& it) { it.give(it.state.pose.position.y); }},
+    {"z", Needs::nothing, [](const Sight& it) { it.give(it.state.pose.position.z); }},
+    {"yaw", Needs::nothing, [](const Sight& it) { it.give(to_degrees(it.state.pose.yaw)); }},
+    {"lane", Needs::map, [](const Sight& it) { lua_pushinteger(it.lua, it.lane().number); }},
+    {"s", Needs::map, [](const Sight& it) { it.give(it.position.waypoint.s); }},
+    {"offset", Needs::map, [](const Sight& it) { it.give(it.position.offset); }},
+    {"road", Needs::map,
+     [](const Sight& it) { lua_pushstring(it.lua, it.map->road(it.lane().road).id.c_str()); }},
+    {"in_junction", Needs::map, [](const Sight& it) { lua_pushboolean(it.lua, it.lane().junction ? 1 : 0); }},
+    {"throttle", Needs::controls, [](const Sight& it) { it.give(it.state.control.throttle); }},
+    {"brake", Needs::controls, [](const Sight& it) { it.give(it.state.control.brake); }},
+    {"steer", Needs::controls, [](const Sight& it) { it.give(it.state.control.steer); }},
+});
+
+const ActorField& field_called(std::string_view name) {
+  const auto* found = std::ranges::find(actor_fields, name, &ActorField::name);
+  if (found != actor_fields.end()) return *found;
+  std::vector<std::string> known;
+  known.reserve(actor_fields.size());
+  for (const ActorField& field : actor_fields) known.emplace_back(field.name);
+  throw InputError(fmt::format("an actor has no field \"{:.60}\"{}", name, suggestion(name, known)));
+}
+
+/// The lane under the actor, or else the nearest. Where a junction's lanes overlap, its heading decides.
+LanePosition lane_of(const Map& map, const ActorState& state) {
+  const Vec3 point = state.pose.position;
+  std::optional<LanePosition> found = map.lane_under(point);
+  if (!found) found = map.nearest(point, LaneTypes::all());
+  if (!found) throw InputError("the map has no lanes");
+  const Lane& lane = map.lane(found->waypoint.lane);
+  if (!lane.junction || !driving_lanes.contains(lane.type)) return *found;
+  return map.follow(*found, point, state.forward);
+}
+
+}  // namespace
+
+Scene::Scene(Sandbox& sandbox, std::function<bool(std::string_view)> may_appear)
+    : sandbox_(sandbox), lua_(sandbox.lua()), may_appear_(std::move(may_appear)) {
+  luaL_newmetatable(lua_, actor_type);
+  sandbox_.push([this] { push_field(); });
+  lua_setfield(lua_, -2, "__index");
+  lua_pushboolean(lua_, 0);
+  lua_setfield(lua_, -2, "__metatable");
+  lua_pop(lua_, 1);
+
+  lua_pushnumber(lua_, 0);
+  lua_setglobal(lua_, "time");
+  define_units(sandbox_);
+  define_functions();
+}
+
+void Scene::define_functions() {
+  define_measure("distance", false, [](const Frame& frame, ActorId a, ActorId b) {
+    return distance(frame.body(a).centre, frame.body(b).centre);
+  });
+  define_measure("clearance", true, [](const Frame& frame, ActorId a, ActorId b) {
+    return clearance(frame.body(a), frame.body(b));
+  });
+  define_measure("ttc", true, [](const Frame& frame, ActorId a, ActorId b) {
+    return time_to_collision(frame.body(a), frame.state(a).velocity.xy(), frame.body(b),
+                             frame.state(b).velocity.xy());
+  });
+  sandbox_.define("actor", [this] { lua_rawgeti(lua_, LUA_REGISTRYINDEX, actor_argument(1).reference); });
+  sandbox_.define("present", [this] { lua_pushboolean(lua_, whereabouts(actor_argument(1)) ? 1 : 0); });
+  sandbox_.define("on_road", [this] { push_on_road(); });
+  sandbox_.define("since", [this] { push_since(); });
+  sandbox_.define("light", [this] { push_light(); });
+}
+
+void Scene::define_measure(const char* name, bool needs_bodies, PairMeasure measure) {
+  sandbox_.define(name, [=, this] {
+    if (needs_bodies && !evidence_.bodies) {
+      throw InputError(fmt::format("{} needs the actors' sizes, which this file does not hold", name));
+    }
+    const std::optional<ActorId> a = needed(1);
+    const std::optional<ActorId> b = needed(2);
+    lua_pushnumber(lua_, a && b ? measure(frame(), *a, *b) : no_answer);
+  });
+}
+
+void Scene::use(const Setting& setting) {
+  town_ = &setting.town;
+  evidence_ = setting.evidence;
+}
+
+void Scene::note(const Frame& frame) {
+  for (const Event& event : frame.events) {
+    if (const auto* fired = std::get_if<Fired>(&event.what)) fired_at_[fired->name] = frame.time;
+  }
+}
+
+void Scene::show(const Frame& frame) {
+  note(frame);
+  frame_ = &frame;
+  missed_ = awaiting_ = false;
+  lua_pushnumber(lua_, frame.time);
+  lua_setglobal(lua_, "time");
+}
+
+bool Scene::push_actor(std::string_view name) {
+  if (!may_appear_(name)) return false;
+  const std::size_t handle = handle_of(name);
+  lua_rawgeti(lua_, LUA_REGISTRYINDEX, actors_[handle].reference);
+  return true;
+}
+
+void Scene::require_field(std::string_view field) {
+  if (field != "name") field_called(field);
+}
+
+void Scene::push_field() {
+  const std::string_view name = sandbox_.text_argument(2, "a field's name");
+  if (name == "name") {
+    lua_pushstring(lua_, actor_argument(1).name.c_str());
+    return;
+  }
+  const ActorField& field = field_called(name);
+  if (field.needs == Needs::controls && !evidence_.controls) {
+    throw InputError(fmt::format("\"{}\" needs the controls, which this file does not hold", name));
+  }
+  const std::optional<ActorId> id = needed(1);
+  if (!id) {
+    lua_pushnumber(lua_, no_answer);
+    return;
+  }
+  const ActorState& state = frame().state(*id);
+  field.push(field.needs == Needs::map ? Sight{lua_, state, &map(), lane_of(map(), state)}
+                                       : Sight{lua_, state});
+}
+
+void Scene::push_on_road() {
+  const std::string_view id = sandbox_.text_argument(2, "a road's id");
+  const std::optional<RoadId> road = map().find_road(id);
+  if (!road) throw InputError(fmt::format("the map has no road \"{:.60}\"", id));
+  const std::optional<ActorId> actor = needed(1);
+  const bool on_it = actor && map().lane(lane_of(map(), frame().state(*actor)).waypoint.lane).road == road;
+  lua_pushboolean(lua_, on_it ? 1 : 0);
+}
+
+void Scene::push_since() {
+  if (!evidence_.plans) throw InputError("since needs the scenario's events, which this file does not hold");
+  const std::string_view name = sandbox_.text_argument(1, "an event's name");
+  const auto found = fired_at_.find(name);
+  if (found == fired_at_.end()) {
+    std::vector<std::string> known;
+    for (const auto& entry : fired_at_) known.push_back(entry.first);
+    throw InputError(fmt::format("there is no event \"{:.60}\"{}", name, near_suggestion(name, known)));
+  }
+  awaiting_ = awaiting_ || !found->second;
+  lua_pushnumber(lua_, found->second ? frame().time - *found->second : no_answer);
+}
+
+void Scene::push_light() {
+  const std::string_view id = sandbox_.text_argument(1, "a light's id");
+  auto known = lights_.find(id);
+  if (known == lights_.end()) {
+    const std::vector<SignalId> signals = map().find_signals(id);
+    const auto light = std::ranges::find_if(
+        signals, [&](SignalId signal) { return map().signal(signal).kind <= SignalKind::pedestrian_light; });
+    if (light == signals.end()) throw InputError(fmt::format("the map has no light \"{:.60}\"", id));
+    known = lights_.emplace(id, *light).first;
+  }
+  if (!evidence_.lights || frame().lights.empty())
+    throw InputError("light needs the lights, which this file does not hold");
+  const std::string_view state = name(frame().light(known->second));
+  lua_pushlstring(lua_, std::to_address(state.begin()), state.size());
+}
+
+std::size_t Scene::handle_of(std::string_view name) {
+  if (const auto found = by_name_.find(name); found != by_name_.end()) return found->second;
+  // Lua's memory cap does not see these, so they have a limit of their own.
+  constexpr std::size_t most_names = 100'000;
+  constexpr std::size_t longest_name = 1000;
+  if (!may_appear_(name) || actors_.size() == most_names || name.size() > longest_name) {
+    throw InputError(fmt::format("there is no actor \"{:.60}\"", name));
+  }
+  *static_cast<std::size_t*>(lua_newuserdatauv(lua_, sizeof(std::size_t), 0)) = actors_.size();
+  luaL_setmetatable(lua_, actor_type);
+  actors_.push_back({.name = std::string(name), .reference = luaL_ref(lua_, LUA_REGISTRYINDEX)});
+  return by_name_[std::string(name)] = actors_.size() - 1;
+}
+
+Scene::Actor& Scene::actor_argument(int index) {
+  // With no `io` library, an actor is the only userdata that Lua can come by.
+  if (const void* handle = lua_touserdata(lua_, index))
+    return actors_[*static_cast<const std::size_t*>(handle)];
+  const std::size_t handle = handle_of(sandbox_.text_argument(index, "an actor"));
+  return actors_[handle];
+}
+
+std::optional<ActorId> Scene::whereabouts(Actor& actor) const {
+  if (!actor.id && actor.cast_searched < frame().cast.size()) {
+    actor.id = frame().find(actor.name);
+    actor.cast_searched = frame().cast.size();
+  }
+  return actor.id && frame().state(*actor.id).present ? actor.id : std::nullopt;
+}
+
+std::optional<ActorId> Scene::needed(int index) {
+  const std::optional<ActorId> id = whereabouts(actor_argument(index));
+  missed_ = missed_ || !id;
+  return id;
+}
+
+const Frame& Scene::frame() const { return *frame_; }
+
+const Map& Scene::map() const {
+  if (town_ == nullptr) throw InputError("this needs a map");
+  return town_->map();
+}
+
+void define_units(Sandbox& sandbox) {
+  sandbox.define("kmh", [lua = sandbox.lua()] {
+    if (lua_isnumber(lua, 1) == 0)
+      throw InputError(fmt::format("kmh takes a number, but got {}", luaL_typename(lua, 1)));
+    lua_pushnumber(lua, from_kmh(lua_tonumber(lua, 1)));
+  });
+}
+
+}  // namespace roadtest::dsl

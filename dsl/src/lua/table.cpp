@@ -1,0 +1,123 @@
+#include "lua/table.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "roadtest/base/text.hpp"
+
+namespace roadtest::dsl {
+namespace {
+
+/// Copies Lua values into Nodes. It runs none of the file's code: metatables are not consulted.
+class TableReader {
+ public:
+  explicit TableReader(Sandbox& sandbox) : sandbox_(sandbox), lua_(sandbox.lua()) {}
+
+  /// Pops the value on top of the stack.
+  Node read(const Origin& origin, std::size_t depth = 0) {
+    Node node{.kind = Node::Kind::scalar, .origin = origin};
+    switch (lua_type(lua_, -1)) {
+      case LUA_TBOOLEAN:
+        node.text = lua_toboolean(lua_, -1) != 0 ? "true" : "false";
+        break;
+      case LUA_TNUMBER:
+      case LUA_TSTRING:
+        node.text = text_at(-1, origin);
+        node.quoted = lua_type(lua_, -1) == LUA_TSTRING;
+        break;
+      case LUA_TFUNCTION:
+        node.kind = Node::Kind::function;
+        node.origin = sandbox_.origin_of_function(-1).value_or(origin);
+        lua_pushvalue(lua_, -1);
+        node.function = luaL_ref(lua_, LUA_REGISTRYINDEX);
+        break;
+      case LUA_TTABLE:
+        read_table(node, depth);
+        break;
+      default:
+        origin.refuse(fmt::format("expected a value, but found {}", luaL_typename(lua_, -1)));
+    }
+    size_.count(origin, node.text.size() + origin.path.size(), depth);
+    lua_pop(lua_, 1);
+    return node;
+  }
+
+  /// Pops nothing: the item comes from the list on top of the stack.
+  Node read_item(const Origin& list, std::size_t index, std::size_t depth) {
+    lua_rawgeti(lua_, -1, static_cast<lua_Integer>(index) + 1);
+    return read({.source = list.source, .path = fmt::format("{}[{}]", list.path, index + 1)}, depth + 1);
+  }
+
+  /// How many items the table on top of the stack has, if it is a list that is not empty.
+  std::size_t list_length(const Origin& origin) const {
+    if (lua_rawgeti(lua_, -1, 1) == LUA_TNIL) {
+      lua_pop(lua_, 1);
+      return 0;
+    }
+    lua_pop(lua_, 1);
+    std::size_t count = 0;
+    for (lua_pushnil(lua_); lua_next(lua_, -2) != 0; lua_pop(lua_, 1)) {
+      if (lua_isinteger(lua_, -2) == 0) origin.refuse("this table mixes list items with named keys");
+      ++count;
+    }
+    return count;
+  }
+
+ private:
+  std::string text_at(int index, const Origin& origin) const {
+    if (lua_isinteger(lua_, index) != 0) return std::to_string(lua_tointeger(lua_, index));
+    if (lua_type(lua_, index) == LUA_TNUMBER) return fmt::format("{}", lua_tonumber(lua_, index));
+    if (lua_type(lua_, index) != LUA_TSTRING)
+      origin.refuse(fmt::format("a {} cannot be a key", luaL_typename(lua_, index)));
+    std::string text(sandbox_.text_argument(index, "text"));
+    require_utf8(text, origin);
+    return text;
+  }
+
+  void read_table(Node& node, std::size_t depth) {
+    size_.count(node.origin, 0, depth);  // Before going deeper, since a table may hold itself.
+    lua_checkstack(lua_, LUA_MINSTACK);
+    const std::size_t length = list_length(node.origin);
+    node.kind = length > 0 ? Node::Kind::list : Node::Kind::mapping;
+    for (std::size_t i = 0; i < length; ++i) node.items.push_back(read_item(node.origin, i, depth));
+    if (length > 0) return;
+
+    for (lua_pushnil(lua_); lua_next(lua_, -2) != 0;) {
+      const std::string key = text_at(-2, node.origin);
+      const Origin origin{.source = node.origin.source,
+                          .path = node.origin.path.empty() ? key : node.origin.path + "." + key};
+      node.entries.push_back({key, origin, read(origin, depth + 1)});
+    }
+    std::ranges::sort(node.entries, {}, &Entry::key);
+    const auto repeated = std::ranges::adjacent_find(node.entries, {}, &Entry::key);
+    if (repeated != node.entries.end())
+      repeated->origin.refuse("this key is repeated, as a number and as a string");
+  }
+
+  Sandbox& sandbox_;
+  lua_State* lua_;
+  SizeGuard size_;
+};
+
+}  // namespace
+
+bool is_lua(const Source& source) { return lower_case(source.name()).ends_with(".lua"); }
+
+std::vector<Node> run_lua(Sandbox& sandbox, const std::shared_ptr<const Source>& source,
+                          std::optional<std::size_t> only) {
+  const Origin file{source};
+  sandbox.run_file(source);
+  if (!lua_istable(sandbox.lua(), -1))
+    file.refuse("a Lua file must return a scenario's table, or a list of them");
+  TableReader reader(sandbox);
+  const std::size_t length = reader.list_length(file);
+  if (length == 0) return {reader.read(file)};
+  std::vector<Node> scenarios;
+  for (std::size_t i = only.value_or(0); i < (only ? *only + 1 : length); ++i)
+    scenarios.push_back(reader.read_item(file, i, 0));
+  lua_pop(sandbox.lua(), 1);
+  return scenarios;
+}
+
+}  // namespace roadtest::dsl

@@ -1,0 +1,112 @@
+#include "roadtest/dsl/reference.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "roadtest/base/text.hpp"
+#include "vocabulary/topics.hpp"
+
+namespace roadtest {
+namespace {
+
+using namespace dsl;
+
+std::vector<std::string> as_code(std::vector<std::string> words) {
+  for (std::string& word : words) word = fmt::format("`{}`", word);
+  return words;
+}
+
+std::string in_words(const Shape& shape) {
+  using Kind = Shape::Kind;
+  std::vector<std::string> parts;
+  std::ranges::transform(shape.parts, std::back_inserter(parts), in_words);
+  switch (shape.kind) {
+    case Kind::text:
+      return shape.name.empty() ? "text" : shape.name;
+    case Kind::flag:
+      return "true or false";
+    case Kind::whole:
+      return "whole number";
+    case Kind::quantity:
+      return std::string(name(shape.dimension));
+    case Kind::choice:
+      return listed(as_code(shape.words));
+    case Kind::expression:
+      return "expression";
+    case Kind::function:
+      return "Lua function";
+    case Kind::list:
+      return "list of " + parts[0];
+    case Kind::dictionary:
+      return "names to " + parts[0];
+    case Kind::record:
+      return "mapping";
+    case Kind::either:
+      return listed(parts);
+    case Kind::named:
+      return fmt::format("[{0}](#{0})", shape.name);
+    case Kind::anything:
+      break;
+  }
+  return "anything";
+}
+
+/// The keys of the record in a shape, if it has one.
+std::span<const Field> keys_of(const Shape& shape) {
+  for (const Shape& part : shape.parts) {
+    if (!keys_of(part).empty()) return keys_of(part);
+  }
+  return shape.fields;
+}
+
+std::string row_of(const Field& field, const std::string& prefix) {
+  const std::string aliases =
+      field.aliases.empty() ? "" : fmt::format(" Also {}.", listed(as_code(field.aliases)));
+  std::string row = fmt::format("| `{}{}` | {} | {} | {}{} |\n", prefix, field.name, in_words(field.shape),
+                                field.required ? "required" : field.initial, field.help, aliases);
+  for (const Field& inner : keys_of(field.shape)) row += row_of(inner, prefix + field.name + ".");
+  return row;
+}
+
+/// A key that an earlier variant of the topic has in the very same form is named, not described again.
+std::string table_of(const Shape& shape, std::vector<std::string>& earlier_rows) {
+  std::string rows;
+  std::vector<std::string> repeated;
+  for (const Field& field : keys_of(shape)) {
+    if (field.name == "type") continue;
+    const std::string row = row_of(field, "");
+    const bool is_new = field.required || std::ranges::find(earlier_rows, row) == earlier_rows.end();
+    if (is_new) {
+      rows += row;
+      earlier_rows.push_back(row);
+    } else {
+      repeated.push_back("`" + field.name + "`");
+    }
+  }
+  std::string table = rows.empty() ? "" : "\n| Key | Form | Default | Meaning |\n|---|---|---|---|\n" + rows;
+  for (const std::string& key : repeated) table += (&key == &repeated.front() ? "\nAs above: " : ", ") + key;
+  return repeated.empty() ? table : table + ".\n";
+}
+
+}  // namespace
+
+std::string language_reference() {
+  std::string page =
+      "# Reference\n\nEvery key of a scenario. [The language](language.md) explains quantities, parameters "
+      "and "
+      "expressions.\n`roadtest schema --markdown` writes this page from the tables that decode scenarios.\n";
+  for (const Topic* topic : all_topics()) {
+    std::string title = topic->name;
+    title.front() = static_cast<char>(std::toupper(title.front()));
+    page += fmt::format("\n## {}\n\n{}\n", title, topic->help);
+    std::vector<std::string> rows;
+    for (const Field& variant : topic->variants) {
+      if (!variant.name.empty()) page += fmt::format("\n### `{}`\n\n{}\n", variant.name, variant.help);
+      page += table_of(variant.shape, rows);
+    }
+  }
+  return page;
+}
+
+}  // namespace roadtest

@@ -1,0 +1,161 @@
+#include "roadtest/dsl/template.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "document/yaml.hpp"
+#include "draft_reader.hpp"
+#include "lua/table.hpp"
+#include "patch.hpp"
+#include "vocabulary/scalars.hpp"
+#include "vocabulary/topics.hpp"
+
+namespace roadtest {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace dsl;
+
+/// Every parameter gets one value, so that the patched scenario makes one case.
+Node patch_of(const Draft& draft, const Variation& variation) {
+  const Origin origin{draft.base};
+  const Node nothing{.origin = origin};
+  Node patch{.kind = Node::Kind::mapping, .origin = origin};
+  const auto set_inside = [&](const std::string& outer, const std::string& key, Node value) {
+    if (patch.find(outer) == nullptr) patch.set(outer, {.kind = Node::Kind::mapping, .origin = origin});
+    patch.find(outer)->set(key, std::move(value));
+  };
+
+  for (const ParameterSpec& parameter : draft.parameters) {
+    const auto given = variation.set.find(parameter.name);
+    Node value =
+        given == variation.set.end() ? parameter.values.front() : parse_option(parameter.name, given->second);
+    value.origin = parameter.values.front().origin;
+    if (value.is(Node::Kind::list)) value = {.kind = Node::Kind::list, .origin = origin, .items = {value}};
+    set_inside("params", parameter.name, std::move(value));
+  }
+  if (variation.seed) patch.set("seed", scalar(std::to_string(*variation.seed), origin));
+  if (variation.duration) patch.set("duration", scalar(fmt::format("{} s", *variation.duration), origin));
+  if (variation.traffic_vehicles)
+    set_inside("traffic", "vehicles", scalar(std::to_string(*variation.traffic_vehicles), origin));
+  if (variation.traffic_walkers)
+    set_inside("traffic", "walkers", scalar(std::to_string(*variation.traffic_walkers), origin));
+  for (const std::string& actor : variation.without_actors) set_inside("actors", actor, nothing);
+  for (const std::size_t event : variation.without_events)
+    set_inside("events", std::to_string(event + 1), nothing);
+  return patch;
+}
+
+std::shared_ptr<const Draft> varied(const Draft& draft, const Variation& variation) {
+  auto copy = std::make_shared<Draft>(draft);
+  copy->patch(patch_of(draft, variation));
+  return copy;
+}
+
+/// What decoding a draft's first case finds out.
+struct Trial {
+  std::shared_ptr<const Town> town;
+  std::set<std::string> whole_parameters;
+  bool names_programs = false;
+};
+
+Trial try_out(const Draft& draft) {
+  const Choice first(draft.parameters.size());
+  const CaseInfo info = info_of(draft, first);
+  Instance instance = instantiate(draft, first, info);
+  Trial trial{.town = read_scenario(instance.tree, instance.context).town,
+              .whole_parameters = instance.context.whole_parameters,
+              .names_programs = instance.context.names_programs};
+  if (const Node* seed = instance.tree.find("seed")) trial.whole_parameters.insert(seed->parameter);
+  return trial;
+}
+
+/// Relative where the two have a folder in common, so that they can be committed together.
+Node link_to(const fs::path& target, const fs::path& from_file, const Origin& origin) {
+  const fs::path to = fs::weakly_canonical(fs::absolute(target));
+  const fs::path from = fs::weakly_canonical(fs::absolute(from_file)).parent_path();
+  const bool related = from.has_relative_path() && *std::next(to.begin()) == *std::next(from.begin());
+  return scalar(related ? to.lexically_relative(from) : to, origin);
+}
+
+/// In the language, every key called `file` holds a path.
+void relink_files(Node& node, const fs::path& from_file) {
+  for (Node& item : node.items) relink_files(item, from_file);
+  for (auto& [key, origin, value] : node.entries) {
+    const bool is_path = (key == "file" || key == "matches_trace") && value.is(Node::Kind::scalar) &&
+                         !value.text.starts_with('$');
+    if (is_path) value = link_to(read_path(value), from_file, origin);
+    relink_files(value, from_file);
+  }
+}
+
+/// The changes that no file holds, as one patch.
+Node unsaved_changes(const Draft& draft) {
+  Node changes{.kind = Node::Kind::mapping, .origin = {draft.base}};
+  const std::function<void(Node&, const Node&, int)> combine = [&](Node& into, const Node& patch,
+                                                                   int levels) {
+    for (const Entry& entry : patch.entries) {
+      Node* old = into.find(entry.key);
+      const bool both_mappings = old != nullptr && !old->entries.empty() && !entry.value.entries.empty();
+      levels > 0 && both_mappings ? combine(*old, entry.value, levels - 1) : into.set(entry.key, entry.value);
+    }
+  };
+  for (std::size_t i = draft.patches_in_files; i < draft.patches.size(); ++i)
+    combine(changes, draft.patches[i], 1);
+  return changes;
+}
+
+}  // namespace
+
+const std::string& ScenarioTemplate::name() const { return draft_->name; }
+
+SearchSpace ScenarioTemplate::space() const {
+  const Trial trial = try_out(*draft_);
+  SearchSpace space;
+  for (const ParameterSpec& parameter : draft_->parameters) {
+    FreeParameter free{.name = parameter.name, .range = parameter.range};
+    if (free.range && free.range->step == 0 && trial.whole_parameters.contains(free.name))
+      free.range->step = 1;
+    if (parameter.values.size() > 1)
+      std::ranges::transform(parameter.values, std::back_inserter(free.choices), to_yaml_value);
+    if (free.range || !free.choices.empty()) space.parameters.push_back(std::move(free));
+  }
+  if (const Node* actors = draft_->tree.find("actors")) {
+    std::ranges::transform(actors->entries, std::back_inserter(space.actors), &Entry::key);
+  }
+  if (const Node* events = draft_->tree.find("events")) space.events = items_of(*events).size();
+  return space;
+}
+
+Case ScenarioTemplate::vary(const Variation& variation) const {
+  return case_of(varied(*draft_, variation), Choice(draft_->parameters.size()));
+}
+
+std::string ScenarioTemplate::to_yaml(const Variation& variation, const fs::path& file) const {
+  const std::shared_ptr<const Draft> draft = varied(*draft_, variation);
+  const Trial trial = try_out(*draft);
+  const Origin origin{draft->base};
+
+  Node saved = draft->tree;
+  if (is_lua(*draft->base) || trial.names_programs) {
+    saved = unsaved_changes(*draft);
+    Node link = link_to(draft->file, file, origin);
+    if (draft->position > 0) link.text += fmt::format("#{}", draft->position);
+    saved.entries.insert(saved.entries.begin(), {"extends", origin, std::move(link)});
+  }
+  relink_files(saved, file);
+  if (const fs::path map = trial.town->label(); map.is_absolute())
+    saved.set("map", link_to(map, file, origin));
+  return dsl::to_yaml(saved);
+}
+
+std::vector<ScenarioTemplate> load_templates(const fs::path& file, TownCache& towns,
+                                             const LoadOptions& options) {
+  DraftReader reader(towns, options);
+  const auto drafts = reader.read(Source::of_file(file));
+  reader.require_options_used();
+  return {drafts.begin(), drafts.end()};
+}
+
+}  // namespace roadtest

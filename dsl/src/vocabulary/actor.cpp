@@ -1,0 +1,73 @@
+#include <fmt/core.h>
+
+#include "vocabulary/cast.hpp"
+#include "vocabulary/scalars.hpp"
+#include "vocabulary/topics.hpp"
+
+namespace roadtest::dsl {
+namespace {
+
+Form<Vec3> size() {
+  const Form<std::vector<double>> lengths = list_of(metres({.min = 0.01, .max = 1000}));
+  return {lengths.shape, [lengths](const Node& node, Context& context) {
+            const std::vector<double> sides = lengths.read(node, context);
+            if (sides.size() != 3) node.refuse("expected [length, width, height]");
+            return Vec3{sides[0], sides[1], sides[2]};
+          }};
+}
+
+const Keys<ActorSpec>& actor_keys() {
+  const auto read_earlier = [](ActorSpec& /*actor*/, const std::string& /*id*/) {};
+  const auto set_size = [](ActorSpec& actor, Vec3 sides) { actor.blueprint.half_size = sides / 2; };
+  static const Keys<ActorSpec> keys{
+      key_with<ActorSpec>("blueprint", read_earlier, text(),
+                          "CARLA's id of a vehicle, a walker or a `static.prop.*`.")
+          .by_default("vehicle.lincoln.mkz"),
+      key_with<ActorSpec>("size", set_size, size(), "A prop's length, width and height."),
+      key("at", &ActorSpec::at, place(), "Where it starts.").required(),
+      key("speed", &ActorSpec::speed, speed(), "Its speed at the start."),
+      key("agent", &ActorSpec::agent, Form<AgentSpec>{named("agent"), read_agent}, "Without one, it stands."),
+  };
+  return keys;
+}
+
+void check_fit(const ActorSpec& actor, const Node& node) {
+  const ActorKind kind = actor.blueprint.kind;
+  const std::string& id = actor.blueprint.id;
+  if (const Node* sides = node.find("size"); sides != nullptr && kind != ActorKind::prop) {
+    sides->refuse(fmt::format("only a static.prop.* takes a size; {} has CARLA's", id));
+  }
+  if (kind == ActorKind::prop && actor.speed > 0) node.find("speed")->refuse(id + " cannot move");
+  if (!actor.agent) return;
+  const Node& agent = *node.find("agent");
+  const bool walks = std::holds_alternative<WalkerOptions>(actor.agent->driver);
+  if (kind == ActorKind::prop) agent.refuse(id + " cannot have an agent");
+  if (kind == ActorKind::walker && !walks) agent.refuse(id + " is a walker; its agent's type must be walker");
+  if (kind == ActorKind::vehicle && walks)
+    agent.refuse(id + " is a vehicle; a walker agent needs a walker.pedestrian.*");
+}
+
+}  // namespace
+
+ActorSpec read_actor(const std::string& name, const Node& node, Context& context,
+                     const std::vector<Field>& extra) {
+  std::vector<Field> fields;
+  if (!extra.empty()) {
+    fields = extra;
+    fields.insert(fields.end(), actor_keys().fields().begin(), actor_keys().fields().end());
+  }
+  check_keys(node, extra.empty() ? actor_keys().fields() : fields);
+  ActorSpec actor{.name = name, .blueprint = blueprint_of(node), .source = node.origin.position()};
+  actor_keys().fill(node, context, actor);
+  check_fit(actor, node);
+  return actor;
+}
+
+const Topic& actor_topic() {
+  static const Topic topic{.name = "actor",
+                           .help = "A vehicle, a walker or a prop.",
+                           .variants = {{"", actor_keys().shape(), ""}}};
+  return topic;
+}
+
+}  // namespace roadtest::dsl

@@ -1,0 +1,149 @@
+#include "vocabulary/claims.hpp"
+
+#include <fmt/core.h>
+
+#include "lua/hook.hpp"
+#include "lua/names.hpp"
+#include "lua/script.hpp"
+#include "roadtest/oracles/logic.hpp"
+#include "vocabulary/scalars.hpp"
+#include "vocabulary/topics.hpp"
+
+namespace roadtest::dsl {
+namespace {
+
+/// A claim's keys, with those that depend on each other still to be read.
+struct WrittenClaim {
+  const Node* value = nullptr;
+  const Node* above = nullptr;
+  const Node* below = nullptr;
+  std::optional<Condition> after;
+  std::optional<double> within;
+};
+
+Form<const Node*> unread(Shape::Kind kind, std::string name = "") {
+  return {{.kind = kind, .name = std::move(name)},
+          [](const Node& node, Context& /*context*/) { return &node; }};
+}
+
+Keys<WrittenClaim> claim_keys() {
+  return {
+      key("value", &WrittenClaim::value, unread(Shape::Kind::expression),
+          "A number to bound, which gives a margin; or, with no bound, a condition.")
+          .required()
+          .or_called("that"),
+      key("above", &WrittenClaim::above, unread(Shape::Kind::text, "quantity"),
+          "The value is more than this."),
+      key("below", &WrittenClaim::below, unread(Shape::Kind::text, "quantity"),
+          "The value is less than this."),
+      key("after", &WrittenClaim::after, condition(), "The window opens when this first holds.")
+          .by_default("the start"),
+      key("within", &WrittenClaim::within, duration(), "It closes so much later.").by_default("the end"),
+  };
+}
+
+std::optional<double> read_bound(const Node* bound, const Node& value) {
+  if (bound == nullptr) return std::nullopt;
+  const std::optional<Dimension> dimension = dimension_of(value.text);
+  return dimension ? read_quantity(*bound, *dimension) : read_quantity(*bound).value;
+}
+
+Claim read_claim(const Keys<WrittenClaim>& keys, const Node& node, Context& context) {
+  Script& script = script_of(context);
+  if (!node.is(Node::Kind::mapping)) return {script.condition(node)};
+  const WrittenClaim written = keys.read(node, context);
+  const Node& value = *written.value;
+  if (written.above == nullptr && written.below == nullptr)
+    return {script.condition(value), written.after, written.within};
+  const Bounded bounded{script.measure(value), read_bound(written.above, value),
+                        read_bound(written.below, value)};
+  if (bounded.above && bounded.below && *bounded.above >= *bounded.below) {
+    written.below->refuse("no value is both above and below these bounds");
+  }
+  return {bounded, written.after, written.within};
+}
+
+/// Shows every Frame to the Script before the expectation that uses it.
+class Scripted final : public Expectation {
+ public:
+  Scripted(std::shared_ptr<Script> script, std::unique_ptr<Expectation> inner)
+      : script_(std::move(script)), inner_(std::move(inner)) {}
+
+  void observe(const Frame& frame) override {
+    script_->note(frame);
+    inner_->observe(frame);
+  }
+  Verdict conclude(const Frame& last) override { return inner_->conclude(last); }
+
+ private:
+  std::shared_ptr<Script> script_;
+  std::unique_ptr<Expectation> inner_;
+};
+
+template <class Options>
+Word<Check> claim(std::string name, std::string help) {
+  const Keys<WrittenClaim> keys = claim_keys();
+  const auto read = [keys](const Node& node, Context& context) {
+    const Options options{read_claim(keys, node, context)};
+    Check check{.make = [options, script = context.script](const Setting& setting) {
+      script->use(setting);
+      return std::make_unique<Scripted>(script, expect(options, setting));
+    }};
+    if (const auto* bounded = std::get_if<Bounded>(&options.that))
+      check.gauge = {bounded->value, bounded->above, bounded->below};
+    return check;
+  };
+  return {std::move(name), std::move(help), {either({condition().shape, keys.shape()}), read}};
+}
+
+Word<Check> hook() {
+  const Form<std::optional<Function>> function{
+      {.kind = Shape::Kind::function}, [](const Node& node, Context& /*context*/) {
+        if (!node.is(Node::Kind::function))
+          node.refuse("a hook takes functions, so it needs a Lua file; found " + describe(node));
+        return Function{node.function, node.origin};
+      }};
+  const Keys<Hook> keys{
+      key("on_start", &Hook::on_start, function, "Called before the first tick."),
+      key("on_tick", &Hook::on_tick, function, "Called with the time, for each Frame."),
+      key("on_event", &Hook::on_event, function,
+          "Called with `{kind, actor, time}`, and `other`, `name` or `status` where they apply."),
+      key("on_end", &Hook::on_end, function, "Called after the last tick."),
+  };
+  const auto read = [keys](const Node& node, Context& context) {
+    if (entries_of(node).empty()) node.refuse("a hook needs at least one function");
+    script_of(context);
+    return Check{
+        .make = [functions = keys.read(node, context), script = context.script](const Setting& setting) {
+          script->use(setting);
+          return watch(functions, script);
+        }};
+  };
+  return {"hook", "In Lua: none of these functions calls `fail(message)`.", {keys.shape(), read}};
+}
+
+Word<Check> fails() {
+  const auto read = [](const Node& node, Context& context) {
+    Check inner = expectation().read(node, context);
+    return Check{
+        .make = [options = Fails{inner.make}](const Setting& setting) { return expect(options, setting); },
+        .gauge = std::move(inner.gauge)};
+  };
+  return {"fails",
+          "The inner one is put to the test and does not hold: for known faults.",
+          {named("expectation"), read}};
+}
+
+}  // namespace
+
+std::vector<Word<Check>> claim_rows() {
+  return {
+      claim<Always>("always", "It holds on every tick of the window."),
+      claim<Never>("never", "It holds on no tick of the window."),
+      claim<Eventually>("eventually", "It holds on some tick of the window."),
+      hook(),
+      fails(),
+  };
+}
+
+}  // namespace roadtest::dsl

@@ -1,0 +1,108 @@
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "roadtest/agents/process_agent.hpp"
+#include "roadtest/base/text.hpp"
+#include "vocabulary/scalars.hpp"
+#include "vocabulary/topics.hpp"
+
+namespace roadtest::dsl {
+namespace {
+
+constexpr Interval timeouts{.min = 0, .max = 86'400, .above_min = true};
+
+/// A scenario from someone else must not run its author's code unasked.
+void require_consent(const Node& program, Context& context) {
+  context.names_programs = true;
+  if (context.options.allow_exec || program.origin.source->is_option()) return;
+  program.refuse("this scenario runs a program; pass --allow-exec if you trust it");
+}
+
+Form<std::vector<std::string>> command() {
+  const Form<std::vector<std::string>> words = list_of(text());
+  return {words.shape, [words](const Node& node, Context& context) {
+            if (node.text.find(' ') != std::string::npos) {
+              node.refuse("no shell splits this command; write it as a list, like [python3, driver.py]");
+            }
+            if (items_of(node).empty()) node.refuse("the command is empty");
+            require_consent(node, context);
+            return words.read(node, context);
+          }};
+}
+
+Form<std::string> entry() {
+  return {
+      text().shape, [](const Node& node, Context& context) {
+        if (read_text(node).find(':') == std::string::npos) {
+          node.refuse("expected \"file.py:Class\" or \"package.module:Class\", but found " + describe(node));
+        }
+        require_consent(node, context);
+        return node.text;
+      }};
+}
+
+nlohmann::json to_json(const Node& node) {
+  if (node.is(Node::Kind::function)) node.refuse("a function cannot be passed to an agent");
+  if (node.is(Node::Kind::null)) return nullptr;
+  if (node.is(Node::Kind::scalar)) {
+    const auto plain = nlohmann::json::parse(node.text, nullptr, false);
+    if (!node.quoted && (plain.is_number() || plain.is_boolean())) return plain;
+    return node.text;
+  }
+  auto json = node.is(Node::Kind::list) ? nlohmann::json::array() : nlohmann::json::object();
+  for (const Node& item : node.items) json.push_back(to_json(item));
+  for (const Entry& one : node.entries) json[one.key] = to_json(one.value);
+  return json;
+}
+
+Form<std::string> json_object() {
+  return {{.kind = Shape::Kind::dictionary, .parts = {Shape{}}}, [](const Node& node, Context& /*context*/) {
+            return entries_of(node).empty() ? "" : to_json(node).dump();
+          }};
+}
+
+}  // namespace
+
+Word<Driver> process_agent() {
+  using O = ProcessOptions;
+  const Keys<O> keys{
+      key("command", &O::command, command(),
+          "The program and its arguments. It runs in the scenario's folder.")
+          .required(),
+      key("speed", &O::speed, speed(), "A target speed to tell it."),
+      key("timeout", &O::timeout, duration(timeouts), "How long it may take over one tick."),
+  };
+  const auto read = [keys](const Node& node, Context& context) -> Driver {
+    O options;
+    options.folder = context.folder;
+    keys.fill(node, context, options);
+    return [options](World& world, const AgentSeat& seat) {
+      return std::make_unique<ProcessAgent>(world, seat, options);
+    };
+  };
+  return {"process",
+          "Your own program, in any language, over one JSON line each way per tick.",
+          {keys.shape(), read}};
+}
+
+Word<Driver> python_agent() {
+  using O = PythonAgentOptions;
+  const Keys<O> keys{
+      key("entry", &O::entry, entry(), "`file.py:Class` or `package.module:Class`.").required(),
+      key("speed", &O::speed, speed(), "Given to its `set_target_speed`."),
+      key("timeout", &O::timeout, duration(timeouts), "How long it may take over one tick."),
+      key("options", &O::options, json_object(), "Keyword arguments for its constructor."),
+  };
+  const auto read = [keys](const Node& node, Context& context) -> Driver {
+    O options{.folder = context.folder, .seed = context.info.seed};
+    keys.fill(node, context, options);
+    return [options, make = context.options.python_agent](World& world, const AgentSeat& seat) {
+      if (!make)
+        throw InputError("a python agent needs the roadtest command of the Python package: pip install .");
+      return make(world, seat, options);
+    };
+  };
+  return {"python", "Your own class, written against CARLA's Python API.", {keys.shape(), read}};
+}
+
+}  // namespace roadtest::dsl

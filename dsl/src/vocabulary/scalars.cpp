@@ -1,0 +1,119 @@
+#include "vocabulary/scalars.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "limits.hpp"
+#include "lua/script.hpp"
+#include "roadtest/base/text.hpp"
+
+namespace roadtest::dsl {
+namespace {
+
+void require_within(const Node& node, double value, Dimension dimension, Interval interval) {
+  const auto refuse = [&](std::string_view relation, double bound) {
+    node.refuse(fmt::format("{} is out of range: it must be {} {}", describe(node), relation,
+                            bound == 0 ? "0" : format_quantity(bound, dimension)));
+  };
+  if (interval.above_min && value <= interval.min) refuse("more than", interval.min);
+  if (value < interval.min) refuse("at least", interval.min);
+  if (value > interval.max) refuse("at most", interval.max);
+}
+
+template <class Whole>
+std::optional<Whole> parse_whole(std::string_view text) {
+  text = trimmed(text);
+  if (text.starts_with('+')) text.remove_prefix(1);
+  Whole value = 0;
+  const auto [stop, error] =
+      std::from_chars(std::to_address(text.begin()), std::to_address(text.end()), value);
+  if (error == std::errc{} && stop == std::to_address(text.end())) return value;
+  // Lua and spreadsheets write 3.0 and 1e6.
+  constexpr double exact_up_to = 9e15;
+  const std::optional<double> number = parse_number(text);
+  if (!number || *number != std::floor(*number) || std::abs(*number) > exact_up_to) return std::nullopt;
+  if (std::is_unsigned_v<Whole> && *number < 0) return std::nullopt;
+  return static_cast<Whole>(*number);
+}
+
+}  // namespace
+
+Form<double> quantity(Dimension dimension, Interval interval) {
+  return {{.kind = Shape::Kind::quantity, .dimension = dimension},
+          [=](const Node& node, Context& /*context*/) {
+            const double value = read_quantity(node, dimension);
+            require_within(node, value, dimension, interval);
+            return value;
+          },
+          [=](double value) { return std::isfinite(value) ? format_quantity(value, dimension) : ""; }};
+}
+
+Form<double> speed(Interval interval) {
+  interval.max = std::min(interval.max, limits::speed);
+  return quantity(Dimension::speed, interval);
+}
+
+Form<double> angle(Interval interval) {
+  const Form<double> degrees = quantity(Dimension::angle, interval);
+  return {degrees.shape,
+          [=](const Node& node, Context& context) { return from_degrees(degrees.read(node, context)); },
+          [=](double radians) { return degrees.show(to_degrees(radians)); }};
+}
+
+std::int64_t read_whole(const Node& node, Context& context, std::int64_t min, std::int64_t max) {
+  if (!node.parameter.empty()) context.whole_parameters.insert(node.parameter);
+  const std::optional<std::int64_t> value = parse_whole<std::int64_t>(node.text);
+  if (!value) node.refuse("expected a whole number, but found " + describe(node));
+  if (*value < min) node.refuse(fmt::format("{} is out of range: it must be at least {}", *value, min));
+  if (*value > max) node.refuse(fmt::format("{} is too large: the limit is {}", *value, max));
+  return *value;
+}
+
+std::uint64_t read_seed(const Node& node) {
+  const std::optional<std::uint64_t> seed = parse_whole<std::uint64_t>(node.text);
+  if (!seed) node.refuse("a seed is a whole number from 0 to 2^64 - 1, but this is " + describe(node));
+  return *seed;
+}
+
+std::string read_text(const Node& node) {
+  if (!node.is(Node::Kind::scalar)) node.refuse("expected text, but found " + describe(node));
+  if (node.text.find('\0') != std::string::npos) node.refuse("this text holds a null character");
+  return node.text;
+}
+
+Form<std::string> text() {
+  return {{.kind = Shape::Kind::text},
+          [](const Node& node, Context& /*context*/) { return read_text(node); }};
+}
+
+Form<bool> flag() {
+  return {{.kind = Shape::Kind::flag},
+          [](const Node& node, Context& /*context*/) {
+            const std::string word = lower_case(trimmed(node.text));
+            if (word == "true" || word == "yes" || word == "on") return true;
+            if (word == "false" || word == "no" || word == "off") return false;
+            node.refuse("expected true or false, but found " + describe(node));
+          },
+          [](bool value) { return value ? "true" : "false"; }};
+}
+
+std::filesystem::path read_path(const Node& node) {
+  std::string written = read_text(node);
+  std::ranges::replace(written, '\\', '/');  // As a path is typed on Windows.
+  return node.origin.source->folder() / written;
+}
+
+Form<std::filesystem::path> path() {
+  return {{.kind = Shape::Kind::text},
+          [](const Node& node, Context& /*context*/) { return read_path(node); }};
+}
+
+Form<Condition> condition() {
+  return {{.kind = Shape::Kind::expression},
+          [](const Node& node, Context& context) { return script_of(context).condition(node); }};
+}
+
+}  // namespace roadtest::dsl

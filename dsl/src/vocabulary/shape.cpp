@@ -1,0 +1,67 @@
+#include "vocabulary/shape.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+#include <fmt/core.h>
+
+#include "roadtest/base/text.hpp"
+
+namespace roadtest::dsl {
+namespace {
+
+bool answers_to(const Field& field, std::string_view key) {
+  return field.name == key || std::ranges::find(field.aliases, key) != field.aliases.end();
+}
+
+/// Between braces, YAML takes what follows any comma for the next key.
+[[noreturn]] void refuse_unknown(const Entry& entry, std::span<const Field> fields) {
+  const std::string& key = entry.key;
+  if (entry.value.is(Node::Kind::null) && !key.empty()) {
+    if (std::isdigit(static_cast<unsigned char>(key.front())) != 0) {
+      entry.origin.refuse(
+          fmt::format("the comma before \"{:.60}\" ends the value; write decimals with a point", key));
+    }
+    if (key.find(')') != std::string::npos) {
+      entry.origin.refuse(
+          fmt::format("the comma before \"{:.60}\" ends the value; put the expression in quotes", key));
+    }
+    if (key.find(':') != std::string::npos) {
+      entry.origin.refuse(fmt::format("\"{:.60}\" needs a space after its colon", key));
+    }
+  }
+  std::vector<std::string> known;
+  std::ranges::transform(fields, std::back_inserter(known), &Field::name);
+  entry.origin.refuse(fmt::format("unknown key \"{:.60}\"{}", key, suggestion(key, known)));
+}
+
+}  // namespace
+
+const Entry* find_entry(const Node& mapping, const Field& field) {
+  const auto found =
+      std::ranges::find_if(mapping.entries, [&](const Entry& entry) { return answers_to(field, entry.key); });
+  return found == mapping.entries.end() ? nullptr : &*found;
+}
+
+void check_known_keys(const Node& mapping, std::span<const Field> fields) {
+  for (const Entry& entry : entries_of(mapping)) {
+    const auto field =
+        std::ranges::find_if(fields, [&](const Field& one) { return answers_to(one, entry.key); });
+    if (field == fields.end()) refuse_unknown(entry, fields);
+    if (const Entry* first = find_entry(mapping, *field); first != &entry) {
+      entry.origin.refuse(
+          fmt::format("\"{}\" is another name for \"{}\"; give one of them", entry.key, first->key));
+    }
+  }
+}
+
+void check_keys(const Node& mapping, std::span<const Field> fields) {
+  check_known_keys(mapping, fields);
+  for (const Field& field : fields) {
+    if (field.required && find_entry(mapping, field) == nullptr) {
+      mapping.refuse(fmt::format("the key \"{}\" is missing", field.name));
+    }
+  }
+}
+
+}  // namespace roadtest::dsl

@@ -1,1 +1,1 @@
-roadtest_library(report USES runner)
+roadtest_library(report USES dsl LINKS ICU::uc nlohmann_json::nlohmann_json pugixml::pugixml)

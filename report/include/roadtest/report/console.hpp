@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <iosfwd>
+#include <set>
+#include <string>
+
+#include "roadtest/report/tally.hpp"
+
+namespace roadtest {
+
+enum class Verbosity : std::uint8_t {
+  failures,      ///< Only the cases that did not pass.
+  cases,         ///< A line for each that did, too.
+  expectations,  ///< And one for each expectation that held.
+};
+
+struct ConsoleOptions {
+  Verbosity verbosity = Verbosity::cases;
+  bool colour = false;
+  bool github_annotations = false;
+};
+
+/// Prints results as they come: verdicts to one stream, and bad input to the other.
+class ConsoleReport {
+ public:
+  ConsoleReport(std::ostream& results, std::ostream& diagnostics, const ConsoleOptions& options);
+
+  /// Whether `add` prints anything for such a result.
+  bool lists(const CaseResult& result) const;
+  void add(const CaseResult& result);
+  /// Prints the closing line.
+  void finish(double wall_seconds);
+
+  const Tally& tally() const { return tally_; }
+
+ private:
+  std::string label(CaseStatus status) const;
+
+  std::ostream& results_;
+  std::ostream& diagnostics_;
+  ConsoleOptions options_;
+  Tally tally_;
+  double simulated_ = 0;
+  std::set<std::string> shown_errors_;  ///< Every case of a sweep has the same slip.
+};
+
+}  // namespace roadtest

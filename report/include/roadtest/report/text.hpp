@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "roadtest/runner/case.hpp"
+
+/// Results in words, as every report gives them.
+namespace roadtest {
+
+/// What failed, with its source line, then when, where and to whom. No final newline.
+std::string explain(const Outcome& failure);
+
+/// That for each failure of the case, or its error; and how to run it again. Empty for a pass.
+std::string explain(const CaseResult& result);
+
+/// Valid UTF-8 that a terminal shows and XML allows: any other byte, and any control character but a tab or
+/// a newline, becomes U+FFFD.
+std::string printable(std::string_view text);
+
+/// As one word of a POSIX shell.
+std::string shell_word(std::string_view text);
+
+/// A short name for a file, made of the letters and digits in a title.
+std::string file_stem_for(std::string_view title);
+
+/// Workflow commands that show the case's failures on their lines in GitHub Actions. Empty for a pass.
+std::string github_annotations(const CaseResult& result);
+
+}  // namespace roadtest

@@ -1,0 +1,108 @@
+#include "roadtest/report/text.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+#include <fmt/core.h>
+#include <unicode/unistr.h>
+
+namespace roadtest {
+namespace {
+
+std::string describe(const Moment& moment) {
+  std::string text = fmt::format("at {:.2f} s (tick {})", moment.time, moment.tick);
+  if (moment.position) {
+    text += fmt::format(", with {} at {{x: {:.2f}, y: {:.2f}}}", moment.actor, moment.position->x,
+                        moment.position->y);
+  }
+  return text;
+}
+
+/// A workflow command ends at a newline, and its properties at a comma or a colon.
+std::string github_escaped(std::string_view text, std::string_view special) {
+  std::string escaped;
+  for (const char letter : printable(text)) {
+    const bool plain = letter != '%' && letter != '\n' && special.find(letter) == std::string_view::npos;
+    escaped += plain ? std::string(1, letter) : fmt::format("%{:02X}", static_cast<int>(letter));
+  }
+  return escaped;
+}
+
+std::string annotation(const SourcePosition& where, std::string_view title, std::string_view message) {
+  std::string properties = "file=" + github_escaped(where.file, ":,");
+  if (where.line > 0) properties += fmt::format(",line={}", where.line);
+  if (where.column > 0) properties += fmt::format(",col={}", where.column);
+  return fmt::format("::error {},title={}::{}\n", properties, github_escaped(title, ":,"),
+                     github_escaped(message, ""));
+}
+
+}  // namespace
+
+std::string explain(const Outcome& failure) {
+  const Verdict& verdict = failure.verdict;
+  const std::string text =
+      to_string(Diagnostic{failure.source, fmt::format("{}: {}", failure.kind, verdict.message)});
+  return verdict.moment ? text + "\n  " + describe(*verdict.moment) : text;
+}
+
+std::string explain(const CaseResult& result) {
+  if (result.error) return to_string(*result.error);
+  std::string text;
+  for (const Outcome& outcome : result.outcomes) {
+    if (!outcome.verdict.passed) text += (text.empty() ? "" : "\n") + explain(outcome);
+  }
+  return text.empty() || result.info.rerun.empty() ? text : text + "\nrun it again: " + result.info.rerun;
+}
+
+std::string printable(std::string_view text) {
+  const auto is_plain = [](char letter) { return (letter >= ' ' && letter <= '~') || letter == '\n'; };
+  if (std::ranges::all_of(text, is_plain)) return std::string(text);
+  auto wide =
+      icu::UnicodeString::fromUTF8({std::to_address(text.begin()), static_cast<std::int32_t>(text.size())});
+  for (std::int32_t i = 0; i < wide.length(); ++i) {
+    const char16_t unit = wide[i];
+    const bool control = (unit < u' ' && unit != u'\n' && unit != u'\t') || (unit >= 0x7F && unit < 0xA0);
+    if (control || unit >= 0xFFFE) wide.setCharAt(i, u'\uFFFD');
+  }
+  std::string clean;
+  return wide.toUTF8String(clean);
+}
+
+std::string shell_word(std::string_view text) {
+  constexpr std::string_view plain =
+      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-+=./:,@";
+  if (!text.empty() && text.find_first_not_of(plain) == std::string_view::npos) return std::string(text);
+  std::string word = "'";
+  for (const char letter : text) word += letter == '\'' ? "'\\''" : std::string(1, letter);
+  return word + "'";
+}
+
+std::string file_stem_for(std::string_view title) {
+  constexpr std::size_t longest = 120;
+  std::string stem;
+  for (const unsigned char byte : printable(title)) {
+    const bool inside_a_letter = (byte & 0xC0U) == 0x80;
+    if (stem.size() >= longest && !inside_a_letter) break;
+    const bool inner_point = byte == '.' && !stem.empty() && stem.back() != '.';
+    if (std::isalnum(byte) != 0 || byte >= 0x80 || byte == '_' || inner_point) {
+      stem += static_cast<char>(byte);
+    } else if (!stem.empty() && stem.back() != '-') {
+      stem += '-';
+    }
+  }
+  if (stem.ends_with('-')) stem.pop_back();
+  return stem.empty() ? "case" : stem;
+}
+
+std::string github_annotations(const CaseResult& result) {
+  if (result.error) return annotation(result.error->where, result.info.name, result.error->message);
+  std::string lines;
+  for (const auto& [kind, source, verdict] : result.outcomes) {
+    if (verdict.passed) continue;
+    const std::string when = verdict.moment ? "\n" + describe(*verdict.moment) : "";
+    lines += annotation(source, result.info.name, fmt::format("{}: {}{}", kind, verdict.message, when));
+  }
+  return lines;
+}
+
+}  // namespace roadtest

@@ -1,1 +1,6 @@
-roadtest_library(cli USES dsl report)
+roadtest_library(cli USES report fuzz suites LINKS CLI11::CLI11 nlohmann_json::nlohmann_json)
+set_source_files_properties(src/command_line.cpp PROPERTIES COMPILE_DEFINITIONS ROADTEST_VERSION="${PROJECT_VERSION}")
+
+add_executable(roadtest main.cpp)
+target_link_libraries(roadtest PRIVATE roadtest::cli)
+set_target_properties(roadtest PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

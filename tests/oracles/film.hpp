@@ -11,8 +11,9 @@
 namespace roadtest::test {
 
 /// Road 1 runs 300 m along x. From y = -5.5 to 9: a sidewalk, oncoming lane 1, lanes -1 and -2 (centres at
-/// y = 1.75 and 5.25) and a sidewalk. The centre line is solid; that between -1 and -2 is broken up to x = 100
-/// and solid from there. The limit is 50 km/h up to x = 200, then 30 km/h. Road 2 is the same, 6 m higher.
+/// y = 1.75 and 5.25) and a sidewalk. The centre line is solid; that between -1 and -2 is broken up to x =
+/// 100 and solid from there. The limit is 50 km/h up to x = 200, then 30 km/h. Road 2 is the same, 6 m
+/// higher.
 const TownView& street();
 /// The street, with light "10" (signal 0) on lane -1 of road 1 at x = 150.
 const TownView& street_with_light();

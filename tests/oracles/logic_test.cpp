@@ -15,7 +15,8 @@ Film ten_seconds() {
 }
 
 Condition later_than(double time) {
-  return {"time > " + std::to_string(std::lround(time)), [time](const Frame& frame) { return frame.time > time; }};
+  return {"time > " + std::to_string(std::lround(time)),
+          [time](const Frame& frame) { return frame.time > time; }};
 }
 
 /// From 25 down to 0 at 5 s, and back.
@@ -76,7 +77,8 @@ Fails failure_of(const Always& inner) {
 
 TEST(Fails, HoldsOnlyForAFailureThatWasPutToTheTest) {
   EXPECT_TRUE(passes(ten_seconds().judge(failure_of({{Bounded{parabola(), 4}}})), 4));
-  EXPECT_TRUE(fails_at(ten_seconds().judge(failure_of({{Bounded{parabola(), -1}}})), 10, "expected a failure"));
+  EXPECT_TRUE(
+      fails_at(ten_seconds().judge(failure_of({{Bounded{parabola(), -1}}})), 10, "expected a failure"));
   EXPECT_TRUE(is_untested(ten_seconds().judge(failure_of({{later_than(0), later_than(20)}})), "never held"));
 }
 

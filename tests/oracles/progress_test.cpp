@@ -87,7 +87,8 @@ TEST(Stops, NeedsTheGapToARedLight) {
 
 TEST(Stops, AGreenLightOrAnotherLanesProvesNothing) {
   const Stops rule{"ego", "red_light"};
-  EXPECT_TRUE(is_untested(resting(3, LightState::green).judge(rule, street_with_light()), "never came to rest"));
+  EXPECT_TRUE(
+      is_untested(resting(3, LightState::green).judge(rule, street_with_light()), "never came to rest"));
   EXPECT_TRUE(is_untested(resting(3, LightState::red, 5.25).judge(rule, street_with_light()), "a red light"));
   EXPECT_THROW(resting(3).judge(rule, street_with_light(), {.lights = false}), InputError);
 }
@@ -133,7 +134,8 @@ TEST(Stops, ACrashIsNoStop) {
   film.drive(ego, {10, 0}, 5);
   film.frame().events.push_back({ego, Collision{lead}});
   film.drive(ego, {0, 0}, 1);
-  EXPECT_TRUE(fails_at(film.judge(Stops{"ego", "lead"}, street()), 5, "ran into vehicle \"lead\" at 36.0 km/h"));
+  EXPECT_TRUE(
+      fails_at(film.judge(Stops{"ego", "lead"}, street()), 5, "ran into vehicle \"lead\" at 36.0 km/h"));
 }
 
 TEST(NotBlocked, CountsTheLongestStandOnEnd) {

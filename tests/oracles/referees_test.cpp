@@ -64,7 +64,8 @@ TEST(CorlReferee, CountsCollisionsByKindAndMeasuresTheDrive) {
     hit(film, car);
     film.drive(ego, {4, 0}, 0.5);
   }
-  EXPECT_EQ(corl_infractions(film), (Kinds{static_collision, walker_collision, vehicle_collision, vehicle_collision}));
+  EXPECT_EQ(corl_infractions(film),
+            (Kinds{static_collision, walker_collision, vehicle_collision, vehicle_collision}));
   CorlReferee referee(street().map(), "ego");
   for (const Frame& frame : film.frames()) referee.observe(frame);
   EXPECT_NEAR(referee.driven(), 12, 1e-9);
@@ -73,7 +74,8 @@ TEST(CorlReferee, CountsCollisionsByKindAndMeasuresTheDrive) {
 /// 200 m of lane -1, from x = 10.
 std::vector<RoutePoint> route_on(const Map& map) {
   std::vector<RoutePoint> route;
-  for (int s = 10; s <= 210; s += 2) route.push_back({map.waypoint("1", -1, s), map.pose(map.waypoint("1", -1, s))});
+  for (int s = 10; s <= 210; s += 2)
+    route.push_back({map.waypoint("1", -1, s), map.pose(map.waypoint("1", -1, s))});
   return route;
 }
 
@@ -109,7 +111,8 @@ TEST(RouteReferee, EachInfractionHasItsFactor) {
   EXPECT_DOUBLE_EQ(scored(drive_hitting({}), v2_0, street_with_stop_sign()).penalty, 0.80);
   const RouteScore all = scored(drive_hitting({kid, car, std::nullopt}), v2_0, street_with_light());
   EXPECT_DOUBLE_EQ(all.score(), 13.65);
-  EXPECT_EQ(kinds_of(all.infractions), (Kinds{walker_collision, vehicle_collision, static_collision, red_light}));
+  EXPECT_EQ(kinds_of(all.infractions),
+            (Kinds{walker_collision, vehicle_collision, static_collision, red_light}));
   EXPECT_EQ(all.infractions.back().other, "10");
 }
 

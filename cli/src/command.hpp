@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "roadtest/cli/command_line.hpp"
+
+/// How a command is declared. Only command_line.cpp sees the parser, whose header is slow to compile.
+namespace roadtest::cli {
+
+inline constexpr int all_held = 0;
+inline constexpr int something_failed = 1;
+inline constexpr int bad_input = 2;
+
+/// One option, flag or positional argument, and the variable that takes it.
+struct Argument {
+  using Target = std::variant<bool*, std::string*, std::vector<std::string>*, std::uint64_t*,
+                              std::optional<std::uint64_t>*, double*, std::optional<double>*>;
+
+  /// `--jobs`, `-o,--out`, or `PATH` for a positional argument, which is then required. After a space may
+  /// come the name of an option's value: `--json FILE`.
+  std::string name;
+  Target target;  ///< A list may be given several times. Numbers are finite, and whole ones not negative.
+  std::string help;
+  bool required = false;
+};
+
+using Arguments = std::vector<Argument>;
+
+inline Arguments operator+(Arguments first, const Arguments& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+class Command {
+ public:
+  virtual ~Command() = default;
+
+  /// They point into this object.
+  virtual Arguments arguments() = 0;
+  /// Gives the exit status. An InputError from it is printed, and gives `bad_input`.
+  virtual int run(const Console& console) = 0;
+};
+
+struct CommandEntry {
+  std::string path;  ///< `run`, or `map info`.
+  std::string summary;
+  std::string example;  ///< A whole command line, for `--help`.
+  std::shared_ptr<Command> command;
+};
+
+using Commands = std::vector<CommandEntry>;
+
+/// Each is defined in the file of its name.
+Commands run_commands();
+Commands author_commands();
+Commands map_commands();
+Commands trace_commands();
+Commands view_command();
+Commands fuzz_scenario_command();
+Commands fuzz_budgets_command();
+Commands fuzz_maps_command();
+Commands benchmark_commands();
+
+}  // namespace roadtest::cli

@@ -1,0 +1,187 @@
+#include "roadtest/cli/command_line.hpp"
+
+#include <charconv>
+#include <cstdlib>
+#include <iostream>
+#include <map>
+
+#include <CLI/CLI.hpp>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "command.hpp"
+#include "roadtest/base/overloaded.hpp"
+#include "roadtest/base/text.hpp"
+#include "roadtest/report/text.hpp"
+
+namespace roadtest {
+namespace {
+
+using namespace cli;
+
+Commands all_commands() {
+  Commands all;
+  for (const auto group :
+       {run_commands, author_commands, map_commands, trace_commands, view_command, fuzz_scenario_command,
+        fuzz_budgets_command, fuzz_maps_command, benchmark_commands}) {
+    std::ranges::move(group(), std::back_inserter(all));
+  }
+  return all;
+}
+
+std::string group_summary(const std::string& group) {
+  const std::map<std::string, std::string> summaries{
+      {"map", "Describe, draw, verify and query maps"},
+      {"trace", "Read, judge, compare and replay traces and CARLA recordings"},
+      {"fuzz", "Search for failures, and shrink them"},
+      {"benchmark", "Score an agent on CARLA's driving benchmarks"},
+  };
+  return summaries.at(group);
+}
+
+// The parser's own conversions would take -1 for 2^64 - 1, 010 for 8, and nan for a number.
+void convert(const std::string& option, const std::string& text, std::uint64_t& value) {
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc{} || stop != text.data() + text.size()) {
+    throw CLI::ValidationError(option, fmt::format("expected a whole number, but found \"{}\"", text));
+  }
+}
+
+void convert(const std::string& option, const std::string& text, double& value) {
+  const std::optional<double> number = parse_number(text);
+  if (!number) throw CLI::ValidationError(option, fmt::format("expected a number, but found \"{}\"", text));
+  value = *number;
+}
+
+void convert(const std::string& /*option*/, const std::string& text, std::string& value) { value = text; }
+
+template <class Value>
+void convert(const std::string& option, const std::string& text, std::optional<Value>& value) {
+  convert(option, text, value.emplace());
+}
+
+void declare(CLI::App& app, const Argument& argument) {
+  const std::size_t space = argument.name.find(' ');
+  const std::string name = argument.name.substr(0, space);
+  const bool positional = !name.starts_with('-');
+  const Overloaded add{
+      [&](bool* flag) { return app.add_flag(name, *flag, argument.help); },
+      [&](std::vector<std::string>* list) {
+        const auto store = [list](const CLI::results_t& texts) {
+          *list = texts;
+          return true;
+        };
+        CLI::Option* option = app.add_option(name, store, argument.help)->take_all();
+        return positional ? option->expected(-1) : option;
+      },
+      [&](auto* value) {
+        const auto store = [name, value](const CLI::results_t& texts) {
+          convert(name, texts.front(), *value);
+          return true;
+        };
+        return app.add_option(name, store, argument.help);
+      },
+  };
+  CLI::Option* option = std::visit(add, argument.target);
+  option->required(positional || argument.required);
+  if (space != std::string::npos) option->type_name(argument.name.substr(space + 1));
+}
+
+CLI::App* declare(CLI::App& app, const CommandEntry& entry) {
+  CLI::App* parent = &app;
+  const std::size_t space = entry.path.find(' ');
+  if (space != std::string::npos) {
+    const std::string group = entry.path.substr(0, space);
+    const auto known = app.get_subcommands([&](CLI::App* one) { return one->get_name() == group; });
+    parent = known.empty()
+                 ? app.add_subcommand(group, group_summary(group))->footer("Example:\n  " + entry.example)
+                 : known.front();
+  }
+  CLI::App* command = parent->add_subcommand(entry.path.substr(space + 1), entry.summary);
+  command->footer("Example:\n  " + entry.example);
+  for (const Argument& argument : entry.command->arguments()) declare(*command, argument);
+  return command;
+}
+
+/// The command, or the group of commands, that the arguments have led to.
+const CLI::App& innermost(const CLI::App& app) {
+  const std::vector<CLI::App*> chosen = app.get_subcommands();
+  return chosen.empty() ? app : innermost(*chosen.front());
+}
+
+int refuse_usage(const CLI::App& app, const CLI::ParseError& error, const Console& console) {
+  const CLI::App& command = innermost(app);
+  std::string message = error.what();
+  if (const std::vector<std::string> extras = command.remaining(); !extras.empty()) {
+    std::vector<std::string> known;
+    for (const CLI::Option* option : command.get_options()) known.push_back(option->get_name());
+    for (const CLI::App* inner : command.get_subcommands({})) known.push_back(inner->get_name());
+    message =
+        fmt::format("unknown argument \"{}\"{}", extras.front(), near_suggestion(extras.front(), known));
+  }
+  std::string path = command.get_name();
+  for (const CLI::App* outer = command.get_parent(); outer != nullptr; outer = outer->get_parent()) {
+    path.insert(0, outer->get_name() + " ");
+  }
+  console.err << printable(fmt::format("{0}: {1}\nTry {0} --help\n", path, message));
+  return bad_input;
+}
+
+int run_guarded(Command& command, const Console& console) {
+  try {
+    const int status = command.run(console);
+    if (console.out.flush()) return status;
+    console.err << "roadtest: cannot write to standard output\n";
+  } catch (const InputError& error) {
+    const bool placed = !error.diagnostic().where.file.empty();
+    console.err << (placed ? "" : "roadtest: ") << printable(to_string(error.diagnostic())) << '\n';
+  } catch (const std::bad_alloc&) {
+    console.err << "roadtest: out of memory\n";
+  } catch (const std::exception& error) {
+    console.err << "roadtest: " << printable(error.what()) << '\n';
+  }
+  return bad_input;
+}
+
+std::string_view environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+}  // namespace
+
+Console Console::of_process() {
+  const bool capable = environment("TERM") != "dumb";
+  return {.in = std::cin,
+          .out = std::cout,
+          .err = std::cerr,
+          .colour = capable && isatty(STDOUT_FILENO) != 0 && environment("NO_COLOR").empty(),
+          .progress = capable && isatty(STDERR_FILENO) != 0,
+          .github_actions = environment("GITHUB_ACTIONS") == "true"};
+}
+
+int run_command_line(const std::vector<std::string>& arguments, const Console& console) {
+  CLI::App app(
+      "Scenario tests for driving agents. Exit status: 0 all held, 1 something did not, 2 bad input.",
+      "roadtest");
+  app.set_version_flag("--version", "roadtest " ROADTEST_VERSION);
+  app.require_subcommand(0, 1);
+  app.footer("Example:\n  roadtest init && roadtest run .");
+  const Commands commands = all_commands();
+  std::map<const CLI::App*, Command*> declared;
+  for (const CommandEntry& entry : commands) declared[declare(app, entry)] = entry.command.get();
+
+  try {
+    app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
+  } catch (const CLI::Success& request) {
+    return app.exit(request, console.out, console.err);
+  } catch (const CLI::ParseError& error) {
+    return refuse_usage(app, error, console);
+  }
+  if (const auto chosen = declared.find(&innermost(app)); chosen != declared.end())
+    return run_guarded(*chosen->second, console);
+  console.err << app.help();
+  return bad_input;
+}
+
+}  // namespace roadtest

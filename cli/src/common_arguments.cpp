@@ -1,0 +1,98 @@
+#include "common_arguments.hpp"
+
+#include <map>
+#include <ostream>
+
+#include <fmt/core.h>
+
+#include "roadtest/dsl/load.hpp"
+#include "roadtest/report/text.hpp"
+
+namespace roadtest::cli {
+namespace {
+
+std::string repeated(std::string_view option, const std::vector<std::string>& values) {
+  std::string words;
+  for (const std::string& value : values) words += fmt::format(" {} {}", option, shell_word(value));
+  return words;
+}
+
+}  // namespace
+
+Arguments MapArguments::arguments() {
+  return {{"--map-path DIR", &folders_,
+           "Where to look for maps by name, before ROADTEST_MAP_PATH and CARLA_ROOT"}};
+}
+
+TownCache& MapArguments::towns() {
+  if (!towns_) towns_.emplace(std::vector<std::filesystem::path>(folders_.begin(), folders_.end()));
+  return *towns_;
+}
+
+std::shared_ptr<const Town> MapArguments::find(const std::string& map, const Console& console) {
+  auto town = find_town(map, towns());
+  print_warnings(console);
+  return town;
+}
+
+void MapArguments::print_warnings(const Console& console) {
+  constexpr int most_for_a_map = 5;
+  std::map<std::string, int> counts;
+  for (Diagnostic& warning : towns().take_warnings()) {
+    warning.message.insert(0, "warning: ");
+    if (++counts[warning.where.file] <= most_for_a_map) console.err << printable(to_string(warning)) << '\n';
+  }
+  for (const auto& [file, count] : counts) {
+    if (count > most_for_a_map)
+      console.err << printable(fmt::format("{}: warning: and {} more\n", file, count - most_for_a_map));
+  }
+}
+
+std::string MapArguments::as_given() const { return repeated("--map-path", folders_); }
+
+Arguments ScenarioArguments::arguments() {
+  return {
+      {"--set NAME=VALUE", &options.set, "Give a parameter a value, a list or a range"},
+      {"--agent ACTOR=YAML", &options.agents, "Give an actor another agent; it keeps its to, via and speed"},
+      {"--allow-exec", &options.allow_exec, "Let scenario files run the programs that they name"},
+  };
+}
+
+LoadOptions ScenarioArguments::for_console(const Console& console) const {
+  LoadOptions all = options;
+  all.python_agent = console.python_agent;
+  return all;
+}
+
+std::string ScenarioArguments::as_given() const {
+  return repeated("--set", options.set) + repeated("--agent", options.agents) +
+         (options.seed ? fmt::format(" --seed {}", *options.seed) : "") +
+         (options.allow_exec ? " --allow-exec" : "");
+}
+
+Arguments SelectionArguments::arguments() {
+  return {
+      {"--filter GLOB", &selection_.filters, "Only the cases whose name or file matches one of these"},
+      {"--tag TAG", &selection_.tags, "Only the cases with one of these tags"},
+      {"--shard I/N", &shard_, "Only every Nth case, from the Ith"},
+  };
+}
+
+Selection SelectionArguments::selection() const {
+  Selection selection = selection_;
+  if (!shard_.empty()) selection.shard = parse_shard(shard_);
+  return selection;
+}
+
+Arguments JobsArgument::arguments() {
+  return {{"-j,--jobs N", &jobs_, "Threads to run on; by default, one for each core"}};
+}
+
+unsigned JobsArgument::count() const {
+  constexpr std::uint64_t most = 256;
+  if (jobs_ > most)
+    throw InputError({.file = "--jobs"}, fmt::format("{} is too many: the limit is {}", jobs_, most));
+  return static_cast<unsigned>(jobs_);
+}
+
+}  // namespace roadtest::cli

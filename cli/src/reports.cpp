@@ -1,0 +1,66 @@
+#include "reports.hpp"
+
+#include <fmt/core.h>
+
+#include "roadtest/report/json.hpp"
+#include "roadtest/report/junit.hpp"
+
+namespace roadtest::cli {
+namespace {
+
+bool takes_standard_output(const ReportArguments& arguments) {
+  return arguments.json.is_standard() || arguments.junit.is_standard();
+}
+
+ConsoleOptions console_options(const ReportArguments& arguments, const Console& console, std::size_t cases) {
+  constexpr std::size_t most_to_list = 300;
+  ConsoleOptions options{.colour = console.colour && !takes_standard_output(arguments),
+                         .github_annotations = console.github_actions};
+  if (arguments.quiet || cases > most_to_list) options.verbosity = Verbosity::failures;
+  if (arguments.verbose) options.verbosity = Verbosity::expectations;
+  return options;
+}
+
+}  // namespace
+
+Arguments ReportArguments::arguments() {
+  return {
+      {"--json FILE", &json.path, "Write the results as JSON; - is standard output"},
+      {"--junit FILE", &junit.path, "Write the results as JUnit XML"},
+      {"-q,--quiet", &quiet, "List only the cases that do not pass"},
+      {"-v,--verbose", &verbose, "Also say what each expectation that held saw"},
+  };
+}
+
+Reports::Reports(const ReportArguments& arguments, const Console& console, std::size_t cases, Shard shard)
+    : arguments_(arguments),
+      console_(console),
+      cases_(cases),
+      shard_(shard),
+      printer_(takes_standard_output(arguments) ? console.err : console.out, console.err,
+               console_options(arguments, console, cases)),
+      progress_(console.progress ? &console.err : nullptr) {
+  if (arguments.json.wanted() && arguments.json.path == arguments.junit.path) {
+    throw InputError(fmt::format("--json and --junit cannot both write {}", arguments.json.path));
+  }
+  arguments.json.check();
+  arguments.junit.check();
+}
+
+void Reports::add(CaseResult result) {
+  if (printer_.lists(result)) progress_.clear();
+  printer_.add(result);
+  results_.push_back(std::move(result));
+  const Tally& tally = printer_.tally();
+  if (console_.progress) progress_.show(tally.total(), cases_, fmt::format("cases, {} failed", tally.failed));
+}
+
+int Reports::finish() {
+  progress_.clear();
+  printer_.finish(std::chrono::duration<double>(std::chrono::steady_clock::now() - started_).count());
+  arguments_.json.write(console_, [&](std::ostream& out) { write_json(out, results_, shard_); });
+  arguments_.junit.write(console_, [&](std::ostream& out) { write_junit(out, results_); });
+  return printer_.tally().exit_status();
+}
+
+}  // namespace roadtest::cli

@@ -1,0 +1,139 @@
+#include <map>
+#include <ostream>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "common_arguments.hpp"
+#include "reports.hpp"
+#include "roadtest/dsl/load.hpp"
+#include "roadtest/report/json.hpp"
+#include "roadtest/report/text.hpp"
+#include "roadtest/runner/parallel.hpp"
+#include "roadtest/runner/run.hpp"
+#include "trace_recorder.hpp"
+
+namespace roadtest::cli {
+namespace {
+
+std::vector<std::filesystem::path> as_paths(const std::vector<std::string>& texts) {
+  return {texts.begin(), texts.end()};
+}
+
+void add_rerun_commands(std::vector<Case>& cases, const std::string& options) {
+  std::map<std::string, int> cases_in_file;
+  for (const Case& test : cases) ++cases_in_file[test.info.file];
+  for (Case& test : cases) {
+    CaseInfo& info = test.info;
+    const std::string filter = cases_in_file[info.file] > 1 ? " --filter " + shell_word(info.name) : "";
+    info.rerun = fmt::format("roadtest run {}{}{}", shell_word(info.file), filter, options);
+  }
+}
+
+class Run final : public Command {
+ public:
+  Arguments arguments() override {
+    return Arguments{{"PATH", &paths_, "Scenario files, and folders to search at any depth"}} +
+           jobs_.arguments() + selection_.arguments() +
+           Arguments{{"--seed N", &scenarios_.options.seed, "Replace each scenario's seed"}} +
+           scenarios_.arguments() + maps_.arguments() + reports_.arguments() +
+           Arguments{{"--trace DIR", &traces_, "Store each case's trace in this folder"},
+                     {"--update-traces", &scenarios_.options.update_traces,
+                      "Write the traces that matches_trace compares with"}};
+  }
+
+  int run(const Console& console) override {
+    const Selection selection = selection_.selection();
+    std::vector<Case> cases = load_suite(as_paths(paths_), maps_.towns(), scenarios_.for_console(console));
+    add_rerun_commands(cases, scenarios_.as_given() + maps_.as_given());
+    cases = select(std::move(cases), selection);
+
+    Reports reports(reports_, console, cases.size(), selection.shard);
+    SuiteOptions options{.jobs = jobs_.count()};
+    if (!traces_.empty()) options.observers.push_back(record_traces(traces_, cases));
+    run_suite(cases, options, [&](CaseResult result) { reports.add(std::move(result)); });
+    maps_.print_warnings(console);
+    return reports.finish();
+  }
+
+ private:
+  std::vector<std::string> paths_;
+  JobsArgument jobs_;
+  SelectionArguments selection_;
+  ScenarioArguments scenarios_;
+  MapArguments maps_;
+  ReportArguments reports_;
+  std::string traces_;
+};
+
+class CheckFiles final : public Command {
+ public:
+  Arguments arguments() override {
+    return Arguments{{"PATH", &paths_, "Scenario files, and folders to search at any depth"}} +
+           jobs_.arguments() + scenarios_.arguments() + maps_.arguments();
+  }
+
+  int run(const Console& console) override {
+    LoadOptions options = scenarios_.for_console(console);
+    options.allow_exec = true;  // Nothing is run.
+    const std::vector<Case> cases = load_suite(as_paths(paths_), maps_.towns(), options);
+
+    std::vector<std::optional<Diagnostic>> faults(cases.size());
+    std::set<std::string> shown;
+    const auto show = [&](std::size_t i) {
+      if (!faults[i] || !shown.insert(to_string(*faults[i])).second) return;
+      console.err << printable(to_string(*faults[i])) << '\n';
+      if (console.github_actions)
+        console.out << github_annotations({.info = cases[i].info, .error = faults[i]});
+    };
+    parallel_in_order(
+        cases.size(), jobs_.count(), [&](std::size_t i) { faults[i] = check_case(cases[i]); }, show);
+    maps_.print_warnings(console);
+
+    const auto sound = std::ranges::count(faults, false, &std::optional<Diagnostic>::has_value);
+    console.out << fmt::format("{} of {} {} valid\n", sound, cases.size(),
+                               cases.size() == 1 ? "case is" : "cases are");
+    return shown.empty() ? all_held : bad_input;
+  }
+
+ private:
+  std::vector<std::string> paths_;
+  JobsArgument jobs_;
+  ScenarioArguments scenarios_;
+  MapArguments maps_;
+};
+
+class Merge final : public Command {
+ public:
+  Arguments arguments() override {
+    return Arguments{{"FILE", &files_, "What run --json wrote"},
+                     {"-o,--out FILE", &reports_.json.path, "The same as --json"}} +
+           reports_.arguments();
+  }
+
+  int run(const Console& console) override {
+    std::vector<CaseResult> results = merge_results(as_paths(files_));
+    Reports reports(reports_, console, results.size());
+    for (CaseResult& result : results) reports.add(std::move(result));
+    return reports.finish();
+  }
+
+ private:
+  std::vector<std::string> files_;
+  ReportArguments reports_;
+};
+
+}  // namespace
+
+Commands run_commands() {
+  return {
+      {"run", "Run scenarios, and judge them", "roadtest run scenarios --tag lights --junit results.xml",
+       std::make_shared<Run>()},
+      {"check", "Validate scenarios without running them", "roadtest check scenarios",
+       std::make_shared<CheckFiles>()},
+      {"merge", "Join the results of shards", "roadtest merge shard-*.json --json all.json --junit all.xml",
+       std::make_shared<Merge>()},
+  };
+}
+
+}  // namespace roadtest::cli

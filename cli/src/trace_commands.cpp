@@ -1,0 +1,7 @@
+#include "command.hpp"
+
+namespace roadtest::cli {
+
+Commands trace_commands() { return {}; }
+
+}  // namespace roadtest::cli

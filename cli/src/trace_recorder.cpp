@@ -1,0 +1,48 @@
+#include "trace_recorder.hpp"
+
+#include <map>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "roadtest/base/files.hpp"
+#include "roadtest/base/text.hpp"
+#include "roadtest/report/text.hpp"
+#include "roadtest/runner/scenario.hpp"
+#include "roadtest/trace/trace.hpp"
+
+namespace roadtest::cli {
+namespace {
+
+class TraceRecorder final : public Observer {
+ public:
+  explicit TraceRecorder(std::unique_ptr<TraceWriter> writer) : writer_(std::move(writer)) {}
+
+  void observe(const Frame& frame) override { writer_->write(frame); }
+  void finish(const CaseResult& /*result*/) override { writer_->finish(); }
+
+ private:
+  std::unique_ptr<TraceWriter> writer_;
+};
+
+}  // namespace
+
+ObserverFactory record_traces(const std::filesystem::path& folder, std::span<const Case> cases) {
+  const OutputFile trial(folder / "trial.trace");
+  std::vector<std::filesystem::path> files;
+  std::set<std::string> taken;  // In lower case, since some file systems do not tell.
+  std::map<std::string, int> repeats;
+  for (const Case& test : cases) {
+    const std::string stem = file_stem_for(test.info.name);
+    std::string unique = stem;
+    while (!taken.insert(lower_case(unique)).second) unique = fmt::format("{}-{}", stem, ++repeats[stem] + 1);
+    files.push_back(folder / (unique + ".trace"));
+  }
+  return [files = std::move(files)](std::size_t index, const CaseInfo& info, const Scenario& scenario) {
+    const TraceHeader header{
+        .title = info.name, .map = scenario.town->label(), .signals = signal_ids(scenario.town->map())};
+    return std::make_unique<TraceRecorder>(create_trace(files[index], header));
+  };
+}
+
+}  // namespace roadtest::cli

@@ -1,0 +1,28 @@
+# Short names for the usual CMake commands. Each installs the packages that it lacks.
+
+BUILD ?= build
+CMAKE_FLAGS ?=
+CTEST_FLAGS ?=
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+
+# A tree that plain CMake made keeps its generator.
+GENERATOR = $(if $(wildcard $(BUILD)/CMakeCache.txt),,-G Ninja)
+
+.PHONY: build demo test clean
+
+build:
+	@scripts/install-packages build
+	@test -f $(BUILD)/CMakeCache.txt || cmake -S . -B $(BUILD) $(GENERATOR) -DROADTEST_TESTS=OFF $(CMAKE_FLAGS)
+	@cmake --build $(BUILD) --parallel $(JOBS) --target roadtest
+
+demo: build
+	@$(BUILD)/roadtest run scenarios
+
+test:
+	@scripts/install-packages build test
+	@cmake -S . -B $(BUILD) $(GENERATOR) -DROADTEST_TESTS=ON $(CMAKE_FLAGS)
+	@cmake --build $(BUILD) --parallel $(JOBS)
+	@ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error --timeout 900 $(CTEST_FLAGS)
+
+clean:
+	rm -rf $(BUILD)

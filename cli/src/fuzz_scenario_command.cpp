@@ -1,7 +1,158 @@
-#include "command.hpp"
+#include <map>
+#include <ostream>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "common_arguments.hpp"
+#include "interruption.hpp"
+#include "output.hpp"
+#include "roadtest/fuzz/scenario_findings.hpp"
+#include "roadtest/report/console.hpp"
+#include "roadtest/report/progress.hpp"
+#include "roadtest/report/text.hpp"
 
 namespace roadtest::cli {
+namespace {
 
-Commands fuzz_scenario_command() { return {}; }
+namespace fs = std::filesystem;
+using Json = nlohmann::ordered_json;
+
+constexpr std::uint64_t most_runs = 10'000'000;
+
+/// One scenario's search, and where its findings went, in their order.
+struct Fuzzed {
+  std::string name;
+  ScenarioFuzzReport report;
+  std::vector<fs::path> saved;
+};
+
+Json to_json(const Finding& finding, const fs::path& saved) {
+  Json json{{"kind", finding.failure.kind},
+            {"line", finding.failure.source.line},
+            {"message", finding.failure.verdict.message},
+            {"file", saved.string()},
+            {"params", Json::object()},
+            {"seed", finding.result.info.seed},
+            {"first_run", finding.first_run},
+            {"failures", finding.failures},
+            {"influences", Json::array()}};
+  for (const Parameter& parameter : finding.result.info.parameters) {
+    std::visit([&](const auto& value) { json["params"][parameter.name] = value; }, parameter.value);
+  }
+  for (const Influence& one : finding.influences) {
+    json["influences"].push_back(
+        {{"parameter", one.parameter}, {"failing", one.failing}, {"probes", one.probes}, {"mended", one.mended}});
+  }
+  return json;
+}
+
+Json to_json(const std::vector<Fuzzed>& all) {
+  Json json{{"format", 1}, {"scenarios", Json::array()}};
+  for (const auto& [name, report, saved] : all) {
+    Json findings = Json::array();
+    for (std::size_t i = 0; i < saved.size(); ++i) findings.push_back(to_json(report.findings[i], saved[i]));
+    json["scenarios"].push_back({{"name", name},
+                                 {"runs", report.samples.size()},
+                                 {"passed", report.count(SampleKind::passed)},
+                                 {"failed", report.count(SampleKind::failed)},
+                                 {"untested", report.count(SampleKind::untested)},
+                                 {"invalid", report.count(SampleKind::invalid)},
+                                 {"findings", std::move(findings)}});
+  }
+  return json;
+}
+
+class FuzzScenario final : public Command {
+ public:
+  Arguments arguments() override {
+    return Arguments{{"FILE", &file_, "A scenario with ranges, lists or traffic"},
+                     {"--runs N", &runs_, "For each scenario; 1000, or as many as --time allows"},
+                     {"--time,--time-limit SECONDS", &seconds_, "Stop after this long"},
+                     {"--seed N", &seed_, "For the search"},
+                     {"-o,--out DIR", &out_, "Where findings are saved; by default, findings"},
+                     {"--json FILE", &json_.path, "Write the summary as JSON; - is standard output"}} +
+           jobs_.arguments() + scenarios_.arguments() + maps_.arguments();
+  }
+
+  int run(const Console& console) override {
+    check_arguments();
+    const auto scenarios = load_templates(file_, maps_.towns(), scenarios_.for_console(console));
+    std::vector<Fuzzed> all;
+    for (const ScenarioTemplate& scenario : scenarios) {
+      const Interruption interruption(seconds_ ? std::optional(*seconds_ / static_cast<double>(scenarios.size()))
+                                               : std::nullopt);
+      all.push_back(search(scenario, interruption, console));
+      if (Interruption::signalled()) break;
+    }
+    maps_.print_warnings(console);
+    json_.write(console, [&](std::ostream& out) {
+      out << to_json(all).dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
+    });
+    return std::ranges::all_of(all, [](const Fuzzed& one) { return one.saved.empty(); }) ? all_held : something_failed;
+  }
+
+ private:
+  void check_arguments() const {
+    if (runs_ && (*runs_ == 0 || *runs_ > most_runs)) {
+      throw InputError({.file = "--runs"}, fmt::format("expected from 1 to {}, but found {}", most_runs, *runs_));
+    }
+    if (seconds_ && *seconds_ <= 0) throw InputError({.file = "--time"}, "expected more than 0 seconds");
+    json_.check();
+    check_folder(out_);
+  }
+
+  Fuzzed search(const ScenarioTemplate& scenario, const Interruption& interruption, const Console& console) const {
+    std::ostream& out = json_.is_standard() ? console.err : console.out;
+    ConsoleReport printer(out, console.err, {.colour = console.colour && !json_.is_standard()});
+    Progress progress(console.progress ? &console.err : nullptr);
+    Fuzzed fuzzed{.name = scenario.name()};
+
+    ScenarioFuzzOptions options{.runs = runs_.value_or(seconds_ ? most_runs : 1000), .seed = seed_, .jobs = jobs_.count()};
+    options.stop = [&] { return interruption.due(); };
+    options.on_progress = [&](std::size_t runs, std::size_t findings) {
+      progress.show(runs, options.runs, fmt::format("runs, {} found", findings));
+    };
+    options.on_finding = [&](const Finding& finding) {
+      fuzzed.saved.push_back(save_finding(scenario, finding, out_));
+      progress.clear();
+      printer.add(as_reported(finding, fuzzed.saved.back()));
+    };
+    fuzzed.report = fuzz_scenario(scenario, options);
+    progress.clear();
+    out << (fuzzed.saved.empty() ? "" : "\n") << printable(fuzzed.name) << ": " << summarise(fuzzed.report);
+    return fuzzed;
+  }
+
+  CaseResult as_reported(const Finding& finding, const fs::path& saved) const {
+    CaseResult result{.info = finding.result.info, .outcomes = {finding.failure}};
+    std::string values;
+    for (const Parameter& parameter : result.info.parameters) {
+      values += fmt::format("{}={}, ", parameter.name, parameter.text);
+    }
+    result.info.name = fmt::format("{} ({}seed {})", result.info.scenario, values, result.info.seed);
+    const bool runs_programs = scenarios_.options.allow_exec || !scenarios_.options.agents.empty();
+    result.info.rerun =
+        fmt::format("roadtest run {}{}", shell_word(saved.string()), runs_programs ? " --allow-exec" : "");
+    return result;
+  }
+
+  std::string file_;
+  std::optional<std::uint64_t> runs_;
+  std::optional<double> seconds_;
+  std::uint64_t seed_ = 1;
+  std::string out_ = "findings";
+  Output json_;
+  JobsArgument jobs_;
+  ScenarioArguments scenarios_;
+  MapArguments maps_;
+};
+
+}  // namespace
+
+Commands fuzz_scenario_command() {
+  return {{"fuzz scenario", "Search a scenario's ranges, lists and seeds for a case that fails",
+           "roadtest fuzz scenario late_child.yaml --runs 5000 --out findings", std::make_shared<FuzzScenario>()}};
+}
 
 }  // namespace roadtest::cli

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <functional>
 #include <iosfwd>
 #include <string>
@@ -20,5 +21,8 @@ struct Output {
   /// Replaces the file only once all of it is written.
   void write(const Console& console, const std::function<void(std::ostream&)>& writer) const;
 };
+
+/// Throws InputError when no file can be written in this folder. Does not leave behind one that was not there.
+void check_folder(const std::filesystem::path& folder);
 
 }  // namespace roadtest::cli

@@ -58,6 +58,7 @@ struct Trial {
   std::shared_ptr<const Town> town;
   std::set<std::string> whole_parameters;
   bool names_programs = false;
+  bool seed_is_parameter = false;
 };
 
 Trial try_out(const Draft& draft) {
@@ -67,7 +68,10 @@ Trial try_out(const Draft& draft) {
   Trial trial{.town = read_scenario(instance.tree, instance.context).town,
               .whole_parameters = instance.context.whole_parameters,
               .names_programs = instance.context.names_programs};
-  if (const Node* seed = instance.tree.find("seed")) trial.whole_parameters.insert(seed->parameter);
+  if (const Node* seed = instance.tree.find("seed"); seed != nullptr && !seed->parameter.empty()) {
+    trial.whole_parameters.insert(seed->parameter);
+    trial.seed_is_parameter = true;
+  }
   return trial;
 }
 
@@ -112,7 +116,7 @@ const std::string& ScenarioTemplate::name() const { return draft_->name; }
 
 SearchSpace ScenarioTemplate::space() const {
   const Trial trial = try_out(*draft_);
-  SearchSpace space;
+  SearchSpace space{.seed_is_parameter = trial.seed_is_parameter};
   for (const ParameterSpec& parameter : draft_->parameters) {
     FreeParameter free{.name = parameter.name, .range = parameter.range};
     if (free.range && free.range->step == 0 && trial.whole_parameters.contains(free.name))

@@ -40,6 +40,7 @@ struct SearchSpace {
   std::vector<FreeParameter> parameters;  ///< In order of name.
   std::vector<std::string> actors;
   std::size_t events = 0;
+  bool seed_is_parameter = false;
 };
 
 /// One point of that space. A parameter that it does not set has its default, or its first value.

@@ -1,0 +1,42 @@
+#include "scenario/region.hpp"
+
+#include <algorithm>
+
+namespace roadtest::fuzz {
+
+Region::Region(const Space& space) : space_(&space) {
+  for (const Axis& axis : space.axes) {
+    influences_.push_back({.parameter = axis.name(), .searched = axis.describe_all()});
+  }
+  if (space.draws_seeds || space.axes.empty()) influences_.push_back({.parameter = "seed"});
+}
+
+Region::Probe Region::next(Random& random) {
+  Probe probe{.point = points_[random.below(points_.size())], .axis = probes_++ % influences_.size()};
+  if (probe.axis < space_->axes.size()) {
+    probe.point.values[probe.axis] = space_->axes[probe.axis].at(random.uniform());
+  } else {
+    probe.point.seed = space_->draw_seed(random);
+  }
+  return probe;
+}
+
+void Region::note(std::size_t axis, bool still_fails) {
+  ++influences_[axis].probes;
+  influences_[axis].mended += still_fails ? 0 : 1;
+}
+
+std::vector<Influence> Region::influences() const {
+  std::vector<Influence> all = influences_;
+  for (std::size_t i = 0; i < space_->axes.size(); ++i) {
+    std::set<double> values;
+    for (const Point& point : points_) values.insert(point.values[i]);
+    all[i].failing = space_->axes[i].describe(values);
+  }
+  std::ranges::stable_sort(all, std::greater(), [](const Influence& one) {
+    return static_cast<double>(one.mended) / static_cast<double>(std::max<std::size_t>(one.probes, 1));
+  });
+  return all;
+}
+
+}  // namespace roadtest::fuzz

@@ -1,0 +1,85 @@
+#include "scenario/space.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "roadtest/base/text.hpp"
+
+namespace roadtest::fuzz {
+namespace {
+
+/// A power of ten that tells a million values of the range apart, or all of its steps.
+double scale_of(const ParameterRange& range) {
+  const double span = range.max - range.min;
+  const double finest = range.step > 0 ? std::min(range.step / 1000, span / 1e6) : span / 1e6;
+  double scale = 1;
+  while (finest > 0 && finest * scale < 1 && scale < 1e15) scale *= 10;
+  return scale;
+}
+
+}  // namespace
+
+Axis::Axis(FreeParameter parameter)
+    : parameter_(std::move(parameter)),
+      range_(parameter_.range.value_or(
+          ParameterRange{.max = static_cast<double>(parameter_.choices.size()) - 1, .step = 1})),
+      scale_(scale_of(range_)) {}
+
+double Axis::last_step() const { return std::floor(span() / range_.step + 1e-9); }
+
+double Axis::snap(double value) const {
+  if (range_.step > 0) {
+    value = min() + range_.step * std::clamp(std::round((value - min()) / range_.step), 0.0, last_step());
+  }
+  return std::clamp(std::round(value * scale_) / scale_, min(), max()) + 0.0;  // Adding 0 turns -0 into 0.
+}
+
+double Axis::at(double share) const {
+  return snap(min() + (range_.step > 0 ? range_.step * std::floor(share * (last_step() + 1)) : share * span()));
+}
+
+std::string Axis::text(double value) const {
+  if (is_list()) return parameter_.choices[static_cast<std::size_t>(value)];
+  return std::string(trimmed(fmt::format("{} {}", value, range_.unit)));
+}
+
+std::string Axis::describe(const std::set<double>& values) const {
+  if (is_list()) {
+    std::vector<std::string> choices;
+    for (const double index : values) choices.push_back(text(index));
+    return listed(choices);
+  }
+  const double coarse = scale_ / 1e4;
+  const std::string least = text(snap(std::floor(*values.begin() * coarse + 1e-6) / coarse));
+  const std::string most = text(snap(std::ceil(*values.rbegin() * coarse - 1e-6) / coarse));
+  return least == most ? least : fmt::format("{} to {}", least, most);
+}
+
+std::string Axis::describe_all() const {
+  return is_list() ? listed(parameter_.choices) : describe({min(), max()});
+}
+
+Space::Space(const SearchSpace& scenario)
+    : axes(scenario.parameters.begin(), scenario.parameters.end()), draws_seeds(!scenario.seed_is_parameter) {}
+
+Point Space::initial() const {
+  Point point;
+  std::ranges::transform(axes, std::back_inserter(point.values), &Axis::initial);
+  return point;
+}
+
+std::optional<std::uint64_t> Space::draw_seed(Random& random) const {
+  return draws_seeds ? std::optional(1 + random.below(999'999)) : std::nullopt;
+}
+
+Variation Space::variation(const Point& point, Variation rest) const {
+  for (std::size_t i = 0; i < axes.size(); ++i) {
+    if (point.values[i] != axes[i].initial()) rest.set[axes[i].name()] = axes[i].text(point.values[i]);
+  }
+  rest.seed = point.seed;
+  return rest;
+}
+
+}  // namespace roadtest::fuzz

@@ -1,1 +1,1 @@
-roadtest_library(fuzz USES dsl LINKS TBB::tbb)
+roadtest_library(fuzz USES report LINKS TBB::tbb)

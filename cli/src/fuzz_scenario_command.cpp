@@ -41,8 +41,10 @@ Json to_json(const Finding& finding, const fs::path& saved) {
     std::visit([&](const auto& value) { json["params"][parameter.name] = value; }, parameter.value);
   }
   for (const Influence& one : finding.influences) {
-    json["influences"].push_back(
-        {{"parameter", one.parameter}, {"failing", one.failing}, {"probes", one.probes}, {"mended", one.mended}});
+    json["influences"].push_back({{"parameter", one.parameter},
+                                  {"failing", one.failing},
+                                  {"probes", one.probes},
+                                  {"mended", one.mended}});
   }
   return json;
 }
@@ -80,8 +82,8 @@ class FuzzScenario final : public Command {
     const auto scenarios = load_templates(file_, maps_.towns(), scenarios_.for_console(console));
     std::vector<Fuzzed> all;
     for (const ScenarioTemplate& scenario : scenarios) {
-      const Interruption interruption(seconds_ ? std::optional(*seconds_ / static_cast<double>(scenarios.size()))
-                                               : std::nullopt);
+      const Interruption interruption(
+          seconds_ ? std::optional(*seconds_ / static_cast<double>(scenarios.size())) : std::nullopt);
       all.push_back(search(scenario, interruption, console));
       if (Interruption::signalled()) break;
     }
@@ -89,26 +91,30 @@ class FuzzScenario final : public Command {
     json_.write(console, [&](std::ostream& out) {
       out << to_json(all).dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
     });
-    return std::ranges::all_of(all, [](const Fuzzed& one) { return one.saved.empty(); }) ? all_held : something_failed;
+    return std::ranges::all_of(all, [](const Fuzzed& one) { return one.saved.empty(); }) ? all_held
+                                                                                         : something_failed;
   }
 
  private:
   void check_arguments() const {
     if (runs_ && (*runs_ == 0 || *runs_ > most_runs)) {
-      throw InputError({.file = "--runs"}, fmt::format("expected from 1 to {}, but found {}", most_runs, *runs_));
+      throw InputError({.file = "--runs"},
+                       fmt::format("expected from 1 to {}, but found {}", most_runs, *runs_));
     }
     if (seconds_ && *seconds_ <= 0) throw InputError({.file = "--time"}, "expected more than 0 seconds");
     json_.check();
     check_folder(out_);
   }
 
-  Fuzzed search(const ScenarioTemplate& scenario, const Interruption& interruption, const Console& console) const {
+  Fuzzed search(const ScenarioTemplate& scenario, const Interruption& interruption,
+                const Console& console) const {
     std::ostream& out = json_.is_standard() ? console.err : console.out;
     ConsoleReport printer(out, console.err, {.colour = console.colour && !json_.is_standard()});
     Progress progress(console.progress ? &console.err : nullptr);
     Fuzzed fuzzed{.name = scenario.name()};
 
-    ScenarioFuzzOptions options{.runs = runs_.value_or(seconds_ ? most_runs : 1000), .seed = seed_, .jobs = jobs_.count()};
+    ScenarioFuzzOptions options{
+        .runs = runs_.value_or(seconds_ ? most_runs : 1000), .seed = seed_, .jobs = jobs_.count()};
     options.stop = [&] { return interruption.due(); };
     options.on_progress = [&](std::size_t runs, std::size_t findings) {
       progress.show(runs, options.runs, fmt::format("runs, {} found", findings));
@@ -152,7 +158,8 @@ class FuzzScenario final : public Command {
 
 Commands fuzz_scenario_command() {
   return {{"fuzz scenario", "Search a scenario's ranges, lists and seeds for a case that fails",
-           "roadtest fuzz scenario late_child.yaml --runs 5000 --out findings", std::make_shared<FuzzScenario>()}};
+           "roadtest fuzz scenario late_child.yaml --runs 5000 --out findings",
+           std::make_shared<FuzzScenario>()}};
 }
 
 }  // namespace roadtest::cli

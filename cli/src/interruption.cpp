@@ -5,14 +5,15 @@
 namespace roadtest::cli {
 namespace {
 
-// NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): a signal handler can reach nothing else.
+// NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): a signal handler can reach nothing
+// else.
 std::atomic<bool> signal_came = false;
 
 }  // namespace
 
 Interruption::Interruption(std::optional<double> seconds) : seconds_(seconds) {
   signal_came = false;
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = [](int /*signal*/) { signal_came = true; };
   action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
   sigaction(SIGINT, &action, &on_interrupt_);

@@ -6,8 +6,8 @@
 
 namespace roadtest::cli {
 
-/// Tells long work to wind up: after a time, or on the first Ctrl-C or SIGTERM. A second one ends the process.
-/// Only one may live at a time.
+/// Tells long work to wind up: after a time, or on the first Ctrl-C or SIGTERM. A second one ends the
+/// process. Only one may live at a time.
 class Interruption {
  public:
   explicit Interruption(std::optional<double> seconds = std::nullopt);
@@ -22,8 +22,8 @@ class Interruption {
  private:
   std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
   std::optional<double> seconds_;
-  struct sigaction on_interrupt_ {};
-  struct sigaction on_terminate_ {};
+  struct sigaction on_interrupt_{};
+  struct sigaction on_terminate_{};
 };
 
 }  // namespace roadtest::cli

@@ -22,7 +22,8 @@ struct Output {
   void write(const Console& console, const std::function<void(std::ostream&)>& writer) const;
 };
 
-/// Throws InputError when no file can be written in this folder. Does not leave behind one that was not there.
+/// Throws InputError when no file can be written in this folder. Does not leave behind one that was not
+/// there.
 void check_folder(const std::filesystem::path& folder);
 
 }  // namespace roadtest::cli

@@ -7,7 +7,7 @@ namespace roadtest::fuzz {
 namespace {
 
 constexpr std::size_t elite_size = 12;
-constexpr int patience = 6;          ///< In batches.
+constexpr int patience = 6;           ///< In batches.
 constexpr double least_gain = 0.002;  ///< As a share of the margin.
 
 }  // namespace

@@ -25,8 +25,9 @@ inline SampleKind kind_of(const CaseResult& result) {
 /// The result's failure of the same expectation as `like`, or null.
 inline const Outcome* failure_in(const CaseResult& result, const Outcome& like) {
   if (kind_of(result) != SampleKind::failed) return nullptr;
-  const auto found = std::ranges::find_if(
-      result.outcomes, [&](const Outcome& outcome) { return is_fault(outcome) && same_expectation(outcome, like); });
+  const auto found = std::ranges::find_if(result.outcomes, [&](const Outcome& outcome) {
+    return is_fault(outcome) && same_expectation(outcome, like);
+  });
   return found == result.outcomes.end() ? nullptr : &*found;
 }
 

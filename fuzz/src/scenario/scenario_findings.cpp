@@ -32,15 +32,18 @@ std::string weight_of(const Influence& influence) {
 }
 
 std::string table_of(const std::vector<Influence>& influences) {
-  std::vector<std::array<std::string, 4>> rows{{"parameter", "failures lie at", "of", "another value mends it"}};
-  for (const Influence& one : influences) rows.push_back({one.parameter, one.failing, one.searched, weight_of(one)});
+  std::vector<std::array<std::string, 4>> rows{
+      {"parameter", "failures lie at", "of", "another value mends it"}};
+  for (const Influence& one : influences)
+    rows.push_back({one.parameter, one.failing, one.searched, weight_of(one)});
   std::array<std::size_t, 3> widths{};
   for (const auto& row : rows) {
     for (std::size_t i = 0; i < widths.size(); ++i) widths.at(i) = std::max(widths.at(i), row.at(i).size());
   }
   std::string table;
   for (const auto& row : rows) {
-    table += fmt::format("  {:{}}   {:{}}   {:{}}   {}\n", row[0], widths[0], row[1], widths[1], row[2], widths[2], row[3]);
+    table += fmt::format("  {:{}}   {:{}}   {:{}}   {}\n", row[0], widths[0], row[1], widths[1], row[2],
+                         widths[2], row[3]);
   }
   return table;
 }
@@ -48,12 +51,14 @@ std::string table_of(const std::vector<Influence>& influences) {
 }  // namespace
 
 fs::path save_finding(const ScenarioTemplate& scenario, const Finding& finding, const fs::path& folder) {
-  const std::string stem =
-      fmt::format("{}.{}", file_stem_for(fs::path(finding.result.info.file).stem().string()), finding.failure.kind);
+  const std::string stem = fmt::format(
+      "{}.{}", file_stem_for(fs::path(finding.result.info.file).stem().string()), finding.failure.kind);
   fs::path file = folder / (stem + ".yaml");
-  const std::string text = as_comment(fmt::format("{}: {}", finding.failure.kind, finding.failure.verdict.message)) +
-                           scenario.to_yaml(finding.variation, file);
-  for (int number = 2; !is_free_for(file, text); ++number) file = folder / fmt::format("{}-{}.yaml", stem, number);
+  const std::string text =
+      as_comment(fmt::format("{}: {}", finding.failure.kind, finding.failure.verdict.message)) +
+      scenario.to_yaml(finding.variation, file);
+  for (int number = 2; !is_free_for(file, text); ++number)
+    file = folder / fmt::format("{}-{}.yaml", stem, number);
   OutputFile output(file);
   output.stream() << text;
   output.commit();
@@ -62,17 +67,20 @@ fs::path save_finding(const ScenarioTemplate& scenario, const Finding& finding, 
 
 std::string summarise(const ScenarioFuzzReport& report) {
   using enum SampleKind;
-  std::string text =
-      fmt::format("{} runs: {} passed, {} failed", report.samples.size(), report.count(passed), report.count(failed));
-  if (const std::size_t count = report.count(untested)) text += fmt::format(", {} in which the hazard never happened", count);
-  if (const std::size_t count = report.count(invalid)) text += fmt::format(", {} that could not be set up", count);
+  std::string text = fmt::format("{} runs: {} passed, {} failed", report.samples.size(), report.count(passed),
+                                 report.count(failed));
+  if (const std::size_t count = report.count(untested))
+    text += fmt::format(", {} in which the hazard never happened", count);
+  if (const std::size_t count = report.count(invalid))
+    text += fmt::format(", {} that could not be set up", count);
   text += '\n';
   if (report.first_invalid) text += "The first that could not: " + to_string(*report.first_invalid) + '\n';
   if (report.count(passed) + report.count(failed) == 0) text += "No run put the scenario to the test.\n";
 
   for (const Finding& finding : report.findings) {
-    text += fmt::format("\n{}: {} failed in {} of them, first in run {}\n{}", to_string(finding.failure.source),
-                        finding.failure.kind, finding.failures, finding.first_run, table_of(finding.influences));
+    text +=
+        fmt::format("\n{}: {} failed in {} of them, first in run {}\n{}", to_string(finding.failure.source),
+                    finding.failure.kind, finding.failures, finding.first_run, table_of(finding.influences));
   }
   return printable(text);
 }

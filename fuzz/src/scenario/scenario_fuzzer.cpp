@@ -115,7 +115,8 @@ class Search {
   }
 
   void learn(const Trial& trial, const CaseResult& result) {
-    Sample& sample = report_.samples.emplace_back(Sample{trial.point.values, trial.point.seed, kind_of(result)});
+    Sample& sample =
+        report_.samples.emplace_back(Sample{trial.point.values, trial.point.seed, kind_of(result)});
     if (!report_.first_invalid) report_.first_invalid = result.error;
     if (sample.kind == SampleKind::invalid) return;
     if (trial.probed_target) {

@@ -50,7 +50,8 @@ class Shrinker {
   void thin_traffic(std::optional<std::size_t> Variation::* cut, std::size_t TrafficSpec::* count) {
     const std::size_t present = scenario().traffic.*count;
     std::vector<Candidate> fewer;
-    for (std::size_t gone = present; gone > 0; gone /= 2) fewer.emplace_back(best_).cuts.*cut = present - gone;
+    for (std::size_t gone = present; gone > 0; gone /= 2)
+      fewer.emplace_back(best_).cuts.*cut = present - gone;
     take_first(fewer);
   }
 

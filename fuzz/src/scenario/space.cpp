@@ -37,7 +37,8 @@ double Axis::snap(double value) const {
 }
 
 double Axis::at(double share) const {
-  return snap(min() + (range_.step > 0 ? range_.step * std::floor(share * (last_step() + 1)) : share * span()));
+  return snap(min() +
+              (range_.step > 0 ? range_.step * std::floor(share * (last_step() + 1)) : share * span()));
 }
 
 std::string Axis::text(double value) const {
@@ -62,7 +63,8 @@ std::string Axis::describe_all() const {
 }
 
 Space::Space(const SearchSpace& scenario)
-    : axes(scenario.parameters.begin(), scenario.parameters.end()), draws_seeds(!scenario.seed_is_parameter) {}
+    : axes(scenario.parameters.begin(), scenario.parameters.end()),
+      draws_seeds(!scenario.seed_is_parameter) {}
 
 Point Space::initial() const {
   Point point;

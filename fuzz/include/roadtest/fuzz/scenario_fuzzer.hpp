@@ -30,20 +30,20 @@ struct Sample {
 
 /// What one parameter has to do with a failure.
 struct Influence {
-  std::string parameter;  ///< A name, or `seed`.
-  std::string failing;    ///< Where the failures lie: `5 m to 17.2 m`, or some of the choices.
-  std::string searched;   ///< All that it could be, in the same words.
+  std::string parameter;   ///< A name, or `seed`.
+  std::string failing;     ///< Where the failures lie: `5 m to 17.2 m`, or some of the choices.
+  std::string searched;    ///< All that it could be, in the same words.
   std::size_t probes = 0;  ///< How often a failing case ran again with only this drawn afresh.
   std::size_t mended = 0;  ///< How many of those did not fail.
 };
 
 /// One expectation that can be made to fail.
 struct Finding {
-  Variation variation;  ///< The simplest case found.
-  CaseResult result;    ///< That case's.
-  Outcome failure;      ///< The expectation's, in that result.
-  std::size_t first_run = 0;  ///< From 1.
-  std::size_t failures = 0;   ///< Among the samples.
+  Variation variation;                  ///< The simplest case found.
+  CaseResult result;                    ///< That case's.
+  Outcome failure;                      ///< The expectation's, in that result.
+  std::size_t first_run = 0;            ///< From 1.
+  std::size_t failures = 0;             ///< Among the samples.
   std::vector<Influence> influences{};  ///< The weightiest first.
 };
 

@@ -72,8 +72,8 @@ bool lets_pass(const Car& car, const Conflict& conflict, const Arrival& other, d
     return (committed || conflict.precedence != Precedence::goes_first) &&
            distance < other.speed * (clears_in + accepted_gap) + car.length();
   }
-  if (std::max(car.waited, other.car->waited) > patience)
-    return std::pair(other.car->waited, other.car->id) > std::pair(car.waited, car.id);
+  if (std::max(car.waited, other.waited) > patience)
+    return std::pair(other.waited, other.car->id) > std::pair(car.waited, car.id);
   return conflict.precedence == Precedence::gives_way &&
          time_to_cover(distance, other.speed, other.car->cruise) < clears_in + accepted_gap;
 }

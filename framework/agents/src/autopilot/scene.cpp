@@ -123,6 +123,7 @@ void Scene::show_arrival(const Car& car, Span gate, Arrival::Kind kind) {
     arrivals_.add(step.track->index, {.body = Span{car.rear(), car.front()}.shifted(-step.start),
                                       .until = gate.to - step.start,
                                       .speed = car.speed,
+                                      .waited = car.waited,
                                       .car = &car,
                                       .kind = kind});
   }

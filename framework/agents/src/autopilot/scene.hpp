@@ -68,6 +68,7 @@ struct Arrival {
   Span body;  ///< Negative before the track's entry.
   double until = infinity;
   double speed = 0;
+  double waited = 0;  ///< As of the survey, so that two drivers who think in turn agree on who is first.
   const Car* car = nullptr;
   Kind kind = Kind::claim;
 };

@@ -23,14 +23,16 @@ struct Disc {
 };
 
 /// In a bend the nose swings out, and the flank cuts in a little.
-Disc disc_at(const Chord& chord, double at) {
+Disc disc_at(const Track& track, const Chord& chord, double at) {
   constexpr double spare = 0.15;
   constexpr double tightest = 0.2;
   constexpr double swing = 2.7;  // Metres for each 1/m of curvature, as is the next.
   constexpr double widening = 3.8;
+  constexpr double running_wide = 3;
   const double curvature = std::clamp(chord.curvature, -tightest, tightest);
+  const double wide = track.hairpin ? running_wide * at / track.length : 0;
   return {.centre = chord.point(at) - right_of(chord.direction) * (swing * curvature),
-          .radius = design_width / 2 + spare + widening * std::abs(curvature),
+          .radius = design_width / 2 + spare + widening * std::abs(curvature) + wide,
           .height = chord.height_at(at),
           .at = at};
 }
@@ -47,7 +49,7 @@ struct Piece {
     discs.reserve(count);
     for (int i = 0; i < count; ++i) {
       const double at = span.from + span.length() * (i + 0.5) / count;
-      discs.push_back(disc_at(track->chord_at(at), at));
+      discs.push_back(disc_at(*track, track->chord_at(at), at));
     }
     return discs;
   }
@@ -58,7 +60,7 @@ struct Piece {
     for (const Chord* chord = &track->chord_at(span.from); chord <= last; ++chord) {
       const Span part = span.within({chord->start, chord->start + chord->length});
       for (const double at : {part.from, part.to}) {
-        const Disc disc = disc_at(*chord, at);
+        const Disc disc = disc_at(*track, *chord, at);
         all.include(disc.centre - Vec2{disc.radius, disc.radius});
         all.include(disc.centre + Vec2{disc.radius, disc.radius});
       }
@@ -157,14 +159,33 @@ void guard(Track& track) {
   std::ranges::stable_sort(track.guarded, {}, &Span::from);
 }
 
+bool intrudes(const Box& box, Piece& piece) {
+  return std::ranges::any_of(piece.swept(), [&](const Disc& disc) {
+    return distance(nearest_point(box, disc.centre), disc.centre) < disc.radius &&
+           std::abs(box.centre.z - disc.height) < box.half_size.z + headroom;
+  });
+}
+
+void find_obstacles(std::span<Track> tracks, std::span<Piece> pieces, const BoundsTree& tree,
+                    const Box& box) {
+  Bounds bounds;
+  for (const Vec2 corner : corners(box)) bounds.include(corner);
+  tree.for_each_meeting(bounds, [&](std::size_t i) {
+    auto& obstacles = tracks[pieces[i].track->index].obstacles;
+    if ((obstacles.empty() || obstacles.back() != &box) && intrudes(box, pieces[i]))
+      obstacles.push_back(&box);
+  });
+}
+
 }  // namespace
 
-void find_conflicts(std::span<Track> tracks) {
+void find_conflicts(std::span<Track> tracks, std::span<const MapObject> objects) {
   std::vector<Piece> pieces = cut_into_pieces(tracks);
   std::vector<Bounds> bounds;
   bounds.reserve(pieces.size());
   for (const Piece& piece : pieces) bounds.push_back(piece.bounds());
   const BoundsTree tree(bounds);
+  for (const MapObject& object : objects) find_obstacles(tracks, pieces, tree, object.box);
 
   std::vector<std::vector<Conflict>> overlaps(tracks.size());
   for (std::size_t i = 0; i < pieces.size(); ++i) {

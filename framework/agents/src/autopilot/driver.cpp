@@ -65,21 +65,22 @@ Driver::Driver(World& world, const AgentSeat& seat, Scene& scene, const Autopilo
   car_.options = options;
   car_.claims.reserve(ample_claims);
   start_from(find_place(world, car_.id, scene.network()), world);
-  car_.observe(world.frame());
   scene.enrol(car_);
 }
 
 Driver::~Driver() { scene_->leave(car_); }
 
 void Driver::start_from(TrackPoint place, const World& world) {
-  constexpr double joining_time = 3;
-  const ActorState& state = world.frame().state(car_.id);
-  car_.path.restart(place, 0, state.pose.position.xy());
-  if (std::abs(car_.path.offset()) > on_line / 2)
-    car_.path.join_centre(
-        std::max(tightest_change + std::abs(car_.path.offset()), joining_time * state.speed()));
+  car_.path.restart(place, 0, world.frame().state(car_.id).pose.position.xy());
+  car_.observe(world.frame());
+  if (std::abs(car_.path.offset()) > on_line / 2) rejoin_centre();
   navigator_.reopen();
   drop_gates_from(car_, -infinity);
+}
+
+void Driver::rejoin_centre() {
+  constexpr double joining_time = 3;
+  car_.path.join_centre(std::max(tightest_change + std::abs(car_.path.offset()), joining_time * car_.speed));
 }
 
 Control Driver::step(World& world) {
@@ -117,6 +118,7 @@ void Driver::think(World& world) {
   outlook.stop_line = rules_.mind_signals(world, car_, outlook.horizon, pace);
   outlook.leader = Lookout(car_, car_.path, outlook.horizon, pace).look(world, *scene_, car_.astray);
   mind_path_end(pace);
+  if (lost_ && !car_.options.ignore_vehicles && heads_into_someone(world, car_)) pace.stop_after(0);
   if (!car_.parked) {
     mind_gates(car_, navigator_, *scene_, outlook, pace);
     manoeuvre(world, outlook);
@@ -127,7 +129,7 @@ void Driver::think(World& world) {
 }
 
 void Driver::take_stock(World& world, double elapsed) {
-  constexpr double aligned = 0.87;  // The cosine of 30 degrees.
+  constexpr double aligned = 0.82;  // The cosine of 35 degrees.
   constexpr double turning_speed = 3;
   Path& path = car_.path;
   path.forget_before(car_.rear());
@@ -137,11 +139,15 @@ void Driver::take_stock(World& world, double elapsed) {
   if (trespasses(car_)) wary_until_ = car_.gate->to;
   if (!path.shifting() || (car_.request && !car_.request->granted)) car_.request.reset();
 
-  const bool askew = dot(path.chord().direction, world.frame().state(car_.id).forward) < aligned;
-  if (askew && !path.shifting()) car_.cruise = std::min(car_.cruise, turning_speed);
+  // A lane that jumps aside, a push, or a turn too tight to follow: it plans a way back from where it is.
+  if (std::abs(path.offset() - path.line(path.station()).offset) > 2 * on_line) rejoin_centre();
+  const Vec2 course =
+      rotated(normalized({1, path.shifting() ? path.line(path.station()).slope : 0}), path.chord().direction);
+  lost_ = dot(course, world.frame().state(car_.id).forward) < aligned;
+  if (lost_) car_.cruise = std::min(car_.cruise, turning_speed);
   const bool oversize = car_.length() > design_length || 2 * car_.half_size.y > design_width;
   car_.astray =
-      path.shifting() || std::abs(path.offset()) > on_line || askew || oversize || car_.rear() < wary_until_;
+      path.shifting() || std::abs(path.offset()) > on_line || lost_ || oversize || car_.rear() < wary_until_;
 }
 
 void Driver::mind_path_end(Pace& pace) {
@@ -209,7 +215,8 @@ double Driver::steering_curvature(const ActorState& state, const VehicleModel& m
   const Chord& chord = path.chord();
   const double speed = car_.speed;
   const Sideways line = path.shifting() ? path.line(path.station()) : Sideways{};
-  const double curvature = chord.curvature + line.curvature;
+  const double cosine = path.shifting() ? 1 / std::sqrt(1 + line.slope * line.slope) : 1;
+  const double curvature = chord.curvature + line.curvature * cosine * cosine * cosine;
 
   const double across = cross(chord.direction, state.forward);
   const double heading =
@@ -218,7 +225,8 @@ double Driver::steering_curvature(const ActorState& state, const VehicleModel& m
   // In a turn the origin moves to the inside of where the body points, less the drift of the tires.
   const double crab =
       curvature * (model.physics().rear_axle_behind_origin - model.constants().side_slip * speed * speed);
-  const double course_error = heading + crab - chord.curvature * (along - chord.length / 2) - line.slope;
+  const double course_error =
+      heading + crab - chord.curvature * (along - chord.length / 2) - line.slope * cosine;
 
   // The body answers the wheel more slowly at speed, so the distance to settle grows faster than the speed.
   const double per_metre = 1 / (2.5 + speed * (0.3 + 0.02 * speed));

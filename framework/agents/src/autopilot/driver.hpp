@@ -32,12 +32,14 @@ class Driver {
   double steering_curvature(const ActorState& state, const VehicleModel& model) const;
 
   void start_from(TrackPoint place, const World& world);
+  void rejoin_centre();
   void plan_route(World& world);
   void take_route(const World& world, const Route& route);
 
   double acceleration_ = 0;
   bool holds_ = false;  ///< Whether it keeps the vehicle at rest.
   bool must_think_ = true;
+  bool lost_ = false;  ///< Whether it is far from its line, or heads well away from it.
   Scene* scene_;
   Car car_;
   double thought_at_ = 0;

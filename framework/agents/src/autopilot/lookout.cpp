@@ -41,6 +41,8 @@ void Lookout::follow_tracks(const Scene& scene) {
     const Span watched = Span{path_.station(), horizon_}.shifted(-step.start);
     scene.for_each_occupant(*step.track, watched,
                             [&](const Occupant& occupant) { consider(occupant, step.start, nearest); });
+    for (const Box* object : step.track->obstacles)
+      watch({.object = object, .kind = ActorKind::prop, .box = *object, .parked = true});
     for (const Fork& fork : step.track->forks) {
       if (watched.from > fork.shared) continue;
       Leader turning;
@@ -143,6 +145,7 @@ void Lookout::watch_standing(const Stray& stray, const Sighting& sighting) {
     if (gap < berth) {
       return keep_behind({.gap = station - path_.station() + std::max(gap, 0.0),
                           .actor = stray.actor,
+                          .object = stray.object,
                           .parked = stray.parked,
                           .walker = walker});
     }
@@ -202,6 +205,21 @@ void Lookout::watch_vehicle(const Stray& stray, const Sighting& sighting) {
   if (!coming) return;
   if (sighting.speed > sighting.closing) return keep_behind(leader);
   if (meets(sighting, margin)) pace_.stop_after(leader.gap - car_.options.min_gap);
+}
+
+bool heads_into_someone(const World& world, const Car& car) {
+  constexpr double reaction_time = 0.4;
+  const double reach =
+      tight_berth + car.speed * reaction_time + braking_distance(car.speed, car.hard_braking);
+  Box ahead = world.frame().body(car.id);
+  ahead.centre += with_z(ahead.forward * (ahead.half_size.x + reach / 2), 0);
+  ahead.half_size.x = reach / 2;
+  bool touches = false;
+  world.neighbours().for_each_within(ahead.centre.xy(), reach + design_length, [&](std::uint32_t actor) {
+    touches = touches ||
+              (id_at<ActorId>(actor) != car.id && touch(ahead, world.frame().body(id_at<ActorId>(actor))));
+  });
+  return touches;
 }
 
 }  // namespace roadtest::autopilot

@@ -13,10 +13,12 @@ struct Leader {
   double speed = 0;
   const Car* car = nullptr;  ///< When it is an autopilot in its lane.
   ActorId actor{};
+  const Box* object = nullptr;  ///< In place of an actor, for a part of the map.
   bool parked = false;
   bool walker = false;
 
   bool exists() const { return gap < infinity; }
+  Box box(const Frame& frame) const { return object ? *object : frame.body(actor); }
 };
 
 /// Looks along one path for whatever is in a vehicle's way, or soon will be, and slows for it.
@@ -57,5 +59,8 @@ class Lookout {
   Pace& pace_;
   Leader leader_;
 };
+
+/// For a vehicle that has lost its line: whether it is about to touch anyone, going straight on.
+bool heads_into_someone(const World& world, const Car& car);
 
 }  // namespace roadtest::autopilot

@@ -131,9 +131,17 @@ bool may_be_waiting(const Situation& now) {
   const double beyond = next_halt - car.front() - now.outlook.leader.gap;
   if (beyond > longest_queue) return false;
   if (!now.outlook.leader.parked) return true;
+  if (now.outlook.leader.object) return false;
   const Frame& frame = now.world.frame();
   const Control& control = frame.state(now.outlook.leader.actor).control;
   return control.brake > 0 && !control.hand_brake && car.stood < longest_wait;
+}
+
+/// Whether the way ends before the vehicle would be past its leader.
+bool ends_behind_leader(const Situation& now) {
+  const auto& end = now.navigator.end();
+  return end && end->kind != PathEnd::Kind::lane_change &&
+         end->station < now.car.front() + now.outlook.leader.gap + 2 * now.car.berth();
 }
 
 /// The line that passes a box on one side.
@@ -145,13 +153,14 @@ struct Swerve {
 
 std::optional<Swerve> swerve_past(const Car& car, const Box& box, Side side, double horizon) {
   constexpr double berth = 0.6;
+  constexpr double sharpest_bend = 0.1;
   const double sign = side == Side::left ? -1 : 1;
   double furthest = -infinity;
   Span stations{infinity, -infinity};
   for (const Vec2 corner : corners(box)) {
     const auto found = car.path.project(with_z(corner, box.centre.z - box.half_size.z),
                                         {car.rear(), horizon + design_length});
-    if (!found) return std::nullopt;
+    if (!found || std::abs(found->chord->curvature) > sharpest_bend) return std::nullopt;
     furthest = std::max(furthest, sign * found->offset);
     stations = {std::min(stations.from, found->station), std::max(stations.to, found->station)};
   }
@@ -195,7 +204,7 @@ bool plan_swerve(const Situation& now, Swerve& swerve) {
     const Leader next = Lookout(car, path, end + car.berth(), unused).look(now.world, now.scene, true);
     if (car.path.station() + next.gap > end + car.options.min_gap) return !is_too_sharp(car, out.length());
     if (!next.parked) return false;
-    const auto further = swerve_past(car, now.world.frame().body(next.actor), swerve.side, end + car.berth());
+    const auto further = swerve_past(car, next.box(now.world.frame()), swerve.side, end + car.berth());
     if (!further) return false;
     if (std::abs(further->offset) > std::abs(swerve.offset)) swerve.offset = further->offset;
     swerve.passing.to = std::max(swerve.passing.to, further->passing.to);
@@ -258,10 +267,10 @@ bool overtake(const Situation& now) {
   const auto [track, at] = car.path.place();
   const double own_prospect = prospect(car, leader);
   // A queue, or an autopilot that is held up itself, is nothing to overtake.
-  const double its_wish = leader.car ? leader.car->cruise : leader.speed;
+  const double its_wish = leader.car ? leader.car->options.speed.value_or(infinity) : leader.speed;
   if (track->openings.empty() || its_wish > worthwhile * car.cruise || own_prospect > car.cruise - least_gain)
     return false;
-  if ((leader.speed < 1 && !leader.parked) || may_be_waiting(now)) return false;
+  if ((leader.speed < 1 && !leader.parked) || may_be_waiting(now) || ends_behind_leader(now)) return false;
   const auto return_by = now.navigator.return_by(car.path);
   const double gaining = std::max(car.cruise - leader.speed, 1.0);
   const double needed = (leader.gap + 2 * car.berth() + leader.speed * easy_change) * car.cruise / gaining;
@@ -271,7 +280,7 @@ bool overtake(const Situation& now) {
       continue;
     const double room = opening.span.to - at;
     const double length = change_length(now, room);
-    if (room < length || is_too_sharp(car, length)) continue;
+    if (room < std::max(length, easy_change_length) || is_too_sharp(car, length)) continue;
     if (return_by && std::min(room, *return_by - car.path.station()) < needed + easy_change_length) continue;
     const auto target = lane_beside(now.scene.network(), car.path, opening.side);
     if (!target || target->track != opening.to) continue;
@@ -290,7 +299,7 @@ bool go_round(const Situation& now) {
   const Leader& leader = now.outlook.leader;
   if (!leader.parked || leader.gap > easy_change_length + easy_change * car.speed || may_be_waiting(now))
     return false;
-  const Box box = now.world.frame().body(leader.actor);
+  const Box box = leader.box(now.world.frame());
   auto left = swerve_past(car, box, Side::left, now.outlook.horizon);
   auto right = swerve_past(car, box, Side::right, now.outlook.horizon);
   if (!left || !right) return false;

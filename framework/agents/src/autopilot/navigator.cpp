@@ -25,6 +25,9 @@ double usable_length(const Track& track) {
   return track.length;
 }
 
+/// A roaming vehicle chooses among the ways that appeal most.
+int appeal(const Track* way) { return (way->endless ? 2 : 0) + (way->hairpin ? 0 : 1); }
+
 /// The window less its last metres, as far as that leaves room for a change.
 Span with_time_to_settle(Span window, double limit) {
   window.to = std::min(window.to, std::max(limit - settling_distance, window.from + tightest_change));
@@ -121,10 +124,11 @@ void Navigator::append_at_random(Path& path) {
                    .station = last.start + usable_length(track) - dead_end_margin};
     return;
   }
-  const auto endless = static_cast<std::size_t>(std::ranges::count_if(track.successors, &Track::endless));
-  std::size_t choice = random_.below(endless > 0 ? endless : track.successors.size());
+  int best = 0;
+  for (const Track* next : track.successors) best = std::max(best, appeal(next));
+  std::size_t choice = random_.below(std::ranges::count(track.successors, best, appeal));
   for (const Track* next : track.successors) {
-    if ((endless == 0 || next->endless) && choice-- == 0) return path.append(*next, 0);
+    if (appeal(next) == best && choice-- == 0) return path.append(*next, 0);
   }
 }
 

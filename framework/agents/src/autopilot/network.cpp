@@ -62,6 +62,15 @@ void find_bends(Track& track) {
   track.first_bend = ahead;
 }
 
+bool is_hairpin(const Track& track) {
+  constexpr double full_lock = 0.3;  // In 1/m.
+  constexpr double negligible_turn = 0.3;
+  double beyond_lock = 0;
+  for (const Chord& chord : track.chords)
+    beyond_lock += std::max(0.0, std::abs(chord.curvature) - full_lock) * chord.length;
+  return track.in_junction && beyond_lock > negligible_turn;
+}
+
 /// The map tells a record only point by point, so each post stands at the last sample before its change.
 void place_records(Track& track, const Map& map) {
   constexpr double spacing = 8;
@@ -83,12 +92,13 @@ Network::Network(const Map& map) : map_(&map), lanes_(map.lanes().size()) {
     link(track);
     lay_chords(track);
     find_bends(track);
+    track.hairpin = is_hairpin(track);
     place_records(track, map);
     place_signals(track);
     track.first_cell = static_cast<std::uint32_t>(cell_count_);
     cell_count_ = track.cell_at(track.length) + 1;
   }
-  find_conflicts(tracks_);
+  find_conflicts(tracks_, map.objects());
   settle_precedence(tracks_, map);
   for (Track& track : tracks_) find_openings(track, *this);
   find_ways_out(tracks_);

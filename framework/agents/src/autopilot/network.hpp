@@ -46,7 +46,7 @@ class Network {
 };
 
 /// The later phases of building a Network.
-void find_conflicts(std::span<Track> tracks);
+void find_conflicts(std::span<Track> tracks, std::span<const MapObject> objects);
 void settle_precedence(std::span<Track> tracks, const Map& map);
 void find_openings(Track& track, const Network& network);
 void find_ways_out(std::span<Track> tracks);

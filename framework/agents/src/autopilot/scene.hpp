@@ -76,6 +76,7 @@ struct Arrival {
 /// An actor that no track accounts for: a walker, a prop, another agent's vehicle, an autopilot astray.
 struct Stray {
   ActorId actor{};
+  const Box* object = nullptr;  ///< In place of an actor, for a part of the map.
   ActorKind kind = ActorKind::vehicle;
   Box box;
   Vec2 velocity;

@@ -115,10 +115,13 @@ struct Track {
   std::vector<Fork> forks;
   std::vector<Conflict> conflicts;
   std::vector<Opening> openings;
+  std::vector<const Box*>
+      obstacles;  ///< The map's objects that reach into the ground that its traffic sweeps.
   std::vector<const Track*> successors;
   std::vector<const Track*> predecessors;
   std::vector<LaneId> lanes;
   bool in_junction = false;
+  bool hairpin = false;              ///< Whether it turns more tightly than a car can, which then runs wide.
   bool endless = false;              ///< Whether one can drive on from it for ever.
   const Opening* way_out = nullptr;  ///< The change that leads further than staying on it.
 

@@ -34,7 +34,7 @@ class Navigator {
 
   /// Lengthens the path until it reaches `station` or has an end.
   void extend(Path& path, double station) {
-    while (!end_ && path.end() < station) append(path);
+    while (!end_ && (path.end() < station || ends_on(path.steps().back()))) append(path);
   }
   const std::optional<PathEnd>& end() const { return end_; }
 
@@ -56,6 +56,11 @@ class Navigator {
 
   void read_legs(const Route& route, const Network& network);
   void widen_windows();
+  /// Whether the way ends or changes lane somewhere on this step, which may be long before its exit.
+  bool ends_on(const Step& step) const {
+    if (stages_.empty()) return step.track->way_out || step.track->successors.empty();
+    return step.stage + 1 == stages_.size() || stages_[step.stage].window;
+  }
   void append(Path& path);
   void append_at_random(Path& path);
 

@@ -6,9 +6,11 @@ namespace roadtest::autopilot {
 namespace {
 
 void mind_shift(const Path& path, const Shift& shift, Pace& pace) {
+  // A shift is at its sharpest only for a moment, and to brake in one would surprise the traffic behind.
+  constexpr double tolerance = 2;
   if (path.station() >= shift.span.to) return;
   const double sharpest = 6 * shift.by / (shift.span.length() * shift.span.length());
-  pace.slow_to(bend_speed_squared(sharpest), shift.span.from - path.station());
+  pace.slow_to(tolerance * bend_speed_squared(sharpest), shift.span.from - path.station());
 }
 
 /// Whether the line is for those who take the first of these steps, and then the others.

@@ -115,8 +115,7 @@ struct Track {
   std::vector<Fork> forks;
   std::vector<Conflict> conflicts;
   std::vector<Opening> openings;
-  std::vector<const Box*>
-      obstacles;  ///< The map's objects that reach into the ground that its traffic sweeps.
+  std::vector<const Box*> obstacles;  ///< The map's objects that reach into its traffic's way.
   std::vector<const Track*> successors;
   std::vector<const Track*> predecessors;
   std::vector<LaneId> lanes;

@@ -7,6 +7,7 @@ local function along(name, share, speed)
   scenario.actors.walker = {
     blueprint = "walker.pedestrian.0020",
     at = track.place(track.impact_s - 6 * kmh(5), offset),
+    speed = "5 km/h",
   }
   scenario.events = {
     {when = "time >= 0", action = {walk = {actor = "walker", to = track.place(250, offset), speed = "5 km/h"}}},

@@ -217,6 +217,9 @@ double Driver::steering_curvature(const ActorState& state, const VehicleModel& m
   const Sideways line = path.shifting() ? path.line(path.station()) : Sideways{};
   const double cosine = path.shifting() ? 1 / std::sqrt(1 + line.slope * line.slope) : 1;
   const double curvature = chord.curvature + line.curvature * cosine * cosine * cosine;
+  // The body turns a moment after the wheel, so the wheel takes the line's bends that much early.
+  const double lag = speed * speed * model.constants().yaw_lag;
+  const double early = path.shifting() ? path.line(path.station() + lag).curvature - line.curvature : 0;
 
   const double across = cross(chord.direction, state.forward);
   const double heading =
@@ -232,7 +235,7 @@ double Driver::steering_curvature(const ActorState& state, const VehicleModel& m
   const double per_metre = 1 / (2.5 + speed * (0.3 + 0.02 * speed));
   const double aim =
       std::clamp((line.offset - path.offset()) * per_metre / 2, -steepest_return, steepest_return);
-  return curvature + 2 * per_metre * (aim - course_error);
+  return curvature + early + 2 * per_metre * (aim - course_error);
 }
 
 void Driver::set_destination(World& world, Waypoint goal) {

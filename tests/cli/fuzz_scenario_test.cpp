@@ -1,0 +1,224 @@
+#include <atomic>
+#include <csignal>
+
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
+
+#include "roadtest/base/files.hpp"
+#include "roadtest/fuzz/scenario_fuzzer.hpp"
+#include "support/command.hpp"
+#include "support/files.hpp"
+
+namespace roadtest::test {
+namespace {
+
+namespace fs = std::filesystem;
+using nlohmann::json;
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Not;
+using testing::Pair;
+
+/// A scenario of one tick whose verdict is a formula, so that where it fails is known.
+std::string formula(std::string_view expectations) {
+  return fmt::format(R"(map: {{street: {{}}}}
+duration: 0.05 s
+params:
+  a: {{min: 0, max: 100, default: 10}}
+  b: {{min: 0 m, max: 100 m, default: 10 m}}
+  c: {{min: 0, max: 100, default: 10}}
+expect: [{}])",
+                     expectations);
+}
+
+const std::string late_child = R"(map: {street: {}}
+params:
+  cruise: {min: 10 km/h, max: 50 km/h, default: 20 km/h}
+  gap: {min: 8 m, max: 40 m, default: 30 m}
+actors:
+  ego: {at: {road: 1, lane: -1, s: 10}, agent: {type: autopilot, speed: $cruise, to: {road: 1, lane: -1, s: 120}}}
+  child: {blueprint: walker.pedestrian.0020, at: {road: 1, lane: -2, s: 70}}
+  bystander: {blueprint: walker.pedestrian.0001, at: {road: 1, lane: 2, s: 200}}
+traffic: {walkers: 2}
+events:
+  - {when: time > 1, action: {destroy: bystander}}
+  - when: distance(ego, child) < gap
+    action: {walk: {actor: child, to: {road: 1, lane: 2, s: 70}, speed: 2 m/s}}
+expect: [no_collision: ego]
+)";
+
+class FuzzScenario : public testing::Test {
+ protected:
+  ScenarioFuzzReport fuzz(const std::string& text, const ScenarioFuzzOptions& options) {
+    return fuzz_scenario(load_templates(folder.write("case.yaml", text), towns).at(0), options);
+  }
+
+  Ran command(const fs::path& file, std::vector<std::string> options) const {
+    options.insert(options.begin(), {"fuzz", "scenario", file, "--out", out});
+    return roadtest(options);
+  }
+
+  const TempDir folder;
+  const fs::path out = folder.path() / "findings";
+  TownCache towns;
+};
+
+TEST_F(FuzzScenario, SoakFollowsAMarginToOnePartInAHundredThousand) {
+  // A ball of radius 1.3365, and a slab that lies askew: each takes 10 of the cube's million.
+  for (const char* needle :
+       {"math.sqrt((a - 71.3)^2 + (b - 28.6)^2 + (c - 55.9)^2) - 1.3365",
+        "math.max(math.abs(a - b - 20) / 0.1, math.abs(a + b - 90) / 5, math.abs(c - 83) / 5) - 1"}) {
+    int found = 0;
+    for (std::uint64_t seed = 1; seed <= 10; ++seed) {
+      std::atomic<bool> done = false;
+      const ScenarioFuzzOptions options{.runs = 2000,
+                                        .seed = seed,
+                                        .stop = [&] { return done.load(); },
+                                        .on_finding = [&](const Finding&) { done = true; }};
+      found += static_cast<int>(
+          fuzz(formula(fmt::format("always: {{value: '{}', above: 0}}", needle)), options).findings.size());
+    }
+    EXPECT_GE(found, 9) << needle;
+  }
+}
+
+TEST_F(FuzzScenario, FindsNothingWhereNothingCanFail) {
+  const Ran ran = command(folder.write("safe.yaml", formula("always: {value: a + b + c, above: -0.001}")),
+                          {"--runs", "300"});
+  EXPECT_EQ(ran.status, 0);
+  EXPECT_THAT(ran.out, HasSubstr("300 runs: 300 passed, 0 failed"));
+  EXPECT_FALSE(fs::exists(out));
+}
+
+TEST_F(FuzzScenario, KeepsOneFindingForEachExpectationAndMakesItsValuesRound) {
+  const auto report = fuzz(formula("never: a > 62.7, never: b > 31 and b < 37"), {.runs = 400});
+  ASSERT_EQ(report.findings.size(), 2);
+  EXPECT_THAT(report.findings[0].variation.set, ElementsAre(Pair("a", "100")));
+  EXPECT_THAT(report.findings[1].variation.set, ElementsAre(Pair("b", "35 m")));
+  EXPECT_EQ(report.findings[1].variation.seed, std::nullopt);
+
+  const std::vector<Influence>& influences = report.findings[1].influences;
+  EXPECT_EQ(influences.at(0).parameter, "b");
+  EXPECT_THAT(influences.at(0).failing, testing::MatchesRegex("31[.0-9]* m to 3[67][.0-9]* m"));
+  EXPECT_GT(influences.at(0).mended, 0);
+  EXPECT_EQ(influences.at(1).mended, 0);
+}
+
+TEST_F(FuzzScenario, SearchesListsAndSeeds) {
+  const auto report = fuzz(R"(map: {street: {}}
+duration: 0.05 s
+params: {word: [a, b, c, d]}
+traffic: {vehicles: 1}
+expect: [never: 'word >= "c" and actor("traffic.vehicle.1").s > 280'])",
+                           {.runs = 500});
+  ASSERT_EQ(report.findings.size(), 1);
+  EXPECT_THAT(report.findings[0].variation.set, ElementsAre(Pair("word", "c")));
+  EXPECT_EQ(report.findings[0].influences.at(1).failing, "c or d");
+  EXPECT_EQ(report.findings[0].influences.at(0).parameter, "seed");
+}
+
+TEST_F(FuzzScenario, CountsApartWhatWasNoTest) {
+  const auto report = fuzz(R"(map: {street: {}}
+duration: 0.1 s
+params: {gap: {min: 0 m, max: 30 m, default: 10 m}}
+actors: {ego: {at: {road: 1, lane: -1, s: 10}}, van: {at: {ahead_of: ego, by: $gap}}}
+events: [{when: gap < 20, action: {destroy: van}}]
+expect: [eventually: not present(van)])",
+                           {.runs = 100});
+  EXPECT_THAT(report.findings, IsEmpty());
+  for (const Sample& sample : report.samples) {
+    const double gap = sample.values.at(0);
+    EXPECT_EQ(sample.kind, gap < 4.9  ? SampleKind::invalid
+                           : gap < 20 ? SampleKind::passed
+                                      : SampleKind::untested)
+        << gap;
+  }
+}
+
+TEST_F(FuzzScenario, KeepsWhatACaseNeedsInOrderToPass) {
+  const auto report = fuzz(R"(map: {street: {}}
+duration: 2 s
+params: {delay: {min: 0 s, max: 1.5 s, default: 0.2 s}}
+actors: {van: {at: {road: 1, lane: -1, s: 10}}}
+events: [{when: time > delay, action: {destroy: van}}]
+expect: [eventually: {value: not present(van), within: 1 s}])",
+                           {.runs = 32});
+  EXPECT_THAT(report.findings.at(0).variation.without_events, IsEmpty());
+}
+
+TEST_F(FuzzScenario, SavesASmallScenarioThatFails) {
+  const Ran ran = command(folder.write("late.yaml", late_child), {"--runs", "32"});
+  EXPECT_EQ(ran.status, 1);
+  const fs::path saved = out / "late.no_collision.yaml";
+  EXPECT_THAT(ran.out, HasSubstr("roadtest run " + saved.string()));
+  EXPECT_THAT(read_file(saved, 10'000), AllOf(testing::ContainsRegex("cruise: .[05] km/h, gap: .[05] m"), HasSubstr("duration: "),
+                                              HasSubstr("walkers: 0"), Not(HasSubstr("bystander"))));
+  EXPECT_THAT(roadtest({"run", saved}).out,
+              AllOf(HasSubstr("no_collision"), HasSubstr("0 passed, 1 failed")));
+}
+
+TEST_F(FuzzScenario, SavesALuaScenarioAsOverridesAndReplacesNothing) {
+  const fs::path lua = folder.write("sub/odd.lua", R"(return {map = "town", duration = 0.05,
+    params = {a = {min = 0, max = 9, default = 1}}, expect = {{never = function() return a > 4 end}}})");
+  const fs::path mine = folder.write("findings/odd.never.yaml", "mine");
+  EXPECT_EQ(command(lua, {"--runs", "10"}).status, 1);
+  EXPECT_EQ(read_file(mine, 10), "mine");
+  EXPECT_THAT(read_file(out / "odd.never-2.yaml", 1000),
+              HasSubstr("extends: ../sub/odd.lua\nparams: {a: 5}"));
+  EXPECT_EQ(roadtest({"run", out / "odd.never-2.yaml"}).status, 1);
+}
+
+TEST_F(FuzzScenario, GivesTheSameResultOnAnyNumberOfJobs) {
+  const fs::path file =
+      folder.write("case.yaml", formula("always: {value: '(a - 70)^2 + (b - 30)^2', above: 4}"));
+  const Ran one = command(file, {"--runs", "400", "--jobs", "1", "--json", "-"});
+  EXPECT_EQ(json::parse(one.out)["scenarios"][0]["findings"].size(), 1);
+  EXPECT_EQ(one.out, command(file, {"--runs", "400", "--jobs", "4", "--json", "-"}).out);
+  EXPECT_NE(one.out, command(file, {"--runs", "400", "--seed", "2", "--json", "-"}).out);
+}
+
+/// Raises SIGINT at the first thing that is printed.
+class CtrlC : public std::stringbuf {
+  int sync() override { return std::exchange(pressed_, true) ? 0 : std::raise(SIGINT); }
+  bool pressed_ = false;
+};
+
+TEST_F(FuzzScenario, KeepsWhatItFoundOnCtrlC) {
+  CtrlC buffer;
+  std::ostream printed(&buffer);
+  std::istringstream in;
+  const fs::path file = folder.write("case.yaml", formula("never: a > 50"));
+  const int status = run_command_line({"fuzz", "scenario", file, "--out", out, "--runs", "100000"},
+                                      {.in = in, .out = printed, .err = printed});
+  EXPECT_EQ(status, 1);
+  EXPECT_THAT(buffer.str(), HasSubstr(": 32 runs"));
+  EXPECT_EQ(roadtest({"run", out}).status, 1);
+}
+
+TEST_F(FuzzScenario, RefusesBadInput) {
+  const fs::path file = folder.write("case.yaml", formula("never: a > 50"));
+  EXPECT_EQ(command(file, {"--runs", "0"}).status, 2);
+  EXPECT_EQ(command(file, {"--time", "-1"}).status, 2);
+  EXPECT_EQ(roadtest({"fuzz", "scenario", file, "--out", file / "inside"}).status, 2);
+  const Ran nowhere =
+      command(folder.write("bad.yaml",
+                           formula("no_collision: ego") + "\nactors: {ego: {at: {road: 7, lane: 1, s: $b}}}"),
+              {});
+  EXPECT_EQ(nowhere.status, 2);
+  EXPECT_THAT(nowhere.err, HasSubstr("bad.yaml:8:"));
+}
+
+using ReferenceFuzz = NeedsReferenceData;
+
+TEST_F(ReferenceFuzz, FindsTheLateChild) {
+  const TempDir out;
+  const fs::path file = reference_dir() / "acceptance/fuzz/late_child.yaml";
+  EXPECT_EQ(roadtest({"fuzz", "scenario", file, "--runs", "100", "--out", out.path()}).status, 1);
+  EXPECT_THAT(roadtest({"run", out.path()}).out, HasSubstr("no_collision: ego collided with"));
+}
+
+}  // namespace
+}  // namespace roadtest::test

@@ -18,3 +18,19 @@ function(roadtest_library name)
     target_link_libraries(${target} PUBLIC roadtest::${folder})
   endforeach()
 endfunction()
+
+# roadtest_embed(TARGET FILE...)
+#
+# Lets the target's sources have a text file as a string literal, through #include "NAME.inc", where NAME is
+# the file's. Nothing then needs to lie beside the program.
+function(roadtest_embed target)
+  foreach(file IN LISTS ARGN)
+    cmake_path(ABSOLUTE_PATH file)
+    cmake_path(GET file FILENAME name)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+    file(READ ${file} text)
+    file(CONFIGURE OUTPUT embedded/${name}.inc CONTENT "R\"embedded(@text@)embedded\"\n" @ONLY)
+  endforeach()
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded)
+  target_compile_options(${target} PRIVATE -Wno-overlength-strings)
+endfunction()

@@ -14,8 +14,13 @@
 namespace roadtest {
 namespace {
 
-/// No recording stores these. They are read off the gear changes in those of servers before 0.9.10.
-void shift_like_early_servers(VehiclePhysics& physics) {
+/// The stiffer a tire, the higher the speed from which a full brake stops the recorded cars abruptly.
+constexpr double lock_speed_per_stiffness = 0.0018;
+
+/// No recording stores these. They are read off the gear changes and the coasting in one of CARLA 0.9.9.
+void tune_like_early_servers(VehiclePhysics& physics) {
+  physics.body_damping = 0.01;
+  physics.lock_speed = lock_speed_per_stiffness * physics.longitudinal_stiffness;
   physics.shift_time = 0.5;
   physics.shift_hold = 2;
 }
@@ -36,7 +41,7 @@ VehiclePhysics early_car(const VehiclePhysics& today) {
                          .brake_torque = 1500,
                          .hand_brake_torque = 3000};
   for (const double ratio : {3.59, 2.19, 1.41, 1.0, 0.83}) physics.gears.push_back({ratio, 0.2, 0.35});
-  shift_like_early_servers(physics);
+  tune_like_early_servers(physics);
   return physics;
 }
 
@@ -164,7 +169,8 @@ VehiclePhysics vehicle_physics(const RecordedPhysics& recorded) {
       .hand_brake_torque = wheels[2].hand_brake_torque};
   for (const RecordedGear& gear : recorded.gears)
     physics.gears.push_back({gear.ratio, gear.shift_down, gear.shift_up});
-  if (!wheels[0].longitudinal_stiffness) shift_like_early_servers(physics);
+  physics.lock_speed = lock_speed_per_stiffness * physics.longitudinal_stiffness;
+  if (!wheels[0].longitudinal_stiffness) tune_like_early_servers(physics);
   // The wheels of a vehicle that was spawned during the recording may not yet be where the vehicle is.
   if (physics.rear_axle_behind_origin < 0 || physics.rear_axle_behind_origin > physics.wheelbase) {
     physics.rear_axle_behind_origin = physics.wheelbase / 2;

@@ -50,6 +50,7 @@ VehiclePhysics checked(VehiclePhysics physics) {
   require_not_negative(physics.damping_full_throttle, "engine damping");
   require_not_negative(physics.damping_in_gear, "engine damping");
   require_not_negative(physics.damping_in_neutral, "engine damping");
+  require_not_negative(physics.body_damping, "body damping");
   require_not_negative(physics.track, "track");
   require_not_negative(physics.max_steer, "steering lock");
   require_not_negative(physics.wheel_damping, "wheel damping");
@@ -91,7 +92,8 @@ VehicleModel::VehicleModel(VehiclePhysics physics, const VehicleConstants& const
       per_mass_(1 / (physics_.mass + constants.wheel_mass)),
       max_engine_speed_(physics_.max_rpm * radians_per_second_per_rpm),
       clutch_give_(1 / physics_.clutch_strength),
-      rolling_drag_(4 * physics_.wheel_damping / (physics_.wheel_radius * physics_.wheel_radius) * per_mass_),
+      rolling_drag_(4 * physics_.wheel_damping / (physics_.wheel_radius * physics_.wheel_radius) * per_mass_ +
+                    physics_.body_damping),
       air_drag_(constants.air_drag * physics_.drag_coefficient * per_mass_),
       brake_deceleration_(4 * physics_.brake_torque / physics_.wheel_radius * per_mass_),
       hand_brake_deceleration_(2 * physics_.hand_brake_torque / physics_.wheel_radius * per_mass_) {

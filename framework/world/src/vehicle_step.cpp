@@ -117,7 +117,7 @@ class Substep {
 
   double limited(double speed) const {
     const double before = std::abs(state_.speed);
-    const bool locked = state_.brake > locking_brake && before < constants_.lock_speed;
+    const bool locked = state_.brake > locking_brake && before < physics_.lock_speed;
     const double gain = locked ? -constants_.lock_deceleration : constants_.max_acceleration;
     const double most = std::max(0.0, before + gain * seconds_);
     return within(speed, -most, most);

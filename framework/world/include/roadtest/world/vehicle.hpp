@@ -19,6 +19,7 @@ struct Gear {
 struct VehiclePhysics {
   double mass = 1696;
   double drag_coefficient = 0.3;
+  double body_damping = 0;  ///< The share of its speed that it loses in a second: 0.01 on early servers.
 
   double max_rpm = 6500;
   /// From rpm (x) to N m (y). Curves are straight between their points, and level beyond them.
@@ -48,6 +49,7 @@ struct VehiclePhysics {
   double longitudinal_stiffness = 3000;
   double brake_torque = 800;        ///< On each of four wheels.
   double hand_brake_torque = 1600;  ///< On each of the rear two.
+  double lock_speed = 5.3;          ///< Below it, a full brake locks the wheels. It grows with the stiffness.
 };
 
 /// What all vehicles share, as fitted to recordings of CARLA.
@@ -61,7 +63,6 @@ struct VehicleConstants {
   double tire_slip = 3.39;  ///< Scales the longitudinal stiffness.
   double slip_speed = 0;    ///< Below it, tires slip as they do at it.
   double turn_drag = 0.0129;
-  double lock_speed = 5.11;  ///< Below it, a full brake locks the wheels.
   double lock_deceleration = 42.5;
   double yaw_lag = 0.00749;  ///< Seconds per m/s.
   double side_slip = 0.00452;

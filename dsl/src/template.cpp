@@ -8,6 +8,7 @@
 #include "draft_reader.hpp"
 #include "lua/table.hpp"
 #include "patch.hpp"
+#include "roadtest/dsl/compose.hpp"
 #include "vocabulary/scalars.hpp"
 #include "vocabulary/topics.hpp"
 
@@ -75,12 +76,8 @@ Trial try_out(const Draft& draft) {
   return trial;
 }
 
-/// Relative where the two have a folder in common, so that they can be committed together.
 Node link_to(const fs::path& target, const fs::path& from_file, const Origin& origin) {
-  const fs::path to = fs::weakly_canonical(fs::absolute(target));
-  const fs::path from = fs::weakly_canonical(fs::absolute(from_file)).parent_path();
-  const bool related = from.has_relative_path() && *std::next(to.begin()) == *std::next(from.begin());
-  return scalar(related ? to.lexically_relative(from) : to, origin);
+  return scalar(path_from(from_file, target), origin);
 }
 
 /// In the language, every key called `file` holds a path.

@@ -89,12 +89,13 @@ Comparison compare_traces(TraceReader& first, bool collisions, const MatchesTrac
       .plans = ours.evidence.plans && theirs.evidence.plans,
       .lights = ours.evidence.lights && theirs.evidence.lights && ours.signals == theirs.signals};
   TraceComparer comparer(std::move(second), options, kinds, "the first trace");
-  Frame last;
+  const Frame none;
+  const Frame* last = &none;
   while (const Frame* frame = first.next()) {
     comparer.observe(*frame);
-    last = *frame;
+    last = frame;
   }
-  return comparer.conclude(last);
+  return comparer.conclude(*last);
 }
 
 }  // namespace roadtest

@@ -20,9 +20,11 @@ constexpr std::size_t most_unsorted_rows = 5'000'000;
 
 class CsvWriter final : public TraceWriter {
  public:
-  CsvWriter(const std::filesystem::path& file, const TraceHeader& header)
-      : file_(file), controls_(header.evidence.controls) {
-    file_.stream() << csv::header_row << '\n';
+  CsvWriter(std::ostream& out, const TraceHeader& header) : out_(out), controls_(header.evidence.controls) {
+    out_ << csv::header_row << '\n';
+  }
+  CsvWriter(std::unique_ptr<OutputFile> file, const TraceHeader& header) : CsvWriter(file->stream(), header) {
+    file_ = std::move(file);
   }
 
   void write(const Frame& frame) override {
@@ -34,11 +36,13 @@ class CsvWriter final : public TraceWriter {
         add_row(frame.time, labels_[i], info, frame.actors[i]);
       }
     }
-    file_.stream() << rows_;
+    out_ << rows_;
     rows_.clear();
   }
 
-  void finish() override { file_.commit(); }
+  void finish() override {
+    if (file_) file_->commit();
+  }
 
  private:
   void add_row(double time, const std::string& label, const ActorInfo& info, const ActorState& state) {
@@ -64,7 +68,8 @@ class CsvWriter final : public TraceWriter {
     }
   }
 
-  OutputFile file_;
+  std::unique_ptr<OutputFile> file_;
+  std::ostream& out_;
   bool controls_;
   std::vector<std::string> labels_;  ///< By ActorId: the cells of its name and its type.
   std::string rows_;
@@ -236,7 +241,11 @@ std::unique_ptr<TraceReader> read_csv_trace(ByteFile file) {
 }
 
 std::unique_ptr<TraceWriter> write_csv_trace(const std::filesystem::path& file, const TraceHeader& header) {
-  return std::make_unique<CsvWriter>(file, header);
+  return std::make_unique<CsvWriter>(std::make_unique<OutputFile>(file), header);
+}
+
+std::unique_ptr<TraceWriter> create_csv_trace(std::ostream& out, const TraceHeader& header) {
+  return std::make_unique<CsvWriter>(out, header);
 }
 
 }  // namespace roadtest

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <iosfwd>
 #include <memory>
 #include <span>
 #include <string>
@@ -33,7 +34,8 @@ class TraceReader {
   virtual const TraceHeader& header() const = 0;
   /// Ties the file's lights to this map's signals. Call it before the first `next`; the map must outlive it.
   virtual void use_map(const Map& map) = 0;
-  /// The next Frame, valid until the next call, or null at the end. Throws InputError on damage.
+  /// The next Frame, or null at the end. It is valid until another takes its place, so the last one stays.
+  /// Throws InputError on damage.
   virtual const Frame* next() = 0;
   /// So far.
   virtual std::span<const Diagnostic> warnings() const = 0;
@@ -54,5 +56,8 @@ class TraceWriter {
 /// Starts a CSV log if the name ends in `.csv`, else a trace in roadtest's own format (`.trace`), which
 /// gives back the same Frames exactly. Throws InputError when the path cannot be written.
 std::unique_ptr<TraceWriter> create_trace(const std::filesystem::path& file, const TraceHeader& header);
+
+/// Starts a CSV log on a stream, which must outlive the writer.
+std::unique_ptr<TraceWriter> create_csv_trace(std::ostream& out, const TraceHeader& header);
 
 }  // namespace roadtest

@@ -1,5 +1,7 @@
 roadtest_library(cli USES report fuzz suites LINKS CLI11::CLI11 nlohmann_json::nlohmann_json)
 set_source_files_properties(src/command_line.cpp PROPERTIES COMPILE_DEFINITIONS ROADTEST_VERSION="${PROJECT_VERSION}")
+file(GLOB starter ${PROJECT_SOURCE_DIR}/assets/starter/*)
+roadtest_embed(roadtest_cli ${starter})
 
 add_executable(roadtest main.cpp)
 target_link_libraries(roadtest PRIVATE roadtest::cli)

@@ -23,8 +23,8 @@ struct Argument {
   using Target = std::variant<bool*, std::string*, std::vector<std::string>*, std::uint64_t*,
                               std::optional<std::uint64_t>*, double*, std::optional<double>*>;
 
-  /// `--jobs`, `-o,--out`, or `PATH` for a positional argument, which is then required. After a space may
-  /// come the name of an option's value: `--json FILE`.
+  /// `--jobs`, `-o,--out`, or `PATH` for a positional argument, which is required unless it is `[PATH]`.
+  /// After a space may come the name of an option's value: `--json FILE`.
   std::string name;
   Target target;  ///< A list may be given several times. Numbers are finite, and whole ones not negative.
   std::string help;

@@ -62,7 +62,9 @@ void convert(const std::string& option, const std::string& text, std::optional<V
 
 void declare(CLI::App& app, const Argument& argument) {
   const std::size_t space = argument.name.find(' ');
-  const std::string name = argument.name.substr(0, space);
+  const bool optional = argument.name.starts_with('[');
+  const std::string name =
+      optional ? argument.name.substr(1, argument.name.size() - 2) : argument.name.substr(0, space);
   const bool positional = !name.starts_with('-');
   const Overloaded add{
       [&](bool* flag) { return app.add_flag(name, *flag, argument.help); },
@@ -83,7 +85,7 @@ void declare(CLI::App& app, const Argument& argument) {
       },
   };
   CLI::Option* option = std::visit(add, argument.target);
-  option->required(positional || argument.required);
+  option->required((positional && !optional) || argument.required);
   if (space != std::string::npos) option->type_name(argument.name.substr(space + 1));
 }
 

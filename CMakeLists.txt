@@ -7,17 +7,13 @@ option(ROADTEST_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 
 include(cmake/toolchain.cmake)
 include(cmake/targets.cmake)
+include(cmake/dependencies.cmake)
 
+# These are headers alone, which no public header includes.
 find_package(Boost 1.74 REQUIRED CONFIG)
 find_package(CLI11 REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
-find_package(fmt REQUIRED)
-find_package(ICU REQUIRED COMPONENTS uc)
-find_package(Lua 5.4 EXACT REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_package(pugixml REQUIRED)
-find_package(TBB REQUIRED)
-find_package(yaml-cpp REQUIRED)
 
 # A folder may use only those before it: roadtest_library refuses any other.
 add_subdirectory(framework/base)
@@ -37,6 +33,7 @@ add_subdirectory(report)
 add_subdirectory(fuzz)
 add_subdirectory(suites)
 add_subdirectory(cli)
+add_subdirectory(library)
 
 if(ROADTEST_TESTS)
   enable_testing()

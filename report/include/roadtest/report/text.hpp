@@ -3,16 +3,10 @@
 #include <string>
 #include <string_view>
 
-#include "roadtest/runner/case.hpp"
+#include "roadtest/report/explain.hpp"
 
-/// Results in words, as every report gives them.
+/// Users' text, made safe for where it goes.
 namespace roadtest {
-
-/// What failed, with its source line, then when, where and to whom. No final newline.
-std::string explain(const Outcome& failure);
-
-/// That for each failure of the case, or its error; and how to run it again. Empty for a pass.
-std::string explain(const CaseResult& result);
 
 /// Valid UTF-8 that a terminal shows and XML allows: any other byte, and any control character but a tab or
 /// a newline, becomes U+FFFD.

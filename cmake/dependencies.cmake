@@ -1,0 +1,14 @@
+# The libraries that roadtest's own link to. This file is installed, for find_package(roadtest).
+
+find_package(fmt REQUIRED)
+find_package(ICU REQUIRED COMPONENTS uc)
+find_package(Lua 5.4 EXACT REQUIRED)
+find_package(pugixml REQUIRED)
+find_package(TBB REQUIRED)
+find_package(yaml-cpp REQUIRED)
+
+if(NOT TARGET Lua::Lua)
+  add_library(Lua::Lua INTERFACE IMPORTED GLOBAL)
+  target_include_directories(Lua::Lua INTERFACE ${LUA_INCLUDE_DIR})
+  target_link_libraries(Lua::Lua INTERFACE ${LUA_LIBRARIES})
+endif()

@@ -1,0 +1,36 @@
+#pragma once
+
+// All of the library. The headers that this one reaches are installed, and no others.
+
+// Maps and routes
+#include "roadtest/map/generators.hpp"
+#include "roadtest/map/opendrive.hpp"
+#include "roadtest/routing/route_planner.hpp"
+
+// The world, and what moves in it
+#include "roadtest/agents/autopilot.hpp"
+#include "roadtest/agents/basic_agent.hpp"
+#include "roadtest/agents/behavior_agent.hpp"
+#include "roadtest/agents/constant_velocity_agent.hpp"
+#include "roadtest/geometry/units.hpp"
+#include "roadtest/walkers/crowd.hpp"
+#include "roadtest/world/world.hpp"
+
+// Oracles
+#include "roadtest/oracles/collisions.hpp"
+#include "roadtest/oracles/lane_keeping.hpp"
+#include "roadtest/oracles/logic.hpp"
+#include "roadtest/oracles/progress.hpp"
+#include "roadtest/oracles/routes.hpp"
+#include "roadtest/oracles/traffic_rules.hpp"
+#include "roadtest/oracles/walkers.hpp"
+
+// Scenarios and their results
+#include "roadtest/dsl/load.hpp"
+#include "roadtest/fuzz/scenario_fuzzer.hpp"
+#include "roadtest/report/explain.hpp"
+#include "roadtest/report/json.hpp"
+#include "roadtest/report/junit.hpp"
+#include "roadtest/runner/run.hpp"
+#include "roadtest/runner/simulation.hpp"
+#include "roadtest/trace/trace.hpp"

@@ -4,7 +4,7 @@ name: Brakes for a child who runs out
 map: {street: {length: 200 m}}
 params:
   cruise: [20 km/h, 30 km/h] # A list makes one case for each value.
-  gap: {min: 8 m, max: 40 m, default: 25 m} # `run` takes the default.
+  gap: {min: 8 m, max: 40 m, default: 16 m} # `run` takes the default.
 actors:
   ego:
     at: {road: 1, lane: -1, s: 10}

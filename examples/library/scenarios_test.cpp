@@ -8,9 +8,9 @@ namespace {
 const std::size_t cases = roadtest::gtest::add_tests("Scenarios", "scenarios");
 
 // Or assert on a file yourself.
-TEST(Child, IsSparedUnlessThereIsNoRoomToStop) {
+TEST(Child, IsSparedByTheAutopilotButNotByTheBasicAgent) {
   EXPECT_TRUE(roadtest::gtest::passes("scenarios/child_runs_out.yaml"));
-  EXPECT_FALSE(roadtest::gtest::passes("scenarios/child_runs_out.yaml", {.set = {"gap=10 m"}}));
+  EXPECT_FALSE(roadtest::gtest::passes("scenarios/child_runs_out.yaml", {.agents = {"ego=basic"}}));
 }
 
 }  // namespace

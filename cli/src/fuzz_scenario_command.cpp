@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "cluster_arguments.hpp"
 #include "common_arguments.hpp"
 #include "interruption.hpp"
 #include "output.hpp"
@@ -74,17 +75,19 @@ class FuzzScenario final : public Command {
                      {"--seed N", &seed_, "For the search"},
                      {"-o,--out DIR", &out_, "Where findings are saved; by default, findings"},
                      {"--json FILE", &json_.path, "Write the summary as JSON; - is standard output"}} +
-           jobs_.arguments() + scenarios_.arguments() + maps_.arguments();
+           jobs_.arguments() + scenarios_.arguments() + maps_.arguments() + cluster_.arguments();
   }
 
   int run(const Console& console) override {
     check_arguments();
     const auto scenarios = load_templates(file_, maps_.towns(), scenarios_.for_console(console));
+    const auto cluster = cluster_.open(console, jobs_.count());
     std::vector<Fuzzed> all;
     for (const ScenarioTemplate& scenario : scenarios) {
       const Interruption interruption(
           seconds_ ? std::optional(*seconds_ / static_cast<double>(scenarios.size())) : std::nullopt);
-      all.push_back(search(scenario, interruption, console));
+      const Evaluator evaluate = cluster ? on_cluster(*cluster, scenario, all.size()) : nullptr;
+      all.push_back(search(scenario, evaluate, interruption, console));
       if (Interruption::signalled()) break;
     }
     maps_.print_warnings(console);
@@ -106,15 +109,32 @@ class FuzzScenario final : public Command {
     check_folder(out_);
   }
 
-  Fuzzed search(const ScenarioTemplate& scenario, const Interruption& interruption,
+  Evaluator on_cluster(Cluster& cluster, const ScenarioTemplate& scenario, std::size_t position) {
+    return [this, &cluster, &scenario, position](std::span<const Variation> variations) {
+      std::vector<Case> cases;
+      std::vector<std::string> recipes;
+      for (const Variation& variation : variations) {
+        cases.push_back(scenario.vary(variation));
+        recipes.push_back(recipe_of(file_, position, variation, scenarios_.options));
+      }
+      std::vector<CaseResult> results;
+      run_on_cluster(cluster, cases, recipes, maps_.towns(),
+                     [&](CaseResult result) { results.push_back(std::move(result)); });
+      return results;
+    };
+  }
+
+  Fuzzed search(const ScenarioTemplate& scenario, const Evaluator& evaluate, const Interruption& interruption,
                 const Console& console) const {
     std::ostream& out = json_.is_standard() ? console.err : console.out;
     ConsoleReport printer(out, console.err, {.colour = console.colour && !json_.is_standard()});
     Progress progress(console.progress ? &console.err : nullptr);
     Fuzzed fuzzed{.name = scenario.name()};
 
-    ScenarioFuzzOptions options{
-        .runs = runs_.value_or(seconds_ ? most_runs : 1000), .seed = seed_, .jobs = jobs_.count()};
+    ScenarioFuzzOptions options{.runs = runs_.value_or(seconds_ ? most_runs : 1000),
+                                .seed = seed_,
+                                .jobs = jobs_.count(),
+                                .evaluate = evaluate};
     options.stop = [&] { return interruption.due(); };
     options.on_progress = [&](std::size_t runs, std::size_t findings) {
       progress.show(runs, options.runs, fmt::format("runs, {} found", findings));
@@ -152,6 +172,7 @@ class FuzzScenario final : public Command {
   JobsArgument jobs_;
   ScenarioArguments scenarios_;
   MapArguments maps_;
+  ClusterArguments cluster_;
 };
 
 }  // namespace

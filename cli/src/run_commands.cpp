@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "cluster_arguments.hpp"
 #include "common_arguments.hpp"
 #include "reports.hpp"
 #include "roadtest/dsl/load.hpp"
@@ -36,13 +37,15 @@ class Run final : public Command {
     return Arguments{{"PATH", &paths_, "Scenario files, and folders to search at any depth"}} +
            jobs_.arguments() + selection_.arguments() +
            Arguments{{"--seed N", &scenarios_.options.seed, "Replace each scenario's seed"}} +
-           scenarios_.arguments() + maps_.arguments() + reports_.arguments() +
+           scenarios_.arguments() + maps_.arguments() + reports_.arguments() + cluster_.arguments() +
            Arguments{{"--trace DIR", &traces_, "Store each case's trace in this folder"},
                      {"--update-traces", &scenarios_.options.update_traces,
                       "Write the traces that matches_trace compares with"}};
   }
 
   int run(const Console& console) override {
+    if (cluster_.wanted() && (!traces_.empty() || scenarios_.options.update_traces))
+      throw InputError("traces are written only by a local run: leave out --dask and --scheduler");
     const Selection selection = selection_.selection();
     std::vector<Case> cases = load_suite(as_paths(paths_), maps_.towns(), scenarios_.for_console(console));
     add_rerun_commands(cases, scenarios_.as_given() + maps_.as_given());
@@ -51,7 +54,12 @@ class Run final : public Command {
     Reports reports(reports_, console, cases.size(), selection.shard);
     SuiteOptions options{.jobs = jobs_.count()};
     if (!traces_.empty()) options.observers.push_back(record_traces(traces_, cases));
-    run_suite(cases, options, [&](CaseResult result) { reports.add(std::move(result)); });
+    const auto report = [&](CaseResult result) { reports.add(std::move(result)); };
+    if (const auto cluster = cluster_.open(console, options.jobs)) {
+      run_on_cluster(*cluster, cases, recipes_of(cases, scenarios_.options), maps_.towns(), report);
+    } else {
+      run_suite(cases, options, report);
+    }
     maps_.print_warnings(console);
     return reports.finish();
   }
@@ -63,6 +71,7 @@ class Run final : public Command {
   ScenarioArguments scenarios_;
   MapArguments maps_;
   ReportArguments reports_;
+  ClusterArguments cluster_;
   std::string traces_;
 };
 

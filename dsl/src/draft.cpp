@@ -41,7 +41,8 @@ Instance instantiate(const Draft& draft, const Choice& choice, const CaseInfo& i
   Instance instance{.context = {*draft.towns, *draft.options, info, draft.base->folder()}};
   Node& tree = instance.tree;
   if (draft.has_functions) {
-    auto& sandbox = instance.context.sandbox = std::make_shared<Sandbox>(draft.base->folder());
+    auto& sandbox = instance.context.sandbox =
+        std::make_shared<Sandbox>(draft.base->folder(), draft.options->files);
     define_units(*sandbox);
     tree = std::move(run_lua(*sandbox, draft.base, draft.index_in_base).front());
     for (const Node& patch : draft.patches) apply_patch(tree, patch);

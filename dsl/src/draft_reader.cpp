@@ -85,7 +85,7 @@ std::vector<std::shared_ptr<const Draft>> DraftReader::read(const std::shared_pt
 std::vector<Draft> DraftReader::read_documents(const std::shared_ptr<const Source>& source, int depth) {
   std::vector<Node> documents;
   if (is_lua(*source)) {
-    Sandbox sandbox(source->folder());
+    Sandbox sandbox(source->folder(), options_->files);
     define_units(sandbox);
     documents = run_lua(sandbox, source);
     for (const fs::path& module : sandbox.modules()) helpers_.insert(fs::weakly_canonical(module));
@@ -131,10 +131,11 @@ Draft DraftReader::extend(Node document, int depth) {
       mark == std::string::npos ? std::nullopt : parse_number(file.substr(mark + 1));
   if (position) file.erase(mark);
   std::error_code ignored;
-  if (!fs::is_regular_file(file, ignored)) link.refuse("there is no file " + file);
+  const fs::path stored = options_->files.locate(file);
+  if (!fs::is_regular_file(stored, ignored)) link.refuse("there is no file " + file);
   helpers_.insert(fs::weakly_canonical(file));
 
-  std::vector<Draft> bases = read_documents(Source::of_file(file), depth + 1);
+  std::vector<Draft> bases = read_documents(Source::of_file(file, stored), depth + 1);
   const double chosen = position.value_or(bases.size() == 1 ? 1 : 0);
   if (chosen < 1 || chosen > static_cast<double>(bases.size())) {
     link.refuse(fmt::format("{} holds {} scenarios; name one with #1 to #{} after it", file, bases.size(),

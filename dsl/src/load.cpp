@@ -20,8 +20,10 @@ using namespace dsl;
 std::vector<Case> cases_of(DraftReader& reader, const std::shared_ptr<const Source>& source) {
   std::vector<Case> cases;
   for (const auto& draft : reader.read(source)) {
-    for (const Choice& choice : sweep(draft->parameters, draft->tree))
+    for (const Choice& choice : sweep(draft->parameters, draft->tree)) {
       cases.push_back(case_of(draft, choice));
+      cases.back().position = cases.size() - 1;
+    }
     if (cases.size() > limits::cases) {
       Origin{source}.refuse(fmt::format("this file makes too many cases: the limit is {}", limits::cases));
     }

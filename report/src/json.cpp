@@ -46,6 +46,7 @@ Json json_of(const Outcome& outcome) {
             {"time", verdict.moment ? Json(verdict.moment->time) : Json()},
             {"message", verdict.message},
             {"margin", or_null(verdict.margin.has_value(), verdict.margin.value_or(0))}};
+  if (verdict.untested) json["untested"] = true;
   if (const auto& moment = verdict.moment) {
     json["tick"] = moment->tick;
     if (!moment->actor.empty()) json["actor"] = moment->actor;
@@ -58,6 +59,7 @@ Json json_of(const Outcome& outcome) {
 Outcome outcome_in(const Json& json) {
   Verdict verdict{.passed = json.at("status") == "passed", .message = json.at("message")};
   if (!json.value("margin", Json()).is_null()) verdict.margin = json["margin"].get<double>();
+  verdict.untested = json.value("untested", false);
   if (json.contains("tick")) {
     verdict.moment = {.tick = json["tick"], .time = json.at("time"), .actor = json.value("actor", "")};
     if (const Json at = json.value("position", Json()); !at.is_null())
@@ -173,6 +175,12 @@ void interleave(std::vector<Part>& shards, std::vector<CaseResult>& results) {
 
 }  // namespace
 
+std::string result_to_json(const CaseResult& result) {
+  return json_of(result).dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+CaseResult result_from_json(std::string_view text) { return result_in(Json::parse(text)); }
+
 void write_json(std::ostream& out, std::span<const CaseResult> results, Shard shard) {
   Tally tally;
   for (const CaseResult& result : results) tally.add(result.status());
@@ -181,8 +189,7 @@ void write_json(std::ostream& out, std::span<const CaseResult> results, Shard sh
   if (shard.count > 1) out << fmt::format(R"( "shard": "{}/{}",)", shard.index, shard.count);
   out << "\n \"cases\": [";
   for (const CaseResult& result : results) {
-    out << (&result == results.data() ? "\n  " : ",\n  ")
-        << json_of(result).dump(-1, ' ', false, Json::error_handler_t::replace);
+    out << (&result == results.data() ? "\n  " : ",\n  ") << result_to_json(result);
   }
   out << "\n ]}\n";
 }

@@ -27,7 +27,12 @@ std::string decoded(std::string_view bytes) {
 }  // namespace
 
 std::shared_ptr<const Source> Source::of_file(const std::filesystem::path& file) {
-  return std::make_shared<Source>(file, read_file(file, limits::file_bytes), file.parent_path());
+  return of_file(file, file);
+}
+
+std::shared_ptr<const Source> Source::of_file(const std::filesystem::path& file,
+                                              const std::filesystem::path& copy) {
+  return std::make_shared<Source>(file, read_file(copy, limits::file_bytes), file.parent_path());
 }
 
 std::shared_ptr<const Source> Source::of_option(std::string name, std::string_view text) {

@@ -16,6 +16,9 @@ namespace roadtest::dsl {
 class Source {
  public:
   static std::shared_ptr<const Source> of_file(const std::filesystem::path& file);
+  /// It goes by the name `file`, and is read from `copy`.
+  static std::shared_ptr<const Source> of_file(const std::filesystem::path& file,
+                                               const std::filesystem::path& copy);
   static std::shared_ptr<const Source> of_option(std::string name, std::string_view text);
   Source(std::string name, std::string_view bytes, std::filesystem::path folder);
 

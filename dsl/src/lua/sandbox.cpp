@@ -48,8 +48,8 @@ LuaMessage pop_message(lua_State* lua) {
 
 }  // namespace
 
-Sandbox::Sandbox(std::filesystem::path folder)
-    : folder_(std::move(folder)), lua_(lua_newstate(allocate, this)) {
+Sandbox::Sandbox(std::filesystem::path folder, InputFiles files)
+    : folder_(std::move(folder)), files_(std::move(files)), lua_(lua_newstate(allocate, this)) {
   if (lua_ == nullptr) throw std::bad_alloc();
   *static_cast<Sandbox**>(lua_getextraspace(lua_)) = this;
   open_libraries();
@@ -207,10 +207,11 @@ void Sandbox::load_module() {
         "\"lib.helpers\"");
   }
   const std::filesystem::path file = folder_ / (name + ".lua");
-  if (!std::filesystem::is_regular_file(file))
+  const std::filesystem::path stored = files_.locate(file);
+  if (!std::filesystem::is_regular_file(stored))
     throw InputError(fmt::format("there is no module {}", file.string()));
   try {
-    load(Source::of_file(file));
+    load(Source::of_file(file, stored));
     modules_.push_back(file);
   } catch (const InputError& error) {
     module_error_ = error.diagnostic();

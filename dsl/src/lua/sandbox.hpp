@@ -13,6 +13,7 @@
 #include <lua.hpp>
 
 #include "document/node.hpp"
+#include "roadtest/dsl/options.hpp"
 
 namespace roadtest::dsl {
 
@@ -24,7 +25,7 @@ namespace roadtest::dsl {
 class Sandbox {
  public:
   /// `require` looks for modules in `folder`.
-  explicit Sandbox(std::filesystem::path folder);
+  Sandbox(std::filesystem::path folder, InputFiles files);
   ~Sandbox();
   Sandbox(const Sandbox&) = delete;
   Sandbox& operator=(const Sandbox&) = delete;
@@ -81,6 +82,7 @@ class Sandbox {
   std::string overrun() const;
 
   std::filesystem::path folder_;
+  InputFiles files_;
   std::map<std::string, std::shared_ptr<const Source>, std::less<>> sources_;
   std::vector<std::filesystem::path> modules_;
   std::deque<Native> natives_;  ///< One of them may add another while it runs.

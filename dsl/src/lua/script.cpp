@@ -28,7 +28,8 @@ std::function<bool(std::string_view)> actor_test(const Context& context) {
 }  // namespace
 
 Script::Script(const Context& context)
-    : sandbox_(context.sandbox ? context.sandbox : std::make_shared<Sandbox>(context.folder)),
+    : sandbox_(context.sandbox ? context.sandbox
+                               : std::make_shared<Sandbox>(context.folder, context.options.files)),
       scene_(*sandbox_, actor_test(context)) {
   if (context.town) use({.town = *context.town});
   for (const Parameter& parameter : context.info.parameters) define_parameter(parameter);

@@ -85,11 +85,21 @@ const Vocabulary<Generator>& generators() {
   return table;
 }
 
+std::shared_ptr<const Town> find_named(const Node& name, Context& context) {
+  const InputFiles& files = context.options.files;
+  const std::filesystem::path named = read_path(name);
+  if (files.has_copy(named)) return context.towns.find(files.locate(named));
+  auto town = context.towns.find(read_text(name), name.origin.source->folder());
+  const std::filesystem::path file = town->label();
+  if (files.on_use && file.is_absolute()) files.on_use(named, file);
+  return town;
+}
+
 }  // namespace
 
 std::shared_ptr<const Town> read_map(const Node& node, Context& context) {
   return blaming(node.origin.position(), [&] {
-    if (node.is(Node::Kind::scalar)) return context.towns.find(read_text(node), node.origin.source->folder());
+    if (node.is(Node::Kind::scalar)) return find_named(node, context);
     if (node.entries.empty())
       node.refuse("expected a map's path, its name or a generator, but found " + describe(node));
     const Generator opendrive = generators().read(node, context);

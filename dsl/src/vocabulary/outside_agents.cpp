@@ -9,6 +9,8 @@
 namespace roadtest::dsl {
 namespace {
 
+namespace fs = std::filesystem;
+
 constexpr Interval timeouts{.min = 0, .max = 86'400, .above_min = true};
 
 /// A scenario from someone else must not run its author's code unasked.
@@ -16,6 +18,22 @@ void require_consent(const Node& program, Context& context) {
   context.names_programs = true;
   if (context.options.allow_exec || program.origin.source->is_option()) return;
   program.refuse("this scenario runs a program; pass --allow-exec if you trust it");
+}
+
+bool is_file(const fs::path& path, const Context& context) {
+  std::error_code ignored;
+  return context.options.files.has_copy(path) || fs::is_regular_file(path, ignored);
+}
+
+/// The files among a command's words are the scenario's inputs. A program's absolute path is the machine's.
+std::vector<std::string> with_files_located(std::vector<std::string> words, const Context& context) {
+  for (std::string& word : words) {
+    const bool absolute = fs::path(word).is_absolute();
+    if ((absolute && &word == words.data()) || !is_file(context.folder / word, context)) continue;
+    const fs::path stored = context.options.files.locate(context.folder / word);
+    if (absolute) word = stored;
+  }
+  return words;
 }
 
 Form<std::vector<std::string>> command() {
@@ -26,18 +44,29 @@ Form<std::vector<std::string>> command() {
             }
             if (items_of(node).empty()) node.refuse("the command is empty");
             require_consent(node, context);
-            return words.read(node, context);
+            return with_files_located(words.read(node, context), context);
           }};
+}
+
+/// A file lies in the scenario's folder; one that `--agent` names may lie in the present folder instead.
+fs::path find_python_file(const Node& node, const std::string& name, const Context& context) {
+  fs::path file = context.folder / name;
+  if (!is_file(file, context) && node.origin.source->is_option()) file = name;
+  if (!is_file(file, context)) node.refuse("there is no file " + (context.folder / name).string());
+  return fs::absolute(context.options.files.locate(file)).lexically_normal();
 }
 
 Form<std::string> entry() {
   return {
       text().shape, [](const Node& node, Context& context) {
-        if (read_text(node).find(':') == std::string::npos) {
+        const std::size_t colon = read_text(node).rfind(':');
+        if (colon == std::string::npos || colon == 0 || colon + 1 == node.text.size()) {
           node.refuse("expected \"file.py:Class\" or \"package.module:Class\", but found " + describe(node));
         }
         require_consent(node, context);
-        return node.text;
+        const std::string source = node.text.substr(0, colon);
+        if (!source.ends_with(".py")) return node.text;
+        return find_python_file(node, source, context).string() + node.text.substr(colon);
       }};
 }
 
@@ -74,7 +103,7 @@ Word<Driver> process_agent() {
   };
   const auto read = [keys](const Node& node, Context& context) -> Driver {
     O options;
-    options.folder = context.folder;
+    options.folder = context.options.files.locate(context.folder);
     keys.fill(node, context, options);
     return [options](World& world, const AgentSeat& seat) {
       return std::make_unique<ProcessAgent>(world, seat, options);
@@ -94,11 +123,14 @@ Word<Driver> python_agent() {
       key("options", &O::options, json_object(), "Keyword arguments for its constructor."),
   };
   const auto read = [keys](const Node& node, Context& context) -> Driver {
-    O options{.folder = context.folder, .seed = context.info.seed};
+    O options{.folder = context.options.files.locate(context.folder), .seed = context.info.seed};
     keys.fill(node, context, options);
     return [options, make = context.options.python_agent](World& world, const AgentSeat& seat) {
-      if (!make)
-        throw InputError("a python agent needs the roadtest command of the Python package: pip install .");
+      if (!make) {
+        throw InputError(
+            "this roadtest was built without Python; for a python agent, run `pip install .` in "
+            "roadtest's checkout, and use the roadtest command that it installs");
+      }
       return make(world, seat, options);
     };
   };

@@ -108,7 +108,7 @@ std::filesystem::path read_path(const Node& node) {
 
 Form<std::filesystem::path> path() {
   return {{.kind = Shape::Kind::text},
-          [](const Node& node, Context& /*context*/) { return read_path(node); }};
+          [](const Node& node, Context& context) { return context.options.files.locate(read_path(node)); }};
 }
 
 Form<Condition> condition() {

@@ -8,6 +8,9 @@
 
 namespace roadtest {
 
+class Cluster;
+struct ClusterOptions;
+
 /// What a command talks to.
 struct Console {
   std::istream& in;
@@ -17,6 +20,8 @@ struct Console {
   bool progress = false;        ///< Whether `err` is a terminal.
   bool github_actions = false;  ///< Whether failures should become annotations.
   PythonAgentFactory python_agent{};
+  /// Without it, `--dask` is refused.
+  std::function<std::unique_ptr<Cluster>(const ClusterOptions&)> open_cluster{};
 
   /// The standard streams, with NO_COLOR, TERM and GITHUB_ACTIONS taken into account.
   static Console of_process();

@@ -12,6 +12,10 @@ namespace roadtest {
 
 inline constexpr int results_format = 1;
 
+/// One entry of `cases`, on one line, and back.
+std::string result_to_json(const CaseResult& result);
+CaseResult result_from_json(std::string_view text);
+
 /// The results of `run`. They hold no wall times, so the same suite gives the same bytes.
 void write_json(std::ostream& out, std::span<const CaseResult> results, Shard shard = {});
 

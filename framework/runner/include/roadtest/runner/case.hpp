@@ -38,7 +38,8 @@ struct Case {
   CaseInfo info;
   /// Makes a fresh Scenario, on any thread. Throws InputError.
   std::function<Scenario()> build;
-  bool readable = true;  ///< False for the stand-in of a file that could not be read.
+  bool readable = true;      ///< False for the stand-in of a file that could not be read.
+  std::size_t position = 0;  ///< Among the cases of its file.
 };
 
 enum class CaseStatus : std::uint8_t { passed, failed, error };

@@ -6,9 +6,6 @@
 namespace roadtest::walkers {
 namespace {
 
-/// Painted outlines stop short of the kerb, by about 0.5 m in CARLA's towns.
-constexpr double growth = 1.4;
-
 double extent_along(std::span<const Vec3> corners, Vec2 axis) {
   const auto along = [&](const Vec3& corner) { return dot(corner.xy(), axis); };
   const auto [least, most] = std::ranges::minmax(corners, {}, along);
@@ -42,7 +39,7 @@ void add_crosswalks(const Map& map, std::vector<NavPolygon>& polygons) {
   for (const Crosswalk& crosswalk : map.crosswalks()) {
     const std::vector<Vec3> hull = convex_hull(crosswalk.outline);
     if (hull.empty()) continue;
-    const Vec3 step = with_z(walking_axis(map, hull) * growth, 0);
+    const Vec3 step = with_z(walking_axis(map, hull) * crosswalk_growth, 0);
     std::vector<Vec3> swept;
     for (const Vec3& corner : hull) swept.insert(swept.end(), {corner - step, corner + step});
     polygons.push_back({Area::crosswalk, convex_hull(swept), {}});

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -10,7 +11,6 @@ namespace roadtest::walkers {
 namespace {
 
 constexpr double narrowest_portal = 0.05;
-constexpr double highest_step = 0.5;
 /// Of pairs whose bounds meet: a real town has under 20 for each polygon.
 constexpr std::size_t most_pairs_each = 200;
 constexpr std::size_t most_pairs_anyway = 1'000'000;
@@ -35,15 +35,17 @@ struct Edge {
 struct Outline {
   const NavPolygon& polygon;
   std::span<const Edge> edges;
+  bool is_painted = false;  ///< A crosswalk that lies over the strips.
 };
+
+Edge edge_between(Vec3 from, Vec3 to) {
+  const double length = distance(from.xy(), to.xy());
+  return {from, to, (to - from).xy() / length, length};
+}
 
 void add_edges(const NavPolygon& polygon, std::vector<Edge>& edges) {
   Vec3 from = polygon.corners.back();
-  for (const Vec3& to : polygon.corners) {
-    const double length = distance(from.xy(), to.xy());
-    edges.push_back({from, to, (to - from).xy() / length, length});
-    from = to;
-  }
+  for (const Vec3& to : polygon.corners) edges.push_back(edge_between(std::exchange(from, to), to));
 }
 
 Portal reversed(const Portal& portal) { return {.left = portal.right, .right = portal.left}; }
@@ -101,9 +103,8 @@ std::optional<Portal> edge_over(const Outline& a, const Outline& b) {
   return best;
 }
 
-/// Where two overlap, the safer area keeps its own edge: a crosswalk is entered at the kerb.
+/// Where two overlap, the safer area keeps its own edge.
 std::optional<Portal> through_overlap(const Outline& a, const Outline& b) {
-  if (lies_outside(a, b) || lies_outside(b, a)) return std::nullopt;
   if (a.polygon.area <= b.polygon.area) {
     if (const auto portal = edge_over(a, b)) return portal;
   }
@@ -111,14 +112,48 @@ std::optional<Portal> through_overlap(const Outline& a, const Outline& b) {
   return edge_over(a, b);
 }
 
-/// From `a` into `b`.
-std::optional<Portal> portal_between(const Outline& a, const Outline& b) {
-  std::optional<Portal> portal = shared_edge(a, b);
-  if (!portal) portal = through_overlap(a, b);
+/// A crosswalk is entered over the kerb, not from the side where its end lies on the sidewalk, and a little
+/// inside its long edges, so that no path runs along one.
+std::optional<Portal> over_the_kerb(const Outline& sidewalk, const Outline& crosswalk) {
+  constexpr double squarely = 0.3;
+  constexpr double lengthwise = 0.7;
+  constexpr double inset = 0.4;
+  const std::optional<Portal> portal = edge_over(sidewalk, crosswalk);
   if (!portal) return std::nullopt;
-  const Vec2 middle = portal->middle().xy();
-  const double step = a.polygon.nearest(middle).z - b.polygon.nearest(middle).z;
-  return std::abs(step) <= highest_step ? portal : std::nullopt;
+  const Edge kerb = edge_between(portal->left, portal->right);
+  const Vec3 centre = centre_of(crosswalk.polygon.corners);
+  const Vec2 toward = normalized((centre - portal->middle()).xy());
+  if (cross(toward, kerb.along) < squarely) return std::nullopt;
+
+  Interval part;
+  for (const Edge& side : crosswalk.edges) {
+    if (std::abs(dot(side.along, toward)) < lengthwise || side.length < 2 * crosswalk_growth) continue;
+    const double least_depth = std::min(inset, side.depth_of(centre) / 2);
+    part.keep_where_positive(side.depth_of(kerb.from) - least_depth, side.depth_of(kerb.to) - least_depth);
+  }
+  return kerb.has_room_for(part) ? std::optional(kerb.portal(part)) : std::nullopt;
+}
+
+/// From `a` into `b`, whatever their heights.
+std::optional<Portal> portal_between(const Outline& a, const Outline& b) {
+  const bool is_kerb = a.polygon.area == Area::sidewalk && b.is_painted;
+  if (const auto portal = is_kerb ? std::nullopt : shared_edge(a, b)) return portal;
+  if (lies_outside(a, b) || lies_outside(b, a)) return std::nullopt;
+  return is_kerb ? over_the_kerb(a, b) : through_overlap(a, b);
+}
+
+bool can_climb(const Portal& portal, const NavPolygon& a, const NavPolygon& b) {
+  const Vec2 middle = portal.middle().xy();
+  return std::abs(a.nearest(middle).z - b.nearest(middle).z) <= highest_step;
+}
+
+/// Two crosswalks that meet on a street corner are not joined: the walker must stop there and look again.
+bool is_at_a_kerb(const Portal& joint, const NavPolygon& crosswalk, std::span<const NavPolygon> polygons) {
+  constexpr double corner_size = 4;
+  return std::ranges::any_of(crosswalk.portals, [&](const Portal& portal) {
+    return polygons[portal.to].area == Area::sidewalk &&
+           distance(portal.middle(), joint.middle()) < corner_size;
+  });
 }
 
 void add_portal(NavPolygon& polygon, Portal portal, std::uint32_t to) {
@@ -129,7 +164,7 @@ void add_portal(NavPolygon& polygon, Portal portal, std::uint32_t to) {
 
 }  // namespace
 
-void join_polygons(std::vector<NavPolygon>& polygons) {
+void join_polygons(std::vector<NavPolygon>& polygons, std::size_t strip_count) {
   std::vector<Bounds> bounds;
   std::vector<Edge> edges;
   std::vector<std::size_t> first_edge;
@@ -141,7 +176,8 @@ void join_polygons(std::vector<NavPolygon>& polygons) {
   }
   const auto outline = [&](std::uint32_t index) {
     return Outline{polygons[index],
-                   std::span(edges).subspan(first_edge[index], polygons[index].corners.size())};
+                   std::span(edges).subspan(first_edge[index], polygons[index].corners.size()),
+                   index >= strip_count};
   };
 
   const BoundsTree tree(bounds);
@@ -152,7 +188,11 @@ void join_polygons(std::vector<NavPolygon>& polygons) {
       if (b <= a) return;
       ++pairs;
       const std::optional<Portal> portal = portal_between(outline(a), outline(b));
-      if (!portal) return;
+      if (!portal || !can_climb(*portal, polygons[a], polygons[b])) return;
+      const auto at_a_kerb = [&](std::uint32_t index) {
+        return is_at_a_kerb(*portal, polygons[index], polygons);
+      };
+      if (a >= strip_count && at_a_kerb(a) && at_a_kerb(b)) return;
       add_portal(polygons[a], *portal, b);
       add_portal(polygons[b], reversed(*portal), a);
     });

@@ -70,12 +70,12 @@ bool lets_vehicles_go(const World& world, SignalId light) {
   return state != LightState::off;
 }
 
-bool vehicle_in_the_way(const World& world, Vec2 walker, const WayAcross& way, bool minds_standing) {
-  const Frame& frame = world.frame();
+bool vehicle_in_the_way(const Frame& frame, const PointGrid& vehicles, Vec2 walker, const WayAcross& way,
+                        bool minds_standing) {
   bool found = false;
-  world.neighbours().for_each_within(walker, sight, [&](std::uint32_t item) {
+  vehicles.for_each_within(walker, sight, [&](std::uint32_t item) {
     const auto id = id_at<ActorId>(item);
-    if (found || frame.info(id).kind != ActorKind::vehicle) return;
+    if (found) return;
     const ActorState& state = frame.state(id);
     if (std::abs(state.pose.position.z - way.height) > other_level) return;
     const bool moves = state.speed() > standing_speed;

@@ -25,6 +25,7 @@ bool lets_vehicles_go(const World& world, SignalId light);
 
 /// Whether a vehicle is within 6 m ahead of the walker, or comes too fast to stop short of the way. One that
 /// stands counts only if `minds_standing`.
-bool vehicle_in_the_way(const World& world, Vec2 walker, const WayAcross& way, bool minds_standing);
+bool vehicle_in_the_way(const Frame& frame, const PointGrid& vehicles, Vec2 walker, const WayAcross& way,
+                        bool minds_standing);
 
 }  // namespace roadtest::walkers

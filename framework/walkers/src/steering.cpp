@@ -13,6 +13,8 @@ constexpr double slowing_distance = 0.6;
 
 constexpr double walker_range = 1.2;
 constexpr double walker_weight = 0.5;
+/// How far a walker may move before its neighbours are looked for again.
+constexpr double leeway = 0.5;
 /// Of a walker's speed. However dense the throng, it still makes headway.
 constexpr double strongest_jostle = 0.6;
 
@@ -24,7 +26,12 @@ constexpr double vehicle_weight = 4 * walker_weight;
 /// A walker starts to go round what stands in its way from this far.
 constexpr double obstacle_range = 2.5;
 
-double falloff(double gap, double range) { return gap < range ? (1 - gap / range) * (1 - gap / range) : 0; }
+double falloff(double gap, double range) {
+  const double rest = 1 - gap / range;
+  const double nearness =
+      (rest + std::abs(rest)) / 2;  // At least 0, with no branch to mispredict in a throng.
+  return nearness * nearness;
+}
 
 Vec2 at_most(Vec2 v, double limit) { return dot(v, v) > limit * limit ? normalized(v) * limit : v; }
 
@@ -80,41 +87,56 @@ bool in_seam(const Portal& portal, Vec2 point) {
 
 void Surroundings::sense(const Frame& frame) {
   walkers_.clear();
+  vehicles_.clear();
   for (std::uint32_t i = 0; i < frame.cast.size(); ++i) {
-    if (frame.cast[i].kind != ActorKind::walker || !frame.actors[i].present) continue;
-    walkers_.push_back({frame.actors[i].pose.position.xy(), i});
+    if (!frame.actors[i].present || frame.cast[i].kind == ActorKind::prop) continue;
+    (frame.cast[i].kind == ActorKind::walker ? walkers_ : vehicles_)
+        .push_back({frame.actors[i].pose.position.xy(), i});
   }
-  grid_.assign(walkers_);
+  vehicle_grid_.assign(vehicles_);
+  if (!pairs_still_hold()) find_pairs();
+
   pressures_.assign(frame.cast.size(), {});
+  for (const auto& [first, second] : pairs_) separate(frame, first, second);
   for (std::size_t i = 0; i < frame.cast.size(); ++i) {
-    if (!frame.actors[i].present) continue;
-    if (frame.cast[i].kind == ActorKind::walker) {
-      separate_from_walkers(frame, id_at<ActorId>(i));
-    } else {
+    if (frame.cast[i].kind != ActorKind::walker && frame.actors[i].present)
       push_away_from(frame, id_at<ActorId>(i));
-    }
   }
 }
 
-void Surroundings::separate_from_walkers(const Frame& frame, ActorId walker) {
-  const Vec3 here = frame.state(walker).pose.position;
-  grid_.for_each_within(here.xy(), walker_range, [&](std::uint32_t other) {
-    if (other <= index_of(walker)) return;
-    const Vec3 away = here - frame.actors[other].pose.position;
-    const double gap = length(away.xy());
-    if (gap == 0 || std::abs(away.z) > other_level) return;
-    const Vec2 push = away.xy() * (walker_weight * falloff(gap, walker_range) / gap);
-    pressures_[index_of(walker)].from_walkers += push;
-    pressures_[other].from_walkers -= push;
+bool Surroundings::pairs_still_hold() const {
+  return std::ranges::equal(walkers_, paired_at_, [](const auto& now, const auto& then) {
+    return now.item == then.item && distance_squared(now.point, then.point) <= leeway * leeway;
   });
+}
+
+void Surroundings::find_pairs() {
+  paired_at_ = walkers_;
+  grid_.assign(walkers_);
+  pairs_.clear();
+  for (const PointGrid::Entry& walker : walkers_) {
+    grid_.for_each_within(walker.point, walker_range + 2 * leeway, [&](std::uint32_t other) {
+      if (other > walker.item) pairs_.emplace_back(walker.item, other);
+    });
+  }
+}
+
+void Surroundings::separate(const Frame& frame, std::uint32_t first, std::uint32_t second) {
+  const Vec3 away = frame.actors[first].pose.position - frame.actors[second].pose.position;
+  const double gap = length(away.xy());
+  if (gap == 0 || std::abs(away.z) > other_level) return;
+  const Vec2 push = away.xy() * (walker_weight * falloff(gap, walker_range) / gap);
+  pressures_[first].from_walkers += push;
+  pressures_[second].from_walkers -= push;
 }
 
 void Surroundings::push_away_from(const Frame& frame, ActorId vehicle) {
   const Box body = frame.body(vehicle);
   const double reach = length(body.half_size.xy()) + obstacle_range;
-  grid_.for_each_within(body.centre.xy(), reach, [&](std::uint32_t walker) {
+  grid_.for_each_within(body.centre.xy(), reach + leeway, [&](std::uint32_t walker) {
     const Vec3 here = frame.actors[walker].pose.position;
-    if (std::abs(here.z - body.centre.z) > other_level) return;
+    if (std::abs(here.z - body.centre.z) > other_level || distance(here.xy(), body.centre.xy()) > reach)
+      return;
     Pressure& pressure = pressures_[walker];
     const double gap = distance(nearest_point(grown(body, box_growth, front_growth), here.xy()), here.xy());
     pressure.from_vehicles += way_out(body, here.xy()) * (vehicle_weight * falloff(gap, vehicle_range));
@@ -156,7 +178,12 @@ NavPoint slide(const NavMesh& mesh, const NavPoint& from, Vec2 to, Crossing cros
     }
     if (best.polygon != before.polygon) continue;
     const auto bridges = [&](const Portal& portal) { return may_enter(portal) && in_seam(portal, to); };
-    if (std::ranges::any_of(portals, bridges)) best.position = with_z(to, best.position.z);
+    if (std::ranges::any_of(portals, bridges)) {
+      best.position = with_z(to, best.position.z);
+    } else if (footing != Footing::sidewalk && best.position.xy() != to) {
+      // Polygons lie over one another on the road, and the one under `to` need not be a neighbour.
+      best = mesh.nearest(with_z(to, best.position.z), crossing, 0, highest_step).value_or(best);
+    }
     break;
   }
   return best;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "roadtest/geometry/point_grid.hpp"
@@ -27,12 +28,20 @@ class Surroundings {
  public:
   void sense(const Frame& frame);
   const Pressure& on(ActorId walker) const { return pressures_[index_of(walker)]; }
+  const PointGrid& vehicles() const { return vehicle_grid_; }
 
  private:
-  void separate_from_walkers(const Frame& frame, ActorId walker);
+  bool pairs_still_hold() const;
+  void find_pairs();
+  void separate(const Frame& frame, std::uint32_t first, std::uint32_t second);
   void push_away_from(const Frame& frame, ActorId vehicle);
 
   std::vector<PointGrid::Entry> walkers_;
+  std::vector<PointGrid::Entry> vehicles_;
+  PointGrid vehicle_grid_{200};
+  /// A Verlet list: the walkers that were near each other when all stood at `paired_at_`, as in the grid.
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> pairs_;
+  std::vector<PointGrid::Entry> paired_at_;
   PointGrid grid_{4};
   std::vector<Pressure> pressures_;  ///< By ActorId.
 };

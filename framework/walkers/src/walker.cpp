@@ -56,7 +56,7 @@ void Walker::step(World& world, Commons& commons) {
     plan_again(world, commons);
   if (phase_ == Phase::at_kerb && time - stop_.since > kerb_timeout) plan_again(world, commons);
   if (phase_ == Phase::on_sidewalk && !path_.empty()) stop_at_kerb(world, commons);
-  const bool waiting = phase_ == Phase::at_kerb && must_wait(world);
+  const bool waiting = phase_ == Phase::at_kerb && must_wait(world, commons);
   if (!waiting && !path_.empty()) pass_points(world);
 
   move(world, commons, waiting);
@@ -122,12 +122,13 @@ void Walker::stop_at_kerb(World& world, const Commons& commons) {
 }
 
 /// The walker goes on looking until it is off the kerb, so a light that changes meanwhile stops it again.
-bool Walker::must_wait(World& world) {
+bool Walker::must_wait(World& world, const Commons& commons) {
   const bool minds_standing = world.frame().time - stop_.since < patience;
   std::optional<WalkerEvent> reason;
   if (std::ranges::any_of(stop_.lights, [&](SignalId light) { return lets_vehicles_go(world, light); })) {
     reason = WalkerEvent::wait_for_light;
-  } else if (vehicle_in_the_way(world, place_.position.xy(), stop_.way, minds_standing)) {
+  } else if (vehicle_in_the_way(world.frame(), commons.surroundings.vehicles(), place_.position.xy(),
+                                stop_.way, minds_standing)) {
     reason = WalkerEvent::wait_for_vehicle;
   }
   if (reason && std::exchange(stop_.waits, reason) != reason) report(world, *reason);
@@ -135,7 +136,9 @@ bool Walker::must_wait(World& world) {
 }
 
 void Walker::pass_points(World& world) {
-  const auto has_yet_to_check = [&] { return phase_ == Phase::on_sidewalk && leg_is_road(next_ + 1); };
+  const auto has_yet_to_check = [&] {
+    return phase_ != Phase::at_kerb && !leg_is_road(next_) && leg_is_road(next_ + 1);
+  };
   while (next_ + 1 < path_.size() && distance_to(path_[next_]) <= point_reach && !has_yet_to_check()) ++next_;
   if (phase_ == Phase::at_kerb && (leg_is_road(next_) || !leg_is_road(next_ + 1))) phase_ = Phase::crossing;
   if (next_ + 1 == path_.size() && distance_to(path_.back()) <= arrival_reach) {
@@ -144,33 +147,56 @@ void Walker::pass_points(World& world) {
   }
 }
 
-void Walker::move(World& world, const Commons& commons, bool waiting) {
-  const Frame& frame = world.frame();
+/// Where one step toward `target` ends.
+NavPoint Walker::stride(const World& world, const Commons& commons, Vec2 target, bool is_last) const {
+  const Vec2 from = place_.position.xy();
   const double step = world.options().step;
-  const Vec3 from = place_.position;
-  if (!path_.empty()) {
-    const Seek seek{.from = from.xy(),
-                    .target = waiting ? from.xy() : path_[next_].position.xy(),
-                    .is_last = next_ + 1 == path_.size(),
-                    .speed = options_.speed};
-    const Vec2 wish = steer(seek, commons.surroundings.on(id_), frame, step);
-    Footing footing = Footing::sidewalk;
-    if (phase_ == Phase::crossing) footing = leg_is_road(next_) ? Footing::crossing : Footing::far_kerb;
-    if (wish != Vec2{})
-      place_ = slide(*commons.mesh, place_, from.xy() + wish * step, options_.crossing, footing);
+  const Vec2 velocity =
+      steer({from, target, is_last, options_.speed}, commons.surroundings.on(id_), world.frame(), step);
+  if (velocity == Vec2{}) return place_;
+  Footing footing = Footing::sidewalk;
+  if (phase_ == Phase::crossing) footing = leg_is_road(next_) ? Footing::crossing : Footing::far_kerb;
+  return slide(*commons.mesh, place_, from + velocity * step, options_.crossing, footing);
+}
+
+/// One who was pushed aside may find a corner between it and its next point. It then goes back to its path.
+void Walker::follow_path(const World& world, const Commons& commons) {
+  const Vec2 from = place_.position.xy();
+  const Segment leg{path_[next_ == 0 ? 0 : next_ - 1].position.xy(), path_[next_].position.xy()};
+  const Vec2 abreast = lerp(leg.from, leg.to, nearest_share(leg, from));
+  const double half_a_pace = options_.speed * world.options().step / 2;
+  if (distance(from, abreast) < half_a_pace || commons.surroundings.on(id_).from_vehicles != Vec2{}) {
+    rejoining_ = false;
   }
+  if (rejoining_) {
+    place_ = stride(world, commons, abreast, false);
+    return;
+  }
+  place_ = stride(world, commons, leg.to, next_ + 1 == path_.size());
+  rejoining_ = distance(place_.position.xy(), from) < half_a_pace && distance(from, leg.to) > margin;
+}
+
+void Walker::move(World& world, const Commons& commons, bool waiting) {
+  const Vec3 from = place_.position;
+  if (waiting) {
+    place_ = stride(world, commons, from.xy(), true);  // A vehicle that comes too near still drives it back.
+  } else if (!path_.empty()) {
+    follow_path(world, commons);
+  }
+  const double step = world.options().step;
   const Vec2 velocity = (place_.position - from).xy() / step;
   yaw_ = turned(yaw_, velocity, step);
-  const ActorInfo& info = frame.info(id_);
+  const ActorInfo& info = world.frame().info(id_);
   const Vec3 origin = place_.position + Vec3{0, 0, info.half_size.z - info.box_centre.z};
   world.move(id_, {.position = origin, .yaw = yaw_}, with_z(velocity, 0));
 }
 
 void Walker::note_ground(World& world, const NavMesh& mesh) {
-  if (phase_ != Phase::crossing) return;
-  if (mesh.polygon(place_.polygon).area != Area::sidewalk) {
-    if (!std::exchange(on_road_, true)) report(world, WalkerEvent::enter_road);
-  } else if (!leg_is_road(next_)) {
+  if (phase_ != Phase::crossing || path_.empty()) return;
+  const bool on_sidewalk = mesh.polygon(place_.polygon).area == Area::sidewalk;
+  if (!on_sidewalk && !std::exchange(on_road_, true)) report(world, WalkerEvent::enter_road);
+  // A leg that only grazes the sidewalk, along its kerb, ends the crossing too.
+  if (!leg_is_road(next_) && (on_sidewalk || distance_to(path_[next_]) <= arrival_reach)) {
     phase_ = Phase::on_sidewalk;
     if (std::exchange(on_road_, false)) report(world, WalkerEvent::leave_road);
   }

@@ -45,7 +45,9 @@ class Walker {
   void plan_again(World& world, Commons& commons);
   void pass_points(World& world);
   void stop_at_kerb(World& world, const Commons& commons);
-  bool must_wait(World& world);
+  bool must_wait(World& world, const Commons& commons);
+  NavPoint stride(const World& world, const Commons& commons, Vec2 target, bool is_last) const;
+  void follow_path(const World& world, const Commons& commons);
   void move(World& world, const Commons& commons, bool waiting);
   void note_ground(World& world, const NavMesh& mesh);
   bool is_stuck(double time);
@@ -70,6 +72,7 @@ class Walker {
   std::optional<double> planned_at_;
   std::vector<PathPoint> path_;  ///< Empty while it has nowhere to go.
   std::size_t next_ = 0;
+  bool rejoining_ = false;  ///< Whether it heads for the path, rather than for the next point.
 
   Phase phase_ = Phase::on_sidewalk;
   bool on_road_ = false;  ///< Between `enter_road` and `leave_road`.

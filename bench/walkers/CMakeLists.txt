@@ -1,0 +1,1 @@
+roadtest_benchmark(walkers roadtest::walkers)

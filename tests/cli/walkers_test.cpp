@@ -1,0 +1,50 @@
+#include <gmock/gmock.h>
+
+#include "support/command.hpp"
+#include "support/files.hpp"
+
+namespace roadtest::test {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+
+/// Ann's `at` is on line 5, and her agent on line 6.
+Ran run_ann(const std::string& map, const std::string& at, const std::string& agent) {
+  const TempDir folder;
+  const std::string scenario = "map: " + map + "\nactors:\n  ann:\n    blueprint: walker.pedestrian.0020\n" +
+                               "    at: " + at + "\n    agent: " + agent +
+                               "\nexpect: [arrives: ann, route: ann]\n";
+  return roadtest({"run", folder.write("ann.yaml", scenario)});
+}
+
+auto is_refusal(const std::string& place, const std::string& cause) {
+  return AllOf(testing::Field(&Ran::status, 2),
+               testing::Field(&Ran::err, AllOf(HasSubstr(place), HasSubstr(cause))));
+}
+
+TEST(Walkers, AMapWithNoSidewalkIsRefused) {
+  EXPECT_THAT(run_ann("{street: {sidewalks: false}}", "{road: 1, lane: -1, s: 9}",
+                      "{type: walker, cross: anywhere, to: {x: 30, y: 2}}"),
+              is_refusal("ann.yaml:", "the map has no sidewalk"));
+  const TempDir folder;
+  const auto crowd =
+      folder.write("crowd.yaml", "map: {highway: {}}\ntraffic: {walkers: 1}\nexpect: [no_collision: all]\n");
+  EXPECT_THAT(roadtest({"run", crowd}), is_refusal("crowd.yaml:2:", "the map has no sidewalk"));
+}
+
+TEST(Walkers, AStartOrAGoalOffTheMeshIsRefusedWithItsDistance) {
+  EXPECT_THAT(run_ann("{street: {}}", "{x: 20, y: 16}", "{type: walker, to: {x: 40, y: 5}}"),
+              is_refusal("ann.yaml:", "the nearest walkable point is 10.0 m away"));
+  EXPECT_THAT(run_ann("{street: {}}", "{x: 20, y: 5}", "{type: walker, to: {x: 40, y: -26}}"),
+              is_refusal("ann.yaml:6:", "the nearest walkable point is 20.0 m away"));
+}
+
+TEST(Walkers, AGoalThatCannotBeReachedFailsAndSaysWhy) {
+  const Ran ran = run_ann("{street: {}}", "{x: 20, y: 5}", "{type: walker, to: {x: 20, y: -5}}");
+  EXPECT_EQ(ran.status, 1);
+  EXPECT_THAT(ran.out, HasSubstr("unreachable"));
+}
+
+}  // namespace
+}  // namespace roadtest::test

@@ -1,0 +1,1 @@
+roadtest_tests(walkers roadtest::walkers roadtest::oracles roadtest::agents)

@@ -100,8 +100,7 @@ class CheckFiles final : public Command {
     maps_.print_warnings(console);
 
     const auto sound = std::ranges::count(faults, false, &std::optional<Diagnostic>::has_value);
-    console.out << fmt::format("{} of {} {} valid\n", sound, cases.size(),
-                               cases.size() == 1 ? "case is" : "cases are");
+    console.out << fmt::format("Valid cases: {} of {}\n", sound, cases.size());
     return shown.empty() ? all_held : bad_input;
   }
 

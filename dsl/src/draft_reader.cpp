@@ -1,6 +1,7 @@
 #include "draft_reader.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -110,6 +111,11 @@ std::vector<Draft> DraftReader::read_documents(const std::shared_ptr<const Sourc
                       .index_in_base = drafts.size(),
                       .has_functions = holds_function(document),
                       .tree = std::move(document)});
+  }
+  if (std::cmp_greater(std::ranges::count_if(drafts, &Draft::has_functions), limits::lua_scenarios)) {
+    Origin{source}.refuse(
+        fmt::format("too many scenarios with functions: the limit is {} in a file; sweep with params instead",
+                    limits::lua_scenarios));
   }
   return drafts;
 }

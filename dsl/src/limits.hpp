@@ -23,6 +23,8 @@ inline constexpr double speed = 150;  ///< In m/s.
 /// No quantity is larger, which keeps every product of a few of them finite.
 inline constexpr double magnitude = 1e9;
 
+/// In one Lua file, with functions: each of them runs the whole file again.
+inline constexpr std::size_t lua_scenarios = 2000;
 inline constexpr std::size_t lua_bytes = 128'000'000;
 inline constexpr std::int64_t lua_load_instructions = 50'000'000;
 inline constexpr std::int64_t lua_call_instructions = 5'000'000;

@@ -76,6 +76,7 @@ TEST(Slips, AreRefusedWhereTheyStand) {
            {"no_collision: ego", "always: time >", "9:13", "not a valid expression"},
            {"no_collision: ego", "always: ego.speed", "9:13", "number"},
            {"expect:\n  - no_collision: ego\n", "", "1:1", "must prove something"},
+           {"duration: ", "duration:\u00A0", "3:", "line 2 has a no-break space"},
            {"    at:", "\tat:", "6:", "tabs"},
            {"duration: 3 s", "params: {ego: 1}", "2:10", "an actor's name"},
            {"duration: 3 s", "params: {time: 1}", "2:10", "built-in"},
@@ -129,6 +130,7 @@ TEST(AsPeopleSaveThem, YamlFilesGiveTheCleanRun) {
   for (const std::string& saved : {
            "\xEF\xBB\xBF" + clean,
            replaced(clean, "\n", "\r\n"),
+           "# A comment\r" + replaced(clean, "\n", "\r"),
            utf16(replaced(clean, "\n", "\r\n"), false),
            utf16(clean, true),
            "%YAML 1.2\n---\n" + clean + "...\n",
@@ -154,8 +156,7 @@ TEST(AsPeopleSaveThem, YamlFilesGiveTheCleanRun) {
 TEST(AsPeopleSaveThem, LuaFilesGiveTheCleanRun) {
   const TempDir folder;
   const std::string lua = "return {\n  map = 'town', duration = 1,\n  expect = {{always = 'time < 2'}},\n}\n";
-  for (const std::string& saved :
-       {"\xEF\xBB\xBF" + lua, replaced(lua, "\n", "\r\n"), utf16(lua, false)}) {
+  for (const std::string& saved : {"\xEF\xBB\xBF" + lua, replaced(lua, "\n", "\r\n"), utf16(lua, false)}) {
     EXPECT_EQ(run_saved(folder, "case.lua", saved).status(), CaseStatus::passed);
   }
 }
@@ -184,6 +185,7 @@ TEST(Limits, AreRefusedByName) {
 TEST(Limits, HoldForLuaInsidePcallToo) {
   for (const char* endless : {
            "while true do end",
+           "local all = {} for i = 1, 2001 do all[i] = {end_when = function() end} end return all",
            "while true do pcall(function() while true do end end) end",
            "while true do xpcall(error, function() while true do end end) end",
            "local s = 'x' while true do pcall(function() s = s .. s end) end",

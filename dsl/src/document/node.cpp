@@ -44,6 +44,8 @@ std::shared_ptr<const Source> Source::of_option(std::string name, std::string_vi
 Source::Source(std::string name, std::string_view bytes, std::filesystem::path folder)
     : name_(std::move(name)), text_(decoded(bytes)), folder_(std::move(folder)), line_starts_{0} {
   for (std::size_t i = 0; i < text_.size(); ++i) {
+    if (text_[i] == '\r' && text_[i + 1] != '\n')
+      text_[i] = '\n';  // A line break in YAML, but not to yaml-cpp.
     if (text_[i] == '\n') line_starts_.push_back(i + 1);
   }
 }

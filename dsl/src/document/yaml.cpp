@@ -144,11 +144,15 @@ class TreeBuilder final : public YAML::EventHandler {
 };
 
 /// The parser's words for these two slips do not name the cause.
-std::string hint(const SourcePosition& where) {
-  const std::string& line = where.line_text;
+std::string hint(const Origin& origin) {
+  const std::string line = origin.position().line_text;
   if (line.substr(0, line.find_first_not_of(" \t")).find('\t') != std::string::npos)
     return "; indent with spaces, not tabs";
-  return line.find("\u00A0") != std::string::npos ? "; this line has a no-break space" : "";
+  for (const int number : {origin.line, origin.line - 1}) {
+    if (origin.source->position(number, 0).line_text.find("\u00A0") != std::string::npos)
+      return fmt::format("; line {} has a no-break space", number);
+  }
+  return "";
 }
 
 void emit(YAML::Emitter& out, const Node& node, int depth) {
@@ -186,7 +190,7 @@ std::vector<Node> parse_yaml(const std::shared_ptr<const Source>& source) {
     }
   } catch (const YAML::Exception& error) {
     const Origin origin = builder.at(error.mark);
-    origin.refuse("not valid YAML: " + error.msg + hint(origin.position()));
+    origin.refuse("not valid YAML: " + error.msg + hint(origin));
   }
   return builder.take_documents();
 }

@@ -58,7 +58,8 @@ class SectionBuilder {
     const std::vector<MarkRecord>* inner_marks = &record_.sections[section_].centre_marks;
     for (const LaneRecord& lane : lanes) {
       if (!lane.border.empty()) check_border(lane, lanes);
-      LaneShape shape{.width = width_of(lane, inner_edge, outward),
+      LaneShape shape{.last_record_s = std::max(s_min_, s_max_ - record_rounding),
+                      .width = width_of(lane, inner_edge, outward),
                       .left_marks = holding(side == Side::right ? *inner_marks : lane.marks, s_min_, s_max_),
                       .right_marks = holding(side == Side::right ? lane.marks : *inner_marks, s_min_, s_max_),
                       .speeds = speeds_of(lane)};

@@ -134,7 +134,7 @@ Pose Map::pose(Waypoint at) const { return data_->centre(at).pose(lane(at.lane).
 
 Pose Map::centre_lane_pose(RoadId road, double s) const {
   const RoadShape& shape = data_->road_shapes[index_of(road)];
-  return shape.at(s, record_at(shape.lane_offset, s)).pose(true);
+  return shape.at(s, record_at(shape.lane_offset, s), s).pose(true);
 }
 
 double Map::width(Waypoint at) const { return data_->width(at); }

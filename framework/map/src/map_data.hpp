@@ -56,7 +56,8 @@ struct MapData {
   const RoadShape& shape_under(LaneId id) const { return road_shapes[index_of(lane(id).road)]; }
 
   TrackPoint centre(Waypoint at) const {
-    return shape_under(at.lane).at(at.s, record_at(lane_shapes[index_of(at.lane)].centre, at.s));
+    const LaneShape& shape = lane_shapes[index_of(at.lane)];
+    return shape_under(at.lane).at(at.s, record_at(shape.centre, at.s), std::min(at.s, shape.last_record_s));
   }
   const Cubic& width_record(Waypoint at) const {
     return record_at(lane_shapes[index_of(at.lane)].width, at.s);

@@ -41,7 +41,7 @@ struct Contact {
 /// Newton's method on the true centre, between the chord's ends.
 Contact refined(const MapData& map, const Foot& foot, Vec3 point) {
   constexpr int most_steps = 8;
-  constexpr double close_enough = 1e-4;
+  constexpr double close_enough = 1e-5;
   const CentrePoint& a = map.centre_lines[index_of(foot.lane)][foot.chord];
   const CentrePoint& b = map.centre_lines[index_of(foot.lane)][foot.chord + 1];
   const auto within = [&](double s) { return std::clamp(s, std::min(a.s, b.s), std::max(a.s, b.s)); };

@@ -59,6 +59,7 @@ class Placer {
   struct Axes {
     Vec3 origin;
     Vec2 forward;
+    double grade = 0;  ///< Of the road there.
   };
 
   double road_length() const { return map_.roads[index_of(road_)].length; }
@@ -67,19 +68,23 @@ class Placer {
   Axes axes_at(double s, double t, double z) const {
     const double inside = std::clamp(s, 0.0, road_length());
     const TrackPoint point = map_.road_shapes[index_of(road_)].at_t(inside, t);
-    return {point.position + with_z(point.reference.forward * (s - inside), z), point.reference.forward};
+    return {point.position + with_z(point.reference.forward * (s - inside), z), point.reference.forward,
+            point.rise};
   }
 
   Vec3 point_of(const Corner& corner, const Axes& axes, const ObjectMeasures& at) const {
-    if (!corner.on_road)
-      return axes.origin + with_z(rotated({corner.at.x, -corner.at.y}, axes.forward), corner.at.z);
+    if (!corner.on_road) {
+      // A crosswalk takes the road's grade along its own u axis, as it does in CARLA.
+      const double z = corner.at.z + (object_.crosswalk ? axes.grade * corner.at.x : 0);
+      return axes.origin + with_z(rotated({corner.at.x, -corner.at.y}, axes.forward), z);
+    }
     return axes_at(corner.at.x + at.s - object_.measures.s, corner.at.y + at.t - object_.measures.t,
                    corner.at.z)
         .origin;
   }
 
   void add_copy(const ObjectMeasures& at) {
-    Axes axes = axes_at(at.s, at.t, at.z_offset);
+    Axes axes = axes_at(at.s, at.t, object_.crosswalk ? 0 : at.z_offset);  // Paint lies on the road.
     axes.forward = rotated(direction(-object_.heading), axes.forward);
     for (const std::vector<Corner>& outline : object_.outlines) add_outline(outline, axes, at);
     if (!object_.outlines.empty() || (object_.crosswalk && at.length * at.width <= 0)) return;

@@ -113,8 +113,7 @@ CurvePoint Geometry::at(double road_s) const {
   const double along = road_s - s;
   const double inside = std::clamp(along, 0.0, length);
   const CurvePoint local = std::visit([&](const auto& curve) { return curve.at(inside); }, shape);
-  constexpr double rounding = 1e-6;
-  const bool moving = std::abs(along - inside) < rounding;
+  const bool moving = std::abs(along - inside) <= 2 * record_rounding;
   return {origin + rotated(local.position, forward), rotated(local.forward, forward), heading + local.heading,
           moving ? local.speed : 0, moving ? local.turn_rate : 0};
 }

@@ -7,9 +7,6 @@
 namespace roadtest {
 namespace {
 
-/// Exporters round, so a record meant for the next section can start this far before that section does.
-constexpr double rounding = 1e-6;
-
 double minimum(const Cubic& cubic, double s_min, double s_max) {
   double least = std::min(cubic.value(s_min), cubic.value(s_max));
   const double discriminant = cubic.c * cubic.c - 3 * cubic.d * cubic.b;
@@ -25,15 +22,15 @@ double minimum(const Cubic& cubic, double s_min, double s_max) {
 
 Profile add_profiles(const Profile& base, double factor, const Profile& term, double s_min, double s_max) {
   std::vector<double> starts{s_min};
-  append_starts(base, s_min + rounding, s_max - rounding, starts);
-  append_starts(term, s_min + rounding, s_max - rounding, starts);
+  append_starts(base, s_min + record_rounding, s_max - record_rounding, starts);
+  append_starts(term, s_min + record_rounding, s_max - record_rounding, starts);
   std::ranges::sort(starts);
   starts.erase(std::ranges::unique(starts).begin(), starts.end());
 
   Profile sum;
   sum.reserve(starts.size());
   for (const double s : starts) {
-    const double probe = s == s_min ? s + rounding : s;
+    const double probe = s == s_min ? s + record_rounding : s;
     const Cubic p = record_at(base, probe).from(s);
     const Cubic q = record_at(term, probe).from(s);
     sum.push_back({s, p.a + factor * q.a, p.b + factor * q.b, p.c + factor * q.c, p.d + factor * q.d});

@@ -5,6 +5,9 @@
 
 namespace roadtest {
 
+/// Exporters round, so a record that is meant to start with a section can start this far from it.
+inline constexpr double record_rounding = 1e-6;
+
 /// The last of `records` that starts at or before `s`, or else the first. They must be sorted, and not empty.
 template <class Record>
 const Record& record_at(const std::vector<Record>& records, double s) {

@@ -40,8 +40,8 @@ std::vector<MarkRecord> read_marks(const Element& lane, double section_s, bool o
   for (const Element& mark : lane.children("roadMark"))
     marks.push_back(read_mark(mark, section_s, on_left_lane));
   sort_by_s(marks);
-  constexpr double rounding = 1e-6;
-  if (marks.empty() || marks.front().s > section_s + rounding) marks.insert(marks.begin(), {.s = section_s});
+  if (marks.empty() || marks.front().s > section_s + record_rounding)
+    marks.insert(marks.begin(), {.s = section_s});
   return marks;
 }
 

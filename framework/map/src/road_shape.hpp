@@ -29,10 +29,10 @@ struct RoadShape {
   Profile elevation;
   Profile lane_offset;
 
-  /// The point at `offset`, where s runs along the reference line.
-  TrackPoint at(double s, const Cubic& offset) const {
-    const CurvePoint reference = record_at(plan_view, s).at(s);
-    const Cubic& height = record_at(elevation, s);
+  /// The point at `offset`, under the records that hold at `record_s`.
+  TrackPoint at(double s, const Cubic& offset, double record_s) const {
+    const CurvePoint reference = record_at(plan_view, record_s).at(s);
+    const Cubic& height = record_at(elevation, record_s);
     const double right = offset.value(s);
     return {with_z(reference.position + right_of(reference.forward) * right, height.value(s)),
             reference,
@@ -40,7 +40,7 @@ struct RoadShape {
             height.slope(s)};
   }
   /// The point at OpenDRIVE's road coordinates.
-  TrackPoint at_t(double s, double t) const { return at(s, {.a = -t}); }
+  TrackPoint at_t(double s, double t) const { return at(s, {.a = -t}, s); }
 };
 
 /// A mark's two sides are as seen toward larger s.
@@ -56,7 +56,8 @@ struct SpeedRecord {
 };
 
 struct LaneShape {
-  Profile centre;  ///< Its offset.
+  double last_record_s = 0;  ///< Just short of its end: what starts there belongs to the next section.
+  Profile centre;            ///< Its offset.
   Profile width;
   std::vector<MarkRecord> left_marks;  ///< Left and right are as seen toward larger s.
   std::vector<MarkRecord> right_marks;

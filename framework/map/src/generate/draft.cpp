@@ -158,14 +158,14 @@ class Writer {
                                             {"s", s},
                                             {"t", 0},
                                             {"zOffset", 0},
-                                            {"hdg", pi / 2},
+                                            {"hdg", 0},
                                             {"orientation", "none"},
-                                            {"length", 2 * half_length},
-                                            {"width", crosswalk_width}}),
+                                            {"length", crosswalk_width},
+                                            {"width", 2 * half_length}}),
                                        "outline");
     for (const Vec2 corner : {Vec2{-1, -1}, {1, -1}, {1, 1}, {-1, 1}, {-1, -1}}) {
       add(outline, "cornerLocal",
-          {{"u", corner.x * half_length}, {"v", corner.y * crosswalk_width / 2}, {"z", 0}});
+          {{"u", corner.x * crosswalk_width / 2}, {"v", corner.y * half_length}, {"z", 0}});
     }
   }
 

@@ -1,0 +1,1 @@
+roadtest_tests(map roadtest::map nlohmann_json::nlohmann_json)

@@ -16,10 +16,6 @@
 namespace roadtest {
 namespace {
 
-/// The mesh search goes from portal middle to portal middle and keeps one record a polygon, so it is not
-/// exact.
-constexpr double walk_allowance = 0.1;
-
 /// Why a search is not as it should be, as the rest of a sentence about "ego's route".
 using Complaint = std::optional<std::string>;
 
@@ -200,9 +196,9 @@ class OptimalSearches final : public SearchExpectation {
     }
     if (!least) return "reaches its goal, but Dijkstra finds no way there";
     const std::string bound =
-        fmt::format("within {} of the least, which is {:.1f}", percent(walk_allowance), *least);
+        fmt::format("within {} of the least, which is {:.1f}", percent(walk_cost_allowance), *least);
     seen_ = fmt::format("costs {:.1f}, {}", walk.cost, bound);
-    if (walk.cost <= *least * (1 + walk_allowance)) return std::nullopt;
+    if (walk.cost <= *least * (1 + walk_cost_allowance)) return std::nullopt;
     return fmt::format("to {} costs {:.1f}; expected {}", coordinates(walk.to.xy()), walk.cost, bound);
   }
 

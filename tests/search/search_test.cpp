@@ -85,7 +85,7 @@ TEST(Search, AZeroLimitForbidsItsOperationBeforeAnythingGrows) {
 
 TEST(Search, RefusesANegativeLimitAndAScoreThatIsNotANumber) {
   Search search;
-  for (const test::BudgetField& field : test::budget_fields) {
+  for (const BudgetField& field : budget_fields) {
     SearchBudget budget;
     budget.*field.allowed = -1;
     EXPECT_THAT([&] { search.run(Graph{}, {}, budget); },

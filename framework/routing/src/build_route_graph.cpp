@@ -19,6 +19,17 @@ constexpr double coarsest_resolution = 1000;
 /// No two points that round to one node are this far apart, in metres.
 constexpr double node_diameter = 2;
 
+/// Metres that CARLA's single precision cannot tell apart across a town. Many pieces are a whole number of
+/// steps long, or end on a half metre: without this margin, rounding would give parallel lanes different
+/// costs, and routes would change lane to save a sample.
+constexpr double grain = 3e-5;
+
+/// Halves go to the even metre, as in NumPy.
+double whole_metres(double value) {
+  const double half = std::floor(value) + 0.5;
+  return std::nearbyint(std::abs(value - half) < grain ? half : value) + 0.0;  // Adding 0 turns -0 into 0.
+}
+
 /// One pair of the topology, sampled.
 struct Piece {
   LaneId lane{};
@@ -45,7 +56,14 @@ class GraphBuilder {
   }
 
  private:
-  Vec3 position(Waypoint at) const { return map_.pose(at).position; }
+  /// Geometry records meet only to about a millimetre, so a lane's last s is read from the lane's own side.
+  Vec3 position(Waypoint at) const {
+    constexpr double inside = 1e-9;
+    const Lane& lane = map_.lane(at.lane);
+    return map_.pose({at.lane, std::max(lane.s_min, std::min(at.s, lane.s_max - inside))}).position;
+  }
+
+  bool within_a_step(Vec3 a, Vec3 b) const { return distance(a, b) <= graph_.resolution + grain; }
 
   /// Samples count from 1, as the entry is not one.
   Waypoint sample(LaneId lane, std::int64_t number) const {
@@ -60,14 +78,12 @@ class GraphBuilder {
   std::int64_t count_samples(LaneId lane, Vec3 end) const {
     const std::int64_t most = samples_that_fit(lane);
     std::int64_t count = 0;
-    while (count < most && distance(position(sample(lane, count + 1)), end) > graph_.resolution) ++count;
+    while (count < most && !within_a_step(position(sample(lane, count + 1)), end)) ++count;
     return count;
   }
 
   RouteNodeId node_at(Vec3 point) {
-    // Halves go to the even metre, as in NumPy. Adding 0 turns -0 into 0.
-    const Vec3 rounded =
-        Vec3{std::nearbyint(point.x), std::nearbyint(point.y), std::nearbyint(point.z)} + Vec3{};
+    const Vec3 rounded{whole_metres(point.x), whole_metres(point.y), whole_metres(point.z)};
     const auto [entry, is_new] =
         node_ids_.try_emplace({rounded.x, rounded.y, rounded.z}, id_at<RouteNodeId>(graph_.nodes.size()));
     if (is_new) graph_.nodes.push_back({.position = rounded});
@@ -88,7 +104,7 @@ class GraphBuilder {
     Piece piece{.lane = pair.from.lane, .end = pair.to};
     const Vec3 entry = position(pair.from);
     const Vec3 end = position(pair.to);
-    if (distance(entry, end) > graph_.resolution) {
+    if (!within_a_step(entry, end)) {
       piece.samples = count_samples(piece.lane, end);
     } else {
       const std::vector<Waypoint> ahead = map_.next(pair.from, graph_.resolution);

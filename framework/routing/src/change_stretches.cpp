@@ -1,53 +1,65 @@
 #include "change_stretches.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 namespace roadtest {
 namespace {
 
-constexpr double probe_spacing = 1;  ///< Metres of s between looks at the mark and the neighbour's width.
-constexpr int bisections = 30;       ///< Which find the end of a stretch to a nanometre.
+constexpr double probe_spacing = 2;  ///< Metres of s between looks at the neighbour's width.
+constexpr int bisections = 31;       ///< Which find where it gets too narrow to a nanometre.
 
-/// The point nearest to `barred` that is still allowed.
-template <class Allowed>
-double boundary(const Allowed& is_allowed, double allowed, double barred) {
-  for (int i = 0; i < bisections; ++i) {
-    const double middle = (allowed + barred) / 2;
-    (is_allowed(middle) ? allowed : barred) = middle;
+/// The parts of a lane whose mark may be crossed to that side, into a driving lane of the same direction.
+std::vector<Stretch> crossable_stretches(const Map& map, LaneId id, Side side) {
+  const Lane& lane = map.lane(id);
+  std::vector<double> cuts{0, lane.length()};
+  for (const double s : map.mark_starts(id, side))
+    cuts.push_back(std::clamp(lane.progress(s), 0.0, lane.length()));
+  std::ranges::sort(cuts);
+
+  std::vector<Stretch> stretches;
+  for (std::size_t i = 1; i < cuts.size(); ++i) {
+    const Stretch part{cuts[i - 1], cuts[i]};
+    if (part.from == part.to || !map.lane_change({id, lane.s_after((part.from + part.to) / 2)}, side))
+      continue;
+    if (stretches.empty() || stretches.back().to != part.from) stretches.push_back(part);
+    stretches.back().to = part.to;
   }
-  return allowed;
+  return stretches;
 }
 
-bool has_neighbour_to_enter(const Map& map, const Lane& lane, Side side) {
-  const std::optional<LaneId> id = side == Side::left ? lane.left : lane.right;
-  return id && driving_lanes.contains(map.lane(*id).type) && map.lane(*id).with_s == lane.with_s;
+/// Appends the parts of `within` where the lane is wide enough to change into.
+void add_wide_parts(const Map& map, LaneId id, Stretch within, std::vector<Stretch>& parts) {
+  const auto is_wide = [&](double progress) {
+    return map.width({id, map.lane(id).s_after(progress)}) >= narrowest_lane_to_enter;
+  };
+  const auto last_wide = [&](double wide, double narrow) {
+    for (int i = 0; i < bisections; ++i) {
+      const double middle = (wide + narrow) / 2;
+      (is_wide(middle) ? wide : narrow) = middle;
+    }
+    return wide;
+  };
+
+  bool was_wide = is_wide(within.from);
+  if (was_wide) parts.push_back(within);
+  for (double before = within.from; before < within.to;) {
+    const double here = std::min(before + probe_spacing, within.to);
+    const bool wide = is_wide(here);
+    if (wide && !was_wide) parts.push_back({last_wide(here, before), within.to});
+    if (!wide && was_wide) parts.back().to = last_wide(before, here);
+    was_wide = wide;
+    before = here;
+  }
 }
 
 }  // namespace
 
 std::vector<Stretch> change_stretches(const Map& map, LaneId id, Side side) {
   const Lane& lane = map.lane(id);
-  if (lane.junction || !has_neighbour_to_enter(map, lane, side)) return {};
-  const auto is_allowed = [&](double progress) {
-    const std::optional<Waypoint> target = map.lane_change({id, lane.s_after(progress)}, side);
-    return target && map.width(*target) >= narrowest_lane_to_enter;
-  };
-
+  if (lane.junction) return {};
   std::vector<Stretch> stretches;
-  bool inside = false;
-  double last = 0;
-  const auto probes = static_cast<std::int64_t>(std::ceil(lane.length() / probe_spacing));
-  for (std::int64_t i = 0; i <= probes; ++i) {
-    const double here = std::min(static_cast<double>(i) * probe_spacing, lane.length());
-    if (const bool allowed = is_allowed(here); allowed && !inside) {
-      stretches.push_back({boundary(is_allowed, here, last), lane.length()});
-      inside = true;
-    } else if (!allowed && inside) {
-      stretches.back().to = boundary(is_allowed, last, here);
-      inside = false;
-    }
-    last = here;
+  for (const Stretch& crossable : crossable_stretches(map, id, side)) {
+    add_wide_parts(map, *(side == Side::left ? lane.left : lane.right), crossable, stretches);
   }
   std::erase_if(stretches, [](const Stretch& s) { return s.from + shortest_lane_change > s.to; });
   return stretches;

@@ -3,19 +3,16 @@
 #include <fmt/format.h>
 
 #include "roadtest/base/diagnostic.hpp"
+#include "roadtest/search/budget_fields.hpp"
 
 namespace roadtest {
 
 void check_budget(const SearchBudget& budget) {
-  const auto check = [](SearchLimit limit, std::int64_t value) {
-    if (value >= 0) return;
-    throw InputError(fmt::format("a search's budget of {} is {}; it cannot be negative", name(limit), value));
-  };
-  check(SearchLimit::nodes, budget.nodes);
-  check(SearchLimit::expansions, budget.expansions);
-  check(SearchLimit::queue, budget.queue);
-  check(SearchLimit::pops, budget.pops);
-  check(SearchLimit::edges, budget.edges);
+  for (const BudgetField& field : budget_fields) {
+    if (budget.*field.allowed >= 0) continue;
+    throw InputError(fmt::format("a search's budget of {} is {}; it cannot be negative", name(field.limit),
+                                 budget.*field.allowed));
+  }
 }
 
 }  // namespace roadtest

@@ -23,6 +23,9 @@ struct ExpectRoute {
 
 enum class RouteOracle : std::uint8_t { dijkstra, floyd_warshall };
 
+/// The share by which a walk may cost more than the least: the mesh search keeps one way into each polygon.
+inline constexpr double walk_cost_allowance = 0.1;
+
 /// Each route that the actor planned can be driven and costs the least, and each "unreachable" is true.
 /// A search that ran out of budget fails.
 struct RouteOptimal {

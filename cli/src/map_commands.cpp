@@ -1,7 +1,123 @@
-#include "command.hpp"
+#include <ostream>
+
+#include <fmt/core.h>
+
+#include "common_arguments.hpp"
+#include "map_info.hpp"
+#include "map_query.hpp"
+#include "output.hpp"
+#include "roadtest/dsl/load.hpp"
+#include "roadtest/report/map_svg.hpp"
+#include "roadtest/report/text.hpp"
+#include "roadtest/routing/route_planner.hpp"
+#include "town_argument.hpp"
 
 namespace roadtest::cli {
+namespace {
 
-Commands map_commands() { return {}; }
+class Info final : public Command {
+ public:
+  Arguments arguments() override {
+    return town_.arguments() +
+           Arguments{{"--json FILE", &json_.path, "Write it as JSON; - is standard output"}};
+  }
+
+  int run(const Console& console) override {
+    const auto town = town_.load(console);
+    const MapInfo info(*town);
+    if (!json_.is_standard()) console.out << printable(info.text());
+    json_.write(console, [&](std::ostream& out) { out << info.json(); });
+    return all_held;
+  }
+
+ private:
+  TownArgument town_;
+  Output json_;
+};
+
+class Query final : public Command {
+ public:
+  Arguments arguments() override { return town_.arguments(); }
+
+  int run(const Console& console) override {
+    answer_queries(*town_.load(console), console.in, console.out);
+    return all_held;
+  }
+
+ private:
+  TownArgument town_;
+};
+
+class Draw final : public Command {
+ public:
+  Arguments arguments() override {
+    return town_.arguments() +
+           Arguments{{"-o,--out FILE", &svg_.path, "The SVG file; - is standard output", true},
+                     {"--around PLACE", &around_, "Draw only what is near this place"},
+                     {"--radius METRES", &radius_, "How near; by default, 50"},
+                     {"--mesh", &mesh_, "Add the walkers' mesh"},
+                     {"--from PLACE", &from_, "Add the route from this place"},
+                     {"--to PLACE", &to_, "To this one"}};
+  }
+
+  int run(const Console& console) override {
+    if (from_.empty() != to_.empty()) throw InputError("a route needs both --from and --to");
+    if (radius_ && around_.empty()) throw InputError("--radius needs --around");
+    svg_.check();
+    const auto town = town_.load(console);
+    MapDrawing drawing;
+    if (!around_.empty()) drawing.view = view(town->map());
+    if (mesh_) drawing.mesh = &town->mesh();
+    if (!from_.empty()) drawing.route = route(*town);
+    svg_.write(console, [&](std::ostream& out) { write_svg(town->map(), drawing, out); });
+    if (!drawing.route || drawing.route->report.status == SearchStatus::success) return all_held;
+    console.err << fmt::format("roadtest: the route is {}, so only its ends are drawn\n",
+                               name(drawing.route->report.status));
+    return something_failed;
+  }
+
+ private:
+  Location location(const Map& map, const std::string& option, const std::string& place) {
+    return locate(map, parse_place(option, place, town_.maps.towns()));
+  }
+
+  Bounds view(const Map& map) {
+    constexpr double smallest = 1;
+    constexpr double largest = 1e6;
+    const double radius = radius_.value_or(50);
+    if (radius < smallest || radius > largest) {
+      throw InputError({.file = "--radius"},
+                       fmt::format("{:g} is not from {:.0f} to {:.0f} m", radius, smallest, largest));
+    }
+    const Vec2 middle = location(map, "--around", around_).pose.position.xy();
+    return Bounds{middle, middle}.grown(radius);
+  }
+
+  Route route(const Town& town) {
+    const Waypoint from = location(town.map(), "--from", from_).waypoint;
+    return RoutePlanner(town).plan(from, location(town.map(), "--to", to_).waypoint);
+  }
+
+  TownArgument town_;
+  Output svg_;
+  std::string around_;
+  std::optional<double> radius_;
+  bool mesh_ = false;
+  std::string from_;
+  std::string to_;
+};
+
+}  // namespace
+
+Commands map_commands() {
+  return {
+      {"map info", "Count what a map holds", "roadtest map info town", std::make_shared<Info>()},
+      {"map draw", "Draw a map with the ids and stations that places are written in",
+       "roadtest map draw town -o town.svg --from '{road: 1, lane: -1, s: 10}' --to '{spawn_point: 9}'",
+       std::make_shared<Draw>()},
+      {"map query", "Answer each JSON line on standard input: poses, waypoints, routes and walks",
+       R"(echo '{"op": "nearest", "at": [50, 2, 0]}' | roadtest map query town)", std::make_shared<Query>()},
+  };
+}
 
 }  // namespace roadtest::cli

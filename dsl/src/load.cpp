@@ -122,6 +122,13 @@ std::shared_ptr<const Town> find_town(const std::string& map, TownCache& towns) 
   return read_map(parse_option("the map", map), context);
 }
 
+Place parse_place(const std::string& option, std::string_view text, TownCache& towns) {
+  const LoadOptions options;
+  const CaseInfo info;
+  Context context{towns, options, info};
+  return place().read(parse_option(option, text), context);
+}
+
 std::vector<Expectations> load_expectations(const fs::path& file, TownCache& towns,
                                             const LoadOptions& options) {
   DraftReader reader(towns, options);

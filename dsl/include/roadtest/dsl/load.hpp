@@ -9,6 +9,7 @@
 
 #include "roadtest/dsl/options.hpp"
 #include "roadtest/runner/case.hpp"
+#include "roadtest/runner/place.hpp"
 #include "roadtest/runner/town_cache.hpp"
 
 /// From YAML and Lua to cases. The TownCache must outlive the cases that are made with it.
@@ -30,6 +31,9 @@ std::vector<Case> parse_cases(std::string_view text, const std::filesystem::path
 
 /// The town for a path, a name, or a generator in YAML such as `{grid: {blocks: [3, 3]}}`.
 std::shared_ptr<const Town> find_town(const std::string& map, TownCache& towns);
+
+/// A place in YAML, as the value of the option that messages then name.
+Place parse_place(const std::string& option, std::string_view text, TownCache& towns);
 
 /// What a file expects of Frames that come from elsewhere.
 struct Expectations {

@@ -1,0 +1,99 @@
+#include "map_info.hpp"
+
+#include <array>
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "roadtest/model/nav_mesh.hpp"
+#include "roadtest/routing/route_planner.hpp"
+
+namespace roadtest::cli {
+namespace {
+
+std::string_view name(SignalKind kind) {
+  constexpr std::array names{"light", "pedestrian_light", "stop", "yield", "speed_limit", "other"};
+  return names.at(index_of(kind));
+}
+
+std::string in_words(const MapInfo::Counts& counts) {
+  std::string words;
+  for (const auto& [word, count] : counts)
+    words += fmt::format("{}{} {}", words.empty() ? "" : ", ", count, word);
+  return words.empty() ? "0" : words;
+}
+
+}  // namespace
+
+MapInfo::MapInfo(const TownView& town) : map(town.map()) {
+  for (std::size_t i = 0; i < map.lanes().size(); ++i) {
+    const Lane& lane = map.lanes()[i];
+    ++lanes[name(lane.type)];
+    if (driving_lanes.contains(lane.type)) driving_length += lane.length();
+    for (const CentrePoint& point : map.centre_line(id_at<LaneId>(i))) bounds.include(point.position.xy());
+  }
+  if (lanes.empty()) bounds.include({});
+  for (const Signal& signal : map.signals()) ++signals[name(signal.kind)];
+
+  const RouteGraph& graph = town.route_graph(RoutePlannerOptions{}.resolution);
+  nodes = graph.nodes.size();
+  for (const RouteNode& node : graph.nodes) edges += node.edges.size();
+  loose_ends = graph.loose_ends.size();
+
+  polygons = town.mesh().polygon_count();
+  islands = town.mesh().island_count(Crossing::anywhere);
+  islands_by_crosswalks = town.mesh().island_count(Crossing::crosswalks);
+}
+
+std::string MapInfo::text() const {
+  std::string text;
+  const auto row = [&](std::string_view label, const auto& value) {
+    text += fmt::format("{:<16}{}\n", label, value);
+  };
+  row("Map", map.name());
+  row("Extent", fmt::format("x {:.0f} to {:.0f} m, y {:.0f} to {:.0f} m", bounds.low.x, bounds.high.x,
+                            bounds.low.y, bounds.high.y));
+  row("Roads", map.roads().size());
+  row("Junctions", map.junctions().size());
+  row("Lane pieces", in_words(lanes));
+  row("Driving length", fmt::format("{:.2f} km", driving_length / 1000));
+  row("Signals", in_words(signals));
+  row("Controllers", map.controllers().size());
+  row("Crosswalks", map.crosswalks().size());
+  row("Objects", map.objects().size());
+  row("Spawn points", map.spawn_points().size());
+  row("Route graph", fmt::format("{} nodes, {} edges, {} loose ends", nodes, edges, loose_ends));
+  row("Mesh polygons", polygons);
+  row("Mesh islands", fmt::format("{} for walkers who cross anywhere, {} for those who keep to crosswalks",
+                                  islands, islands_by_crosswalks));
+  return text;
+}
+
+std::string MapInfo::json() const {
+  using Json = nlohmann::ordered_json;
+  Json warnings = Json::array();
+  for (const Diagnostic& warning : map.warnings()) {
+    warnings.push_back({{"line", warning.where.line}, {"message", warning.message}});
+  }
+  const Json info{
+      {"format", 1},
+      {"name", map.name()},
+      {"geo_reference", map.geo_reference()},
+      {"extent", {{"x", {bounds.low.x, bounds.high.x}}, {"y", {bounds.low.y, bounds.high.y}}}},
+      {"roads", map.roads().size()},
+      {"junctions", map.junctions().size()},
+      {"lanes", lanes},
+      {"driving_length", driving_length},
+      {"signals", signals},
+      {"controllers", map.controllers().size()},
+      {"crosswalks", map.crosswalks().size()},
+      {"objects", map.objects().size()},
+      {"spawn_points", map.spawn_points().size()},
+      {"route_graph", {{"nodes", nodes}, {"edges", edges}, {"loose_ends", loose_ends}}},
+      {"mesh",
+       {{"polygons", polygons}, {"islands", islands}, {"islands_by_crosswalks", islands_by_crosswalks}}},
+      {"warnings", warnings}};
+  return info.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace roadtest::cli

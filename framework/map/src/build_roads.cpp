@@ -66,6 +66,9 @@ class SectionBuilder {
       shape.centre = add(inner_edge, outward / 2, shape.width);
       inner_edge = add(inner_edge, outward, shape.width);
       inner_marks = &lane.marks;
+      const std::size_t details =
+          shape.centre.size() + shape.left_marks.size() + shape.right_marks.size() + shape.speeds.size();
+      source_.add_details(static_cast<double>(details), lane.where, record_.road.id);
       map_.lane_shapes.push_back(std::move(shape));
       map_.lanes.push_back(
           {.road = road_,

@@ -5,7 +5,7 @@ namespace roadtest {
 std::optional<std::string_view> builtin_map(std::string_view name) {
   if (name != "town") return std::nullopt;
   return
-#include "town.inc"
+#include "town.xodr.inc"
       ;
 }
 

@@ -53,7 +53,7 @@ void turn_round(std::vector<CentrePoint>& line) {
 /// Samples one lane after another, as finely as each needs.
 class Sampler {
  public:
-  Sampler(const MapRecords& records, const Source& source, const MapData& map)
+  Sampler(const MapRecords& records, Source& source, const MapData& map)
       : records_(records), source_(source), map_(map) {}
 
   std::vector<CentrePoint> centre_line(LaneId id) {
@@ -107,10 +107,7 @@ class Sampler {
         std::max(span / longest_chord, std::sqrt(chord_error(first, last) / estimated_tolerance));
     const auto parts = static_cast<int>(std::min({most_parts, std::ceil(needed), span / shortest_chord}));
     if (parts <= 1) {
-      if (++points_ > map_limits::centre_points) {
-        fail(fmt::format("makes the map too detailed: the limit is {} points on lane centres",
-                         map_limits::centre_points));
-      }
+      source_.add_details(1, road().where, road().road.id);
       line_.back().curvature = mean_curvature(first.point, last.point);
       line_.push_back(last.point);
       return;
@@ -147,24 +144,24 @@ class Sampler {
             record.slope(s)};
   }
 
+  const RoadRecord& road() const { return records_.roads[index_of(map_.lane(lane_).road)]; }
+
   [[noreturn]] void fail(std::string_view cause) const {
-    const Lane& lane = map_.lane(lane_);
-    const RoadRecord& road = records_.roads[index_of(lane.road)];
-    source_.fail(road.where, fmt::format("road {}: lane {} {}", road.road.id, lane.number, cause));
+    source_.fail(road().where,
+                 fmt::format("road {}: lane {} {}", road().road.id, map_.lane(lane_).number, cause));
   }
 
   const MapRecords& records_;
-  const Source& source_;
+  Source& source_;
   const MapData& map_;
   LaneId lane_{};
   std::vector<double> breaks_;
   std::vector<CentrePoint> line_;
-  std::size_t points_ = 0;  ///< Of all lanes so far.
 };
 
 }  // namespace
 
-void sample_centre_lines(const MapRecords& records, const Source& source, MapData& map) {
+void sample_centre_lines(const MapRecords& records, Source& source, MapData& map) {
   Sampler sampler(records, source, map);
   map.centre_lines.reserve(map.lanes.size());
   for (std::size_t i = 0; i < map.lanes.size(); ++i)

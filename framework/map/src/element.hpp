@@ -40,6 +40,11 @@ class Element {
   [[noreturn]] void fail(std::string_view cause) const { source_->fail(offset(), in_context(cause)); }
   void warn(std::string_view cause) const { source_->warn(offset(), in_context(cause)); }
 
+  /// For a `<road>`: see `Source::add_details`.
+  void add_details(std::size_t count) const {
+    source_->add_details(static_cast<double>(count), offset(), text("id"));
+  }
+
  private:
   std::string in_context(std::string_view cause) const;
   double to_number(const char* attribute, std::string_view written) const;

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "build.hpp"
-#include "map_limits.hpp"
 #include "read.hpp"
 #include "roadtest/base/files.hpp"
 #include "roadtest/base/text.hpp"
@@ -33,14 +32,14 @@ Element root_of(const pugi::xml_document& document, const pugi::xml_parse_result
 }  // namespace
 
 Map load_opendrive(const std::filesystem::path& file) {
-  return parse_opendrive(read_file(file, map_limits::file_bytes), file.string());
+  return parse_opendrive(read_file(file, largest_map_file), file.string());
 }
 
 Map parse_opendrive(std::string_view xml, const std::string& file_name) {
   pugi::xml_document document;
   const pugi::xml_parse_result parsed = document.load_buffer(xml.data(), xml.size());
   // pugixml's offsets count bytes of UTF-8, so they find a line only in a file that is UTF-8.
-  Source source(file_name, parsed.encoding == pugi::encoding_utf8 ? xml : "");
+  Source source(file_name, parsed.encoding == pugi::encoding_utf8 ? xml : "", xml.size());
   MapRecords records = read_records(root_of(document, parsed, source));
   document.reset();
 
@@ -50,6 +49,7 @@ Map parse_opendrive(std::string_view xml, const std::string& file_name) {
   build_roads(records, source, *map);
   sample_centre_lines(records, source, *map);
   link_lanes(records, source, *map);
+  warn_of_gaps(records, source, *map);
   place_signals(records, source, *map);
   place_objects(records, source, *map);
   index_chords(*map);

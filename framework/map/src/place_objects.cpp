@@ -32,11 +32,14 @@ ObjectMeasures between(const ObjectMeasures& a, const ObjectMeasures& b, double 
 /// Puts one object of the file, with its repeats, on its road.
 class Placer {
  public:
-  Placer(const ObjectRecord& object, RoadId road, const Source& source, MapData& map)
+  Placer(const ObjectRecord& object, RoadId road, Source& source, MapData& map)
       : object_(object), road_(road), source_(source), map_(map) {}
 
   void place() {
-    if (object_.repeats.empty()) add_copy(object_.measures);
+    if (object_.repeats.empty()) {
+      count_copies(1);
+      add_copy(object_.measures);
+    }
     for (const RepeatRecord& repeat : object_.repeats) {
       const double first = std::max(repeat.first.s, 0.0);
       const double span = std::min(repeat.last.s, road_length()) - first;
@@ -47,7 +50,7 @@ class Placer {
       }
       constexpr double rounding = 1e-9;
       const double gaps = repeat.spacing == 0 ? 0 : span / repeat.spacing + rounding;
-      require_room(gaps);
+      count_copies(gaps + 1);
       for (int i = 0; i <= static_cast<int>(gaps); ++i) {
         add_copy(between(repeat.first, repeat.last, first + i * repeat.spacing));
       }
@@ -102,7 +105,7 @@ class Placer {
       height = std::max(height, corner.height);
     }
     if (!object_.crosswalk) return add_box(points, axes, height > 0 ? height : at.height);
-    require_room(1);
+
     if (points.size() >= 3) map_.crosswalks.push_back({road_, std::clamp(at.s, 0.0, road_length()), points});
   }
 
@@ -116,7 +119,7 @@ class Placer {
       bottom = std::min(bottom, point.z);
     }
     if (height < least_height || local.low == local.high) return;
-    require_room(1);
+
     const Vec2 middle = axes.origin.xy() + rotated(lerp(local.low, local.high, 0.5), axes.forward);
     map_.objects.push_back({object_.id,
                             object_.name,
@@ -128,6 +131,7 @@ class Placer {
 
   void add_barrier(const RepeatRecord& repeat, double first, double span) {
     const auto pieces = static_cast<int>(std::ceil(span / barrier_piece));
+    count_copies(pieces);
     for (int i = 0; i < pieces; ++i) {
       const ObjectMeasures a = between(repeat.first, repeat.last, first + span * i / pieces);
       const ObjectMeasures b = between(repeat.first, repeat.last, first + span * (i + 1) / pieces);
@@ -145,10 +149,13 @@ class Placer {
     fail(fmt::format("is not within {:g} km of the origin", map_limits::coordinate / 1000));
   }
 
-  void require_room(double count) const {
-    if (count + static_cast<double>(map_.objects.size() + map_.crosswalks.size()) <= map_limits::objects)
-      return;
-    fail(fmt::format("makes too many objects: the limit is {}", map_limits::objects));
+  /// Each copy has its own corners and its own names.
+  void count_copies(double copies) const {
+    constexpr std::size_t corners_of_a_box = 4;
+    std::size_t each = corners_of_a_box +
+                       (object_.id.size() + object_.name.size() + object_.type.size()) / sizeof(CentrePoint);
+    for (const std::vector<Corner>& outline : object_.outlines) each += outline.size();
+    source_.add_details(copies * static_cast<double>(each), object_.where, map_.roads[index_of(road_)].id);
   }
 
   [[noreturn]] void fail(std::string_view cause) const {
@@ -158,13 +165,13 @@ class Placer {
 
   const ObjectRecord& object_;
   RoadId road_;
-  const Source& source_;
+  Source& source_;
   MapData& map_;
 };
 
 }  // namespace
 
-void place_objects(const MapRecords& records, const Source& source, MapData& map) {
+void place_objects(const MapRecords& records, Source& source, MapData& map) {
   for (std::size_t i = 0; i < records.roads.size(); ++i) {
     for (const ObjectRecord& object : records.roads[i].objects)
       Placer(object, id_at<RoadId>(i), source, map).place();

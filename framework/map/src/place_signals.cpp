@@ -204,12 +204,21 @@ void add_controllers(const MapRecords& records, Source& source, MapData& map) {
 }  // namespace
 
 void place_signals(const MapRecords& records, Source& source, MapData& map) {
+  std::size_t counted = 0;
+  const auto count_new_lines = [&](const RoadRecord& road) {
+    source.add_details(static_cast<double>(map.signal_lines.size() - counted), road.where, road.road.id);
+    counted = map.signal_lines.size();
+  };
   for (std::size_t i = 0; i < records.roads.size(); ++i) {
-    for (const SignalRecord& signal : records.roads[i].signals) add_signal(map, id_at<RoadId>(i), signal);
+    for (const SignalRecord& signal : records.roads[i].signals) {
+      add_signal(map, id_at<RoadId>(i), signal);
+      count_new_lines(records.roads[i]);
+    }
   }
   for (std::size_t i = 0; i < records.roads.size(); ++i) {
     for (const ReferenceRecord& reference : records.roads[i].references) {
       add_reference(map, id_at<RoadId>(i), reference, source);
+      count_new_lines(records.roads[i]);
     }
   }
   merge_lines(map);

@@ -109,6 +109,12 @@ CurvePoint CubicCurve::at(double s) const {
           cross(first, second) / (speed * speed) * rate};
 }
 
+std::size_t Geometry::knot_count() const {
+  if (const auto* spiral = std::get_if<Spiral>(&shape)) return spiral->knot_count();
+  if (const auto* curve = std::get_if<CubicCurve>(&shape)) return curve->knot_count();
+  return 0;
+}
+
 CurvePoint Geometry::at(double road_s) const {
   const double along = road_s - s;
   const double inside = std::clamp(along, 0.0, length);

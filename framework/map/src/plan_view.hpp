@@ -35,6 +35,7 @@ class Spiral {
   Spiral(double start_curvature, double end_curvature, double length);
 
   CurvePoint at(double s) const;
+  std::size_t knot_count() const { return knots_.size(); }
 
  private:
   struct Knot {
@@ -59,6 +60,7 @@ class CubicCurve {
   static CubicCurve graph_of(Cubic v, double length);
 
   CurvePoint at(double s) const;
+  std::size_t knot_count() const { return parameter_.size(); }
   double true_length() const { return true_length_; }
 
  private:
@@ -79,6 +81,7 @@ struct Geometry {
   std::variant<Line, Arc, Spiral, CubicCurve> shape;
 
   CurvePoint at(double road_s) const;
+  std::size_t knot_count() const;
 };
 
 }  // namespace roadtest

@@ -96,7 +96,10 @@ std::vector<LaneRecord> read_side(const Element& section, double s, Side side) {
 }
 
 /// A section that is marked `singleSide` lets the other side's lanes run on through it.
-std::vector<LaneRecord> run_on(std::vector<LaneRecord>& earlier) {
+std::vector<LaneRecord> run_on(const Element& road, std::vector<LaneRecord>& earlier) {
+  for (const LaneRecord& lane : earlier) {
+    road.add_details(lane.width.size() + lane.border.size() + lane.marks.size() + lane.speeds.size());
+  }
   std::vector<LaneRecord> lanes = earlier;
   for (LaneRecord& lane : earlier) lane.successors = {lane.number};
   for (LaneRecord& lane : lanes) lane.predecessors = {lane.number};
@@ -118,8 +121,8 @@ std::vector<SectionRecord> read_sections(const Element& road, double length) {
     SectionRecord section{s, read_side(element, s, Side::left), read_side(element, s, Side::right),
                           read_marks(element.child("center").child("lane"), s, false)};
     if (element.text("singleSide") == "true" && !sections.empty()) {
-      if (!element.child("left")) section.left = run_on(sections.back().left);
-      if (!element.child("right")) section.right = run_on(sections.back().right);
+      if (!element.child("left")) section.left = run_on(road, sections.back().left);
+      if (!element.child("right")) section.right = run_on(road, sections.back().right);
     }
     sections.push_back(std::move(section));
   }

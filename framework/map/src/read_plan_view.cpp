@@ -69,6 +69,7 @@ std::vector<Geometry> read_plan_view(const Element& road, double length) {
   std::vector<Geometry> plan_view;
   for (const Element& geometry : road.child("planView").children("geometry")) {
     plan_view.push_back(read_geometry(geometry));
+    road.add_details(plan_view.back().knot_count());
   }
   if (plan_view.empty()) road.fail("it has no <planView> with a <geometry>");
   sort_by_s(plan_view);

@@ -9,6 +9,20 @@
 
 namespace roadtest {
 
+Source::Source(std::string name, std::string_view text, std::size_t file_bytes)
+    : name_(std::move(name)),
+      text_(text),
+      most_details_(map_limits::details + file_bytes / map_limits::bytes_per_further_detail) {}
+
+void Source::add_details(double count, FileOffset where, std::string_view road) {
+  details_ += count;
+  if (details_ <= static_cast<double>(most_details_)) return;
+  fail(where,
+       fmt::format("road {}: the map is too detailed: the limit for a file of this size is {} points on "
+                   "curves, lane records, stop lines and objects' corners",
+                   road, most_details_));
+}
+
 void Source::fail(FileOffset where, std::string message) const {
   throw InputError(position(where), std::move(message));
 }

@@ -8,7 +8,7 @@
 
 #include "roadtest/geometry/units.hpp"
 
-/// Maps that need no download. docs/maps.md gives their road, lane and signal ids.
+/// Maps that need no download. docs/built-in-maps.md gives their road, lane and signal ids.
 namespace roadtest {
 
 /// A two-way street: road "1", which starts at the origin and heads along x.

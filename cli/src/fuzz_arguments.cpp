@@ -1,0 +1,36 @@
+#include "fuzz_arguments.hpp"
+
+#include <fmt/core.h>
+
+#include "output.hpp"
+#include "roadtest/base/files.hpp"
+
+namespace roadtest::cli {
+
+Arguments FuzzArguments::arguments() {
+  return Arguments{{"--runs N", &runs_, fmt::format("{}, or as many as --time allows", default_runs_)},
+                   {"--time,--time-limit SECONDS", &seconds_, "Stop after this long"},
+                   {"--seed N", &seed_, "For the search"},
+                   {"-o,--out DIR", &out_, "Where findings are saved; by default, findings"}} +
+         jobs_.arguments();
+}
+
+std::int64_t FuzzArguments::checked_runs() const {
+  constexpr std::uint64_t most = 1'000'000'000;
+  if (runs_ && (*runs_ == 0 || *runs_ > most)) {
+    throw InputError({.file = "--runs"}, fmt::format("expected from 1 to {}, but found {}", most, *runs_));
+  }
+  if (seconds_ && *seconds_ <= 0) throw InputError({.file = "--time"}, "expected more than 0 seconds");
+  check_folder(out_);
+  return static_cast<std::int64_t>(runs_.value_or(seconds_ ? most : default_runs_));
+}
+
+std::filesystem::path FuzzArguments::save(const std::string& name, std::string_view text) const {
+  std::filesystem::path path = std::filesystem::path(out_) / name;
+  OutputFile file(path);
+  file.stream() << text;
+  file.commit();
+  return path;
+}
+
+}  // namespace roadtest::cli

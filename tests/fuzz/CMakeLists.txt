@@ -1,0 +1,1 @@
+roadtest_tests(fuzz roadtest::cli)

@@ -1,0 +1,2 @@
+roadtest_benchmark(search roadtest::routing)
+roadtest_benchmark(budget roadtest::routing)

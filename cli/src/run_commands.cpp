@@ -50,6 +50,7 @@ class Run final : public Command {
     std::vector<Case> cases = load_suite(as_paths(paths_), maps_.towns(), scenarios_.for_console(console));
     add_rerun_commands(cases, scenarios_.as_given() + maps_.as_given());
     cases = select(std::move(cases), selection);
+    if (scenarios_.options.update_traces) require_own_traces(cases);
 
     Reports reports(reports_, console, cases.size(), selection.shard);
     SuiteOptions options{.jobs = jobs_.count()};

@@ -67,11 +67,10 @@ std::string as_text(const Description& trace) {
   add("holds", listed(trace.holdings(), "and"));
   if (trace.recording != nullptr) {
     add("layout", fmt::format("{}{}", trace.recording->wide_vectors ? "0.10" : "0.9",
-                              trace.recording->late_poses ? ", with poses one frame late" : ""));
+                              trace.recording->late_poses ? ", with vehicles one frame late" : ""));
     const auto lights = trace.recorded(RecordedActor::Kind::light);
     const bool untied = lights > 0 && !trace.header.evidence.lights;
-    add("lights",
-        fmt::format("{}{}", lights, untied ? ", which need the map: see --map and --map-path" : ""));
+    add("lights", fmt::format("{}{}", lights, untied ? ", not tied to the signals of a map" : ""));
   }
   std::vector<std::string> events;
   for (const auto& [kind, count] : summary.events) events.push_back(fmt::format("{} {}", count, kind));

@@ -25,7 +25,34 @@ class TraceRecorder final : public Observer {
   std::unique_ptr<TraceWriter> writer_;
 };
 
+/// None for a case that cannot be built, which its run will report.
+std::vector<Check> checks_in(const Case& test) {
+  try {
+    return test.build().checks;
+  } catch (const InputError&) {
+    return {};
+  }
+}
+
 }  // namespace
+
+void require_own_traces(std::span<const Case> cases) {
+  std::map<std::string, const Case*> writers;
+  for (const Case& test : cases) {
+    for (const Check& check : checks_in(test)) {
+      if (check.writes.empty()) continue;
+      const std::filesystem::path file =
+          std::filesystem::weakly_canonical(std::filesystem::absolute(check.writes));
+      const Case* first = writers.emplace(lower_case(file.string()), &test).first->second;
+      if (first == &test) continue;
+      throw InputError(
+          check.source,
+          fmt::format("\"{}\" and \"{}\" would both write {}; give each its own file, with {{name}} for "
+                      "a parameter, or choose one with --filter",
+                      first->info.name, test.info.name, check.writes));
+    }
+  }
+}
 
 ObserverFactory record_traces(const std::filesystem::path& folder, std::span<const Case> cases) {
   const OutputFile trial(folder / "trial.trace");

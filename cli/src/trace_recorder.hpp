@@ -11,4 +11,7 @@ namespace roadtest::cli {
 /// the folder cannot be written.
 ObserverFactory record_traces(const std::filesystem::path& folder, std::span<const Case> cases);
 
+/// Throws InputError when two of the cases would write the same trace under `--update-traces`.
+void require_own_traces(std::span<const Case> cases);
+
 }  // namespace roadtest::cli

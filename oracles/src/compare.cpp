@@ -62,18 +62,23 @@ class Renews final : public Expectation {
 
 }  // namespace
 
+bool renews(const MatchesTrace& options) {
+  if (!options.update) return false;
+  std::error_code ignored;
+  if (!std::filesystem::exists(options.file, ignored)) return true;
+  return options.actors.empty() && options.whole && !options.offset &&
+         trace_format(options.file) != TraceFormat::carla;
+}
+
 std::unique_ptr<Expectation> expect(const MatchesTrace& options, const Setting& setting) {
-  std::error_code error;
-  const bool exists = std::filesystem::exists(options.file, error);
-  // No run can bring back a recording, or the part of a file that was not compared.
-  const bool renewable = options.actors.empty() && options.whole && !options.offset;
-  if (options.update && (!exists || (renewable && trace_format(options.file) != TraceFormat::carla))) {
+  if (renews(options)) {
     const Map& map = setting.town.map();
     return std::make_unique<Renews>(
         options.file,
         TraceHeader{.map = map.name(), .signals = signal_ids(map), .evidence = setting.evidence});
   }
-  if (!exists && !error) {
+  std::error_code error;
+  if (!std::filesystem::exists(options.file, error) && !error) {
     throw InputError(fmt::format("there is no trace {}; --update-traces writes it", options.file.string()));
   }
   return std::make_unique<Matches>(options);

@@ -1,5 +1,7 @@
 #include "vocabulary/claims.hpp"
 
+#include <utility>
+
 #include <fmt/core.h>
 
 #include "lua/hook.hpp"
@@ -124,7 +126,9 @@ Word<Check> hook() {
 
 Word<Check> fails() {
   const auto read = [](const Node& node, Context& context) {
+    const bool was_inside = std::exchange(context.inside_fails, true);
     Check inner = expectation().read(node, context);
+    context.inside_fails = was_inside;
     return Check{
         .make = [options = Fails{inner.make}](const Setting& setting) { return expect(options, setting); },
         .gauge = std::move(inner.gauge)};

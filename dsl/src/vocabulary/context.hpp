@@ -37,6 +37,7 @@ struct Context {
   bool any_actor = false;             ///< The Frames come from elsewhere, so any name may be among them.
   std::set<std::string> whole_parameters{};  ///< Those that stand where a whole number must.
   bool names_programs = false;
+  bool inside_fails = false;
   std::shared_ptr<Script> script{};
 };
 

@@ -23,7 +23,9 @@ Options initial_options(const Context& context) {
   Options options;
   if constexpr (std::is_same_v<Options, ObeysSpeedLimit>)
     options.limits_from_signs = context.quirks.limits_from_signs;
-  if constexpr (std::is_same_v<Options, MatchesTrace>) options.update = context.options.update_traces;
+  // A run that must differ from a trace is not the one to renew it.
+  if constexpr (std::is_same_v<Options, MatchesTrace>)
+    options.update = context.options.update_traces && !context.inside_fails;
   return options;
 }
 
@@ -36,7 +38,10 @@ Word<Check> holds_when(std::string name, std::string help, const Keys<Options>& 
     if (is_short) shorthand.set(keys.fields().front().name, node);
     const Options options =
         keys.read(is_short ? shorthand : node, context, initial_options<Options>(context));
-    return Check{.make = [options](const Setting& setting) { return expect(options, setting); }};
+    Check check{.make = [options](const Setting& setting) { return expect(options, setting); }};
+    if constexpr (std::is_same_v<Options, MatchesTrace>)
+      check.writes = renews(options) ? options.file.string() : "";
+    return check;
   };
   return {std::move(name), std::move(help), {either({keys.fields().front().shape, keys.shape()}), read}};
 }
@@ -203,11 +208,30 @@ std::vector<Word<Check>> walker_rows() {
   };
 }
 
+/// A path in which `{name}` stands for a parameter, so that each case of a sweep has a file of its own.
+Form<std::filesystem::path> path_for_case() {
+  return {path().shape, [](Node node, Context& context) {
+            for (const Parameter& parameter : context.info.parameters) {
+              std::string value = parameter.text;
+              std::erase_if(value, [](char letter) {
+                return std::string_view(" /\\:\"").find(letter) != std::string_view::npos;
+              });
+              const std::string mark = "{" + parameter.name + "}";
+              for (std::size_t at = 0; (at = node.text.find(mark, at)) != std::string::npos;
+                   at += value.size())
+                node.text.replace(at, mark.size(), value);
+            }
+            return read_path(node);
+          }};
+}
+
 Word<Check> matches_trace() {
   return holds_when<MatchesTrace>(
       "matches_trace", "The run stays near a stored trace. `run --update-traces` writes that.",
       {
-          key("file", &MatchesTrace::file, path(), "A trace, a CARLA recording or a CSV log.").required(),
+          key("file", &MatchesTrace::file, path_for_case(),
+              "A trace, a CARLA recording or a CSV log. `{name}` in it stands for that parameter.")
+              .required(),
           key("position", &MatchesTrace::position, metres(), "How far an actor may be from it."),
           key("speed", &MatchesTrace::speed, speed(), "How far its speed may be.").by_default("0.1 m/s"),
           key("heading", &MatchesTrace::heading, angle(not_negative), "How far its yaw may be.")

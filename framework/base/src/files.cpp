@@ -5,7 +5,7 @@
 #include <system_error>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include "roadtest/base/diagnostic.hpp"
@@ -60,7 +60,8 @@ OutputFile::OutputFile(fs::path file) : file_(std::move(file)) {
   if (error) throw failure(file_, "write", error);
   const fs::file_status status = fs::symlink_status(file_, error);
   if (!fs::exists(status) || fs::is_regular_file(status)) {
-    draft_ = file_.parent_path() / fmt::format(".{}.{}.part", file_.filename().string(), getpid());
+    draft_ = file_.parent_path() /
+             fmt::format(".{}.{}.{}.part", file_.filename().string(), getpid(), fmt::ptr(this));
   }
   stream_.open(draft_.empty() ? file_ : draft_, std::ios::binary);
   if (!stream_) throw failure(file_, "write", last_error());

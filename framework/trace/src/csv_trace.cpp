@@ -180,7 +180,7 @@ class CsvReader final : public TraceReader {
   bool read(Draft& draft) {
     if (!pending_) return false;
     Frame& frame = draft.frame;
-    draft.step = pending_->time - frame.time;
+    draft.step = draft.vehicle_step = pending_->time - frame.time;
     frame.tick = ticks_++;
     frame.time = pending_->time;
     for (ActorState& state : frame.actors) state.present = false;

@@ -25,6 +25,7 @@ void MotionEstimator::take_draft() {
   frame_.events = draft.events;
   given_ = ahead_.given;
   step_ = ahead_.step;
+  vehicle_step_ = ahead_.vehicle_step;
 }
 
 std::optional<MotionEstimator::Step> MotionEstimator::step_of(std::size_t actor) const {
@@ -36,9 +37,12 @@ std::optional<MotionEstimator::Step> MotionEstimator::step_of(std::size_t actor)
     }
     return step;
   };
-  const std::optional<Step> last = between(behind_[actor], frame_.actors[actor], step_);
+  const bool is_vehicle = frame_.cast[actor].kind == ActorKind::vehicle;
+  const std::optional<Step> last =
+      between(behind_[actor], frame_.actors[actor], is_vehicle ? vehicle_step_ : step_);
   if (last || !*has_ahead_) return last;
-  return between(frame_.actors[actor], ahead_.frame.actors[actor], ahead_.step);
+  return between(frame_.actors[actor], ahead_.frame.actors[actor],
+                 is_vehicle ? ahead_.vehicle_step : ahead_.step);
 }
 
 void MotionEstimator::complete(std::size_t actor) {

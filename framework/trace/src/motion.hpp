@@ -20,6 +20,7 @@ struct Draft {
   Frame frame;
   std::vector<Given> given;  ///< By ActorId.
   double step = 0;           ///< The seconds from the poses of the Draft before to these.
+  double vehicle_step = 0;   ///< The same for vehicles, whose poses may be late.
 };
 
 /// Makes Frames of Drafts, by working out the motion that they leave out. It comes from the step that led
@@ -53,6 +54,7 @@ class MotionEstimator {
   Frame frame_;
   std::vector<Given> given_;
   double step_ = 0;
+  double vehicle_step_ = 0;
   Draft ahead_;
   std::optional<bool> has_ahead_;  ///< Nothing before the first read.
 };

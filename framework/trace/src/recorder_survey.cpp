@@ -12,8 +12,8 @@
 namespace roadtest::recorder {
 namespace {
 
-/// Old servers store a pose one frame late, and no file names its server. With uneven steps the poses tell:
-/// speeds are smooth only when each move is divided by the step that it really took.
+/// Old servers store a vehicle's pose one frame late, and no file names its server. With uneven steps the
+/// poses tell: speeds are smooth only when each move is divided by the step that it really took.
 class LagDetector {
  public:
   struct Track {
@@ -126,10 +126,8 @@ class Surveyor {
       }
       Entry& entry = found->second;
       entry.pose = pose;
-      const auto kind = survey_.facts.actors[entry.index].kind;
-      if (kind == RecordedActor::Kind::vehicle || kind == RecordedActor::Kind::walker) {
+      if (survey_.facts.actors[entry.index].kind == RecordedActor::Kind::vehicle)
         lag_.add(entry.track, pose.position);
-      }
     }
   }
 

@@ -133,8 +133,8 @@ class RecordingReader final : public Recording {
 
   void advance_clock(Draft& draft) {
     const double step = ticks_ == 0 ? 0 : records_.time - draft.frame.time;
-    draft.step = facts().late_poses ? last_step_ : step;
-    last_step_ = step;
+    draft.vehicle_step = facts().late_poses ? draft.step : step;
+    draft.step = step;
     draft.frame.tick = ticks_++;
     draft.frame.time = records_.time;
   }
@@ -226,7 +226,6 @@ class RecordingReader final : public Recording {
   recorder::FrameRecords records_;
   std::vector<std::pair<ActorId, std::optional<ActorId>>> pairs_;
   std::int64_t ticks_ = 0;
-  double last_step_ = 0;
   MotionEstimator motion_;
 };
 

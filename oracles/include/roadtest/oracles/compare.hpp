@@ -25,6 +25,10 @@ struct MatchesTrace {
   bool whole = true;  ///< Whether both must last equally long. If not, only the time that they share counts.
 };
 
+/// Whether `update` is carried out. No run can bring back a recording, or the part of a file that is not
+/// compared, so those are kept.
+bool renews(const MatchesTrace& options);
+
 /// Throws InputError when the file cannot be read or, with `update`, written.
 std::unique_ptr<Expectation> expect(const MatchesTrace& options, const Setting& setting);
 

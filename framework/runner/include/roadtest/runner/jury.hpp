@@ -26,6 +26,7 @@ struct Check {
   SourcePosition source{};
   std::optional<Gauge> gauge{};
   bool reported_when_held = true;
+  std::string writes{};  ///< The file that judging replaces, if any.
 };
 
 /// How one check came out.

@@ -86,7 +86,7 @@ struct RecordingFacts {
   std::int64_t date = 0;      ///< Seconds since 1970.
   bool wide_vectors = false;  ///< The layout of CARLA 0.10.
   bool velocities = false;    ///< Without them, Frames have those that the poses imply.
-  /// Each pose is the one of the frame before, as on old servers. Frames keep the stored times.
+  /// Each vehicle's pose is the one of the frame before, as on old servers. Frames keep the stored times.
   bool late_poses = false;
   std::vector<RecordedActor> actors;     ///< In the order of their first appearance.
   std::map<int, std::uint64_t> packets;  ///< How many there are of each id.

@@ -1,0 +1,1 @@
+roadtest_tests(trace roadtest::trace nlohmann_json::nlohmann_json)

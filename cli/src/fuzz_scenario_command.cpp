@@ -10,6 +10,7 @@
 #include "output.hpp"
 #include "roadtest/fuzz/scenario_findings.hpp"
 #include "roadtest/report/console.hpp"
+#include "roadtest/report/html.hpp"
 #include "roadtest/report/progress.hpp"
 #include "roadtest/report/text.hpp"
 
@@ -69,12 +70,14 @@ Json to_json(const std::vector<Fuzzed>& all) {
 class FuzzScenario final : public Command {
  public:
   Arguments arguments() override {
-    return Arguments{{"FILE", &file_, "A scenario with ranges, lists or traffic"},
-                     {"--runs N", &runs_, "For each scenario; 1000, or as many as --time allows"},
-                     {"--time,--time-limit SECONDS", &seconds_, "Stop after this long"},
-                     {"--seed N", &seed_, "For the search"},
-                     {"-o,--out DIR", &out_, "Where findings are saved; by default, findings"},
-                     {"--json FILE", &json_.path, "Write the summary as JSON; - is standard output"}} +
+    return Arguments{
+               {"FILE", &file_, "A scenario with ranges, lists or traffic"},
+               {"--runs N", &runs_, "For each scenario; 1000, or as many as --time allows"},
+               {"--time,--time-limit SECONDS", &seconds_, "Stop after this long"},
+               {"--seed N", &seed_, "For the search"},
+               {"-o,--out DIR", &out_, "Where findings are saved; by default, findings"},
+               {"--json FILE", &json_.path, "Write the summary as JSON; - is standard output"},
+               {"--html FILE", &html_.path, "Write a page that plots the runs and replays the findings"}} +
            jobs_.arguments() + scenarios_.arguments() + maps_.arguments() + cluster_.arguments();
   }
 
@@ -91,6 +94,7 @@ class FuzzScenario final : public Command {
       if (Interruption::signalled()) break;
     }
     maps_.print_warnings(console);
+    html_.write(console, [&](std::ostream& out) { write_page(out, scenarios, all); });
     json_.write(console, [&](std::ostream& out) {
       out << to_json(all).dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
     });
@@ -105,7 +109,10 @@ class FuzzScenario final : public Command {
                        fmt::format("expected from 1 to {}, but found {}", most_runs, *runs_));
     }
     if (seconds_ && *seconds_ <= 0) throw InputError({.file = "--time"}, "expected more than 0 seconds");
+    if (json_.wanted() && json_.path == html_.path)
+      throw InputError(fmt::format("--json and --html cannot both write {}", json_.path));
     json_.check();
+    html_.check();
     check_folder(out_);
   }
 
@@ -126,8 +133,9 @@ class FuzzScenario final : public Command {
 
   Fuzzed search(const ScenarioTemplate& scenario, const Evaluator& evaluate, const Interruption& interruption,
                 const Console& console) const {
-    std::ostream& out = json_.is_standard() ? console.err : console.out;
-    ConsoleReport printer(out, console.err, {.colour = console.colour && !json_.is_standard()});
+    const bool is_diverted = json_.is_standard() || html_.is_standard();
+    std::ostream& out = is_diverted ? console.err : console.out;
+    ConsoleReport printer(out, console.err, {.colour = console.colour && !is_diverted});
     Progress progress(console.progress ? &console.err : nullptr);
     Fuzzed fuzzed{.name = scenario.name()};
 
@@ -150,6 +158,29 @@ class FuzzScenario final : public Command {
     return fuzzed;
   }
 
+  /// Each finding runs once more, for its replay.
+  void write_page(std::ostream& out, std::span<const ScenarioTemplate> scenarios,
+                  std::span<const Fuzzed> all) const {
+    constexpr std::array outcomes{"passed", "failed", "untested", "invalid"};
+    HtmlReport page;
+    const std::array recorder{page.recorder()};
+    std::size_t cases = 0;
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      const auto& [name, report, saved] = all[i];
+      std::vector<Trial> trials;
+      for (const Sample& sample : report.samples)
+        trials.push_back({sample.values, outcomes.at(index_of(sample.kind))});
+      page.add_search(name, report.space.parameters, trials);
+      for (std::size_t found = 0; found < saved.size(); ++found) {
+        const Finding& finding = report.findings[found];
+        CaseResult result = run_case(scenarios[i].vary(finding.variation), recorder, cases++);
+        result.info = as_reported(finding, saved[found]).info;
+        page.add(result);
+      }
+    }
+    page.write(out);
+  }
+
   CaseResult as_reported(const Finding& finding, const fs::path& saved) const {
     CaseResult result{.info = finding.result.info, .outcomes = {finding.failure}};
     std::string values;
@@ -169,6 +200,7 @@ class FuzzScenario final : public Command {
   std::uint64_t seed_ = 1;
   std::string out_ = "findings";
   Output json_;
+  Output html_;
   JobsArgument jobs_;
   ScenarioArguments scenarios_;
   MapArguments maps_;

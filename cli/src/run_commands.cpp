@@ -31,6 +31,19 @@ void add_rerun_commands(std::vector<Case>& cases, const std::string& options) {
   }
 }
 
+/// Observers see only local runs, so the first failures that come from elsewhere run here once more.
+std::function<void(CaseResult)> running_failures_again(std::span<const Case> cases,
+                                                       std::span<const ObserverFactory> observers,
+                                                       const std::function<void(CaseResult)>& report) {
+  constexpr int most_runs = 20;
+  return [=, index = std::size_t{0}, runs = 0](CaseResult result) mutable {
+    if (!observers.empty() && result.status() == CaseStatus::failed && ++runs <= most_runs)
+      run_case(cases[index], observers, index);
+    ++index;
+    report(std::move(result));
+  };
+}
+
 class Run final : public Command {
  public:
   Arguments arguments() override {
@@ -53,11 +66,12 @@ class Run final : public Command {
     if (scenarios_.options.update_traces) require_own_traces(cases);
 
     Reports reports(reports_, console, cases.size(), selection.shard);
-    SuiteOptions options{.jobs = jobs_.count()};
+    SuiteOptions options{.jobs = jobs_.count(), .observers = reports.observers()};
     if (!traces_.empty()) options.observers.push_back(record_traces(traces_, cases));
     const auto report = [&](CaseResult result) { reports.add(std::move(result)); };
     if (const auto cluster = cluster_.open(console, options.jobs)) {
-      run_on_cluster(*cluster, cases, recipes_of(cases, scenarios_.options), maps_.towns(), report);
+      run_on_cluster(*cluster, cases, recipes_of(cases, scenarios_.options), maps_.towns(),
+                     running_failures_again(cases, options.observers, report));
     } else {
       run_suite(cases, options, report);
     }

@@ -18,6 +18,7 @@ class TraceTown final : public TownView {
   explicit TraceTown(std::string why_not) : why_not_(std::move(why_not)) {}
 
   bool found() const { return town_ != nullptr; }
+  const std::string& why_not() const { return why_not_; }
   /// Throws InputError unless it was found.
   const Town& town() const;
 

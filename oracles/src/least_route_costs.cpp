@@ -94,6 +94,47 @@ std::optional<std::int64_t> LeastRouteCosts::between(Waypoint from, Waypoint to)
   return tables_->paths->least(tables_->links_from(across), ways_out);
 }
 
+/// Goes from lane to lane, each time over a link from which the rest costs just what remains.
+std::vector<RouteLeg> LeastRouteCosts::legs_between(Waypoint from, Waypoint to) const {
+  const Map& map = tables_->map;
+  const std::optional<std::int64_t> least = between(from, to);
+  if (!least) return {};
+
+  struct Step {
+    Waypoint at;
+    std::int64_t remaining = 0;
+    std::vector<RouteLeg> legs{};
+  };
+  // Links that cost nothing could lead in a ring, so this backtracks, and enters no lane twice.
+  std::vector<Step> open{{from, *least}};
+  std::vector<bool> entered(map.lanes().size());
+  while (!open.empty()) {
+    const Step step = std::move(open.back());
+    open.pop_back();
+    const Foothold start{step.at.lane, map.lane(step.at.lane).progress(step.at.s)};
+    for (const Foothold& at : across_from(map, tables_->graph, start)) {
+      const Lane& lane = map.lane(at.lane);
+      const auto legs_to = [&](double s) {
+        std::vector<RouteLeg> legs = step.legs;
+        if (at.lane != start.lane) {
+          legs.push_back(
+              {start.lane, step.at.s, map.lane(start.lane).s_after(at.progress - shortest_lane_change)});
+        }
+        legs.push_back({at.lane, lane.s_after(at.progress), s});
+        return legs;
+      };
+      if (at.lane == to.lane && at.progress <= lane.progress(to.s)) return legs_to(to.s);
+      for (const RouteLink& link : tables_->graph.lane(at.lane).links) {
+        const Waypoint entry{link.to, map.lane(link.to).entry_s()};
+        if (entered[index_of(link.to)] || between(entry, to) != step.remaining - link.cost) continue;
+        entered[index_of(link.to)] = true;
+        open.push_back({entry, step.remaining - link.cost, legs_to(lane.exit_s())});
+      }
+    }
+  }
+  return {};
+}
+
 /// The vertices are the loose ends, from the last, and then the nodes.
 struct LeastGraphCosts::Tables {
   std::int64_t loose_ends = 0;

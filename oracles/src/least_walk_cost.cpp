@@ -34,8 +34,9 @@ std::optional<std::uint32_t> polygon_at(const NavMesh& mesh, Vec3 end, Crossing 
 
 /// A vertex for each end of the walk and each portal, and a step between any two on one polygon. The planner
 /// keeps one way into each polygon; this graph keeps them all, so it can be a little cheaper.
-Graph portal_graph(const NavMesh& mesh, const Walk& walk, std::uint32_t first, std::uint32_t last) {
-  std::vector<Vec3> places{walk.from, walk.to};
+Graph portal_graph(const NavMesh& mesh, const Walk& walk, std::uint32_t first, std::uint32_t last,
+                   std::vector<Vec3>& places) {
+  places = {walk.from, walk.to};
   std::vector<std::vector<std::size_t>> vertices_on(mesh.polygon_count());
   vertices_on[first].push_back(start_vertex);
   vertices_on[last].push_back(goal_vertex);
@@ -64,6 +65,11 @@ Graph portal_graph(const NavMesh& mesh, const Walk& walk, std::uint32_t first, s
 }  // namespace
 
 std::optional<double> least_walk_cost(const NavMesh& mesh, const Walk& walk) {
+  const std::optional<LeastWalk> least = least_walk(mesh, walk);
+  return least ? std::optional(least->cost) : std::nullopt;
+}
+
+std::optional<LeastWalk> least_walk(const NavMesh& mesh, const Walk& walk) {
   const bool has_corridor = !walk.polygons.empty();
   const auto first = polygon_at(mesh, walk.from, walk.crossing,
                                 has_corridor ? std::optional(walk.polygons.front()) : std::nullopt);
@@ -72,12 +78,23 @@ std::optional<double> least_walk_cost(const NavMesh& mesh, const Walk& walk) {
                                ends_at_goal ? std::optional(walk.polygons.back()) : std::nullopt);
   if (!first || !last) return std::nullopt;
 
-  const Graph graph = portal_graph(mesh, walk, *first, *last);
+  std::vector<Vec3> places;
+  const Graph graph = portal_graph(mesh, walk, *first, *last, places);
+  std::vector<std::size_t> before(num_vertices(graph));
   std::vector<double> costs(num_vertices(graph));
-  boost::dijkstra_shortest_paths_no_color_map(
-      graph, start_vertex,
-      boost::weight_map(get(&Step::cost, graph)).distance_map(costs.data()).distance_inf(infinity));
-  return costs[goal_vertex] < infinity ? std::optional(costs[goal_vertex]) : std::nullopt;
+  boost::dijkstra_shortest_paths_no_color_map(graph, start_vertex,
+                                              boost::weight_map(get(&Step::cost, graph))
+                                                  .distance_map(costs.data())
+                                                  .predecessor_map(before.data())
+                                                  .distance_inf(infinity));
+  if (costs[goal_vertex] == infinity) return std::nullopt;
+
+  LeastWalk least{costs[goal_vertex], {walk.to}};
+  for (std::size_t vertex = goal_vertex; vertex != start_vertex; vertex = before[vertex]) {
+    least.points.push_back(places[before[vertex]]);
+  }
+  std::ranges::reverse(least.points);
+  return least;
 }
 
 }  // namespace roadtest

@@ -80,6 +80,7 @@ Json json_of(const CaseResult& result) {
             {"time", result.time},
             {"trace_hash", or_null(!result.trace_hash.empty(), result.trace_hash)},
             {"expectations", Json::array()}};
+  if (info.scenario != info.name) json["scenario"] = info.scenario;
   for (const Parameter& parameter : info.parameters) {
     std::visit([&](const auto& value) { json["params"][parameter.name] = value; }, parameter.value);
   }
@@ -100,7 +101,7 @@ Parameter parameter_in(const std::string& name, const Json& value) {
 
 CaseResult result_in(const Json& json) {
   CaseResult result{.info = {.name = json.at("name"),
-                             .scenario = json.at("name"),
+                             .scenario = json.value("scenario", json.at("name")),
                              .file = json.at("file"),
                              .tags = json.value("tags", std::vector<std::string>()),
                              .seed = json.at("seed"),

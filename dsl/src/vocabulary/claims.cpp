@@ -82,17 +82,34 @@ class Scripted final : public Expectation {
   std::unique_ptr<Expectation> inner_;
 };
 
+/// Gives what `measure` has already answered for a Frame. A Lua function may keep state, so a plot must not
+/// call it.
+Measure tap(Measure& measure) {
+  struct Answer {
+    std::int64_t tick = 0;
+    std::optional<double> value;
+  };
+  const auto last = std::make_shared<Answer>();
+  measure.evaluate = [last, evaluate = std::move(measure.evaluate)](const Frame& frame) {
+    *last = {frame.tick, evaluate(frame)};
+    return last->value;
+  };
+  return {measure.text,
+          [last](const Frame& frame) { return last->tick == frame.tick ? last->value : std::nullopt; }};
+}
+
 template <class Options>
 Word<Check> claim(std::string name, std::string help) {
   const Keys<WrittenClaim> keys = claim_keys();
   const auto read = [keys](const Node& node, Context& context) {
-    const Options options{read_claim(keys, node, context)};
-    Check check{.make = [options, script = context.script](const Setting& setting) {
+    Options options{read_claim(keys, node, context)};
+    Check check;
+    if (auto* bounded = std::get_if<Bounded>(&options.that))
+      check.gauge = {tap(bounded->value), bounded->above, bounded->below};
+    check.make = [options, script = context.script](const Setting& setting) {
       script->use(setting);
       return std::make_unique<Scripted>(script, expect(options, setting));
-    }};
-    if (const auto* bounded = std::get_if<Bounded>(&options.that))
-      check.gauge = {bounded->value, bounded->above, bounded->below};
+    };
     return check;
   };
   return {std::move(name), std::move(help), {either({condition().shape, keys.shape()}), read}};

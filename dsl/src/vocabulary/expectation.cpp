@@ -4,6 +4,7 @@
 
 #include "roadtest/oracles/collisions.hpp"
 #include "roadtest/oracles/compare.hpp"
+#include "roadtest/oracles/gauges.hpp"
 #include "roadtest/oracles/lane_keeping.hpp"
 #include "roadtest/oracles/progress.hpp"
 #include "roadtest/oracles/routes.hpp"
@@ -29,6 +30,18 @@ Options initial_options(const Context& context) {
   return options;
 }
 
+template <class Options>
+std::optional<Gauge> gauge_for(const Options& options, const Context& context) {
+  std::optional<Bounded> bounded;
+  if constexpr (requires { gauge_of(options); }) {
+    bounded = gauge_of(options);
+  } else if constexpr (requires { gauge_of(options, context.town->map()); }) {
+    if (context.town) bounded = gauge_of(options, context.town->map());
+  }
+  if (!bounded) return std::nullopt;
+  return Gauge{std::move(bounded->value), bounded->above, bounded->below};
+}
+
 /// A row whose options go to `expect`. A lone value stands for its first key.
 template <class Options>
 Word<Check> holds_when(std::string name, std::string help, const Keys<Options>& keys) {
@@ -38,7 +51,8 @@ Word<Check> holds_when(std::string name, std::string help, const Keys<Options>& 
     if (is_short) shorthand.set(keys.fields().front().name, node);
     const Options options =
         keys.read(is_short ? shorthand : node, context, initial_options<Options>(context));
-    Check check{.make = [options](const Setting& setting) { return expect(options, setting); }};
+    Check check{.make = [options](const Setting& setting) { return expect(options, setting); },
+                .gauge = gauge_for(options, context)};
     if constexpr (std::is_same_v<Options, MatchesTrace>)
       check.writes = renews(options) ? options.file.string() : "";
     return check;

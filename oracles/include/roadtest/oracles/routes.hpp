@@ -49,6 +49,8 @@ class LeastRouteCosts {
 
   /// Nothing when there is no route. Throws std::overflow_error for a cost past 64 bits.
   std::optional<std::int64_t> between(Waypoint from, Waypoint to) const;
+  /// A route that costs so much, with each lane change as early as can be; empty when there is none.
+  std::vector<RouteLeg> legs_between(Waypoint from, Waypoint to) const;
 
  private:
   struct Tables;

@@ -32,4 +32,12 @@ std::unique_ptr<Expectation> expect(const WalkerEvents& events, const Setting& s
 /// and in the unit of `Walk::cost`, by Boost.Graph's Dijkstra. Nothing when there is no way.
 std::optional<double> least_walk_cost(const NavMesh& mesh, const Walk& walk);
 
+struct LeastWalk {
+  double cost = 0;
+  std::vector<Vec3> points;  ///< Its ends, and the middles of the portals between.
+};
+
+/// The same, with a way that costs so much.
+std::optional<LeastWalk> least_walk(const NavMesh& mesh, const Walk& walk);
+
 }  // namespace roadtest

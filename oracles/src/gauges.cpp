@@ -1,0 +1,157 @@
+#include "roadtest/oracles/gauges.hpp"
+
+#include <algorithm>
+
+#include "footprint.hpp"
+#include "motion.hpp"
+#include "roadtest/geometry/point_grid.hpp"
+#include "roadtest/geometry/units.hpp"
+#include "subjects.hpp"
+
+namespace roadtest {
+namespace {
+
+using Reading = std::optional<double>;
+
+constexpr auto least = [](double a, double b) { return std::min(a, b); };
+constexpr auto most = [](double a, double b) { return std::max(a, b); };
+
+/// Calls `meter.begin(frame)`, and gives the `worse` of `meter.read(frame, actor)` over those present.
+template <class Meter, class Worse>
+Measure measured(std::string text, Subjects subjects, Meter meter, Worse worse) {
+  return {std::move(text), [subjects = std::move(subjects), meter, worse](const Frame& frame) mutable {
+            if constexpr (requires { meter.begin(frame); }) meter.begin(frame);
+            Reading worst;
+            for (const ActorId actor : subjects.update(frame)) {
+              const Reading reading = frame.state(actor).present ? meter.read(frame, actor) : std::nullopt;
+              if (reading) worst = worse(*reading, worst.value_or(*reading));
+            }
+            return worst;
+          }};
+}
+
+Subjects movers(const std::string& actor) { return {actor, {ActorKind::vehicle, ActorKind::walker}}; }
+Subjects vehicles(const std::string& actor) { return {actor, {ActorKind::vehicle}}; }
+
+struct GoalMeter {
+  std::optional<Vec2> fixed;
+  PerActor<std::optional<Vec2>> goals{};
+
+  void begin(const Frame& frame) {
+    for (const Event& event : frame.events) {
+      const auto* set = std::get_if<GoalSet>(&event.what);
+      if (set != nullptr && event.actor) goals[*event.actor] = set->goal.xy();
+    }
+  }
+
+  Reading read(const Frame& frame, ActorId actor) {
+    const std::optional<Vec2> goal = fixed ? fixed : goals[actor];
+    return goal ? Reading(distance(frame.state(actor).pose.position.xy(), *goal)) : std::nullopt;
+  }
+};
+
+struct ClearanceMeter {
+  static constexpr double sight = 30;
+
+  std::vector<PointGrid::Entry> origins;
+  PointGrid grid{2 * sight};
+
+  void begin(const Frame& frame) {
+    origins.clear();
+    for (std::uint32_t i = 0; i < frame.actors.size(); ++i) {
+      if (frame.actors[i].present) origins.push_back({frame.actors[i].pose.position.xy(), i});
+    }
+    grid.assign(origins);
+  }
+
+  Reading read(const Frame& frame, ActorId actor) const {
+    const Box body = frame.body(actor);
+    const bool is_walker = frame.info(actor).kind == ActorKind::walker;
+    double nearest = infinity;
+    grid.for_each_within(body.centre.xy(), sight, [&](std::uint32_t item) {
+      if (item == index_of(actor) || (is_walker && frame.cast[item].kind == ActorKind::walker)) return;
+      nearest = std::min(nearest, clearance(body, frame.body(id_at<ActorId>(item))));
+    });
+    return nearest < infinity ? Reading(nearest) : std::nullopt;
+  }
+};
+
+struct StandstillMeter {
+  double speed = 0;
+  PerActor<std::optional<double>> since{};
+
+  Reading read(const Frame& frame, ActorId vehicle) {
+    std::optional<double>& start = since[vehicle];
+    if (ground_speed(frame.state(vehicle)) >= speed) {
+      start.reset();
+    } else if (!start) {
+      start = frame.time;
+    }
+    return frame.time - start.value_or(frame.time);
+  }
+};
+
+struct FootprintMeter {
+  const Map* map = nullptr;
+  WrongGround ground{};
+  PerActor<Footprint> footprints{};
+
+  Reading read(const Frame& frame, ActorId vehicle) {
+    return std::max(0.0, footprints[vehicle].share_on(ground, *map, frame, vehicle).value_or(0));
+  }
+};
+
+struct JaywalkMeter {
+  const Map* map = nullptr;
+  bool wanted = false;
+  std::vector<Vec2> outline{};
+
+  Reading read(const Frame& frame, ActorId walker) {
+    const Vec3 here = frame.state(walker).pose.position;
+    if (!wanted || map->lane_under(here, {LaneType::sidewalk}) || !map->lane_under(here, roadway_lanes))
+      return std::nullopt;
+    double nearest = infinity;
+    for (const Crosswalk& crosswalk : map->crosswalks()) {
+      outline.clear();
+      for (const Vec3& corner : crosswalk.outline) outline.push_back(corner.xy());
+      nearest = std::min(nearest, distance(outline, here.xy()));
+    }
+    return nearest < infinity ? Reading(nearest) : std::nullopt;
+  }
+};
+
+}  // namespace
+
+Bounded gauge_of(const Arrives& options) {
+  return {.value = measured("Distance to the goal", movers(options.actor), GoalMeter{options.to}, most),
+          .below = options.radius};
+}
+
+Bounded gauge_of(const NoCollision& options) {
+  return {.value = measured("Clearance", movers(options.actor), ClearanceMeter{}, least), .above = 0};
+}
+
+Bounded gauge_of(const NotBlocked& options) {
+  return {.value = measured("Time at rest", vehicles(options.actor), StandstillMeter{options.speed}, most),
+          .below = options.duration};
+}
+
+Bounded gauge_of(const StaysOnRoad& options, const Map& map) {
+  const FootprintMeter meter{&map, WrongGround::off_roadway};
+  return {.value = measured("Share off the road", vehicles(options.actor), meter, most),
+          .below = options.max_share};
+}
+
+Bounded gauge_of(const KeepsDirection& options, const Map& map) {
+  const FootprintMeter meter{&map, WrongGround::oncoming};
+  return {.value = measured("Share on oncoming lanes", vehicles(options.actor), meter, most),
+          .below = options.max_share};
+}
+
+Bounded gauge_of(const Crosses& options, const Map& map) {
+  const JaywalkMeter meter{&map, options.only_at_crosswalk};
+  return {.value = measured("Distance to a crosswalk", {options.actor, {ActorKind::walker}}, meter, most),
+          .below = options.tolerance};
+}
+
+}  // namespace roadtest

@@ -1,0 +1,62 @@
+// Everything on the page is built by these, so that no text is ever read as markup.
+
+function filled(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (value !== false && value !== undefined) element.setAttribute(name, value === true ? "" : value);
+  }
+  for (const child of children.flat(Infinity)) {
+    if (child || child === 0) element.append(child);
+  }
+  return element;
+}
+
+/** `h("li.failed", {title}, …children)`. An attribute `onclick` is a listener; false children are left out. */
+export function h(selector, attributes = {}, ...children) {
+  const [tag, ...classes] = selector.split(".");
+  const element = document.createElement(tag);
+  element.classList.add(...classes);
+  return filled(element, attributes, children);
+}
+
+export function svg(tag, attributes = {}, ...children) {
+  return filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+export function card(kind, title, ...children) {
+  return h(`section.card.${kind}`, {}, h("h2", {}, title), children);
+}
+
+export function statusMark(status) {
+  const marks = { passed: "✓", failed: "✕", error: "!", unjudged: "•" };
+  return h(`span.mark.${status}`, { role: "img", "aria-label": status }, marks[status]);
+}
+
+/** A choice among `labels`; `onChange` gets the index. */
+export function chooser(name, labels, chosen, onChange) {
+  return h(
+    "select",
+    { "aria-label": name, onchange: (event) => onChange(event.target.selectedIndex) },
+    labels.map((label, index) => h("option", { selected: index === chosen }, label)),
+  );
+}
+
+/** Text with a button that copies it. Where the browser forbids that, the text is left selected. */
+export function copyable(text) {
+  const code = h("code", {}, text);
+  const copy = async ({ target }) => {
+    getSelection().selectAllChildren(code);
+    try {
+      await navigator.clipboard.writeText(text);
+      target.textContent = "Copied";
+    } catch {
+      target.textContent = "Selected";
+    }
+  };
+  return h("div.copyable", {}, code, h("button", { onclick: copy }, "Copy"));
+}
+
+/** Scrolls a positioned box, and not the page, until its child is in the middle. */
+export function centreIn(box, child) {
+  box.scrollTop = child.offsetTop - (box.clientHeight - child.offsetHeight) / 2;
+}

@@ -1,0 +1,108 @@
+// The map, from the features that src/html/ground.cpp writes.
+
+import { pointsFrom } from "./decode.js";
+import { boundsOf, clamp, lastAtMost, lerp } from "./numbers.js";
+
+const DRIVING = new Set(["driving", "entry", "exit", "offRamp", "onRamp", "bidirectional"]);
+const LEVEL_HEIGHT = 4;
+
+const between = (from, to, share) => [lerp(from[0], to[0], share), lerp(from[1], to[1], share)];
+const span = (from, to) => Math.hypot(to[0] - from[0], to[1] - from[1]);
+
+function encloses(outline, [x, y]) {
+  let inside = false;
+  outline.forEach(([x1, y1], index) => {
+    const [x2, y2] = outline.at(index - 1);
+    if (y1 > y !== y2 > y && x < lerp(x1, x2, (y - y1) / (y2 - y1))) inside = !inside;
+  });
+  return inside;
+}
+
+class Lane {
+  constructor([road, id, type, direction, inJunction, height, steps, marks]) {
+    Object.assign(this, { road, id, type, direction, inJunction, height, isDriving: DRIVING.has(type) });
+    this.level = Math.round(height / LEVEL_HEIGHT);
+    this.marks = marks.map(([side, from, to, pattern, isYellow]) => {
+      return { side, from: from / 100, to: to / 100, pattern, isYellow };
+    });
+    /** In order of s. Left and right are as the lane's traffic sees them. */
+    this.rungs = pointsFrom(steps, 5).map(([s, ...xy]) => ({ s, left: xy.slice(0, 2), right: xy.slice(2) }));
+    this.stations = this.rungs.map((rung) => rung.s);
+    this.outline = [...this.rungs.map((rung) => rung.left), ...this.rungs.map((rung) => rung.right).reverse()];
+    this.bounds = boundsOf(this.outline);
+  }
+
+  rungAt(s) {
+    const index = clamp(lastAtMost(this.stations, s), 0, this.rungs.length - 2);
+    const [from, to] = [this.rungs[index], this.rungs[index + 1]];
+    const share = (s - from.s) / (to.s - from.s || 1);
+    return { s, left: between(from.left, to.left, share), right: between(from.right, to.right, share) };
+  }
+
+  /** A line along one edge (-1 is the left), `outward` metres beyond it. */
+  edge(side, from, to, outward) {
+    const rungs = [this.rungAt(from), ...this.rungs.filter(({ s }) => s > from && s < to), this.rungAt(to)];
+    return rungs.map(({ left, right }) => {
+      const [near, far] = side < 0 ? [left, right] : [right, left];
+      return between(near, far, -outward / (span(near, far) || 1));
+    });
+  }
+
+  /** The s of a point on the lane, and how far it is to the right of the centre. */
+  locate(point) {
+    const index = this.rungs.findIndex((to, i) => {
+      const from = this.rungs[i - 1];
+      return from && encloses([from.left, to.left, to.right, from.right], point);
+    });
+    if (index < 0) return undefined;
+    const sideOf = ({ left, right }) =>
+      (right[0] - left[0]) * (point[1] - left[1]) - (right[1] - left[1]) * (point[0] - left[0]);
+    let [low, high] = [this.stations[index - 1], this.stations[index]];
+    while (high - low > 0.001) {
+      const middle = (low + high) / 2;
+      if (sideOf(this.rungAt(middle)) * this.direction < 0) low = middle;
+      else high = middle;
+    }
+    const { left, right } = this.rungAt(low);
+    return { lane: this, s: low, offset: span(left, point) - span(left, right) / 2 };
+  }
+}
+
+export class Ground {
+  constructor(features = []) {
+    const all = (kind) => features.filter(([first]) => first === kind).map((feature) => feature.slice(1));
+    this.lanes = all("lane").map((fields) => new Lane(fields));
+    this.crosswalks = all("crosswalk").map(([steps]) => pointsFrom(steps));
+    this.objects = all("object").map(([steps]) => pointsFrom(steps));
+    this.lines = all("line").map(([signal, steps]) => ({ signal, ends: pointsFrom(steps) }));
+    this.signals = all("signal").map(([index, id, face, steps]) => ({ index, id, face, at: pointsFrom(steps)[0] }));
+  }
+
+  lanesIn({ left, top, right, bottom }) {
+    return this.lanes.filter(({ bounds: b }) => b.right >= left && b.left <= right && b.bottom >= top && b.top <= bottom);
+  }
+
+  /** Of lanes that overlap, the highest, and then the driving lane whose centre is nearest. */
+  locate([x, y]) {
+    return this.lanesIn({ left: x, right: x, top: y, bottom: y })
+      .map((lane) => lane.locate([x, y]))
+      .filter(Boolean)
+      .sort(
+        (a, b) =>
+          b.lane.level - a.lane.level || b.lane.isDriving - a.lane.isDriving || Math.abs(a.offset) - Math.abs(b.offset),
+      )[0];
+  }
+}
+
+/** As a scenario's `at` takes it: by lane where there is one, and by coordinates. */
+export function placesInYaml(ground, [x, y]) {
+  const byCoordinates = `{x: ${x.toFixed(1)}, y: ${y.toFixed(1)}}`;
+  const found = ground.locate([x, y]);
+  if (!found) return [byCoordinates];
+  const { road, id, stations } = found.lane;
+  // Rounding must not take s over an end of the lane.
+  const [first, last] = [stations[0] + 0.01, stations.at(-1) - 0.01];
+  const s = clamp(Number(found.s.toFixed(1)), first, Math.max(first, last));
+  const roadWord = /^(0|[1-9]\d{0,8})$/.test(road) ? road : JSON.stringify(road);
+  return [`{road: ${roadWord}, lane: ${id}, s: ${Number(s.toFixed(2))}}`, byCoordinates];
+}

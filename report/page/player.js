@@ -1,0 +1,80 @@
+import { clamp, lastAtMost } from "./numbers.js";
+
+/** What all parts of a replay share: the time, and the actor that is looked at. */
+export class Player {
+  playing = false;
+  rate = 1;
+  #listeners = [];
+  #request = 0;
+
+  /** `failure` is the first finding that failed at some time, if any did. */
+  constructor(runs, failure) {
+    this.runs = runs;
+    this.failure = failure;
+    /** Those of the first run, and of any other where it goes on longer. */
+    const [first, last] = [runs[0].times[0], runs[0].times.at(-1)];
+    const others = runs[1]?.times ?? [];
+    this.times = [...others.filter((t) => t < first), ...runs[0].times, ...others.filter((t) => t > last)];
+    this.start = this.times[0];
+    this.end = this.times.at(-1);
+    this.time = clamp(failure?.time ?? first, this.start, this.end);
+    this.chosen = runs[0].actors[0]?.key;
+  }
+
+  /** Calls the listener at once, and after each change. */
+  watch(listener) {
+    this.#listeners.push(listener);
+    listener();
+  }
+
+  /** From 0 at the start to 1 at the end. */
+  share(time) {
+    return (time - this.start) / (this.end - this.start || 1);
+  }
+
+  /** The index of the nearest of `times`. */
+  indexOf(time) {
+    const index = Math.max(0, lastAtMost(this.times, time));
+    return this.times[index + 1] - time < time - this.times[index] ? index + 1 : index;
+  }
+
+  /** Stops at the nearest Frame. */
+  seek(time) {
+    this.stop();
+    this.time = this.times[this.indexOf(time)];
+    this.#tell();
+  }
+
+  step(frames) {
+    this.seek(this.times[clamp(this.indexOf(this.time) + frames, 0, this.times.length - 1)]);
+  }
+
+  choose(key) {
+    this.chosen = key;
+    this.#tell();
+  }
+
+  toggle() {
+    if (this.playing) return this.seek(this.time);
+    if (this.time >= this.end) this.time = this.start;
+    this.playing = true;
+    let before;
+    const advance = (now) => {
+      this.time += (this.rate * (now - (before ?? now))) / 1000;
+      before = now;
+      if (this.time >= this.end) return this.seek(this.end);
+      this.#request = requestAnimationFrame(advance);
+      this.#tell();
+    };
+    this.#request = requestAnimationFrame(advance);
+  }
+
+  stop() {
+    this.playing = false;
+    cancelAnimationFrame(this.#request);
+  }
+
+  #tell() {
+    for (const listener of this.#listeners) listener();
+  }
+}

@@ -1,0 +1,92 @@
+import { pointsFrom, Series } from "./decode.js";
+import { clamp, lastAtMost } from "./numbers.js";
+
+const CHANNELS = ["x", "y", "yaw", "speed", "throttle", "brake", "steer"];
+const LIGHT_STATES = ["red", "yellow", "green", "off"];
+const SAME_TIME = 1e-3;
+
+function readActor(actor) {
+  const channels = CHANNELS.filter((name) => name in actor).map((name) => [name, new Series(actor[name])]);
+  const [halfLength, halfWidth, ahead, aside] = actor.box.map((centimetres) => centimetres / 100);
+  // A log may not know its actors' sizes.
+  const [usualLength, usualWidth] = actor.kind === "vehicle" ? [2.3, 1] : [0.25, 0.25];
+  const box = { halfLength: halfLength || usualLength, halfWidth: halfWidth || usualWidth, ahead, aside };
+  return { ...actor, ...Object.fromEntries(channels), box, key: actor.counterpart ?? actor.name };
+}
+
+function readPlan(plan) {
+  return {
+    ...plan,
+    goal: plan.goal && pointsFrom(plan.goal)[0],
+    line: plan.line && pointsFrom(plan.line),
+    oracle: plan.oracle && { ...plan.oracle, line: pointsFrom(plan.oracle.line) },
+  };
+}
+
+function readLights(numbers) {
+  const lights = new Map();
+  for (let i = 0; i < numbers.length; i += 3) {
+    const [milliseconds, signal, state] = numbers.slice(i, i + 3);
+    if (!lights.has(signal)) lights.set(signal, { times: [], states: [] });
+    lights.get(signal).times.push(milliseconds / 1000);
+    lights.get(signal).states.push(LIGHT_STATES[state]);
+  }
+  return lights;
+}
+
+/** One run's Frames. Its actors come in order of importance. */
+export class Run {
+  constructor(part) {
+    const time = new Series(part.time);
+    this.name = part.name;
+    this.times = Array.from({ length: part.frames }, (_, frame) => time.at(frame));
+    this.ticks = new Series(part.tick);
+    this.actors = part.actors.map(readActor);
+    this.leftOut = part.leftOut;
+    this.events = part.events;
+    this.plans = part.plans.map(readPlan);
+    this.dials = part.dials.map((dial) => ({ ...dial, values: new Series(dial.values) }));
+    this.lights = readLights(part.lights);
+  }
+
+  /** With a fraction, between two Frames. */
+  frameAt(time) {
+    const frame = clamp(lastAtMost(this.times, time + SAME_TIME), 0, this.times.length - 1);
+    const [from, to] = [this.times[frame], this.times[frame + 1]];
+    return to !== undefined && time > from + SAME_TIME ? frame + (time - from) / (to - from) : frame;
+  }
+
+  /** By its name in the first run. */
+  actor(key) {
+    return this.actors.find((actor) => actor.key === key);
+  }
+
+  /** Undefined while the actor is absent. The yaw is in radians. */
+  pose(actor, time) {
+    const frame = this.frameAt(time);
+    const x = actor?.x.at(frame);
+    if (x === undefined) return undefined;
+    return { x, y: actor.y.at(frame), yaw: (actor.yaw.at(frame) * Math.PI) / 180 };
+  }
+
+  /** Where the actor goes, as lines that break where it is absent. */
+  trail(actor) {
+    actor.trail ??= actor.x.stretches.map((xs, index) =>
+      [...xs, ...actor.y.stretches[index]]
+        .map(([frame]) => frame)
+        .sort((a, b) => a - b)
+        .map((frame) => [actor.x.at(frame), actor.y.at(frame)]),
+    );
+    return actor.trail;
+  }
+
+  light(signal, time) {
+    const light = this.lights.get(signal);
+    return light?.states[lastAtMost(light.times, time + SAME_TIME)] ?? "off";
+  }
+
+  /** The actor's latest plan that has a `line`, or a `goal`. */
+  latest(what, actor, time) {
+    return this.plans.findLast((plan) => plan[what] && plan.actor === actor.name && plan.time <= time + SAME_TIME);
+  }
+}

@@ -1,0 +1,188 @@
+import { Brush, INK } from "./brush.js";
+import { Camera } from "./camera.js";
+import { copyable, h } from "./dom.js";
+import { placesInYaml } from "./ground.js";
+import { boundsOf, brief, roundTicks } from "./numbers.js";
+import { paintGround } from "./paint_ground.js";
+import { actorAt, paintRuns } from "./paint_run.js";
+
+const ZOOM_STEP = 1.5;
+const DRAG_FROM = 4; // Pixels; anything shorter is a click.
+
+function legendOf({ runs: [run, second], chosen, time }) {
+  const actor = run.actor(chosen);
+  const plan = actor && run.latest("line", actor, time);
+  const planned = plan?.status === "success" ? `planned, cost ${brief(plan.cost, 5)}` : `search ${plan?.status}`;
+  return [
+    actor && ["trail", second ? run.name : "path taken"],
+    second && ["second", second.name],
+    plan && ["plan", planned],
+    plan?.oracle && ["oracle", `oracle's, cost ${brief(plan.oracle.cost, 5)}`],
+    run.leftOut > 0 && ["note", `${run.leftOut} far actors are left out`],
+  ].filter(Boolean);
+}
+
+/** The view from above. */
+export class Stage {
+  #camera = new Camera();
+  #following = true;
+  #pin;
+  #pointers = new Map();
+  #dragged = 0;
+  #legendText = "";
+
+  constructor(ground, player) {
+    this.ground = ground;
+    this.player = player;
+    this.canvas = h("canvas", {
+      role: "img",
+      "aria-label": "The run, seen from above",
+      onpointerdown: (event) => this.#press(event),
+      onpointermove: (event) => this.#drag(event),
+      onpointerup: (event) => this.#release(event),
+      onpointercancel: (event) => this.#pointers.delete(event.pointerId),
+      onwheel: (event) => this.#scroll(event),
+    });
+    this.legend = h("ul.legend");
+    this.ruler = h("div.ruler");
+    this.place = h("div.place", { hidden: true });
+    this.followButton = h("button.follow", { title: "Follow the actor (F)", onclick: () => this.follow() }, "Follow");
+    const tools = h(
+      "div.tools",
+      {},
+      this.followButton,
+      h("button.fit", { title: "Show the actor's whole way (0)", onclick: () => this.fit() }, "Fit"),
+      h("button.zoom-out", { title: "Zoom out (-)", onclick: () => this.zoom(-1) }, "−"),
+      h("button.zoom-in", { title: "Zoom in (+)", onclick: () => this.zoom(1) }, "+"),
+    );
+    this.element = h("div.stage", {}, this.canvas, this.legend, this.ruler, tools, this.place);
+    this.resizes = new ResizeObserver(() => this.#resize());
+    this.resizes.observe(this.canvas);
+    player.watch(() => this.#paint());
+  }
+
+  close() {
+    this.resizes.disconnect();
+  }
+
+  follow() {
+    this.#following = !this.#following;
+    this.#paint();
+  }
+
+  zoom(steps, about = undefined) {
+    this.#camera.zoom(ZOOM_STEP ** steps, about);
+    this.#paint();
+  }
+
+  pan(right, down) {
+    this.#following = false;
+    this.#camera.pan(right, down);
+    this.#paint();
+  }
+
+  fit() {
+    const { runs, chosen, time } = this.player;
+    const wayOf = (run) => {
+      const actor = run.actor(chosen);
+      const plan = actor && run.latest("line", actor, time);
+      return actor ? [...run.trail(actor), plan?.line ?? [], plan?.oracle?.line ?? []].flat() : [];
+    };
+    const way = runs.flatMap(wayOf);
+    this.#camera.fit(boundsOf(way.length > 0 ? way : this.ground.lanes.flatMap((lane) => lane.outline)));
+    this.pan(0, 0);
+  }
+
+  /** Shows how to write a point of the map in a scenario; with none, hides that. */
+  pin(point) {
+    this.#pin = point;
+    this.place.hidden = !point;
+    if (point) {
+      const type = this.ground.locate(point)?.lane.type;
+      const close = h("button.close", { title: "Close (Esc)", onclick: () => this.pin() }, "✕");
+      const title = h("header", {}, type ? `This place, on a ${type} lane` : "This place, on no lane", close);
+      this.place.replaceChildren(title, ...placesInYaml(this.ground, point).map(copyable));
+    }
+    this.#paint();
+  }
+
+  #resize() {
+    const camera = this.#camera;
+    const isFirst = camera.width === 1;
+    [camera.width, camera.height] = [this.canvas.clientWidth, this.canvas.clientHeight];
+    this.canvas.width = camera.width * devicePixelRatio;
+    this.canvas.height = camera.height * devicePixelRatio;
+    if (isFirst) this.#frameTheScene();
+    this.#paint();
+  }
+
+  /** A fault of a plan shows from afar, and any other from near by. */
+  #frameTheScene() {
+    const { runs, chosen, time, failure } = this.player;
+    this.#camera.scale = Math.min(this.#camera.width / 50, this.#camera.height / 32);
+    const isOfAPlan = ["route", "route_optimal", "arrives"].includes(failure?.kind);
+    if (isOfAPlan || !runs[0].pose(runs[0].actor(chosen), time)) this.fit();
+  }
+
+  #paint() {
+    const { player } = this;
+    const [run] = player.runs;
+    const camera = this.#camera;
+    const pose = this.#following && run.pose(run.actor(player.chosen), player.time);
+    if (pose) [camera.x, camera.y] = [pose.x, pose.y];
+    this.followButton.setAttribute("aria-pressed", this.#following);
+
+    const context = this.canvas.getContext("2d");
+    context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+    const brush = new Brush(context, camera);
+    paintGround(brush, this.ground, (signal) => run.light(signal, player.time));
+    paintRuns(brush, player);
+    if (this.#pin) brush.disc(this.#pin, 5, INK.white, INK.land, 2);
+    this.#annotate();
+  }
+
+  #annotate() {
+    const metres = roundTicks(0, 150 / this.#camera.scale, 3)[1];
+    this.ruler.style.width = `${metres * this.#camera.scale}px`;
+    this.ruler.textContent = `${brief(metres)} m`;
+    const entries = legendOf(this.player);
+    if (this.#legendText === String(entries)) return;
+    this.#legendText = String(entries);
+    this.legend.replaceChildren(...entries.map(([kind, text]) => h(`li.${kind}`, {}, text)));
+  }
+
+  #press(event) {
+    if (event.button !== 0) return;
+    this.canvas.setPointerCapture(event.pointerId);
+    this.#pointers.set(event.pointerId, [event.offsetX, event.offsetY]);
+    this.#dragged = this.#pointers.size > 1 ? Infinity : 0;
+  }
+
+  /** One pointer pans, and two zoom. */
+  #drag({ pointerId, offsetX: x, offsetY: y }) {
+    const last = this.#pointers.get(pointerId);
+    if (!last) return;
+    this.#pointers.set(pointerId, [x, y]);
+    this.#dragged += Math.hypot(x - last[0], y - last[1]);
+    const other = [...this.#pointers].find(([id]) => id !== pointerId)?.[1];
+    if (other) {
+      const apart = (point) => Math.hypot(point[0] - other[0], point[1] - other[1]) || 1;
+      this.zoom(Math.log(apart([x, y]) / apart(last)) / Math.log(ZOOM_STEP), other);
+    } else if (this.#dragged > DRAG_FROM) {
+      this.pan(last[0] - x, last[1] - y);
+    }
+  }
+
+  #release({ pointerId, offsetX, offsetY }) {
+    if (!this.#pointers.delete(pointerId) || this.#dragged > DRAG_FROM) return;
+    const point = this.#camera.toMap([offsetX, offsetY]);
+    const actor = actorAt(this.player.runs[0], this.player.time, point, this.#camera.scale);
+    if (actor && actor.key !== this.player.chosen) this.player.choose(actor.key);
+    else this.pin(point);
+  }
+
+  #scroll(event) {
+    event.preventDefault();
+    this.zoom(-event.deltaY / 200, [event.offsetX, event.offsetY]);
+  }
+}

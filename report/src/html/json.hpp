@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include <nlohmann/json.hpp>
+
+namespace roadtest::html {
+
+using Json = nlohmann::json;
+
+/// With no `<`, so that no text can end the script element that holds it.
+inline std::string embeddable(const Json& json) {
+  std::string text;
+  for (const char byte : json.dump(-1, ' ', false, Json::error_handler_t::replace)) {
+    if (byte == '<') {
+      text += "\\u003c";
+    } else {
+      text += byte;
+    }
+  }
+  return text;
+}
+
+template <class Value>
+Json or_null(const std::optional<Value>& value) {
+  return value ? Json(*value) : Json();
+}
+
+}  // namespace roadtest::html

@@ -1,0 +1,16 @@
+#include "html/page.hpp"
+
+namespace roadtest::html {
+namespace {
+
+constexpr std::string_view page =
+#include "report.html.inc"
+    ;
+constexpr std::string_view data_marker = "<!-- data -->";
+
+}  // namespace
+
+std::string_view page_start() { return page.substr(0, page.find(data_marker)); }
+std::string_view page_end() { return page.substr(page.find(data_marker) + data_marker.size()); }
+
+}  // namespace roadtest::html

@@ -1,0 +1,169 @@
+#include "html/story.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "html/curves.hpp"
+#include "roadtest/base/overloaded.hpp"
+#include "roadtest/oracles/routes.hpp"
+#include "roadtest/oracles/walkers.hpp"
+
+namespace roadtest::html {
+namespace {
+
+constexpr std::size_t most_events = 400;
+constexpr std::size_t most_plans = 24;
+
+template <class... Kinds>
+bool is(const Event& event) {
+  return (std::holds_alternative<Kinds>(event.what) || ...);
+}
+
+bool concerns(const Event& event, std::span<const ActorId> leads) {
+  return event.actor && std::ranges::find(leads, *event.actor) != leads.end();
+}
+
+/// In order of time.
+template <class Predicate>
+std::vector<const TimedEvent*> nearest_events(const Footage& footage, double focus, std::size_t most,
+                                              const Predicate& wanted) {
+  std::vector<const TimedEvent*> events;
+  for (const TimedEvent& entry : footage.events) {
+    if (wanted(entry.event)) events.push_back(&entry);
+  }
+  std::ranges::stable_sort(events, {},
+                           [&](const TimedEvent* entry) { return std::abs(entry->time - focus); });
+  events.resize(std::min(events.size(), most));
+  std::ranges::sort(events);
+  return events;
+}
+
+std::string search_in_words(std::string_view what, const SearchReport& report, double metres) {
+  if (report.status == SearchStatus::success) return fmt::format("plans a {} of {:.0f} m", what, metres);
+  const std::string limit = report.limit ? fmt::format(" ({})", name(*report.limit)) : "";
+  return fmt::format("finds no {}: {}{}", what, name(report.status), limit);
+}
+
+std::string in_words(const Event& event, const Footage& footage) {
+  const Overloaded words{
+      [](const GoalSet& set) { return fmt::format("is sent to ({:.1f}, {:.1f})", set.goal.x, set.goal.y); },
+      [](const Route& route) { return search_in_words("route", route.report, length(route)); },
+      [](const Walk& walk) { return search_in_words("walk", walk.report, length(walk)); },
+      [&](const Collision& hit) {
+        return "collides with " +
+               (hit.other ? footage.cast.at(index_of(*hit.other)).name : "a part of the map");
+      },
+      [](const LaneInvasion& invasion) { return fmt::format("crosses a {} mark", name(invasion.mark)); },
+      [](WalkerEvent step) { return std::string(name(step)); },
+      [](const Fired& fired) { return fmt::format("\"{}\" fires", fired.name); },
+  };
+  const std::string who = event.actor ? footage.cast.at(index_of(*event.actor)).name + " " : "";
+  return who + std::visit(words, event.what);
+}
+
+Numbers line_of(std::span<const Vec3> points) {
+  std::vector<Vec2> plan;
+  for (const Vec3& point : points) plan.push_back(point.xy());
+  return line_steps(plan);
+}
+
+Numbers line_of(const Map& map, std::span<const RouteLeg> legs) {
+  constexpr double spacing = 1;
+  std::vector<Vec2> points;
+  for (const RouteLeg& leg : legs) {
+    const int steps = 1 + static_cast<int>(std::abs(leg.to_s - leg.from_s) / spacing);
+    for (int step = 0; step <= steps; ++step) {
+      points.push_back(
+          map.pose({leg.lane, std::lerp(leg.from_s, leg.to_s, 1.0 * step / steps)}).position.xy());
+    }
+  }
+  return line_steps(points);
+}
+
+/// Draws plans, and asks the oracles about each.
+class Draughtsman {
+ public:
+  explicit Draughtsman(const TownView* town) : town_(town) {}
+
+  Json operator()(const GoalSet& set) const { return {{"goal", line_of({&set.goal, 1})}}; }
+
+  Json operator()(const Route& route) {
+    std::vector<Vec3> points;
+    for (const RoutePoint& point : route.points) points.push_back(point.pose.position);
+    Json plan = planned(route.report, line_of(points), static_cast<double>(route.cost));
+    if (town_ == nullptr || !is_on_the_map(route.from) || !is_on_the_map(route.to)) return plan;
+    const Map& map = town_->map();
+    const LeastRouteCosts& oracle =
+        oracles_.try_emplace(route.resolution, map, town_->route_graph(route.resolution)).first->second;
+    if (const auto least = oracle.between(route.from, route.to)) {
+      plan["oracle"] = {{"cost", *least}, {"line", line_of(map, oracle.legs_between(route.from, route.to))}};
+    }
+    return plan;
+  }
+
+  Json operator()(const Walk& walk) const {
+    Json plan = planned(walk.report, line_of(walk.points), walk.cost);
+    if (const auto least = town_ != nullptr ? least_walk(town_->mesh(), walk) : std::nullopt) {
+      plan["oracle"] = {{"cost", least->cost}, {"line", line_of(least->points)}};
+    }
+    return plan;
+  }
+
+  template <class Other>
+  Json operator()(const Other& /*event*/) const {
+    return Json::object();
+  }
+
+ private:
+  static Json planned(const SearchReport& report, const Numbers& line, double cost) {
+    return {{"status", name(report.status)}, {"line", line}, {"cost", cost}};
+  }
+
+  /// A stored trace may be shown on another map than its own.
+  bool is_on_the_map(Waypoint at) const {
+    const std::span<const Lane> lanes = town_->map().lanes();
+    if (index_of(at.lane) >= lanes.size()) return false;
+    const Lane& lane = lanes[index_of(at.lane)];
+    return driving_lanes.contains(lane.type) && at.s >= lane.s_min && at.s <= lane.s_max;
+  }
+
+  const TownView* town_;
+  std::map<double, LeastRouteCosts> oracles_;  ///< By resolution.
+};
+
+}  // namespace
+
+Json events_of(const Footage& footage, std::span<const ActorId> leads, double focus) {
+  const auto is_walker = [&](ActorId id) { return footage.cast.at(index_of(id)).kind == ActorKind::walker; };
+  const auto is_told = [&](const Event& event) {
+    const auto* hit = std::get_if<Collision>(&event.what);
+    if (hit == nullptr || !event.actor) return !event.actor || concerns(event, leads);
+    return !(is_walker(*event.actor) && hit->other && is_walker(*hit->other));
+  };
+  Json events = Json::array();
+  for (const TimedEvent* entry : nearest_events(footage, focus, most_events, is_told)) {
+    events.push_back({{"time", entry->time},
+                      {"kind", kind_name(entry->event)},
+                      {"text", in_words(entry->event, footage)}});
+  }
+  return events;
+}
+
+Json plans_of(const Footage& footage, std::span<const ActorId> leads, double focus, const TownView* town) {
+  const auto is_plan = [&](const Event& event) {
+    return is<GoalSet, Route, Walk>(event) && concerns(event, leads);
+  };
+  Draughtsman draughtsman(town);
+  Json plans = Json::array();
+  for (const TimedEvent* entry : nearest_events(footage, focus, most_plans, is_plan)) {
+    Json plan = std::visit(draughtsman, entry->event.what);
+    plan["time"] = entry->time;
+    plan["actor"] = footage.cast.at(index_of(*entry->event.actor)).name;
+    plans.push_back(std::move(plan));
+  }
+  return plans;
+}
+
+}  // namespace roadtest::html

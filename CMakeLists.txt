@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(roadtest VERSION 0.1.0 DESCRIPTION "Scenario tests for driving agents" LANGUAGES C CXX)
 
 option(ROADTEST_TESTS "Build the tests and the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(ROADTEST_PYTHON "Build the Python package's module" OFF)
 option(ROADTEST_WERROR "Treat warnings as errors" OFF)
 option(ROADTEST_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 
@@ -33,6 +34,9 @@ add_subdirectory(report)
 add_subdirectory(fuzz)
 add_subdirectory(suites)
 add_subdirectory(cli)
+if(ROADTEST_PYTHON)
+  add_subdirectory(python)
+endif()
 add_subdirectory(library)
 
 if(ROADTEST_TESTS)

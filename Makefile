@@ -3,12 +3,16 @@
 BUILD ?= build
 CMAKE_FLAGS ?=
 CTEST_FLAGS ?=
+PYTEST_FLAGS ?=
+PYTHON ?= python3
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
 # A tree that plain CMake made keeps its generator.
 GENERATOR = $(if $(wildcard $(BUILD)/CMakeCache.txt),,-G Ninja)
 
-.PHONY: build demo test deb clean
+VENV = $(abspath $(BUILD))/venv
+
+.PHONY: build demo test test-cpp lint-python deb clean
 
 build:
 	@scripts/install-packages build
@@ -18,15 +22,31 @@ build:
 demo: build
 	@$(BUILD)/roadtest run scenarios
 
-test:
+test: $(VENV)/ready
+	@$(MAKE) --no-print-directory test-cpp WITH_PYTHON="-DROADTEST_PYTHON=ON -DPython_EXECUTABLE=$(VENV)/bin/python"
+	@PYTHONPATH=$(abspath $(BUILD))/python $(VENV)/bin/pytest $(PYTEST_FLAGS)
+
+test-cpp:
 	@scripts/install-packages build test package
-	@cmake -S . -B $(BUILD) $(GENERATOR) -DROADTEST_TESTS=ON $(CMAKE_FLAGS)
+	@cmake -S . -B $(BUILD) $(GENERATOR) -DROADTEST_TESTS=ON $(WITH_PYTHON) $(CMAKE_FLAGS)
 	@cmake --build $(BUILD) --parallel $(JOBS)
 	@ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error --timeout 900 $(CTEST_FLAGS)
+
+lint-python: $(VENV)/ready
+	@$(VENV)/bin/ruff format --check
+	@$(VENV)/bin/ruff check
+	@$(VENV)/bin/mypy python/roadtest $$(git ls-files '*.py' ':!:python' ':!:tests')
+
+$(VENV)/ready: python/requirements-dev.txt
+	@scripts/install-packages python
+	@echo "Installing into $(VENV): the Python packages of $<"
+	@$(PYTHON) -m venv $(VENV)
+	@$(VENV)/bin/pip install --quiet --requirement $<
+	@touch $@
 
 deb: build
 	@scripts/install-packages package
 	@cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)
 
 clean:
-	rm -rf $(BUILD)
+	rm -rf $(BUILD) build-wheel

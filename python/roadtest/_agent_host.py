@@ -1,0 +1,90 @@
+"""Forks a process for each `python` agent, with the slow imports and the map already loaded.
+
+No user's code runs in the host itself, so every agent starts from the same state.
+"""
+
+import contextlib
+import faulthandler
+import fcntl
+import gc
+import importlib
+import importlib.util
+import os
+import random
+import signal
+import sys
+from multiprocessing.connection import Connection
+
+from . import _native
+from ._agent_process import Job
+from ._driver import serve
+
+_WHAT_CARLAS_AGENTS_IMPORT = ["numpy", "networkx", "shapely"]
+_NUMPY_SEED_BITS = 32
+
+
+def _end_with_the_runner() -> None:
+    """The system sends SIGIO when the runner's end of standard input closes, however the runner ends."""
+    signal.signal(signal.SIGIO, lambda *_: sys.exit())
+    fcntl.fcntl(sys.stdin, fcntl.F_SETOWN, os.getpid())
+    fcntl.fcntl(sys.stdin, fcntl.F_SETFL, os.O_ASYNC)
+
+
+def _supervise(agent: int) -> int:
+    """Waits for an agent's exit status. Whatever it started ends with it."""
+    status = None
+    try:
+        with contextlib.suppress(OSError):
+            os.setpgid(agent, agent)
+        status = os.waitpid(agent, 0)[1]
+        return os.waitstatus_to_exitcode(status)
+    finally:
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(agent, signal.SIGKILL)
+        if status is None:
+            os.waitpid(agent, 0)
+
+
+def _become_agent(job: Job) -> None:
+    import numpy as np
+
+    os.setpgid(0, 0)
+    signal.signal(signal.SIGIO, signal.SIG_DFL)
+    with open(os.devnull) as nothing, open(job.log, "a") as log:
+        for stream, target in (sys.stdin, nothing), (sys.stdout, log), (sys.stderr, log):
+            os.dup2(target.fileno(), stream.fileno())
+    sys.stdout = sys.stderr
+    faulthandler.enable(all_threads=False)
+    faulthandler.register(signal.SIGUSR1, all_threads=False, chain=True)
+
+    os.chdir(job.folder)
+    os.environ.clear()
+    os.environ.update(job.environment)
+    sys.path[:] = job.path
+    sys.argv[:] = [job.entry]
+    importlib.invalidate_caches()
+    random.seed(job.seed)
+    np.random.seed(random.getrandbits(_NUMPY_SEED_BITS))
+
+
+def main(channel: Connection) -> None:
+    os.set_inheritable(channel.fileno(), False)
+    _end_with_the_runner()
+    for module in filter(importlib.util.find_spec, _WHAT_CARLAS_AGENTS_IMPORT):
+        importlib.import_module(module)
+    gc.freeze()
+    towns = _native.Towns([])
+    while True:
+        job: Job = channel.recv()
+        town = towns.find(job.map)
+        if agent := os.fork():
+            channel.send(("ended", _supervise(agent)))
+            continue
+        _become_agent(job)
+        serve(channel, job, town)
+        return
+
+
+if __name__ == "__main__":
+    with contextlib.suppress(EOFError, ConnectionError):
+        main(Connection(int(sys.argv[1])))

@@ -1,0 +1,116 @@
+"""The files that cases need, packed for workers that share no disk with the sender."""
+
+import hashlib
+import io
+import os
+import tempfile
+import zipfile
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import _native
+
+_MOST_BYTES = 256 * 2**20
+_MOST_FILES = 50_000
+_NOT_SOURCES = {"pyvenv.cfg", "conda-meta", "CMakeCache.txt"}
+_PERMISSIONS_SHIFT = 16
+
+
+@dataclass(frozen=True)
+class Manifest:
+    """All paths are the sender's, and absolute, but for the names in `inputs`."""
+
+    inputs: tuple[tuple[str, str], ...]
+    python_path: tuple[str, ...]
+    files: tuple[tuple[str, int, int], ...]
+    """Each with its size and its time of change."""
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(ascii(self).encode()).hexdigest()
+
+
+def list_files(inputs: Iterable[tuple[str, str]], uploads: Iterable[str]) -> Manifest:
+    """A program's folder goes whole. So do the modules beside a Python file, and those on PYTHONPATH."""
+    named = tuple((name, os.path.abspath(found)) for name, found in inputs if os.path.exists(found or "."))
+    python_path = [
+        os.path.abspath(place) for place in os.environ.get("PYTHONPATH", "").split(os.pathsep) if place
+    ]
+    whole = [found for _, found in named] + [os.path.abspath(upload) for upload in uploads]
+    modules = [os.path.dirname(path) for path in whole if path.endswith(".py")]
+    modules += python_path if any(map(os.path.isdir, whole)) else []
+
+    files: dict[str, os.stat_result] = {}
+    size = 0
+    for root, suffix in [(path, "") for path in whole] + [(folder, ".py") for folder in modules]:
+        for file in _walk(root):
+            if file.endswith(suffix) and file not in files:
+                files[file] = os.stat(file)
+                size += files[file].st_size
+            if size > _MOST_BYTES or len(files) > _MOST_FILES:
+                raise _native.InputError(
+                    f"{root} is too much to send to the workers: the limit is {_MOST_BYTES >> 20} MB in "
+                    f"{_MOST_FILES} files; keep a scenario that runs a program in a folder of its own"
+                )
+    stamps = tuple((file, stat.st_size, stat.st_mtime_ns) for file, stat in sorted(files.items()))
+    return Manifest(named, (*python_path, os.getcwd()), stamps)
+
+
+def _walk(root: str) -> Iterator[str]:
+    """Leaves out what is hidden, caches, virtual environments and build trees."""
+    if os.path.isfile(root):
+        yield root
+    for folder, folders, names in os.walk(root):
+        if folder != root and _NOT_SOURCES.intersection(names + folders):
+            folders.clear()
+            continue
+        folders[:] = [name for name in folders if not name.startswith(".") and name != "__pycache__"]
+        paths = (os.path.join(folder, name) for name in names if not name.startswith("."))
+        yield from filter(os.path.isfile, paths)
+
+
+def pack(manifest: Manifest) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(
+        buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
+    ) as archive:
+        for file, _, _ in manifest.files:
+            archive.write(file)
+    return buffer.getvalue()
+
+
+class Mirror:
+    """A worker's copy of a bundle: each file at the sender's path, below a temporary folder."""
+
+    def __init__(self, manifest: Manifest, data: bytes, parent: str) -> None:
+        self._folder = tempfile.TemporaryDirectory(prefix="roadtest-", dir=parent)
+        root = os.path.realpath(self._folder.name)
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            for member in archive.infolist():
+                Path(archive.extract(member, root)).chmod(
+                    member.external_attr >> _PERMISSIONS_SHIFT & 0o700 | 0o600
+                )
+        self.copies = [(name, root + found) for name, found in manifest.inputs]
+        for _, copy in self.copies:
+            if not os.path.exists(copy):
+                os.makedirs(copy)
+        self.python_path = [root + folder for folder in manifest.python_path]
+        self.towns = _native.Towns([])
+        # Messages name a trace as the scenario does, and anything else by its absolute path.
+        traces = [
+            (copy, name) for name, copy in self.copies if copy.endswith((".trace", ".csv", ".log", ".rec"))
+        ]
+        self._renames = [*traces, (root, "")]
+
+    def as_at_home(self, value: object) -> object:
+        """A JSON value, with the sender's paths in place of the copies'."""
+        match value:
+            case dict():
+                return {key: self.as_at_home(item) for key, item in value.items()}
+            case list():
+                return [self.as_at_home(item) for item in value]
+            case str():
+                for copy, original in self._renames:
+                    value = value.replace(copy, original)
+        return value

@@ -1,0 +1,67 @@
+"""The plain values in which the native module gives a frame."""
+
+import struct
+from typing import Any, Literal, NamedTuple
+
+Triple = tuple[float, float, float]
+
+
+class Member(NamedTuple):
+    """What never changes about an actor."""
+
+    name: str
+    role: str
+    blueprint: str
+    kind: Literal["vehicle", "walker", "prop"]
+    half_size: Triple
+    box_centre: Triple
+
+
+class State(NamedTuple):
+    """One actor at one tick, in metres, seconds and degrees. Uphill is negative pitch."""
+
+    time: float
+    x: float
+    y: float
+    z: float
+    yaw: float
+    pitch: float
+    speed: float
+    vx: float
+    vy: float
+    vz: float
+    yaw_rate: float
+    throttle: float
+    brake: float
+    steer: float
+    hand_brake: float
+    reverse: float
+    gear: float
+
+
+class Event(NamedTuple):
+    """Actors are indices into the cast."""
+
+    time: float
+    kind: str
+    actor: int | None
+    details: dict[str, Any]
+
+
+_ROW = struct.Struct(f"{len(State._fields)}d")
+
+
+class Snapshot(NamedTuple):
+    """A whole world at one tick. States stay packed until they are asked for."""
+
+    tick: int
+    time: float
+    step: float
+    newcomers: list[Any]
+    states: bytes
+    present: bytes
+    lights: bytes
+    events: list[Any]
+
+    def state(self, actor: int) -> State:
+        return State._make(_ROW.unpack_from(self.states, actor * _ROW.size))

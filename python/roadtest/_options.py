@@ -1,0 +1,22 @@
+"""The command line's options, as keyword arguments."""
+
+import json
+import os
+from collections.abc import Iterable, Mapping
+
+StrPath = str | os.PathLike[str]
+
+
+def one_or_many(given: StrPath | Iterable[StrPath]) -> list[str]:
+    items: Iterable[StrPath] = [given] if isinstance(given, str | os.PathLike) else given
+    return [os.fspath(item) for item in items]
+
+
+def assignments(values: Mapping[str, object] | None) -> list[str]:
+    """Each as `NAME=YAML`."""
+    return [f"{name}={_yaml_of(value)}" for name, value in (values or {}).items()]
+
+
+def _yaml_of(value: object) -> str:
+    """A string is YAML already."""
+    return value if isinstance(value, str) else json.dumps(value, default=os.fspath, ensure_ascii=False)

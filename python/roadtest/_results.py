@@ -1,0 +1,54 @@
+"""How a case came out."""
+
+import json
+from dataclasses import dataclass, fields
+from typing import Any, Literal, TypeVar
+
+Value = float | bool | str
+"""A parameter's. Numbers are in metres, seconds, m/s and degrees."""
+
+_Record = TypeVar("_Record")
+
+
+def record_of(kind: type[_Record], values: dict[str, Any], **more: object) -> _Record:
+    """A dataclass from the like-named keys of a JSON object."""
+    return kind(**{field.name: values.get(field.name) for field in fields(kind)} | more)  # type: ignore[arg-type]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One expectation's verdict. `time` and `tick` are those of its first failure."""
+
+    kind: str
+    status: Literal["passed", "failed"]
+    message: str
+    line: int | None
+    time: float | None
+    tick: int | None
+    margin: float | None
+
+
+@dataclass(frozen=True)
+class Result:
+    """`explanation` is what the command prints of a failure or an error, and is empty for a pass."""
+
+    name: str
+    file: str
+    params: dict[str, Value]
+    seed: int
+    status: Literal["passed", "failed", "error"]
+    ticks: int
+    time: float
+    trace_hash: str | None
+    expectations: list[Outcome]
+    explanation: str
+
+    @property
+    def passed(self) -> bool:
+        return self.status == "passed"
+
+
+def result_of(text: str, explanation: str) -> Result:
+    values = json.loads(text)
+    outcomes = [record_of(Outcome, outcome) for outcome in values["expectations"]]
+    return record_of(Result, values, expectations=outcomes, explanation=explanation)

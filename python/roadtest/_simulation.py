@@ -1,0 +1,63 @@
+"""A case, one tick at a time."""
+
+from __future__ import annotations
+
+from . import _native
+from ._frames import Event
+from ._results import Result, result_of
+from .carla import Map, Waypoint, World
+from .carla._actors import Body
+from .carla._enums import RoadOption
+
+
+class Simulation:
+    """A case in motion, seen through CARLA's API. The caller may drive any actor that has no agent."""
+
+    def __init__(self, run: _native.SteppedRun) -> None:
+        self._run = run
+        self._result: Result | None = None
+        self._routes: dict[int | None, Event] = {}
+        self.world = World(Map._of(run.town()), run.server(), self._advance)
+
+    @property
+    def tick(self) -> int:
+        return self.world._snapshot.tick
+
+    @property
+    def time(self) -> float:
+        return self.world._snapshot.time
+
+    @property
+    def over(self) -> bool:
+        """Whether `run` would stop here."""
+        return self._run.over()
+
+    def actor(self, name: str) -> Body:
+        """A `carla.Vehicle`, a `carla.Walker` or a prop, by the scenario's name for it."""
+        return {body._member.name: body for body in self.world._bodies}[name]
+
+    def route(self, name: str) -> list[tuple[Waypoint, RoadOption]]:
+        """The last route that was planned for a vehicle, in the form that `set_global_plan` takes."""
+        self._note_routes()
+        event = self._routes.get(self.actor(name)._index)
+        return self.world.get_map()._plan(event.details["points"]) if event else []
+
+    def step(self) -> None:
+        """Raises AgentFailure when a `process` or `python` agent fails."""
+        self.world.tick()
+
+    def finish(self) -> Result:
+        """Judges the ticks so far. No step can follow."""
+        if self._result is None:
+            self._result = result_of(*self._run.conclude())
+        return self._result
+
+    def _advance(self) -> None:
+        if self._result is not None:
+            raise RuntimeError("the simulation has finished")
+        self._note_routes()
+        self._run.step()
+
+    def _note_routes(self) -> None:
+        events = map(Event._make, self.world._snapshot.events)
+        self._routes.update((event.actor, event) for event in events if event.kind == "route")

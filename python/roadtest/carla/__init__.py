@@ -1,0 +1,114 @@
+"""What driving agents and synchronous scripts use of CARLA 0.9.16's Python API, over roadtest's world.
+
+Write `from roadtest import carla`, or let `stand_in` answer an unmodified `import carla`.
+"""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from . import command
+from ._actors import Actor, ActorList, Vehicle, Walker, WalkerAIController
+from ._blueprints import ActorAttribute, ActorBlueprint, BlueprintLibrary
+from ._client import Client, TrafficManager
+from ._enums import (
+    AttachmentType,
+    LandmarkOrientation,
+    LandmarkType,
+    LaneChange,
+    LaneMarkingColor,
+    LaneMarkingType,
+    LaneType,
+    TrafficLightState,
+)
+from ._geometry import BoundingBox, Location, Rotation, Transform, Vector2D, Vector3D
+from ._landmarks import Landmark
+from ._map import Junction, LaneMarking, Map, Waypoint
+from ._missing import missing
+from ._sensors import CollisionEvent, LaneInvasionEvent, Sensor, SensorData
+from ._signs import TrafficLight, TrafficSign
+from ._snapshots import ActorSnapshot, WorldSnapshot
+from ._values import (
+    Color,
+    Timestamp,
+    VehicleControl,
+    VehiclePhysicsControl,
+    WalkerControl,
+    WheelPhysicsControl,
+    WorldSettings,
+)
+from ._world import DebugHelper, World
+
+__all__ = [
+    "Actor",
+    "ActorAttribute",
+    "ActorBlueprint",
+    "ActorList",
+    "ActorSnapshot",
+    "AttachmentType",
+    "BlueprintLibrary",
+    "BoundingBox",
+    "Client",
+    "CollisionEvent",
+    "Color",
+    "DebugHelper",
+    "Junction",
+    "Landmark",
+    "LandmarkOrientation",
+    "LandmarkType",
+    "LaneChange",
+    "LaneInvasionEvent",
+    "LaneMarking",
+    "LaneMarkingColor",
+    "LaneMarkingType",
+    "LaneType",
+    "Location",
+    "Map",
+    "Rotation",
+    "Sensor",
+    "SensorData",
+    "Timestamp",
+    "TrafficLight",
+    "TrafficLightState",
+    "TrafficManager",
+    "TrafficSign",
+    "Transform",
+    "Vector2D",
+    "Vector3D",
+    "Vehicle",
+    "VehicleControl",
+    "VehiclePhysicsControl",
+    "Walker",
+    "WalkerAIController",
+    "WalkerControl",
+    "Waypoint",
+    "WheelPhysicsControl",
+    "World",
+    "WorldSettings",
+    "WorldSnapshot",
+    "command",
+    "stand_in",
+]
+
+
+@contextmanager
+def stand_in() -> Iterator[None]:
+    """Inside it, `import carla` gives this module, whether or not the real package is installed."""
+    ours = {"carla": sys.modules[__name__], "carla.libcarla": sys.modules[__name__], "carla.command": command}
+    hidden = {name: sys.modules[name] for name in ours if name in sys.modules}
+    sys.modules.update(ours)
+    try:
+        yield
+    finally:
+        for name in ours:
+            del sys.modules[name]
+        sys.modules.update(hidden)
+
+
+libcarla = sys.modules[__name__]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        raise missing(f"carla.{name}")

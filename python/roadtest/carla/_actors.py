@@ -1,0 +1,278 @@
+"""Actors, and lists of them."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
+from functools import cache
+from typing import TYPE_CHECKING
+
+from .._frames import Member, Snapshot, State
+from ._blueprints import blueprint_of
+from ._enums import TrafficLightState
+from ._geometry import BoundingBox, Location, Transform, Vector3D, transform_of
+from ._missing import Partial, missing
+from ._values import VehicleControl, VehiclePhysicsControl, WalkerControl, WheelPhysicsControl
+
+if TYPE_CHECKING:
+    from ._signs import TrafficLight
+    from ._world import World
+
+_KMH = 3.6
+_CENTIMETRES = 100
+
+
+class Actor(Partial):
+    """By itself, one with no body: it stays where it is put, or moves with its parent."""
+
+    def __init__(
+        self, world: World, id: int, type_id: str, at: Transform, parent: Actor | None = None
+    ) -> None:
+        self.id = id
+        self.type_id = type_id
+        self.parent = parent
+        self.attributes: dict[str, str] = {}
+        self._world = world
+        self._at = copy.deepcopy(at)
+
+    @property
+    def is_alive(self) -> bool:
+        return self._world._actors.get(self.id) is self
+
+    is_active = is_alive
+
+    @property
+    def bounding_box(self) -> BoundingBox:
+        return BoundingBox()
+
+    def get_world(self) -> World:
+        return self._world
+
+    def get_transform(self) -> Transform:
+        return self._transform_in(self._world._snapshot)
+
+    def get_location(self) -> Location:
+        return self.get_transform().location
+
+    def get_velocity(self) -> Vector3D:
+        return self._velocity_in(self._world._snapshot)
+
+    def get_angular_velocity(self) -> Vector3D:
+        """In degrees a second."""
+        return Vector3D(z=self._yaw_rate_in(self._world._snapshot))
+
+    def get_acceleration(self) -> Vector3D:
+        return self._acceleration_between(self._world._previous, self._world._snapshot)
+
+    def set_transform(self, transform: Transform) -> None:
+        self._at = copy.deepcopy(transform)
+
+    def set_location(self, location: Vector3D) -> None:
+        self.set_transform(Transform(location, self.get_transform().rotation))
+
+    def destroy(self) -> bool:
+        return self._world._actors.pop(self.id, None) is not None
+
+    def __repr__(self) -> str:
+        return f"Actor(id={self.id}, type={self.type_id})"
+
+    def _transform_in(self, snapshot: Snapshot) -> Transform:
+        own = Transform(self._at.location, self._at.rotation)
+        if self.parent is not None:
+            base = self.parent._transform_in(snapshot)
+            base.transform(own.location)
+            own.rotation.yaw += base.rotation.yaw
+            own.rotation.pitch += base.rotation.pitch
+        return own
+
+    def _velocity_in(self, snapshot: Snapshot) -> Vector3D:
+        return Vector3D()
+
+    def _yaw_rate_in(self, snapshot: Snapshot) -> float:
+        return 0.0
+
+    def _acceleration_between(self, before: Snapshot, after: Snapshot) -> Vector3D:
+        return Vector3D()
+
+
+class Body(Actor):
+    """A vehicle, a walker or a prop. What is asked of it shows after the next tick."""
+
+    def __init__(self, world: World, id: int, index: int, member: Member) -> None:
+        super().__init__(world, id, member.blueprint, Transform())
+        self.attributes = {one.id: str(one) for one in blueprint_of(member)}
+        self.attributes["role_name"] = member.role or member.name
+        self._index = index
+        self._member = member
+        self._server = world._server
+
+    @property
+    def bounding_box(self) -> BoundingBox:
+        return BoundingBox(Location(*self._member.box_centre), Vector3D(*self._member.half_size))
+
+    def get_location(self) -> Location:
+        state = self._state()
+        return Location(state.x, state.y, state.z)
+
+    def set_transform(self, transform: Transform) -> None:
+        self._server.teleport(self._index, placement_of(transform))
+
+    def destroy(self) -> bool:
+        if not self.is_alive:
+            return False
+        self._server.destroy(self._index)
+        self._world._refresh()
+        return True
+
+    def _state(self) -> State:
+        return self._world._snapshot.state(self._index)
+
+    def _transform_in(self, snapshot: Snapshot) -> Transform:
+        state = snapshot.state(self._index)
+        return transform_of(state.x, state.y, state.z, state.yaw, state.pitch)
+
+    def _velocity_in(self, snapshot: Snapshot) -> Vector3D:
+        state = snapshot.state(self._index)
+        return Vector3D(state.vx, state.vy, state.vz)
+
+    def _yaw_rate_in(self, snapshot: Snapshot) -> float:
+        return snapshot.state(self._index).yaw_rate
+
+    def _acceleration_between(self, before: Snapshot, after: Snapshot) -> Vector3D:
+        if self._index >= len(before.present) or before.tick == after.tick:
+            return Vector3D()
+        return (self._velocity_in(after) - self._velocity_in(before)) / (after.time - before.time)
+
+
+def placement_of(transform: Transform) -> tuple[float, float, float, float]:
+    return transform.location.x, transform.location.y, transform.location.z, transform.rotation.yaw
+
+
+class Vehicle(Body):
+    def apply_control(self, control: VehicleControl) -> None:
+        flags = bool(control.hand_brake), bool(control.reverse)
+        self._server.control_vehicle(self._index, control.throttle, control.brake, control.steer, *flags)
+
+    def get_control(self) -> VehicleControl:
+        """The one that drove the last tick."""
+        now = self._state()
+        flags = bool(now.hand_brake), bool(now.reverse)
+        return VehicleControl(now.throttle, now.steer, now.brake, *flags, gear=int(now.gear))
+
+    def set_autopilot(self, enabled: bool = True, tm_port: int = 8000) -> None:
+        self._server.set_autopilot(self._index, bool(enabled))
+
+    def enable_constant_velocity(self, velocity: Vector3D) -> None:
+        """In the vehicle's own axes. Only x counts."""
+        self._server.hold_speed(self._index, velocity.x)
+
+    def disable_constant_velocity(self) -> None:
+        self._server.hold_speed(self._index, None)
+
+    def set_target_velocity(self, velocity: Vector3D) -> None:
+        """In the world's axes. Only the part along the vehicle counts."""
+        self._server.hold_speed(self._index, velocity.dot(self.get_transform().get_forward_vector()))
+        self.disable_constant_velocity()
+
+    def get_speed_limit(self) -> float:
+        """In km/h."""
+        return round(self._server.signals_at(self._index)[0] * _KMH, 6)
+
+    def get_traffic_light_state(self) -> TrafficLightState:
+        return TrafficLightState(self._server.signals_at(self._index)[2])
+
+    def get_traffic_light(self) -> TrafficLight | None:
+        signal, here = self._server.signals_at(self._index)[1], self.get_location()
+        lights = [light for light in self._world._lights if light._index == signal]
+        return min(lights, key=lambda light: light._trigger_centre().distance(here), default=None)
+
+    def is_at_traffic_light(self) -> bool:
+        return self.get_traffic_light() is not None
+
+    def get_physics_control(self) -> VehiclePhysicsControl:
+        mass, drag, rpm, wheelbase, track, rear, lock, radius, brake, hand_brake = self._server.physics(
+            self._index
+        )
+        wheels = [
+            WheelPhysicsControl(
+                max_steer_angle=lock if front else 0.0,
+                radius=radius * _CENTIMETRES,
+                max_brake_torque=brake,
+                max_handbrake_torque=0.0 if front else hand_brake,
+                position=self.get_transform().transform(Vector3D(front * wheelbase - rear, y, radius))
+                * _CENTIMETRES,
+            )
+            for front in (True, False)
+            for y in (-track / 2, track / 2)
+        ]
+        return VehiclePhysicsControl(mass, drag, rpm, wheels)
+
+
+class Walker(Body):
+    def apply_control(self, control: WalkerControl) -> None:
+        if control.jump:
+            raise missing("WalkerControl.jump")
+        self._server.control_walker(self._index, control.direction.x, control.direction.y, control.speed)
+
+    def get_control(self) -> WalkerControl:
+        return WalkerControl(self.get_transform().get_forward_vector(), self._state().speed)
+
+
+class WalkerAIController(Actor):
+    """Once started, its walker wanders over the navigation mesh until it is sent somewhere."""
+
+    parent: Walker
+    _speed = 1.47
+    _started = False
+
+    def start(self) -> None:
+        self._started = True
+        self._guide()
+
+    def stop(self) -> None:
+        if self._started and self.parent.is_alive:
+            self._world._server.guide_walker(self.parent._index, None, None)
+        self._started = False
+
+    def go_to_location(self, destination: Vector3D) -> None:
+        self._started = True
+        self._guide((destination.x, destination.y, destination.z))
+
+    def set_max_speed(self, speed: float = 1.4) -> None:
+        self._speed = speed
+        if self._started:
+            self._guide()
+
+    def destroy(self) -> bool:
+        self.stop()
+        return super().destroy()
+
+    def _guide(self, goal: tuple[float, float, float] | None = None) -> None:
+        self._world._server.guide_walker(self.parent._index, self._speed, goal)
+
+
+_matches = cache(fnmatchcase)
+
+
+class ActorList(Partial):
+    def __init__(self, actors: Iterable[Actor]) -> None:
+        self._actors = list(actors)
+
+    def filter(self, wildcard_pattern: str) -> ActorList:
+        return ActorList([actor for actor in self._actors if _matches(actor.type_id, wildcard_pattern)])
+
+    def find(self, id: int) -> Actor | None:
+        return next((actor for actor in self._actors if actor.id == id), None)
+
+    def __getitem__(self, position: int) -> Actor:
+        return self._actors[position]
+
+    def __iter__(self) -> Iterator[Actor]:
+        return iter(self._actors)
+
+    def __len__(self) -> int:
+        return len(self._actors)
+
+    def __repr__(self) -> str:
+        return repr(self._actors)

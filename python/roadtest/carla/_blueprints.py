@@ -1,0 +1,131 @@
+"""What can be spawned."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+
+from .. import _native
+from .._frames import Member
+from ._missing import Partial
+
+COLLISION_SENSOR = "sensor.other.collision"
+LANE_INVASION_SENSOR = "sensor.other.lane_invasion"
+WALKER_CONTROLLER = "controller.ai.walker"
+
+_WIDEST_TWO_WHEELER = 1.1
+
+
+@dataclass
+class ActorAttribute(Partial):
+    id: str
+    _value: str
+    recommended_values: list[str] = field(default_factory=list)
+    is_modifiable: bool = True
+
+    def as_bool(self) -> bool:
+        return self._value.lower() == "true"
+
+    def as_int(self) -> int:
+        return int(self._value)
+
+    def as_float(self) -> float:
+        return float(self._value)
+
+    def as_str(self) -> str:
+        return self._value
+
+    __bool__, __int__, __float__, __str__ = as_bool, as_int, as_float, as_str
+
+    def __eq__(self, other: object) -> bool:
+        return self._value.lower() == str(other).lower()
+
+
+class ActorBlueprint(Partial):
+    """Its attributes pass to the actor, and change nothing else."""
+
+    def __init__(self, id: str, attributes: Iterable[ActorAttribute] = ()) -> None:
+        self.id = id
+        self.tags = id.split(".")
+        self._attributes = {one.id: one for one in [ActorAttribute("role_name", "default"), *attributes]}
+
+    def has_tag(self, tag: str) -> bool:
+        return tag in self.tags
+
+    def match_tags(self, wildcard_pattern: str) -> bool:
+        return any(fnmatchcase(word, wildcard_pattern) for word in [self.id, *self.tags])
+
+    def has_attribute(self, id: str) -> bool:
+        return id in self._attributes
+
+    def get_attribute(self, id: str) -> ActorAttribute:
+        if id not in self._attributes:
+            raise IndexError(f"{self.id} has no attribute {id!r}")
+        return self._attributes[id]
+
+    def set_attribute(self, id: str, value: str) -> None:
+        attribute = self.get_attribute(id)
+        if not attribute.is_modifiable:
+            raise RuntimeError(f"the attribute {id!r} is read-only")
+        attribute._value = value
+
+    def __iter__(self) -> Iterator[ActorAttribute]:
+        return iter(self._attributes.values())
+
+    def __len__(self) -> int:
+        return len(self._attributes)
+
+    def __repr__(self) -> str:
+        return f"ActorBlueprint(id={self.id},tags=[{', '.join(self.tags)}])"
+
+
+class BlueprintLibrary(Partial):
+    def __init__(self, blueprints: Iterable[ActorBlueprint]) -> None:
+        self._blueprints = sorted(blueprints, key=lambda blueprint: blueprint.id)
+
+    def find(self, id: str) -> ActorBlueprint:
+        for blueprint in self._blueprints:
+            if blueprint.id == id:
+                return copy.deepcopy(blueprint)
+        raise IndexError(f"roadtest's stand-in for CARLA has no blueprint {id!r}")
+
+    def filter(self, wildcard_pattern: str) -> BlueprintLibrary:
+        return BlueprintLibrary(copy.deepcopy(one) for one in self if one.match_tags(wildcard_pattern))
+
+    def filter_by_attribute(self, name: str, value: str) -> BlueprintLibrary:
+        return BlueprintLibrary(
+            one for one in self if one.has_attribute(name) and one.get_attribute(name) == value
+        )
+
+    def __getitem__(self, position: int) -> ActorBlueprint:
+        return self._blueprints[position]
+
+    def __iter__(self) -> Iterator[ActorBlueprint]:
+        return iter(self._blueprints)
+
+    def __len__(self) -> int:
+        return len(self._blueprints)
+
+
+def blueprint_of(member: Member) -> ActorBlueprint:
+    attributes = []
+    if member.kind == "vehicle":
+        wheels = "2" if 2 * member.half_size[1] <= _WIDEST_TWO_WHEELER else "4"
+        attributes = [
+            ActorAttribute("color", "255,255,255", ["255,255,255"]),
+            ActorAttribute("number_of_wheels", wheels, is_modifiable=False),
+        ]
+    elif member.kind == "walker":
+        attributes = [
+            ActorAttribute("speed", "0.0", ["0.0", "1.4", "2.8"]),
+            ActorAttribute("is_invincible", "true"),
+        ]
+    return ActorBlueprint(member.blueprint, attributes)
+
+
+def all_blueprints() -> BlueprintLibrary:
+    bodies = [blueprint_of(Member(*member)) for member in _native.blueprints()]
+    attachments = map(ActorBlueprint, (COLLISION_SENSOR, LANE_INVASION_SENSOR, WALKER_CONTROLLER))
+    return BlueprintLibrary([*bodies, *attachments])

@@ -1,0 +1,100 @@
+"""The client. It opens no connection: its world lives in this process."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from pathlib import Path, PurePosixPath
+
+from .. import _native
+from ._map import Map
+from ._missing import Partial
+from ._world import EmptyWorld, World
+from .command import Command, Response
+
+_API_VERSION = "0.9.16"
+_DEFAULT_STEP = 0.05
+
+worlds: dict[int | None, World] = {}
+"""By port, so that clients share a world as they would a server. `None` serves every port."""
+
+
+class TrafficManager(Partial):
+    """roadtest's autopilot stands in for it. It is always synchronous, and always repeats."""
+
+    def __init__(self, port: int) -> None:
+        self._port = port
+
+    def get_port(self) -> int:
+        return self._port
+
+    def set_synchronous_mode(self, mode_switch: bool = True) -> None:
+        pass
+
+    def set_random_device_seed(self, value: int) -> None:
+        pass
+
+
+class Client(Partial):
+    def __init__(self, host: str = "127.0.0.1", port: int = 2000, worker_threads: int = 0) -> None:
+        self._port = port
+
+    def set_timeout(self, seconds: float) -> None:
+        pass
+
+    def get_client_version(self) -> str:
+        return _API_VERSION
+
+    get_server_version = get_client_version
+
+    def get_available_maps(self) -> list[str]:
+        """The built-in maps, and those in ROADTEST_MAP_PATH."""
+        folders = filter(None, os.environ.get("ROADTEST_MAP_PATH", "").split(os.pathsep))
+        files = [file.stem for folder in folders for file in Path(folder).glob("*.xodr")]
+        return sorted({*files, *_native.builtin_map_names()})
+
+    def get_world(self) -> World:
+        """An agent's is its scenario's. A script's starts as the built-in town."""
+        return worlds.get(None) or worlds.get(self._port) or self.load_world("town")
+
+    def load_world(self, map_name: str, reset_settings: bool = True) -> World:
+        """Takes whatever a scenario's `map` does, and a long name such as `/Game/Carla/Maps/Town02`."""
+        name = (
+            PurePosixPath(map_name).name
+            if "Carla/Maps/" in map_name and ".xodr" not in map_name
+            else map_name
+        )
+        return self._start(Map._of(_native.Towns([]).find(name)), reset_settings)
+
+    def reload_world(self, reset_settings: bool = True) -> World:
+        return self._start(self.get_world().get_map(), reset_settings)
+
+    def generate_opendrive_world(self, opendrive: str, reset_settings: bool = True) -> World:
+        return self._start(Map("OpenDriveMap", opendrive), reset_settings)
+
+    def get_trafficmanager(self, port: int = 8000) -> TrafficManager:
+        return TrafficManager(port)
+
+    def apply_batch(self, commands: Iterable[Command], do_tick: bool = False) -> None:
+        self.apply_batch_sync(commands, do_tick)
+
+    def apply_batch_sync(self, commands: Iterable[Command], do_tick: bool = False) -> list[Response]:
+        world = self.get_world()
+        responses = []
+        for command in commands:
+            try:
+                responses.append(Response(command._apply(world)))
+            except RuntimeError as error:
+                responses.append(Response(error=str(error)))
+        if do_tick:
+            world.tick()
+        return responses
+
+    def _start(self, map: Map, reset_settings: bool) -> World:
+        if None in worlds:
+            raise RuntimeError("an agent cannot load another world")
+        keeps_step = not reset_settings and self._port in worlds
+        worlds[self._port] = EmptyWorld(
+            map, worlds[self._port]._snapshot.step if keeps_step else _DEFAULT_STEP
+        )
+        return worlds[self._port]

@@ -1,0 +1,112 @@
+"""CARLA's enumerations, with its numbers."""
+
+from enum import IntEnum
+
+
+class _Named(IntEnum):
+    """As in CARLA, a member prints as its bare name, and `&` and `|` give plain integers."""
+
+    def __str__(self) -> str:
+        return self.name
+
+    def __format__(self, spec: str) -> str:
+        return format(int(self), spec) if spec.endswith("d") else format(self.name, spec)
+
+
+class LaneType(_Named):
+    NONE = 1
+    Driving = 1 << 1
+    Stop = 1 << 2
+    Shoulder = 1 << 3
+    Biking = 1 << 4
+    Sidewalk = 1 << 5
+    Border = 1 << 6
+    Restricted = 1 << 7
+    Parking = 1 << 8
+    Bidirectional = 1 << 9
+    Median = 1 << 10
+    Special1 = 1 << 11
+    Special2 = 1 << 12
+    Special3 = 1 << 13
+    RoadWorks = 1 << 14
+    Tram = 1 << 15
+    Rail = 1 << 16
+    Entry = 1 << 17
+    Exit = 1 << 18
+    OffRamp = 1 << 19
+    OnRamp = 1 << 20
+    Any = -2
+
+
+class LaneChange(_Named):
+    NONE = 0
+    Right = 1
+    Left = 2
+    Both = 3
+
+
+class LaneMarkingType(_Named):
+    Other = 0
+    Broken = 1
+    Solid = 2
+    SolidSolid = 3
+    SolidBroken = 4
+    BrokenSolid = 5
+    BrokenBroken = 6
+    BottsDots = 7
+    Grass = 8
+    Curb = 9
+    NONE = 10
+
+
+class LaneMarkingColor(_Named):
+    White = 0
+    Standard = 0
+    Blue = 1
+    Green = 2
+    Red = 3
+    Yellow = 4
+    Other = 5
+
+
+class TrafficLightState(_Named):
+    Red = 0
+    Yellow = 1
+    Green = 2
+    Off = 3
+    Unknown = 4
+
+
+class LandmarkOrientation(_Named):
+    Positive = 0
+    Negative = 1
+    Both = 2
+
+
+class AttachmentType(_Named):
+    Rigid = 0
+    SpringArm = 1
+    SpringArmGhost = 2
+
+
+class RoadOption(_Named):
+    """Each equals the member of that name in CARLA's `agents.navigation.local_planner`."""
+
+    LEFT = 1
+    RIGHT = 2
+    STRAIGHT = 3
+    LANEFOLLOW = 4
+    CHANGELANELEFT = 5
+    CHANGELANERIGHT = 6
+
+
+class LandmarkType:
+    """The German catalogue's numbers for the signs that a driver must obey."""
+
+    YieldSign = "205"
+    StopSign = "206"
+    Roundabout = "215"
+    MaximumSpeed = "274"
+    HasWayNextIntersection = "301"
+    PriorityWay = "306"
+    PriorityWayEnd = "307"

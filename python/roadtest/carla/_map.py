@@ -1,0 +1,329 @@
+"""The map, its waypoints and its junctions."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from .. import _native
+from ._enums import LaneChange, LaneMarkingColor, LaneMarkingType, LaneType, RoadOption
+from ._geometry import BoundingBox, Location, Transform, Vector3D, transform_of
+from ._landmarks import Landmark, Signals
+from ._missing import Partial, missing
+
+Place = tuple[int, float]
+"""A lane's index, and an s."""
+
+Id = int | str
+"""CARLA's ids are numbers. OpenDRIVE allows any text, which stays text."""
+
+_SPAWN_HEIGHT = 0.5
+_TYPE_BY_WORD = {kind.name.lower(): kind for kind in LaneType}
+_LANE_TYPES = [_TYPE_BY_WORD.get(word.lower(), LaneType.NONE) for word in _native.LANE_TYPES]
+_MARKING_BY_WORD = {kind.name.lower(): kind for kind in LaneMarkingType}
+
+
+def id_of(text: str) -> Id:
+    return int(text) if text.isdecimal() else text
+
+
+def marking_type_of(word: str) -> LaneMarkingType:
+    return _MARKING_BY_WORD[word.replace(" ", "")]
+
+
+@cache
+def _native_types(wanted: int) -> int:
+    return sum(1 << bit for bit, kind in enumerate(_LANE_TYPES) if kind & wanted)
+
+
+class Lane(NamedTuple):
+    """One lane of one section."""
+
+    road: Id
+    section: int
+    number: int
+    type: LaneType
+    with_s: bool
+    s_min: float
+    s_max: float
+    junction: Id | None
+    left_hand_traffic: bool
+    successors: list[int]
+    predecessors: list[int]
+
+    @property
+    def entry_s(self) -> float:
+        return self.s_min if self.with_s else self.s_max
+
+    @property
+    def exit_s(self) -> float:
+        return self.s_max if self.with_s else self.s_min
+
+
+@dataclass
+class LaneMarking:
+    """`lane_change` is as the lane's own traffic sees it."""
+
+    type: LaneMarkingType
+    color: LaneMarkingColor
+    lane_change: LaneChange
+    width: float
+
+
+class Waypoint(Partial):
+    """A point on the centre of a lane."""
+
+    def __init__(self, map: Map, place: Place) -> None:
+        self._map = map
+        self._place = place
+        self._pose = map._town.pose(place)
+        self._lane = lane = map._lanes[place[0]]
+        self.s = place[1]
+        self.road_id = lane.road
+        self.section_id = lane.section
+        self.lane_id = lane.number
+        self.lane_type = lane.type
+        self.is_junction = self.is_intersection = lane.junction is not None
+        self.junction_id = -1 if lane.junction is None else lane.junction
+        self.is_rht = not lane.left_hand_traffic
+
+    @property
+    def id(self) -> int:
+        """The same within each 5 mm of a lane."""
+        return self._place[0] << 32 | int(self.s * 200)
+
+    @property
+    def transform(self) -> Transform:
+        return transform_of(*self._pose)
+
+    @property
+    def lane_width(self) -> float:
+        return self._map._town.width(self._place)
+
+    @property
+    def left_lane_marking(self) -> LaneMarking:
+        return self._marking(LaneChange.Left, back=LaneChange.Right)
+
+    @property
+    def right_lane_marking(self) -> LaneMarking:
+        return self._marking(LaneChange.Right, back=LaneChange.Left)
+
+    @property
+    def lane_change(self) -> LaneChange:
+        left = self.left_lane_marking.lane_change & LaneChange.Left
+        return LaneChange(left | self.right_lane_marking.lane_change & LaneChange.Right)
+
+    def next(self, distance: float) -> list[Waypoint]:
+        return self._walk(distance, ahead=True)
+
+    def previous(self, distance: float) -> list[Waypoint]:
+        return self._walk(distance, ahead=False)
+
+    def next_until_lane_end(self, distance: float) -> list[Waypoint]:
+        return self._walk_the_road(distance, ahead=True)
+
+    def previous_until_lane_start(self, distance: float) -> list[Waypoint]:
+        return self._walk_the_road(distance, ahead=False)
+
+    def get_left_lane(self) -> Waypoint | None:
+        return self._beside(right=False)
+
+    def get_right_lane(self) -> Waypoint | None:
+        return self._beside(right=True)
+
+    def get_junction(self) -> Junction | None:
+        return None if self._lane.junction is None else Junction(self._map, self._lane.junction)
+
+    def get_landmarks(self, distance: float, stop_at_junction: bool = False) -> list[Landmark]:
+        return self._map._signals.ahead_of(self._place, distance, stop_at_junction)
+
+    def get_landmarks_of_type(
+        self, distance: float, type: str, stop_at_junction: bool = False
+    ) -> list[Landmark]:
+        return [
+            landmark for landmark in self.get_landmarks(distance, stop_at_junction) if landmark.type == type
+        ]
+
+    def __repr__(self) -> str:
+        return f"Waypoint({self.transform})"
+
+    def _marking(self, toward: LaneChange, back: LaneChange) -> LaneMarking:
+        kind, color, width, leave, enter = self._map._town.mark(self._place, toward is LaneChange.Right)
+        changes = LaneChange(toward * leave | back * enter)
+        return LaneMarking(marking_type_of(kind), LaneMarkingColor[color.title()], changes, width)
+
+    def _beside(self, right: bool) -> Waypoint | None:
+        place = self._map._town.beside(self._place, right)
+        return None if place is None else Waypoint(self._map, place)
+
+    def _walk(self, distance: float, ahead: bool) -> list[Waypoint]:
+        _require_step(distance)
+        return [Waypoint(self._map, place) for place in self._map._town.next(self._place, distance, ahead)]
+
+    def _walk_the_road(self, distance: float, ahead: bool) -> list[Waypoint]:
+        """At each `distance` along this lane, through its road's sections, and at its end."""
+        _require_step(distance)
+        lanes, index = self._map._lanes, self._place[0]
+        sign = 1 if self._lane.with_s == ahead else -1
+        stations = (self.s + sign * count * distance for count in itertools.count(1))
+        places: list[Place] = []
+        s = next(stations)
+        while True:
+            lane = lanes[index]
+            while lane.s_min <= s <= lane.s_max:
+                places.append((index, s))
+                s = next(stations)
+            links = lane.successors if ahead else lane.predecessors
+            onward = [
+                i for i in links if (lanes[i].road, lanes[i].section) == (lane.road, lane.section + sign)
+            ]
+            if not onward:
+                end = index, lane.exit_s if ahead else lane.entry_s
+                return [Waypoint(self._map, place) for place in dict.fromkeys([*places, end])]
+            index = onward[0]
+
+
+def _require_step(distance: float) -> None:
+    if not 0 < distance < math.inf:
+        raise ValueError(f"the distance must be above 0 and finite, but is {distance}")
+
+
+class Junction(Partial):
+    def __init__(self, map: Map, id: Id) -> None:
+        self._map = map
+        self.id = id
+
+    def get_waypoints(self, lane_type: int) -> list[tuple[Waypoint, Waypoint]]:
+        """The entry and the exit of each such lane."""
+        return [
+            (Waypoint(self._map, (index, lane.entry_s)), Waypoint(self._map, (index, lane.exit_s)))
+            for index, lane in enumerate(self._map._lanes)
+            if lane.junction == self.id and lane.type & lane_type
+        ]
+
+    @property
+    def bounding_box(self) -> BoundingBox:
+        """Around the centres of its lanes."""
+        samples = 10
+        points = [
+            self._map._town.pose((entry._place[0], entry.s + (end.s - entry.s) * i / samples))[:3]
+            for entry, end in self.get_waypoints(LaneType.Any)
+            for i in range(samples + 1)
+        ]
+        low, high = (Vector3D(*map(pick, zip(*points, strict=True))) for pick in (min, max))
+        return BoundingBox((low + high) / 2, (high - low) / 2)
+
+
+class Map(Partial):
+    def __init__(self, name: str, xodr_content: str) -> None:
+        self._start(_native.Town(name, xodr_content))
+        self.name = name
+        self._opendrive: str | None = xodr_content
+
+    @classmethod
+    def _of(cls, town: _native.Town) -> Map:
+        map = cls.__new__(cls)
+        map._start(town)
+        return map
+
+    def _start(self, town: _native.Town) -> None:
+        self.name = town.name()
+        self._town = town
+        self._opendrive = None
+        self._lanes: list[Lane] = []
+        self._roads: dict[Id, list[int]] = defaultdict(list)
+        for road, section, number, word, with_s, s_min, s_max, junction, *rest in town.lanes():
+            kind = _TYPE_BY_WORD.get(word.lower(), LaneType.NONE)
+            junction_id = None if junction is None else id_of(junction)
+            self._roads[id_of(road)].append(len(self._lanes))
+            self._lanes.append(
+                Lane(id_of(road), section, number, kind, with_s, s_min, s_max, junction_id, *rest)
+            )
+
+    @cached_property
+    def _signals(self) -> Signals:
+        return Signals(self)
+
+    def _waypoint(self, place: Place) -> Waypoint:
+        return Waypoint(self, place)
+
+    def _plan(self, points: list[tuple[int, float, str]]) -> list[tuple[Waypoint, RoadOption]]:
+        return [
+            (Waypoint(self, (lane, s)), RoadOption[word.replace("_", "").upper()]) for lane, s, word in points
+        ]
+
+    def get_waypoint(
+        self, location: Vector3D, project_to_road: bool = True, lane_type: int = LaneType.Driving
+    ) -> Waypoint | None:
+        """The nearest. Without `project_to_road`, only if the location is on that lane."""
+        place = self._town.nearest((location.x, location.y, location.z), _native_types(lane_type))
+        if place is None:
+            return None
+        waypoint = Waypoint(self, place)
+        if project_to_road or location.distance_2d(waypoint.transform.location) < waypoint.lane_width / 2:
+            return waypoint
+        return None
+
+    def get_waypoint_xodr(self, road_id: Id, lane_id: int, s: float) -> Waypoint | None:
+        found = [place for place in self._places_at(road_id, s) if self._lanes[place[0]].number == lane_id]
+        return Waypoint(self, found[0]) if found else None
+
+    def generate_waypoints(self, distance: float) -> list[Waypoint]:
+        _require_step(distance)
+        return [
+            Waypoint(self, place)
+            for road, lanes in self._roads.items()
+            for count in range(math.ceil(max(self._lanes[i].s_max for i in lanes) / distance))
+            for place in self._places_at(road, count * distance)
+            if self._lanes[place[0]].type is LaneType.Driving
+        ]
+
+    def get_topology(self) -> list[tuple[Waypoint, Waypoint]]:
+        pairs = ((Waypoint(self, start), Waypoint(self, end)) for start, end in self._town.topology())
+        return [pair for pair in pairs if pair[0].lane_type is LaneType.Driving]
+
+    def get_spawn_points(self) -> list[Transform]:
+        poses = map(self._town.pose, self._town.spawn_points())
+        return [transform_of(x, y, z + _SPAWN_HEIGHT, yaw, pitch) for x, y, z, yaw, pitch in poses]
+
+    def get_crosswalks(self) -> list[Location]:
+        """All outlines in one list. Each ends with its first corner again."""
+        return [Location(*corner) for outline in self._town.crosswalks() for corner in [*outline, outline[0]]]
+
+    def get_all_landmarks(self) -> list[Landmark]:
+        return self._signals.landmarks()
+
+    def get_all_landmarks_from_id(self, opendrive_id: str) -> list[Landmark]:
+        return [landmark for landmark in self.get_all_landmarks() if landmark.id == opendrive_id]
+
+    def get_all_landmarks_of_type(self, type: str) -> list[Landmark]:
+        return [landmark for landmark in self.get_all_landmarks() if landmark.type == type]
+
+    def get_landmark_group(self, landmark: Landmark) -> list[Landmark]:
+        """Those of the signals that switch with it."""
+        group = landmark._signal.controller
+        return [
+            one for one in self.get_all_landmarks() if group is not None and one._signal.controller == group
+        ]
+
+    def to_opendrive(self) -> str:
+        label = self._town.label()
+        if text := self._opendrive or _native.builtin_map(label):
+            return text
+        if not Path(label).is_absolute():
+            raise missing("Map.to_opendrive for a generated map")
+        return Path(label).read_text(encoding="utf-8-sig")
+
+    def __repr__(self) -> str:
+        return f"Map(name={self.name})"
+
+    def _places_at(self, road: Id, s: float) -> list[Place]:
+        """On each lane of the section there; where two sections meet, of the later."""
+        there = [i for i in self._roads.get(road, []) if self._lanes[i].s_min <= s <= self._lanes[i].s_max]
+        section = max((self._lanes[i].section for i in there), default=0)
+        return [(i, s) for i in there if self._lanes[i].section == section]

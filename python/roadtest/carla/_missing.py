@@ -1,0 +1,16 @@
+"""Errors for the parts of CARLA's API that are not here."""
+
+from typing import TYPE_CHECKING
+
+
+def missing(member: str) -> AttributeError:
+    return AttributeError(f"roadtest's stand-in for CARLA has no {member}")
+
+
+class Partial:
+    """A class that has only some of the members of CARLA's."""
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> object:
+            raise missing(f"{type(self).__name__}.{name}")

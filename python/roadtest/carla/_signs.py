@@ -1,0 +1,111 @@
+"""Traffic lights and signs, as actors."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from ._actors import Actor
+from ._enums import TrafficLightState
+from ._geometry import BoundingBox, Location, Transform, Vector3D
+from ._map import Id, Waypoint
+from ._missing import missing
+
+if TYPE_CHECKING:
+    from ._world import World
+
+_HALF_TRIGGER_LENGTH = 1.5
+_HALF_TRIGGER_HEIGHT = 1.0
+_JUNCTION_REACH = 20
+
+
+class TrafficSign(Actor):
+    """One signal on one approach. CARLA's actor has a single trigger, so it spans that approach's lanes."""
+
+    def __init__(
+        self, world: World, id: int, index: int, lines: list[Waypoint], triggers: list[Waypoint]
+    ) -> None:
+        self._signal = signal = world.get_map()._signals.all[index]
+        self._index = index
+        self._lines = lines
+        self._triggers = triggers
+        names = {"light": "traffic_light", "speed_limit": f"speed_limit.{signal.speed_limit * 3.6:.0f}"}
+        # As in CARLA's towns, the post's x axis lies across the road.
+        post = Transform(Location(*signal.pose[:3]))
+        post.rotation.yaw = triggers[0].transform.rotation.yaw + 90
+        super().__init__(world, id, f"traffic.{names.get(signal.kind, signal.kind)}", post)
+
+    @property
+    def trigger_volume(self) -> BoundingBox:
+        """In the post's own axes."""
+        centre = self._trigger_centre()
+        half_width = max(
+            one.transform.location.distance(centre) + one.lane_width / 4 for one in self._triggers
+        )
+        extent = Vector3D(half_width, _HALF_TRIGGER_LENGTH, _HALF_TRIGGER_HEIGHT)
+        return BoundingBox(self._at.inverse_transform(centre), extent)
+
+    def _trigger_centre(self) -> Vector3D:
+        return sum((one.transform.location for one in self._triggers), Vector3D()) / len(self._triggers)
+
+
+class TrafficLight(TrafficSign):
+    """A light that is set or frozen leaves its cycle for good."""
+
+    @property
+    def state(self) -> TrafficLightState:
+        return TrafficLightState(self._world._snapshot.lights[self._index])
+
+    def get_state(self) -> TrafficLightState:
+        return self.state
+
+    def set_state(self, state: TrafficLightState) -> None:
+        self._world._server.hold_light(self._index, min(TrafficLightState(state), TrafficLightState.Off))
+        self._world._held_lights.add(self._index)
+        self._world._refresh()
+
+    def freeze(self, freeze: bool) -> None:
+        """As in CARLA, this freezes all lights."""
+        if not freeze and self.is_frozen():
+            raise missing("TrafficLight.freeze(False) for a light that was set or frozen")
+        for light in self._world._lights if freeze else []:
+            light.set_state(light.state)
+
+    def is_frozen(self) -> bool:
+        return self._index in self._world._held_lights
+
+    def get_opendrive_id(self) -> str:
+        return str(self._signal.facts["id"])
+
+    def get_stop_waypoints(self) -> list[Waypoint]:
+        return list(self._triggers)
+
+    def get_affected_lane_waypoints(self) -> list[Waypoint]:
+        return list(self._lines)
+
+    def get_group_traffic_lights(self) -> list[TrafficLight]:
+        return (
+            [self] if self._junction is None else self._world.get_traffic_lights_in_junction(self._junction)
+        )
+
+    @cached_property
+    def _junction(self) -> Id | None:
+        ahead = (one for metres in range(1, _JUNCTION_REACH) for one in self._lines[0].next(metres))
+        return next((one.junction_id for one in ahead if one.is_junction), None)
+
+
+def signs_of(world: World, ids: Iterator[int]) -> list[TrafficSign]:
+    map = world.get_map()
+    approaches: dict[tuple[int, Id, bool], list[tuple[Waypoint, Waypoint]]] = defaultdict(list)
+    for index, line, trigger in sorted(map._town.signal_lines()):
+        lane = map._lanes[line[0]]
+        approaches[index, lane.road, lane.with_s].append((Waypoint(map, line), Waypoint(map, trigger)))
+    signs = []
+    for (index, _, _), pairs in approaches.items():
+        kind = TrafficLight if map._signals.all[index].kind == "light" else TrafficSign
+        signs.append(
+            kind(world, next(ids), index, [line for line, _ in pairs], [trigger for _, trigger in pairs])
+        )
+    return signs

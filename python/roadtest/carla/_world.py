@@ -1,0 +1,227 @@
+"""The world. As in CARLA, it reads from a snapshot of each tick, and sends its changes to a server."""
+
+from __future__ import annotations
+
+import copy
+import itertools
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from .. import _native
+from .._frames import Event, Member, Snapshot
+from . import _blueprints
+from ._actors import Actor, ActorList, Body, Vehicle, Walker, WalkerAIController, placement_of
+from ._blueprints import ActorBlueprint, BlueprintLibrary
+from ._enums import AttachmentType
+from ._geometry import Location, Transform
+from ._landmarks import Landmark
+from ._map import Id, Map, Waypoint
+from ._missing import Partial, missing
+from ._sensors import CollisionSensor, LaneInvasionSensor, Sensor
+from ._signs import TrafficLight, TrafficSign, signs_of
+from ._snapshots import WorldSnapshot
+from ._values import WorldSettings
+
+_BODIES = {"vehicle": Vehicle, "walker": Walker, "prop": Body}
+_ATTACHMENTS: dict[str, tuple[type[Actor], type[Actor], str]] = {
+    _blueprints.COLLISION_SENSOR: (CollisionSensor, Body, "vehicle or walker"),
+    _blueprints.LANE_INVASION_SENSOR: (LaneInvasionSensor, Vehicle, "vehicle"),
+    _blueprints.WALKER_CONTROLLER: (WalkerAIController, Walker, "walker"),
+}
+
+
+class DebugHelper(Partial):
+    """There is no screen, so it draws nothing."""
+
+    def draw_point(self, *arguments: object, **options: object) -> None:
+        pass
+
+    draw_line = draw_arrow = draw_box = draw_string = draw_point
+
+
+class World(Partial):
+    id = 1
+    debug = DebugHelper()
+
+    def __init__(self, map: Map, server: _native.Server, advance: Callable[[], None] | None) -> None:
+        """Without `advance`, someone else ticks it, and calls `_show`."""
+        self._map = map
+        self._server = server
+        self._advance = advance
+        self._ids = itertools.count(1)
+        self._spectator = Actor(self, next(self._ids), "spectator", Transform())
+        self._signs = signs_of(self, self._ids)
+        self._lights = [sign for sign in self._signs if isinstance(sign, TrafficLight)]
+        self._held_lights: set[int] = set()
+        self._actors = {actor.id: actor for actor in [self._spectator, *self._signs]}
+        self._bodies: list[Body] = []
+        self._tick_callbacks: dict[int, Callable[[WorldSnapshot], object]] = {}
+        self._callback_ids = itertools.count(1)
+        self._previous = self._snapshot = Snapshot(*server.snapshot(0))
+        self._settings = WorldSettings(synchronous_mode=True, fixed_delta_seconds=self._snapshot.step)
+        self._show(self._snapshot)
+
+    def get_map(self) -> Map:
+        return self._map
+
+    def get_blueprint_library(self) -> BlueprintLibrary:
+        return _blueprints.all_blueprints()
+
+    def get_spectator(self) -> Actor:
+        return self._spectator
+
+    def get_settings(self) -> WorldSettings:
+        return copy.copy(self._settings)
+
+    def apply_settings(self, settings: WorldSettings, seconds: float = 0.0) -> int:
+        self._settings = copy.copy(settings)
+        return self._snapshot.tick
+
+    def tick(self, seconds: float = 0.0) -> int:
+        if self._advance is None:
+            raise RuntimeError("an agent cannot tick the world: the scenario does, after run_step returns")
+        if (self._settings.fixed_delta_seconds or self._snapshot.step) != self._snapshot.step:
+            raise missing(
+                "way to change fixed_delta_seconds in a scenario, or once an actor has been spawned"
+            )
+        self._advance()
+        self._refresh()
+        return self._snapshot.tick
+
+    def wait_for_tick(self, seconds: float = 0.0) -> WorldSnapshot:
+        """No one else would tick it, so this does."""
+        self.tick()
+        return self.get_snapshot()
+
+    def on_tick(self, callback: Callable[[WorldSnapshot], object]) -> int:
+        callback_id = next(self._callback_ids)
+        self._tick_callbacks[callback_id] = callback
+        return callback_id
+
+    def remove_on_tick(self, callback_id: int) -> None:
+        self._tick_callbacks.pop(callback_id, None)
+
+    def get_snapshot(self) -> WorldSnapshot:
+        return WorldSnapshot(self.id, self._actors.values(), self._previous, self._snapshot)
+
+    def get_actor(self, actor_id: int) -> Actor | None:
+        return self._actors.get(actor_id)
+
+    def get_actors(self, actor_ids: Iterable[int] | None = None) -> ActorList:
+        if actor_ids is None:
+            return ActorList(self._actors.values())
+        return ActorList(self._actors[id] for id in actor_ids if id in self._actors)
+
+    def spawn_actor(
+        self,
+        blueprint: ActorBlueprint,
+        transform: Transform,
+        attach_to: Actor | None = None,
+        attachment_type: AttachmentType = AttachmentType.Rigid,
+    ) -> Actor:
+        """A body stands on the ground at once. Raises RuntimeError when there is no room."""
+        if blueprint.id in _ATTACHMENTS:
+            kind, parent_kind, parent_name = _ATTACHMENTS[blueprint.id]
+            if not isinstance(attach_to, parent_kind):
+                raise RuntimeError(f"{blueprint.id} must be attached to a {parent_name}")
+            actor = kind(self, next(self._ids), blueprint.id, transform, attach_to)
+            self._actors[actor.id] = actor
+        elif attach_to is not None:
+            raise RuntimeError(f"{blueprint.id} cannot be attached to another actor")
+        else:
+            index = self._server.spawn(
+                f"spawned.{len(self._bodies) + 1}", blueprint.id, placement_of(transform)
+            )
+            self._refresh()
+            actor = self._bodies[index]
+        actor.attributes = {attribute.id: str(attribute) for attribute in blueprint}
+        return actor
+
+    def try_spawn_actor(
+        self,
+        blueprint: ActorBlueprint,
+        transform: Transform,
+        attach_to: Actor | None = None,
+        attachment_type: AttachmentType = AttachmentType.Rigid,
+    ) -> Actor | None:
+        try:
+            return self.spawn_actor(blueprint, transform, attach_to, attachment_type)
+        except RuntimeError:
+            return None
+
+    def get_random_location_from_navigation(self) -> Location | None:
+        """On a sidewalk."""
+        point = self._server.random_place()
+        return None if point is None else Location(*point)
+
+    def get_traffic_sign(self, landmark: Landmark) -> TrafficSign | None:
+        return next((sign for sign in self._signs if sign._signal is landmark._signal), None)
+
+    def get_traffic_light(self, landmark: Landmark) -> TrafficLight | None:
+        return self.get_traffic_light_from_opendrive_id(landmark.id)
+
+    def get_traffic_light_from_opendrive_id(self, traffic_light_id: str) -> TrafficLight | None:
+        return next((light for light in self._lights if light.get_opendrive_id() == traffic_light_id), None)
+
+    def get_traffic_lights_from_waypoint(self, waypoint: Waypoint, distance: float) -> list[TrafficLight]:
+        lights = map(self.get_traffic_light, waypoint.get_landmarks(distance))
+        return [light for light in dict.fromkeys(lights) if light is not None]
+
+    def get_traffic_lights_in_junction(self, junction_id: Id) -> list[TrafficLight]:
+        return [light for light in self._lights if light._junction == junction_id]
+
+    def freeze_all_traffic_lights(self, frozen: bool) -> None:
+        for light in self._lights[:1]:
+            light.freeze(frozen)
+
+    def __repr__(self) -> str:
+        return f"World(id={self.id})"
+
+    def _refresh(self) -> None:
+        self._show(self._server.snapshot(len(self._bodies)))
+
+    def _show(self, fields: tuple[Any, ...]) -> None:
+        """Takes a snapshot as the present, and tells the listeners if it is of a new tick."""
+        before, now = self._snapshot, Snapshot(*fields)
+        self._snapshot = now
+        if now.present != before.present or len(now.present) > len(self._bodies):
+            self._update_cast(now)
+        if now.tick == before.tick:
+            return
+        self._previous = before
+        if now.events:
+            events = [Event(*event) for event in now.events]
+            for sensor in [actor for actor in self._actors.values() if isinstance(actor, Sensor)]:
+                sensor._sense(events)
+        for callback in list(self._tick_callbacks.values()):
+            callback(self.get_snapshot())
+
+    def _update_cast(self, now: Snapshot) -> None:
+        for index in range(len(self._bodies), len(now.present)):
+            member = Member(*now.newcomers[index - len(now.present)])
+            body = _BODIES[member.kind](self, next(self._ids), index, member)
+            self._bodies.append(body)
+            self._actors[body.id] = body
+        for body, present in zip(self._bodies, now.present, strict=True):
+            if not present:
+                self._actors.pop(body.id, None)
+
+
+class EmptyWorld(World):
+    """A script's own world, with no scenario."""
+
+    def __init__(self, map: Map, step: float = 0.05) -> None:
+        run = _native.SteppedRun(map._town, step)
+        super().__init__(map, run.server(), run.step)
+        self._settings = WorldSettings()
+
+    def apply_settings(self, settings: WorldSettings, seconds: float = 0.0) -> int:
+        """A new step starts the clock again."""
+        step = settings.fixed_delta_seconds
+        if step and step != self._snapshot.step and not self._bodies:
+            run = _native.SteppedRun(self._map._town, step)
+            self._server, self._advance = run.server(), run.step
+            for light in self._held_lights:
+                self._server.hold_light(light, self._snapshot.lights[light])
+            self._previous = self._snapshot = Snapshot(*self._server.snapshot(0))
+        return super().apply_settings(settings)

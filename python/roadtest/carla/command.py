@@ -1,0 +1,96 @@
+"""Commands for `Client.apply_batch`."""
+
+from __future__ import annotations
+
+import copy
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from ._actors import Actor
+from ._blueprints import ActorBlueprint
+from ._geometry import Transform
+from ._missing import missing
+from ._world import World
+
+FutureActor = 0
+"""In a command that follows a spawn, the spawned actor."""
+
+
+@dataclass
+class Response:
+    actor_id: int = 0
+    error: str = ""
+
+    def has_error(self) -> bool:
+        return bool(self.error)
+
+
+class Command:
+    """Calls one method of one actor."""
+
+    _method: ClassVar[str]
+
+    def __init__(self, actor: Actor | int, *arguments: Any) -> None:
+        self.actor_id = actor.id if isinstance(actor, Actor) else actor
+        self._arguments = arguments
+
+    def _apply(self, world: World, future: int = FutureActor) -> int:
+        actor = _find(world, self.actor_id or future)
+        getattr(actor, self._method)(*self._arguments)
+        return actor.id
+
+
+def _find(world: World, id: int) -> Actor:
+    actor = world.get_actor(id)
+    if actor is None:
+        raise RuntimeError(f"there is no actor {id}")
+    return actor
+
+
+class SpawnActor(Command):
+    def __init__(self, blueprint: ActorBlueprint, transform: Transform, parent: Actor | int = 0) -> None:
+        # Scripts set one blueprint's attributes anew for each command of a batch.
+        super().__init__(parent, *copy.deepcopy((blueprint, transform)))
+        self._then: list[Command] = []
+
+    def then(self, command: Command) -> SpawnActor:
+        self._then.append(command)
+        return self
+
+    def _apply(self, world: World, future: int = FutureActor) -> int:
+        blueprint, transform = self._arguments
+        parent = self.actor_id or future
+        actor = world.spawn_actor(blueprint, transform, _find(world, parent) if parent else None)
+        for command in self._then:
+            command._apply(world, actor.id)
+        return actor.id
+
+
+class DestroyActor(Command):
+    _method = "destroy"
+
+
+class ApplyVehicleControl(Command):
+    _method = "apply_control"
+
+
+class ApplyWalkerControl(Command):
+    _method = "apply_control"
+
+
+class ApplyTransform(Command):
+    _method = "set_transform"
+
+
+class ApplyTargetVelocity(Command):
+    _method = "set_target_velocity"
+
+
+class SetAutopilot(Command):
+    _method = "set_autopilot"
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        raise missing(f"carla.command.{name}")

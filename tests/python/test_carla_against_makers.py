@@ -1,0 +1,242 @@
+"""roadtest.carla gives the answers of CARLA's own package, which needs no server for geometry and maps."""
+
+import random
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from types import ModuleType
+from typing import Any, NamedTuple
+
+import pytest
+
+from roadtest import carla
+from support import CHECKOUT
+
+
+def numbers(value: Any) -> list[float]:
+    if isinstance(value, list):
+        return [number for item in value for number in numbers(item)]
+    return [getattr(value, axis) for axis in "xyz" if hasattr(value, axis)] or [float(value)]
+
+
+def geometry_answers(api: Any, seed: int) -> list[Any]:
+    draws = random.Random(seed)
+
+    def three(reach: float) -> list[float]:
+        return [draws.uniform(-reach, reach) for _ in range(3)]
+
+    a, b = api.Location(*three(4)), api.Vector3D(*three(4))
+    pose = api.Transform(api.Location(*three(2)), api.Rotation(*three(180)))
+    box = api.BoundingBox(api.Location(*three(1)), api.Vector3D(4, 3, 5))
+    box.rotation = api.Rotation(*three(180))
+    flat = api.Vector2D(a.x, a.y)
+    answers = [
+        a + b,
+        a - b,
+        a * 2,
+        2 * a,
+        a / 4,
+        abs(a),
+        a.length(),
+        a.squared_length(),
+        a.make_unit_vector(),
+    ]
+    answers += [getattr(a, name)(b) for name in ("dot", "dot_2d", "cross", "distance", "distance_2d")]
+    answers += [a.distance_squared(b), a.distance_squared_2d(b), a.get_vector_angle(b)]
+    answers += [
+        flat + flat,
+        flat * 3,
+        flat.length(),
+        flat.make_unit_vector(),
+        api.Vector3D().make_unit_vector(),
+    ]
+    answers += [pose.get_forward_vector(), pose.get_right_vector(), pose.get_up_vector()]
+    answers += [pose.get_matrix(), pose.get_inverse_matrix()]
+    answers += [box.get_local_vertices(), box.get_world_vertices(pose), box.contains(a, pose)]
+    for name in "transform", "inverse_transform", "transform_vector":
+        point = api.Location(b.x, b.y, b.z)
+        answers += [getattr(pose, name)(point), point]
+    return answers
+
+
+def test_geometry(makers_carla: ModuleType) -> None:
+    for seed in range(200):
+        pairs = zip(geometry_answers(carla, seed), geometry_answers(makers_carla, seed), strict=True)
+        for position, (ours, theirs) in enumerate(pairs):
+            assert numbers(ours) == pytest.approx(numbers(theirs), abs=1e-4), (seed, position)
+            assert type(ours).__name__ == type(theirs).__name__, position
+
+
+def aliasing(api: Any) -> list[str]:
+    given = api.Location(1, 2, 3)
+    pose = api.Transform(given, api.Rotation(yaw=90))
+    alias, rotation = pose.location, pose.rotation
+    pose.location += api.Location(x=10)
+    pose.location.z -= 1
+    seen = [str(given), str(alias)]
+    pose.location = given
+    pose.rotation = api.Rotation(1, 2, 3)
+    given.x = 7
+    return [*seen, str(alias), str(rotation), str(pose), str(api.BoundingBox(given, api.Vector3D(1, 2, 3)))]
+
+
+def test_aliasing_and_printing(makers_carla: ModuleType) -> None:
+    assert aliasing(carla) == aliasing(makers_carla)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "LaneType",
+        "LaneChange",
+        "LaneMarkingType",
+        "LaneMarkingColor",
+        "TrafficLightState",
+        "LandmarkOrientation",
+    ],
+)
+def test_enumerations(makers_carla: ModuleType, name: str) -> None:
+    theirs = getattr(makers_carla, name)
+    for word, member in getattr(carla, name).__members__.items():
+        other = getattr(theirs, word)
+        assert (int(member), member & 2, member | 1) == (int(other), other & 2, other | 1)
+        assert word == "Standard" or str(member) == str(other)
+    assert set(getattr(carla, name).__members__) == set(theirs.names)
+
+
+def test_we_have_no_public_name_that_carla_lacks(makers_carla: ModuleType) -> None:
+    for name in set(carla.__all__) - {"stand_in", "command"}:
+        members = {member for member in vars(getattr(carla, name)) if not member.startswith("_")}
+        assert members <= set(dir(getattr(makers_carla, name))), name
+
+
+class Maps(NamedTuple):
+    ours: Any
+    theirs: Any
+    api: Any
+
+    def samples(self) -> Iterable[tuple[Any, Any]]:
+        """The same waypoint in each, on lanes of any type, clear of the sections' ends."""
+        draws = random.Random(1)
+        lanes = [lane for lane in self.ours._lanes if lane.s_max - lane.s_min > 1]
+        for lane in draws.choices(lanes, k=400):
+            key = lane.road, lane.number, draws.uniform(lane.s_min + 0.1, lane.s_max - 0.1)
+            yield self.ours.get_waypoint_xodr(*key), self.theirs.get_waypoint_xodr(*key)
+
+    def driving_samples(self) -> Iterable[tuple[Any, Any]]:
+        return (pair for pair in self.samples() if pair[0].lane_type is carla.LaneType.Driving)
+
+
+@pytest.fixture(scope="module", params=["Town02", "Town04", "Town10HD"])
+def maps(request: pytest.FixtureRequest, makers_carla: ModuleType, towns: Path) -> Maps:
+    text = (towns / f"{request.param}.xodr").read_text()
+    return Maps(carla.Map(request.param, text), makers_carla.Map(request.param, text), makers_carla)
+
+
+def lane_of(waypoint: Any) -> tuple[int, int, int] | None:
+    return waypoint and (waypoint.road_id, waypoint.section_id, waypoint.lane_id)
+
+
+def same(ours: Any, theirs: Any, answer: Callable[[Any], Any], tolerance: float = 0) -> None:
+    expected = pytest.approx(answer(theirs), abs=tolerance) if tolerance else answer(theirs)
+    assert answer(ours) == expected, (str(ours), str(theirs))
+
+
+def test_waypoints(maps: Maps) -> None:
+    for pair in maps.samples():
+        same(
+            *pair,
+            lambda one: (lane_of(one), str(one.lane_type), one.is_junction, one.junction_id, one.is_rht),
+        )
+        same(*pair, lambda one: [one.s, one.lane_width, *numbers(one.transform.location)], 1e-3)
+        same(*pair, lambda one: (lane_of(one.get_left_lane()), lane_of(one.get_right_lane())))
+
+
+def test_headings_climb_with_positive_pitch(maps: Maps) -> None:
+    for pair in maps.driving_samples():
+        same(*pair, lambda one: numbers(one.transform.get_forward_vector()), 0.01)
+
+
+def test_markings(maps: Maps) -> None:
+    def markings(one: Any) -> list[Any]:
+        sides = one.left_lane_marking, one.right_lane_marking
+        return [
+            str(one.lane_change),
+            *((str(mark.type), str(mark.color), round(mark.width, 3)) for mark in sides),
+        ]
+
+    for pair in maps.driving_samples():
+        same(*pair, markings)
+
+
+def stations(waypoints: Iterable[Any]) -> list[float]:
+    return [
+        number for key in sorted({(*lane_of(one), round(one.s, 3)) for one in waypoints}) for number in key
+    ]
+
+
+def test_walking_along_lanes(maps: Maps) -> None:
+    for pair in maps.driving_samples():
+        same(*pair, lambda one: stations(one.next(23)), 2e-3)
+        same(*pair, lambda one: stations(one.previous(23)), 2e-3)
+    same(maps.ours, maps.theirs, lambda map: stations(map.generate_waypoints(7)), 2e-3)
+    same(maps.ours, maps.theirs, lambda map: {(lane_of(a), lane_of(b)) for a, b in map.get_topology()})
+
+
+def test_the_nearest_waypoint(maps: Maps) -> None:
+    for ours, theirs in maps.driving_samples():
+        if not ours.is_junction:
+            here = theirs.transform.location
+            same(maps.ours, maps.theirs, lambda map, at=here: map.get_waypoint(at, False).lane_id)
+    same(maps.ours, maps.theirs, lambda map: map.get_waypoint(maps.api.Location(x=5000), False))
+
+
+def test_junctions(maps: Maps) -> None:
+    pairs = {
+        ours.junction_id: (ours.get_junction(), theirs.get_junction()) for ours, theirs in maps.samples()
+    }
+    assert pairs.pop(-1) == (None, None)
+    for pair in pairs.values():
+        same(*pair, lambda one: {lane_of(entry) for entry, _ in one.get_waypoints(maps.api.LaneType.Driving)})
+
+
+def test_landmarks(maps: Maps) -> None:
+    def facts(landmarks: Iterable[Any]) -> list[Any]:
+        return sorted(
+            (
+                one.id,
+                one.road_id,
+                round(one.s, 3),
+                one.type,
+                one.name,
+                str(one.orientation),
+                one.get_lane_validities(),
+            )
+            for one in landmarks
+            if one.type != carla.LandmarkType.MaximumSpeed
+        )
+
+    same(maps.ours, maps.theirs, lambda map: facts(map.get_all_landmarks()))
+    for pair in maps.driving_samples():
+        same(*pair, lambda one: facts(one.get_landmarks(40)))
+        same(
+            *pair,
+            lambda one: min((mark.distance for mark in one.get_landmarks_of_type(40, "1000001")), default=0),
+            1e-3,
+        )
+    for theirs in maps.theirs.get_all_landmarks_of_type("1000001"):
+        ours = maps.ours.get_all_landmarks_from_id(theirs.id)[0]
+        same(ours, theirs, lambda one: [one.height, one.z_offset, *numbers(one.transform.location)], 0.3)
+
+
+def test_crosswalks(maps: Maps) -> None:
+    ours = maps.ours.get_crosswalks()
+    assert len(ours) == len(maps.theirs.get_crosswalks())
+    for corner in maps.theirs.get_crosswalks():
+        assert min(one.distance(corner) for one in ours) < 1e-3
+
+
+def test_carla_reads_our_town_as_we_do(makers_carla: ModuleType) -> None:
+    text = (CHECKOUT / "assets/town.xodr").read_text()
+    maps = Maps(carla.Map("town", text), makers_carla.Map("town", text), makers_carla)
+    for pair in maps.driving_samples():
+        same(*pair, lambda one: numbers([one.transform.location, one.transform.get_forward_vector()]), 0.02)

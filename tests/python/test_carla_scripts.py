@@ -1,0 +1,224 @@
+"""What synchronous scripts do with a world."""
+
+import math
+import subprocess
+import sys
+from typing import Any
+
+import pytest
+
+from roadtest import carla
+from support import write
+
+
+@pytest.fixture
+def client() -> carla.Client:
+    return carla.Client("localhost", 2000)
+
+
+@pytest.fixture
+def world(client: carla.Client) -> carla.World:
+    return client.load_world("{street: {lanes: 2, lights: true}}")
+
+
+def spawn(world: carla.World, blueprint: str, s: float = 10, lane: int = -1) -> Any:
+    at = world.get_map().get_waypoint_xodr(1, lane, s).transform
+    return world.spawn_actor(world.get_blueprint_library().find(blueprint), at)
+
+
+def attach(parent: carla.Actor, blueprint: str) -> Any:
+    world = parent.get_world()
+    return world.spawn_actor(
+        world.get_blueprint_library().find(blueprint), carla.Transform(), attach_to=parent
+    )
+
+
+def run_for(world: carla.World, seconds: float) -> None:
+    for _ in range(round(seconds / world.get_snapshot().delta_seconds)):
+        world.tick()
+
+
+def test_a_vehicle_moves_by_its_control(world: carla.World) -> None:
+    world.apply_settings(carla.WorldSettings(synchronous_mode=True, fixed_delta_seconds=0.1))
+    car = spawn(world, "vehicle.tesla.model3")
+    car.apply_control(carla.VehicleControl(throttle=0.6))
+    run_for(world, 3)
+    before, speed = world.get_snapshot(), car.get_velocity().x
+    assert world.tick() == 31
+    assert before.timestamp.elapsed_seconds == pytest.approx(3)
+    assert before.find(car.id).get_velocity().x == speed > 2
+    assert car.get_acceleration().x == pytest.approx((car.get_velocity().x - speed) / 0.1)
+    assert car.get_control().throttle == 0.6
+    assert car.get_speed_limit() == 50
+
+    front_left, _, rear_left, _ = car.get_physics_control().wheels
+    assert 250 < front_left.position.x - rear_left.position.x < 320
+
+
+def test_a_vehicle_can_be_moved_and_given_a_speed(world: carla.World) -> None:
+    car = spawn(world, "vehicle.audi.tt")
+    car.set_transform(carla.Transform(carla.Location(100, -1.75, 0.5), carla.Rotation(yaw=180)))
+    world.tick()
+    car.apply_control(carla.VehicleControl())
+    car.set_target_velocity(carla.Vector3D(x=-10))
+    world.tick()
+    assert car.get_location().distance(carla.Location(99.5, -1.75)) < 0.05
+
+
+def test_spawning_and_destroying(world: carla.World) -> None:
+    car = spawn(world, "vehicle.audi.tt")
+    blueprint = world.get_blueprint_library().filter("model3")[0]
+    assert world.try_spawn_actor(blueprint, car.get_transform()) is None
+    assert list(world.get_actors().filter("vehicle.*")) == [car]
+    assert (car.destroy(), car.destroy(), car.is_alive, world.get_actor(car.id)) == (True, False, False, None)
+    with pytest.raises(RuntimeError, match="destroyed actor"):
+        car.apply_control(carla.VehicleControl())
+
+    blueprint.set_attribute("role_name", "hero")
+    assert world.spawn_actor(blueprint, car.get_transform()).attributes["role_name"] == "hero"
+    assert world.get_blueprint_library().find(blueprint.id).get_attribute("role_name") == "default"
+
+
+def test_blueprints_tell_bicycles_from_cars(world: carla.World) -> None:
+    vehicles = world.get_blueprint_library().filter("vehicle.*")
+    makes = {one.tags[1] for one in vehicles if int(one.get_attribute("number_of_wheels")) == 2}
+    assert makes == {"bh", "diamondback", "gazelle", "harley-davidson", "kawasaki", "vespa", "yamaha"}
+
+
+def test_the_sensors_report_until_they_are_stopped(world: carla.World) -> None:
+    car, other = spawn(world, "vehicle.audi.tt"), spawn(world, "vehicle.audi.a2", s=30)
+    events: list[Any] = []
+    sensors = [attach(car, f"sensor.other.{kind}") for kind in ("collision", "lane_invasion")]
+    for sensor in sensors:
+        sensor.listen(events.append)
+    car.apply_control(carla.VehicleControl(throttle=1))
+    run_for(world, 5)
+    assert (events[0].actor, events[0].other_actor) == (car, other)
+    assert events[0].normal_impulse.x < -1000
+
+    sensors[0].stop()
+    other.destroy()
+    events.clear()
+    car.apply_control(carla.VehicleControl(throttle=0.6, steer=0.05))
+    run_for(world, 6)
+    assert events[0].crossed_lane_markings[0].type == carla.LaneMarkingType.Broken
+
+
+def test_the_autopilot_waits_at_a_light(world: carla.World) -> None:
+    car = spawn(world, "vehicle.lincoln.mkz", s=100)
+    (light,) = world.get_traffic_lights_from_waypoint(world.get_map().get_waypoint(car.get_location()), 100)
+    light.set_state(carla.TrafficLightState.Red)
+    car.set_autopilot(True)
+    run_for(world, 30)
+    assert car.get_velocity().length() == 0
+    assert (car.get_traffic_light(), str(car.get_traffic_light_state())) == (light, "Red")
+
+    stops = light.get_stop_waypoints()
+    assert sorted(stop.lane_id for stop in stops) == [-2, -1]
+    assert all(
+        light.trigger_volume.contains(stop.transform.location, light.get_transform()) for stop in stops
+    )
+    light.set_state(carla.TrafficLightState.Green)
+    run_for(world, 5)
+    assert car.get_location().x > stops[0].transform.location.x + 10
+
+
+def test_a_junctions_lights_cycle_until_they_are_frozen(client: carla.Client) -> None:
+    world = client.load_world("town")
+    group = world.get_actors().filter("*traffic_light*")[0].get_group_traffic_lights()
+    states = [light.state for light in group]
+    assert {str(state) for state in states} == {"Red", "Green"}
+    run_for(world, 16)
+    later = [light.state for light in group]
+    world.freeze_all_traffic_lights(True)
+    run_for(world, 16)
+    assert states != later == [light.state for light in group]
+
+
+def test_walkers_obey_a_control_or_a_controller(world: carla.World) -> None:
+    walker = spawn(world, "walker.pedestrian.0001", lane=-3)
+    walker.apply_control(carla.WalkerControl(carla.Vector3D(x=1), speed=1))
+    run_for(world, 5)
+    assert walker.get_location().x == pytest.approx(14.5)
+
+    controller = attach(walker, "controller.ai.walker")
+    goal = world.get_map().get_waypoint_xodr(1, -3, 40).transform.location
+    controller.start()
+    controller.go_to_location(goal)
+    controller.set_max_speed(2)
+    run_for(world, 15)
+    assert walker.get_location().distance_2d(goal) < 1
+    place = world.get_random_location_from_navigation()
+    assert world.get_map().get_waypoint(place, False, carla.LaneType.Sidewalk | carla.LaneType.Parking)
+
+
+def test_a_batch_spawns_traffic_and_reports_what_failed(client: carla.Client) -> None:
+    world = client.load_world("/Game/Carla/Maps/town")
+    blueprint, points = (
+        world.get_blueprint_library().find("vehicle.audi.tt"),
+        world.get_map().get_spawn_points(),
+    )
+    autopilot = carla.command.SetAutopilot(
+        carla.command.FutureActor, True, client.get_trafficmanager().get_port()
+    )
+    batch = [carla.command.SpawnActor(blueprint, point).then(autopilot) for point in [*points[:5], points[0]]]
+    responses = client.apply_batch_sync(batch)
+    assert [response.has_error() for response in responses] == [False] * 5 + [True]
+    run_for(world, 3)
+    cars = carla.Client().get_world().get_actors([response.actor_id for response in responses])
+    assert [car.get_velocity().length() > 1 for car in cars] == [True] * 5
+    client.apply_batch([carla.command.DestroyActor(car) for car in cars])
+    assert len(world.get_actors().filter("vehicle.*")) == 0
+
+
+def test_a_lane_can_be_walked_to_either_end(world: carla.World) -> None:
+    start = world.get_map().get_waypoint_xodr(1, 1, 250)
+    assert [one.s for one in start.next_until_lane_end(100)] == [150, 50, 0]
+    assert [one.s for one in start.previous_until_lane_start(25)] == [275, 300]
+    assert (str(start.lane_change), start.lane_change & carla.LaneChange.Left) == ("Right", 0)
+    assert world.get_map().get_waypoint_xodr(1, 1, 301) is None
+
+
+def test_uphill_is_positive_pitch(client: carla.Client) -> None:
+    car = spawn(client.load_world("{street: {grade: 0.1}}"), "vehicle.audi.tt")
+    assert car.get_transform().rotation.pitch == pytest.approx(math.degrees(math.atan(0.1)))
+
+
+def test_what_is_lacking_is_named(world: carla.World) -> None:
+    car = spawn(world, "vehicle.audi.tt")
+    for owner, name in (carla, "carla.Image"), (world, "World.set_weather"), (car, "Vehicle.open_door"):
+        with pytest.raises(AttributeError, match=f"has no {name}$"):
+            getattr(owner, name.split(".")[1])
+    with pytest.raises(IndexError, match=r"sensor\.camera\.rgb"):
+        world.get_blueprint_library().find("sensor.camera.rgb")
+    world.apply_settings(carla.WorldSettings(fixed_delta_seconds=0.01))
+    with pytest.raises(AttributeError, match="fixed_delta_seconds"):
+        world.tick()
+
+
+def test_bad_input_raises(client: carla.Client, world: carla.World) -> None:
+    with pytest.raises(RuntimeError, match='no map "Town99"'):
+        client.load_world("Town99")
+    with pytest.raises(RuntimeError, match="broken"):
+        carla.Map("broken", "<OpenDRIVE>")
+    with pytest.raises(RuntimeError, match="finite"):
+        world.get_map().get_waypoint(carla.Location(x=math.nan))
+    for distance in 0, math.inf, math.nan:
+        with pytest.raises(ValueError, match="above 0"):
+            world.get_map().generate_waypoints(distance)
+
+
+def test_it_stands_in_only_when_asked() -> None:
+    before = sys.modules.get("carla")
+    assert before is not carla
+    with carla.stand_in():
+        assert __import__("carla") is carla
+    assert sys.modules.get("carla") is before
+
+
+def test_an_unmodified_script_runs() -> None:
+    write("script.py", "import sys, carla\nprint(carla.Client().get_world().get_map().name, sys.argv[1:])")
+    output = subprocess.check_output(
+        [sys.executable, "-m", "roadtest.carla", "script.py", "-n", "3"], text=True
+    )
+    assert output == "town ['-n', '3']\n"

@@ -1,0 +1,186 @@
+"""Suites and fuzzing on real Dask clusters, on loopback."""
+
+import json
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import NamedTuple
+
+import distributed
+import pytest
+
+import roadtest
+from roadtest.dask import Cluster
+from support import CHECKOUT, command, drive, wait_until, write
+
+
+class Farm(NamedTuple):
+    client: distributed.Client
+    workers: list[subprocess.Popen[bytes]]
+
+    @property
+    def address(self) -> str:
+        return str(self.client.scheduler.address)
+
+
+@pytest.fixture(scope="module")
+def farm(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Farm]:
+    """A scheduler, and two worker processes in a folder of their own."""
+    quiet = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
+    with (
+        distributed.LocalCluster(n_workers=0, host="127.0.0.1", scheduler_kwargs=quiet) as cluster,
+        distributed.Client(cluster, set_as_default=False) as client,
+    ):
+        start = [sys.executable, "-m", "distributed.cli.dask_worker", cluster.scheduler_address]
+        start += ["--host=127.0.0.1", "--nthreads=1", "--no-nanny", "--no-dashboard", "--local-directory=."]
+        start += ["--dashboard-address=127.0.0.1:0"]
+        workers = [subprocess.Popen(start, cwd=tmp_path_factory.mktemp("worker")) for _ in range(2)]
+        try:
+            client.wait_for_workers(2, timeout=120)
+            yield Farm(client, workers)
+        finally:
+            for worker in workers:
+                worker.kill()
+                worker.wait()
+
+
+def write_a_suite_with_every_kind_of_file(home: Path) -> None:
+    (home / "maps").mkdir(parents=True)
+    shutil.copy(CHECKOUT / "assets/town.xodr", home / "maps/Village.xodr")
+    write(home / "drivers/lanes.py", (CHECKOUT / "examples/carla_agent.py").read_text())
+    write(home / "drivers/mine.py", "from lanes import LaneFollower as Agent")
+    write(home / "drivers/pursuit.py", (CHECKOUT / "examples/pure_pursuit.py").read_text())
+    write(home / "suite/broken.py", "raise ValueError('lost')")
+    write(home / "suite/_lib/limits.lua", "return {most = 3}")
+    write(home / "suite/bad.yaml", "map: Atlantis\nexpect: [always: 'true']")
+
+    drive("type: basic", str(home / "common/base.yaml"))
+    write(home / "suite/child.yaml", "extends: ../common/base.yaml\nduration: 2 s")
+    drive("type: python, entry: '../drivers/mine.py:Agent'", str(home / "suite/python.yaml"))
+    drive("type: python, entry: 'broken.py:Agent'", str(home / "suite/raises.yaml"))
+    drive(
+        f"type: process, command: ['{sys.executable}', ../drivers/pursuit.py]",
+        str(home / "suite/process.yaml"),
+    )
+    command("run", home / "common/base.yaml", "--trace", home / "golden")
+    drive(
+        "type: basic, speed: 25 km/h",
+        str(home / "suite/golden.yaml"),
+        "  - matches_trace: {file: ../golden/base.trace}",
+    )
+    write(
+        home / "suite/maps.lua",
+        f"""\
+        local limits = require("_lib.limits")
+        local function on(map)
+          return {{name = "same name", map = map, duration = 3, traffic = {{vehicles = 5}},
+                  expect = {{{{always = function() return time <= limits.most end}}}}}}
+        end
+        return {{on("Village"), on("../maps/Village.xodr"), on("{home}/maps/Village.xodr"), on("town")}}
+        """,
+    )
+
+
+def test_files_reach_workers_that_cannot_see_them(farm: Farm, monkeypatch: pytest.MonkeyPatch) -> None:
+    home = Path("home").resolve()
+    write_a_suite_with_every_kind_of_file(home)
+    monkeypatch.chdir(home)
+    cases = roadtest.load("suite", map_path="maps", allow_exec=True)
+    local = roadtest.run(cases)
+    statuses = ["error", "failed", "failed", *["passed"] * 6, "failed"]
+    assert [result.status for result in local] == statuses
+
+    submit = farm.client.submit
+
+    def submit_once_the_files_are_gone(*arguments: object, **options: object) -> object:
+        if home.exists():
+            home.rename(home.with_name("gone"))
+        return submit(*arguments, **options)
+
+    monkeypatch.setattr(farm.client, "submit", submit_once_the_files_are_gone)
+    with Cluster(farm.client) as cluster:
+        assert roadtest.run(cases, cluster=cluster) == local
+    assert not home.exists()
+
+
+def test_fuzzing_finds_what_one_process_does(farm: Farm) -> None:
+    file = drive(
+        "type: basic, speed: $pace", more="params: {pace: {min: 1 km/h, max: 40 km/h, default: 20 km/h}}"
+    )
+    local = command("fuzz", "scenario", file, "--runs", "64", "--json", "-")
+    saved = {path: path.read_text() for path in Path("findings").iterdir()}
+    shutil.rmtree("findings")
+    remote = command("fuzz", "scenario", file, "--runs", "64", "--json", "-", "--scheduler", farm.address)
+    assert (remote.returncode, remote.stdout) == (1, local.stdout)
+    assert {path: path.read_text() for path in Path("findings").iterdir()} == saved
+    with Cluster(farm.address) as cluster:
+        assert (
+            roadtest.fuzz(file, runs=64, cluster=cluster)[0].failed
+            == json.loads(local.stdout)["scenarios"][0]["failed"]
+        )
+
+
+def test_the_default_is_a_local_cluster() -> None:
+    file = drive("type: basic, speed: $pace", more="params: {pace: [1 km/h, 20 km/h, 30 km/h]}")
+    local, remote = (command("run", file, "--json", "-", "-j", "2", *more) for more in ([], ["--dask"]))
+    assert (remote.returncode, remote.stdout) == (1, local.stdout)
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        (["--scheduler", "nonsense://"], "cannot reach a Dask scheduler"),
+        (["--dask", "--upload", "absent"], "no file or folder absent"),
+        (["--upload", "."], "--upload needs --dask"),
+        (["--dask", "--trace", "traces"], "only by a local run"),
+    ],
+)
+def test_bad_options_are_refused(options: list[str], words: str) -> None:
+    ran = command("run", drive("type: basic"), *options)
+    assert ran.returncode == 2
+    assert words in ran.stderr
+    assert "Traceback" not in ran.stderr
+
+
+def test_too_much_to_send_is_refused(farm: Farm) -> None:
+    with open("weights.bin", "wb") as file:
+        file.truncate(2**30)
+    with (
+        Cluster(farm.client, upload="weights.bin") as cluster,
+        pytest.raises(roadtest.InputError, match="256 MB"),
+    ):
+        roadtest.run(drive("type: basic"), cluster=cluster)
+
+
+def test_a_killed_workers_cases_run_again(farm: Farm, tmp_path: Path) -> None:
+    """It comes last, since it costs the farm a worker."""
+    gate = tmp_path / "gate"
+    write(
+        "suite/gated.py",
+        f"""\
+        import os, runpy, time
+        open(f"{gate}.{{os.getppid()}}", "w").close()
+        while not os.path.exists("{gate}"):
+            time.sleep(0.02)
+        runpy.run_path("{CHECKOUT}/examples/pure_pursuit.py")
+        """,
+    )
+    agent = f"type: process, command: ['{sys.executable}', gated.py], timeout: 2 min, speed: $pace"
+    drive(agent, "suite/sweep.yaml", f"params: {{pace: {[f'{kmh} km/h' for kmh in range(2, 34, 2)]}}}")
+    arguments = ["run", "suite", "--allow-exec", "--json", "-"]
+
+    victim = farm.workers[0]
+    with ThreadPoolExecutor() as background:
+        remote = background.submit(command, *arguments, "--scheduler", farm.address)
+        try:
+            wait_until(Path(f"{gate}.{victim.pid}").exists)
+            victim.kill()
+        finally:
+            gate.touch()
+    local = command(*arguments)
+    assert len(farm.client.nthreads()) == 1
+    assert (remote.result().returncode, remote.result().stdout) == (local.returncode, local.stdout)
+    assert {case["status"] for case in json.loads(local.stdout)["cases"]} == {"passed", "failed"}

@@ -1,0 +1,130 @@
+"""Loading, running, stepping and fuzzing from Python, and reading traces."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import roadtest
+from roadtest import carla
+from support import command, drive, write
+
+APPROACH = """\
+    map: {street: {lights: true}}
+    tags: [parked]
+    duration: 8 s
+    params:
+      pace: [10 km/h, 40 km/h]
+      gap: {min: 10 m, max: 100 m, default: 40 m}
+    actors:
+      ego: {at: {road: 1, lane: -1, s: 10}, agent: {type: basic, speed: $pace, ignore_vehicles: true}}
+      van: {at: {ahead_of: ego, by: $gap}}
+    expect:
+      - no_collision: ego
+    """
+
+
+@pytest.fixture
+def approach() -> Path:
+    return write("approach.yaml", APPROACH)
+
+
+def test_the_command_and_the_package_have_one_version() -> None:
+    assert command("--version").stdout == f"roadtest {roadtest.__version__}\n"
+
+
+def test_run_gives_a_result_for_each_case(approach: Path) -> None:
+    slow, fast = roadtest.run(approach)
+    assert (slow.passed, slow.ticks, slow.explanation) == (True, 160, "")
+    assert fast.params == {"gap": 40, "pace": pytest.approx(40 / 3.6)}
+    (outcome,) = fast.expectations
+    assert (fast.status, outcome.kind, outcome.line) == ("failed", "no_collision", 11)
+    assert outcome.message in fast.explanation
+
+
+def test_load_takes_the_commands_options(approach: Path) -> None:
+    drive("type: basic")
+    assert [case.name for case in roadtest.load(".", filter="dri*")] == ["drive"]
+    cases = roadtest.load(".", tags="parked", params={"pace": "30 km/h", "gap": [20, 90]}, seed=9)
+    assert [(case.params["gap"], case.seed, case.run().passed) for case in cases] == [
+        (20, 9, False),
+        (90, 9, True),
+    ]
+    assert all(result.passed for result in roadtest.run(roadtest.load(approach, agents={"ego": "autopilot"})))
+    with pytest.raises(roadtest.InputError, match='no scenario has a parameter "pase"'):
+        roadtest.load(approach, params={"pase": 1})
+
+
+def test_a_bad_file_is_an_error_of_its_own(approach: Path) -> None:
+    write("bad.yaml", "mapp: town")
+    *_, bad = roadtest.load([approach, "bad.yaml"])
+    assert bad.run().status == "error"
+    with pytest.raises(roadtest.InputError, match=r"bad.yaml:1:1: .*mapp"):
+        bad.start()
+
+
+def test_stepping_gives_the_result_that_running_does(approach: Path) -> None:
+    for case in roadtest.load(approach):
+        simulation = case.start()
+        while not simulation.over:
+            simulation.step()
+        assert simulation.finish() == case.run()
+        with pytest.raises(RuntimeError, match="has finished"):
+            simulation.step()
+
+
+def test_the_caller_drives_an_actor_that_has_no_agent(approach: Path) -> None:
+    simulation = roadtest.load(approach)[1].start()
+    van = simulation.actor("van")
+    van.enable_constant_velocity(carla.Vector3D(x=12))
+    while not simulation.over:
+        van.apply_control(carla.VehicleControl())
+        simulation.step()
+    assert van.get_location().x == pytest.approx(50 + 12 * simulation.time)
+    assert simulation.finish().passed
+
+
+def test_a_simulation_tells_the_route() -> None:
+    route = roadtest.load(drive("type: basic"))[0].start().route("ego")
+    assert (route[0][0].s, route[-1][0].s) == pytest.approx((10, 60))
+    assert {str(option) for _, option in route} == {"LANEFOLLOW"}
+
+
+def test_fuzz_finds_and_saves_a_failure(approach: Path) -> None:
+    (report,) = roadtest.fuzz(approach, runs=64, out="found")
+    (finding,) = report.findings
+    assert report.passed + report.failed == report.runs == 64
+    assert finding.kind == "no_collision"
+    assert not roadtest.run(finding.file)[0].passed
+    assert roadtest.fuzz(approach, runs=64, params={"gap": 99})[0].findings == []
+    with pytest.raises(roadtest.InputError, match=r"absent\.yaml"):
+        roadtest.fuzz("absent.yaml")
+
+
+def test_a_trace_reads_as_arrays(approach: Path) -> None:
+    command("run", approach, "--set", "pace=40 km/h", "--trace", "traces")
+    trace = roadtest.read_trace("traces/approach.trace")
+    ego = trace.actors["ego"]
+    np.testing.assert_allclose(trace.time, np.arange(161) * 0.05)
+    assert (ego.kind, len(ego), ego["x"][0], ego["y"][0]) == ("vehicle", 161, 10, 1.75)
+    np.testing.assert_allclose(np.diff(ego["x"][:60]) / 0.05, ego["speed"][1:60], atol=0.3)
+    assert {states[0] for states in trace.lights.values()} == {"green"}
+    hit = next(event for event in trace.events if event.kind == "collision")
+    assert {hit.actor, hit.details["other"]} == {"ego", "van"}
+
+
+def test_a_csv_log_has_no_controls_and_a_bad_one_is_refused() -> None:
+    write("log.csv", "time,actor,type,x,y,yaw\n0,a,vehicle.audi.tt,1,2,90\n1,a,vehicle.audi.tt,1,5,90\n")
+    track = roadtest.read_trace("log.csv").actors["a"]
+    assert (list(track["y"]), list(track["yaw"])) == ([2, 5], [90, 90])
+    assert np.isnan(track["throttle"]).all()
+    with pytest.raises(roadtest.InputError, match=r"noise\.trace"):
+        roadtest.read_trace(write("noise.trace", "\x01\x02"))
+
+
+def test_a_carla_recording_reads_as_arrays(reference_data: Path, towns: Path) -> None:
+    trace = roadtest.read_trace(
+        reference_data / "traces/town01_follow_0913.log", map="Town01", map_path=towns
+    )
+    assert (np.diff(trace.time) > 0).all()
+    assert max(track["speed"].max() for track in trace.actors.values() if track.kind == "vehicle") > 3

@@ -1,0 +1,28 @@
+// Any bytes, taken as a trace, a CARLA recording or a CSV log, are refused or give Frames that can be judged.
+
+#include <cmath>
+
+#include "roadtest/roadtest.hpp"
+#include "support/files.hpp"
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer calls it.
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  using namespace roadtest;
+  static const test::TempDir folder;
+  static const std::shared_ptr<const Town> town = TownCache().find("town");
+  try {
+    const auto reader = open_trace(folder.write("input", {data, size}));
+    reader->use_map(town->map());
+    const Setting setting{.town = *town, .evidence = {}};
+    const std::array judges{expect(NoCollision{.actor = "all"}, setting),
+                            expect(StaysOnRoad{.actor = "all"}, setting),
+                            expect(ObeysLights{.actor = "all"}, setting)};
+    while (const Frame* frame = reader->next()) {
+      if (!std::isfinite(frame->time)) std::abort();
+      for (const auto& judge : judges) judge->observe(*frame);
+    }
+  } catch (const InputError& error) {
+    if (error.diagnostic().message.empty()) std::abort();
+  }
+  return 0;
+}

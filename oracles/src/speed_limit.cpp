@@ -27,8 +27,10 @@ class SpeedLimitJudge final : public Expectation {
   void observe(const Frame& frame) override {
     signs_.begin(frame);
     for (const ActorId vehicle : subjects_.update(frame)) {
-      const std::span<const Encounter> signs = signs_.look(frame, vehicle, sign_box_length);
-      if (frame.state(vehicle).present) judge(frame, vehicle, signs);
+      // A vehicle that starts beside a sign has seen it, although its front never passed it.
+      const double beside = drivers_[vehicle].limit == 0 ? 2 * frame.info(vehicle).half_size.x : 0;
+      const std::span<const Encounter> signs = signs_.look(frame, vehicle, sign_box_length + beside);
+      if (frame.state(vehicle).present) judge(frame, vehicle, signs, beside);
     }
   }
 
@@ -51,14 +53,15 @@ class SpeedLimitJudge final : public Expectation {
     std::vector<Former> former;
   };
 
-  void judge(const Frame& frame, ActorId vehicle, std::span<const Encounter> signs) {
+  void judge(const Frame& frame, ActorId vehicle, std::span<const Encounter> signs, double beside) {
     const ActorState& state = frame.state(vehicle);
     Driver& driver = drivers_[vehicle];
     double coming = 0;
     for (const Encounter& sign : signs) {
       const double limit = map_->signal(sign.line->signal).speed_limit;
-      if (sign.passed) driver.sign = limit;
-      if (sign.in_lane && sign.ahead >= 0) coming = std::max(coming, limit);
+      if (sign.passed || (sign.in_lane && sign.ahead < 0 && sign.ahead >= -beside)) driver.sign = limit;
+      if (sign.in_lane && sign.ahead >= 0 && sign.distance <= sign_box_length)
+        coming = std::max(coming, limit);
     }
     const double limit = std::max(coming, with_grace(driver, present_limit(driver, state), frame.time));
     const double speed = ground_speed(state);

@@ -22,14 +22,25 @@ struct Disc {
   double at;
 };
 
-/// In a bend the nose swings out, and the flank cuts in a little.
+/// The sharpest curvature that bears on a place: a vehicle's nose gets there while it is still in the bend
+/// behind.
+double sharpest_before(const Track& track, const Chord& chord, double at) {
+  constexpr double nose = 3.5;
+  constexpr double tightest = 0.2;
+  double sharpest = chord.curvature;
+  for (const Chord* behind = &chord; behind != track.chords.data() && behind->start > at - nose;) {
+    if (std::abs((--behind)->curvature) > std::abs(sharpest)) sharpest = behind->curvature;
+  }
+  return std::clamp(sharpest, -tightest, tightest);
+}
+
+/// In a bend the nose swings out, the flank cuts in a little, and the driver strays from the line.
 Disc disc_at(const Track& track, const Chord& chord, double at) {
   constexpr double spare = 0.15;
-  constexpr double tightest = 0.2;
   constexpr double swing = 2.7;  // Metres for each 1/m of curvature, as is the next.
-  constexpr double widening = 3.8;
+  constexpr double widening = 5.3;
   constexpr double running_wide = 3;
-  const double curvature = std::clamp(chord.curvature, -tightest, tightest);
+  const double curvature = sharpest_before(track, chord, at);
   const double wide = track.hairpin ? running_wide * at / track.length : 0;
   return {.centre = chord.point(at) - right_of(chord.direction) * (swing * curvature),
           .radius = design_width / 2 + spare + widening * std::abs(curvature) + wide,

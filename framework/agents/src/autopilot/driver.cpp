@@ -175,9 +175,11 @@ void Driver::manoeuvre(World& world, const Outlook& outlook) {
   if (may_pass && (overtake(now) || go_round(now))) return;
 
   const bool at_gate = car_.gate && car_.gate->from - car_.front() < car_.length();
-  const bool shut_out =
-      at_gate && !car_.ready && outlook.stop_line > car_.gate->to && car_.speed < standstill;
-  shut_out_ = shut_out ? shut_out_ + outlook.elapsed : 0;
+  if (!at_gate || car_.speed >= standstill) {
+    shut_out_ = 0;
+  } else if (!car_.ready && outlook.stop_line > car_.gate->from + car_.length()) {
+    shut_out_ += outlook.elapsed;
+  }
   find_another_way();
 }
 

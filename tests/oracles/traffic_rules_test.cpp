@@ -172,6 +172,14 @@ TEST(ObeysSpeedLimit, ASignOnTheOwnLaneBeatsTheRecords) {
   }
 }
 
+TEST(ObeysSpeedLimit, ASignBesideTheStartCountsAndOneBehindItDoesNot) {
+  for (const double x : {151.0, 153.0}) {
+    Film film;
+    film.drive(film.car("ego", {x, 1.75, 0}), {19, 0}, 2);
+    EXPECT_EQ(film.judge(ObeysSpeedLimit{"ego"}, street_with_speed_sign()).passed, x == 151);
+  }
+}
+
 TEST(ObeysSpeedLimit, IsThirtyWhereTheMapSaysNothing) {
   Film film;
   film.drive(film.car("ego", {10, 1.75, 0}), {8, 0}, 2);

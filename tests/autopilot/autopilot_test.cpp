@@ -1,0 +1,263 @@
+#include <cmath>
+#include <functional>
+#include <set>
+#include <utility>
+
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include "roadtest/dsl/load.hpp"
+#include "roadtest/geometry/units.hpp"
+#include "roadtest/runner/simulation.hpp"
+#include "roadtest/trace/hash.hpp"
+#include "support/allocations.hpp"
+#include "support/files.hpp"
+
+namespace roadtest::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::StartsWith;
+
+Scenario scenario_of(const std::string& yaml) {
+  static TownCache towns;
+  return parse_cases(yaml, "test.yaml", towns).front().build();
+}
+
+/// Runs a scenario, and gives the kind and the message of each expectation that failed.
+std::vector<std::string> failures(const std::string& yaml,
+                                  const std::function<void(const Frame&)>& watch = {}) {
+  const Scenario scenario = scenario_of(yaml);
+  Jury jury(scenario.checks, {.town = *scenario.town});
+  Simulation simulation(scenario);
+  for (;; simulation.step()) {
+    jury.observe(simulation.frame());
+    if (watch) watch(simulation.frame());
+    if (simulation.over()) break;
+  }
+  std::vector<std::string> failed;
+  for (const Outcome& outcome : jury.conclude(simulation.frame())) {
+    if (!outcome.verdict.passed) failed.push_back(outcome.kind + ": " + outcome.verdict.message);
+  }
+  return failed;
+}
+
+struct Errors {
+  double offset = 0;
+  double speed_share = 0;
+};
+
+/// The worst in the last 15 s of 45, from rest and half a metre off the centre. The road starts at the origin
+/// along x, so its lane is a circle round (0, radius).
+Errors settled_errors(std::string_view blueprint, double kmh, double step, double radius) {
+  Errors worst;
+  const auto watch = [&](const Frame& frame) {
+    if (frame.time < 30) return;
+    const ActorState& ego = frame.actors.front();
+    const double offset = distance(ego.pose.position.xy(), Vec2{0, radius}) - std::abs(radius - 1.75);
+    worst.offset = std::max(worst.offset, std::abs(offset));
+    worst.speed_share = std::max(worst.speed_share, std::abs(ego.speed() / from_kmh(kmh) - 1));
+  };
+  EXPECT_THAT(failures(fmt::format(R"(
+map: {{highway: {{length: 2000, radius: {}}}}}
+step: {}
+duration: 45
+actors:
+  ego:
+    blueprint: {}
+    at: {{road: 1, lane: -1, s: 10, offset: 0.5}}
+    agent: {{type: autopilot, speed: {} km/h}}
+expect: [stays_on_road: ego])",
+                                   radius, step, blueprint, kmh),
+                       watch),
+              IsEmpty());
+  return worst;
+}
+
+TEST(Autopilot, SoakKeepsItsLaneAndSpeedAtAnySpeedAndStep) {
+  Errors worst;
+  for (const auto* blueprint :
+       {"vehicle.lincoln.mkz", "vehicle.micro.microlino", "vehicle.mercedes.sprinter"}) {
+    for (const double radius : {-400.0, 400.0, 20000.0}) {
+      for (const double step : {0.02, 0.05, 0.075, 0.1}) {
+        for (const double kmh : {10, 20, 30, 50, 70, 90, 120}) {
+          SCOPED_TRACE(fmt::format("{} at {} km/h, step {}, radius {}", blueprint, kmh, step, radius));
+          const Errors errors = settled_errors(blueprint, kmh, step, radius);
+          EXPECT_LT(errors.offset, 0.5);
+          EXPECT_LT(errors.speed_share, 0.05);
+          worst = {std::max(worst.offset, errors.offset), std::max(worst.speed_share, errors.speed_share)};
+        }
+      }
+    }
+  }
+  fmt::print("at worst {:.3f} m and {:.2f} %\n", worst.offset, 100 * worst.speed_share);
+}
+
+TEST(Autopilot, EachIgnoreOptionBreaksItsOwnRuleAndNoOther) {
+  const auto drive = [](std::string_view option, std::string_view other = "vehicle.audi.tt") {
+    return failures(fmt::format(
+        R"(
+map: town
+lights: red
+duration: 100
+actors:
+  ego:
+    at: {{road: 3, lane: 1, s: 60}}
+    agent: {{type: autopilot, speed: 45 km/h, overtakes: false, {} to: {{road: 2, lane: 2, s: 150}}}}
+  {}
+expect: [obeys_lights: ego, obeys_stop_signs: ego, obeys_speed_limit: ego, no_collision: ego])",
+        option,
+        other.empty() ? ""
+                      : fmt::format("other: {{blueprint: {}, at: {{road: 6, lane: -1, s: 200}}}}", other)));
+  };
+  const auto* walker = "walker.pedestrian.0020";
+  EXPECT_THAT(drive(""), IsEmpty());
+  EXPECT_THAT(drive("", walker), IsEmpty());
+  EXPECT_THAT(drive("", ""), IsEmpty());
+  EXPECT_THAT(drive("ignore_traffic_lights: true,", ""), ElementsAre(StartsWith("obeys_lights")));
+  EXPECT_THAT(drive("ignore_stop_signs: true,"), ElementsAre(StartsWith("obeys_stop_signs")));
+  EXPECT_THAT(drive("ignore_speed_limits: true,"), ElementsAre(StartsWith("obeys_speed_limit")));
+  EXPECT_THAT(drive("ignore_vehicles: true,"), ElementsAre(StartsWith("no_collision")));
+  EXPECT_THAT(drive("ignore_walkers: true,", walker), ElementsAre(StartsWith("no_collision")));
+}
+
+TEST(Autopilot, StopsAtAGoalLongBeforeTheEndOfItsRoad) {
+  EXPECT_THAT(failures(R"(
+map: {highway: {length: 5000}}
+actors:
+  ego: {at: {road: 1, lane: -1, s: 10}, agent: {type: autopilot, to: {road: 1, lane: -3, s: 600}}}
+expect: [arrives: {actor: ego, radius: 0.6}, always: {value: ego.s, below: 600.5}])"),
+              IsEmpty());
+}
+
+TEST(Autopilot, YieldsToAWalkerOnHerWayAcrossFromEitherSide) {
+  for (const int side : {-2, 2}) {
+    for (const double gap : {35, 45, 55}) {
+      EXPECT_THAT(failures(fmt::format(R"(
+map: {{street: {{crosswalks: [120]}}}}
+actors:
+  ego: {{at: {{road: 1, lane: -1, s: 10}}, speed: 40 km/h,
+        agent: {{type: autopilot, speed: 40 km/h, to: {{road: 1, lane: -1, s: 200}}}}}}
+  her: {{blueprint: walker.pedestrian.0020, at: {{road: 1, lane: {0}, s: 120}}}}
+events:
+  - {{when: ego.s > 120 - {2}, action: {{walk: {{actor: her, to: {{road: 1, lane: {1}, s: 120}}}}}}}}
+expect:
+  - arrives: ego
+  - always: clearance(ego, her) > 1)",
+                                       side, -side, gap)),
+                  IsEmpty())
+          << "from lane " << side << ", " << gap << " m ahead";
+    }
+  }
+}
+
+std::string traffic_on(std::string_view map, int cars, int seed, int seconds = 300) {
+  return fmt::format(R"(
+map: {}
+seed: {}
+duration: {}
+traffic: {{vehicles: {}}}
+expect: [no_collision: all, obeys_lights: all, obeys_stop_signs: all, obeys_speed_limit: all])",
+                     map, seed, seconds, cars);
+}
+
+TEST(Traffic, IsSeededAndOfMixedBlueprints) {
+  const auto start = [](int seed) {
+    const Scenario scenario = scenario_of(traffic_on("town", 30, seed));
+    return Simulation(scenario).frame();
+  };
+  const Frame first = start(1);
+  EXPECT_EQ(first.actors, start(1).actors);
+  EXPECT_NE(first.actors, start(2).actors);
+  std::set<std::string> blueprints;
+  for (const ActorInfo& info : first.cast) blueprints.insert(info.blueprint);
+  EXPECT_GE(blueprints.size(), 10);
+}
+
+TEST(Traffic, SaysHowManyFitWhenAskedForMore) {
+  // Two lanes of 100 m, at 9 m a car.
+  EXPECT_THAT(failures(traffic_on("{street: {length: 100}}", 22, 1, 10)), IsEmpty());
+  EXPECT_THAT([] { failures(traffic_on("{street: {length: 100}}", 23, 1)); },
+              testing::ThrowsMessage<InputError>(HasSubstr("room for 22")));
+}
+
+TEST(Traffic, AWarmTickAllocatesNothing) {
+  const Scenario scenario = scenario_of(R"(
+map: town
+traffic: {vehicles: 40, walkers: 40, cross_factor: 0.2}
+actors:
+  ego: {at: {road: 7, lane: -1, s: 150}, agent: autopilot}
+expect: [no_collision: all, obeys_lights: all, always: {value: ego.speed, below: 60 km/h}])");
+  Jury jury(scenario.checks, {.town = *scenario.town});
+  TraceHash hash;
+  Simulation simulation(scenario);
+  const auto is_search = [](const Event& event) { return std::holds_alternative<Walk>(event.what); };
+  int plain_ticks = 0;
+  while (!simulation.over()) {
+    const std::size_t before = allocations();
+    simulation.step();
+    hash.add(simulation.frame());
+    jury.observe(simulation.frame());
+    // A wanderer's new path is an event, which holds its points.
+    if (simulation.frame().time < 20 || std::ranges::any_of(simulation.frame().events, is_search)) continue;
+    ASSERT_EQ(allocations(), before) << "at tick " << simulation.frame().tick;
+    ++plain_ticks;
+  }
+  EXPECT_GT(plain_ticks, 700);
+}
+
+/// Traffic breaks no rule, nobody jumps or vanishes, and nearly all cover 50 m in the second half.
+void soak(const std::string& map, int cars, int seeds) {
+  int fewest = cars;
+  for (int seed = 1; seed <= seeds; ++seed) {
+    SCOPED_TRACE(fmt::format("{}, seed {}", map, seed));
+    std::vector<Vec2> last;
+    std::vector<double> covered(cars);
+    double longest_stride = 0;
+    const auto watch = [&](const Frame& frame) {
+      if (frame.tick % 20 != 0) return;
+      last.resize(cars);
+      for (int i = 0; i < cars; ++i) {
+        const Vec2 position = frame.actors[i].pose.position.xy();
+        const double stride =
+            frame.actors[i].present ? distance(std::exchange(last[i], position), position) : infinity;
+        if (frame.time > 0) longest_stride = std::max(longest_stride, stride);
+        if (frame.time > 150) covered[i] += stride;
+      }
+    };
+    EXPECT_THAT(failures(traffic_on(map, cars, seed), watch), IsEmpty());
+    EXPECT_LT(longest_stride, from_kmh(130));
+    const auto moving =
+        static_cast<int>(std::ranges::count_if(covered, [](double metres) { return metres > 50; }));
+    EXPECT_GE(moving, 0.95 * cars);
+    fewest = std::min(fewest, moving);
+  }
+  fmt::print("at least {} of {} kept moving\n", fewest, cars);
+}
+
+TEST(Traffic, SoakOnTheTown) { soak("town", 60, 3); }
+TEST(Traffic, SoakOnAGridOfStopSigns) { soak("{grid: {blocks: [3, 2], lanes: 2, control: stop}}", 60, 3); }
+
+class ReferenceTraffic : public NeedsReferenceData {
+ protected:
+  static std::string map(const std::string& name) {
+    return (reference_dir() / "maps" / (name + ".xodr")).string();
+  }
+};
+
+TEST_F(ReferenceTraffic, SoakOnTown01) { soak(map("carla/Town01"), 60, 10); }
+TEST_F(ReferenceTraffic, SoakOnTown10HD) { soak(map("carla/Town10HD"), 50, 10); }
+TEST_F(ReferenceTraffic, SoakOnTown04) { soak(map("carla/Town04"), 100, 10); }
+TEST_F(ReferenceTraffic, SoakOnTown02) { soak(map("carla/Town02"), 40, 3); }
+TEST_F(ReferenceTraffic, SoakOnTown03WithItsRoundabout) { soak(map("carla/Town03"), 100, 5); }
+TEST_F(ReferenceTraffic, SoakOnTown05) { soak(map("carla/Town05"), 100, 3); }
+
+TEST_F(ReferenceTraffic, SoakOnOtherToolsMaps) {
+  for (const auto* name : {"esmini/multi_intersections", "esmini/velodrome", "netconvert/grid"})
+    soak(map(name), 20, 3);
+}
+
+}  // namespace
+}  // namespace roadtest::test

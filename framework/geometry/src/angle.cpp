@@ -18,7 +18,7 @@ constexpr std::array<double, 9> taylor(int first) {
 }
 
 /// Estrin's scheme, whose products do not wait for each other as Horner's do.
-double evaluate(const std::array<double, 9>& c, double x) {
+[[gnu::always_inline]] inline double evaluate(const std::array<double, 9>& c, double x) {
   const double x2 = x * x;
   const double x4 = x2 * x2;
   const double low = (c[1] + c[2] * x) + (c[3] + c[4] * x) * x2;
@@ -33,6 +33,7 @@ double arctangent(double ratio) {
   static constexpr std::array series{1.0,       -1.0 / 3, 1.0 / 5,   -1.0 / 7, 1.0 / 9,
                                      -1.0 / 11, 1.0 / 13, -1.0 / 15, 1.0 / 17};
   const int quarters = (static_cast<int>(ratio * 8) + 1) / 2;
+  if (quarters == 0) return ratio * evaluate(series, ratio * ratio);
   const double knot = quarters * 0.25;
   const double rest = (ratio - knot) / (1 + ratio * knot);
   return at_quarters[quarters] + rest * evaluate(series, rest * rest);

@@ -30,27 +30,35 @@ std::optional<Separation> impact(const Sweep& a, const Sweep& b) {
   return std::nullopt;
 }
 
-Sweep sweep_of(const Frame& frame, ActorId actor, double step) {
+/// The usual way for two near bodies not to meet, and quick to tell.
+bool side_by_side(const Sweep& a, const Sweep& b) {
+  constexpr double clearly = 0.01;
+  const Vec2 across = right_of(a.box.forward);
+  return std::abs(dot(b.box.centre.xy() - a.box.centre.xy(), across)) >
+         a.box.half_size.y + reach_along(b.box, across) + std::abs(dot(b.travel - a.travel, across)) +
+             clearly;
+}
+
+inline Sweep sweep_of(const Frame& frame, ActorId actor, double step) {
   return {frame.body(actor), frame.state(actor).velocity.xy() * step};
 }
 
 }  // namespace
 
 void World::resolve_collisions() {
-  double top_speed_squared = 0;
-  for (const ActorId actor : moved_) {
-    const Vec2 velocity = frame_.state(actor).velocity.xy();
-    top_speed_squared = std::max(top_speed_squared, dot(velocity, velocity));
+  for (const PointGrid::Entry& origin : origins_) {
+    Body& body = bodies_[origin.item];
+    const Vec3 velocity = frame_.actors[origin.item].velocity;
+    body.stride = (std::abs(velocity.x) + std::abs(velocity.y)) * options_.step;
+    near_pairs_stale_ = near_pairs_stale_ || body.leeway <= body.stride;
   }
-  const double reach = largest_radius_ + 2 * std::sqrt(top_speed_squared) * options_.step;
+  if (near_pairs_stale_) list_near_pairs();
 
   contacts_.clear();
-  for (const PointGrid::Entry& origin : origins_) {
-    const auto actor = id_at<ActorId>(origin.item);
-    const Body& body = bodies_[origin.item];
-    if (body.kind == ActorKind::vehicle || (body.kind == ActorKind::walker && has_props_))
-      find_contacts(actor, body.radius + reach);
-    if (body.kind == ActorKind::vehicle && body.moved && body.room_to_objects <= 0) find_map_contacts(actor);
+  for (const auto& [actor, other] : near_pairs_) find_contact(actor, other);
+  for (const ActorId actor : moved_) {
+    const Body& body = bodies_[index_of(actor)];
+    if (body.kind == ActorKind::vehicle && body.room_to_objects <= 0) find_map_contacts(actor);
   }
   if (contacts_.empty()) return;
 
@@ -61,20 +69,40 @@ void World::resolve_collisions() {
   index_neighbours();
 }
 
-/// Each pair is found once: by the vehicle with the lower id, else by the vehicle, else by the walker.
-void World::find_contacts(ActorId actor, double reach) {
-  const Body& body = bodies_[index_of(actor)];
-  const ActorState& state = frame_.state(actor);
-  neighbours_.for_each_within(state.pose.position.xy(), reach, [&](std::uint32_t item) {
-    const auto other = id_at<ActorId>(item);
-    const Body& other_body = bodies_[item];
-    const bool ours = other_body.kind == body.kind ? body.kind == ActorKind::vehicle && other > actor
-                                                   : other_body.kind > body.kind;
-    if (!ours || !(body.moved || other_body.moved)) return;
-    if (const auto met =
-            impact(sweep_of(frame_, actor, options_.step), sweep_of(frame_, other, options_.step)))
-      contacts_.push_back({.actor = actor, .other = other, .normal = met->axis, .depth = -met->gap});
-  });
+/// Of each pair, the one that reaches further finds the other, so a fast car does not widen every search.
+void World::list_near_pairs() {
+  constexpr double least_leeway = 1;
+  constexpr double steps_of_leeway = 10;
+  for (Body& body : bodies_) body.leeway = least_leeway + steps_of_leeway * body.stride;
+  const auto reach = [&](std::uint32_t i) { return bodies_[i].radius + bodies_[i].leeway; };
+
+  near_pairs_.clear();
+  for (const PointGrid::Entry& origin : origins_) {
+    neighbours_.for_each_within(origin.point, 2 * reach(origin.item), [&](std::uint32_t other) {
+      if (std::pair(reach(other), other) >= std::pair(reach(origin.item), origin.item)) return;
+      const double both = reach(origin.item) + reach(other);
+      if (distance_squared(origin.point, frame_.actors[other].pose.position.xy()) > both * both) return;
+      // A vehicle comes before a walker and that before a prop. Of one kind, only vehicles collide.
+      const auto [first, second] = std::minmax(
+          {std::pair(bodies_[origin.item].kind, origin.item), std::pair(bodies_[other].kind, other)});
+      if (first.first == ActorKind::vehicle || first.first != second.first)
+        near_pairs_.emplace_back(id_at<ActorId>(first.second), id_at<ActorId>(second.second));
+    });
+  }
+  near_pairs_stale_ = false;
+}
+
+void World::find_contact(ActorId actor, ActorId other) {
+  const Body& a = bodies_[index_of(actor)];
+  const Body& b = bodies_[index_of(other)];
+  const Vec2 apart = frame_.state(other).pose.position.xy() - frame_.state(actor).pose.position.xy();
+  const double reach = a.radius + b.radius + a.stride + b.stride;
+  if (dot(apart, apart) > reach * reach || !(a.moved || b.moved)) return;
+  const Sweep first = sweep_of(frame_, actor, options_.step);
+  const Sweep second = sweep_of(frame_, other, options_.step);
+  if (side_by_side(first, second)) return;
+  if (const auto met = impact(first, second))
+    contacts_.push_back({.actor = actor, .other = other, .normal = met->axis, .depth = -met->gap});
 }
 
 void World::find_map_contacts(ActorId vehicle) {

@@ -58,6 +58,7 @@ void World::move_bodies() {
     const double at_most = std::abs(moved.x) + std::abs(moved.y);
     body.room_to_triggers -= at_most;
     body.room_to_objects -= at_most;
+    body.leeway -= at_most;
     body.moved = true;
     moved_.push_back(actor);
   }

@@ -71,17 +71,20 @@ VehiclePhysics checked(VehiclePhysics physics) {
 
 VehicleModel::Curve::Curve(std::span<const Vec2> points, Vec2 scale) {
   const auto scaled = [&](Vec2 point) { return Vec2{point.x * scale.x, point.y * scale.y}; };
+  const auto add = [&](double to, double at_zero, double slope) {
+    pieces_.push_back({pieces_.empty() ? -infinity : pieces_.back().to, to, at_zero, slope});
+  };
   Vec2 from = scaled(points.front());
-  if (from.x > 0) pieces_.push_back({.end = from.x, .at_zero = from.y, .slope = 0});
+  if (from.x > 0) add(from.x, from.y, 0);
   for (const Vec2 point : points.subspan(1)) {
     const Vec2 to = scaled(point);
     if (to.x > from.x) {
       const double slope = (to.y - from.y) / (to.x - from.x);
-      pieces_.push_back({.end = to.x, .at_zero = from.y - slope * from.x, .slope = slope});
+      add(to.x, from.y - slope * from.x, slope);
     }
     from = to;
   }
-  pieces_.push_back({.end = infinity, .at_zero = from.y, .slope = 0});
+  add(infinity, from.y, 0);
 }
 
 VehicleModel::VehicleModel(VehiclePhysics physics, const VehicleConstants& constants)
@@ -134,7 +137,7 @@ double VehicleModel::steer_for_curvature(double curvature, double speed) const {
 }
 
 double VehicleModel::curvature(double steer, double speed) const {
-  return curvature_at(steer * steering_lock_(std::abs(speed)), physics_);
+  return curvature_at(steer * steering_lock_(std::abs(speed)), physics_.wheelbase, physics_.track);
 }
 
 Control VehicleModel::pedals_for(double acceleration, const DriveState& state, double uphill) const {

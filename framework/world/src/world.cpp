@@ -148,12 +148,14 @@ ActorId World::add(ActorInfo info, const ActorState& state, std::shared_ptr<cons
                      .mass = model ? model->physics().mass : walker_mass,
                      .model = std::move(model)});
   largest_radius_ = std::max(largest_radius_, bodies_.back().radius);
-  has_props_ = has_props_ || info.kind == ActorKind::prop;
+  near_pairs_stale_ = true;
 
   // Room for what a tick usually needs, so that the first collision does not allocate.
   constexpr std::size_t events_per_actor = 4;
+  constexpr std::size_t pairs_per_actor = 16;
   driven_.reserve(bodies_.capacity());
   moved_.reserve(bodies_.capacity());
+  near_pairs_.reserve(pairs_per_actor * bodies_.capacity());
   contacts_.reserve(bodies_.capacity());
   frame_.events.reserve(events_per_actor * bodies_.capacity());
 
@@ -186,6 +188,7 @@ void World::destroy(ActorId actor) {
   body.placement.reset();
   body.visit.reset();
   frame_.actors[index_of(actor)].present = false;
+  near_pairs_stale_ = true;
   std::erase_if(invasion_sensors_, [&](const InvasionSensor& sensor) { return sensor.vehicle == actor; });
   index_neighbours();
 }

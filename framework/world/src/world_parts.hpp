@@ -46,6 +46,8 @@ struct World::Body {
   /// How much further it can go before it may meet a trigger, or one of the map's objects.
   double room_to_triggers = 0;
   double room_to_objects = 0;
+  double leeway = 0;  ///< How much further it can go before it may meet an actor that is not paired with it.
+  double stride = 0;  ///< At least what it covers in a step, at its present speed.
   std::optional<Placement> placement;  ///< For the next tick.
   std::optional<Visit> visit;
   std::optional<double> signed_limit;
@@ -53,7 +55,7 @@ struct World::Body {
   double mass = 0;
   std::shared_ptr<const VehicleModel> model;  ///< Keeps its Drive's pointer alive.
 
-  void forget_room() { room_to_triggers = room_to_objects = 0; }
+  void forget_room() { room_to_triggers = room_to_objects = leeway = 0; }
 };
 
 /// What the map holds that vehicles can meet.

@@ -136,20 +136,23 @@ class VehicleModel {
   double brake_deceleration() const { return brake_deceleration_; }
 
  private:
-  friend class Substep;
+  friend class DriveBatch;
 
   /// A function made of straight pieces.
   class Curve {
    public:
-    Curve(std::span<const Vec2> points, Vec2 scale);
-    double operator()(double x) const;
-
-   private:
     struct Piece {
-      double end;
+      double from;
+      double to;
       double at_zero;
       double slope;
     };
+
+    Curve(std::span<const Vec2> points, Vec2 scale);
+    const Piece& piece_at(double x) const;
+    double operator()(double x) const;
+
+   private:
     std::vector<Piece> pieces_;
   };
 

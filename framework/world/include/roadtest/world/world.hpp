@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "roadtest/geometry/point_grid.hpp"
@@ -122,7 +123,8 @@ class World {
   void place(ActorId actor);
   void follow_ground(ActorId actor);
   void stand_on_ground(ActorId actor);
-  void find_contacts(ActorId actor, double reach);
+  void list_near_pairs();
+  void find_contact(ActorId actor, ActorId other);
   void find_map_contacts(ActorId vehicle);
   void push_apart(const Contact& contact);
   void push(ActorId actor, Vec2 displacement, Vec2 velocity_change);
@@ -140,7 +142,9 @@ class World {
   std::vector<InvasionSensor> invasion_sensors_;
   PointGrid neighbours_;
   double largest_radius_ = 0;  ///< Of any body so far.
-  bool has_props_ = false;
+  /// All who could touch before someone has used up its leeway.
+  std::vector<std::pair<ActorId, ActorId>> near_pairs_;
+  bool near_pairs_stale_ = true;
 
   // By ActorId.
   std::vector<Body> bodies_;

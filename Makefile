@@ -4,6 +4,7 @@ BUILD ?= build
 CMAKE_FLAGS ?=
 CTEST_FLAGS ?=
 PYTEST_FLAGS ?=
+MAPS ?= $(ROADTEST_MAP_PATH)
 PYTHON ?= python3
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
@@ -12,7 +13,7 @@ GENERATOR = $(if $(wildcard $(BUILD)/CMakeCache.txt),,-G Ninja)
 
 VENV = $(abspath $(BUILD))/venv
 
-.PHONY: build demo test test-cpp lint-python deb clean
+.PHONY: build demo test test-cpp lint-python lint-page compare deb clean
 
 build:
 	@scripts/install-packages build
@@ -23,6 +24,7 @@ demo: build
 	@$(BUILD)/roadtest run scenarios
 
 test: $(VENV)/ready
+	@scripts/install-packages browser
 	@$(MAKE) --no-print-directory test-cpp WITH_PYTHON="-DROADTEST_PYTHON=ON -DPython_EXECUTABLE=$(VENV)/bin/python"
 	@PYTHONPATH=$(abspath $(BUILD))/python $(VENV)/bin/pytest $(PYTEST_FLAGS)
 
@@ -37,12 +39,23 @@ lint-python: $(VENV)/ready
 	@$(VENV)/bin/ruff check
 	@$(VENV)/bin/mypy python/roadtest $$(git ls-files '*.py' ':!:python' ':!:tests')
 
+lint-page:
+	@command -v npx >/dev/null || scripts/install-packages npm
+	@cd report/page && npx --yes @biomejs/biome@2.2.4 ci .
+
 $(VENV)/ready: python/requirements-dev.txt
 	@scripts/install-packages python
 	@echo "Installing into $(VENV): the Python packages of $<"
 	@$(PYTHON) -m venv $(VENV)
 	@$(VENV)/bin/pip install --quiet --requirement $<
 	@touch $@
+
+# MAPS is the folder of CARLA's .xodr files.
+compare: $(VENV)/ready
+	@scripts/install-packages build test peers
+	@cmake -S . -B $(BUILD) $(GENERATOR) -DROADTEST_TESTS=ON $(CMAKE_FLAGS)
+	@cmake --build $(BUILD) --parallel $(JOBS) --target roadtest map_bench print_queries
+	@$(VENV)/bin/python bench/peers/compare.py $(BUILD) "$(MAPS)"
 
 deb: build
 	@scripts/install-packages package

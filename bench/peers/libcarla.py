@@ -7,39 +7,20 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 from types import ModuleType
-from typing import Any, NamedTuple
+from typing import Any
 
-REPEATS = 5
+from measure import REPEATS, Comparison, Row
+
 RESOLUTION = 2.0
 SECONDS_PER_UNIT = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1.0}
-BUILD_TARGETS = ("map_bench", "print_queries")
 
 Calls = Sequence[tuple[Any, ...]]
 
 
-class Row(NamedTuple):
-    """One piece of work. Times are CPU seconds for doing it once."""
-
-    work: str
-    peer: str
-    peer_time: float
-    our_time: float
-    target_ratio: float
-
-
-@dataclass
-class Comparison:
-    """The rows that could be measured, and the peers that were missing for the others."""
-
-    rows: list[Row] = field(default_factory=list)
-    missing: list[str] = field(default_factory=list)
-
-
 def compare(build: Path, town04: Path) -> Comparison:
-    """Measures both sides. `build` is a CMake tree in which BUILD_TARGETS are built."""
+    """Measures both sides. `build` is a CMake tree in which map_bench and print_queries are built."""
     try:
         carla = importlib.import_module("carla")
     except ImportError:

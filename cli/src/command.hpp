@@ -66,6 +66,7 @@ Commands view_command();
 Commands fuzz_scenario_command();
 Commands fuzz_budgets_command();
 Commands fuzz_maps_command();
-Commands benchmark_commands();
+Commands benchmark_corl_command();
+Commands benchmark_routes_command();
 
 }  // namespace roadtest::cli

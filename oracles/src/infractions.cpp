@@ -12,6 +12,8 @@ std::string_view name(InfractionKind kind) {
       .at(index_of(kind));
 }
 
+std::string_view name(LeaderboardRules rules) { return std::array{"1.0", "2.0", "2.1"}.at(index_of(rules)); }
+
 std::string_view name(RouteEnding ending) {
   return std::array{"completed", "deviated", "blocked", "timed_out"}.at(index_of(ending));
 }

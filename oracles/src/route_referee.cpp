@@ -120,11 +120,14 @@ class RouteReferee::Drive {
     if (speed_before_ >= blocked_speed) moved_at_ = frame.time;
     ending_ = ending_at(frame.time, state.pose.position.xy(), deviation);
     score_.end = moment_of(frame, vehicle);
+    if (!ending_) return;
+    lights_.conclude(frame);
+    stop_signs_.conclude(frame);
   }
 
-  RouteScore conclude(const Frame& last) {
-    add_offences(lights_, InfractionKind::red_light, last);
-    add_offences(stop_signs_, InfractionKind::stop_sign, last);
+  RouteScore conclude() {
+    add_offences(lights_, InfractionKind::red_light);
+    add_offences(stop_signs_, InfractionKind::stop_sign);
     std::ranges::stable_sort(score_.infractions, {}, [](const Infraction& one) { return one.moment.tick; });
     score_.ending = ending_.value_or(RouteEnding::blocked);
     score_.completion = score_.ending == RouteEnding::completed ? 100 : 100 * progress_ / length();
@@ -199,8 +202,7 @@ class RouteReferee::Drive {
     return std::nullopt;
   }
 
-  void add_offences(LineRule& rule, InfractionKind kind, const Frame& last) {
-    rule.conclude(last);
+  void add_offences(const LineRule& rule, InfractionKind kind) {
     for (const Offence& offence : rule.offences())
       score_.infractions.push_back({kind, *offence.verdict.moment, map_->signal(offence.signal).id});
   }
@@ -240,6 +242,6 @@ RouteReferee::~RouteReferee() = default;
 
 void RouteReferee::observe(const Frame& frame) { drive_->observe(frame); }
 bool RouteReferee::has_ended() const { return drive_->has_ended(); }
-RouteScore RouteReferee::conclude(const Frame& last) { return drive_->conclude(last); }
+RouteScore RouteReferee::conclude() { return drive_->conclude(); }
 
 }  // namespace roadtest

@@ -64,7 +64,11 @@ export class Brush {
   text(point, words, colour, { size = 12, rise = 0, backed = false } = {}) {
     const { context } = this;
     const [x, y] = this.camera.toScreen(point);
-    Object.assign(context, { font: `600 ${size}px system-ui, sans-serif`, textAlign: "center", textBaseline: "middle" });
+    Object.assign(context, {
+      font: `600 ${size}px system-ui, sans-serif`,
+      textAlign: "center",
+      textBaseline: "middle",
+    });
     if (backed) {
       const width = context.measureText(words).width + 10;
       context.beginPath();

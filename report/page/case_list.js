@@ -5,7 +5,9 @@ const STATUSES = ["failed", "error", "unjudged", "passed"];
 const ROWS_AT_A_TIME = 300;
 
 function searchTextOf({ name, file, tags, findings }) {
-  const failures = findings.filter(({ status }) => status !== "passed").map(({ kind, message }) => `${kind} ${message}`);
+  const failures = findings
+    .filter(({ status }) => status !== "passed")
+    .map(({ kind, message }) => `${kind} ${message}`);
   return [name, file, ...tags.map((tag) => `#${tag}`), ...failures].join(" ").toLowerCase();
 }
 
@@ -30,7 +32,11 @@ export class CaseList {
       "aria-label": "Filter",
       oninput: () => this.#show(),
     });
-    this.tally = h("div.tally", {}, STATUSES.map((status) => this.#toggleFor(status)));
+    this.tally = h(
+      "div.tally",
+      {},
+      STATUSES.map((status) => this.#toggleFor(status)),
+    );
     this.list = h("div.cases");
     this.element = h("nav", { "aria-label": "Cases" }, this.tally, this.filter, this.list);
     this.#show();

@@ -51,7 +51,11 @@ function replayOf({ replay, findings }) {
   const player = new Player(runs, failure);
   const stage = new Stage(ground, player);
   const moments = momentsOf(runs, findings);
-  const help = h("p.keys", {}, KEY_HELP.map(([keys, effect]) => h("span", {}, h("kbd", {}, keys), effect)));
+  const help = h(
+    "p.keys",
+    {},
+    KEY_HELP.map(([keys, effect]) => h("span", {}, h("kbd", {}, keys), effect)),
+  );
   const screen = h("section.card.screen", {}, stage.element, transport(player, moments), help);
   return {
     player,
@@ -73,7 +77,11 @@ function headingOf({ status, name, file, seed, time, tags, parameters }) {
     ...parameters.map((one) => `${one.name}=${one.text}`).filter((setting) => !name.includes(setting)),
     ...tags.map((tag) => `#${tag}`),
   ];
-  const list = h("ul.facts", {}, facts.filter(Boolean).map((fact) => h("li", {}, fact)));
+  const list = h(
+    "ul.facts",
+    {},
+    facts.filter(Boolean).map((fact) => h("li", {}, fact)),
+  );
   return h("header.heading", {}, h("h1", {}, statusMark(status), h("span", {}, name)), list);
 }
 
@@ -92,7 +100,8 @@ export function caseView(test, report) {
     headingOf(test),
     failures.length > 0 && h("ul.failures", {}, rows(failures)),
     replay?.element,
-    lacksReplay && h("p.notice", {}, "This report holds no replay of this case. Run it alone with --html for one."),
+    lacksReplay &&
+      h("p.notice", {}, "This report holds no replay of this case. Run it alone with --html for one."),
     h(
       "div.details",
       {},

@@ -19,7 +19,9 @@ export function pointsFrom(steps, size = 2, unit = 0.01) {
 export class Series {
   constructor([unit, stretches]) {
     /** Lists of [frame, value]. */
-    this.stretches = stretches.map((steps) => pointsFrom(steps, 2, 1).map(([at, whole]) => [at, whole * unit]));
+    this.stretches = stretches.map((steps) =>
+      pointsFrom(steps, 2, 1).map(([at, whole]) => [at, whole * unit]),
+    );
     this.frames = this.stretches.flat().map(([frame]) => frame);
     this.values = this.stretches.flat().map(([, value]) => value);
     this.ends = new Set(this.stretches.map((stretch) => stretch.at(-1)[0]));

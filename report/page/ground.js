@@ -28,7 +28,10 @@ class Lane {
     /** In order of s. Left and right are as the lane's traffic sees them. */
     this.rungs = pointsFrom(steps, 5).map(([s, ...xy]) => ({ s, left: xy.slice(0, 2), right: xy.slice(2) }));
     this.stations = this.rungs.map((rung) => rung.s);
-    this.outline = [...this.rungs.map((rung) => rung.left), ...this.rungs.map((rung) => rung.right).reverse()];
+    this.outline = [
+      ...this.rungs.map((rung) => rung.left),
+      ...this.rungs.map((rung) => rung.right).reverse(),
+    ];
     this.bounds = boundsOf(this.outline);
   }
 
@@ -75,11 +78,18 @@ export class Ground {
     this.crosswalks = all("crosswalk").map(([steps]) => pointsFrom(steps));
     this.objects = all("object").map(([steps]) => pointsFrom(steps));
     this.lines = all("line").map(([signal, steps]) => ({ signal, ends: pointsFrom(steps) }));
-    this.signals = all("signal").map(([index, id, face, steps]) => ({ index, id, face, at: pointsFrom(steps)[0] }));
+    this.signals = all("signal").map(([index, id, face, steps]) => ({
+      index,
+      id,
+      face,
+      at: pointsFrom(steps)[0],
+    }));
   }
 
   lanesIn({ left, top, right, bottom }) {
-    return this.lanes.filter(({ bounds: b }) => b.right >= left && b.left <= right && b.bottom >= top && b.top <= bottom);
+    return this.lanes.filter(
+      ({ bounds: b }) => b.right >= left && b.left <= right && b.bottom >= top && b.top <= bottom,
+    );
   }
 
   /** Of lanes that overlap, the highest, and then the driving lane whose centre is nearest. */
@@ -89,7 +99,9 @@ export class Ground {
       .filter(Boolean)
       .sort(
         (a, b) =>
-          b.lane.level - a.lane.level || b.lane.isDriving - a.lane.isDriving || Math.abs(a.offset) - Math.abs(b.offset),
+          b.lane.level - a.lane.level ||
+          b.lane.isDriving - a.lane.isDriving ||
+          Math.abs(a.offset) - Math.abs(b.offset),
       )[0];
   }
 }

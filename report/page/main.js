@@ -14,7 +14,9 @@ function titleOf({ cases, searches }) {
   const first = paths[0] ?? [];
   const fork = first.findIndex((part, depth) => paths.some((path) => path[depth] !== part));
   const shared = first.slice(0, fork < 0 ? undefined : fork).join("/");
-  return searches[0]?.name ?? (shared || (cases.length === 1 ? cases[0].name : counted(cases.length, "case")));
+  return (
+    searches[0]?.name ?? (shared || (cases.length === 1 ? cases[0].name : counted(cases.length, "case")))
+  );
 }
 
 function readReport() {
@@ -30,7 +32,9 @@ function overview({ sweeps, searches, cases }) {
     ...searches.map((search) => searchCard(search, cases)),
     ...sweeps.toSorted((a, b) => failures(b) - failures(a)).map((sweep) => sweepCard(sweep)),
   ];
-  return { element: h("article.overview", {}, cards.length > 0 ? cards : h("p.notice", {}, "No case was run.")) };
+  return {
+    element: h("article.overview", {}, cards.length > 0 ? cards : h("p.notice", {}, "No case was run.")),
+  };
 }
 
 /** Whether the element that has the focus needs this key for itself. */
@@ -42,9 +46,19 @@ function isTaken({ target, key, ctrlKey, metaKey, altKey }) {
 function showReport(report) {
   const list = new CaseList(report.cases);
   const hasOverview = report.searches.length + report.sweeps.length > 0;
-  const overviewLink = h("a.to-overview", { href: OVERVIEW }, report.searches.length > 0 ? "All runs" : "Sweeps");
+  const overviewLink = h(
+    "a.to-overview",
+    { href: OVERVIEW },
+    report.searches.length > 0 ? "All runs" : "Sweeps",
+  );
   const main = h("main");
-  const banner = h("header.banner", {}, h("b", {}, "roadtest"), h("span", {}, report.title), hasOverview && overviewLink);
+  const banner = h(
+    "header.banner",
+    {},
+    h("b", {}, "roadtest"),
+    h("span", {}, report.title),
+    hasOverview && overviewLink,
+  );
   document.title = `roadtest: ${report.title}`;
   document.body.append(banner, h("div.columns", {}, report.cases.length > 1 && list.element, main));
 

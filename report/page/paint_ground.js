@@ -41,11 +41,13 @@ function arrowsOn(lane) {
 function paintLevel(brush, lanes) {
   for (const surface of SURFACES) {
     // The edge covers the hairline between neighbours.
-    for (const lane of lanes) if (surfaceOf(lane) === surface) brush.fill(lane.outline, INK[surface], INK[surface]);
+    for (const lane of lanes)
+      if (surfaceOf(lane) === surface) brush.fill(lane.outline, INK[surface], INK[surface]);
   }
   if (brush.camera.scale < MARKS_FROM) return;
   for (const lane of lanes) paintMarks(brush, lane);
-  if (brush.camera.scale >= DETAILS_FROM) brush.stroke(lanes.flatMap(arrowsOn), INK.faint, brush.size(0.15, 1));
+  if (brush.camera.scale >= DETAILS_FROM)
+    brush.stroke(lanes.flatMap(arrowsOn), INK.faint, brush.size(0.15, 1));
 }
 
 /** Stripes across the line between the middles of its ends. */
@@ -68,8 +70,16 @@ function paintSignal(brush, { id, face, at }, state) {
   if (face === "light") {
     brush.disc(at, brush.size(0.45, 4), INK[state], INK.land, 2);
   } else if (face === "stop" || face === "yield") {
-    brush.disc(at, radius, face === "stop" ? "#d63333" : INK.white, face === "stop" ? INK.white : "#d63333", 1.5);
-    brush.text(at, face === "stop" ? "S" : "▽", face === "stop" ? INK.white : "#d63333", { size: radius * 1.2 });
+    brush.disc(
+      at,
+      radius,
+      face === "stop" ? "#d63333" : INK.white,
+      face === "stop" ? INK.white : "#d63333",
+      1.5,
+    );
+    brush.text(at, face === "stop" ? "S" : "▽", face === "stop" ? INK.white : "#d63333", {
+      size: radius * 1.2,
+    });
   } else {
     brush.disc(at, radius * 1.2, INK.white, "#d63333", radius / 4);
     brush.text(at, face, INK.land, { size: radius });
@@ -87,7 +97,10 @@ export function paintGround(brush, ground, lightOf) {
 
   const lanes = ground.lanesIn(brush.camera.bounds);
   for (const level of [...new Set(lanes.map((lane) => lane.level))].sort((a, b) => a - b)) {
-    paintLevel(brush, lanes.filter((lane) => lane.level === level));
+    paintLevel(
+      brush,
+      lanes.filter((lane) => lane.level === level),
+    );
   }
   for (const outline of ground.objects) if (outline.some(isNear)) brush.fill(outline, INK.object);
   if (brush.camera.scale < MARKS_FROM) return;
@@ -96,5 +109,6 @@ export function paintGround(brush, ground, lightOf) {
     const state = lightOf(signal);
     brush.stroke([ends], state === "off" ? INK.paint : INK[state], brush.size(0.35, 2));
   }
-  for (const signal of ground.signals) if (isNear(signal.at)) paintSignal(brush, signal, lightOf(signal.index));
+  for (const signal of ground.signals)
+    if (isNear(signal.at)) paintSignal(brush, signal, lightOf(signal.index));
 }

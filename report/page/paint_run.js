@@ -63,12 +63,16 @@ function paintLabels(brush, seen, chosen) {
     const { halfLength, halfWidth } = actor.box;
     const reach = Math.abs(halfLength * Math.sin(pose.yaw)) + Math.abs(halfWidth * Math.cos(pose.yaw));
     const [x, y] = brush.camera.toScreen([pose.x, pose.y]);
-    const isFree = (up) => taken.every((other) => Math.abs(other.x - x) > 60 || Math.abs(other.y - y + up) > 20);
+    const isFree = (up) =>
+      taken.every((other) => Math.abs(other.x - x) > 60 || Math.abs(other.y - y + up) > 20);
     const rise = [1, -1].map((side) => side * (brush.size(reach, 4) + 16)).find(isFree);
     if (rise === undefined) continue;
     taken.push({ x, y: y - rise });
     const name = actor.role === "hero" ? `${actor.name} (hero)` : actor.name;
-    brush.text([pose.x, pose.y], name.slice(0, 40), actor.key === chosen ? INK.chosen : INK.white, { rise, backed: true });
+    brush.text([pose.x, pose.y], name.slice(0, 40), actor.key === chosen ? INK.chosen : INK.white, {
+      rise,
+      backed: true,
+    });
   }
 }
 

@@ -40,7 +40,12 @@ export function momentsOf(runs, findings) {
 export function eventsCard(player, moments) {
   if (moments.length === 0) return undefined;
   const rows = moments.map(({ time, text, tone }) =>
-    h(`button.${tone}`, { onclick: () => player.seek(time) }, h("time", {}, seconds(time)), h("span", {}, text)),
+    h(
+      `button.${tone}`,
+      { onclick: () => player.seek(time) },
+      h("time", {}, seconds(time)),
+      h("span", {}, text),
+    ),
   );
   const list = h("div.scroller", {}, rows);
   let latest;
@@ -58,7 +63,9 @@ export function eventsCard(player, moments) {
 
 /** The whole file if the report holds it, or else the lines that failures quote. */
 export function sourceCard({ file, findings }, text) {
-  const failures = findings.filter((finding) => hasFailed(finding) && finding.line > 0 && finding.file === file);
+  const failures = findings.filter(
+    (finding) => hasFailed(finding) && finding.line > 0 && finding.file === file,
+  );
   const quoted = new Map(failures.filter(({ quote }) => quote).map(({ line, quote }) => [line, quote]));
   const whole = text?.trimEnd().split(/\r\n|\n|\r/);
   const lines = whole?.map((line, index) => [index + 1, line]) ?? [...quoted];

@@ -5,7 +5,8 @@ const [WIDTH, HEIGHT] = [1000, 100];
 
 /** A curve is {run, series, tone}, with an optional `label` for its reading. */
 function pathOf({ run, series, tone }, player, toY, factor) {
-  const point = ([frame, value]) => `${(WIDTH * player.share(run.times[frame])).toFixed(1)} ${toY(value * factor)}`;
+  const point = ([frame, value]) =>
+    `${(WIDTH * player.share(run.times[frame])).toFixed(1)} ${toY(value * factor)}`;
   const d = series.stretches.map((stretch) => `M${stretch.map(point).join("L")}h0`).join("");
   return svg("path", { class: `curve ${tone}`, d });
 }
@@ -16,13 +17,17 @@ function rangeOf(values, bounds, least) {
   if (bounds.length > 0 && values.length > 0) {
     const [nearest] = extent(values.map((value) => Math.abs(value - bounds[0])));
     const reach = Math.max(50, 20 * Math.abs(bounds[0]), 4 * nearest, Math.abs(bounds.at(-1) - bounds[0]));
-    if (high - low > 20 * reach) [low, high] = [Math.max(low, bounds[0] - reach), Math.min(high, bounds[0] + reach)];
+    if (high - low > 20 * reach)
+      [low, high] = [Math.max(low, bounds[0] - reach), Math.min(high, bounds[0] + reach)];
   }
   if (low > high) return [0, 1];
   return high - low < 1e-9 ? [low - 1, high + 1] : [low, high];
 }
 
-function plot(player, { title, note, curves, factor = 1, unit = "", digits = 2, least = [], bounds = [], failed }) {
+function plot(
+  player,
+  { title, note, curves, factor = 1, unit = "", digits = 2, least = [], bounds = [], failed },
+) {
   const values = curves.flatMap(({ series }) => series.values.map((value) => value * factor));
   const [low, high] = rangeOf(values, bounds, least);
   const shareOf = (value) => lerp(0.93, 0.07, (value - low) / (high - low));
@@ -46,7 +51,8 @@ function plot(player, { title, note, curves, factor = 1, unit = "", digits = 2, 
       curves.map((curve) => pathOf(curve, player, toY, factor)).reverse(),
     ),
     ticks.map((value) => h("span.tick", { style: `top: ${percent(shareOf(value))}` }, brief(value))),
-    player.failure && h("div.cursor.failure", { style: `left: ${percent(player.share(player.failure.time))}` }),
+    player.failure &&
+      h("div.cursor.failure", { style: `left: ${percent(player.share(player.failure.time))}` }),
     cursor,
   );
   const readings = curves.map(({ tone }) => h(`output.${tone}`));
@@ -54,11 +60,17 @@ function plot(player, { title, note, curves, factor = 1, unit = "", digits = 2, 
     cursor.style.left = percent(player.share(player.time));
     curves.forEach(({ run, series, label = "" }, index) => {
       const value = series.at(run.frameAt(player.time));
-      const text = value === undefined ? "–" : `${(value * factor).toFixed(digits).replace(/^-(?=[0.]*$)/, "")} ${unit}`;
+      const text =
+        value === undefined ? "–" : `${(value * factor).toFixed(digits).replace(/^-(?=[0.]*$)/, "")} ${unit}`;
       readings[index].textContent = `${label} ${text}`.trim();
     });
   };
-  const caption = h("figcaption", {}, h("span.title", { title }, title, note && h("small", {}, note)), readings);
+  const caption = h(
+    "figcaption",
+    {},
+    h("span.title", { title }, title, note && h("small", {}, note)),
+    readings,
+  );
   return { update, element: h(failed ? "figure.plot.failed" : "figure.plot", {}, caption, area) };
 }
 
@@ -85,7 +97,11 @@ function dialPlots(player, findings) {
 function actorPlots({ runs, chosen }) {
   const curves = (channel) =>
     runs
-      .map((run, index) => ({ run, series: run.actor(chosen)?.[channel], tone: index === 0 ? "first" : "second" }))
+      .map((run, index) => ({
+        run,
+        series: run.actor(chosen)?.[channel],
+        tone: index === 0 ? "first" : "second",
+      }))
       .filter(({ series }) => series);
   const pedal = (label) => curves(label).map((curve) => ({ ...curve, label, tone: label }));
   const isWalker = runs[0].actor(chosen)?.kind === "walker";
@@ -117,7 +133,11 @@ export function plotsCard(player, findings) {
   player.watch(() => {
     if (shown.chosen !== player.chosen) {
       const dials = dialPlots(player, findings);
-      const all = [...dials.filter((one) => one.failed), ...actorPlots(player), ...dials.filter((one) => !one.failed)];
+      const all = [
+        ...dials.filter((one) => one.failed),
+        ...actorPlots(player),
+        ...dials.filter((one) => !one.failed),
+      ];
       shown = { chosen: player.chosen, plots: all.map((one) => plot(player, one)) };
       list.replaceChildren(...shown.plots.map((one) => one.element));
       actorChooser.selectedIndex = actors.findIndex((actor) => actor.key === player.chosen);

@@ -87,6 +87,8 @@ export class Run {
 
   /** The actor's latest plan that has a `line`, or a `goal`. */
   latest(what, actor, time) {
-    return this.plans.findLast((plan) => plan[what] && plan.actor === actor.name && plan.time <= time + SAME_TIME);
+    return this.plans.findLast(
+      (plan) => plan[what] && plan.actor === actor.name && plan.time <= time + SAME_TIME,
+    );
   }
 }

@@ -17,10 +17,16 @@ function scaleOf(axis) {
   if (choices) {
     const share = (index, jitter = 0.5) => (index + lerp(0.2, 0.8, jitter)) / choices.length;
     const every = Math.ceil(choices.length / 10);
-    return { share, ticks: choices.map((text, index) => [share(index), text]).filter((_, i) => i % every === 0) };
+    return {
+      share,
+      ticks: choices.map((text, index) => [share(index), text]).filter((_, i) => i % every === 0),
+    };
   }
   const share = (value) => lerp(0.03, 0.97, (value - min) / (max - min || 1));
-  return { share, ticks: roundTicks(min, max, 6).map((value) => [share(value), `${brief(value, 6)} ${unit}`]) };
+  return {
+    share,
+    ticks: roundTicks(min, max, 6).map((value) => [share(value), `${brief(value, 6)} ${unit}`]),
+  };
 }
 
 function valueIn(test, axis) {
@@ -40,14 +46,23 @@ function scatter({ axes, trials }, findings, across, up) {
       .join("");
   const pin = (test) => {
     const [left, bottom] = [x.share(valueIn(test, across), 0.5), y.share(valueIn(test, up), 0.5)];
-    return h("a.pin", { href: test.link, title: test.name, style: `left: ${percent(left)}; bottom: ${percent(bottom)}` });
+    return h("a.pin", {
+      href: test.link,
+      title: test.name,
+      style: `left: ${percent(left)}; bottom: ${percent(bottom)}`,
+    });
   };
   return h(
     "div.scatter",
     {},
     svg(
       "svg",
-      { viewBox: "0 0 1000 1000", preserveAspectRatio: "none", role: "img", "aria-label": "Each run's outcome" },
+      {
+        viewBox: "0 0 1000 1000",
+        preserveAspectRatio: "none",
+        role: "img",
+        "aria-label": "Each run's outcome",
+      },
       x.ticks.map(([share]) => svg("path", { class: "grid", d: `M${1000 * share} 0V1000` })),
       y.ticks.map(([share]) => svg("path", { class: "grid", d: `M0 ${1000 * (1 - share)}H1000` })),
       OUTCOMES.map((outcome) => svg("path", { class: `dots ${outcome}`, d: dots(outcome) })),
@@ -63,7 +78,8 @@ export function searchCard(search, cases) {
   const { counts, trials } = search;
   const runs = OUTCOMES.reduce((sum, outcome) => sum + (counts[outcome] ?? 0), 0);
   const key = OUTCOMES.toReversed().map(
-    (outcome) => counts[outcome] > 0 && h(`li.${outcome}`, {}, `${counts[outcome].toLocaleString("en")} ${outcome}`),
+    (outcome) =>
+      counts[outcome] > 0 && h(`li.${outcome}`, {}, `${counts[outcome].toLocaleString("en")} ${outcome}`),
   );
   // With only seeds to vary, the runs lie in their order.
   const byRun = {
@@ -71,11 +87,17 @@ export function searchCard(search, cases) {
     trials: trials.map(({ outcome }, index) => ({ outcome, values: [index + 1] })),
   };
   const [shown, pinned] = search.axes.length > 0 ? [search, findings] : [byRun, []];
-  const extentNote = runs > trials.length ? `; the first ${trials.length.toLocaleString("en")} are drawn` : "";
+  const extentNote =
+    runs > trials.length ? `; the first ${trials.length.toLocaleString("en")} are drawn` : "";
   return card(
     "search",
     [search.name, h("small", {}, counted(runs, "run") + extentNote)],
     withAxes(shown.axes, (across, up) => scatter(shown, pinned, across, up), "Up"),
-    h("ul.key", {}, key, pinned.length > 0 && h("li.finding-key", {}, "the simplest failure; click to replay")),
+    h(
+      "ul.key",
+      {},
+      key,
+      pinned.length > 0 && h("li.finding-key", {}, "the simplest failure; click to replay"),
+    ),
   );
 }

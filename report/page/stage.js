@@ -12,7 +12,8 @@ const DRAG_FROM = 4; // Pixels; anything shorter is a click.
 function legendOf({ runs: [run, second], chosen, time }) {
   const actor = run.actor(chosen);
   const plan = actor && run.latest("line", actor, time);
-  const planned = plan?.status === "success" ? `planned, cost ${brief(plan.cost, 5)}` : `search ${plan?.status}`;
+  const planned =
+    plan?.status === "success" ? `planned, cost ${brief(plan.cost, 5)}` : `search ${plan?.status}`;
   return [
     actor && ["trail", second ? run.name : "path taken"],
     second && ["second", second.name],
@@ -46,7 +47,11 @@ export class Stage {
     this.legend = h("ul.legend");
     this.ruler = h("div.ruler");
     this.place = h("div.place", { hidden: true });
-    this.followButton = h("button.follow", { title: "Follow the actor (F)", onclick: () => this.follow() }, "Follow");
+    this.followButton = h(
+      "button.follow",
+      { title: "Follow the actor (F)", onclick: () => this.follow() },
+      "Follow",
+    );
     const tools = h(
       "div.tools",
       {},

@@ -26,12 +26,16 @@ export function sweepsOf(cases) {
         .sort((a, b) => b.values.length - a.values.length);
       return { name: members[0].scenario, members, axes };
     })
-    .filter(({ axes }) => axes.length > 0 && axes[0].values.length * (axes[1]?.values.length ?? 1) <= MOST_CELLS);
+    .filter(
+      ({ axes }) => axes.length > 0 && axes[0].values.length * (axes[1]?.values.length ?? 1) <= MOST_CELLS,
+    );
 }
 
 /** A cell holds one square for each value of the parameters that are on neither axis. */
 function gridOf(members, across, down, current) {
-  const cells = groupedBy(members, (test) => JSON.stringify([textOf(test, across.name), textOf(test, down?.name)]));
+  const cells = groupedBy(members, (test) =>
+    JSON.stringify([textOf(test, across.name), textOf(test, down?.name)]),
+  );
   const square = (test) =>
     h(
       `a.square.${test.status}`,
@@ -43,13 +47,20 @@ function gridOf(members, across, down, current) {
       "tr",
       {},
       h("th", { scope: "row" }, value),
-      across.values.map((column) => h("td", {}, h("div", {}, cells.get(JSON.stringify([column, value]))?.map(square)))),
+      across.values.map((column) =>
+        h("td", {}, h("div", {}, cells.get(JSON.stringify([column, value]))?.map(square))),
+      ),
     );
   const isDense = across.values.length > 12;
   return h(
     isDense ? "table.dense" : "table",
     {},
-    h("tr", {}, h("td"), across.values.map((value) => h("th", { scope: "col" }, h("span", {}, value)))),
+    h(
+      "tr",
+      {},
+      h("td"),
+      across.values.map((value) => h("th", { scope: "col" }, h("span", {}, value))),
+    ),
     (down?.values ?? [undefined]).map(row),
   );
 }
@@ -65,7 +76,12 @@ export function withAxes(axes, draw, secondLabel = "Down") {
   };
   const names = axes.map((axis) => axis.name);
   const control = (label, which) =>
-    h("label", {}, label, axes.length > 1 ? chooser(label, names, chosen[which], choose(which)) : h("b", {}, names[0]));
+    h(
+      "label",
+      {},
+      label,
+      axes.length > 1 ? chooser(label, names, chosen[which], choose(which)) : h("b", {}, names[0]),
+    );
   const show = () =>
     element.replaceChildren(
       h("div.axes", {}, control("Across", 0), axes.length > 1 && control(secondLabel, 1)),

@@ -5,7 +5,8 @@ const RATES = [0.1, 0.25, 0.5, 1, 2, 4, 10];
 
 /** The buttons, and the timeline with a mark for each event and each failure. */
 export function transport(player, moments) {
-  const button = (name, title, onclick, face) => h(`button.${name}`, { title, "aria-label": title, onclick }, face);
+  const button = (name, title, onclick, face) =>
+    h(`button.${name}`, { title, "aria-label": title, onclick }, face);
   const play = button("play", "Play or pause (Space)", () => player.toggle());
   const clock = h("output.clock");
   const slider = h("input.scrub", {
@@ -30,7 +31,10 @@ export function transport(player, moments) {
     play.classList.toggle("playing", player.playing);
     slider.value = player.time;
     slider.setAttribute("aria-valuetext", seconds(player.time));
-    clock.replaceChildren(seconds(player.time), h("small", {}, `tick ${Math.round(run.ticks.at(run.frameAt(player.time)))}`));
+    clock.replaceChildren(
+      seconds(player.time),
+      h("small", {}, `tick ${Math.round(run.ticks.at(run.frameAt(player.time)))}`),
+    );
   });
   return h(
     "div.transport",

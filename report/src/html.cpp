@@ -133,9 +133,14 @@ class HtmlReport::Contents {
       const std::size_t before = part_bytes_;
       json["replay"] = replay_of(town, runs, first_failure(result));
       (result.status() == CaseStatus::passed ? spent_on_passes_ : spent_on_failures_) += part_bytes_ - before;
-      add_source(result);
+      read_source(result);
     }
     cases_.push_back(std::move(json));
+  }
+
+  void add_source(const std::string& file, std::string text) {
+    if (text.size() <= source_bytes && source_bytes_ < bytes_for_sources)
+      source_bytes_ += sources_.emplace(file, std::move(text)).first->second.size();
   }
 
   void add_search(Json search) { searches_.push_back(std::move(search)); }
@@ -145,11 +150,10 @@ class HtmlReport::Contents {
       out << R"(<script type="application/json" id=")" << id << "\">" << json << "</script>\n";
     };
     out << html::page_start();
-    write_part("index", html::embeddable({{"format", page_format},
-
-                                          {"cases", cases_},
-                                          {"searches", searches_},
-                                          {"sources", sources_}}));
+    write_part(
+        "index",
+        html::embeddable(
+            {{"format", page_format}, {"cases", cases_}, {"searches", searches_}, {"sources", sources_}}));
     for (std::size_t i = 0; i < parts_.size(); ++i) write_part(fmt::format("part-{}", i), parts_[i]);
     out << html::page_end();
   }
@@ -197,7 +201,7 @@ class HtmlReport::Contents {
   }
 
   /// A file that cannot be shown leaves the page with the lines that its findings quote.
-  void add_source(const CaseResult& result) {
+  void read_source(const CaseResult& result) {
     const std::filesystem::path file = result.info.file;
     const bool is_scenario = std::ranges::any_of(result.outcomes, [&](const Outcome& outcome) {
       return outcome.source.file == result.info.file && outcome.kind != "agent";
@@ -253,6 +257,10 @@ void HtmlReport::add(const CaseResult& result, const Town* town, std::span<const
     run.counterparts = trace.counterparts;
   }
   contents_->add(result, town, runs);
+}
+
+void HtmlReport::add_source(const std::string& file, std::string text) {
+  contents_->add_source(file, std::move(text));
 }
 
 void HtmlReport::add_search(const std::string& scenario, std::span<const FreeParameter> parameters,

@@ -3,7 +3,7 @@
 Usage: run_examples.py ROADTEST WRITE_SEEDS PAGE
 
 - A block whose first line is a comment with a file's name is saved under that name.
-- Any other YAML or Lua block must pass if it is a whole scenario, and be valid on top of BASE if it is a part.
+- Any other YAML or Lua block must pass if it is a whole scenario, or be valid on top of BASE if a part.
 - In a shell block, each `roadtest` line must exit with 0, or as a comment `# exit N` at its end says.
 - A block marked `no-test` needs what a test cannot have, such as a cluster.
 """
@@ -30,7 +30,9 @@ expect: [no_collision: ego]
 
 def shell(line):
     wanted = re.search(r"# exit (\d)", line)
-    ran = subprocess.run(["bash", "-c", line], capture_output=True, text=True, stdin=subprocess.DEVNULL, check=False)
+    ran = subprocess.run(
+        ["bash", "-c", line], capture_output=True, text=True, stdin=subprocess.DEVNULL, check=False
+    )
     if ran.returncode != (int(wanted[1]) if wanted else 0):
         sys.exit(f"{line}\nexited with {ran.returncode}:\n{ran.stdout}{ran.stderr}")
 

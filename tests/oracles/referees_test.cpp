@@ -82,7 +82,7 @@ std::vector<RoutePoint> route_on(const Map& map) {
 RouteScore scored(const Film& film, LeaderboardRules rules = v1_0, const TownView& town = street()) {
   RouteReferee referee(town.map(), "ego", route_on(town.map()), rules);
   for (const Frame& frame : film.frames()) referee.observe(frame);
-  return referee.conclude(film.frames().back());
+  return referee.conclude();
 }
 
 /// It drives the whole route, and hits these 20 m apart.

@@ -7,6 +7,7 @@
 #include "roadtest/oracles/gauges.hpp"
 #include "roadtest/oracles/lane_keeping.hpp"
 #include "roadtest/oracles/progress.hpp"
+#include "roadtest/oracles/referees.hpp"
 #include "roadtest/oracles/routes.hpp"
 #include "roadtest/oracles/traffic_rules.hpp"
 #include "roadtest/oracles/walkers.hpp"
@@ -258,9 +259,21 @@ Word<Check> matches_trace() {
       });
 }
 
+Word<Check> scores() {
+  using enum LeaderboardRules;
+  return holds_when<Scores>(
+      "scores", "It drives its first route well enough by the [Leaderboard's rules](benchmarks.md).",
+      {
+          key("actor", &Scores::actor, actor_name({.kind = ActorKind::vehicle}), "Who is judged.").required(),
+          key("at_least", &Scores::at_least, number(not_negative), "Of 100."),
+          key("rules", &Scores::rules, choice_of({v1_0, v2_0, v2_1}), "Their version.").by_default("2.0"),
+      });
+}
+
 Vocabulary<Check> make_expectations() {
   std::vector<Word<Check>> rows;
-  for (const auto& part : {route_rows(), driving_rows(), walker_rows(), {matches_trace()}, claim_rows()}) {
+  for (const auto& part :
+       {route_rows(), driving_rows(), walker_rows(), {scores(), matches_trace()}, claim_rows()}) {
     rows.insert(rows.end(), part.begin(), part.end());
   }
   return {

@@ -24,6 +24,17 @@ std::string blanked(std::string_view text) {
 
 }  // namespace
 
+SourcePosition position_in(std::string file, std::string_view text, std::size_t offset) {
+  constexpr std::size_t longest_line = 1000;  // Some programs write a whole file on one.
+  const std::string_view before = text.substr(0, offset);
+  const std::size_t line_start = before.rfind('\n') + 1;
+  const std::string_view rest = text.substr(line_start, longest_line);
+  return {.file = std::move(file),
+          .line = 1 + static_cast<int>(std::ranges::count(before, '\n')),
+          .column = 1 + static_cast<int>(before.size() - line_start),
+          .line_text = std::string(rest.substr(0, rest.find_first_of("\r\n")))};
+}
+
 std::string to_string(const SourcePosition& where) {
   if (where.line == 0) return where.key_path.empty() ? where.file : where.file + ": " + where.key_path;
   if (where.column == 0) return fmt::format("{}:{}", where.file, where.line);

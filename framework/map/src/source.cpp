@@ -1,6 +1,5 @@
 #include "source.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include <fmt/core.h>
@@ -44,14 +43,7 @@ std::vector<Diagnostic> Source::warnings() const {
 
 SourcePosition Source::position(FileOffset where) const {
   if (where == FileOffset::unknown || text_.empty()) return {.file = name_};
-  constexpr std::size_t longest_line = 1000;  // Some exporters write the whole map on one.
-  const std::string_view before = text_.substr(0, static_cast<std::size_t>(where));
-  const std::size_t line_start = before.rfind('\n') + 1;
-  const std::string_view rest = text_.substr(line_start, longest_line);
-  return {.file = name_,
-          .line = 1 + static_cast<int>(std::ranges::count(before, '\n')),
-          .column = 1 + static_cast<int>(before.size() - line_start),
-          .line_text = std::string(rest.substr(0, rest.find_first_of("\r\n")))};
+  return position_in(name_, text_, static_cast<std::size_t>(where));
 }
 
 }  // namespace roadtest

@@ -1,5 +1,6 @@
 #include "roadtest/runner/jury.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace roadtest {
@@ -14,6 +15,10 @@ void Jury::observe(const Frame& frame) {
   for (std::size_t i = 0; i < checks_.size(); ++i) {
     blaming(checks_[i].source, [&] { expectations_[i]->observe(frame); });
   }
+}
+
+bool Jury::has_ended() const {
+  return !expectations_.empty() && std::ranges::all_of(expectations_, &Expectation::has_ended);
 }
 
 std::vector<Outcome> Jury::conclude(const Frame& last) {

@@ -42,7 +42,7 @@ void play(const Scenario& scenario, const Observers& observers, CaseResult& resu
       hash.add(frame);
       jury.observe(frame);
       for (const auto& observer : observers) observer->observe(frame);
-      if (simulation.over()) break;
+      if (simulation.over() || jury.has_ended()) break;
     }
     result.outcomes = jury.conclude(simulation.frame());
     add_misfires(simulation.misfires(), result.outcomes);

@@ -8,7 +8,6 @@
 #include "roadtest/base/overloaded.hpp"
 #include "roadtest/routing/route_planner.hpp"
 #include "roadtest/walkers/placement.hpp"
-#include "route_through.hpp"
 #include "stage.hpp"
 
 namespace roadtest {

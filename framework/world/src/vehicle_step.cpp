@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "chassis.hpp"
+#include "roadtest/geometry/units.hpp"
 #include "roadtest/world/vehicle.hpp"
 
 // The loader picks the widest version that the processor has.

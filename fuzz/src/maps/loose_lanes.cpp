@@ -3,6 +3,7 @@
 
 #include <boost/graph/compressed_sparse_row_graph.hpp>
 #include <boost/graph/strong_components.hpp>
+#include <boost/range/iterator_range.hpp>
 
 #include "roadtest/fuzz/verify_map.hpp"
 #include "roadtest/routing/route_planner.hpp"
@@ -29,7 +30,8 @@ std::vector<Edge> edges_of(const Map& map, const RouteGraph& graph) {
 std::optional<std::size_t> on_longest_circuit(const Map& map, const RouteGraph& graph,
                                               const LaneGraph& lanes) {
   std::vector<std::size_t> component(graph.lanes.size());
-  std::vector<double> lengths(boost::strong_components(lanes, component.data()));
+  std::vector<double> lengths(boost::strong_components(
+      lanes, boost::make_iterator_property_map(component.begin(), get(boost::vertex_index, lanes))));
   for (std::size_t i = 0; i < component.size(); ++i) lengths[component[i]] += map.lanes()[i].length();
   std::optional<std::size_t> best;
   for (std::size_t i = 0; i < component.size(); ++i) {

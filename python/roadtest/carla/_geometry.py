@@ -53,7 +53,8 @@ class Vector3D:
 
     def __init__(self, x: float | Vector3D = 0.0, y: float = 0.0, z: float = 0.0) -> None:
         if isinstance(x, Vector3D):
-            x, y, z = x.x, x.y, x.z
+            other = x
+            x, y, z = other.x, other.y, other.z
         self.x = float(x)
         self.y = float(y)
         self.z = float(z)

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "roadtest/map/opendrive.hpp"
 #include "roadtest/model/route.hpp"
 #include "roadtest/model/town_view.hpp"
 

@@ -59,6 +59,9 @@ class CorlReferee {
 /// A version of the CARLA Leaderboard's rules.
 enum class LeaderboardRules : std::uint8_t { v1_0, v2_0, v2_1 };
 
+/// `1.0`, `2.0` or `2.1`.
+std::string_view name(LeaderboardRules rules);
+
 enum class RouteEnding : std::uint8_t { completed, deviated, blocked, timed_out };
 
 std::string_view name(RouteEnding ending);
@@ -92,12 +95,24 @@ class RouteReferee {
   void observe(const Frame& frame);
   bool has_ended() const;
   /// A run that is over before the route is, because its agent gave up, counts as blocked.
-  RouteScore conclude(const Frame& last);
+  RouteScore conclude();
 
  private:
   class Drive;
 
   std::unique_ptr<Drive> drive_;
 };
+
+/// The route that this vehicle found in this Frame, or null.
+const Route* route_found(const Frame& frame, std::string_view vehicle);
+
+/// It scores enough along the first route that it finds. The check ends with that route.
+struct Scores {
+  std::string actor;
+  double at_least = 100;
+  LeaderboardRules rules = LeaderboardRules::v2_0;
+};
+
+std::unique_ptr<Expectation> expect(const Scores& options, const Setting& setting);
 
 }  // namespace roadtest

@@ -43,6 +43,9 @@ class HtmlReport {
   void add(const CaseResult& result);
   /// Reads the traces to their end. Without a town, they play on bare ground.
   void add(const CaseResult& result, const Town* town, std::span<const ShownTrace> traces);
+  /// The text to show for a scenario that is in no file.
+  void add_source(const std::string& file, std::string text);
+
   /// Plots the runs over the parameters. The cases of that scenario are marked there as its findings.
   void add_search(const std::string& scenario, std::span<const FreeParameter> parameters,
                   std::span<const Trial> trials);

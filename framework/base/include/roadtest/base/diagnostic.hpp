@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 #include <string>
+#include <string_view>
 
 namespace roadtest {
 
@@ -15,6 +16,9 @@ struct SourcePosition {
 
   bool operator==(const SourcePosition&) const = default;
 };
+
+/// Of the byte at `offset` in a file's text.
+SourcePosition position_in(std::string file, std::string_view text, std::size_t offset);
 
 /// What is wrong with a user's input, and where.
 struct Diagnostic {

@@ -37,6 +37,8 @@ class Expectation {
 
   /// Called for each Frame in order, from tick 0. The steps between them may be uneven.
   virtual void observe(const Frame& frame) = 0;
+  /// Whether it has blown the final whistle. A run ends once all its expectations have.
+  virtual bool has_ended() const { return false; }
   /// Called once, with the last Frame observed.
   virtual Verdict conclude(const Frame& last) = 0;
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "roadtest/map/map.hpp"
@@ -44,5 +45,9 @@ class RoutePlanner {
   RoutePlannerOptions options_;
   std::unique_ptr<Workspace> workspace_;  ///< Made by the first search.
 };
+
+/// One route that passes two or more stops in order; or the search between two of them that failed.
+/// Its report is that of the last search.
+Route route_through(RoutePlanner& planner, std::span<const Waypoint> stops);
 
 }  // namespace roadtest

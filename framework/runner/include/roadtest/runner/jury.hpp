@@ -43,6 +43,7 @@ class Jury {
   Jury(std::span<const Check> checks, const Setting& setting);
 
   void observe(const Frame& frame);
+  bool has_ended() const;
   /// In the order of the checks.
   std::vector<Outcome> conclude(const Frame& last);
 

@@ -1,4 +1,4 @@
-#include "route_through.hpp"
+#include "roadtest/routing/route_planner.hpp"
 
 namespace roadtest {
 namespace {

@@ -1,0 +1,50 @@
+"""What every comparison is made of."""
+
+import os
+import subprocess
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+REPEATS = 5
+
+
+class Row(NamedTuple):
+    """One piece of work. Times are seconds for doing it once."""
+
+    work: str
+    peer: str
+    peer_time: float
+    our_time: float
+    target_ratio: float
+
+
+@dataclass
+class Comparison:
+    """The rows that could be measured, and the peers that were missing for the others."""
+
+    rows: list[Row] = field(default_factory=list)
+    missing: list[str] = field(default_factory=list)
+
+
+class Cost(NamedTuple):
+    cpu: float
+    wall: float
+
+
+def cost_of(command: Sequence[str | Path]) -> Cost:
+    """Of the whole process, which must succeed."""
+    start = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    if status != 0:
+        raise RuntimeError(f"{' '.join(map(str, command))} failed")
+    return Cost(usage.ru_utime + usage.ru_stime, time.perf_counter() - start)
+
+
+def least_costs(*commands: Sequence[str | Path]) -> list[Cost]:
+    """The best of several runs of each. They take turns, so that a busy spell falls on all alike."""
+    rounds = [[cost_of(command) for command in commands] for _ in range(REPEATS)]
+    return [Cost(*map(min, zip(*costs, strict=True))) for costs in zip(*rounds, strict=True)]

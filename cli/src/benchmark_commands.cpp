@@ -1,7 +1,0 @@
-#include "command.hpp"
-
-namespace roadtest::cli {
-
-Commands benchmark_commands() { return {}; }
-
-}  // namespace roadtest::cli

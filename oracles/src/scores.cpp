@@ -1,0 +1,67 @@
+#include <algorithm>
+#include <optional>
+
+#include <fmt/core.h>
+
+#include "roadtest/oracles/referees.hpp"
+#include "verdicts.hpp"
+#include "wording.hpp"
+
+namespace roadtest {
+namespace {
+
+std::string account_of(const RouteScore& score) {
+  std::string account = fmt::format("{} at {}", name(score.ending), percent(score.completion / 100));
+  for (const Infraction& infraction : score.infractions)
+    account += fmt::format(", {} at {}", name(infraction.kind), seconds(infraction.moment.time));
+  if (score.outside_lanes > 0) account += fmt::format(", {} outside its lanes", metres(score.outside_lanes));
+  return account;
+}
+
+class ScoreJudge final : public Expectation {
+ public:
+  ScoreJudge(Scores options, const Map& map) : options_(std::move(options)), map_(map) {}
+
+  void observe(const Frame& frame) override {
+    if (const Route* route = referee_ ? nullptr : route_found(frame, options_.actor))
+      referee_.emplace(map_, options_.actor, route->points, options_.rules);
+    if (referee_) referee_->observe(frame);
+  }
+
+  bool has_ended() const override { return referee_ && referee_->has_ended(); }
+
+  Verdict conclude(const Frame& last) override {
+    if (!referee_) return untested(last, fmt::format("{} found no route to be scored on", options_.actor));
+    const RouteScore score = referee_->conclude();
+    const double margin = score.score() - options_.at_least;
+    const std::string seen =
+        fmt::format("{} scored {:.1f} ({})", options_.actor, score.score(), account_of(score));
+    if (margin >= 0) return passed(seen, margin);
+    return failed(score.infractions.empty() ? score.end : score.infractions.front().moment,
+                  fmt::format("{}; expected at least {:g}", seen, options_.at_least), margin);
+  }
+
+ private:
+  Scores options_;
+  const Map& map_;
+  std::optional<RouteReferee> referee_;
+};
+
+}  // namespace
+
+const Route* route_found(const Frame& frame, std::string_view vehicle) {
+  for (const Event& event : frame.events) {
+    const auto* route = std::get_if<Route>(&event.what);
+    if (route != nullptr && route->report.status == SearchStatus::success &&
+        event.actor == frame.find(vehicle))
+      return route;
+  }
+  return nullptr;
+}
+
+std::unique_ptr<Expectation> expect(const Scores& options, const Setting& setting) {
+  require(setting, &Evidence::plans, "scores");
+  return std::make_unique<ScoreJudge>(options, setting.town.map());
+}
+
+}  // namespace roadtest

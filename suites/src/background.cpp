@@ -1,0 +1,44 @@
+#include "background.hpp"
+
+#include <cmath>
+
+#include <fmt/core.h>
+
+#include "roadtest/base/random.hpp"
+
+namespace roadtest {
+namespace {
+
+struct Population {
+  std::size_t vehicles;
+  std::size_t walkers;
+};
+
+constexpr Population town01{20, 50};
+constexpr Population town02{15, 50};
+constexpr double town01_road_length = 3923;
+constexpr double cross_factor = 0.1;
+
+Population corl_population(const Town& town) {
+  const Map& map = town.map();
+  if (map.name() == "Town01" || map.name() == "Town01_Opt") return town01;
+  if (map.name() == "Town02" || map.name() == "Town02_Opt") return town02;
+  double road_length = 0;
+  for (const Road& road : map.roads()) road_length += road.length;
+  const auto scaled = [&](std::size_t count) {
+    return static_cast<std::size_t>(
+        std::round(static_cast<double>(count) * road_length / town01_road_length));
+  };
+  return {scaled(town01.vehicles), town.mesh().has_sidewalk() ? scaled(town01.walkers) : 0};
+}
+
+}  // namespace
+
+std::string background_of(const std::string& episode, const Town& town, const BenchmarkOptions& options) {
+  const Population usual = corl_population(town);
+  return fmt::format("seed: {}\ntraffic: {{vehicles: {}, walkers: {}, cross_factor: {}}}\n",
+                     Random::stream(options.seed, episode).next(), options.vehicles.value_or(usual.vehicles),
+                     options.walkers.value_or(usual.walkers), cross_factor);
+}
+
+}  // namespace roadtest

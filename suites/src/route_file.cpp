@@ -1,0 +1,130 @@
+#include "roadtest/suites/route_file.hpp"
+
+#include <cmath>
+#include <set>
+
+#include <fmt/core.h>
+#include <pugixml.hpp>
+
+#include "roadtest/base/files.hpp"
+#include "roadtest/base/text.hpp"
+#include "roadtest/geometry/units.hpp"
+
+namespace roadtest {
+namespace {
+
+constexpr std::size_t most_bytes = 16'000'000;
+constexpr std::size_t most_routes = 2000;
+constexpr std::size_t most_key_points = 5000;
+constexpr std::size_t most_hazards = 1000;
+constexpr double furthest = 1e8;
+
+class RouteFile {
+ public:
+  explicit RouteFile(const std::filesystem::path& file) : name_(file), text_(read_file(file, most_bytes)) {
+    const pugi::xml_parse_result parsed = document_.load_buffer(text_.data(), text_.size());
+    // pugixml's offsets count bytes of UTF-8, so they find a line only in a file that is UTF-8.
+    if (parsed.encoding != pugi::encoding_utf8) text_.clear();
+    if (!parsed) {
+      throw InputError(position(parsed.offset), fmt::format("the XML is malformed or cut short: {}",
+                                                            lower_case(parsed.description())));
+    }
+  }
+
+  std::vector<ListedRoute> routes() const {
+    const pugi::xml_node root = document_.document_element();
+    if (!root.child("route")) refuse(root, fmt::format("<{:.40}> holds no <route>", root.name()));
+    std::vector<ListedRoute> routes;
+    std::set<std::string> names;
+    for (const pugi::xml_node node : children(root, "route", most_routes)) {
+      routes.push_back(route_of(node));
+      if (!names.insert(routes.back().name()).second)
+        refuse(node, fmt::format("there is already a route {}", routes.back().name()));
+    }
+    return routes;
+  }
+
+ private:
+  ListedRoute route_of(pugi::xml_node node) const {
+    const pugi::xml_node list = node.child("waypoints");
+    ListedRoute route{.id = text(node, "id"),
+                      .town = text(node, node.attribute("map") && !node.attribute("town") ? "map" : "town"),
+                      .format = list ? LeaderboardRules::v2_0 : LeaderboardRules::v1_0,
+                      .source = position(node)};
+    try {
+      for (const pugi::xml_node point :
+           list ? children(list, "position", most_key_points) : children(node, "waypoint", most_key_points)) {
+        route.key_points.push_back({point_of(point)});
+        if (point.attribute("yaw")) route.key_points.back().yaw = from_degrees(number(point, "yaw"));
+      }
+      if (route.key_points.size() < 2) refuse(node, "a route needs at least two key points");
+      for (const pugi::xml_node hazard : children(node.child("scenarios"), "scenario", most_hazards))
+        route.hazards.push_back(hazard_of(hazard));
+    } catch (const InputError& error) {
+      route.fault = error.diagnostic();
+    }
+    return route;
+  }
+
+  Hazard hazard_of(pugi::xml_node node) const {
+    const pugi::xml_node trigger = node.child("trigger_point");
+    if (!trigger) refuse(node, "<scenario> has no <trigger_point>");
+    Hazard hazard{text(node, "name"), text(node, "type"), point_of(trigger)};
+    for (const pugi::xml_node child : node.children()) {
+      if (const pugi::xml_attribute value = child.attribute("value"))
+        hazard.values[child.name()] = trimmed(value.value());
+    }
+    return hazard;
+  }
+
+  std::vector<pugi::xml_node> children(pugi::xml_node parent, const char* name, std::size_t most) const {
+    const std::vector<pugi::xml_node> found(parent.children(name).begin(), parent.children(name).end());
+    if (found.size() > most) refuse(found[most], fmt::format("too many <{}>: the limit is {}", name, most));
+    return found;
+  }
+
+  Vec3 point_of(pugi::xml_node node) const {
+    return {number(node, "x"), number(node, "y"), number(node, "z")};
+  }
+
+  std::string text(pugi::xml_node node, const char* attribute) const {
+    const std::string_view value = trimmed(node.attribute(attribute).value());
+    if (value.empty()) refuse(node, fmt::format("<{}> has no {}", node.name(), attribute));
+    return std::string(value);
+  }
+
+  double number(pugi::xml_node node, const char* attribute) const {
+    const std::string written = text(node, attribute);
+    const std::optional<double> value = parse_number(written);
+    if (!value || std::abs(*value) > furthest)
+      refuse(node, fmt::format("{}=\"{:.40}\" is not a number such as -12.5", attribute, written));
+    return *value;
+  }
+
+  SourcePosition position(std::ptrdiff_t offset) const {
+    if (text_.empty() || offset < 0) return {.file = name_};
+    return position_in(name_, text_, std::min(static_cast<std::size_t>(offset), text_.size()));
+  }
+  SourcePosition position(pugi::xml_node node) const { return position(node.offset_debug() - 1); }
+
+  [[noreturn]] void refuse(pugi::xml_node node, std::string message) const {
+    throw InputError(position(node), std::move(message));
+  }
+
+  std::string name_;
+  std::string text_;
+  pugi::xml_document document_;
+};
+
+}  // namespace
+
+std::string ListedRoute::map() const {
+  constexpr std::string_view layered = "_Opt";
+  return town.substr(0, town.size() - (town.ends_with(layered) ? layered.size() : 0));
+}
+
+std::vector<ListedRoute> read_route_file(const std::filesystem::path& file) {
+  return RouteFile(file).routes();
+}
+
+}  // namespace roadtest

@@ -1,0 +1,119 @@
+"""The HTML report, in headless Chromium."""
+
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from support import command, write
+
+MARKUP = "<img src=x onerror=alert(1)></script>"
+SCENARIO = f"""\
+name: "{MARKUP}"
+map: {{street: {{}}}}
+duration: 8 s
+params:
+  cruise: [18 km/h, 36 km/h]
+actors:
+  ego:
+    at: {{road: 1, lane: -1, s: 10}}
+    speed: $cruise
+    agent: {{type: constant_velocity, speed: $cruise}}
+expect:
+  - always: {{value: ego.x, below: 60.2}}
+"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium")
+    if chromium is None:
+        pytest.skip("chromium is not installed")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def show(browser):
+    """Runs a command with --html, and opens the page, which may neither complain nor fetch anything."""
+    page = browser.new_page()
+    complaints = []
+    page.on("console", lambda message: complaints.append(message.text))
+    page.on("pageerror", complaints.append)
+    page.on("request", lambda request: request.url.startswith("file:") or complaints.append(request.url))
+
+    def run_and_open(*arguments, status=1):
+        ran = command(*arguments, "--html", "report.html")
+        assert ran.returncode == status, ran.stderr
+        page.goto(Path("report.html").resolve().as_uri())
+        return page
+
+    yield run_and_open
+    page.close()
+    assert complaints == []
+
+
+def reading(page, title):
+    plot = page.locator(".plot-list > *").filter(has=page.locator(".title", has_text=title)).first
+    return float(re.search(r"-?[\d.]+", plot.locator("output").first.inner_text())[0])
+
+
+def test_the_failing_case_opens_at_its_failure_and_scrubs(show):
+    page = show("run", write("fast.yaml", SCENARIO))
+    cases = page.locator("nav .cases a")
+    assert ["36 km/h" in name for name in cases.all_inner_texts()] == [True, False]
+    cases.nth(1).click()
+    expect(page.locator(".failures")).to_have_count(0)
+    cases.nth(0).click()
+
+    # At 10 m/s from x = 10, the first tick past 60.2 is at 5.05 s.
+    expect(page.locator(".clock")).to_contain_text("5.05 s")
+    expect(page.locator(".source .failed")).to_contain_text("always")
+    expect(page.locator(".rerun")).to_contain_text("roadtest run fast.yaml --filter")
+    page.locator("input.scrub").fill("2")
+    expect(page.locator(".clock")).to_contain_text("tick 40")
+    assert reading(page, "always") == pytest.approx(30, abs=0.05)
+    assert reading(page, "peed") == pytest.approx(36, abs=0.05)
+    page.keyboard.press("ArrowRight")
+    expect(page.locator(".clock")).to_contain_text("tick 41")
+    page.keyboard.press("x")
+    expect(page.locator(".clock")).to_contain_text("5.05 s")
+
+
+def test_markup_stays_text_and_the_filter_narrows_the_list(show):
+    page = show("run", write("fast.yaml", SCENARIO))
+    expect(page.locator("h1")).to_contain_text(MARKUP)
+    expect(page.locator("img")).to_have_count(0)
+    page.locator("input.filter").fill("18 km/h")
+    expect(page.locator("nav .cases a")).to_have_count(1)
+
+
+def test_a_click_on_the_map_gives_the_place_as_yaml(show):
+    page = show("run", write("fast.yaml", SCENARIO))
+    canvas = page.locator(".stage canvas")
+    box = canvas.bounding_box()
+    canvas.click(position={"x": box["width"] / 2 - 120, "y": box["height"] / 2})
+    expect(page.locator(".place")).to_contain_text(re.compile(r"\{road: \"?1\"?, lane: -1, s: [\d.]+"))
+
+
+def test_fuzzing_plots_its_runs_and_leads_to_the_finding(show):
+    ranged = SCENARIO.replace("[18 km/h, 36 km/h]", "{min: 10 km/h, max: 40 km/h, default: 10 km/h}")
+    page = show("fuzz", "scenario", write("range.yaml", ranged), "--runs", "64")
+    page.locator("a.pin").click()
+    expect(page.locator(".failures")).to_contain_text("always")
+
+
+def test_a_comparison_shows_both_runs(show):
+    command("run", write("fast.yaml", SCENARIO), "--trace", "traces")
+    traces = sorted(Path("traces").iterdir())
+    page = show("trace", "view", *traces, status=0)
+    for trace in traces:
+        expect(page.locator(".stage .legend")).to_contain_text(trace.stem)
+
+
+def test_a_thousand_cases_with_ten_failures_stay_under_20_mb(show):
+    speeds = [f"{18 + i / 1000} km/h" for i in range(990)] + [f"{30 + i} km/h" for i in range(10)]
+    page = show("run", write("many.yaml", SCENARIO.replace("[18 km/h, 36 km/h]", str(speeds))))
+    expect(page.locator(".tally")).to_contain_text("10 failed")
+    assert Path("report.html").stat().st_size < 20e6

@@ -1,0 +1,30 @@
+import json
+
+import pytest
+import yaml
+from jsonschema.validators import validator_for
+from support import CHECKOUT, command
+
+
+@pytest.fixture(scope="module")
+def validator():
+    schema = json.loads(command("schema").stdout)
+    validator_for(schema).check_schema(schema)
+    return validator_for(schema)(schema)
+
+
+def test_the_schema_accepts_every_scenario_of_the_suite(validator):
+    files = [*CHECKOUT.glob("scenarios/**/*.yaml"), CHECKOUT / "assets/starter/red_light.yaml"]
+    assert len(files) > 30
+    for file in files:
+        for scenario in yaml.safe_load_all(file.read_text()):
+            assert [error.message for error in validator.iter_errors(scenario)] == [], file
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"), [("actors:", "actor:"), ("lane:", "lame:"), ("obeys_lights", "obeys_light")]
+)
+def test_the_schema_rejects_a_misspelt_key(validator, right, wrong):
+    text = (CHECKOUT / "assets/starter/red_light.yaml").read_text()
+    assert right in text
+    assert not validator.is_valid(yaml.safe_load(text.replace(right, wrong)))

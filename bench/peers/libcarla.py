@@ -47,6 +47,10 @@ def compare(build: Path, town04: Path) -> Comparison:
         result.missing.append("CARLA's Python planner: set CARLA_AGENTS, and pip install networkx numpy")
         return result
 
+    # The planner passes a tolerance, which the package on PyPI does not take.
+    unit_vector = carla.Vector3D.make_unit_vector
+    carla.Vector3D.make_unit_vector = lambda v, least=0.0: unit_vector(v) if v.length() > least else v
+
     def load_planner() -> Any:
         return planners.GlobalRoutePlanner(carla.Map("Town04", town04.read_text()), RESOLUTION)
 

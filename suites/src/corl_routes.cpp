@@ -11,7 +11,8 @@ namespace roadtest {
 namespace {
 
 constexpr std::uint64_t fixed_seed = 2017;
-constexpr std::size_t tries_per_route = 400;
+constexpr std::size_t lengths_per_route = 20;
+constexpr std::size_t tries_per_length = 100;
 constexpr double clear_of_ends = 6;  ///< Keeps a car's body out of junctions, and behind their lines.
 
 /// What a task asks of a route.
@@ -27,7 +28,7 @@ struct Definition {
 Definition definition_of(CorlTask task) {
   if (task == CorlTask::straight) return {"straight", 80, 300, 0, from_degrees(15)};
   if (task == CorlTask::one_turn) return {"one turn", 120, 600, 1, from_degrees(120)};
-  return {"navigation", 200, 2000};
+  return {"navigation", 200, 1300};
 }
 
 /// For a map that is small, or has no straight road.
@@ -43,11 +44,12 @@ double bending_of(const Route& route) {
   return bending;
 }
 
-bool suits(const Route& route, const Definition& task) {
+bool suits(const Route& route, const Definition& task, double wanted_length) {
+  constexpr double near_enough = 0.9;
   if (route.report.status != SearchStatus::success) return false;
   const auto turns = std::ssize(route.turns) - std::ranges::count(route.turns, RoadOption::straight);
-  return turns == task.turns.value_or(turns) && length(route) >= task.shortest &&
-         length(route) <= task.longest && bending_of(route) <= task.most_bending;
+  return turns == task.turns.value_or(turns) && length(route) >= near_enough * wanted_length &&
+         bending_of(route) <= task.most_bending;
 }
 
 /// Picks a start anywhere between junctions, and a goal by driving on from it at random.
@@ -65,17 +67,26 @@ class Draw {
   std::vector<Route> routes(const Definition& task, std::size_t count) {
     Random random = Random::stream(fixed_seed, task.stream);
     std::vector<Route> routes;
-    for (std::size_t tries = 0; !lanes_.empty() && tries < count * tries_per_route; ++tries) {
-      const Waypoint from = start(random);
-      const std::optional<Waypoint> to = wander(from, random.uniform(task.shortest, task.longest), random);
-      if (!to || !has_room(from) || !has_room(*to)) continue;
-      if (Route route = planner_.plan(from, *to); suits(route, task)) routes.push_back(std::move(route));
+    for (std::size_t tries = 0; !lanes_.empty() && tries < count * lengths_per_route; ++tries) {
+      if (auto found = route(task, random.uniform(task.shortest, task.longest), random))
+        routes.push_back(std::move(*found));
       if (routes.size() == count) return routes;
     }
     return {};
   }
 
  private:
+  /// A short drive suits a task more often than a long one, so each length gets many tries.
+  std::optional<Route> route(const Definition& task, double length, Random& random) {
+    for (std::size_t tries = 0; tries < tries_per_length; ++tries) {
+      const Waypoint from = start(random);
+      const std::optional<Waypoint> to = has_room(from) ? wander(from, length, random) : std::nullopt;
+      if (!to || !has_room(*to)) continue;
+      if (Route route = planner_.plan(from, *to); suits(route, task, length)) return route;
+    }
+    return std::nullopt;
+  }
+
   Waypoint start(Random& random) const {
     const double place = random.uniform(0, ends_.back());
     const auto end = std::ranges::lower_bound(ends_, place);

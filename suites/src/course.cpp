@@ -12,8 +12,9 @@
 namespace roadtest {
 namespace {
 
-constexpr double furthest_from_a_lane = 5;
+constexpr double furthest_from_a_lane = 15;
 constexpr double as_good_as_nearest = 1;
+constexpr double room_for_a_change = 4.5;
 constexpr double same_direction = 0.7;  ///< The cosine of 45 degrees.
 
 /// A lane that a key point may use, and the shortest way there from the route's start.
@@ -73,6 +74,11 @@ std::vector<Option> options_of(const Map& map, std::size_t index, const KeyPoint
     const double alignment = std::max(dot(other.forward, nearest->forward), dot(other.forward, facing));
     if (distance(other.centre.xy(), plan) <= least + as_good_as_nearest && alignment >= same_direction)
       options.push_back({other.waypoint});
+  }
+  // CARLA's planner changes lane in no distance at all. Ours needs a little, or else it would drive a lap.
+  if (index > 0) {
+    const std::vector<Waypoint> later = map.next(nearest->waypoint, room_for_a_change);
+    if (later.size() == 1) options.push_back({later.front()});
   }
   return options;
 }

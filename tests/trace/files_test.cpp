@@ -4,6 +4,7 @@
 
 #include "reading.hpp"
 #include "roadtest/geometry/angle.hpp"
+#include "roadtest/geometry/units.hpp"
 
 namespace roadtest::test {
 namespace {

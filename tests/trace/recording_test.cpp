@@ -176,7 +176,7 @@ TEST_F(Recordings, TieLightsToTheSignalsThatTheyStandAt) {
   for (std::uint32_t i = 0; i < map.signals().size(); ++i) {
     const Vec3 post = map.signals()[i].pose.position;
     recorder.add(500 - i, Recorder::light, "traffic.traffic_light", "", {post.x + 0.2, post.y, 0});
-    recorder.show(500 - i, i % 3);
+    recorder.show(500 - i, static_cast<std::uint8_t>(i % 3));
   }
   recorder.frame(0);
   const auto reader = open(recorder.bytes());

@@ -88,10 +88,9 @@ std::shared_ptr<const Town> TownCache::find(const std::string& map, const fs::pa
   if (constexpr std::string_view layered = "_Opt"; name.ends_with(layered)) {
     return find(name.substr(0, name.size() - layered.size()), folder);
   }
-  const std::string near = near_suggestion(name, known_names());
   throw InputError(fmt::format(
-      "there is no map \"{}\"{}", map,
-      near.empty() ? "; give its path, or its folder in --map-path, ROADTEST_MAP_PATH or CARLA_ROOT" : near));
+      "there is no map \"{}\": give its path, or its folder in --map-path, ROADTEST_MAP_PATH or CARLA_ROOT{}",
+      map, near_suggestion(name, known_names())));
 }
 
 std::shared_ptr<const Town> TownCache::generate(const std::string& label,

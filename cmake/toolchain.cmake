@@ -27,6 +27,9 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-con
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # GCC reports these inside its own std::string, std::optional and std::variant.
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+else()
+  # Clang reports this inside GCC 12's std::stable_sort.
+  add_compile_options(-Wno-deprecated-declarations)
 endif()
 if(ROADTEST_WERROR)
   add_compile_options(-Werror)

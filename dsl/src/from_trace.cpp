@@ -163,6 +163,12 @@ std::string start_of(const ActorInfo& info, const ActorState& state) {
                      to_degrees(state.pose.yaw), std::max(0.0, dot(state.velocity.xy(), state.forward)));
 }
 
+/// With no end given, an agent that is a little behind the hero has time to finish what it is doing.
+double duration_of(const Journey& journey, const Reenactment& options) {
+  constexpr double afterward = 3;
+  return journey.last().time - journey.first()->time + (options.to ? 0 : afterward);
+}
+
 constexpr std::string_view outline = R"(name: {name}
 description: The others and the lights follow the recording, and react to nothing.
 map: {map}
@@ -195,7 +201,7 @@ ReenactedScenario scenario_from_trace(const Reenactment& options, const Map& map
     }
     using fmt::arg;
     return {fmt::format(outline, arg("name", yaml_text(options.file.stem().string())),
-                        arg("map", options.map), arg("duration", journey.last().time - first->time),
+                        arg("map", options.map), arg("duration", duration_of(journey, options)),
                         arg("trace", yaml_text(path_from(options.file, options.trace).string())),
                         arg("recorded", yaml_text(info.name)), arg("from", first->time),
                         arg("hero", yaml_text(hero.name)), arg("start", start_of(info, first->state)),

@@ -157,10 +157,10 @@ TEST_F(Traces, CompareMatchesActorsAndClocksAndListsLoneEvents) {
   EXPECT_EQ(report["events"][0]["only_in"], "second");
 }
 
-/// The recorded car brakes in neutral at `deceleration`. Its physics give 0.25 * 4 * 400 N m / 0.4 m to
-/// 1040 kg with its wheels.
+/// The recorded car brakes at `deceleration`. Its physics give 0.25 * 4 * 400 N m / 0.4 m to 1040 kg with its
+/// wheels, and to an engine of 1 kg m² that turns by 30 rad for each metre, and so weighs as 900 kg.
 TEST_F(Traces, ReplayMeasuresTheDriftByWindow) {
-  constexpr double by_its_physics = 1000.0 / 1040;
+  constexpr double by_its_physics = 1000.0 / (1040 + 900);
   for (const double excess : {0.0, 0.2}) {
     const double deceleration = by_its_physics + excess;
     Recorder recorder("Nowhere");
@@ -170,7 +170,7 @@ TEST_F(Traces, ReplayMeasuresTheDriftByWindow) {
       const double time = 0.05 * i;
       recorder.pose(174, {20 * time - deceleration * time * time / 2, 0, 0});
       recorder.velocity(174, {20 - deceleration * time, 0, 0});
-      recorder.control(174, 0, 0.25, 0, 0);
+      recorder.control(174, 0, 0.25, 0, 1);
       recorder.frame(time);
     }
     const json hero = json_of({"trace", "replay", folder.write("brakes.log", recorder.bytes())})["actors"][0];

@@ -41,7 +41,10 @@ INSTANTIATE_TEST_SUITE_P(
     Each, Actions,
     testing::Values(
         ActionCase{"walk", "{walk: {actor: child, to: {road: 1, lane: -3, s: 360}, speed: 2 m/s}}",
-                   "{eventually: {value: child.speed, above: 1.99 m/s, below: 2.01 m/s}}, {always: {value: child.s, above: 359.99, below: 360.01, after: time > 12}}"},
+                   "{eventually: {value: child.speed, above: 1.99 m/s, below: 2.01 m/s}}, "
+                   "{always: {value: child.s, below: 360.01}}, "
+                   // 10 m at 2 m/s, and 1.6 s lost in speeding up and slowing down.
+                   "{always: {value: child.s, above: 359.99, after: time > 12.7}}"},
         ActionCase{"set_speed", "{set_speed: {actor: ego, speed: 18 km/h}}",
                    "{always: {value: ego.speed, above: 4.75 m/s, below: 5.25 m/s, after: time > 15}}"},
         ActionCase{"set_speed_with_no_agent", "{set_speed: {actor: parked, speed: 4 m/s, rate: 1 m/s2}}",

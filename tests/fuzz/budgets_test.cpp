@@ -35,7 +35,7 @@ class FuzzBudgets : public testing::Test {
     return {};
   }
 
-  Town town{parse_opendrive(to_opendrive(GridOptions{.block_size = 50, .lanes = 2}))};
+  Town town{parse_opendrive(to_opendrive(GridOptions{.blocks = {3, 3}, .block_size = 50, .lanes = 2}))};
 };
 
 TEST_F(FuzzBudgets, FindsNothingInThePlannersAndMeetsEveryOutcome) {

@@ -213,7 +213,7 @@ TEST(BrokenMaps, AreRefusedWithTheLineTheRoadAndTheCause) {
            .more =
                R"(<objects><object s="0" height="1" radius="1"><repeat length="99" distance="1e-9"/></object></objects>)"}
            .text(),
-       "too many objects"},
+       "the map is too detailed"},
       {right(lane_xml(1)), "lane 1 is in <right>"},
       {right(lane_xml(-1) + lane_xml(-1)), "has lane -1 twice"},
       {right(lane_xml(-1, R"(<width a="3" d="1"/>)")), "the limit is 1000 m"},

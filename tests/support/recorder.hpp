@@ -44,11 +44,11 @@ class Recorder {
   void box(std::uint32_t id, Triple half_size) {
     lists_[13].push_back(raw(id) + centimetres({0, 0, half_size[2]}) + centimetres(half_size));
   }
-  /// A car at `at`, facing along x, of 1000 kg with one gear, which nothing but its brakes slows in neutral.
+  /// A car at `at`, facing along x, of 1000 kg with one gear, which nothing but its brakes slows.
   /// Each of those gives 400 N m to a wheel of 0.4 m.
   void physics(std::uint32_t id, Triple at, bool with_stiffness) {
     const auto count = raw<std::uint32_t>;
-    std::string record = raw(id) + floats({6000, 1, 0.1, 2, 0.3}) + '\1' + floats({10, 4, 1000, 0, 0, 0, 0}) +
+    std::string record = raw(id) + floats({9000, 1, 0, 0, 0}) + '\1' + floats({10, 4, 1000, 0, 0, 0, 0}) +
                          count(1) + floats({0, 400}) + count(1) + floats({3, 0.2, 0.5}) + count(1) +
                          floats({0, 1}) + count(4);
     for (const double ahead : {1.5, -1.5}) {

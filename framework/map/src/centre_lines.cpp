@@ -105,7 +105,7 @@ class Sampler {
     const double span = last.point.s - first.point.s;
     const double needed =
         std::max(span / longest_chord, std::sqrt(chord_error(first, last) / estimated_tolerance));
-    const auto parts = static_cast<int>(std::min({most_parts, std::ceil(needed), span / shortest_chord}));
+    const auto parts = static_cast<int>(std::min({most_parts, std::ceil(needed), span / finest_split}));
     if (parts <= 1) {
       source_.add_details(1, road().where, road().road.id);
       line_.back().curvature = mean_curvature(first.point, last.point);

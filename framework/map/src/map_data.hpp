@@ -14,6 +14,8 @@ namespace roadtest {
 
 /// How far a chord may stray from its lane's centre.
 inline constexpr double chord_tolerance = 0.01;
+/// A chord is split until it keeps to that, or spans less s than twice this.
+inline constexpr double finest_split = 1e-7;
 
 /// One lane section. Its lanes have consecutive ids, from the leftmost to the rightmost.
 struct Section {

@@ -31,6 +31,15 @@ Foot foot_on(std::span<const CentrePoint> line, LaneId lane, std::uint32_t chord
   return {distance_squared(along * share, to_point), lane, chord, share};
 }
 
+/// Where a lane jumps, or whips round a cusp, only the ends of the chord over that are on it.
+Foot kept_on_lane(std::span<const CentrePoint> line, Foot foot, Vec3 point) {
+  if (std::abs(line[foot.chord + 1].s - line[foot.chord].s) >= 2 * finest_split) return foot;
+  const bool far_end = foot.share > 0.5;
+  foot.share = far_end ? 1 : 0;
+  foot.gap_squared = distance_squared(line[foot.chord + (far_end ? 1 : 0)].position, point);
+  return foot;
+}
+
 /// A point of the true centre line.
 struct Contact {
   Foot foot;
@@ -137,6 +146,7 @@ std::optional<LanePosition> Map::nearest(Vec3 point, LaneTypes types) const {
       for (std::uint32_t chord = run.first; chord < run.last; ++chord) {
         Foot foot = foot_on(centre_line(run.lane), run.lane, chord, point);
         if (!(foot.gap_squared <= reach)) continue;
+        foot = kept_on_lane(centre_line(run.lane), foot, point);
         for (Foot& kept : feet) {
           if (foot < kept) std::swap(foot, kept);
         }

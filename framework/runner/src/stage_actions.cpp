@@ -1,6 +1,7 @@
 // How the Stage carries out events' actions, and moves its actors on each tick.
 
 #include <algorithm>
+#include <cmath>
 
 #include "roadtest/base/overloaded.hpp"
 #include "stage.hpp"
@@ -137,7 +138,11 @@ void Stage::walk_on(Performer& performer) {
     performer.walking_to.reset();
     return;
   }
-  const double speed = std::min(performer.walking_speed, length(way) / scenario_.step);
+  // It slows in time to stop on the spot, a little less sharply than a walker can.
+  constexpr double braking = 1.8;
+  const double per_step = braking * scenario_.step;
+  const double stoppable = std::sqrt(2 * braking * length(way) + per_step * per_step) - per_step;
+  const double speed = std::min(performer.walking_speed, stoppable);
   world_.apply_control(performer.id, WalkerControl{.direction = normalized(way), .speed = speed});
 }
 

@@ -59,7 +59,12 @@ class TraceFollower::Playback {
     sampler_.advance_to(time);
     for (std::size_t i = 0; i < parts_.size(); ++i) {
       ActorState state = sampler_.state(parts_[i].recorded);
-      if (time > end_ + same_time) state.velocity = {};
+      if (time > parts_[i].last.time + same_time && parts_[i].outlasts_file) {
+        state = parts_[i].last.state;
+        state.velocity = {};
+      } else if (time > end_ + same_time) {
+        state.present = false;
+      }
       play(world, cast_[i], parts_[i].live, state);
     }
     if (sampler_.reader().header().signals.size() == held_.size()) hold_lights(world);
@@ -68,8 +73,18 @@ class TraceFollower::Playback {
  private:
   struct Part {
     ActorId recorded{};
-    std::optional<ActorId> live;
+    Sighting last;
+    bool outlasts_file = false;
+    std::optional<ActorId> live{};
   };
+
+  /// A script removes its actors just before it stops recording. One that was moving then cannot stay, since
+  /// no one behind it could stop as suddenly.
+  bool stands_at_the_end(const Sighting& last) const {
+    constexpr double clearing_up = 1;
+    constexpr double standing = 0.5;
+    return last.time >= end_ - clearing_up && length(last.state.velocity.xy()) < standing;
+  }
 
   void choose_cast(const TraceSummary& summary, const ReplayOptions& options) {
     for (const std::string& word : options.except) summary.find(word);
@@ -86,7 +101,7 @@ class TraceFollower::Playback {
         if (!kept) continue;
       }
       cast_.push_back(with_body(info));
-      parts_.push_back({.recorded = id_at<ActorId>(i)});
+      parts_.push_back({id_at<ActorId>(i), *last, stands_at_the_end(*last)});
     }
   }
 

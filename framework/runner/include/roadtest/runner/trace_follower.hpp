@@ -18,8 +18,8 @@ struct ReplayOptions {
   std::optional<double> from;       ///< The file's time at the start of the run; by default its first.
 };
 
-/// Moves actors and lights in a World as a file has them. They react to nothing. After the file's end the
-/// actors stand still and the lights stay as they are.
+/// Moves actors and lights in a World as a file has them. They react to nothing. After the file's end those
+/// that stood there stay, the others are gone, and the lights stay as they are.
 class TraceFollower {
  public:
   /// The map must outlive it. Throws InputError for a file that cannot be read, a name in `except` that is

@@ -98,7 +98,7 @@ void TraceComparer::compare_actor(const Frame& frame, ActorId actor) {
   const bool was_there = partner && expected_[index_of(*partner)].present;
   const bool will_be_there = partner && sampler_.upcoming(*partner).present;
   if (!was_there && !will_be_there) {
-    if (result_.divergence) return;
+    if (result_.divergence || (!options_.whole && trace().is_clearing_up(frame.time + *offset_))) return;
     diverge(moment_of(frame, actor), "presence",
             fmt::format("{} is in {}, but not in {}", called(frame, actor), run_name_, trace_name_));
   }

@@ -152,11 +152,14 @@ void crossing(Script& script, std::string_view blocker, LaneType blocker_lane, d
   const double way = to_sidewalk + script.map().width(point.waypoint);
   script.start(
       {script.spawn("blocker", blocker, hide), script.spawn("walker", "walker.pedestrian.0020", walker)});
-  const std::string reach = fmt::format("math.max({}, {} * ego.speed)", least_distance, reaction_time);
+  // From a sidewalk that is far off she sets out earlier, so as still to meet a vehicle that does not brake.
+  constexpr double getting_going = 1;
+  const double lead = std::max(reaction_time, to_sidewalk / speed + getting_going);
+  const std::string reach = fmt::format("math.max({}, {:.2f} * ego.speed)", least_distance, lead);
   script.then(0, Script::ego_within(reach, moved(point.pose, {half.x + 1, 0}).position),
               {fmt::format("walk: {{actor: {}, to: {}, speed: {} m/s}}", script.actor("walker"),
                            Script::place(moved(walker, {way, 0})), speed)});
-  script.clear_away(way / speed);
+  script.clear_away(way / speed + 2 * getting_going);
 }
 
 void dynamic_object_crossing(Script& script) {

@@ -198,10 +198,10 @@ TEST_F(Routes, TheAutopilotGetsPastEachHazardThatARecklessAgentHits) {
     SCOPED_TRACE(type);
     const json careful = results_of(command(second_format(hazard(type))))["routes"][0];
     EXPECT_EQ(careful["score"], 100);
-    EXPECT_EQ(careful["hazards"][0]["type"], type);
+    EXPECT_EQ(careful["hazards"].at(0)["type"], type);
     const json careless =
         results_of(command(second_format(hazard(type)), {"--agent", reckless}))["routes"][0];
-    EXPECT_EQ(careless["infractions"][0]["kind"], infraction);
+    EXPECT_EQ(careless["infractions"].at(0)["kind"], infraction);
   }
 }
 

@@ -158,9 +158,9 @@ TEST_F(Traces, CompareMatchesActorsAndClocksAndListsLoneEvents) {
 }
 
 /// The recorded car brakes at `deceleration`. Its physics give 0.25 * 4 * 400 N m / 0.4 m to 1040 kg with its
-/// wheels, and to an engine of 1 kg m² that turns by 30 rad for each metre, and so weighs as 900 kg.
+/// wheels, and to an engine of 0.01 kg m² that turns by 30 rad for each metre, and so weighs as 9 kg.
 TEST_F(Traces, ReplayMeasuresTheDriftByWindow) {
-  constexpr double by_its_physics = 1000.0 / (1040 + 900);
+  constexpr double by_its_physics = 1000.0 / (1040 + 9);
   for (const double excess : {0.0, 0.2}) {
     const double deceleration = by_its_physics + excess;
     Recorder recorder("Nowhere");
@@ -222,7 +222,7 @@ expect: [arrives: ego]
   ASSERT_EQ(roadtest({"trace", "scenario", path("detour.trace"), "-o", path("again.yaml")}).status, 0);
   json_of({"run", path("again.yaml"), "--trace", folder.path()});
   json_of({"trace", "compare", path("detour.trace"), path("again.trace"), "--position", "15", "--speed", "20",
-           "--heading", "180"});
+           "--heading", "180", "--overlap"});
 }
 
 class Snapshots : public Traces {

@@ -35,7 +35,7 @@ class FuzzBudgets : public testing::Test {
     return {};
   }
 
-  Town town{parse_opendrive(to_opendrive(GridOptions{.blocks = {3, 3}, .block_size = 50, .lanes = 2}))};
+  Town town{parse_opendrive(to_opendrive(GridOptions{.block_size = 50, .lanes = 2}))};
 };
 
 TEST_F(FuzzBudgets, FindsNothingInThePlannersAndMeetsEveryOutcome) {
@@ -83,7 +83,7 @@ TEST_F(FuzzBudgets, FindsACostThatIsNotTheOracles) {
   EXPECT_EQ(finding(result, QueryKind::walk, BudgetRule::least_cost).query.budget, unbounded_budget);
 }
 
-TEST_F(FuzzBudgets, AWrongTieShrinksToAShortTripWithNoLimits) {
+TEST_F(FuzzBudgets, AWrongTieShrinksToAShortSearch) {
   // With its nodes numbered backward, the same search takes the higher of two at equal cost.
   RouteGraph mirrored = town.route_graph(2);
   const auto mirror = [&](RouteNodeId id) {
@@ -105,10 +105,18 @@ TEST_F(FuzzBudgets, AWrongTieShrinksToAShortTripWithNoLimits) {
     for (const RouteNodeId node : path.nodes) answer.path.push_back(static_cast<std::int64_t>(mirror(node)));
     return answer;
   });
-  const BudgetQuery simplest = finding(result, QueryKind::search, BudgetRule::ties).query;
-  EXPECT_EQ(simplest.budget, unbounded_budget);
-  EXPECT_LT(own_searcher(town)(simplest).report.popped, result.tallies[0].most_needed.pops / 2);
+  const BudgetQuery simplest = finding(result, QueryKind::search, BudgetRule::partial_path).query;
+  EXPECT_LT(own_searcher(town)(simplest).report.popped, 10);
   EXPECT_THAT(test::roadtest({"map", "query", "town"}, to_json_line(simplest)).out, HasSubstr("status"));
+}
+
+TEST_F(FuzzBudgets, FindsAnotherPathOfTheSameCost) {
+  const BudgetFuzzResult result = fuzz([](const Searcher& own, const BudgetQuery& query) {
+    QueryAnswer answer = own(query);
+    if (answer.path.size() > 3) std::swap(answer.path[1], answer.path[2]);
+    return answer;
+  });
+  EXPECT_EQ(finding(result, QueryKind::search, BudgetRule::ties).query.budget, unbounded_budget);
 }
 
 TEST(FuzzBudgetsCommand, ReportsTheHeadroomAndRefusesNoRuns) {

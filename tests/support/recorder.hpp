@@ -48,7 +48,7 @@ class Recorder {
   /// Each of those gives 400 N m to a wheel of 0.4 m.
   void physics(std::uint32_t id, Triple at, bool with_stiffness) {
     const auto count = raw<std::uint32_t>;
-    std::string record = raw(id) + floats({9000, 1, 0, 0, 0}) + '\1' + floats({10, 4, 1000, 0, 0, 0, 0}) +
+    std::string record = raw(id) + floats({9000, 0.01, 0, 0, 0}) + '\1' + floats({10, 4, 1000, 0, 0, 0, 0}) +
                          count(1) + floats({0, 400}) + count(1) + floats({3, 0.2, 0.5}) + count(1) +
                          floats({0, 1}) + count(4);
     for (const double ahead : {1.5, -1.5}) {

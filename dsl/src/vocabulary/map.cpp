@@ -49,7 +49,8 @@ const Vocabulary<Generator>& generators() {
   using Highway = HighwayOptions;
   using Grid = GridOptions;
   static const Vocabulary<Generator> table{
-      {"generator", "A map made to order. [Maps](maps.md) gives its ids.", Topic::Kind::keyed},
+      {"generator", "A map made to order. [Built-in maps](built-in-maps.md) gives its ids.",
+       Topic::Kind::keyed},
       {
           generator(
               "street", "A two-way street.",

@@ -78,12 +78,10 @@ class TraceFollower::Playback {
     std::optional<ActorId> live{};
   };
 
-  /// A script removes its actors just before it stops recording. One that was moving then cannot stay, since
-  /// no one behind it could stop as suddenly.
-  bool stands_at_the_end(const Sighting& last) const {
-    constexpr double clearing_up = 1;
+  /// One that was moving cannot stay, since no one behind it could stop as suddenly.
+  static bool stands_at_the_end(const TraceSummary& summary, const Sighting& last) {
     constexpr double standing = 0.5;
-    return last.time >= end_ - clearing_up && length(last.state.velocity.xy()) < standing;
+    return summary.is_clearing_up(last.time) && length(last.state.velocity.xy()) < standing;
   }
 
   void choose_cast(const TraceSummary& summary, const ReplayOptions& options) {
@@ -101,7 +99,7 @@ class TraceFollower::Playback {
         if (!kept) continue;
       }
       cast_.push_back(with_body(info));
-      parts_.push_back({id_at<ActorId>(i), *last, stands_at_the_end(*last)});
+      parts_.push_back({id_at<ActorId>(i), *last, stands_at_the_end(summary, *last)});
     }
   }
 

@@ -38,6 +38,9 @@ struct TraceSummary {
   /// The actor of that name, or else the first with that role. Throws InputError, with a suggestion, for
   /// neither.
   ActorId find(std::string_view name) const;
+
+  /// A script removes its actors just before it stops recording, so their going then means nothing.
+  bool is_clearing_up(double time) const { return time >= end - 1; }
 };
 
 /// Reads to the end.

@@ -142,7 +142,8 @@ SearchBudget budget_of(const Value& query, SearchBudget budget) {
 
 /// It takes every name that a scenario does, though only two bear on a search.
 Quirks quirks_of(const Value& query) {
-  const Words names{"all", "astar", "stale_turns", "open_angles", "nearest_light", "limits_from_signs"};
+  const Words names{"all",        "astar", "stale_turns", "open_angles", "nearest_light", "limits_from_signs",
+                    "one_trigger"};
   Quirks quirks;
   const std::optional<Value> given = query.find("quirks");
   if (!given) return quirks;

@@ -64,12 +64,12 @@ double clearance_in_passing(const Body& a, const Body& b, double elapsed) {
   return least;
 }
 
-/// Whether the bodies were at least `gap` apart along `axis` for the whole step.
-bool kept_apart(const Body& a, const Body& b, Vec2 axis, double gap) {
+/// How far apart the bodies stayed along `axis` for the whole step; not above 0 if they did not.
+double gap_along(const Body& a, const Body& b, Vec2 axis) {
   const double now = dot(b.box.centre.xy() - a.box.centre.xy(), axis);
   const double before = now - dot(b.shift - a.shift, axis);
-  const double needed = gap + reach_along(a.box, axis) + reach_along(b.box, axis);
-  return std::min(now, before) > needed || std::max(now, before) < -needed;
+  return std::max(std::min(now, before), -std::max(now, before)) - reach_along(a.box, axis) -
+         reach_along(b.box, axis);
 }
 
 Subjects subjects_of(const std::string& actor) {
@@ -89,7 +89,9 @@ class CollisionJudge final : public Expectation {
     const bool list_is_stale = move_bodies(frame);
     read_events(frame);
     if (list_is_stale) return list_neighbours(frame);
-    for (const Pair pair : neighbours_) measure(frame, pair);
+    for (Neighbours& neighbours : neighbours_) {
+      if (odometer(neighbours.pair) >= neighbours.safe_until) look_at(frame, neighbours);
+    }
   }
 
   Verdict conclude(const Frame& last) override {
@@ -108,12 +110,22 @@ class CollisionJudge final : public Expectation {
     ActorId other{};
   };
 
+  struct Neighbours {
+    Pair pair;
+    double safe_until = 0;  ///< Below this on their odometer, they cannot beat the least clearance.
+  };
+
+  double odometer(Pair pair) const {
+    return odometers_[index_of(pair.subject)] + odometers_[index_of(pair.other)];
+  }
+
   const Body& body(ActorId id) const { return bodies_[index_of(id)]; }
 
   /// Returns whether anyone has appeared, or has used up its leeway.
   bool move_bodies(const Frame& frame) {
     elapsed_ = frame.time - std::exchange(time_, frame.time);
     bodies_.resize(frame.actors.size());
+    odometers_.resize(bodies_.size());
     bool stale = false;
     double longest_shift_squared = 0;
     for (std::size_t i = 0; i < bodies_.size(); ++i) {
@@ -128,6 +140,11 @@ class CollisionJudge final : public Expectation {
       body.forward_before = body.box.forward;
       body.velocity_before = body.stepped ? body.velocity : state.velocity.xy();
       body.velocity = state.velocity.xy();
+      const Vec3 moved = box.centre - body.box.centre;
+      const Vec2 turned = (box.forward - body.box.forward) * body.radius;
+      if (was_present)
+        odometers_[i] += std::abs(moved.x) + std::abs(moved.y) + std::abs(moved.z) + std::abs(turned.x) +
+                         std::abs(turned.y);
       body.box = box;
       longest_shift_squared = std::max(longest_shift_squared, dot(body.shift, body.shift));
       stale = stale || !was_present || distance_squared(body.anchor, box.centre.xy()) > leeway * leeway;
@@ -197,19 +214,24 @@ class CollisionJudge final : public Expectation {
     const double reach = horizon() + body(a).radius + body(b).radius;
     if (a == b || distance_squared(body(a).anchor, body(b).anchor) > reach * reach) return;
     if (const std::optional<Pair> pair = judged_pair(frame, a, b)) {
-      neighbours_.push_back(*pair);
-      measure(frame, *pair);
+      look_at(frame, neighbours_.emplace_back(Neighbours{*pair}));
     }
+  }
+
+  void look_at(const Frame& frame, Neighbours& neighbours) {
+    const Body& a = body(neighbours.pair.subject);
+    const Body& b = body(neighbours.pair.other);
+    const double to_beat = std::max(0.0, least_ - clearance_slack);
+    double apart = distance(a.box.centre.xy(), b.box.centre.xy()) - a.radius - b.radius - 2 * longest_shift_;
+    if (apart <= to_beat) apart = gap_along(a, b, right_of(a.box.forward));
+    if (apart <= to_beat) apart = gap_along(a, b, a.box.forward);
+    if (apart <= to_beat) return measure(frame, neighbours.pair);
+    neighbours.safe_until = odometer(neighbours.pair) + apart - to_beat;
   }
 
   void measure(const Frame& frame, Pair pair) {
     const Body& a = body(pair.subject);
     const Body& b = body(pair.other);
-    const double reach = least_ + a.radius + b.radius + 2 * longest_shift_;
-    if (distance_squared(a.box.centre.xy(), b.box.centre.xy()) > reach * reach) return;
-    const double to_beat = std::max(0.0, least_ - clearance_slack);
-    if (kept_apart(a, b, right_of(a.box.forward), to_beat) || kept_apart(a, b, a.box.forward, to_beat))
-      return;
     if (!a.present || !b.present || failure_) return;
 
     double gap = clearance(a.box, b.box);
@@ -232,12 +254,13 @@ class CollisionJudge final : public Expectation {
   }
 
   Subjects subjects_;
-  std::vector<Body> bodies_;  ///< By ActorId.
+  std::vector<Body> bodies_;       ///< By ActorId.
+  std::vector<double> odometers_;  ///< By ActorId: no point of the body has moved further.
   double time_ = 0;
   double elapsed_ = 0;
   double longest_shift_ = 0;
 
-  std::vector<Pair> neighbours_;
+  std::vector<Neighbours> neighbours_;
   std::vector<PointGrid::Entry> entries_;
   PointGrid grid_{grid_cell};
 

@@ -30,9 +30,13 @@ py::tuple snapshot(const Server& server, std::size_t known) {
   const Frame& frame = world.frame();
   py::list cast;
   for (std::size_t i = known; i < frame.cast.size(); ++i) cast.append(tuple_of(frame.cast[i]));
+  // CARLA's agents overlook a light or a car that is exactly ahead. On a server, noise keeps anything from
+  // being.
+  const double skew = world.options().quirks.open_angles ? 0 : from_degrees(1e-5);
   std::vector<StateRow> states;
   std::vector<std::uint8_t> here;
-  for (const ActorState& state : frame.actors) {
+  for (ActorState state : frame.actors) {
+    state.pose.yaw += skew;
     states.push_back(row_of(state, frame.time));
     here.push_back(state.present ? 1 : 0);
   }

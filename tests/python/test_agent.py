@@ -48,9 +48,10 @@ def test_the_example_turns_at_a_junction_and_waits_for_green() -> None:
         "turn.yaml",
         """\
         map: town
+        duration: 90 s
         actors:
           ego:
-            at: {road: 1, lane: -2, s: 130}
+            at: {road: 1, lane: -2, s: 60}
             agent: {type: basic, speed: 25 km/h, to: {road: 4, lane: -1, s: 40}}
         expect:
           - arrives: ego
@@ -106,7 +107,9 @@ def test_runs_repeat_at_any_job_count_and_differ_by_seed() -> None:
         """
     )
     file.write_text(file.read_text() + "params: {draw: [1, 2, 3], repeat: [1, 2]}\nseed: $draw\n")
-    hashes = [result.trace_hash for result in run(file)]
+    results = run(file)
+    assert [result.explanation for result in results if result.status == "error"] == []
+    hashes = [result.trace_hash for result in results]
     assert hashes == [result.trace_hash for result in run(file, jobs=3)]
     assert hashes[0::2] == hashes[1::2]
     assert len(set(hashes)) == 3

@@ -236,7 +236,7 @@ Form<std::filesystem::path> path_for_case() {
                    at += value.size())
                 node.text.replace(at, mark.size(), value);
             }
-            return read_path(node);
+            return path().read(node, context);
           }};
 }
 

@@ -28,11 +28,12 @@ Form<Quirks> quirks() {
                                            {"open_angles", &Quirks::open_angles},
                                            {"nearest_light", &Quirks::nearest_light},
                                            {"limits_from_signs", &Quirks::limits_from_signs},
+                                           {"one_trigger", &Quirks::one_trigger},
                                            {"all", nullptr}});
   const auto several = list_of(one);
   return {several.shape, [several](const Node& node, Context& context) {
             for (const auto quirk : several.read(node, context)) {
-              if (quirk == nullptr) return context.quirks = {true, true, true, true, true};
+              if (quirk == nullptr) return context.quirks = {true, true, true, true, true, true};
               context.quirks.*quirk = true;
             }
             return context.quirks;

@@ -33,7 +33,7 @@ struct Shape {
   std::string name{};
   std::vector<std::string> words{};
   std::vector<Shape> parts{};
-  std::vector<Field> fields{};
+  std::vector<Field> fields;
 };
 
 /// One key of a record.

@@ -127,6 +127,21 @@ class Look {
   Pose front_;
 };
 
+/// Leaves one trigger for each light and direction.
+void keep_middle_lanes(const Map& map, std::vector<Trigger>& triggers) {
+  const auto approach = [&](const Trigger& one) {
+    return std::pair(one.signal, map.lane(one.at.lane).with_s);
+  };
+  std::ranges::sort(triggers, {}, [&](const Trigger& one) { return std::pair(approach(one), one.at.lane); });
+  auto kept = triggers.begin();
+  for (auto first = triggers.begin(); first != triggers.end();) {
+    const auto last = std::ranges::upper_bound(first, triggers.end(), approach(*first), {}, approach);
+    *kept++ = first[(last - first) / 2];
+    first = last;
+  }
+  triggers.erase(kept, triggers.end());
+}
+
 }  // namespace
 
 bool is_within_distance(Vec3 target, const Pose& from, double max_distance, const AngleRange& angles) {
@@ -140,10 +155,12 @@ bool is_within_distance(Vec3 target, const Pose& from, double max_distance, cons
   const Vec2 tilt = direction(from.pitch);
   const double ahead = dot(forward, toward);
   const double angle = angle_of({ahead * tilt.x, length(Vec2{cross(forward, toward), ahead * tilt.y})});
-  // CARLA's arc cosine cannot tell angles that are closer than this, so they count as on the edge.
   constexpr double edge = 1e-8;
-  const double depth = std::min(angle - angles.low, angles.high - angle);
-  return depth > (angles.open ? edge : -edge);
+  if (!angles.open) return angles.low - edge < angle && angle < angles.high + edge;
+  // CARLA takes an arc cosine, so rounding decides whether what is all but straight ahead lies at 0 degrees.
+  const double cosine = ahead * tilt.x / length(toward);
+  return (angles.low == 0 ? cosine < 1 : angle > angles.low + edge) &&
+         (angles.high == pi ? cosine > -1 : angle < angles.high - edge);
 }
 
 std::optional<Obstacle> detect_obstacle(const World& world, ActorId vehicle, const LocalPlanner& planner,
@@ -166,7 +183,7 @@ std::optional<SignalId> RedLightDetector::detect(const World& world, ActorId veh
 
   const LanePosition& on = world.lane_position(vehicle);
   const RoadId road = world.map().lane(on.waypoint.lane).road;
-  if (road != road_) enter(world.map(), road);
+  if (road != road_) enter(world.map(), road, world.options().quirks.one_trigger);
 
   const Pose& pose = frame.state(vehicle).pose;
   const AngleRange ahead{0, pi / 2, world.options().quirks.open_angles};
@@ -181,7 +198,7 @@ std::optional<SignalId> RedLightDetector::detect(const World& world, ActorId veh
   return waiting_for_;
 }
 
-void RedLightDetector::enter(const Map& map, RoadId road) {
+void RedLightDetector::enter(const Map& map, RoadId road, bool one_trigger) {
   // Room for any usual road at once, so that no later tick allocates.
   constexpr std::size_t usual_most = 32;
   triggers_.reserve(usual_most);
@@ -192,6 +209,7 @@ void RedLightDetector::enter(const Map& map, RoadId road) {
       if (map.signal(line.signal).kind == SignalKind::light) triggers_.push_back(trigger_of(map, line));
     }
   }
+  if (one_trigger) keep_middle_lanes(map, triggers_);
 }
 
 }  // namespace roadtest

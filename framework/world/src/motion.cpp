@@ -123,11 +123,18 @@ void World::follow_ground() {
 
 void World::follow_ground(ActorId actor) {
   const Body& body = bodies_[index_of(actor)];
+  footings_[index_of(actor)].out_of_date = true;
+  if (body.kind == ActorKind::vehicle) find_lane(actor);
+  if (body.motion != Body::Motion::fixed) stand_on_ground(actor);
+}
+
+void World::find_lane(ActorId actor) const {
+  const Body& body = bodies_[index_of(actor)];
   const ActorState& state = frame_.state(actor);
-  LanePosition& on = lane_positions_[index_of(actor)];
+  auto& [on, out_of_date] = footings_[index_of(actor)];
   const Vec3 foot = state.pose.position - Vec3{0, 0, body.origin_height};
   on = map_->follow(on, foot, state.forward, lanes_for(body.kind));
-  if (body.motion != Body::Motion::fixed) stand_on_ground(actor);
+  out_of_date = false;
 }
 
 void World::stand_on_ground(ActorId actor) {

@@ -74,7 +74,7 @@ bool World::way_is_clear(ActorId vehicle, const Trigger& sign) const {
   bool clear = true;
   neighbours_.for_each_within(sign.box.centre.xy(), reach, [&](std::uint32_t item) {
     if (item == index_of(vehicle) || bodies_[item].kind != ActorKind::vehicle) return;
-    const Lane& lane = map_->lane(lane_positions_[item].waypoint.lane);
+    const Lane& lane = map_->lane(lane_position(id_at<ActorId>(item)).waypoint.lane);
     if (lane.junction == junction && std::ranges::none_of(lane.predecessors, from_own_road)) clear = false;
   });
   return clear;

@@ -40,6 +40,14 @@ struct Pieces {
   Column from, to, at_zero, slope;
 
   bool holds(std::size_t i, double x) const { return from[i] < x && x <= to[i]; }
+  [[gnu::always_inline]] bool all_hold(std::size_t rows, const Column& signed_x) const {
+    std::int64_t left = 0;
+    for (std::size_t i = 0; i < rows; ++i) {
+      const double x = std::abs(signed_x[i]);
+      left += (from[i] < x ? 0 : 1) + (x <= to[i] ? 0 : 1);
+    }
+    return left == 0;
+  }
   double at(std::size_t i, double x) const { return at_zero[i] + slope[i] * x; }
 
   void set(std::size_t i, const auto& piece) {
@@ -56,22 +64,21 @@ struct Pieces {
 class alignas(64) DriveBatch {  // NOLINT(*-member-init): only the rows in use are ever read.
  public:
   [[gnu::always_inline]] void step(std::span<Drive* const> drives, std::int64_t substeps, double seconds) {
-    drives_ = drives;
-    for (std::size_t i = 0; i < size(); ++i) load(i, seconds);
+    drives_ = drives.data();
+    const std::size_t rows = drives.size();
+    for (std::size_t i = 0; i < rows; ++i) load(i, seconds);
     for (; substeps > 0; --substeps) {
-      follow_controls(seconds);
-      change_gears();
-      accelerate(seconds);
-      find_steering_locks();
-      turn(seconds);
-      travel(seconds);
+      follow_controls(rows, seconds);
+      if (!torque_.all_hold(rows, engine_speed_)) change_gears(rows);
+      accelerate(rows, seconds);
+      if (!lock_.all_hold(rows, speed_)) find_steering_locks(rows);
+      turn(rows, seconds);
+      travel(rows, seconds);
     }
-    for (std::size_t i = 0; i < size(); ++i) store(i);
+    for (std::size_t i = 0; i < rows; ++i) store(i);
   }
 
  private:
-  std::size_t size() const { return drives_.size(); }
-
   [[gnu::always_inline]] void load(std::size_t i, double seconds) {
     const Drive& drive = *drives_[i];
     load_state(i, drive.state);
@@ -140,8 +147,8 @@ class alignas(64) DriveBatch {  // NOLINT(*-member-init): only the rows in use a
     drives_[i]->travel = {{travel_x_[i], travel_y_[i]}, turn_[i]};
   }
 
-  [[gnu::always_inline]] void follow_controls(double seconds) {
-    for (std::size_t i = 0; i < size(); ++i) {
+  [[gnu::always_inline]] void follow_controls(std::size_t rows, double seconds) {
+    for (std::size_t i = 0; i < rows; ++i) {
       throttle_[i] =
           within(wanted_throttle_[i], throttle_[i] - pedal_fall_[i], throttle_[i] + pedal_rise_[i]);
       brake_[i] = within(wanted_brake_[i], brake_[i] - pedal_fall_[i], brake_[i] + pedal_rise_[i]);
@@ -154,8 +161,8 @@ class alignas(64) DriveBatch {  // NOLINT(*-member-init): only the rows in use a
   }
 
   /// A piece of the torque curve is cut to the engine speeds at which the gearbox has nothing to do.
-  [[gnu::always_inline]] void change_gears() {
-    for (std::size_t i = 0; i < size(); ++i) {
+  [[gnu::always_inline]] void change_gears(std::size_t rows) {
+    for (std::size_t i = 0; i < rows; ++i) {
       if (torque_.holds(i, engine_speed_[i])) continue;
       Drive& drive = *drives_[i];
       if (!drive.speed_held) change_gear(drive, engine_speed_[i], since_shift_[i]);
@@ -192,8 +199,8 @@ class alignas(64) DriveBatch {  // NOLINT(*-member-init): only the rows in use a
   }
 
   /// Solves for the engine's and the vehicle's next speeds together, as the clutch between them is stiff.
-  [[gnu::always_inline]] void accelerate(double seconds) {
-    for (std::size_t i = 0; i < size(); ++i) {
+  [[gnu::always_inline]] void accelerate(std::size_t rows, double seconds) {
+    for (std::size_t i = 0; i < rows; ++i) {
       const double before = speed_[i];
       const double revs_before = engine_speed_[i];
       const double throttle = throttle_[i] * fuelled_[i];
@@ -236,16 +243,16 @@ class alignas(64) DriveBatch {  // NOLINT(*-member-init): only the rows in use a
   /// Damping alone never quite stops anything, and would run into subnormal numbers, which are slow.
   static double settled(double speed) { return std::abs(speed) < 1e-6 ? 0 : speed; }
 
-  [[gnu::always_inline]] void find_steering_locks() {
-    for (std::size_t i = 0; i < size(); ++i) {
+  [[gnu::always_inline]] void find_steering_locks(std::size_t rows) {
+    for (std::size_t i = 0; i < rows; ++i) {
       const double pace = std::abs(speed_[i]);
       if (!lock_.holds(i, pace)) lock_.set(i, drives_[i]->model->steering_lock_.piece_at(pace));
     }
   }
 
-  [[gnu::always_inline]] void turn(double seconds) {
+  [[gnu::always_inline]] void turn(std::size_t rows, double seconds) {
     constexpr double straight = 1e-12;
-    for (std::size_t i = 0; i < size(); ++i) {
+    for (std::size_t i = 0; i < rows; ++i) {
       const double pace = std::abs(speed_[i]);
       const double steered =
           speed_[i] * curvature_at(steer_[i] * lock_.at(i, pace), wheelbase_[i], track_[i]);
@@ -261,8 +268,8 @@ class alignas(64) DriveBatch {  // NOLINT(*-member-init): only the rows in use a
     }
   }
 
-  [[gnu::always_inline]] void travel(double seconds) {
-    for (std::size_t i = 0; i < size(); ++i) {
+  [[gnu::always_inline]] void travel(std::size_t rows, double seconds) {
+    for (std::size_t i = 0; i < rows; ++i) {
       const double angle = yaw_rate_[i] * seconds;
       const double square = angle * angle;
       const Vec2 moved = Vec2{speed_[i], yaw_rate_[i] * rear_axle_[i] - speed_[i] * slip_[i]} * seconds;
@@ -294,7 +301,7 @@ class alignas(64) DriveBatch {  // NOLINT(*-member-init): only the rows in use a
   Column brake_deceleration_, lock_speed_, lock_deceleration_, max_acceleration_;
   Column wheelbase_, track_, rear_axle_, grip_, yaw_lag_, side_slip_;
 
-  std::span<Drive* const> drives_;
+  Drive* const* drives_;
 };
 
 namespace {

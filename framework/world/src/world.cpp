@@ -140,7 +140,7 @@ ActorId World::admit(ActorInfo info, const ActorState& state) {
 }
 
 ActorId World::add(ActorInfo info, const ActorState& state, std::shared_ptr<const VehicleModel> model) {
-  lane_positions_.push_back(ground_at(*map_, info.kind, state.pose));
+  footings_.push_back({ground_at(*map_, info.kind, state.pose)});
   drives_.push_back({.model = model.get(), .control = parking});
   bodies_.push_back({.kind = info.kind,
                      .radius = length(info.half_size.xy()) + length(info.box_centre.xy()),

@@ -120,8 +120,8 @@ class Vector3D:
     def __imul__(self: _Vector, factor: float) -> _Vector:
         return self._become(self * factor)
 
-    def __abs__(self: _Vector) -> _Vector:
-        return type(self)(abs(self.x), abs(self.y), abs(self.z))
+    def __abs__(self) -> Vector3D:
+        return Vector3D(abs(self.x), abs(self.y), abs(self.z))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Vector3D) and (self.x, self.y, self.z) == (other.x, other.y, other.z)

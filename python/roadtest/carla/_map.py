@@ -253,9 +253,15 @@ class Map(Partial):
         return Waypoint(self, place)
 
     def _plan(self, points: list[tuple[int, float, str]]) -> list[tuple[Waypoint, RoadOption]]:
-        return [
-            (Waypoint(self, (lane, s)), RoadOption[word.replace("_", "").upper()]) for lane, s, word in points
-        ]
+        options = {
+            "left": RoadOption.LEFT,
+            "right": RoadOption.RIGHT,
+            "straight": RoadOption.STRAIGHT,
+            "follow": RoadOption.LANEFOLLOW,
+            "change_left": RoadOption.CHANGELANELEFT,
+            "change_right": RoadOption.CHANGELANERIGHT,
+        }
+        return [(Waypoint(self, (lane, s)), options[word]) for lane, s, word in points]
 
     def get_waypoint(
         self, location: Vector3D, project_to_road: bool = True, lane_type: int = LaneType.Driving
@@ -265,7 +271,7 @@ class Map(Partial):
         if place is None:
             return None
         waypoint = Waypoint(self, place)
-        if project_to_road or location.distance_2d(waypoint.transform.location) < waypoint.lane_width / 2:
+        if project_to_road or waypoint.transform.location.distance_2d(location) < waypoint.lane_width / 2:
             return waypoint
         return None
 

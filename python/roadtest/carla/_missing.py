@@ -13,4 +13,4 @@ class Partial:
     if not TYPE_CHECKING:
 
         def __getattr__(self, name: str) -> object:
-            raise missing(f"{type(self).__name__}.{name}")
+            raise missing(f"{getattr(type(self), '_carla_name', type(self).__name__)}.{name}")

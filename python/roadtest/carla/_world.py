@@ -210,6 +210,8 @@ class World(Partial):
 class EmptyWorld(World):
     """A script's own world, with no scenario."""
 
+    _carla_name = "World"
+
     def __init__(self, map: Map, step: float = 0.05) -> None:
         run = _native.SteppedRun(map._town, step)
         super().__init__(map, run.server(), run.step)

@@ -146,18 +146,19 @@ class Painter {
   /// Bridges cover what is under them. On one level the roadway covers the rest, and paint covers that.
   void draw_lanes() {
     constexpr double level_height = 4;
-    enum Coat { beside, roadway, paint };
+    enum class Coat { beside, roadway, paint };
     std::vector<std::tuple<double, Coat, LaneId>> coats;
     for (std::size_t i = 0; i < map_.lanes().size(); ++i) {
       const auto id = id_at<LaneId>(i);
       const double top =
           std::ranges::max(map_.centre_line(id), {}, [](auto& at) { return at.position.z; }).position.z;
       const double level = std::round(top / level_height);
-      coats.emplace_back(level, driving_lanes.contains(map_.lane(id).type) ? roadway : beside, id);
-      coats.emplace_back(level, paint, id);
+      coats.emplace_back(level, driving_lanes.contains(map_.lane(id).type) ? Coat::roadway : Coat::beside,
+                         id);
+      coats.emplace_back(level, Coat::paint, id);
     }
     std::ranges::sort(coats);
-    for (const auto& [level, coat, id] : coats) coat == paint ? draw_paint(id) : draw_surface(id);
+    for (const auto& [level, coat, id] : coats) coat == Coat::paint ? draw_paint(id) : draw_surface(id);
   }
 
   /// One edge of a lane, from the smaller s to the larger.

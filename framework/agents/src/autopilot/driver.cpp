@@ -116,7 +116,7 @@ void Driver::think(World& world) {
   mind_bends(car_, outlook.horizon, pace);
   rules_.mind_limits(world, car_, outlook.horizon, pace);
   outlook.stop_line = rules_.mind_signals(world, car_, outlook.horizon, pace);
-  outlook.leader = Lookout(car_, car_.path, outlook.horizon, pace).look(world, *scene_, car_.astray);
+  outlook.leader = Lookout(world, car_, car_.path, outlook.horizon, pace).look(*scene_, car_.astray);
   mind_path_end(pace);
   if (lost_ && !car_.options.ignore_vehicles && heads_into_someone(world, car_)) pace.stop_after(0);
   if (!car_.parked) {

@@ -12,10 +12,15 @@ constexpr double tight_berth = 0.5;
 constexpr double tight_speed = 5;
 /// The gap that it leaves behind what is parked, from which it can still pull out.
 constexpr double pulling_out_gap = 6;
+/// What stands further than this to the side is not looked at closely.
+constexpr double surely_clear = 1.5;
+/// How many seconds before a walker would step into its way it takes notice.
+constexpr double notice_on_the_road = 5;
+constexpr double notice_off_the_road = 2.5;
 
 }  // namespace
 
-Leader Lookout::look(const World& world, const Scene& scene, bool at_everyone) {
+Leader Lookout::look(const Scene& scene, bool at_everyone) {
   if (!car_.options.ignore_vehicles) follow_tracks(scene);
   if (!at_everyone && !scene.has_strays()) return leader_;
   // No point of the path is further from its middle than half its length.
@@ -23,8 +28,8 @@ Leader Lookout::look(const World& world, const Scene& scene, bool at_everyone) {
   const Vec2 middle = path_.point(watched.middle());
   const double radius = watched.length() / 2 + car_.length();
   if (at_everyone) {
-    world.neighbours().for_each_within(middle, radius + scene.stray_reach(), [&](std::uint32_t actor) {
-      if (id_at<ActorId>(actor) != car_.id) watch(scene.describe(world, id_at<ActorId>(actor)));
+    world_.neighbours().for_each_within(middle, radius + scene.stray_reach(), [&](std::uint32_t actor) {
+      if (id_at<ActorId>(actor) != car_.id) watch(scene.describe(world_, id_at<ActorId>(actor)));
     });
   } else {
     scene.for_each_stray(middle, radius, [&](const Stray& stray) {
@@ -93,10 +98,19 @@ void Lookout::watch(const Stray& stray) {
   }
 }
 
+/// How far from the centre line a stray can be, and still matter.
+double Lookout::range_for(const Stray& stray) const {
+  if (stray.kind != ActorKind::walker) return infinity;
+  const double line = path_.shifting() ? std::abs(path_.way_out().by) + std::abs(path_.way_back().by) : 0;
+  const double swept = line + car_.half_size.y + car_.nose + stray.box.half_size.x + stray.box.half_size.y;
+  return swept + std::max(surely_clear, notice_on_the_road * length(stray.velocity));
+}
+
 std::optional<Lookout::Sighting> Lookout::sight(const Stray& stray) const {
   const Box& box = stray.box;
   const double bottom = box.centre.z - box.half_size.z;
-  const auto found = path_.project(with_z(box.centre.xy(), bottom), {path_.station() - car_.tail, horizon_});
+  const auto found = path_.project(with_z(box.centre.xy(), bottom), {path_.station() - car_.tail, horizon_},
+                                   range_for(stray));
   if (!found) return std::nullopt;
   const bool overhead = bottom > found->height + 2 * car_.half_size.z + 1;
   if (overhead || box.centre.z + box.half_size.z < found->height - 1) return std::nullopt;
@@ -130,7 +144,6 @@ Box Lookout::body_at(double station) const {
 
 /// Slides the vehicle's outline along the line, to find where it would come too near.
 void Lookout::watch_standing(const Stray& stray, const Sighting& sighting) {
-  constexpr double surely_clear = 1.5;
   constexpr double least_stride = 0.25;
   if (sighting.side_gap > surely_clear) return;
   const bool walker = stray.kind == ActorKind::walker;
@@ -167,9 +180,7 @@ bool Lookout::meets(const Sighting& sighting, double margin) const {
 
 void Lookout::watch_walker(const Stray& stray, const Sighting& sighting) {
   constexpr double least_closing = 0.3;
-  constexpr double notice_on_the_road = 5;  // Seconds, as are the next two.
-  constexpr double notice_off_the_road = 2.5;
-  constexpr double margin = 1.5;
+  constexpr double margin = 1.5;  // Seconds.
   const double gap = sighting.stations.from - front();
   const bool beside = sighting.stations.to < front();
   if (beside) {
@@ -183,8 +194,10 @@ void Lookout::watch_walker(const Stray& stray, const Sighting& sighting) {
   if (!in_the_way && sighting.closing > least_closing) {
     const double enters = sighting.side_gap / sighting.closing;
     const bool can_stop = braking_distance(car_.speed) < gap;
-    in_the_way = enters < (stray.on_roadway ? notice_on_the_road : notice_off_the_road) &&
-                 meets(sighting, stray.on_roadway && can_stop ? 2 * margin : margin / 2);
+    const LaneId lane = world_.lane_position(stray.actor).waypoint.lane;
+    const bool on_roadway = roadway_lanes.contains(world_.map().lane(lane).type);
+    in_the_way = enters < (on_roadway ? notice_on_the_road : notice_off_the_road) &&
+                 meets(sighting, on_roadway && can_stop ? 2 * margin : margin / 2);
   }
   if (!in_the_way) return;
   const double toward = std::min(sighting.speed, 0.0) * car_.speed / gentle_braking;

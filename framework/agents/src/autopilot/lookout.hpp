@@ -25,10 +25,10 @@ struct Leader {
 class Lookout {
  public:
   /// The path is the car's own, or one that it thinks of taking. `horizon` is a station.
-  Lookout(const Car& car, const Path& path, double horizon, Pace& pace)
-      : car_(car), path_(path), horizon_(horizon), pace_(pace) {}
+  Lookout(const World& world, const Car& car, const Path& path, double horizon, Pace& pace)
+      : world_(world), car_(car), path_(path), horizon_(horizon), pace_(pace) {}
 
-  Leader look(const World& world, const Scene& scene, bool at_everyone);
+  Leader look(const Scene& scene, bool at_everyone);
 
  private:
   /// Where a stray lies against the line.
@@ -43,6 +43,7 @@ class Lookout {
   void follow_tracks(const Scene& scene);
   void consider(const Occupant& occupant, double start, Leader& nearest);
   void watch(const Stray& stray);
+  double range_for(const Stray& stray) const;
   std::optional<Sighting> sight(const Stray& stray) const;
   void watch_standing(const Stray& stray, const Sighting& sighting);
   void watch_walker(const Stray& stray, const Sighting& sighting);
@@ -53,6 +54,7 @@ class Lookout {
   Box body_at(double station) const;
   double front() const { return path_.station() + car_.nose; }
 
+  const World& world_;
   const Car& car_;
   const Path& path_;
   double horizon_;

@@ -61,7 +61,7 @@ struct Trial {
 
 Trial try_path(const Situation& now, const Path& path) {
   Pace pace(now.car.speed, std::max(now.car.speed, now.car.cruise));
-  const Leader leader = Lookout(now.car, path, now.outlook.horizon, pace).look(now.world, now.scene, true);
+  const Leader leader = Lookout(now.world, now.car, path, now.outlook.horizon, pace).look(now.scene, true);
   return {.leader = leader, .acceleration = pace.acceleration()};
 }
 
@@ -201,7 +201,7 @@ bool plan_swerve(const Situation& now, Swerve& swerve) {
     path.swerve(swerve.offset, out, {swerve.passing.to, swerve.passing.to + back});
     Pace unused(car.speed, car.cruise);
     const double end = path.way_back().span.to;
-    const Leader next = Lookout(car, path, end + car.berth(), unused).look(now.world, now.scene, true);
+    const Leader next = Lookout(now.world, car, path, end + car.berth(), unused).look(now.scene, true);
     if (car.path.station() + next.gap > end + car.options.min_gap) return !is_too_sharp(car, out.length());
     if (!next.parked) return false;
     const auto further = swerve_past(car, next.box(now.world.frame()), swerve.side, end + car.berth());

@@ -76,12 +76,13 @@ Vec2 Path::point(double station) const {
   return chord.point(station - step->start) + right_of(chord.direction) * line(station).offset;
 }
 
-std::optional<Projection> Path::project(Vec3 point, Span stations) const {
+std::optional<Projection> Path::project(Vec3 point, Span stations, double range) const {
   constexpr double same_level = 3.5;
+  constexpr double worth_a_leap = 4;
   Projection best;
-  double least = infinity;
+  double least = range * range;
   for (const Step& step : steps_) {
-    if (step.start > stations.to) break;
+    if (std::max(step.start, stations.from) > stations.to) break;
     if (step.end() < stations.from && &step != &steps_.back()) continue;
     const Chord* last = &step.track->chords.back();
     for (const Chord* chord = &step.track->chord_at(stations.from - step.start);
@@ -91,7 +92,15 @@ std::optional<Projection> Path::project(Vec3 point, Span stations) const {
       const double inside = std::clamp(along, 0.0, chord->length);
       const double offset = cross(chord->direction, away);
       const double squared = offset * offset + (along - inside) * (along - inside);
-      if (squared >= least) continue;
+      if (squared >= least) {
+        if (squared < least + worth_a_leap * worth_a_leap) continue;
+        // The line needs at least this much of its length to come nearer than the best so far.
+        const double leap = std::sqrt(squared) - std::sqrt(least);
+        stations.from = std::max(stations.from, step.start + chord->start + chord->length + leap);
+        if (stations.from > std::min(step.end(), stations.to)) break;
+        while (chord < last && step.start + chord[1].start + chord[1].length < stations.from) ++chord;
+        continue;
+      }
       const double height = chord->height + chord->climb * inside;
       if (std::abs(point.z - height) > same_level) continue;
       least = squared;

@@ -79,8 +79,8 @@ class Path {
   /// The point of the line.
   Vec2 point(double station) const;
 
-  /// Against the nearest point within `stations` that is on about the same level, if there is one.
-  std::optional<Projection> project(Vec3 point, Span stations) const;
+  /// Against the nearest point within `stations` and `range` that is on about the same level, if any.
+  std::optional<Projection> project(Vec3 point, Span stations, double range = infinity) const;
 
  private:
   bool next_chord();

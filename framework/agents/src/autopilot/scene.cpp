@@ -148,9 +148,6 @@ Stray Scene::describe(const World& world, ActorId actor) const {
               .box = frame.body(actor),
               .velocity = state.velocity.xy(),
               .autopilot = driven(actor, frame) != nullptr};
-  if (stray.kind == ActorKind::walker)
-    stray.on_roadway =
-        roadway_lanes.contains(world.map().lane(world.lane_position(actor).waypoint.lane).type);
   if (stray.autopilot || index_of(actor) >= members_.size()) return stray;
   const double moved_at = members_[index_of(actor)].moved_at;
   const bool halted_for_long = frame.time - std::max(moved_at, 0.0) > longest_halt;

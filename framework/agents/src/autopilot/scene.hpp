@@ -81,8 +81,7 @@ struct Stray {
   Box box;
   Vec2 velocity;
   bool autopilot = false;
-  bool parked = false;      ///< It is not expected to move.
-  bool on_roadway = false;  ///< Of a walker.
+  bool parked = false;  ///< It is not expected to move.
 };
 
 /// Who is where. It is surveyed a few times a second, and the drivers then think; in between they only steer.

@@ -45,7 +45,7 @@ class RedLightDetector {
   std::optional<SignalId> detect(const World& world, ActorId vehicle, double range);
 
  private:
-  void enter(const Map& map, RoadId road);
+  void enter(const Map& map, RoadId road, bool one_trigger);
 
   std::optional<RoadId> road_;
   std::vector<Trigger> triggers_;  ///< Of that road's lights.

@@ -9,6 +9,7 @@ struct Quirks {
   bool open_angles = false;        ///< Agents do not see what lies exactly on the edge of an angle range.
   bool nearest_light = false;      ///< A walker obeys the nearest light, at any distance and on any road.
   bool limits_from_signs = false;  ///< Only signs set a vehicle's speed limit.
+  bool one_trigger = false;  ///< CARLA's agents look for a red light on its middle lane, not on their own.
 
   bool operator==(const Quirks&) const = default;
 };

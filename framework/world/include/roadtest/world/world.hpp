@@ -87,7 +87,10 @@ class World {
   void tick();
 
   /// Where an actor is: a vehicle on its driving lane, a walker on a lane of any type.
-  const LanePosition& lane_position(ActorId actor) const { return lane_positions_[index_of(actor)]; }
+  const LanePosition& lane_position(ActorId actor) const {
+    if (footings_[index_of(actor)].out_of_date) find_lane(actor);
+    return footings_[index_of(actor)].lane;
+  }
   /// In m/s: the last sign's, else the lane's or road's record, else 30 km/h.
   double speed_limit(ActorId vehicle) const;
   /// The origins of the actors that are present; an item is an ActorId.
@@ -122,6 +125,7 @@ class World {
   void walk(ActorId walker);
   void place(ActorId actor);
   void follow_ground(ActorId actor);
+  void find_lane(ActorId actor) const;
   void stand_on_ground(ActorId actor);
   void list_near_pairs();
   void find_contact(ActorId actor, ActorId other);
@@ -149,7 +153,12 @@ class World {
   // By ActorId.
   std::vector<Body> bodies_;
   std::vector<Drive> drives_;
-  std::vector<LanePosition> lane_positions_;
+  /// A walker that is moved from outside needs no ground, so its lane is found only when someone asks.
+  struct Footing {
+    LanePosition lane;
+    bool out_of_date = false;
+  };
+  mutable std::vector<Footing> footings_;
 
   // Scratch space of one tick.
   std::vector<Drive*> driven_;

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-REPEATS = 5
+REPEATS = 3
 
 
 class Row(NamedTuple):

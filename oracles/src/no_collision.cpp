@@ -17,7 +17,7 @@ namespace roadtest {
 namespace {
 
 /// How far a body may move before the list of neighbours is made again.
-constexpr double leeway = 8;
+constexpr double leeway = 12;
 constexpr double grid_cell = 48;
 /// A pair that cannot beat the least clearance by more than this is not measured.
 constexpr double clearance_slack = 1e-9;
@@ -198,8 +198,16 @@ class CollisionJudge final : public Expectation {
     constexpr std::size_t usual_neighbours = 16;
     neighbours_.reserve(bodies_.size() * usual_neighbours);
     grid_.assign(entries_);
+    const auto is_walker = [&](const PointGrid::Entry& entry) {
+      return frame.cast[entry.item].kind == ActorKind::walker;
+    };
+    double smallest_other = infinity;
+    for (const PointGrid::Entry& entry : entries_) {
+      if (!is_walker(entry)) smallest_other = std::min(smallest_other, bodies_[entry.item].radius);
+    }
     for (const PointGrid::Entry& entry : entries_) {
       const double radius = bodies_[entry.item].radius;
+      if (is_walker(entry) && radius < smallest_other) continue;  // It would find only walkers.
       // Until there is a clearance to beat, the horizon is endless: look no further than traffic does.
       const double reach =
           2 * radius + std::min(horizon(), 2 * std::max(grid_cell, longest_shift_) + grid_cell);

@@ -106,7 +106,7 @@ def test_runs_repeat_at_any_job_count_and_differ_by_seed() -> None:
         return carla.VehicleControl(throttle=0.7, steer=draws * Agent.cases / 1000)
         """
     )
-    file.write_text(file.read_text() + "params: {draw: [1, 2, 3], repeat: [1, 2]}\nseed: $draw\n")
+    file.write_text(file.read_text() + "params: {draw: [1, 2, 3], twice: [1, 2]}\nseed: $draw\n")
     results = run(file)
     assert [result.explanation for result in results if result.status == "error"] == []
     hashes = [result.trace_hash for result in results]

@@ -113,6 +113,7 @@ bool Surroundings::pairs_still_hold() const {
 void Surroundings::find_pairs() {
   paired_at_ = walkers_;
   grid_.assign(walkers_);
+  coarse_grid_.assign(walkers_);
   pairs_.clear();
   for (const PointGrid::Entry& walker : walkers_) {
     grid_.for_each_within(walker.point, walker_range + 2 * leeway, [&](std::uint32_t other) {
@@ -133,7 +134,7 @@ void Surroundings::separate(const Frame& frame, std::uint32_t first, std::uint32
 void Surroundings::push_away_from(const Frame& frame, ActorId vehicle) {
   const Box body = frame.body(vehicle);
   const double reach = length(body.half_size.xy()) + obstacle_range;
-  grid_.for_each_within(body.centre.xy(), reach + leeway, [&](std::uint32_t walker) {
+  coarse_grid_.for_each_within(body.centre.xy(), reach + leeway, [&](std::uint32_t walker) {
     const Vec3 here = frame.actors[walker].pose.position;
     if (std::abs(here.z - body.centre.z) > other_level || distance(here.xy(), body.centre.xy()) > reach)
       return;

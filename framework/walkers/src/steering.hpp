@@ -43,6 +43,7 @@ class Surroundings {
   std::vector<std::pair<std::uint32_t, std::uint32_t>> pairs_;
   std::vector<PointGrid::Entry> paired_at_;
   PointGrid grid_{4};
+  PointGrid coarse_grid_{16};        ///< The same walkers, for the wider search round a vehicle.
   std::vector<Pressure> pressures_;  ///< By ActorId.
 };
 

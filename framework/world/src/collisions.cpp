@@ -2,6 +2,7 @@
 #include <cmath>
 #include <tuple>
 
+#include "roadtest/geometry/units.hpp"
 #include "world_parts.hpp"
 
 namespace roadtest {
@@ -76,8 +77,15 @@ void World::list_near_pairs() {
   for (Body& body : bodies_) body.leeway = least_leeway + steps_of_leeway * body.stride;
   const auto reach = [&](std::uint32_t i) { return bodies_[i].radius + bodies_[i].leeway; };
 
+  double shortest_other = infinity;
+  for (const PointGrid::Entry& origin : origins_) {
+    if (bodies_[origin.item].kind != ActorKind::walker)
+      shortest_other = std::min(shortest_other, reach(origin.item));
+  }
+
   near_pairs_.clear();
   for (const PointGrid::Entry& origin : origins_) {
+    if (reach(origin.item) < shortest_other) continue;  // A walker, who would find only walkers.
     neighbours_.for_each_within(origin.point, 2 * reach(origin.item), [&](std::uint32_t other) {
       if (std::pair(reach(other), other) >= std::pair(reach(origin.item), origin.item)) return;
       const double both = reach(origin.item) + reach(other);

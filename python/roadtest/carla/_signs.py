@@ -40,12 +40,15 @@ class TrafficSign(Actor):
     @property
     def trigger_volume(self) -> BoundingBox:
         """In the post's own axes, and centred on the middle lane."""
-        centre = self._triggers[len(self._triggers) // 2].transform.location
+        centre = self._trigger_centre()
         half_width = max(
             one.transform.location.distance(centre) + one.lane_width / 4 for one in self._triggers
         )
         extent = Vector3D(half_width, _HALF_TRIGGER_LENGTH, _HALF_TRIGGER_HEIGHT)
         return BoundingBox(self._at.inverse_transform(centre), extent)
+
+    def _trigger_centre(self) -> Vector3D:
+        return self._triggers[len(self._triggers) // 2].transform.location
 
 
 class TrafficLight(TrafficSign):

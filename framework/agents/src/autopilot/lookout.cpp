@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "roadtest/geometry/polygon.hpp"
+
 namespace roadtest::autopilot {
 namespace {
 
@@ -32,8 +34,14 @@ Leader Lookout::look(const Scene& scene, bool at_everyone) {
       if (id_at<ActorId>(actor) != car_.id) watch(scene.describe(world_, id_at<ActorId>(actor)));
     });
   } else {
+    // A path strays from the straight line between its ends by only as much as its length allows.
+    const Span whole{path_.station() - car_.tail, watched.to};
+    const Segment beeline{path_.point(whole.from), path_.point(whole.to)};
+    const double slack = whole.length() * whole.length() - distance_squared(beeline.from, beeline.to);
+    const double bulge = path_.shifting() ? infinity : std::sqrt(std::max(slack, 0.0)) / 2;
     scene.for_each_stray(middle, radius, [&](const Stray& stray) {
-      if (stray.actor != car_.id) watch(stray);
+      if (stray.actor != car_.id && distance(beeline, stray.box.centre.xy()) <= bulge + range_for(stray))
+        watch(stray);
     });
   }
   return leader_;

@@ -23,6 +23,17 @@ bool can_compare(const Lane& from, const Lane& to) {
   return !from.junction && from.road == to.road && from.section == to.section;
 }
 
+/// Whether no corner can be at a mark: the body is well inside its lane, or wholly in a junction.
+bool is_clear_of_marks(const Map& map, const LanePosition& on, const Box& body) {
+  const double radius = body.half_size.x + body.half_size.y;
+  const double to_exit = map.centre_line(on.waypoint.lane).back().distance - on.distance;
+  if (std::min(on.distance, to_exit) < radius) return false;
+  // What a bend of 10 m radius, or a taper, can take from a corner's room.
+  const double allowance = std::max(0.3, body.half_size.x * body.half_size.x / 20);
+  return map.lane(on.waypoint.lane).junction ||
+         std::abs(on.offset) + reach_along(body, right_of(on.forward)) + allowance < on.width / 2;
+}
+
 }  // namespace
 
 void World::watch_lane_invasions(ActorId vehicle) {
@@ -42,8 +53,15 @@ void World::sense_lane_invasions() {
   for (InvasionSensor& sensor : invasion_sensors_) {
     if (!bodies_[index_of(sensor.vehicle)].moved) continue;
     const ActorState& state = frame_.state(sensor.vehicle);
-    const auto points = corners(frame_.body(sensor.vehicle));
+    const Box body = frame_.body(sensor.vehicle);
+    const auto points = corners(body);
+    const LanePosition& on = lane_position(sensor.vehicle);
+    const bool is_clear = is_clear_of_marks(*map_, on, body);
     for (std::size_t i = 0; i < points.size(); ++i) {
+      if (is_clear && sensor.corners[i].on.waypoint.lane == on.waypoint.lane && on_road(sensor.corners[i].on)) {
+        sensor.corners[i] = {points[i], on};
+        continue;
+      }
       const InvasionSensor::Corner from = sensor.corners[i];
       const LanePosition to =
           map_->follow(from.on, with_z(points[i], state.pose.position.z), state.forward, watched_lanes);

@@ -9,16 +9,26 @@ namespace {
 /// With more axes than this, the corners are drawn at random.
 constexpr std::size_t axes_with_all_corners = 5;
 
-/// The fractions of the primes' square roots. None is a rational multiple of another, so steps by them never
-/// fall into a pattern (Richtmyer's sequence).
-std::vector<double> irrational_strides(std::size_t count) {
-  std::vector<double> strides;
-  for (int number = 2; strides.size() < count; ++number) {
-    int factor = 2;
-    while (factor * factor <= number && number % factor != 0) ++factor;
-    if (factor * factor > number) strides.push_back(std::fmod(std::sqrt(number), 1));
+std::vector<std::size_t> first_primes(std::size_t count) {
+  std::vector<std::size_t> primes;
+  for (std::size_t number = 2; primes.size() < count; ++number) {
+    if (std::ranges::none_of(primes, [&](std::size_t prime) { return number % prime == 0; }))
+      primes.push_back(number);
   }
-  return strides;
+  return primes;
+}
+
+/// Halton's sequence: the number's digits, mirrored into a fraction. Each digit is first multiplied, or two
+/// large bases would keep step with each other.
+double mirrored(std::size_t number, std::size_t base) {
+  const auto radix = static_cast<double>(base);
+  const auto multiplier = 1 + static_cast<std::size_t>(std::fmod(std::sqrt(radix), 1) * (radix - 1));
+  double fraction = 0;
+  for (double place = 1; number > 0; number /= base) {
+    place /= radix;
+    fraction += place * static_cast<double>(number * multiplier % base);
+  }
+  return fraction;
 }
 
 }  // namespace
@@ -28,7 +38,7 @@ Survey::Survey(const Space& space, Random random)
       random_(random),
       corners_(space.axes.empty() ? 0 : std::size_t{1} << std::min(space.axes.size(), axes_with_all_corners)),
       starts_(space.axes.size()),
-      strides_(irrational_strides(space.axes.size())) {
+      bases_(first_primes(space.axes.size())) {
   std::ranges::generate(starts_, [&] { return random_.uniform(); });
 }
 
@@ -50,9 +60,9 @@ Point Survey::corner(std::size_t number) {
 
 Point Survey::filling(std::size_t number) {
   Point point{.seed = space_.draw_seed(random_)};
-  for (std::size_t i = 0; i < strides_.size(); ++i) {
+  for (std::size_t i = 0; i < bases_.size(); ++i) {
     point.values.push_back(
-        space_.axes[i].at(std::fmod(starts_[i] + strides_[i] * static_cast<double>(number), 1)));
+        space_.axes[i].at(std::fmod(starts_[i] + mirrored(number, bases_[i]), 1)));
   }
   return point;
 }

@@ -22,7 +22,7 @@ class Survey {
   std::size_t corners_;
   std::size_t given_ = 0;
   std::vector<double> starts_;
-  std::vector<double> strides_;
+  std::vector<std::size_t> bases_;
 };
 
 }  // namespace roadtest::fuzz

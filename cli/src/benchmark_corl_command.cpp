@@ -66,6 +66,7 @@ class Summary {
                          {"map", map},
                          {"task", name(episode.task)},
                          {"success", result.success},
+                         {"agent_failed", result.agent_failed},
                          {"length", episode.length},
                          {"time_allowed", episode.time_allowed},
                          {"time", result.time},
@@ -114,6 +115,14 @@ class Summary {
   Json errors_ = Json::array();
 };
 
+/// They do not decide the episode, so each is listed as a remark.
+void list_infractions(const CorlResult& result, CaseResult& run) {
+  for (const Infraction& one : result.infractions) {
+    const std::string message = fmt::format("{} at {:.2f} s {}", name(one.kind), one.moment.time, one.other);
+    run.outcomes.push_back({"infraction", {}, {.message = message}});
+  }
+}
+
 class Corl final : public Command {
  public:
   Arguments arguments() override {
@@ -131,12 +140,13 @@ class Corl final : public Command {
     std::vector<CorlResult> results(episodes.size());
     const std::vector<CaseResult> runs = run_.run(
         drives, [&](std::size_t i, const auto&... /*rest*/) { return referee(episodes[i], results[i]); },
-        console);
+        [&](std::size_t i, CaseResult& run) { list_infractions(results[i], run); }, console);
 
     Summary summary;
     for (std::size_t i = 0; i < episodes.size(); ++i)
       runs[i].error ? summary.add(episodes[i], *runs[i].error) : summary.add(episodes[i], results[i]);
-    return run_.finish(summary.text(), summary.json(), summary.success(), console);
+    return run_.finish(summary.text(), summary.json(),
+                       episodes.empty() ? std::nullopt : std::optional(summary.success()), console);
   }
 
  private:

@@ -67,6 +67,8 @@ class Summary {
 
   std::span<const ScoredRoute> scored() const { return scored_; }
 
+  std::size_t wanted() const { return routes_.size() + errors_.size(); }
+
   double mean(const char* figure) const {
     double sum = 0;
     for (const Json& route : routes_) sum += route[figure].get<double>();
@@ -75,8 +77,8 @@ class Summary {
 
   std::string text() const {
     Table table = table_;
-    table.add({"Mean", fmt::format("over {} of {} routes", routes_.size(), routes_.size() + errors_.size()),
-               "", fmt::format("{:.1f}", mean("completion")), fmt::format("{:.3f}", mean("penalty")),
+    table.add({"Mean", fmt::format("over {} of {} routes", routes_.size(), wanted()), "",
+               fmt::format("{:.1f}", mean("completion")), fmt::format("{:.3f}", mean("penalty")),
                fmt::format("{:.1f}", mean("score"))});
     return table.text() + (notes_.empty() ? "" : "\n" + notes_);
   }
@@ -96,6 +98,15 @@ class Summary {
   std::vector<ScoredRoute> scored_;
 };
 
+/// A hazard that could not be staged is no fault of the agent's.
+void list_left_out(const RouteResult& result, CaseResult& run) {
+  std::erase_if(run.outcomes, [](const Outcome& outcome) { return outcome.kind == "event"; });
+  for (const HazardFate& hazard : result.hazards) {
+    if (!hazard.left_out.empty())
+      run.outcomes.push_back({"left out", {}, {.message = hazard.name + ": " + hazard.left_out}});
+  }
+}
+
 class Routes final : public Command {
  public:
   Arguments arguments() override {
@@ -107,11 +118,9 @@ class Routes final : public Command {
   }
 
   int run(const Console& console) override {
-    run_.prepare("roadtest benchmark routes " + shell_word(file_) +
-                 (rules_.empty() ? "" : " --rules " + rules_));
-    if (results_.is_standard())
-      throw InputError({.file = "--leaderboard-json"}, "it needs a file of its own");
-    results_.check();
+    run_.prepare(
+        "roadtest benchmark routes " + shell_word(file_) + (rules_.empty() ? "" : " --rules " + rules_),
+        results_);
 
     Summary summary;
     const std::vector<RouteEpisode> episodes = stage(summary, console);
@@ -120,14 +129,17 @@ class Routes final : public Command {
     std::vector<RouteResult> results(episodes.size());
     const std::vector<CaseResult> runs = run_.run(
         drives, [&](std::size_t i, const auto&... /*rest*/) { return referee(episodes[i], results[i]); },
-        console);
+        [&](std::size_t i, CaseResult& run) { list_left_out(results[i], run); }, console);
 
     for (std::size_t i = 0; i < episodes.size(); ++i) {
       const RouteEpisode& episode = episodes[i];
       runs[i].error ? summary.add(episode.id, episode.map, *runs[i].error) : summary.add(episode, results[i]);
     }
-    results_.write(console, [&](std::ostream& out) { write_leaderboard_results(out, summary.scored()); });
-    return run_.finish(summary.text(), summary.json(), summary.mean("score"), console);
+    results_.write(console, [&](std::ostream& out) {
+      write_leaderboard_results(out, summary.scored(), summary.wanted());
+    });
+    return run_.finish(summary.text(), summary.json(),
+                       episodes.empty() ? std::nullopt : std::optional(summary.mean("score")), console);
   }
 
  private:
@@ -143,7 +155,6 @@ class Routes final : public Command {
       try {
         episodes.push_back(route_episode(routes[i], run_.maps().towns(), run_.options(), rules));
       } catch (const InputError& error) {
-        if (error.diagnostic().where.file == "--agent") throw;
         run_.report(error.diagnostic(), console);
         summary.add(routes[i].id, routes[i].map(), error.diagnostic());
       }

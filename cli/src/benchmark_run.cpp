@@ -6,7 +6,8 @@
 #include <nlohmann/json.hpp>
 
 #include "roadtest/base/files.hpp"
-#include "roadtest/report/html.hpp"
+#include "roadtest/dsl/compose.hpp"
+#include "roadtest/dsl/load.hpp"
 #include "roadtest/report/progress.hpp"
 #include "roadtest/report/text.hpp"
 #include "roadtest/runner/scenario.hpp"
@@ -14,7 +15,17 @@
 namespace roadtest::cli {
 namespace {
 
-std::string file_of(const Episode& episode) { return file_stem_for(episode.name) + ".yaml"; }
+/// A file's name for each, which is no other's.
+std::vector<std::string> files_of(std::span<const Episode* const> episodes) {
+  std::vector<std::string> files;
+  std::set<std::string> taken;
+  for (const Episode* episode : episodes) {
+    std::string stem = file_stem_for(episode->name);
+    while (!taken.insert(stem).second) stem += '_';
+    files.push_back(stem + ".yaml");
+  }
+  return files;
+}
 
 }  // namespace
 
@@ -31,20 +42,26 @@ Arguments BenchmarkRun::arguments() {
          selection_.arguments() + jobs_.arguments() + maps_.arguments();
 }
 
-void BenchmarkRun::prepare(std::string command) {
+void BenchmarkRun::prepare(const std::string& command, const Output& own_output) {
   if (least_score_ < 0 || least_score_ > 100)
     throw InputError({.file = "--min-score"}, fmt::format("{:g} is not from 0 to 100", least_score_));
-  if (html_.is_standard() || (html_.wanted() && html_.path == json_.path))
-    throw InputError({.file = "--html"}, "the page needs a file of its own");
-  json_.check();
-  html_.check();
+  if (names_a_goal(agent_))
+    throw InputError({.file = "--agent"}, "the benchmark sets the route: leave out to and via");
+  std::set<std::string> paths;
+  for (const Output* output : std::initializer_list<const Output*>{&json_, &html_, &own_output}) {
+    if (output->wanted() &&
+        ((output != &json_ && output->is_standard()) || !paths.insert(output->path).second))
+      throw InputError({.file = output->path},
+                       "each output needs a file of its own, and only --json takes -");
+    output->check();
+  }
   if (!folder_.empty()) check_folder(folder_);
   command_ = fmt::format("{} --agent {} --seed {}{}", command, shell_word(agent_), seed_, maps_.as_given());
   if (vehicles_) command_ += fmt::format(" --vehicles {}", *vehicles_);
   if (walkers_) command_ += fmt::format(" --walkers {}", *walkers_);
 }
 
-BenchmarkOptions BenchmarkRun::options() const { return {agent_, seed_, vehicles_, walkers_}; }
+BenchmarkOptions BenchmarkRun::options() const { return {seed_, vehicles_, walkers_}; }
 
 std::vector<std::size_t> BenchmarkRun::choose(std::vector<CaseInfo> candidates) const {
   std::vector<Case> cases;
@@ -55,18 +72,21 @@ std::vector<std::size_t> BenchmarkRun::choose(std::vector<CaseInfo> candidates) 
 }
 
 std::vector<CaseResult> BenchmarkRun::run(std::span<const Episode* const> episodes,
-                                          const ObserverFactory& referee, const Console& console) {
+                                          const ObserverFactory& referee,
+                                          const std::function<void(std::size_t, CaseResult&)>& annotate,
+                                          const Console& console) {
+  const LoadOptions loading{.agents = {"ego=" + agent_}, .python_agent = console.python_agent};
+  const std::vector<std::string> files = files_of(episodes);
   std::vector<Case> cases;
-  for (const Episode* episode : episodes) {
-    cases.push_back(episode->load(file_of(*episode), maps_.towns(), console.python_agent));
-    cases.back().info.rerun = fmt::format("{} --filter {}", command_, shell_word(episode->name));
+  for (std::size_t i = 0; i < episodes.size(); ++i) {
+    cases.push_back(parse_cases(episodes[i]->yaml(files[i]), files[i], maps_.towns(), loading).front());
+    cases.back().info.rerun = fmt::format("{} --filter {}", command_, shell_word(episodes[i]->name));
+    if (i == 0) cases.front().build();
+    if (!folder_.empty()) save(*episodes[i], files[i]);
   }
-  if (!cases.empty()) cases.front().build();
-  if (!folder_.empty()) save(episodes);
 
-  HtmlReport page;
   SuiteOptions options{.jobs = jobs_.count(), .observers = {referee}};
-  if (html_.wanted()) options.observers.push_back(page.recorder());
+  if (html_.wanted()) options.observers.push_back(page_.recorder());
   Progress progress(console.progress ? &console.err : nullptr);
   std::vector<CaseResult> results;
   run_suite(cases, options, [&](CaseResult result) {
@@ -77,39 +97,40 @@ std::vector<CaseResult> BenchmarkRun::run(std::span<const Episode* const> episod
         console.err << printable(fmt::format("{}: {}\n", result.info.name, outcome.verdict.message));
     }
     if (html_.wanted()) {
-      page.add(result);
-      page.add_source(result.info.file, episodes[results.size()]->yaml(result.info.file));
+      annotate(results.size(), result);
+      page_.add(result);
+      page_.add_source(result.info.file, episodes[results.size()]->yaml(result.info.file));
     }
     results.push_back(std::move(result));
     progress.show(results.size(), cases.size(), "episodes");
   });
   progress.clear();
   maps_.print_warnings(console);
-  html_.write(console, [&](std::ostream& out) { page.write(out); });
   return results;
 }
 
-void BenchmarkRun::save(std::span<const Episode* const> episodes) const {
-  for (const Episode* episode : episodes) {
-    const std::filesystem::path path = std::filesystem::path(folder_) / file_of(*episode);
-    OutputFile file(path);
-    file.stream() << episode->yaml(path);
-    file.commit();
-  }
+void BenchmarkRun::save(const Episode& episode, const std::string& file) const {
+  const std::filesystem::path path = std::filesystem::path(folder_) / file;
+  OutputFile saved(path);
+  saved.stream() << with_agent(episode.yaml(path), "ego", agent_);
+  saved.commit();
 }
 
 void BenchmarkRun::report(const Diagnostic& fault, const Console& console) {
-  console.err << printable(to_string(fault)) << '\n';
-  has_faults_ = true;
+  if (faults_.insert(fault.message).second) console.err << printable(to_string(fault)) << '\n';
 }
 
-int BenchmarkRun::finish(const std::string& text, const Json& document, double score,
-                         const Console& console) const {
+int BenchmarkRun::finish(const std::string& text, const Json& document, std::optional<double> score,
+                         const Console& console) {
   publish(text, document, json_, console);
-  if (score < least_score_)
-    console.err << fmt::format("{:.1f} is under --min-score {:g}\n", score, least_score_);
-  if (has_faults_) return bad_input;
-  return score < least_score_ ? something_failed : all_held;
+  std::string summary = text;
+  for (const std::string& fault : faults_) summary += "\nError: " + fault;
+  page_.set_summary(printable(summary));
+  html_.write(console, [&](std::ostream& out) { page_.write(out); });
+  const bool too_low = score && *score < least_score_;
+  if (too_low) console.err << fmt::format("{:.1f} is under --min-score {:g}\n", *score, least_score_);
+  if (!faults_.empty()) return bad_input;
+  return too_low ? something_failed : all_held;
 }
 
 Json json_of(std::span<const Infraction> infractions) {

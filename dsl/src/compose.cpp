@@ -49,4 +49,9 @@ std::string with_agent(std::string_view scenario, const std::string& actor, std:
   return to_yaml(tree);
 }
 
+bool names_a_goal(std::string_view agent) {
+  const Node node = parse_option("--agent", agent);
+  return node.find("to") != nullptr || node.find("via") != nullptr;
+}
+
 }  // namespace roadtest

@@ -19,8 +19,8 @@ constexpr double past_line = 10;
 constexpr double widest_median = 6;
 
 /// The unit vector from a lane's centre toward a point beside it.
-Vec2 outward(const LanePosition& position) {
-  return right_of(position.forward) * (position.offset < 0 ? -1 : 1);
+Vec2 outward(const LanePosition& lane, Vec2 point) {
+  return right_of(lane.forward) * (cross(lane.forward, point - lane.centre.xy()) < 0 ? -1 : 1);
 }
 
 /// One stay on the roadway, from the kerb on.
@@ -32,13 +32,13 @@ struct Trip {
   std::vector<LightState> lights_after;   ///< and in the first off it.
   Vec2 last_on_road;
   std::optional<Vec2> way_in;  ///< Across the first driving lane that it met.
-  Vec2 way_out;                ///< Across the last.
+  LanePosition last_lane;      ///< Of the driving lanes.
   bool counted = false;
 
   /// Whether one who has left the roadway here is on its other side, and has not turned back.
   bool is_across(Vec2 here) const {
     constexpr double narrowest_road = 2;
-    return way_in && dot(*way_in, way_out) > -0.5 &&
+    return way_in && dot(*way_in, outward(last_lane, here)) > -0.5 &&
            dot(here - start.position->xy(), *way_in) > narrowest_road;
   }
 };
@@ -98,7 +98,7 @@ class CrossesRoad final : public Expectation {
     if (trip.under_way) {
       if (wanted_.while_light) check_lights(frame, walker, {track.last->xy(), here.xy()});
       if (roadway) {
-        cross_lanes(trip, here);
+        cross_lanes(trip, track.last->xy(), here);
       } else {
         if (!trip.counted && trip.is_across(here.xy())) count_crossing(frame, walker);
         trip.under_way = !on_sidewalk && distance(here.xy(), trip.last_on_road) < widest_median;
@@ -119,13 +119,13 @@ class CrossesRoad final : public Expectation {
     trip.counted = false;
   }
 
-  void cross_lanes(Trip& trip, Vec3 here) const {
+  void cross_lanes(Trip& trip, Vec2 before, Vec3 here) const {
     trip.last_on_road = here.xy();
     auto lane = map_.lane_under(here, driving_lanes);
     if (!lane) lane = map_.lane_under(here, {LaneType::bidirectional});
     if (!lane) return;
-    if (!trip.way_in) trip.way_in = -outward(*lane);
-    trip.way_out = outward(*lane);
+    if (!trip.way_in) trip.way_in = -outward(*lane, before);
+    trip.last_lane = *lane;
   }
 
   void count_crossing(const Frame& frame, ActorId walker) {

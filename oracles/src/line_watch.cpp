@@ -19,18 +19,42 @@ constexpr double seam = 0.02;
 
 double short_of(const SignalLine& line, Vec2 point) { return dot(line.centre.xy() - point, line.forward); }
 
-bool lies_between_ends(const SignalLine& line, Vec2 point) {
+bool lies_between_ends(const Segment& line, Vec2 point) {
+  const double half_width = distance(line.from, line.to) / 2;
+  const Vec2 from_middle = point - lerp(line.from, line.to, 0.5);
+  return std::abs(dot(normalized(line.to - line.from), from_middle)) <= half_width + seam;
+}
+
+/// The width of what lies on one side of a line, up to a median or another driving lane of its direction.
+double width_beside(const Map& map, Waypoint at, Side side) {
+  if (const Lane& lane = map.lane(at.lane); lane.junction && lane.predecessors.size() == 1)
+    at = {lane.predecessors.front(), map.lane(lane.predecessors.front()).exit_s()};
+  const bool with_s = map.lane(at.lane).with_s;
+  double width = 0;
+  while (const auto next = map.beside(at, map.lane(at.lane).with_s == with_s ? side : opposite(side))) {
+    const Lane& lane = map.lane(next->lane);
+    if (lane.type == LaneType::median || (driving_lanes.contains(lane.type) && lane.with_s == with_s)) break;
+    at = *next;
+    width += map.width(at);
+  }
+  return width;
+}
+
+/// To go round a line, by the shoulder or the oncoming lane, is to pass it.
+Segment extended(const Map& map, const SignalLine& line) {
   const double half_width = distance(line.across.from, line.across.to) / 2;
-  return std::abs(cross(line.forward, point - line.centre.xy())) <= half_width + seam;
+  const Vec2 right = right_of(line.forward);
+  return {line.centre.xy() - right * (half_width + width_beside(map, line.at, Side::left)),
+          line.centre.xy() + right * (half_width + width_beside(map, line.at, Side::right))};
 }
 
 /// Where a front that went this way passed the line, in the direction of its traffic.
-std::optional<Vec2> passing_point(const SignalLine& line, const Segment& path) {
+std::optional<Vec2> passing_point(const SignalLine& line, const Segment& reach, const Segment& path) {
   const double before = short_of(line, path.from);
   const double after = short_of(line, path.to);
   if (before < 0 || after >= 0) return std::nullopt;
   const Vec2 point = lerp(path.from, path.to, before / (before - after));
-  return lies_between_ends(line, point) ? std::optional(point) : std::nullopt;
+  return lies_between_ends(reach, point) ? std::optional(point) : std::nullopt;
 }
 
 }  // namespace
@@ -40,8 +64,9 @@ LineWatch::LineWatch(const Map& map, SignalKind kind, Probe probe) : map_(&map),
   for (const SignalLine& line : map.signal_lines()) {
     if (map.signal(line.signal).kind != kind) continue;
     lines_.push_back(&line);
-    bounds.emplace_back().include(line.across.from);
-    bounds.back().include(line.across.to);
+    reaches_.push_back(extended(map, line));
+    bounds.emplace_back().include(reaches_.back().from);
+    bounds.back().include(reaches_.back().to);
   }
   if (has_lines()) tree_ = BoundsTree(bounds);
   encounters_.reserve(lines_.size());
@@ -76,16 +101,16 @@ std::span<const Encounter> LineWatch::look_closely(const Frame& frame, const Act
     const SignalLine& line = *lines_[index];
     const bool is_watched = kind_ != SignalKind::light || shown(frame, line.signal) == LightState::red;
     const double away = distance(line.across, nose);
-    clear = std::min(clear, away - (is_watched ? range : 0) - seam);
+    clear = std::min({clear, away - (is_watched ? range : 0), distance(reaches_[index], nose) - seam});
 
-    std::optional<Vec2> passed = passing_point(line, path);
+    std::optional<Vec2> passed = passing_point(line, reaches_[index], path);
     if (passed && passed_before && std::abs(short_of(line, *passed_before)) < 2 * seam) passed.reset();
     if ((!passed && (!is_watched || away > range)) || !faces(line, state)) return;
     if (passed) track.passed_at = passed;
     encounters_.push_back({.line = &line,
                            .ahead = short_of(line, nose),
                            .distance = away,
-                           .in_lane = lies_between_ends(line, nose),
+                           .in_lane = lies_between_ends(line.across, nose),
                            .passed = passed.has_value()});
   });
   track.nose = nose;

@@ -77,6 +77,7 @@ class LineWatch {
   SignalKind kind_;
   Probe probe_;
   std::vector<const SignalLine*> lines_;
+  std::vector<Segment> reaches_;  ///< Of those lines, over the lanes beside them.
   BoundsTree tree_;
   PerActor<Track> tracks_;
   std::vector<Encounter> encounters_;

@@ -49,7 +49,9 @@ Verdict Subjects::never_appeared(const Frame& last) const {
     if (!info.role.empty() && std::ranges::find(known, info.role) == known.end()) known.push_back(info.role);
     known.push_back(info.name);
   }
-  const std::string hint = awaited_.empty() ? suggestion(actor_, known) : "";
+  std::string hint = awaited_.empty() ? near_suggestion(actor_, known) : "";
+  if (hint.empty() && awaited_.empty() && !known.empty())
+    hint = "; those who did are " + listed(known, "and");
   return untested(last, fmt::format("\"{}\" never appeared{}", actor_, hint));
 }
 

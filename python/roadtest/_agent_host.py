@@ -86,5 +86,8 @@ def main(channel: Connection) -> None:
 
 
 if __name__ == "__main__":
-    with contextlib.suppress(EOFError, ConnectionError):
-        main(Connection(int(sys.argv[1])))
+    try:
+        with contextlib.suppress(EOFError, ConnectionError):
+            main(Connection(int(sys.argv[1])))
+    finally:
+        signal.signal(signal.SIGIO, signal.SIG_IGN)

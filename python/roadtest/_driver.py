@@ -22,6 +22,8 @@ Control = tuple[float, float, float, bool, bool]
 """Throttle, brake, steer, hand brake and reverse."""
 
 _KMH = 3.6
+_POINTS_BETWEEN_GOALS = 5
+_METRES_TO_NEXT_GOAL = 15
 _FULL_BRAKE = 0.0, 1.0, 0.0, False, False
 
 
@@ -55,6 +57,7 @@ class Driver:
         self._vehicle = cast(carla.Vehicle, world._bodies[job.vehicle])
         self._goal: carla.Waypoint | None = None
         self._changing_lane = False
+        self._later_goals: list[carla.Waypoint] = []
 
     def start(self) -> None:
         self._agent = _load_class(self._job.entry)(self._vehicle, **json.loads(self._job.options or "{}"))
@@ -64,10 +67,15 @@ class Driver:
             self._agent.set_target_speed(round(speed * _KMH, 9))
 
     def set_destination(self, place: tuple[int, float]) -> None:
+        self._later_goals = []
         self._go_to(self._map._waypoint(place))
 
     def set_route(self, points: list[tuple[int, float, str]]) -> None:
         plan = self._map._plan(points)
+        if not hasattr(self._agent, "set_global_plan"):
+            self._later_goals = [waypoint for waypoint, _ in plan[::-_POINTS_BETWEEN_GOALS]]
+            self._go_to(self._later_goals.pop())
+            return
         self._goal, self._changing_lane = plan[-1][0], False
         self._agent.set_global_plan(plan)
 
@@ -76,16 +84,25 @@ class Driver:
         self._agent.lane_change(side, lane_change_time=seconds)
 
     def run_step(self) -> Control:
+        while self._later_goals and self._is_near_its_goal():
+            self._go_to(self._later_goals.pop())
         # CARLA's lane change replaces the whole plan.
         if self._changing_lane and self._goal is not None and self._agent.done():
             self._go_to(self._goal)
         if self._plan_has_ended():
             self._vehicle.disable_constant_velocity()
             return _FULL_BRAKE
-        return _control_of(self._agent.run_step())
+        control = _control_of(self._agent.run_step())
+        if not self._vehicle.is_alive:
+            raise _Nonsense("destroyed its own vehicle")
+        return control
 
     def done(self) -> bool:
-        return not self._changing_lane and self._plan_has_ended()
+        return not self._changing_lane and not self._later_goals and self._plan_has_ended()
+
+    def _is_near_its_goal(self) -> bool:
+        here = self._vehicle.get_location()
+        return self._goal is None or here.distance(self._goal.transform.location) < _METRES_TO_NEXT_GOAL
 
     def _plan_has_ended(self) -> bool:
         return (self._goal is not None or self._changing_lane) and bool(self._agent.done())

@@ -17,7 +17,7 @@ const KEY_HELP = [
   ["+ −", "zoom"],
   ["W A S D", "pan"],
   ["F", "follow"],
-  ["J K", "next and last case"],
+  ["J K", "next and previous case"],
   ["Click", "an actor, or a place for its YAML"],
 ];
 

@@ -1,7 +1,7 @@
 import { CaseList } from "./case_list.js";
 import { caseView } from "./case_view.js";
 import { readPart } from "./decode.js";
-import { h } from "./dom.js";
+import { card, h } from "./dom.js";
 import { counted } from "./numbers.js";
 import { searchCard } from "./searches.js";
 import { sweepCard, sweepsOf } from "./sweeps.js";
@@ -26,9 +26,10 @@ function readReport() {
   return { ...index, title: titleOf(index), sweeps: index.searches.length > 0 ? [] : sweepsOf(index.cases) };
 }
 
-function overview({ sweeps, searches, cases }) {
+function overview({ summary, sweeps, searches, cases }) {
   const failures = ({ members }) => members.filter((test) => test.status !== "passed").length;
   const cards = [
+    summary && card("summary", "Results", h("pre.scroller", {}, summary)),
     ...searches.map((search) => searchCard(search, cases)),
     ...sweeps.toSorted((a, b) => failures(b) - failures(a)).map((sweep) => sweepCard(sweep)),
   ];
@@ -45,11 +46,11 @@ function isTaken({ target, key, ctrlKey, metaKey, altKey }) {
 
 function showReport(report) {
   const list = new CaseList(report.cases);
-  const hasOverview = report.searches.length + report.sweeps.length > 0;
+  const hasOverview = report.summary || report.searches.length + report.sweeps.length > 0;
   const overviewLink = h(
     "a.to-overview",
     { href: OVERVIEW },
-    report.searches.length > 0 ? "All runs" : "Sweeps",
+    report.summary || report.searches.length > 0 ? "All runs" : "Sweeps",
   );
   const main = h("main");
   const banner = h(
@@ -64,7 +65,7 @@ function showReport(report) {
 
   let view;
   const route = () => {
-    const home = report.searches.length > 0 ? OVERVIEW : list.cases[0]?.link;
+    const home = report.summary || report.searches.length > 0 ? OVERVIEW : list.cases[0]?.link;
     const test = report.cases.find(({ link }) => link === (location.hash || home));
     view?.close?.();
     view = test ? caseView(test, report) : overview(report);

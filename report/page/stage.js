@@ -12,13 +12,14 @@ const DRAG_FROM = 4; // Pixels; anything shorter is a click.
 function legendOf({ runs: [run, second], chosen, time }) {
   const actor = run.actor(chosen);
   const plan = actor && run.latest("line", actor, time);
-  const planned =
-    plan?.status === "success" ? `planned, cost ${brief(plan.cost, 5)}` : `search ${plan?.status}`;
+  const differ = plan?.oracle && plan.oracle.cost !== plan.cost;
+  const priced = (route, { cost }) => (differ ? `${route}, cost ${brief(cost, 5)}` : route);
+  const planned = plan?.status === "success" ? priced("planned route", plan) : `search ${plan?.status}`;
   return [
     actor && ["trail", second ? run.name : "path taken"],
     second && ["second", second.name],
     plan && ["plan", planned],
-    plan?.oracle && ["oracle", `oracle's, cost ${brief(plan.oracle.cost, 5)}`],
+    plan?.oracle && ["oracle", priced("oracle's route", plan.oracle)],
     run.leftOut > 0 && ["note", `${run.leftOut} far actors are left out`],
   ].filter(Boolean);
 }

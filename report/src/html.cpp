@@ -143,6 +143,8 @@ class HtmlReport::Contents {
       source_bytes_ += sources_.emplace(file, std::move(text)).first->second.size();
   }
 
+  void set_summary(std::string text) { summary_ = std::move(text); }
+
   void add_search(Json search) { searches_.push_back(std::move(search)); }
 
   void write(std::ostream& out) const {
@@ -150,10 +152,11 @@ class HtmlReport::Contents {
       out << R"(<script type="application/json" id=")" << id << "\">" << json << "</script>\n";
     };
     out << html::page_start();
-    write_part(
-        "index",
-        html::embeddable(
-            {{"format", page_format}, {"cases", cases_}, {"searches", searches_}, {"sources", sources_}}));
+    write_part("index", html::embeddable({{"format", page_format},
+                                          {"summary", summary_},
+                                          {"cases", cases_},
+                                          {"searches", searches_},
+                                          {"sources", sources_}}));
     for (std::size_t i = 0; i < parts_.size(); ++i) write_part(fmt::format("part-{}", i), parts_[i]);
     out << html::page_end();
   }
@@ -216,6 +219,7 @@ class HtmlReport::Contents {
   std::mutex mutex_;
   std::map<std::size_t, Take> takes_;  ///< By index, of the cases that have run and are not yet added.
 
+  std::string summary_;
   Json cases_ = Json::array();
   Json searches_ = Json::array();
   std::map<std::string, std::string> sources_;  ///< By file.
@@ -262,6 +266,8 @@ void HtmlReport::add(const CaseResult& result, const Town* town, std::span<const
 void HtmlReport::add_source(const std::string& file, std::string text) {
   contents_->add_source(file, std::move(text));
 }
+
+void HtmlReport::set_summary(std::string text) { contents_->set_summary(std::move(text)); }
 
 void HtmlReport::add_search(const std::string& scenario, std::span<const FreeParameter> parameters,
                             std::span<const Trial> trials) {

@@ -11,6 +11,8 @@ namespace {
 
 constexpr std::size_t episodes_per_task = 25;
 constexpr double goal_radius = 2;
+/// The agent is sent this much further, since CARLA's own stop up to 4 m short.
+constexpr double past_the_goal = 5;
 constexpr double budget_speed = from_kmh(10);
 constexpr double extra_time = 10;
 
@@ -21,23 +23,22 @@ duration: {time:.2f} s
     at: {from}
     agent: {{type: autopilot, to: {to}}}
 expect:
-  - arrives: {{actor: ego, within: {time:.2f} s, radius: {radius} m}}
+  - arrives: {{actor: ego, within: {time:.2f} s, radius: {radius} m, to: {{x: {x:.3f}, y: {y:.3f}, z: {z:.3f}}}}}
 )";
 
 CorlEpisode episode_of(std::string title, const std::shared_ptr<const Town>& town, CorlTask task,
                        const Route& route, const BenchmarkOptions& options) {
   using fmt::arg;
   const Map& map = town->map();
+  const Vec3 goal = map.pose(route.to).position;
   const double time = length(route) / budget_speed + extra_time;
   const std::string keys = fmt::format(
       outline, arg("task", name(task)), arg("time", time), arg("radius", goal_radius),
       arg("background", task == CorlTask::navigation_dynamic ? background_of(title, *town, options) : ""),
-      arg("from", yaml_place(map, route.from)), arg("to", yaml_place(map, route.to)));
-  return {{std::move(title), town, with_agent(keys, "ego", options.agent)},
-          task,
-          map.pose(route.to).position,
-          length(route),
-          time};
+      arg("from", yaml_place(map, route.from)),
+      arg("to", yaml_place(map, map.next(route.to, past_the_goal).front())), arg("x", goal.x),
+      arg("y", goal.y), arg("z", goal.z));
+  return {{std::move(title), town, keys}, task, goal, length(route), time};
 }
 
 class EpisodeReferee final : public Observer {
@@ -55,6 +56,7 @@ class EpisodeReferee final : public Observer {
 
   void finish(const CaseResult& result) override {
     result_.success = result.status() == CaseStatus::passed;
+    result_.agent_failed = result.outcomes.front().kind == "agent";
     result_.driven = referee_.driven();
     result_.infractions.assign(referee_.infractions().begin(), referee_.infractions().end());
   }

@@ -39,13 +39,20 @@ class Script {
     return hazard_.values.contains(key) ? hazard_.values.at(key) : std::string(fallback);
   }
 
-  double number(const std::string& key, double fallback) const {
+  double number(const std::string& key, double fallback, double least, double most) const {
     const std::optional<double> value = hazard_.values.contains(key) ? parse_number(word(key, "")) : fallback;
-    if (!value) throw InputError(fmt::format("its {} is not a number", key));
+    if (!value || *value < least || *value > most)
+      throw InputError(fmt::format("its {} is not a number from {} to {}", key, least, most));
     return *value;
   }
 
-  Side side() const { return word("direction", "right") == "left" ? Side::left : Side::right; }
+  double distance_or(double fallback) const { return number("distance", fallback, 0, 10'000); }
+
+  Side side() const {
+    const std::string given = lower_case(word("direction", "right"));
+    if (given != "left" && given != "right") throw InputError("its direction is neither left nor right");
+    return given == "left" ? Side::left : Side::right;
+  }
 
   /// The route from so many metres after the trigger.
   std::span<const RoutePoint> from(double distance) const {
@@ -140,7 +147,7 @@ const RoutePoint& first_where(bool in_junction, std::span<const RoutePoint> poin
 void crossing(Script& script, std::string_view blocker, LaneType blocker_lane, double reaction_time) {
   constexpr double speed = 2;
   constexpr double least_distance = 6;
-  const RoutePoint& point = first_where(false, script.from(script.number("distance", 12)), script.map());
+  const RoutePoint& point = first_where(false, script.from(script.distance_or(12)), script.map());
   const double sign = sign_of(script.side());
   const double to_sidewalk = distance_to_lane(script.map(), point, script.side(), LaneType::sidewalk);
   const double to_blocker = distance_to_lane(script.map(), point, script.side(), blocker_lane);
@@ -148,7 +155,7 @@ void crossing(Script& script, std::string_view blocker, LaneType blocker_lane, d
 
   const Pose hide = moved(point.pose, {0, sign * to_blocker});
   Pose walker = moved(point.pose, {half.x + 1, sign * to_sidewalk});
-  walker.yaw -= sign * pi / 2 - from_degrees(script.number("crossing_angle", 0));
+  walker.yaw -= sign * pi / 2 - from_degrees(script.number("crossing_angle", 0, -90, 90));
   const double way = to_sidewalk + script.map().width(point.waypoint);
   script.start(
       {script.spawn("blocker", blocker, hide), script.spawn("walker", "walker.pedestrian.0020", walker)});
@@ -201,7 +208,7 @@ struct Obstacle {
 
 void obstacles(Script& script, double distance, std::initializer_list<Obstacle> all) {
   constexpr double passed = 50;
-  distance = script.number("distance", distance);
+  distance = script.distance_or(distance);
   std::vector<std::string> actions;
   for (const Obstacle& obstacle : all) {
     const RoutePoint& point = script.from(distance + obstacle.after).front();

@@ -8,6 +8,7 @@
 
 #include "background.hpp"
 #include "hazards.hpp"
+#include "roadtest/base/text.hpp"
 #include "roadtest/dsl/compose.hpp"
 
 namespace roadtest {
@@ -38,16 +39,19 @@ std::string via_of(const Course& course, const Map& map) {
 
 std::string stage_hazards(const ListedRoute& route, const Course& course, RouteEpisode& episode) {
   std::string events;
+  std::string left_out;
   for (const Hazard& hazard : route.hazards) {
     HazardFate fate{hazard.name, hazard.type};
     try {
       events += events_for(hazard, hazard_event(episode.hazards.size()), course, episode.town->map());
     } catch (const InputError& error) {
       fate.left_out = error.diagnostic().message;
+      left_out += fmt::format("Left out {}: {}. ", fate.name, fate.left_out);
     }
     episode.hazards.push_back(std::move(fate));
   }
-  return events.empty() ? "" : "events:\n" + events;
+  return (left_out.empty() ? "" : "description: " + yaml_text(trimmed(left_out)) + "\n") +
+         (events.empty() ? "" : "events:\n" + events);
 }
 
 RouteEpisode stage(const ListedRoute& route, TownCache& towns, const BenchmarkOptions& options,
@@ -112,16 +116,12 @@ class EpisodeReferee final : public Observer {
 
 RouteEpisode route_episode(const ListedRoute& route, TownCache& towns, const BenchmarkOptions& options,
                            std::optional<LeaderboardRules> rules) {
-  RouteEpisode episode;
   try {
-    episode =
-        blaming(route.source, [&] { return stage(route, towns, options, rules.value_or(route.format)); });
+    return blaming(route.source, [&] { return stage(route, towns, options, rules.value_or(route.format)); });
   } catch (const InputError& error) {
     throw InputError(error.diagnostic().where,
                      fmt::format("route {}: {}", route.name(), error.diagnostic().message));
   }
-  episode.keys = with_agent(episode.keys, "ego", options.agent);
-  return episode;
 }
 
 std::unique_ptr<Observer> referee(const RouteEpisode& episode, RouteResult& result) {

@@ -168,7 +168,7 @@ Json global_record_of(const Json& records, std::span<const ScoredRoute> routes) 
 
 }  // namespace
 
-void write_leaderboard_results(std::ostream& out, std::span<const ScoredRoute> routes) {
+void write_leaderboard_results(std::ostream& out, std::span<const ScoredRoute> routes, std::size_t wanted) {
   Json records = Json::array();
   for (const ScoredRoute& route : routes) records.push_back(record_of(route, records.size()));
   Json global = Json::object();
@@ -187,9 +187,9 @@ void write_leaderboard_results(std::ostream& out, std::span<const ScoredRoute> r
   }
   const Json results{
       {"_checkpoint",
-       {{"global_record", global}, {"progress", {routes.size(), routes.size()}}, {"records", records}}},
-      {"entry_status", "Finished"},
-      {"eligible", true},
+       {{"global_record", global}, {"progress", {routes.size(), wanted}}, {"records", records}}},
+      {"entry_status", routes.size() == wanted ? "Finished" : "Started"},
+      {"eligible", routes.size() == wanted},
       {"sensors", Json::array()},
       {"values", values},
       {"labels", labels}};

@@ -9,6 +9,7 @@
 #include "roadtest/base/files.hpp"
 #include "roadtest/base/text.hpp"
 #include "roadtest/geometry/units.hpp"
+#include "roadtest/report/text.hpp"
 
 namespace roadtest {
 namespace {
@@ -38,7 +39,7 @@ class RouteFile {
     std::set<std::string> names;
     for (const pugi::xml_node node : children(root, "route", most_routes)) {
       routes.push_back(route_of(node));
-      if (!names.insert(routes.back().name()).second)
+      if (!routes.back().fault && !names.insert(routes.back().name()).second)
         refuse(node, fmt::format("there is already a route {}", routes.back().name()));
     }
     return routes;
@@ -47,11 +48,14 @@ class RouteFile {
  private:
   ListedRoute route_of(pugi::xml_node node) const {
     const pugi::xml_node list = node.child("waypoints");
-    ListedRoute route{.id = text(node, "id"),
-                      .town = text(node, node.attribute("map") && !node.attribute("town") ? "map" : "town"),
+    const char* town = node.attribute("map") && !node.attribute("town") ? "map" : "town";
+    ListedRoute route{.id = printable(trimmed(node.attribute("id").value())),
+                      .town = printable(trimmed(node.attribute(town).value())),
                       .format = list ? LeaderboardRules::v2_0 : LeaderboardRules::v1_0,
                       .source = position(node)};
     try {
+      text(node, "id");
+      text(node, town);
       for (const pugi::xml_node point :
            list ? children(list, "position", most_key_points) : children(node, "waypoint", most_key_points)) {
         route.key_points.push_back({point_of(point)});
@@ -90,6 +94,7 @@ class RouteFile {
   std::string text(pugi::xml_node node, const char* attribute) const {
     const std::string_view value = trimmed(node.attribute(attribute).value());
     if (value.empty()) refuse(node, fmt::format("<{}> has no {}", node.name(), attribute));
+    if (printable(value) != value) refuse(node, fmt::format("its {} is not text in UTF-8", attribute));
     return std::string(value);
   }
 

@@ -5,6 +5,7 @@
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
+#include "roadtest/base/files.hpp"
 #include "support/command.hpp"
 #include "support/files.hpp"
 
@@ -86,6 +87,7 @@ TEST(Corl, TheLeastScoreDecidesTheExitStatus) {
   EXPECT_EQ(status("autopilot"), 0);
   EXPECT_EQ(status("{type: basic, speed: 5 km/h}"), 1);
   EXPECT_EQ(status("{type: autopilto}"), 2);
+  EXPECT_EQ(status("{to: {ahead_of: ego, by: 5}}"), 2);
 }
 
 TEST(Corl, SaysWhichTaskAMapHasNoRouteFor) {
@@ -170,6 +172,19 @@ TEST_F(Routes, ABadRouteIsNamedAndTheOthersRun) {
       roadtest(command(first_format("0", "Long") + first_format("1", "Nowhere"), {"--filter", "Long/*"}))
           .status,
       0);
+}
+
+TEST_F(Routes, TheResultsFileAndThePageOwnUpToARouteThatDidNotRun) {
+  const auto file = folder.path() / "results.json";
+  const auto page = folder.path() / "page.html";
+  results_of(command(first_format("0", "Long") + first_format("1", ""),
+                     {"--leaderboard-json", file, "--html", page}),
+             2);
+  EXPECT_EQ(read_json(file)["_checkpoint"]["progress"], json({1, 2}));
+  EXPECT_EQ(read_json(file)["eligible"], false);
+  EXPECT_THAT(read_file(page, 2'000'000), AllOf(HasSubstr("over 1 of 2 routes"), HasSubstr("has no town")));
+  EXPECT_EQ(roadtest(command(first_format("0", "Long"), {"--leaderboard-json", file, "--json", file})).status,
+            2);
 }
 
 TEST_F(Routes, ABrokenFileIsRefusedWithItsPlace) {

@@ -40,6 +40,22 @@ TEST(Walkers, AStartOrAGoalOffTheMeshIsRefusedWithItsDistance) {
               is_refusal("ann.yaml:6:", "the nearest walkable point is 20.0 m away"));
 }
 
+TEST(Walkers, ACrossingCountsHoweverLongTheStrides) {
+  const TempDir folder;
+  const Ran ran = roadtest({"run", folder.write("strides.yaml", R"(
+map: {street: {}}
+params: {pace: [1 m/s, 3 m/s, 4 m/s], tick: [0.05 s, 0.5 s, 1 s]}
+step: $tick
+actors:
+  ann:
+    blueprint: walker.pedestrian.0020
+    at: {x: 80, y: -4.7}
+    agent: {type: walker, cross: anywhere, speed: $pace, to: {x: 80, y: 4.7}}
+expect: [crosses: ann]
+)")});
+  EXPECT_EQ(ran.status, 0) << ran.out;
+}
+
 TEST(Walkers, AGoalThatCannotBeReachedFailsAndSaysWhy) {
   const Ran ran = run_ann("{street: {}}", "{x: 20, y: 5}", "{type: walker, to: {x: 20, y: -5}}");
   EXPECT_EQ(ran.status, 1);

@@ -100,6 +100,17 @@ TEST(Slips, InAnExpressionAreFoundWithoutRunning) {
   EXPECT_EQ(check_case(parse_cases(clean, "case.yaml", towns).at(0)), std::nullopt);
 }
 
+TEST(Slips, ThatWouldKeepACheckFromEverFailingAreRefused) {
+  EXPECT_THAT(refusal(clean + "  - never: ego.road == 1"), HasSubstr("a road's id is text"));
+  EXPECT_THAT(refusal(clean + "  - never: light(10) == 'Green'"), HasSubstr("a light is \"red\""));
+  EXPECT_TRUE(passes(clean + "  - always: ego.road == '1' and light(10) ~= 'red'"));
+  EXPECT_THAT(refusal(R"(return {map = "town", duration = 1, actors = {ego = {at = {spawn_point = 0}}},
+      events = {{when = "true", action = {destroy = "ego"}}},
+      expect = {{hook = {on_end = function() if ego.x < 100 then fail() end end}}}})",
+                      "case.lua"),
+              HasSubstr("needs an actor who is absent"));
+}
+
 TEST(Slips, InLuaGetALineOrTheKeysPath) {
   EXPECT_THAT(refusal("\nreturn {", "case.lua"), StartsWith("case.lua:2: not valid Lua"));
   EXPECT_THAT(refusal("\n\nreturn {map = twon}", "case.lua"),

@@ -107,7 +107,7 @@ TEST(LanePose, PastItsGeometryTheReferenceStandsStill) {
 TEST(CentreLine, ChordsStayWithinACentimetreOfTheCurve) {
   for (const std::string& shape : shapes) {
     const Map map = winding_road(shape, "RHT");
-    for (const LaneId lane : map.roads().front().lanes) {
+    for (const LaneId lane : map.road(RoadId{0}).lanes) {
       const auto line = map.centre_line(lane);
       EXPECT_EQ(line.front().s, map.lane(lane).entry_s());
       EXPECT_EQ(line.back().s, map.lane(lane).exit_s());
@@ -133,7 +133,7 @@ TEST(Nearest, IsNoFurtherThanAnyOfManyPointsOnTheLanes) {
   for (const std::string& shape : shapes) {
     const Map map = winding_road(shape, "LHT");
     std::vector<Vec3> centres;
-    for (const LaneId lane : map.roads().front().lanes) {
+    for (const LaneId lane : map.road(RoadId{0}).lanes) {
       for (int i = 0; i <= 500; ++i) centres.push_back(map.pose({lane, i / 5.0}).position);
     }
     for (int i = 0; i < 40; ++i) {

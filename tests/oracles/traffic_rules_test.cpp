@@ -60,8 +60,14 @@ TEST(ObeysLights, ALightThatSwitchesDuringTheStepGetsNoBlame) {
   EXPECT_TRUE(passes(lights(film)));
 }
 
+TEST(ObeysLights, FailsWhenTheLineIsPassedByTheOncomingLane) {
+  Film film = approach(LightState::red, -1.75);
+  film.drive(ego, {10, 0}, 8);
+  EXPECT_TRUE(fails_at(lights(film), 5, "on red"));
+}
+
 TEST(ObeysLights, IgnoresOtherLanesDirectionsAndLevels) {
-  for (const Vec2 y_and_z : {Vec2{5.25, 0}, Vec2{-1.75, 0}, Vec2{1.75, 6}}) {
+  for (const Vec2 y_and_z : {Vec2{5.25, 0}, Vec2{-30, 0}, Vec2{1.75, 6}}) {
     Film film = approach(LightState::red, y_and_z.x, y_and_z.y);
     film.drive(ego, {10, 0}, 8);
     EXPECT_TRUE(passes(lights(film)));

@@ -248,3 +248,40 @@ def test_a_bad_entry_is_bad_input(entry: str, words: str) -> None:
     assert result.status == "error"
     assert result.explanation.startswith("drive.yaml:6:")
     assert words in result.explanation
+
+
+def test_a_class_with_no_global_plan_is_led_past_its_via_points() -> None:
+    file = write(
+        "via.yaml",
+        f"""\
+        map: town
+        lights: green
+        duration: 200 s
+        actors:
+          ego:
+            at: {{road: 1, lane: -2, s: 130}}
+            agent:
+              type: python
+              entry: "{EXAMPLE}:LaneFollower"
+              via: [{{road: 4, lane: -1, s: 40}}]
+              to: {{road: 8, lane: -1, s: 30}}
+        expect: [arrives: ego, eventually: "on_road(ego, 4)"]
+        """,
+    )
+    assert run(file)[0].explanation == ""
+
+
+def test_one_that_destroys_its_vehicle_fails_its_case() -> None:
+    (result,) = run(agent_that("self.vehicle.destroy()"))
+    assert result.status == "failed"
+    assert "destroyed its own vehicle" in result.explanation
+
+
+def test_a_programs_standard_error_is_passed_on() -> None:
+    write(
+        "talks.py",
+        "import sys; print('my debugging', file=sys.stderr)\n"
+        + (CHECKOUT / "examples/pure_pursuit.py").read_text(),
+    )
+    ran = command("run", drive("type: process, command: [python3, talks.py]"), "--allow-exec")
+    assert (ran.returncode, ran.stderr) == (0, "my debugging\n")

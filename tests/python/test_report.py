@@ -117,3 +117,8 @@ def test_a_thousand_cases_with_ten_failures_stay_under_20_mb(show):
     page = show("run", write("many.yaml", SCENARIO.replace("[18 km/h, 36 km/h]", str(speeds))))
     expect(page.locator(".tally")).to_contain_text("10 failed")
     assert Path("report.html").stat().st_size < 20e6
+
+
+def test_a_benchmark_opens_on_its_table(show):
+    page = show("benchmark", "corl2017", "town", "--filter", "*/straight/1", status=0)
+    expect(page.locator(".summary")).to_contain_text("kilometres between infractions")

@@ -64,6 +64,19 @@ TEST_F(Csv, WorksOutMotionFromPositionsAloneAndClaimsNoMore) {
   EXPECT_NEAR(first.pose.yaw, pi / 4, 1e-12);
 }
 
+TEST_F(Csv, WarnsOfEmptyCellsThatCouldChangeAVerdict) {
+  const auto warnings = [&](const std::string& second_row) {
+    const auto reader = open("time,actor,x,y,z,yaw,throttle,brake,steer\n0,a,0,0,30,0,1,0,0\n" + second_row);
+    std::string all;
+    for (const Diagnostic& warning : reader->warnings()) all += warning.message;
+    return all;
+  };
+  EXPECT_EQ(warnings("0,b,1,0,30,0,1,0,0\n"), "");
+  EXPECT_EQ(warnings("0,b,1,0,,0,1,0,0\n"), "\"b\" has no z, and is taken to be at 0");
+  EXPECT_TRUE(warnings("0,b,1,0,30,,1,0,0\n").starts_with("\"b\" has no yaw and never moves"));
+  EXPECT_TRUE(warnings("0,b,1,0,30,0,1,0,\n").ends_with("so no controls are read"));
+}
+
 TEST_F(Csv, KeepsNamesAsText) {
   const std::vector<std::pair<std::string, std::string>> cells{
       {"=1+1", "'=1+1"},  {"@x", "'@x"},

@@ -253,7 +253,7 @@ void expect_sample(const ActorState& state, const json& sample) {
 
 TEST_P(ReferenceRecordings, HoldTheirPacketsActorsAndPhysics) {
   const RecordingFacts& facts = facts_of(*reader);
-  EXPECT_EQ(facts.map, expected["map"]);
+  EXPECT_EQ(facts.map, expected["map"].get<std::string>());
   EXPECT_EQ(facts.date, expected["date_unix"]);
   EXPECT_EQ(facts.late_poses, expected["pose_lag_frames"] == 1);
   ASSERT_EQ(facts.packets.size(), expected["packet_counts"].size());

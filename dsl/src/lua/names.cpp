@@ -91,6 +91,23 @@ std::string syntax_hint(std::string_view expression) {
   return "";
 }
 
+std::string why_never_equal(std::string_view expression) {
+  constexpr auto states = std::to_array<std::string_view>({"red", "yellow", "green", "off"});
+  const std::vector<std::string_view> tokens = tokens_of(expression);
+  const auto token = [&](std::size_t i) { return i < tokens.size() ? tokens[i] : ""; };
+  for (std::size_t i = 0; i + 2 < tokens.size(); ++i) {
+    if ((token(i) != "=" && token(i) != "~") || token(i + 1) != "=") continue;
+    const std::string_view value = token(i + 2);
+    if (token(i - 2) == "." && token(i - 1) == "road" && is_digit(value.front()))
+      return "a road's id is text: put it in quotes, or use on_road(actor, id)";
+    const bool is_text = value.size() > 1 && (value.front() == '"' || value.front() == '\'');
+    if (token(i - 4) == "light" && is_text &&
+        std::ranges::count(states, value.substr(1, value.size() - 2)) == 0)
+      return R"(a light is "red", "yellow", "green" or "off")";
+  }
+  return "";
+}
+
 std::optional<Dimension> dimension_of(std::string_view expression) {
   const std::vector<std::string_view> tokens = tokens_of(expression);
   const auto is_operator = [](std::string_view token) {

@@ -27,6 +27,9 @@ std::vector<NameUse> names_in(std::string_view expression);
 /// The end of a message about a syntax error: how Lua spells what the text seems to mean, or nothing.
 std::string syntax_hint(std::string_view expression);
 
+/// What is wrong with a comparison that can never be equal, such as `ego.road == 1`; or nothing.
+std::string why_never_equal(std::string_view expression);
+
 /// That of an expression which is a single measure, such as `ego.speed` or `ttc(ego, lead)`.
 std::optional<Dimension> dimension_of(std::string_view expression);
 

@@ -81,6 +81,7 @@ Function Script::compile(const Node& node) {
   }
   Function function{luaL_ref(lua(), LUA_REGISTRYINDEX), node.origin};
   check_names(node);
+  if (const std::string why = why_never_equal(node.text); !why.empty()) node.refuse(why);
   return function;
 }
 
@@ -154,6 +155,10 @@ std::optional<std::string> Script::call_hook(const Function& function, const Fra
   call(function, frame, arguments);
   in_hook_ = false;
   lua_pop(lua(), 1);
+  if (scene_.missed_an_actor() && !failure_) {
+    function.origin.refuse(
+        fmt::format("at {:.2f} s this needs an actor who is absent; ask present(actor) first", frame.time));
+  }
   return std::exchange(failure_, std::nullopt);
 }
 

@@ -20,7 +20,7 @@ class EventFires final : public Expectation {
   Verdict conclude(const Frame& last) override {
     if (fired_) return {.message = fmt::format("\"{}\" fired", name_)};
     return {.passed = false,
-            .message = fmt::format("\"{}\" never fired: {} did not hold before the run ended at {:.2f} s",
+            .message = fmt::format("\"{}\" never fired: {} did not hold before the last tick, at {:.2f} s",
                                    name_, condition_, last.time),
             .moment = Moment{.tick = last.tick, .time = last.time},
             .untested = true};

@@ -88,9 +88,12 @@ std::shared_ptr<const Town> TownCache::find(const std::string& map, const fs::pa
   if (constexpr std::string_view layered = "_Opt"; name.ends_with(layered)) {
     return find(name.substr(0, name.size() - layered.size()), folder);
   }
+  // One of CARLA's towns that is not there is no slip for another.
+  const bool is_carlas = name.starts_with("Town") && name.size() > 5 && parse_number(name.substr(4, 2));
+  const std::string near = is_carlas ? "" : near_suggestion(name, known_names());
   throw InputError(fmt::format(
       "there is no map \"{}\": give its path, or its folder in --map-path, ROADTEST_MAP_PATH or CARLA_ROOT{}",
-      map, near_suggestion(name, known_names())));
+      map, near));
 }
 
 std::shared_ptr<const Town> TownCache::generate(const std::string& label,

@@ -141,7 +141,8 @@ std::optional<Row> Rows::next() {
                .speed = number(Column::speed),
                .control = read_control(),
                .actor = read_actor(),
-               .line = scanner_.line()};
+               .line = scanner_.line(),
+               .has_z = !text(Column::z).empty()};
   }
   if (ambiguity_ && decimal_mark_ == '\0') throw InputError(*ambiguity_);
   return std::nullopt;

@@ -48,6 +48,7 @@ struct Row {
   std::optional<Control> control;
   std::uint32_t actor = 0;  ///< An index into `Rows::actors`.
   int line = 0;
+  bool has_z = false;
 };
 
 class Rows {

@@ -80,6 +80,7 @@ class CsvReader final : public TraceReader {
   explicit CsvReader(ByteFile file) : rows_(std::move(file)) {
     if (!survey()) sort_rows();
     check_ticks();
+    warn_of_empty_cells();
     rewind();
     ids_.resize(rows_.actors().size());
     pending_ = next_row();
@@ -101,7 +102,11 @@ class CsvReader final : public TraceReader {
     std::size_t rows = 0;
     std::size_t gaps = 0;
     int after_first_gap = 0;  ///< A line.
-    bool always_controlled = true;
+    int without_control = 0;  ///< The first such line, as are the next two.
+    int without_z = 0;
+    int without_yaw = 0;
+    Vec2 start;
+    bool moves = false;
   };
 
   SourcePosition at_line(int line) const { return {.file = rows_.name(), .line = line}; }
@@ -142,7 +147,13 @@ class CsvReader final : public TraceReader {
     if (actor.rows++ > 0 && actor.last_tick + 1 < tick && actor.gaps++ == 0) actor.after_first_gap = row.line;
     actor.last_tick = tick;
     actor.last_line = row.line;
-    actor.always_controlled &= row.control.has_value();
+    if (actor.rows == 1) actor.start = row.position.xy();
+    actor.moves = actor.moves || actor.start != row.position.xy();
+    if (!row.control && actor.without_control == 0) actor.without_control = row.line;
+    if (!row.has_z && actor.without_z == 0) actor.without_z = row.line;
+    if (!row.yaw && actor.without_yaw == 0) actor.without_yaw = row.line;
+    some_control_ = some_control_ || row.control;
+    some_height_ = some_height_ || row.position.z != 0;
   }
 
   void sort_rows() {
@@ -165,7 +176,7 @@ class CsvReader final : public TraceReader {
       const ActorInfo& info = rows_.actors()[i];
       const Attendance& actor = attendance_[i];
       header_.evidence.bodies &= info.half_size != Vec3{};
-      header_.evidence.controls &= actor.always_controlled || info.kind != ActorKind::vehicle;
+      header_.evidence.controls &= actor.without_control == 0 || info.kind != ActorKind::vehicle;
       if (actor.gaps == 0) continue;
       const std::string gap = fmt::format("\"{}\" has no row at the time before this one", info.name);
       if (actor.gaps > 1 && 2 * actor.gaps > actor.rows) {
@@ -175,6 +186,26 @@ class CsvReader final : public TraceReader {
       if (warnings_.empty())
         warnings_.push_back({at_line(actor.after_first_gap), gap + ", and is absent then"});
     }
+  }
+
+  /// Of those that cannot be worked out, and so could change a verdict. One warning of each kind is enough.
+  void warn_of_empty_cells() {
+    const auto warn = [&](int Attendance::* line, std::string_view message, const auto& matters) {
+      for (std::size_t i = 0; i < attendance_.size(); ++i) {
+        if (attendance_[i].*line == 0 ||
+            !matters(attendance_[i], rows_.actors()[i].kind == ActorKind::vehicle))
+          continue;
+        warnings_.push_back(
+            {at_line(attendance_[i].*line), fmt::format("\"{}\" {}", rows_.actors()[i].name, message)});
+        return;
+      }
+    };
+    warn(&Attendance::without_z, "has no z, and is taken to be at 0",
+         [&](auto&&...) { return some_height_; });
+    warn(&Attendance::without_yaw, "has no yaw and never moves, so it is taken to face along x",
+         [](const Attendance& actor, bool is_vehicle) { return is_vehicle && !actor.moves; });
+    warn(&Attendance::without_control, "lacks throttle, brake or steer, so no controls are read",
+         [&](const Attendance& /*actor*/, bool is_vehicle) { return is_vehicle && some_control_; });
   }
 
   bool read(Draft& draft) {
@@ -207,6 +238,8 @@ class CsvReader final : public TraceReader {
   std::vector<csv::Row> sorted_;  ///< Empty for a log that is in order.
   std::size_t next_sorted_ = 0;
   std::vector<Attendance> attendance_;
+  bool some_control_ = false;
+  bool some_height_ = false;
   TraceHeader header_;
   std::vector<Diagnostic> warnings_;
 

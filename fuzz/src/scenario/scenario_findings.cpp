@@ -27,7 +27,8 @@ bool is_free_for(const fs::path& file, const std::string& text) {
 
 std::string weight_of(const Influence& influence) {
   if (influence.probes == 0) return "not tried";
-  if (influence.mended == 0) return "never";
+  constexpr std::size_t enough_to_tell = 10;
+  if (influence.mended == 0 && std::cmp_greater_equal(influence.probes, enough_to_tell)) return "never";
   return fmt::format("{} of {} times", influence.mended, influence.probes);
 }
 

@@ -55,7 +55,10 @@ std::string in_words(const Event& event, const Footage& footage) {
         return "collides with " +
                (hit.other ? footage.cast.at(index_of(*hit.other)).name : "a part of the map");
       },
-      [](const LaneInvasion& invasion) { return fmt::format("crosses a {} mark", name(invasion.mark)); },
+      [](const LaneInvasion& invasion) {
+        if (invasion.mark == MarkType::none) return std::string("crosses a lane's unmarked edge");
+        return fmt::format("crosses a {} mark", name(invasion.mark));
+      },
       [](WalkerEvent step) { return std::string(name(step)); },
       [](const Fired& fired) { return fmt::format("\"{}\" fires", fired.name); },
   };

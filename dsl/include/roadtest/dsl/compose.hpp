@@ -25,4 +25,7 @@ std::string yaml_place(const Map& map, Waypoint at);
 /// A scenario in YAML with an actor's agent changed as `--agent` changes it. Throws InputError.
 std::string with_agent(std::string_view scenario, const std::string& actor, std::string_view agent);
 
+/// Whether such an agent has a `to` or a `via`. Throws InputError.
+bool names_a_goal(std::string_view agent);
+
 }  // namespace roadtest

@@ -3,6 +3,7 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <iostream>
 #include <system_error>
 #include <vector>
 
@@ -13,6 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "protocol.hpp"
 #include "roadtest/agents/agent.hpp"
 #include "roadtest/base/text.hpp"
 
@@ -145,7 +147,8 @@ Program::~Program() {
     received_.clear();
     pump(nothing, 1ms);
   }
-  kill();
+  if (id_ == 0) return;
+  if (const std::string errors = abort(); !errors.empty()) std::cerr << printable(errors) + '\n';
 }
 
 std::string_view Program::ask(std::string_view question, double timeout) {

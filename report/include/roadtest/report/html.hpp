@@ -46,6 +46,9 @@ class HtmlReport {
   /// The text to show for a scenario that is in no file.
   void add_source(const std::string& file, std::string text);
 
+  /// Text in columns, on which the page then opens.
+  void set_summary(std::string text);
+
   /// Plots the runs over the parameters. The cases of that scenario are marked there as its findings.
   void add_search(const std::string& scenario, std::span<const FreeParameter> parameters,
                   std::span<const Trial> trials);

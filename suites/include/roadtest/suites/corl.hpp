@@ -27,13 +27,13 @@ struct CorlEpisode : Episode {
 };
 
 /// The task's 25 episodes, named `MAP/TASK/N`; or none, when the map has no route that suits it.
-/// Throws InputError for an agent that is not YAML.
 std::vector<CorlEpisode> corl_episodes(const std::shared_ptr<const Town>& town, CorlTask task,
                                        const BenchmarkOptions& options = {});
 
 struct CorlResult {
   bool success = false;
-  double time = 0;  ///< Until the goal, or the end.
+  bool agent_failed = false;  ///< An outside agent crashed or hung.
+  double time = 0;            ///< Until the goal, or the end.
   double driven = 0;
   std::vector<Infraction> infractions{};
 };

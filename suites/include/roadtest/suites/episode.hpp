@@ -6,22 +6,19 @@
 #include <optional>
 #include <string>
 
-#include "roadtest/dsl/options.hpp"
-#include "roadtest/runner/case.hpp"
 #include "roadtest/runner/town_cache.hpp"
 
 namespace roadtest {
 
 /// What both driving benchmarks take.
 struct BenchmarkOptions {
-  std::string agent = "autopilot";  ///< In YAML, as `--agent` takes it.
-  std::uint64_t seed = 1;           ///< Of the traffic. The starts and the goals never change.
+  std::uint64_t seed = 1;  ///< Of the traffic. The starts and the goals never change.
   /// By default, the CoRL 2017 benchmark's density.
   std::optional<std::size_t> vehicles{};
   std::optional<std::size_t> walkers{};
 };
 
-/// One drive of a benchmark: an ordinary scenario, in which the agent's vehicle is `ego`.
+/// One drive of a benchmark: an ordinary scenario, in which the autopilot drives `ego`.
 struct Episode {
   std::string name;
   std::shared_ptr<const Town> town;
@@ -29,8 +26,6 @@ struct Episode {
 
   /// The scenario, to be saved as `file`.
   std::string yaml(const std::filesystem::path& file) const;
-  /// Its case, as if it were saved as `file`. The TownCache must outlive that. Throws InputError.
-  Case load(const std::filesystem::path& file, TownCache& towns, const PythonAgentFactory& python = {}) const;
 };
 
 }  // namespace roadtest

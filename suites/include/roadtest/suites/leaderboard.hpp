@@ -49,7 +49,8 @@ struct ScoredRoute {
   const RouteResult* result;
 };
 
-/// In the layout of the Leaderboard's own results file, for the first route's rules.
-void write_leaderboard_results(std::ostream& out, std::span<const ScoredRoute> routes);
+/// In the layout of the Leaderboard's own results file, for the first route's rules. `wanted` also counts
+/// the routes that could not be run.
+void write_leaderboard_results(std::ostream& out, std::span<const ScoredRoute> routes, std::size_t wanted);
 
 }  // namespace roadtest

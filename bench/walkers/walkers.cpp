@@ -27,7 +27,8 @@ void mesh(benchmark::State& state, const std::string& name) {
   const auto file = carla_town(state, name);
   if (!file) return;
   const Map map = load_opendrive(*file);
-  for (auto _ : state) state.counters["polygons"] = static_cast<double>(build_mesh(map).polygon_count());
+  for ([[maybe_unused]] auto _ : state)
+    state.counters["polygons"] = static_cast<double>(build_mesh(map).polygon_count());
 }
 
 void search(benchmark::State& state, Crossing crossing) {
@@ -36,7 +37,7 @@ void search(benchmark::State& state, Crossing crossing) {
   const MeshTown town(*file);
   WalkPlanner planner(town.mesh());
   Random random = Random::stream(1, "walks");
-  for (auto _ : state) {
+  for ([[maybe_unused]] auto _ : state) {
     const NavPoint from = *town.mesh().random_point(random);
     const NavPoint to = *town.mesh().random_point(random, from.polygon, crossing);
     if (planner.plan_between(from, to, {.crossing = crossing}).report.status != SearchStatus::success) {
@@ -52,7 +53,7 @@ void crowd(benchmark::State& state, const std::string& name) {
   if (!file) return;
   const MeshTown town(*file);
   const auto count = static_cast<std::size_t>(state.range(0));
-  for (auto _ : state) {
+  for ([[maybe_unused]] auto _ : state) {
     World world(town.map());
     Crowd walkers(town);
     for (const WalkerPlacement& placed :

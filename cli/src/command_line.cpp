@@ -106,13 +106,13 @@ CLI::App* declare(CLI::App& app, const CommandEntry& entry) {
 }
 
 /// The command, or the group of commands, that the arguments have led to.
-const CLI::App& innermost(const CLI::App& app) {
-  const std::vector<CLI::App*> chosen = app.get_subcommands();
-  return chosen.empty() ? app : innermost(*chosen.front());
+const CLI::App* innermost(const CLI::App* app) {
+  const std::vector<CLI::App*> chosen = app->get_subcommands();
+  return chosen.empty() ? app : innermost(chosen.front());
 }
 
 int refuse_usage(const CLI::App& app, const CLI::ParseError& error, const Console& console) {
-  const CLI::App& command = innermost(app);
+  const CLI::App& command = *innermost(&app);
   std::string message = error.what();
   if (const std::vector<std::string> extras = command.remaining(); !extras.empty()) {
     std::vector<std::string> known;
@@ -180,7 +180,7 @@ int run_command_line(const std::vector<std::string>& arguments, const Console& c
   } catch (const CLI::ParseError& error) {
     return refuse_usage(app, error, console);
   }
-  if (const auto chosen = declared.find(&innermost(app)); chosen != declared.end())
+  if (const auto chosen = declared.find(innermost(&app)); chosen != declared.end())
     return run_guarded(*chosen->second, console);
   console.err << app.help();
   return bad_input;

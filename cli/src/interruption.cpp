@@ -5,9 +5,8 @@
 namespace roadtest::cli {
 namespace {
 
-// NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): a signal handler can reach nothing
-// else.
-std::atomic<bool> signal_came = false;
+/// A signal handler can reach nothing but a global.
+std::atomic<bool> signal_came = false;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables)
 
 }  // namespace
 

@@ -115,7 +115,7 @@ Json extension_schema() {
 }  // namespace
 
 std::string json_schema() {
-  const std::string number = "^\\s*[-+]?([0-9]+\\.?[0-9]*|\\.[0-9]+)([eE][-+]?[0-9]+)?\\s*";
+  const std::string number = R"(^\s*[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?\s*)";
   Json definitions{
       {"parameter", {{"type", "string"}, {"pattern", "^\\$[A-Za-z_][A-Za-z0-9_]*$"}}},
       {"quantity", {{"type", {"number", "string"}}, {"pattern", number + "[^,]*$"}}},

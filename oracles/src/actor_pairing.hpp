@@ -7,7 +7,7 @@
 
 namespace roadtest {
 
-/// Finds for each vehicle and walker of a run, as it appears, who it is in a trace. Two sessions of CARLA
+/// Finds for each vehicle and walker of a run, as it appears, who it is in a trace. Two runs of CARLA
 /// number their actors differently, so a name is only one of the clues.
 class ActorPairing {
  public:

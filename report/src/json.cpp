@@ -22,7 +22,7 @@ Json or_null(bool known, const Value& value) {
 }
 
 template <class Value>
-Value get_or(const Json& object, const char* key, Value otherwise) {
+Value get_or(const Json& object, const char* key, const Value& otherwise) {
   return object.contains(key) && !object[key].is_null() ? object[key].get<Value>() : otherwise;
 }
 

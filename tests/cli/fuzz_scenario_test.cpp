@@ -154,8 +154,9 @@ TEST_F(FuzzScenario, SavesASmallScenarioThatFails) {
   EXPECT_EQ(ran.status, 1);
   const fs::path saved = out / "late.no_collision.yaml";
   EXPECT_THAT(ran.out, HasSubstr("roadtest run " + saved.string()));
-  EXPECT_THAT(read_file(saved, 10'000), AllOf(testing::ContainsRegex("cruise: .[05] km/h, gap: .[05] m"), HasSubstr("duration: "),
-                                              HasSubstr("walkers: 0"), Not(HasSubstr("bystander"))));
+  EXPECT_THAT(read_file(saved, 10'000),
+              AllOf(testing::ContainsRegex("cruise: .[05] km/h, gap: .[05] m"), HasSubstr("duration: "),
+                    HasSubstr("walkers: 0"), Not(HasSubstr("bystander"))));
   EXPECT_THAT(roadtest({"run", saved}).out,
               AllOf(HasSubstr("no_collision"), HasSubstr("0 passed, 1 failed")));
 }

@@ -32,12 +32,12 @@ Verdict judge(const TownView& town, const Options& options, const std::vector<Ev
   return expectation->conclude(frame);
 }
 
-MATCHER_P(FailsWith, words, "") {
+MATCHER_P(fails_with, words, "") {
   *result_listener << arg.message;
   return !arg.passed && arg.moment && arg.message.find(words) != std::string::npos;
 }
 
-MATCHER_P(PassesWith, words, "") {
+MATCHER_P(passes_with, words, "") {
   *result_listener << arg.message;
   return arg.passed && arg.message.find(words) != std::string::npos;
 }
@@ -57,13 +57,13 @@ class AtCrossroads : public testing::Test {
 };
 
 TEST_F(AtCrossroads, RouteJudgesTheStatusAndTheLimit) {
-  EXPECT_THAT(judge(town, ExpectRoute{"ego"}, {goes_ahead}), PassesWith("ego's route is 70.00 m long"));
+  EXPECT_THAT(judge(town, ExpectRoute{"ego"}, {goes_ahead}), passes_with("ego's route is 70.00 m long"));
   EXPECT_THAT(judge(town, ExpectRoute{"ego"}, {finds_none}),
-              FailsWith("ego's route search ended as unreachable after 1 expansion; expected success"));
+              fails_with("ego's route search ended as unreachable after 1 expansion; expected success"));
   EXPECT_TRUE(judge(town, ExpectRoute{"ego", SearchStatus::unreachable}, {finds_none}).passed);
   EXPECT_TRUE(judge(town, ExpectRoute{.actor = "ego", .limit = SearchLimit::pops}, {gives_up}).passed);
   EXPECT_THAT(judge(town, ExpectRoute{.actor = "ego", .limit = SearchLimit::edges}, {gives_up}),
-              FailsWith("exhausted (pops) after 1 expansion; expected exhausted (edges)"));
+              fails_with("exhausted (pops) after 1 expansion; expected exhausted (edges)"));
   EXPECT_THROW(expect(ExpectRoute{"ego", SearchStatus::success, SearchLimit::pops}, {town}), InputError);
 }
 
@@ -71,26 +71,26 @@ TEST_F(AtCrossroads, RouteJudgesOnlyTheFirstSearchsTurnsAndLength) {
   const ExpectRoute turns_left{.actor = "ego", .turns = {{RoadOption::left}}};
   EXPECT_TRUE(judge(town, turns_left, {goes_left, goes_ahead}).passed);
   EXPECT_THAT(judge(town, turns_left, {goes_ahead, goes_left}),
-              FailsWith("turns [straight]; expected [left]"));
+              fails_with("turns [straight]; expected [left]"));
   EXPECT_NEAR(*judge(town, ExpectRoute{.actor = "ego", .max_length = 75}, {goes_ahead}).margin, 5, 1e-9);
   EXPECT_THAT(judge(town, ExpectRoute{.actor = "ego", .max_length = 69}, {goes_ahead}),
-              FailsWith("is 70.00 m long; expected at most 69.00 m"));
+              fails_with("is 70.00 m long; expected at most 69.00 m"));
 }
 
 TEST_F(AtCrossroads, RouteJudgesAWalkToo) {
   const Event walk{kid, Walk{.report = {.status = SearchStatus::success}, .points = {{0, 0, 0}, {3, 4, 0}}}};
   EXPECT_THAT(judge(town, ExpectRoute{.actor = "kid", .max_length = 4}, {walk}),
-              FailsWith("kid's walk is 5.00 m"));
-  EXPECT_THAT(judge(town, ExpectRoute{"all"}, {walk, goes_left}), PassesWith("2 actors"));
-  EXPECT_THAT(judge(town, ExpectRoute{"all"}, {walk, finds_none}), FailsWith("ego's route"));
+              fails_with("kid's walk is 5.00 m"));
+  EXPECT_THAT(judge(town, ExpectRoute{"all"}, {walk, goes_left}), passes_with("2 actors"));
+  EXPECT_THAT(judge(town, ExpectRoute{"all"}, {walk, finds_none}), fails_with("ego's route"));
   EXPECT_THAT([&] { judge(town, ExpectRoute{.actor = "kid", .turns = {{RoadOption::left}}}, {walk}); },
               ThrowsMessage<InputError>(HasSubstr("is a walker")));
 }
 
-TEST_F(AtCrossroads, NeitherPassesWithoutASearchToJudge) {
-  EXPECT_THAT(judge(town, ExpectRoute{"kid"}, {goes_left}), FailsWith("kid never planned"));
+TEST_F(AtCrossroads, Neitherpasses_withoutASearchToJudge) {
+  EXPECT_THAT(judge(town, ExpectRoute{"kid"}, {goes_left}), fails_with("kid never planned"));
   EXPECT_TRUE(judge(town, RouteOptimal{"all"}, {}).untested);
-  EXPECT_THAT(judge(town, RouteOptimal{"egg"}, {goes_left}), FailsWith("never appeared"));
+  EXPECT_THAT(judge(town, RouteOptimal{"egg"}, {goes_left}), fails_with("never appeared"));
   EXPECT_THROW(expect(ExpectRoute{"ego"}, {town, {.plans = false}}), InputError);
   EXPECT_THROW(expect(RouteOptimal{"ego"}, {town, {.plans = false}}), InputError);
 }
@@ -101,11 +101,11 @@ TEST_F(AtCrossroads, RouteOptimalBelievesNothingThatASearchClaims) {
   const Route denied{.from = cheated.from, .to = cheated.to};
   for (const RouteOracle oracle : {RouteOracle::dijkstra, RouteOracle::floyd_warshall}) {
     const RouteOptimal optimal{"ego", oracle};
-    EXPECT_THAT(judge(town, optimal, {goes_left, finds_none}), PassesWith("all 2 searches"));
-    EXPECT_THAT(judge(town, optimal, {gives_up}), FailsWith("exhausted (pops)"));
-    EXPECT_THAT(judge(town, optimal, {{ego, cheated}}), FailsWith("claims a cost of"));
+    EXPECT_THAT(judge(town, optimal, {goes_left, finds_none}), passes_with("all 2 searches"));
+    EXPECT_THAT(judge(town, optimal, {gives_up}), fails_with("exhausted (pops)"));
+    EXPECT_THAT(judge(town, optimal, {{ego, cheated}}), fails_with("claims a cost of"));
     const Verdict verdict = judge(town, optimal, {goes_left, {ego, denied}, goes_left});
-    EXPECT_THAT(verdict, FailsWith("finds a route that costs"));
+    EXPECT_THAT(verdict, fails_with("finds a route that costs"));
     EXPECT_EQ(verdict.moment->tick, 2);
   }
 }
@@ -118,7 +118,7 @@ TEST(RouteOptimal, FailsForANeedlessLap) {
   lap.legs.back().to_s = 40;
   for (const RouteOracle oracle : {RouteOracle::dijkstra, RouteOracle::floyd_warshall}) {
     EXPECT_THAT(judge(town, RouteOptimal{"ego", oracle}, {{ego, lap}}),
-                FailsWith("expected the least, which is 0"));
+                fails_with("expected the least, which is 0"));
   }
 }
 
@@ -152,11 +152,12 @@ TEST(RouteOptimal, AllowsAWalkTenPercent) {
             .cost = 21.9,
             .polygons = {0, 1, 2},
             .points = {{5, 5, 0}, {25, 5, 0}}};
-  EXPECT_THAT(judge(town, RouteOptimal{"kid"}, {{kid, walk}}), PassesWith("the least, which is 20.0"));
+  EXPECT_THAT(judge(town, RouteOptimal{"kid"}, {{kid, walk}}), passes_with("the least, which is 20.0"));
   walk.cost = 22.1;
-  EXPECT_THAT(judge(town, RouteOptimal{"kid"}, {{kid, walk}}), FailsWith("costs 22.1; expected within 10 %"));
+  EXPECT_THAT(judge(town, RouteOptimal{"kid"}, {{kid, walk}}),
+              fails_with("costs 22.1; expected within 10 %"));
   walk.report.status = SearchStatus::unreachable;
-  EXPECT_THAT(judge(town, RouteOptimal{"kid"}, {{kid, walk}}), FailsWith("finds a way that costs 20.0"));
+  EXPECT_THAT(judge(town, RouteOptimal{"kid"}, {{kid, walk}}), fails_with("finds a way that costs 20.0"));
 }
 
 TEST(WhyUndrivable, NamesEachWayInWhichARouteCannotBeDriven) {

@@ -44,13 +44,13 @@ Route plan(const RoutingTown& town, const Place& from, const Place& to) {
 }
 
 /// Each leg's two values of s.
-auto has_legs(std::vector<double> ends) {
+auto has_legs(const std::vector<double>& ends) {
   const auto ends_of = [](const Route& route) {
     std::vector<double> result;
     for (const RouteLeg& leg : route.legs) result.insert(result.end(), {leg.from_s, leg.to_s});
     return result;
   };
-  return testing::ResultOf(ends_of, Pointwise(DoubleNear(1e-6), std::move(ends)));
+  return testing::ResultOf(ends_of, Pointwise(DoubleNear(1e-6), ends));
 }
 
 TEST(RoutePlanner, StartsAtTheStartAndEndsAtTheGoal) {

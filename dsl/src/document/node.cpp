@@ -19,6 +19,7 @@ std::string decoded(std::string_view bytes) {
   const auto size = static_cast<std::int32_t>(bytes.size());
   std::int32_t mark = 0;
   UErrorCode status = U_ZERO_ERROR;
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): `size` is its size.
   const char* encoding = ucnv_detectUnicodeSignature(bytes.data(), size, &mark, &status);
   std::string text;
   return icu::UnicodeString(std::to_address(bytes.begin() + mark), size - mark, encoding).toUTF8String(text);

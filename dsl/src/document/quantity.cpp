@@ -140,7 +140,7 @@ double read_quantity(const Node& node, Dimension dimension) {
                             name(dimension), advice));
   }
   if (!quantity.dimension && dimension == Dimension::speed && quantity.value != 0) {
-    node.refuse(fmt::format("a speed needs its unit: write \"{0:g} km/h\" or \"{0:g} m/s\"", quantity.value));
+    node.refuse(fmt::format(R"(a speed needs its unit: write "{0:g} km/h" or "{0:g} m/s")", quantity.value));
   }
   return quantity.value;
 }

@@ -229,7 +229,7 @@ AgentSpec read_agent(const Node& node, Context& context) {
   check_keys(mapping, types[index].shape.fields);
   AgentSpec spec{.driver = agent_types().read(index, mapping, context), .source = node.origin.position()};
   goal_keys().fill(mapping, context, spec);
-  if (!spec.via.empty() && !spec.to) mapping.find("via")->refuse("\"via\" needs a \"to\"");
+  if (!spec.via.empty() && !spec.to) mapping.find("via")->refuse(R"("via" needs a "to")");
   if (!spec.via.empty() && std::holds_alternative<WalkerOptions>(spec.driver)) {
     mapping.find("via")->refuse("\"via\" is for vehicles; send a walker on with set_destination");
   }

@@ -19,7 +19,7 @@ std::size_t read_choice(const Node& node, const std::vector<std::string>& words)
 
 std::size_t read_only_key(const Node& node, const Topic& topic) {
   if (node.is(Node::Kind::scalar) && std::ranges::count(topic.variants, node.text, &Field::name) > 0) {
-    node.refuse(fmt::format("\"{0}\" needs a value, as in \"{0}: ...\"", node.text));
+    node.refuse(fmt::format(R"("{0}" needs a value, as in "{0}: ...")", node.text));
   }
   if (node.entries.empty()) {
     node.refuse(fmt::format("expected one {}, such as \"{}: ...\", but found {}", topic.name,
@@ -28,7 +28,7 @@ std::size_t read_only_key(const Node& node, const Topic& topic) {
   const Entry& entry = node.entries.front();
   if (node.entries.size() > 1) {
     node.entries[1].origin.refuse(
-        fmt::format("\"{}\" stands beside \"{}\"; put it inside that, or give each {} a list item of its own",
+        fmt::format(R"("{}" stands beside "{}"; put it inside that, or give each {} a list item of its own)",
                     node.entries[1].key, entry.key, topic.name));
   }
   const auto found = std::ranges::find(topic.variants, entry.key, &Field::name);

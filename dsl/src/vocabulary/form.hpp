@@ -48,7 +48,9 @@ struct Key {
 /// A key whose value `store` puts in its place.
 template <class T, class Value, class Store>
 Key<T> key_with(std::string name, Store store, Form<Value> form, std::string help) {
-  return {{.name = std::move(name), .shape = std::move(form.shape), .help = std::move(help)},
+  Field field{.name = std::move(name), .help = std::move(help)};
+  field.shape = std::move(form.shape);
+  return {std::move(field),
           [store, read = std::move(form.read)](const Node& node, Context& context, T& target) {
             store(target, read(node, context));
           }};
@@ -113,7 +115,7 @@ class Keys {
 };
 
 template <class T>
-Form<T> record(Keys<T> keys, T initial = {}) {
+Form<T> record(const Keys<T>& keys, T initial = {}) {
   return {keys.shape(),
           [keys, initial](const Node& node, Context& context) { return keys.read(node, context, initial); }};
 }
@@ -133,7 +135,7 @@ Form<std::vector<Value>> list_of(Form<Value> form) {
 std::size_t read_choice(const Node& node, const std::vector<std::string>& words);
 
 template <class Value>
-Form<Value> choice(std::vector<std::pair<std::string, Value>> options) {
+Form<Value> choice(const std::vector<std::pair<std::string, Value>>& options) {
   std::vector<std::string> words;
   words.reserve(options.size());
   for (const auto& option : options) words.push_back(option.first);

@@ -61,7 +61,7 @@ Form<std::string> entry() {
       text().shape, [](const Node& node, Context& context) {
         const std::size_t colon = read_text(node).rfind(':');
         if (colon == std::string::npos || colon == 0 || colon + 1 == node.text.size()) {
-          node.refuse("expected \"file.py:Class\" or \"package.module:Class\", but found " + describe(node));
+          node.refuse(R"(expected "file.py:Class" or "package.module:Class", but found )" + describe(node));
         }
         require_consent(node, context);
         const std::string source = node.text.substr(0, colon);
@@ -74,7 +74,7 @@ nlohmann::json to_json(const Node& node) {
   if (node.is(Node::Kind::function)) node.refuse("a function cannot be passed to an agent");
   if (node.is(Node::Kind::null)) return nullptr;
   if (node.is(Node::Kind::scalar)) {
-    const auto plain = nlohmann::json::parse(node.text, nullptr, false);
+    auto plain = nlohmann::json::parse(node.text, nullptr, false);
     if (!node.quoted && (plain.is_number() || plain.is_boolean())) return plain;
     return node.text;
   }

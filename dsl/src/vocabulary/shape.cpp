@@ -50,7 +50,7 @@ void check_known_keys(const Node& mapping, std::span<const Field> fields) {
     if (field == fields.end()) refuse_unknown(entry, fields);
     if (const Entry* first = find_entry(mapping, *field); first != &entry) {
       entry.origin.refuse(
-          fmt::format("\"{}\" is another name for \"{}\"; give one of them", entry.key, first->key));
+          fmt::format(R"("{}" is another name for "{}"; give one of them)", entry.key, first->key));
     }
   }
 }

@@ -17,7 +17,7 @@ constexpr RoadOption change_to(Side side) {
 }
 
 /// Where a route may change from a lane to one side. See RouteLane.
-std::vector<Stretch> change_stretches(const Map& map, LaneId lane, Side side);
+std::vector<Stretch> change_stretches(const Map& map, LaneId id, Side side);
 
 /// What is left of the first stretch that still has room for a change after `progress`.
 std::optional<Stretch> room_to_change(std::span<const Stretch> stretches, double progress);

@@ -52,7 +52,7 @@ class Fields {
   double checked() {
     constexpr double largest = 1e10;
     const ByteCursor start = in_;
-    const double value = in_.read<Real>();
+    const auto value = static_cast<double>(in_.read<Real>());
     if (!(std::abs(value) <= largest)) start.fail("a number is not finite, or beyond 1e10");
     return value;
   }

@@ -33,10 +33,7 @@ bool is_jump(Vec3 from, Vec3 to, double seconds) {
 }
 
 TraceSampler::TraceSampler(std::unique_ptr<TraceReader> reader, std::function<void(const Frame&)> on_frame)
-    : reader_(std::move(reader)),
-      on_frame_(std::move(on_frame)),
-      before_time_(-infinity),
-      after_(reader_->next()) {}
+    : reader_(std::move(reader)), on_frame_(std::move(on_frame)), after_(reader_->next()) {}
 
 void TraceSampler::advance_to(double time) {
   time_ = time;

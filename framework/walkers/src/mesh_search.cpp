@@ -20,7 +20,7 @@ struct MeshSpace {
   const NavPolygon& polygon_of(const MeshVisit& visit) const {
     return mesh.polygon(static_cast<std::uint32_t>(visit.node));
   }
-  bool is_goal(const MeshVisit& visit) const { return visit.node == goal.polygon; }
+  bool is_goal(const MeshVisit& visit) const { return std::cmp_equal(visit.node, goal.polygon); }
   std::span<const Portal> edges(const MeshVisit& visit) const { return polygon_of(visit).portals; }
 
   /// A visit to the goal's polygon includes the last stretch, so that the best way in wins.

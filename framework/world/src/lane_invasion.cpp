@@ -58,7 +58,8 @@ void World::sense_lane_invasions() {
     const LanePosition& on = lane_position(sensor.vehicle);
     const bool is_clear = is_clear_of_marks(*map_, on, body);
     for (std::size_t i = 0; i < points.size(); ++i) {
-      if (is_clear && sensor.corners[i].on.waypoint.lane == on.waypoint.lane && on_road(sensor.corners[i].on)) {
+      if (is_clear && sensor.corners[i].on.waypoint.lane == on.waypoint.lane &&
+          on_road(sensor.corners[i].on)) {
         sensor.corners[i] = {points[i], on};
         continue;
       }

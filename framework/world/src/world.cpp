@@ -17,7 +17,7 @@ constexpr double neighbour_cell = 24;
 constexpr double walker_mass = 75;
 constexpr Control parking{.brake = 1, .hand_brake = true};
 
-const WorldOptions& checked(const WorldOptions& options) {
+WorldOptions checked(const WorldOptions& options) {
   if (!(options.step > 0 && options.step <= longest_step))
     throw InputError(
         fmt::format("the step must be above 0 and at most {} s, but is {} s", longest_step, options.step));
@@ -105,7 +105,7 @@ ActorId World::spawn(std::string name, const Blueprint& blueprint, const Pose& p
     throw InputError(fmt::format("\"{}\" is a prop, which cannot have a speed", name));
   if (const auto other = in_the_way(blueprint, pose))
     throw InputError(
-        fmt::format("there is no room for \"{}\": \"{}\" is in its place", name, frame_.info(*other).name));
+        fmt::format(R"(there is no room for "{}": "{}" is in its place)", name, frame_.info(*other).name));
 
   // A vehicle's and a prop's origin is on the ground, a walker's at its centre.
   const Vec3 box_centre{0, 0, blueprint.kind == ActorKind::walker ? 0 : half_size.z};

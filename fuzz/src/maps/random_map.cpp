@@ -49,7 +49,7 @@ class MapWriter {
 
   std::string write() {
     constexpr double far_away = 5e6;  // As UTM coordinates are.
-    root_ = add(document_, "OpenDRIVE");
+    root_ = add(document_.root(), "OpenDRIVE");
     add(root_, "header", {{"revMajor", 1}, {"revMinor", 7}});
     const double reach = random_.below(8) == 0 ? far_away : 100;
     const Placement origin{{random_.uniform(-reach, reach), random_.uniform(-reach, reach)},

@@ -15,8 +15,8 @@ constexpr std::size_t most_bytes_tried = 200'000'000;
 
 class Shrinker {
  public:
-  Shrinker(const std::string& xml, Grain grain, const std::function<bool(const std::string&)>& fails)
-      : best_(xml), grain_(grain), fails_(fails) {}
+  Shrinker(std::string xml, Grain grain, const std::function<bool(const std::string&)>& fails)
+      : best_(std::move(xml)), grain_(grain), fails_(fails) {}
 
   std::string run() {
     if (!document_.load_buffer(best_.data(), best_.size())) return best_;

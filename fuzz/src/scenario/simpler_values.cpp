@@ -11,7 +11,11 @@ namespace {
 std::vector<double> grids_of(const Axis& axis) {
   if (axis.is_list()) return {1};
   std::vector<double> grids;
-  for (double power = 1e9; power > axis.span() / 1e7 && power > 1e-15; power /= 10) {
+  constexpr int decades = 24;
+  double power = 1e10;
+  for (int i = 0; i < decades; ++i) {
+    power /= 10;
+    if (power <= axis.span() / 1e7) break;
     for (const double grid : {power, power / 2}) {
       if (grid <= axis.span() / 2) grids.push_back(grid);
     }

@@ -61,8 +61,7 @@ Point Survey::corner(std::size_t number) {
 Point Survey::filling(std::size_t number) {
   Point point{.seed = space_.draw_seed(random_)};
   for (std::size_t i = 0; i < bases_.size(); ++i) {
-    point.values.push_back(
-        space_.axes[i].at(std::fmod(starts_[i] + mirrored(number, bases_[i]), 1)));
+    point.values.push_back(space_.axes[i].at(std::fmod(starts_[i] + mirrored(number, bases_[i]), 1)));
   }
   return point;
 }

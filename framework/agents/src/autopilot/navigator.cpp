@@ -55,21 +55,18 @@ void Navigator::read_legs(const Route& route, const Network& network) {
   const RouteLeg* before = nullptr;
   for (const RouteLeg& leg : route.legs) {
     const Track& track = *network.track_of(leg.lane);
-    if (!before) {
-      stages_.push_back({&track, track.length});
-    } else if (const Lane& last = network.map().lane(before->lane);
-               std::ranges::count(last.successors, leg.lane) == 0) {
+    const bool changes =
+        before && std::ranges::count(network.map().lane(before->lane).successors, leg.lane) == 0;
+    if (changes) {
       const double from = network.locate({before->lane, before->to_s}).at;
       const Track& left = *stages_.back().track;
       const double to = left.nearest(track.point(network.locate({leg.lane, leg.from_s}).at));
       stages_.back().window = Span{from, std::max(from, to)};
-      stages_.push_back({&track, track.length});
-    } else if (leg.lane == track.lanes.front()) {
-      stages_.push_back({&track, track.length});
     }
+    if (!before || changes || leg.lane == track.lanes.front()) stages_.push_back({&track, track.length});
     before = &leg;
   }
-  stages_.back().leave_by = network.locate({before->lane, before->to_s}).at;
+  stages_.back().leave_by = network.locate({route.legs.back().lane, route.legs.back().to_s}).at;
 }
 
 /// A route names one short stretch for each change. Traffic may call for any other that serves as well.

@@ -9,7 +9,7 @@
 
 namespace roadtest {
 
-struct ProcessAgent::Session {
+struct ProcessAgent::State {
   ActorId vehicle;
   double timeout;
   double speed;
@@ -28,57 +28,57 @@ struct ProcessAgent::Session {
 ProcessAgent::ProcessAgent(World& world, const AgentSeat& seat, const ProcessOptions& options) {
   if (!(options.timeout > 0)) throw InputError("a process agent's timeout must be above 0");
   // NOLINTNEXTLINE(modernize-make-unique): a Program cannot be moved, so it is built in place.
-  session_.reset(new Session{
-      .vehicle = seat.vehicle,
-      .timeout = options.timeout,
-      .speed = options.speed,
-      .planner = RoutePlanner(seat.town, {.budget = seat.budget, .quirks = world.options().quirks}),
-      .guide = {world, seat.vehicle, seat.random},
-      .measurements = {world, seat.vehicle},
-      .observer = process::Observer(seat.vehicle),
-      .program = {options.command, options.folder}});
+  state_.reset(
+      new State{.vehicle = seat.vehicle,
+                .timeout = options.timeout,
+                .speed = options.speed,
+                .planner = RoutePlanner(seat.town, {.budget = seat.budget, .quirks = world.options().quirks}),
+                .guide = {world, seat.vehicle, seat.random},
+                .measurements = {world, seat.vehicle},
+                .observer = process::Observer(seat.vehicle),
+                .program = {options.command, options.folder}});
 }
 
 ProcessAgent::~ProcessAgent() = default;
 
 Control ProcessAgent::run_step(World& world) {
-  Session& session = *session_;
-  session.guide.update(world);
-  session.measurements.update(world);
+  State& state = *state_;
+  state.guide.update(world);
+  state.measurements.update(world);
   if (done()) return {.brake = 1};
 
   try {
-    const auto seen = session.observer.line(world, session.guide, session.measurements, session.speed);
-    return process::read_control(session.program.ask(seen, session.timeout));
+    const auto seen = state.observer.line(world, state.guide, state.measurements, state.speed);
+    return process::read_control(state.program.ask(seen, state.timeout));
   } catch (const AgentFailure& failure) {
     const Frame& frame = world.frame();
-    const std::string errors = process::printable(session.program.abort());
+    const std::string errors = process::printable(state.program.abort());
     throw AgentFailure(fmt::format("at tick {} ({:.2f} s), the program that drives {} {}{}{}", frame.tick,
-                                   frame.time, frame.info(session.vehicle).name, failure.what(),
+                                   frame.time, frame.info(state.vehicle).name, failure.what(),
                                    errors.empty() ? "" : "\nits standard error ended with:\n", errors));
   }
 }
 
 void ProcessAgent::set_destination(World& world, Waypoint goal) {
-  Plan plan = plan_to(world, session_->vehicle, session_->planner, goal);
-  session_->goal = goal;
-  session_->follow(world.map(), std::move(plan));
+  Plan plan = plan_to(world, state_->vehicle, state_->planner, goal);
+  state_->goal = goal;
+  state_->follow(world.map(), std::move(plan));
 }
 
 void ProcessAgent::set_route(World& world, const Route& route) {
-  session_->goal = route.to;
-  session_->follow(world.map(), route.points);
+  state_->goal = route.to;
+  state_->follow(world.map(), route.points);
 }
 
-void ProcessAgent::set_speed(double speed) { session_->speed = speed; }
+void ProcessAgent::set_speed(double speed) { state_->speed = speed; }
 
 void ProcessAgent::change_lane(World& world, const LaneChange& change) {
-  Session& session = *session_;
-  Plan plan = plan_lane_change(world, session.vehicle, change, RoutePlannerOptions().resolution);
-  if (session.goal) plan = plan_to(world, session.vehicle, session.planner, *session.goal, std::move(plan));
-  session.follow(world.map(), std::move(plan));
+  State& state = *state_;
+  Plan plan = plan_lane_change(world, state.vehicle, change, RoutePlannerOptions().resolution);
+  if (state.goal) plan = plan_to(world, state.vehicle, state.planner, *state.goal, std::move(plan));
+  state.follow(world.map(), std::move(plan));
 }
 
-bool ProcessAgent::done() const { return session_->guide.done(); }
+bool ProcessAgent::done() const { return state_->guide.done(); }
 
 }  // namespace roadtest

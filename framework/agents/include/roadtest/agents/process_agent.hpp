@@ -40,9 +40,9 @@ class ProcessAgent : public Agent {
   bool done() const override;
 
  private:
-  struct Session;
+  struct State;
 
-  std::unique_ptr<Session> session_;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace roadtest

@@ -140,7 +140,7 @@ class BestFirstSearch {
   bool expand(Space& space, std::uint32_t index) {
     if (report_.expanded == budget_.expansions) return run_out_of(SearchLimit::expansions);
     ++report_.expanded;
-    const Visit from = records_[index];  // A copy, as the records may move.
+    const Visit from = static_cast<const Visit&>(records_[index]);  // A copy, as the records may move.
     for (const auto& edge : space.edges(from)) {
       if (report_.examined == budget_.edges) return run_out_of(SearchLimit::edges);
       ++report_.examined;

@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "roadtest/geometry/units.hpp"
 #include "roadtest/trace/trace.hpp"
 
 namespace roadtest {
@@ -37,7 +38,7 @@ class TraceSampler {
   std::function<void(const Frame&)> on_frame_;
   double time_ = 0;
   std::vector<ActorState> before_;
-  double before_time_;
+  double before_time_ = -infinity;
   const Frame* after_;
 };
 

@@ -1,6 +1,7 @@
 #include "mesh_search.hpp"
 
 #include <cmath>
+#include <utility>
 
 #include <fmt/format.h>
 

@@ -64,7 +64,7 @@ LineWatch::LineWatch(const Map& map, SignalKind kind, Probe probe) : map_(&map),
   for (const SignalLine& line : map.signal_lines()) {
     if (map.signal(line.signal).kind != kind) continue;
     lines_.push_back(&line);
-    reaches_.push_back(extended(map, line));
+    reaches_.push_back(kind == SignalKind::speed_limit ? line.across : extended(map, line));
     bounds.emplace_back().include(reaches_.back().from);
     bounds.back().include(reaches_.back().to);
   }

@@ -47,6 +47,9 @@ double bending_of(const Route& route) {
 bool suits(const Route& route, const Definition& task, double wanted_length) {
   constexpr double near_enough = 0.9;
   if (route.report.status != SearchStatus::success) return false;
+  // A lap that ends where it began would be won by standing still.
+  if (distance(route.points.front().pose.position, route.points.back().pose.position) < 2 * clear_of_ends)
+    return false;
   const auto turns = std::ssize(route.turns) - std::ranges::count(route.turns, RoadOption::straight);
   return turns == task.turns.value_or(turns) && length(route) >= near_enough * wanted_length &&
          bending_of(route) <= task.most_bending;

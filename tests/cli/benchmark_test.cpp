@@ -191,7 +191,7 @@ TEST_F(Routes, ABrokenFileIsRefusedWithItsPlace) {
   const std::map<std::string, std::string> causes{
       {"", "holds no <route>"},
       {"<route", "routes.xml:2:"},
-      {R"(<route town="Long"/>)", "routes.xml:2:1: <route> has no id"},
+      {R"(<route town="Long"/>)", "routes.xml:2:1: route Long/: <route> has no id"},
       {R"(<route id="1" town="Long"/>)", "at least two key points"},
       {R"(<route id="1" town="Long"><waypoint x="1,5" y="0" z="0"/></route>)", "x=\"1,5\" is not a number"},
       {first_format("1", "Long") + first_format("1", "Long"), "already a route Long/1"}};

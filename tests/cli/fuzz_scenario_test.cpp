@@ -150,7 +150,7 @@ expect: [eventually: {value: not present(van), within: 1 s}])",
 }
 
 TEST_F(FuzzScenario, SavesASmallScenarioThatFails) {
-  const Ran ran = command(folder.write("late.yaml", late_child), {"--runs", "32"});
+  const Ran ran = command(folder.write("late.yaml", late_child), {"--runs", "200"});
   EXPECT_EQ(ran.status, 1);
   const fs::path saved = out / "late.no_collision.yaml";
   EXPECT_THAT(ran.out, HasSubstr("roadtest run " + saved.string()));

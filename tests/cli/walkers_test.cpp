@@ -62,5 +62,22 @@ TEST(Walkers, AGoalThatCannotBeReachedFailsAndSaysWhy) {
   EXPECT_THAT(ran.out, HasSubstr("unreachable"));
 }
 
+using ReferenceWalkers = NeedsReferenceData;
+
+TEST_F(ReferenceWalkers, AJaywalkerStepsOntoTheRoadWhereThatCostsLeast) {
+  const TempDir folder;
+  const Ran ran = roadtest({"run", "--map-path", reference_dir() / "maps/carla", folder.write("ann.yaml", R"(
+map: Town03
+duration: 1 s
+actors:
+  ann:
+    blueprint: walker.pedestrian.0020
+    at: {x: 11.7317, y: -27.8891, z: 0}
+    agent: {type: walker, cross: anywhere, to: {x: 2.4823, y: -17.2947, z: 0}}
+expect: [route_optimal: ann]
+)")});
+  EXPECT_EQ(ran.status, 0) << ran.out;
+}
+
 }  // namespace
 }  // namespace roadtest::test

@@ -91,7 +91,7 @@ class CsvReader final : public TraceReader {
   void use_map(const Map& /*map*/) override {}
 
   const Frame* next() override {
-    return motion_.next([this](Draft& draft) { return read(draft); });
+    return motion_.next([this](FrameDraft& draft) { return read(draft); });
   }
 
  private:
@@ -208,7 +208,7 @@ class CsvReader final : public TraceReader {
          [&](const Attendance& /*actor*/, bool is_vehicle) { return is_vehicle && some_control_; });
   }
 
-  bool read(Draft& draft) {
+  bool read(FrameDraft& draft) {
     if (!pending_) return false;
     Frame& frame = draft.frame;
     draft.step = draft.vehicle_step = pending_->time - frame.time;
@@ -219,7 +219,7 @@ class CsvReader final : public TraceReader {
     return true;
   }
 
-  void add_row(Draft& draft, const csv::Row& row) {
+  void add_row(FrameDraft& draft, const csv::Row& row) {
     if (row.actor >= ids_.size()) throw InputError(at_line(row.line), "the file changed while it was read");
     std::optional<ActorId>& id = ids_[row.actor];
     if (!id) {

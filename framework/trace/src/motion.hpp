@@ -16,10 +16,10 @@ struct Given {
 };
 
 /// A Frame as a file has it.
-struct Draft {
+struct FrameDraft {
   Frame frame;
   std::vector<Given> given;  ///< By ActorId.
-  double step = 0;           ///< The seconds from the poses of the Draft before to these.
+  double step = 0;           ///< The seconds from the poses of the FrameDraft before to these.
   double vehicle_step = 0;   ///< The same for vehicles, whose poses may be late.
 };
 
@@ -27,7 +27,7 @@ struct Draft {
 /// to a pose, or for a newcomer from the step after it, so the Drafts are read one ahead.
 class MotionEstimator {
  public:
-  /// `read` updates a Draft in place, and returns false at the end.
+  /// `read` updates a FrameDraft in place, and returns false at the end.
   template <class Read>
   const Frame* next(const Read& read) {
     if (!has_ahead_) has_ahead_ = read(ahead_);
@@ -55,7 +55,7 @@ class MotionEstimator {
   std::vector<Given> given_;
   double step_ = 0;
   double vehicle_step_ = 0;
-  Draft ahead_;
+  FrameDraft ahead_;
   std::optional<bool> has_ahead_;  ///< Nothing before the first read.
 };
 

@@ -90,7 +90,7 @@ class RecordingReader final : public Recording {
   }
 
   const Frame* next() override {
-    return motion_.next([this](Draft& draft) { return read(draft); });
+    return motion_.next([this](FrameDraft& draft) { return read(draft); });
   }
 
  private:
@@ -121,7 +121,7 @@ class RecordingReader final : public Recording {
     if (looked_up) warn("the recording lacks the sizes of actors, so those of their blueprints are used");
   }
 
-  bool read(Draft& draft) {
+  bool read(FrameDraft& draft) {
     if (!file_.read(records_)) return false;
     advance_clock(draft);
     add_and_remove(draft);
@@ -131,7 +131,7 @@ class RecordingReader final : public Recording {
     return true;
   }
 
-  void advance_clock(Draft& draft) {
+  void advance_clock(FrameDraft& draft) {
     const double step = ticks_ == 0 ? 0 : records_.time - draft.frame.time;
     draft.vehicle_step = facts().late_poses ? draft.step : step;
     draft.step = step;
@@ -151,7 +151,7 @@ class RecordingReader final : public Recording {
     state.present = actor.exists && pose.position.z > lowest_road_;
   }
 
-  void add_and_remove(Draft& draft) {
+  void add_and_remove(FrameDraft& draft) {
     Frame& frame = draft.frame;
     for (const RecordedActor& added : records_.added) {
       const auto found = members_.find(added.id);
@@ -170,7 +170,7 @@ class RecordingReader final : public Recording {
     }
   }
 
-  void move_actors(Draft& draft) {
+  void move_actors(FrameDraft& draft) {
     draft.given.assign(draft.frame.cast.size(), {});
     for (const auto& [id, pose] : records_.poses) {
       if (const Member* actor = member(id)) place(draft.frame, *actor, pose);

@@ -1,6 +1,8 @@
 #include "mesh_search.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <limits>
 #include <utility>
 
 #include <fmt/format.h>
@@ -38,6 +40,44 @@ struct MeshSpace {
     return enter(portal.to, entry, from.cost + step);
   }
 };
+
+/// A node is a way into a polygon, so the search keeps them all. It looks only for paths under `bound`.
+struct EntrySpace {
+  static constexpr int polygon_bits = 32;
+
+  const MeshSpace& polygons;
+  double bound;
+
+  static MeshVisit plain(MeshVisit visit) {
+    visit.node &= (std::int64_t{1} << polygon_bits) - 1;
+    return visit;
+  }
+
+  bool is_goal(const MeshVisit& visit) const { return polygons.is_goal(plain(visit)); }
+  std::span<const Portal> edges(const MeshVisit& visit) const { return polygons.edges(plain(visit)); }
+
+  std::optional<MeshVisit> follow(const MeshVisit& from, const Portal& portal) const {
+    if (from.node >> polygon_bits == portal.to + std::int64_t{1}) return std::nullopt;
+    std::optional<MeshVisit> next = polygons.follow(plain(from), portal);
+    if (!next || next->cost + next->estimate >= bound) return std::nullopt;
+    next->node |= (plain(from).node + 1) << polygon_bits;
+    return next;
+  }
+};
+
+/// With one way into each polygon, A* can step onto a road at a poor place and pay dearly for it. This finds
+/// a clearly cheaper path if there is one.
+void improve(std::vector<MeshVisit>& path, const MeshSpace& space, BestFirstSearch<double, Vec3>& search) {
+  constexpr double clearly = 1.08;
+  constexpr std::int64_t endless = std::numeric_limits<std::int64_t>::max();
+  const auto is_road = [&](const MeshVisit& visit) { return space.polygon_of(visit).area == Area::road; };
+  if (std::ranges::none_of(path, is_road)) return;
+  const SearchReport report = search.run(EntrySpace{space, path.back().cost / clearly}, path.front(),
+                                         {endless, endless, endless, endless, endless});
+  if (report.status != SearchStatus::success) return;
+  path = search.path();
+  std::ranges::transform(path, path.begin(), EntrySpace::plain);
+}
 
 void check_cost(std::string_view area, double cost) {
   if (std::isfinite(cost) && cost >= 1) return;
@@ -77,7 +117,9 @@ FoundWalk MeshSearch::find(const NavMesh& mesh, const NavPoint& from, const NavP
   FoundWalk found{.walk = {.from = from.position, .to = to.position, .crossing = options.crossing}};
   Walk& walk = found.walk;
   walk.report = search_.run(space, space.enter(from.polygon, from.position, 0), options.budget);
-  for (const MeshVisit& visit : search_.path(PartialPath::least_estimate)) {
+  std::vector<MeshVisit> path = search_.path(PartialPath::least_estimate);
+  if (walk.report.status == SearchStatus::success) improve(path, space, search_);
+  for (const MeshVisit& visit : path) {
     walk.polygons.push_back(static_cast<std::uint32_t>(visit.node));
     walk.cost = visit.cost;
   }

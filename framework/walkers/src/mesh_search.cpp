@@ -65,13 +65,14 @@ struct EntrySpace {
   }
 };
 
-/// With one way into each polygon, A* can step onto a road at a poor place and pay dearly for it. This finds
-/// a clearly cheaper path if there is one.
+/// With one way into each polygon, A* can go a few metres out of its way, which tells on a short walk and on
+/// a road. This finds a clearly cheaper path if there is one.
 void improve(std::vector<MeshVisit>& path, const MeshSpace& space, BestFirstSearch<double, Vec3>& search) {
   constexpr double clearly = 1.08;
+  constexpr double short_walk = 100;
   constexpr std::int64_t endless = std::numeric_limits<std::int64_t>::max();
   const auto is_road = [&](const MeshVisit& visit) { return space.polygon_of(visit).area == Area::road; };
-  if (std::ranges::none_of(path, is_road)) return;
+  if (path.back().cost > short_walk && std::ranges::none_of(path, is_road)) return;
   const SearchReport report = search.run(EntrySpace{space, path.back().cost / clearly}, path.front(),
                                          {endless, endless, endless, endless, endless});
   if (report.status != SearchStatus::success) return;

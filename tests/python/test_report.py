@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+
 from support import command, write
 
 MARKUP = "<img src=x onerror=alert(1)></script>"

@@ -3,6 +3,7 @@ import json
 import pytest
 import yaml
 from jsonschema.validators import validator_for
+
 from support import CHECKOUT, command
 
 

@@ -80,7 +80,7 @@ class Cluster:
     def _connect(self, address: str | distributed.LocalCluster) -> distributed.Client:
         try:
             if isinstance(address, str):  # A Client would wait for an address that can never answer.
-                distributed.comm.resolve_address(address)
+                distributed.comm.addressing.resolve_address(address)
             client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
             self._owned.close()

@@ -86,8 +86,9 @@ def main(channel: Connection) -> None:
 
 
 if __name__ == "__main__":
+    runner = Connection(int(sys.argv[1]))
     try:
         with contextlib.suppress(EOFError, ConnectionError):
-            main(Connection(int(sys.argv[1])))
+            main(runner)
     finally:
         signal.signal(signal.SIGIO, signal.SIG_IGN)

@@ -1,6 +1,7 @@
 """`pip install .` into a clean virtual environment outside the checkout."""
 
 import os
+import re
 import subprocess
 import venv
 from collections.abc import Callable
@@ -19,10 +20,11 @@ def build_options() -> list[str]:
     """The compiler then gets the commands that it got in the tree under test, so ccache has the answers."""
     tree = Path(roadtest.__file__).parents[2]
     cache = tree / "CMakeCache.txt"
-    werror = cache.exists() and "ROADTEST_WERROR:BOOL=ON" in cache.read_text()
+    text = cache.read_text() if cache.exists() else ""
+    shared = re.findall(r"^(ROADTEST_WERROR|CMAKE_CXX_COMPILER):\w+=(.*)$", text, re.MULTILINE)
     return [
         f"-Cbuild-dir={CHECKOUT}/build-wheel",
-        f"-Ccmake.define.ROADTEST_WERROR={werror}",
+        *(f"-Ccmake.define.{name}={value}" for name, value in shared),
         f"-Ccmake.define.pybind11_DIR={pybind11.get_cmake_dir()}",
     ]
 

@@ -168,6 +168,28 @@ TEST(ProcessAgent, MeasuresWrongSurfacesAndImpacts) {
   EXPECT_NEAR(crashed["collisions"]["other"], 1696 * 10, 1696 * 3);
 }
 
+TEST(ProcessAgent, SeesNumbersToSixDecimals) {
+  const std::vector<std::pair<double, std::string>> cases{
+      {0, "0"},        {-1e-9, "0"},      {4e-6, "0.000004"},   {-0.25, "-0.25"},
+      {10, "10"},      {9.9999996, "10"}, {100.001, "100.001"}, {-12.3456784, "-12.345678"},
+      {1e20, "1e+20"}, {infinity, "null"}};
+  for (const auto& [value, text] : cases) {
+    const TempDir folder;
+    ProcessOptions options = script("tee seen | while read -r line; do " + idle + "; done", folder.path());
+    options.speed = value;
+    state_after(0.05, options);
+    std::string line;
+    std::getline(std::ifstream(folder.path() / "seen"), line);
+    EXPECT_NE(line.find(R"("target_speed":)" + text + ","), std::string::npos) << line;
+  }
+}
+
+TEST(ProcessAgent, AQuickProgramMayFillStandardErrorManyTimesOver) {
+  const std::string chatter = "echo " + std::string(1000, 'x') + " >&2; ";
+  const auto options = script("while read -r line; do " + chatter + idle + "; done");
+  EXPECT_EQ(state_after(50, options).control, Control{});
+}
+
 TEST(ProcessAgent, TakesAnswersAsProgramsReallyWriteThem) {
   const Control expected{.throttle = 1, .steer = -0.5, .hand_brake = true, .reverse = true};
   const std::string answer =

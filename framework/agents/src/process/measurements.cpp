@@ -4,6 +4,17 @@
 #include <variant>
 
 namespace roadtest::process {
+namespace {
+
+/// Whether nothing of another kind fits between two points of these lanes that are a car's width apart.
+bool are_one_surface(const Map& map, LaneId a, LaneId b) {
+  const auto is_junction_way = [&](LaneId id) {
+    return map.lane(id).junction && driving_lanes.contains(map.lane(id).type);
+  };
+  return a == b || (is_junction_way(a) && is_junction_way(b));
+}
+
+}  // namespace
 
 void Measurements::update(const World& world) {
   const Frame& frame = world.frame();
@@ -43,14 +54,25 @@ Measurements::Shares Measurements::shares(const World& world) const {
 
   int oncoming = 0;
   int sidewalk = 0;
+  const auto count = [&](const std::optional<LanePosition>& under, int cells) {
+    if (under && is_oncoming(*under)) oncoming += cells;
+    if (under && map.lane(under->waypoint.lane).type == LaneType::sidewalk) sidewalk += cells;
+  };
   for (int row = 0; row < rows; ++row) {
-    for (int column = 0; column < columns; ++column) {
+    const auto under = [&](int column) {
       const Vec2 cell{box.half_size.x * ((2.0 * row + 1) / rows - 1),
                       box.half_size.y * ((2.0 * column + 1) / columns - 1)};
-      const auto under = map.lane_under(with_z(box.centre.xy() + rotated(cell, box.forward), own.centre.z));
-      if (under && is_oncoming(*under)) ++oncoming;
-      if (under && map.lane(under->waypoint.lane).type == LaneType::sidewalk) ++sidewalk;
+      return map.lane_under(with_z(box.centre.xy() + rotated(cell, box.forward), own.centre.z));
+    };
+    const auto left = under(0);
+    const auto right = under(columns - 1);
+    if (left && right && are_one_surface(map, left->waypoint.lane, right->waypoint.lane)) {
+      count(left, columns);
+      continue;
     }
+    count(left, 1);
+    count(right, 1);
+    for (int column = 1; column < columns - 1; ++column) count(under(column), 1);
   }
   constexpr double cells = rows * columns;
   return {.opposite_lane = oncoming / cells, .sidewalk = sidewalk / cells};

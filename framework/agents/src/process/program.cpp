@@ -5,6 +5,7 @@
 #include <csignal>
 #include <iostream>
 #include <system_error>
+#include <thread>
 #include <vector>
 
 #include <fcntl.h>
@@ -178,6 +179,7 @@ void Program::pump(std::string_view& unsent, std::chrono::milliseconds patience)
   if (!unsent.empty()) {
     const ssize_t count = write(input_.number(), unsent.data(), unsent.size());
     if (count > 0) unsent.remove_prefix(count);
+    if (unsent.empty() && watch_output()) return;
   }
   std::array<pollfd, 3> pipes{{{output_.number(), POLLIN, 0},
                                {errors_.number(), POLLIN, 0},
@@ -185,6 +187,23 @@ void Program::pump(std::string_view& unsent, std::chrono::milliseconds patience)
   if (poll(pipes.data(), pipes.size(), static_cast<int>(patience.count())) <= 0) return;
   if (pipes[0].revents != 0) read_into(received_, output_);
   if (pipes[1].revents != 0) read_errors();
+}
+
+/// Going to sleep and being woken takes as long as a quick program does to answer. Watching does not pay for
+/// a slow one, nor on a busy machine, so each miss is followed by a rest that keeps the waste to a twentieth.
+bool Program::watch_output() {
+  constexpr auto longest_watch = 300us;
+  constexpr int rest_per_waste = 20;
+  const auto start = Clock::now();
+  if (start < rest_until_) return false;
+  for (auto now = start;; now = Clock::now()) {
+    if (now - start > longest_watch) {
+      rest_until_ = now + rest_per_waste * (now - start);
+      return false;
+    }
+    if (read_into(received_, output_)) return true;
+    std::this_thread::yield();
+  }
 }
 
 bool Program::read_errors() {

@@ -56,6 +56,8 @@ class Program {
 
   /// Waits briefly for any pipe to be ready, and then moves what bytes it can.
   void pump(std::string_view& unsent, std::chrono::milliseconds patience);
+  /// Reads its output if some comes within a moment, without going to sleep. Returns whether any did.
+  bool watch_output();
   bool read_errors();
   /// How it ended, if it has. It stays a zombie, so that its id cannot pass to another process.
   std::optional<std::string> ending() const;
@@ -69,6 +71,7 @@ class Program {
   Descriptor lifeline_;
   std::string received_;
   std::string last_errors_;
+  Clock::time_point rest_until_;  ///< Of `watch_output`.
 };
 
 }  // namespace roadtest::process

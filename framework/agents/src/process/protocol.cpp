@@ -123,17 +123,25 @@ void Observer::write_body(const Frame& frame, ActorId actor) {
   write(R"(,"width":)", 2 * frame.info(actor).half_size.y);
 }
 
-/// To six decimals, as most parsers take far longer over all 17 digits. What is not finite becomes null.
+/// To six decimals, which as a count of millionths is several times quicker to write than a double's digits.
+/// What is not finite becomes null.
 void Observer::write(std::string_view before, double value) {
-  constexpr double scale = 1e6;
-  const double rounded = std::round(value * scale) / scale + 0.0;
+  constexpr int million = 1'000'000;
+  constexpr double largest_count = 1e12;
   text_ += before;
-  if (!std::isfinite(rounded)) {
-    text_ += "null";
+  if (!(std::abs(value) < largest_count)) {
+    text_ += std::isfinite(value) ? fmt::to_string(value) : "null";
     return;
   }
-  std::array<char, 32> digits;
-  text_.append(digits.data(), std::to_chars(digits.begin(), digits.end(), rounded).ptr);
+  const auto millionths = static_cast<std::int64_t>(std::abs(value) * million + 0.5);
+  std::array<char, 24> digits{'-'};
+  char* const point =
+      std::to_chars(&digits[value < 0 && millionths != 0 ? 1 : 0], digits.end(), millionths / million).ptr;
+  // A leading 1 keeps the fraction's zeros, and the point then takes its place.
+  char* end = std::to_chars(point, digits.end(), million + millionths % million).ptr;
+  while (end[-1] == '0') --end;
+  *point = '.';
+  text_.append(digits.data(), end == point + 1 ? point : end);
 }
 
 Control read_control(std::string_view line) {

@@ -89,6 +89,36 @@ TEST(Lights, AHeldLightLeavesItsCycle) {
       throws_saying("not a traffic light", [&] { World(sign).hold_light(only_signal, LightState::red); }));
 }
 
+TEST(Lights, ALightThatIsGivenBackShowsWhereItsCycleHasGot) {
+  World world(lone_light());
+  world.hold_light(only_signal, LightState::red);
+  run_for(world, 11);
+  world.hold_light(only_signal, std::nullopt);
+  EXPECT_EQ(world.frame().light(only_signal), LightState::yellow);
+  world.restart_cycle(only_signal);
+  EXPECT_EQ(world.frame().light(only_signal), LightState::green);
+  EXPECT_EQ(ticks_until_change(world, only_signal), 201);
+}
+
+TEST(Lights, FrozenLightsGoOnFromWhereTheyStopped) {
+  World world(lone_light());
+  run_for(world, 4);
+  world.freeze_lights(true);
+  run_for(world, 30);
+  EXPECT_EQ(world.time_to_change(only_signal), infinity);
+  EXPECT_DOUBLE_EQ(world.time_in_stage(only_signal), 4);
+  world.freeze_lights(false);
+  EXPECT_EQ(ticks_until_change(world, only_signal), 121);
+}
+
+TEST(Lights, NewTimesApplyToThePresentStage) {
+  World world(lone_light());
+  run_for(world, 4);
+  world.set_light_times(only_signal, {.green = 2, .yellow = 1, .red = 0});
+  for (const int ticks : {1, 21, 1, 41}) EXPECT_EQ(ticks_until_change(world, only_signal), ticks);
+  EXPECT_TRUE(throws_saying("0 s or more", [&] { world.set_light_times(only_signal, {.green = -1}); }));
+}
+
 TEST(Triggers, AVehicleTakesALightsStateWhileItsBoxMeetsTheTrigger) {
   const Trigger trigger = trigger_of(lone_light(), lone_light().signal_lines().front());
   EXPECT_NEAR(distance(trigger.box.centre, {97, 2, 0}), 0, 1e-9);

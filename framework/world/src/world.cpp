@@ -72,6 +72,7 @@ World::~World() = default;
 
 void World::tick() {
   start_frame();
+  if (!lights_frozen_) ++light_clock_;
   switch_lights();
   drive_vehicles();
   move_bodies();

@@ -74,10 +74,25 @@ struct World::Contact {
   double depth = 0;
 };
 
-/// One light's part in its group's cycle, in ticks.
+/// The lights of one junction, which take turns. Ticks are those of the lights' own clock.
+struct World::LightCycle {
+  struct Turn {
+    std::vector<SignalId> lights;
+    LightTimes times;
+  };
+
+  std::vector<Turn> turns;
+  std::size_t stage = 0;  ///< Each turn has three: green, yellow and red.
+  std::int64_t since = 0;
+
+  /// Stages count on round the cycle.
+  std::int64_t ticks_of(std::size_t of_stage, double step) const;
+};
+
 struct World::Light {
-  std::int64_t period = 0;  ///< 0 for a light that is held, and for any other signal.
-  std::int64_t green_from = 0;
+  std::optional<std::size_t> cycle;  ///< Nothing for a signal that is not a light.
+  std::size_t turn = 0;
+  bool held = false;
   std::int64_t next_change = 0;
 };
 

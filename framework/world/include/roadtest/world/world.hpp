@@ -26,6 +26,13 @@ struct WalkerControl {
   double speed = 0;
 };
 
+/// One light's turn, in seconds. `red` is the pause before the next turn; it stays red through the others'.
+struct LightTimes {
+  double green = 10;
+  double yellow = 3;
+  double red = 2;
+};
+
 /// Where a vehicle meets a light, a stop sign or a yield sign, on one lane.
 struct Trigger {
   SignalId signal{};
@@ -70,9 +77,18 @@ class World {
   /// place of its own physics, and it stays there until it is moved or given a control.
   void move(ActorId actor, const Pose& pose, Vec3 velocity);
 
-  /// Takes a light out of its cycle and holds it in this state.
-  void hold_light(SignalId light, LightState state);
-  /// Seconds until a light next changes; infinity for one that is held.
+  /// Holds a light in this state, while its junction's cycle runs on. `std::nullopt` gives it back.
+  void hold_light(SignalId light, std::optional<LightState> state);
+  /// Stops the clock of every cycle, or lets it run on from where it stopped.
+  void freeze_lights(bool frozen) { lights_frozen_ = frozen; }
+  /// Begins the cycle of this light's junction again.
+  void restart_cycle(SignalId light);
+  /// The lights that switch together share their times. New ones apply to the present stage too.
+  LightTimes light_times(SignalId light) const;
+  void set_light_times(SignalId light, const LightTimes& times);
+  /// Seconds of the present stage of its turn; 0 during another's turn.
+  double time_in_stage(SignalId light) const;
+  /// Seconds until a light next changes; infinity for one that is held or frozen.
   double time_to_change(SignalId light) const;
 
   /// Turns on a vehicle's lane-invasion sensor. Collisions are always reported.
@@ -108,6 +124,7 @@ class World {
   struct Fixtures;
   struct InvasionSensor;
   struct Light;
+  struct LightCycle;
 
   void start_frame();
   void switch_lights();
@@ -121,6 +138,8 @@ class World {
 
   ActorId add(ActorInfo info, const ActorState& state, std::shared_ptr<const VehicleModel> model);
   void plan_lights();
+  void show(const LightCycle& cycle);
+  std::size_t cycle_of(SignalId light) const;
   void roll(ActorId vehicle);
   void walk(ActorId walker);
   void place(ActorId actor);
@@ -141,8 +160,11 @@ class World {
   std::shared_ptr<const Fixtures> fixtures_;
   Frame frame_;
   std::vector<Event> reported_;
-  std::vector<Light> lights_;     ///< By SignalId.
-  std::int64_t next_switch_ = 0;  ///< The tick at which some light next changes.
+  std::vector<Light> lights_;  ///< By SignalId.
+  std::vector<LightCycle> cycles_;
+  std::int64_t light_clock_ = 0;  ///< The ticks for which the lights were not frozen.
+  std::int64_t next_switch_ = 0;  ///< When, by that clock, some light next changes.
+  bool lights_frozen_ = false;
   std::vector<InvasionSensor> invasion_sensors_;
   PointGrid neighbours_;
   double largest_radius_ = 0;  ///< Of any body so far.

@@ -65,14 +65,19 @@ std::size_t spawn(Server& server, std::string name, const std::string& blueprint
   return index_of(server.world.spawn(std::move(name), find_blueprint(blueprint), pose_of(at)));
 }
 
+void resume_physics(Server& server, ActorId actor) {
+  World& world = server.world;
+  if (world.frame().info(actor).kind == ActorKind::vehicle && !server.without_physics.contains(actor))
+    world.apply_control(actor, world.drive(actor).control);
+}
+
 void teleport(Server& server, std::size_t index, const Placement& at) {
   const ActorId actor = present(server, index);
   World& world = server.world;
   const Pose pose = pose_of(at);
   if (!is_finite(pose.position) || !std::isfinite(pose.yaw)) throw InputError("a transform must be finite");
   world.move(actor, {pose.position, wrapped(pose.yaw)}, world.frame().state(actor).velocity);
-  if (world.frame().info(actor).kind == ActorKind::vehicle)
-    world.apply_control(actor, world.drive(actor).control);
+  resume_physics(server, actor);
 }
 
 void hold_speed(Server& server, std::size_t index, std::optional<double> speed) {
@@ -80,17 +85,70 @@ void hold_speed(Server& server, std::size_t index, std::optional<double> speed) 
   server.world.hold_speed(present(server, index), speed);
 }
 
-void set_autopilot(Server& server, std::size_t index, bool enabled) {
+void control_vehicle(Server& server, std::size_t index, double throttle, double brake, double steer,
+                     bool hand_brake, bool reverse) {
   const ActorId vehicle = present(server, index);
-  if (!enabled) server.autopilots.erase(vehicle);
-  if (!enabled || server.autopilots.contains(vehicle)) return;
+  if (!server.without_physics.contains(vehicle))
+    server.world.apply_control(vehicle, {throttle, brake, steer, hand_brake, reverse});
+}
+
+void simulate_physics(Server& server, std::size_t index, bool enabled) {
+  const ActorId actor = present(server, index);
+  World& world = server.world;
+  if (enabled) {
+    if (server.without_physics.erase(actor) > 0) resume_physics(server, actor);
+  } else if (server.without_physics.insert(actor).second) {
+    world.move(actor, world.frame().state(actor).pose, {});
+  }
+}
+
+/// The fields of `Tuning` in _traffic_manager.py.
+using Tuning = std::tuple<std::optional<double>, double, double, bool, bool, bool, bool, bool>;
+
+/// With no tuning, the autopilot lets go.
+void set_autopilot(Server& server, std::size_t index, const std::optional<Tuning>& tuning) {
+  const ActorId vehicle = present(server, index);
+  if (!tuning) {
+    server.managed.erase(vehicle);
+    return;
+  }
   if (!server.traffic) server.traffic.emplace(server.town.traffic_map());
-  const AgentSeat seat{.town = server.town, .vehicle = vehicle, .random = stream_of(server, vehicle)};
-  server.autopilots[vehicle] = std::make_unique<Autopilot>(server.world, seat, *server.traffic);
+  if (!server.managed.contains(vehicle)) {
+    const AgentSeat seat{.town = server.town, .vehicle = vehicle, .random = stream_of(server, vehicle)};
+    server.managed.emplace(vehicle,
+                           Managed{std::make_unique<Autopilot>(server.world, seat, *server.traffic)});
+  }
+  auto& [autopilot, options, share_of_limit] = server.managed.at(vehicle);
+  std::tie(options.speed, share_of_limit, options.min_gap, options.overtakes, options.ignore_traffic_lights,
+           options.ignore_stop_signs, options.ignore_vehicles, options.ignore_walkers) = *tuning;
+}
+
+/// As in CARLA, nothing happens where there is no such lane.
+void force_lane_change(Server& server, std::size_t index, bool right) {
+  const auto managed = server.managed.find(present(server, index));
+  if (managed == server.managed.end()) return;
+  try {
+    managed->second.autopilot->change_lane(server.world, {right ? Side::right : Side::left});
+  } catch (const InputError&) {
+    return;
+  }
+}
+
+/// Green, yellow and red, and then the time that has passed.
+std::array<double, 4> light_times(const Server& server, std::size_t index) {
+  const auto light = id_at<SignalId>(index);
+  const LightTimes times = server.world.light_times(light);
+  return {times.green, times.yellow, times.red, server.world.time_in_stage(light)};
+}
+
+void hold_light(Server& server, std::size_t light, std::optional<std::size_t> state) {
+  server.world.hold_light(id_at<SignalId>(light),
+                          state ? std::optional(id_at<LightState>(*state)) : std::nullopt);
 }
 
 /// With no speed, it leaves the crowd and stands. With no goal, it keeps the one that it has, or wanders.
-void guide_walker(Server& server, std::size_t index, std::optional<double> speed, std::optional<Point> goal) {
+void guide_walker(Server& server, std::size_t index, std::optional<double> speed, std::optional<Point> goal,
+                  bool jaywalks) {
   const ActorId walker = present(server, index);
   if (!speed) {
     server.crowd.remove(walker);
@@ -98,7 +156,9 @@ void guide_walker(Server& server, std::size_t index, std::optional<double> speed
                                WalkerControl{.direction = server.world.frame().state(walker).forward});
     return;
   }
-  if (!server.crowd.contains(walker)) server.crowd.add(server.world, walker, {}, stream_of(server, walker));
+  const WalkerOptions options{.crossing = jaywalks ? Crossing::anywhere : Crossing::crosswalks};
+  if (!server.crowd.contains(walker))
+    server.crowd.add(server.world, walker, options, stream_of(server, walker));
   server.crowd.set_speed(walker, *speed);
   if (goal) server.crowd.go_to(server.world, walker, vector_of(*goal));
 }
@@ -108,73 +168,20 @@ std::optional<Point> random_place(Server& server) {
   return point ? std::optional(Point{point->position.x, point->position.y, point->position.z}) : std::nullopt;
 }
 
-/// Passes each call on to `AgentProcess` in _agent_process.py.
-class PythonAgent final : public Agent {
- public:
-  PythonAgent(World& world, const AgentSeat& seat, const PythonAgentOptions& options)
-      : server_{dynamic_cast<const Town&>(seat.town), world, options.seed},
-        process_(py::module_::import("roadtest._agent_process")
-                     .attr("AgentProcess")(py::cast(server_, py::return_value_policy::reference),
-                                           server_.town.label(), index_of(seat.vehicle), options.entry,
-                                           options.folder, options.options, options.seed, options.timeout)) {
-    if (options.speed) call("set_speed", *options.speed);
-  }
-
-  Control run_step(World& /*world*/) override {
-    server_.drive();
-    return in_python([&] {
-      const auto [throttle, brake, steer, hand_brake, reverse] =
-          py::cast<std::tuple<double, double, double, bool, bool>>(ask("run_step"));
-      return Control{throttle, brake, steer, hand_brake, reverse};
-    });
-  }
-
-  void set_destination(World& /*world*/, Waypoint goal) override {
-    call("set_destination", std::pair(index_of(goal.lane), goal.s));
-  }
-
-  void set_route(World& /*world*/, const Route& route) override {
-    in_python([&] { ask("set_route", tuple_of(Event{.what = route}, 0)[3]["points"]); });
-  }
-
-  void set_speed(double speed) override { call("set_speed", speed); }
-
-  void change_lane(World& /*world*/, const LaneChange& change) override {
-    call("change_lane", change.side == Side::left ? "left" : "right", change.duration);
-  }
-
-  bool done() const override { return done_; }
-
- private:
-  template <class... Arguments>
-  py::object ask(const char* method, const Arguments&... arguments) {
-    py::object answer = process_.get().attr("call")(method, arguments...);
-    done_ = py::cast<bool>(process_.get().attr("done"));
-    return answer;
-  }
-
-  template <class... Arguments>
-  void call(const char* method, const Arguments&... arguments) {
-    in_python([&] { ask(method, arguments...); });
-  }
-
-  Server server_;
-  Closing process_;
-  bool done_ = false;
-};
-
 }  // namespace
 
 void Server::drive() {
-  std::erase_if(autopilots, [&](const auto& entry) { return !world.frame().state(entry.first).present; });
+  std::erase_if(managed, [&](const auto& entry) { return !world.frame().state(entry.first).present; });
   if (traffic) traffic->update(world);
-  for (const auto& [vehicle, autopilot] : autopilots)
-    world.apply_control(vehicle, autopilot->run_step(world));
+  for (const auto& [vehicle, one] : managed) {
+    if (without_physics.contains(vehicle)) continue;
+    AutopilotOptions options = one.options;
+    options.ignore_speed_limits = options.speed || one.share_of_limit > 1;
+    options.speed = options.speed.value_or(one.share_of_limit * world.speed_limit(vehicle));
+    one.autopilot->set_options(options);
+    world.apply_control(vehicle, one.autopilot->run_step(world));
+  }
   crowd.step(world);
-}
-
-std::unique_ptr<Agent> make_agent(World& world, const AgentSeat& seat, const PythonAgentOptions& options) {
-  return in_python([&] { return std::make_unique<PythonAgent>(world, seat, options); });
 }
 
 void bind_server(py::module_& module) {
@@ -186,15 +193,16 @@ void bind_server(py::module_& module) {
       .def("teleport", teleport)
       .def("hold_speed", hold_speed)
       .def("set_autopilot", set_autopilot)
+      .def("force_lane_change", force_lane_change)
+      .def("control_vehicle", control_vehicle)
+      .def("simulate_physics", simulate_physics)
+      .def("light_times", light_times)
+      .def("hold_light", hold_light)
       .def("guide_walker", guide_walker)
       .def("random_place", random_place)
       .def("destroy", [](Server& server, std::size_t actor) { server.world.destroy(present(server, actor)); })
-      .def("control_vehicle",
-           [](Server& server, std::size_t vehicle, double throttle, double brake, double steer,
-              bool hand_brake, bool reverse) {
-             server.world.apply_control(present(server, vehicle),
-                                        {throttle, brake, steer, hand_brake, reverse});
-           })
+      .def("seed_places",
+           [](Server& server, std::uint64_t seed) { server.places = Random::stream(seed, "navigation"); })
       .def("control_walker",
            [](Server& server, std::size_t walker, double x, double y, double speed) {
              server.world.apply_control(present(server, walker), WalkerControl{{x, y}, speed});
@@ -203,8 +211,11 @@ void bind_server(py::module_& module) {
            [](Server& server, std::size_t vehicle) {
              server.world.watch_lane_invasions(present(server, vehicle));
            })
-      .def("hold_light", [](Server& server, std::size_t light, std::size_t state) {
-        server.world.hold_light(id_at<SignalId>(light), id_at<LightState>(state));
+      .def("freeze_lights", [](Server& server, bool frozen) { server.world.freeze_lights(frozen); })
+      .def("restart_cycle",
+           [](Server& server, std::size_t light) { server.world.restart_cycle(id_at<SignalId>(light)); })
+      .def("set_light_times", [](Server& server, std::size_t light, double green, double yellow, double red) {
+        server.world.set_light_times(id_at<SignalId>(light), {green, yellow, red});
       });
 }
 

@@ -5,8 +5,11 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 from textwrap import dedent
+from typing import Any
 
 import psutil
+
+from roadtest import carla
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 
@@ -58,3 +61,20 @@ def has_ended(pid: int) -> bool:
         return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return True
+
+
+def spawn(world: carla.World, blueprint: str, s: float = 10, lane: int = -1) -> Any:
+    at = world.get_map().get_waypoint_xodr(1, lane, s).transform
+    return world.spawn_actor(world.get_blueprint_library().find(blueprint), at)
+
+
+def attach(parent: carla.Actor, blueprint: str) -> Any:
+    world = parent.get_world()
+    return world.spawn_actor(
+        world.get_blueprint_library().find(blueprint), carla.Transform(), attach_to=parent
+    )
+
+
+def run_for(world: carla.World, seconds: float) -> None:
+    for _ in range(round(seconds / world.get_snapshot().delta_seconds)):
+        world.tick()

@@ -91,6 +91,7 @@ def test_aliasing_and_printing(makers_carla: ModuleType) -> None:
         "LaneMarkingColor",
         "TrafficLightState",
         "LandmarkOrientation",
+        "VehicleLightState",
     ],
 )
 def test_enumerations(makers_carla: ModuleType, name: str) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 import pytest
 
 from roadtest import carla
-from support import write
+from support import attach, run_for, spawn, write
 
 
 @pytest.fixture
@@ -19,23 +19,6 @@ def client() -> carla.Client:
 @pytest.fixture
 def world(client: carla.Client) -> carla.World:
     return client.load_world("{street: {lanes: 2, lights: true}}")
-
-
-def spawn(world: carla.World, blueprint: str, s: float = 10, lane: int = -1) -> Any:
-    at = world.get_map().get_waypoint_xodr(1, lane, s).transform
-    return world.spawn_actor(world.get_blueprint_library().find(blueprint), at)
-
-
-def attach(parent: carla.Actor, blueprint: str) -> Any:
-    world = parent.get_world()
-    return world.spawn_actor(
-        world.get_blueprint_library().find(blueprint), carla.Transform(), attach_to=parent
-    )
-
-
-def run_for(world: carla.World, seconds: float) -> None:
-    for _ in range(round(seconds / world.get_snapshot().delta_seconds)):
-        world.tick()
 
 
 def test_a_vehicle_moves_by_its_control(world: carla.World) -> None:
@@ -83,6 +66,38 @@ def test_blueprints_tell_bicycles_from_cars(world: carla.World) -> None:
     vehicles = world.get_blueprint_library().filter("vehicle.*")
     makes = {one.tags[1] for one in vehicles if int(one.get_attribute("number_of_wheels")) == 2}
     assert makes == {"bh", "diamondback", "gazelle", "harley-davidson", "kawasaki", "vespa", "yamaha"}
+
+
+def test_blueprints_have_the_catalogues_types_and_generations(world: carla.World) -> None:
+    def facts(id: str) -> tuple[str, int]:
+        blueprint = world.get_blueprint_library().find(f"vehicle.{id}")
+        return blueprint.get_attribute("base_type").as_str(), int(blueprint.get_attribute("generation"))
+
+    assert facts("lincoln.mkz_2017") == ("car", 1)
+    assert facts("lincoln.mkz_2020") == ("car", 2)
+    assert facts("volkswagen.t2") == ("van", 1)
+    assert facts("tesla.cybertruck") == ("truck", 2)
+    assert facts("mitsubishi.fusorosa") == ("bus", 2)
+
+
+def test_a_vehicle_keeps_its_lamps(world: carla.World) -> None:
+    car, lamps = spawn(world, "vehicle.audi.tt"), carla.VehicleLightState
+    car.set_light_state(lamps(car.get_light_state() | lamps.Brake | lamps.Fog))
+    car.set_light_state(lamps(car.get_light_state() & ~lamps.Fog))
+    assert str(car.get_light_state()) == "Brake"
+
+
+def test_without_physics_a_vehicle_stays_where_it_is_put(world: carla.World) -> None:
+    car = spawn(world, "vehicle.audi.tt")
+    car.set_simulate_physics(False)
+    car.set_location(carla.Location(50, 1.75))
+    car.apply_control(carla.VehicleControl(throttle=1))
+    run_for(world, 2)
+    assert car.get_location().x == 50
+    car.set_simulate_physics(True)
+    car.apply_control(carla.VehicleControl(throttle=1))
+    run_for(world, 2)
+    assert car.get_location().x > 52
 
 
 def test_the_sensors_report_until_they_are_stopped(world: carla.World) -> None:
@@ -133,6 +148,27 @@ def test_a_junctions_lights_cycle_until_they_are_frozen(client: carla.Client) ->
     world.freeze_all_traffic_lights(True)
     run_for(world, 16)
     assert states != later == [light.state for light in group]
+    group[0].freeze(False)
+    run_for(world, 16)
+    assert later != [light.state for light in group] != states
+    group[0].set_state(carla.TrafficLightState.Off)
+    group[0].reset_group()
+    assert [light.state for light in group] == states
+
+
+def test_a_lights_times_can_be_set(world: carla.World) -> None:
+    light: Any = world.get_actors().filter("*traffic_light*")[0]
+    light.set_green_time(2)
+    light.set_yellow_time(1)
+    world.apply_settings(carla.WorldSettings(fixed_delta_seconds=0.1))
+    assert (light.get_green_time(), light.get_yellow_time()) == (2, 1)
+    seen = []
+    for _ in range(3):
+        run_for(world, 1.3)
+        seen.append((str(light.state), round(light.get_elapsed_time(), 6)))
+    assert seen == [("Green", 1.3), ("Yellow", 0.5), ("Red", 0.7)]
+    with pytest.raises(RuntimeError, match="0 s or more"):
+        light.set_red_time(math.nan)
 
 
 def test_walkers_obey_a_control_or_a_controller(world: carla.World) -> None:
@@ -169,6 +205,16 @@ def test_a_batch_spawns_traffic_and_reports_what_failed(client: carla.Client) ->
     assert [car.get_velocity().length() > 1 for car in cars] == [True] * 5
     client.apply_batch([carla.command.DestroyActor(car) for car in cars])
     assert len(world.get_actors().filter("vehicle.*")) == 0
+
+
+def test_a_world_is_loaded_only_if_it_differs(client: carla.Client) -> None:
+    world = client.load_world("town")
+    client.load_world_if_different("Carla/Maps/town")
+    assert client.get_world() is world
+    client.load_world_if_different("{street: {}}")
+    assert client.get_world() is not world
+    text = world.get_map().to_opendrive()
+    assert client.generate_opendrive_world(text, carla.OpendriveGenerationParameters(wall_height=0)).tick()
 
 
 def test_a_lane_can_be_walked_to_either_end(world: carla.World) -> None:

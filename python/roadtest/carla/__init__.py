@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from . import command
 from ._actors import Actor, ActorList, Vehicle, Walker, WalkerAIController
 from ._blueprints import ActorAttribute, ActorBlueprint, BlueprintLibrary
-from ._client import Client, TrafficManager
+from ._client import Client
 from ._enums import (
     AttachmentType,
     LandmarkOrientation,
@@ -21,6 +21,7 @@ from ._enums import (
     LaneMarkingType,
     LaneType,
     TrafficLightState,
+    VehicleLightState,
 )
 from ._geometry import BoundingBox, Location, Rotation, Transform, Vector2D, Vector3D
 from ._landmarks import Landmark
@@ -29,8 +30,10 @@ from ._missing import missing
 from ._sensors import CollisionEvent, LaneInvasionEvent, Sensor, SensorData
 from ._signs import TrafficLight, TrafficSign
 from ._snapshots import ActorSnapshot, WorldSnapshot
+from ._traffic_manager import TrafficManager
 from ._values import (
     Color,
+    OpendriveGenerationParameters,
     Timestamp,
     VehicleControl,
     VehiclePhysicsControl,
@@ -65,6 +68,7 @@ __all__ = [
     "LaneType",
     "Location",
     "Map",
+    "OpendriveGenerationParameters",
     "Rotation",
     "Sensor",
     "SensorData",
@@ -78,6 +82,7 @@ __all__ = [
     "Vector3D",
     "Vehicle",
     "VehicleControl",
+    "VehicleLightState",
     "VehiclePhysicsControl",
     "Walker",
     "WalkerAIController",

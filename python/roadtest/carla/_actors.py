@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import random
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from functools import cache
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from .._frames import Member, Snapshot, State
 from ._blueprints import blueprint_of
-from ._enums import TrafficLightState
+from ._enums import TrafficLightState, VehicleLightState
 from ._geometry import BoundingBox, Location, Transform, Vector3D, transform_of
 from ._missing import Partial, missing
 from ._values import VehicleControl, VehiclePhysicsControl, WalkerControl, WheelPhysicsControl
@@ -118,6 +119,10 @@ class Body(Actor):
     def set_transform(self, transform: Transform) -> None:
         self._server.teleport(self._index, placement_of(transform))
 
+    def set_simulate_physics(self, enabled: bool = True) -> None:
+        """Without physics, it stays where it is put."""
+        self._server.simulate_physics(self._index, bool(enabled))
+
     def destroy(self) -> bool:
         if not self.is_alive:
             return False
@@ -150,6 +155,8 @@ def placement_of(transform: Transform) -> tuple[float, float, float, float]:
 
 
 class Vehicle(Body):
+    _lamps = VehicleLightState.NONE
+
     def apply_control(self, control: VehicleControl) -> None:
         flags = bool(control.hand_brake), bool(control.reverse)
         self._server.control_vehicle(self._index, control.throttle, control.brake, control.steer, *flags)
@@ -161,7 +168,14 @@ class Vehicle(Body):
         return VehicleControl(now.throttle, now.steer, now.brake, *flags, gear=int(now.gear))
 
     def set_autopilot(self, enabled: bool = True, tm_port: int = 8000) -> None:
-        self._server.set_autopilot(self._index, bool(enabled))
+        self._world._autopilots.engage(self, bool(enabled))
+
+    def set_light_state(self, light_state: VehicleLightState) -> None:
+        """It is kept for `get_light_state`, and no driver sees it."""
+        self._lamps = VehicleLightState(light_state)
+
+    def get_light_state(self) -> VehicleLightState:
+        return self._lamps
 
     def enable_constant_velocity(self, velocity: Vector3D) -> None:
         """In the vehicle's own axes. Only x counts."""
@@ -232,7 +246,7 @@ class WalkerAIController(Actor):
 
     def stop(self) -> None:
         if self._started and self.parent.is_alive:
-            self._world._server.guide_walker(self.parent._index, None, None)
+            self._world._server.guide_walker(self.parent._index, None, None, False)
         self._started = False
 
     def go_to_location(self, destination: Vector3D) -> None:
@@ -249,7 +263,9 @@ class WalkerAIController(Actor):
         return super().destroy()
 
     def _guide(self, goal: tuple[float, float, float] | None = None) -> None:
-        self._world._server.guide_walker(self.parent._index, self._speed, goal)
+        world = self._world
+        jaywalks = random.Random(f"{world._pedestrians_seed} {self.parent.id}").random() < world._cross_factor
+        world._server.guide_walker(self.parent._index, self._speed, goal, jaywalks)
 
 
 _matches = cache(fnmatchcase)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
@@ -15,7 +16,18 @@ COLLISION_SENSOR = "sensor.other.collision"
 LANE_INVASION_SENSOR = "sensor.other.lane_invasion"
 WALKER_CONTROLLER = "controller.ai.walker"
 
-_WIDEST_TWO_WHEELER = 1.1
+# From CARLA's catalogue, by words of the id. Any other vehicle is a car, and of the first generation.
+_BASE_TYPES = {
+    "bicycle": {"bh", "diamondback", "gazelle"},
+    "motorcycle": {"harley-davidson", "kawasaki", "vespa", "yamaha"},
+    "truck": {"carlacola", "cybertruck", "european_hgv", "firetruck"},
+    "van": {"ambulance", "sprinter", "volkswagen"},
+    "bus": {"fuso", "fusorosa"},
+}
+_SECOND_GENERATION = re.compile(
+    r"_202\d$|ambulance|crown|cybertruck|european_hgv|firetruck|fuso|sprinter|taxi"
+)
+_LAST_FIRST_GENERATION_WALKER = "walker.pedestrian.0014"
 
 
 @dataclass
@@ -65,11 +77,11 @@ class ActorBlueprint(Partial):
             raise IndexError(f"{self.id} has no attribute {id!r}")
         return self._attributes[id]
 
-    def set_attribute(self, id: str, value: str) -> None:
+    def set_attribute(self, id: str, value: object) -> None:
         attribute = self.get_attribute(id)
         if not attribute.is_modifiable:
             raise RuntimeError(f"the attribute {id!r} is read-only")
-        attribute._value = value
+        attribute._value = str(value)
 
     def __iter__(self) -> Iterator[ActorAttribute]:
         return iter(self._attributes.values())
@@ -109,20 +121,28 @@ class BlueprintLibrary(Partial):
         return len(self._blueprints)
 
 
+def _fixed(id: str, value: object) -> ActorAttribute:
+    return ActorAttribute(id, str(value), is_modifiable=False)
+
+
 def blueprint_of(member: Member) -> ActorBlueprint:
+    id = member.blueprint
     attributes = []
     if member.kind == "vehicle":
-        wheels = "2" if 2 * member.half_size[1] <= _WIDEST_TWO_WHEELER else "4"
+        base_type = next((name for name, words in _BASE_TYPES.items() if words & set(id.split("."))), "car")
         attributes = [
             ActorAttribute("color", "255,255,255", ["255,255,255"]),
-            ActorAttribute("number_of_wheels", wheels, is_modifiable=False),
+            _fixed("base_type", base_type),
+            _fixed("generation", 2 if _SECOND_GENERATION.search(id) else 1),
+            _fixed("number_of_wheels", 2 if base_type in ("bicycle", "motorcycle") else 4),
         ]
     elif member.kind == "walker":
         attributes = [
             ActorAttribute("speed", "0.0", ["0.0", "1.4", "2.8"]),
             ActorAttribute("is_invincible", "true"),
+            _fixed("generation", 2 if id > _LAST_FIRST_GENERATION_WALKER else 1),
         ]
-    return ActorBlueprint(member.blueprint, attributes)
+    return ActorBlueprint(id, attributes)
 
 
 def all_blueprints() -> BlueprintLibrary:

@@ -9,6 +9,8 @@ from pathlib import Path, PurePosixPath
 from .. import _native
 from ._map import Map
 from ._missing import Partial
+from ._traffic_manager import TrafficManager
+from ._values import OpendriveGenerationParameters
 from ._world import EmptyWorld, World
 from .command import Command, Response
 
@@ -19,20 +21,9 @@ worlds: dict[int | None, World] = {}
 """By port, so that clients share a world as they would a server. `None` serves every port."""
 
 
-class TrafficManager(Partial):
-    """roadtest's autopilot stands in for it. It is always synchronous, and always repeats."""
-
-    def __init__(self, port: int) -> None:
-        self._port = port
-
-    def get_port(self) -> int:
-        return self._port
-
-    def set_synchronous_mode(self, mode_switch: bool = True) -> None:
-        pass
-
-    def set_random_device_seed(self, value: int) -> None:
-        pass
+def _find_map(name: str) -> Map:
+    is_long_name = "Carla/Maps/" in name and ".xodr" not in name
+    return Map._of(_native.Towns([]).find(PurePosixPath(name).name if is_long_name else name))
 
 
 class Client(Partial):
@@ -59,21 +50,26 @@ class Client(Partial):
 
     def load_world(self, map_name: str, reset_settings: bool = True) -> World:
         """Takes whatever a scenario's `map` does, and a long name such as `/Game/Carla/Maps/Town02`."""
-        name = (
-            PurePosixPath(map_name).name
-            if "Carla/Maps/" in map_name and ".xodr" not in map_name
-            else map_name
-        )
-        return self._start(Map._of(_native.Towns([]).find(name)), reset_settings)
+        return self._start(_find_map(map_name), reset_settings)
+
+    def load_world_if_different(self, map_name: str, reset_settings: bool = True) -> None:
+        map = _find_map(map_name)
+        if map._town.label() != self.get_world().get_map()._town.label():
+            self._start(map, reset_settings)
 
     def reload_world(self, reset_settings: bool = True) -> World:
         return self._start(self.get_world().get_map(), reset_settings)
 
-    def generate_opendrive_world(self, opendrive: str, reset_settings: bool = True) -> World:
+    def generate_opendrive_world(
+        self,
+        opendrive: str,
+        parameters: OpendriveGenerationParameters | None = None,
+        reset_settings: bool = True,
+    ) -> World:
         return self._start(Map("OpenDriveMap", opendrive), reset_settings)
 
     def get_trafficmanager(self, port: int = 8000) -> TrafficManager:
-        return TrafficManager(port)
+        return TrafficManager(port, self.get_world)
 
     def apply_batch(self, commands: Iterable[Command], do_tick: bool = False) -> None:
         self.apply_batch_sync(commands, do_tick)

@@ -1,6 +1,6 @@
 """CARLA's enumerations, with its numbers."""
 
-from enum import IntEnum
+from enum import IntEnum, IntFlag
 
 
 class _Named(IntEnum):
@@ -75,6 +75,27 @@ class TrafficLightState(_Named):
     Green = 2
     Off = 3
     Unknown = 4
+
+
+class VehicleLightState(IntFlag):
+    """Any mix of these is a state too."""
+
+    NONE = 0
+    Position = 1
+    LowBeam = 1 << 1
+    HighBeam = 1 << 2
+    Brake = 1 << 3
+    RightBlinker = 1 << 4
+    LeftBlinker = 1 << 5
+    Reverse = 1 << 6
+    Fog = 1 << 7
+    Interior = 1 << 8
+    Special1 = 1 << 9
+    Special2 = 1 << 10
+    All = (1 << 32) - 1
+
+    def __str__(self) -> str:
+        return self.name or str(int(self))
 
 
 class LandmarkOrientation(_Named):

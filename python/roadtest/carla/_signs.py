@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from ._actors import Actor
 from ._enums import TrafficLightState
 from ._geometry import BoundingBox, Location, Transform, Vector3D
 from ._map import Id, Waypoint
-from ._missing import missing
 
 if TYPE_CHECKING:
     from ._world import World
@@ -51,8 +50,15 @@ class TrafficSign(Actor):
         return self._triggers[len(self._triggers) // 2].transform.location
 
 
+class _Times(NamedTuple):
+    green: float
+    yellow: float
+    red: float
+    elapsed: float
+
+
 class TrafficLight(TrafficSign):
-    """A light that is set or frozen leaves its cycle for good."""
+    """A light that is set stays so, until the lights are unfrozen or its group is reset."""
 
     @property
     def state(self) -> TrafficLightState:
@@ -67,14 +73,39 @@ class TrafficLight(TrafficSign):
         self._world._refresh()
 
     def freeze(self, freeze: bool) -> None:
-        """As in CARLA, this freezes all lights."""
-        if not freeze and self.is_frozen():
-            raise missing("TrafficLight.freeze(False) for a light that was set or frozen")
-        for light in self._world._lights if freeze else []:
-            light.set_state(light.state)
+        """As in CARLA, this is for all lights."""
+        self._world.freeze_all_traffic_lights(freeze)
 
     def is_frozen(self) -> bool:
-        return self._index in self._world._held_lights
+        return self._world._lights_frozen or self._index in self._world._held_lights
+
+    def reset_group(self) -> None:
+        self._world._restart(self.get_group_traffic_lights())
+
+    def get_green_time(self) -> float:
+        return self._times().green
+
+    def get_yellow_time(self) -> float:
+        return self._times().yellow
+
+    def get_red_time(self) -> float:
+        """The pause after its turn. It stays red through the other lights' turns."""
+        return self._times().red
+
+    def get_elapsed_time(self) -> float:
+        return self._times().elapsed
+
+    def set_green_time(self, green_time: float) -> None:
+        self._set_times(self._times()._replace(green=green_time))
+
+    def set_yellow_time(self, yellow_time: float) -> None:
+        self._set_times(self._times()._replace(yellow=yellow_time))
+
+    def set_red_time(self, red_time: float) -> None:
+        self._set_times(self._times()._replace(red=red_time))
+
+    def get_pole_index(self) -> int:
+        return self.get_group_traffic_lights().index(self)
 
     def get_opendrive_id(self) -> str:
         return str(self._signal.facts["id"])
@@ -89,6 +120,12 @@ class TrafficLight(TrafficSign):
         return (
             [self] if self._junction is None else self._world.get_traffic_lights_in_junction(self._junction)
         )
+
+    def _times(self) -> _Times:
+        return _Times(*self._world._server.light_times(self._index))
+
+    def _set_times(self, times: _Times) -> None:
+        self._world._server.set_light_times(self._index, times.green, times.yellow, times.red)
 
     @cached_property
     def _junction(self) -> Id | None:

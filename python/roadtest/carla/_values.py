@@ -60,6 +60,19 @@ class WorldSettings:
 
 
 @dataclass
+class OpendriveGenerationParameters:
+    """They shape a server's meshes, so here they change nothing."""
+
+    vertex_distance: float = 2.0
+    max_road_length: float = 50.0
+    wall_height: float = 1.0
+    additional_width: float = 0.6
+    smooth_junctions: bool = True
+    enable_mesh_visibility: bool = True
+    enable_pedestrian_navigation: bool = True
+
+
+@dataclass
 class Timestamp:
     frame: int
     elapsed_seconds: float

@@ -20,6 +20,7 @@ from ._missing import Partial, missing
 from ._sensors import CollisionSensor, LaneInvasionSensor, Sensor
 from ._signs import TrafficLight, TrafficSign, signs_of
 from ._snapshots import WorldSnapshot
+from ._traffic_manager import Autopilots
 from ._values import WorldSettings
 
 _BODIES = {"vehicle": Vehicle, "walker": Walker, "prop": Body}
@@ -53,6 +54,10 @@ class World(Partial):
         self._signs = signs_of(self, self._ids)
         self._lights = [sign for sign in self._signs if isinstance(sign, TrafficLight)]
         self._held_lights: set[int] = set()
+        self._lights_frozen = False
+        self._autopilots = Autopilots()
+        self._pedestrians_seed: int | None = None
+        self._cross_factor = 0.0
         self._actors = {actor.id: actor for actor in [self._spectator, *self._signs]}
         self._bodies: list[Body] = []
         self._tick_callbacks: dict[int, Callable[[WorldSnapshot], object]] = {}
@@ -154,6 +159,14 @@ class World(Partial):
         point = self._server.random_place()
         return None if point is None else Location(*point)
 
+    def set_pedestrians_seed(self, seed: int) -> None:
+        self._server.seed_places(seed)
+        self._pedestrians_seed = seed
+
+    def set_pedestrians_cross_factor(self, percentage: float) -> None:
+        """The share, from 0 to 1, of the walkers started from now on that may cross anywhere."""
+        self._cross_factor = percentage
+
     def get_traffic_sign(self, landmark: Landmark) -> TrafficSign | None:
         return next((sign for sign in self._signs if sign._signal is landmark._signal), None)
 
@@ -171,11 +184,27 @@ class World(Partial):
         return [light for light in self._lights if light._junction == junction_id]
 
     def freeze_all_traffic_lights(self, frozen: bool) -> None:
-        for light in self._lights[:1]:
-            light.freeze(frozen)
+        self._lights_frozen = bool(frozen)
+        self._server.freeze_lights(self._lights_frozen)
+        if not frozen:
+            self._release(self._lights)
+
+    def reset_all_traffic_lights(self) -> None:
+        self._restart(self._lights)
 
     def __repr__(self) -> str:
         return f"World(id={self.id})"
+
+    def _restart(self, lights: list[TrafficLight]) -> None:
+        for light in lights:
+            self._server.restart_cycle(light._index)
+        self._release(lights)
+
+    def _release(self, lights: list[TrafficLight]) -> None:
+        for index in self._held_lights & {light._index for light in lights}:
+            self._server.hold_light(index, None)
+            self._held_lights.remove(index)
+        self._refresh()
 
     def _refresh(self) -> None:
         self._show(self._server.snapshot(len(self._bodies)))
@@ -222,8 +251,18 @@ class EmptyWorld(World):
         step = settings.fixed_delta_seconds
         if step and step != self._snapshot.step and not self._bodies:
             run = _native.SteppedRun(self._map._town, step)
-            self._server, self._advance = run.server(), run.step
-            for light in self._held_lights:
-                self._server.hold_light(light, self._snapshot.lights[light])
-            self._previous = self._snapshot = Snapshot(*self._server.snapshot(0))
+            self._move_to(run.server())
+            self._advance = run.step
         return super().apply_settings(settings)
+
+    def _move_to(self, server: _native.Server) -> None:
+        """Gives a new server what the script has told the old one."""
+        for light in self._lights:
+            server.set_light_times(light._index, *light._times()[:3])
+        for index in self._held_lights:
+            server.hold_light(index, self._snapshot.lights[index])
+        server.freeze_lights(self._lights_frozen)
+        if self._pedestrians_seed is not None:
+            server.seed_places(self._pedestrians_seed)
+        self._server = server
+        self._previous = self._snapshot = Snapshot(*server.snapshot(0))

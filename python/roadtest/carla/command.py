@@ -90,6 +90,14 @@ class SetAutopilot(Command):
     _method = "set_autopilot"
 
 
+class SetSimulatePhysics(Command):
+    _method = "set_simulate_physics"
+
+
+class SetVehicleLightState(Command):
+    _method = "set_light_state"
+
+
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:

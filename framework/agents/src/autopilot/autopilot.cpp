@@ -13,6 +13,7 @@ Control Autopilot::run_step(World& world) { return driver_->step(world); }
 void Autopilot::set_destination(World& world, Waypoint goal) { driver_->set_destination(world, goal); }
 void Autopilot::set_route(World& world, const Route& route) { driver_->set_route(world, route); }
 void Autopilot::set_speed(double speed) { driver_->set_speed(speed); }
+void Autopilot::set_options(const AutopilotOptions& options) { driver_->set_options(options); }
 void Autopilot::change_lane(World& world, const LaneChange& change) { driver_->change_lane(world, change); }
 bool Autopilot::done() const { return driver_->done(); }
 

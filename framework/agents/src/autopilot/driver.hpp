@@ -20,6 +20,7 @@ class Driver {
   void set_destination(World& world, Waypoint goal);
   void set_route(const World& world, const Route& route);
   void set_speed(double speed) { car_.options.speed = speed; }
+  void set_options(const AutopilotOptions& options) { car_.options = options; }
   void change_lane(const World& world, const LaneChange& change);
   bool done() const { return car_.parked; }
 

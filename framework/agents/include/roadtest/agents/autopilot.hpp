@@ -36,6 +36,7 @@ class Autopilot : public Agent {
   void set_destination(World& world, Waypoint goal) override;
   void set_route(World& world, const Route& route) override;
   void set_speed(double speed) override;
+  void set_options(const AutopilotOptions& options);
   /// It waits for a gap in that lane first, unless it ignores vehicles.
   void change_lane(World& world, const LaneChange& change) override;
   bool done() const override;

@@ -15,14 +15,14 @@ Arguments FuzzArguments::arguments() {
          jobs_.arguments();
 }
 
-std::int64_t FuzzArguments::checked_runs() const {
-  constexpr std::uint64_t most = 1'000'000'000;
-  if (runs_ && (*runs_ == 0 || *runs_ > most)) {
-    throw InputError({.file = "--runs"}, fmt::format("expected from 1 to {}, but found {}", most, *runs_));
+std::uint64_t FuzzArguments::checked_runs() const {
+  if (runs_ && (*runs_ == 0 || *runs_ > most_runs_)) {
+    throw InputError({.file = "--runs"},
+                     fmt::format("expected from 1 to {}, but found {}", most_runs_, *runs_));
   }
   if (seconds_ && *seconds_ <= 0) throw InputError({.file = "--time"}, "expected more than 0 seconds");
   check_folder(out_);
-  return static_cast<std::int64_t>(runs_.value_or(seconds_ ? most : default_runs_));
+  return runs_.value_or(seconds_ ? most_runs_ : default_runs_);
 }
 
 std::filesystem::path FuzzArguments::save(const std::string& name, std::string_view text) const {

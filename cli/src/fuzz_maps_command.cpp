@@ -4,6 +4,7 @@
 
 #include "fuzz_arguments.hpp"
 #include "roadtest/base/files.hpp"
+#include "roadtest/base/text.hpp"
 #include "roadtest/fuzz/maps.hpp"
 #include "roadtest/map/generators.hpp"
 #include "roadtest/report/text.hpp"
@@ -11,10 +12,6 @@
 
 namespace roadtest::cli {
 namespace {
-
-std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
 
 class FuzzMaps final : public Command {
  public:

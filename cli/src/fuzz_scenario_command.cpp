@@ -5,8 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cluster_arguments.hpp"
-#include "common_arguments.hpp"
-#include "interruption.hpp"
+#include "fuzz_arguments.hpp"
 #include "output.hpp"
 #include "roadtest/fuzz/scenario_findings.hpp"
 #include "roadtest/report/console.hpp"
@@ -20,6 +19,7 @@ namespace {
 namespace fs = std::filesystem;
 using Json = nlohmann::ordered_json;
 
+constexpr std::uint64_t default_runs = 1000;
 constexpr std::uint64_t most_runs = 10'000'000;
 
 /// One scenario's search, and where its findings went, in their order.
@@ -71,24 +71,23 @@ class FuzzScenario final : public Command {
  public:
   Arguments arguments() override {
     return Arguments{
-               {"FILE", &file_, "A scenario with ranges, lists or traffic"},
-               {"--runs N", &runs_, "For each scenario; 1000, or as many as --time allows"},
-               {"--time,--time-limit SECONDS", &seconds_, "Stop after this long"},
-               {"--seed N", &seed_, "For the search"},
-               {"-o,--out DIR", &out_, "Where findings are saved; by default, findings"},
+               {"FILE", &file_, "A scenario with ranges, lists or traffic; --runs is for each in the file"}} +
+           fuzz_.arguments() +
+           Arguments{
                {"--json FILE", &json_.path, "Write the summary as JSON; - is standard output"},
                {"--html FILE", &html_.path, "Write a page that plots the runs and replays the findings"}} +
-           jobs_.arguments() + scenarios_.arguments() + maps_.arguments() + cluster_.arguments();
+           scenarios_.arguments() + maps_.arguments() + cluster_.arguments();
   }
 
   int run(const Console& console) override {
     check_arguments();
     const auto scenarios = load_templates(file_, maps_.towns(), scenarios_.for_console(console));
-    const auto cluster = cluster_.open(console, jobs_.count());
+    const auto cluster = cluster_.open(console, fuzz_.jobs());
     std::vector<Fuzzed> all;
     for (const ScenarioTemplate& scenario : scenarios) {
+      const auto seconds = fuzz_.seconds();
       const Interruption interruption(
-          seconds_ ? std::optional(*seconds_ / static_cast<double>(scenarios.size())) : std::nullopt);
+          seconds ? std::optional(*seconds / static_cast<double>(scenarios.size())) : std::nullopt);
       const Evaluator evaluate = cluster ? on_cluster(*cluster, scenario, all.size()) : nullptr;
       all.push_back(search(scenario, evaluate, interruption, console));
       if (Interruption::signalled()) break;
@@ -104,16 +103,11 @@ class FuzzScenario final : public Command {
 
  private:
   void check_arguments() const {
-    if (runs_ && (*runs_ == 0 || *runs_ > most_runs)) {
-      throw InputError({.file = "--runs"},
-                       fmt::format("expected from 1 to {}, but found {}", most_runs, *runs_));
-    }
-    if (seconds_ && *seconds_ <= 0) throw InputError({.file = "--time"}, "expected more than 0 seconds");
+    fuzz_.checked_runs();
     if (json_.wanted() && json_.path == html_.path)
       throw InputError(fmt::format("--json and --html cannot both write {}", json_.path));
     json_.check();
     html_.check();
-    check_folder(out_);
   }
 
   Evaluator on_cluster(Cluster& cluster, const ScenarioTemplate& scenario, std::size_t position) {
@@ -139,16 +133,14 @@ class FuzzScenario final : public Command {
     Progress progress(console.progress ? &console.err : nullptr);
     Fuzzed fuzzed{.name = scenario.name()};
 
-    ScenarioFuzzOptions options{.runs = runs_.value_or(seconds_ ? most_runs : 1000),
-                                .seed = seed_,
-                                .jobs = jobs_.count(),
-                                .evaluate = evaluate};
+    ScenarioFuzzOptions options{
+        .runs = fuzz_.checked_runs(), .seed = fuzz_.seed(), .jobs = fuzz_.jobs(), .evaluate = evaluate};
     options.stop = [&] { return interruption.due(); };
     options.on_progress = [&](std::size_t runs, std::size_t findings) {
       progress.show(runs, options.runs, fmt::format("runs, {} found", findings));
     };
     options.on_finding = [&](const Finding& finding) {
-      fuzzed.saved.push_back(save_finding(scenario, finding, out_));
+      fuzzed.saved.push_back(save_finding(scenario, finding, fuzz_.folder()));
       progress.clear();
       printer.add(as_reported(finding, fuzzed.saved.back()));
     };
@@ -195,13 +187,9 @@ class FuzzScenario final : public Command {
   }
 
   std::string file_;
-  std::optional<std::uint64_t> runs_;
-  std::optional<double> seconds_;
-  std::uint64_t seed_ = 1;
-  std::string out_ = "findings";
+  FuzzArguments fuzz_{default_runs, most_runs};
   Output json_;
   Output html_;
-  JobsArgument jobs_;
   ScenarioArguments scenarios_;
   MapArguments maps_;
   ClusterArguments cluster_;

@@ -4,7 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "roadtest/base/text.hpp"
 #include "roadtest/geometry/units.hpp"
 
 namespace roadtest {
@@ -14,10 +13,6 @@ std::string seconds(double time) { return fmt::format("{:.2f} s", time); }
 std::string kmh(double speed) { return fmt::format("{:.1f} km/h", to_kmh(speed)); }
 std::string percent(double share) { return fmt::format("{:g} %", std::round(share * 1000) / 10); }
 std::string coordinates(Vec2 point) { return fmt::format("({:.1f}, {:.1f})", point.x, point.y); }
-
-std::string counted(std::size_t count, std::string_view thing) {
-  return fmt::format("{} {}{}", count, thing, count == 1 ? "" : "s");
-}
 
 std::string_view noun(ActorKind kind) {
   if (kind == ActorKind::vehicle) return "vehicle";

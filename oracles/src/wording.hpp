@@ -1,9 +1,9 @@
 #pragma once
 
-#include <cstddef>
 #include <string>
 #include <string_view>
 
+#include "roadtest/base/text.hpp"
 #include "roadtest/model/frame.hpp"
 
 /// How verdicts put things into words.
@@ -14,9 +14,6 @@ std::string seconds(double time);     ///< `6.35 s`
 std::string kmh(double speed);        ///< `30.0 km/h`, from m/s.
 std::string percent(double share);    ///< `30 %`, from 0.3.
 std::string coordinates(Vec2 point);  ///< `(250.0, 1.8)`
-
-/// `1 line`, `2 lines`.
-std::string counted(std::size_t count, std::string_view thing);
 
 std::string_view noun(ActorKind kind);
 

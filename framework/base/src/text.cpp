@@ -72,6 +72,10 @@ std::optional<double> parse_number(std::string_view text) {
   return value;
 }
 
+std::string counted(std::size_t count, std::string_view thing) {
+  return fmt::format("{} {}{}", count, thing, count == 1 ? "" : "s");
+}
+
 std::string listed(std::span<const std::string> words, std::string_view conjunction) {
   constexpr std::size_t most = 12;
   std::string text;

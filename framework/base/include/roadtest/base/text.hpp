@@ -16,6 +16,9 @@ std::string lower_case(std::string_view text);
 /// The finite decimal number that `text` holds, with nothing else but white space. Ignores the locale.
 std::optional<double> parse_number(std::string_view text);
 
+/// `1 line`, `2 lines`.
+std::string counted(std::size_t count, std::string_view thing);
+
 /// `a, b or c`, cut short after a dozen.
 std::string listed(std::span<const std::string> words, std::string_view conjunction = "or");
 

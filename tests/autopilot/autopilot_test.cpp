@@ -259,5 +259,37 @@ TEST_F(ReferenceTraffic, SoakOnOtherToolsMaps) {
     soak(map(name), 20, 3);
 }
 
+TEST_F(ReferenceTraffic, KeepsOnTheRoadWhereALaneNarrowsToNothing) {
+  for (const auto* name : {"esmini/soderleden", "esmini/parking_demo"}) {
+    for (int seed = 1; seed <= 8; ++seed) {
+      const auto yaml = fmt::format(
+          "{{map: {}, seed: {}, traffic: {{vehicles: 8}}, expect: [no_collision: all, stays_on_road: all]}}",
+          map(name), seed);
+      EXPECT_THAT(failures(yaml), IsEmpty()) << yaml;
+    }
+  }
+}
+
+/// The turn's radius is 4.3 m, so its centre line has a point every 27 cm.
+TEST_F(ReferenceTraffic, AVanWhoseNoseSwingsWideInATightTurnMeetsNobody) {
+  for (const int s : {4, 10, 16}) {
+    EXPECT_THAT(failures(fmt::format(R"(
+map: {}
+lights: green
+actors:
+  turning:
+    blueprint: vehicle.mercedes.sprinter
+    at: {{x: -128, y: 44.1}}
+    agent: {{type: autopilot, to: {{road: 22, lane: 1, s: 20}}}}
+  oncoming:
+    blueprint: vehicle.mercedes.sprinter
+    at: {{road: 22, lane: -1, s: {}}}
+    agent: {{type: autopilot, to: {{x: -149, y: 85}}}}
+expect: [no_collision: all, arrives: turning, arrives: oncoming])",
+                                     map("carla/Town03"), s)),
+                IsEmpty());
+  }
+}
+
 }  // namespace
 }  // namespace roadtest::test

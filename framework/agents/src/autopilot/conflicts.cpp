@@ -94,7 +94,7 @@ std::vector<Piece> cut_into_pieces(std::span<const Track> tracks) {
 bool may_overlap(const Track& track) {
   const auto forks = [](const Track* before) { return before->successors.size() > 1; };
   const auto merges = [](const Track* next) { return next->predecessors.size() > 1; };
-  return track.in_junction || std::ranges::any_of(track.predecessors, forks) ||
+  return track.in_junction || track.pinched || std::ranges::any_of(track.predecessors, forks) ||
          std::ranges::any_of(track.successors, merges);
 }
 

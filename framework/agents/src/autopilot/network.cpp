@@ -25,7 +25,6 @@ std::optional<LaneId> continuation(const Map& map, LaneId lane) {
 }
 
 Chord chord_between(const CentrePoint& a, const CentrePoint& b, LaneId lane, double start) {
-  constexpr double shortest_turn = 0.5;  // Over less, a change of heading is the exporter's noise.
   const Vec2 step = b.position.xy() - a.position.xy();
   const double size = length(step);
   const bool tiny = size < shortest_chord;
@@ -33,12 +32,30 @@ Chord chord_between(const CentrePoint& a, const CentrePoint& b, LaneId lane, dou
           .direction = tiny ? a.forward : step / size,
           .start = start,
           .length = size,
-          .curvature = cross(a.forward, b.forward) / std::max(size, shortest_turn),
+          .curvature = tiny ? 0 : cross(a.forward, b.forward) / size,
           .height = a.position.z,
           .climb = tiny ? 0 : (b.position.z - a.position.z) / size,
           .s = {a.s, b.s},
           .width = std::min(a.width, b.width),
           .lane = lane};
+}
+
+/// Over less than half a metre, a change of heading may be the exporter's noise, so a shorter chord takes the
+/// mean curvature of the half metre around it.
+void even_out_curvature(Track& track) {
+  constexpr double stretch = 0.5;
+  const std::vector<Chord> chords = track.chords;
+  auto first = chords.begin();
+  for (Chord& chord : track.chords) {
+    if (chord.length >= stretch) continue;
+    const double middle = chord.start + chord.length / 2;
+    const Span around = Span{middle, middle}.grown(stretch / 2);
+    while (first->start + first->length <= around.from) ++first;
+    double turn = 0;
+    for (auto near = first; near != chords.end() && near->start < around.to; ++near)
+      turn += near->curvature * around.within({near->start, near->start + near->length}).length();
+    chord.curvature = turn / stretch;
+  }
 }
 
 /// The curvature with which a car rounds off a corner between two chords, beyond what they bend themselves.
@@ -86,11 +103,19 @@ void place_records(Track& track, const Map& map) {
 
 }  // namespace
 
+bool has_lane_beside(const Map& map, LaneId lane, Side side) {
+  const Lane& own = map.lane(lane);
+  const auto next = side == Side::left ? own.left : own.right;
+  return next && drivable(map, *next) && map.lane(*next).with_s == own.with_s;
+}
+
 Network::Network(const Map& map) : map_(&map), lanes_(map.lanes().size()) {
   chain_lanes();
   for (Track& track : tracks_) {
     link(track);
     lay_chords(track);
+    even_out_curvature(track);
+    if (!track.in_junction) ease_pinches(track, map);
     find_bends(track);
     track.hairpin = is_hairpin(track);
     place_records(track, map);

@@ -45,7 +45,11 @@ class Network {
   std::size_t cell_count_ = 0;
 };
 
+/// Whether the next lane on that side is for driving, and goes the same way.
+bool has_lane_beside(const Map& map, LaneId lane, Side side);
+
 /// The later phases of building a Network.
+void ease_pinches(Track& track, const Map& map);
 void find_conflicts(std::span<Track> tracks, std::span<const MapObject> objects);
 void settle_precedence(std::span<Track> tracks, const Map& map);
 void find_openings(Track& track, const Network& network);

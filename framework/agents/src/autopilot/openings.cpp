@@ -22,14 +22,6 @@ const Track* neighbour(TrackPoint place, Side side, const Network& network) {
   return tapered || is_guarded(place) || is_guarded(target) ? nullptr : target.track;
 }
 
-bool has_neighbour(const Track& track, Side side, const Map& map) {
-  return std::ranges::any_of(track.lanes, [&](LaneId id) {
-    const Lane& lane = map.lane(id);
-    const auto next = side == Side::left ? lane.left : lane.right;
-    return next && driving_lanes.contains(map.lane(*next).type) && map.lane(*next).with_s == lane.with_s;
-  });
-}
-
 /// How far one can drive from a track's exit when that is for ever.
 constexpr double for_ever = 1e9;
 
@@ -90,7 +82,8 @@ void find_openings(Track& track, const Network& network) {
   const int samples = static_cast<int>(track.length / spacing) + 1;
   const double pitch = track.length / samples;
   for (const Side side : {Side::left, Side::right}) {
-    if (!has_neighbour(track, side, network.map())) continue;
+    const auto has_neighbour = [&](LaneId lane) { return has_lane_beside(network.map(), lane, side); };
+    if (std::ranges::none_of(track.lanes, has_neighbour)) continue;
     const Track* last = nullptr;
     for (int i = 0; i < samples; ++i) {
       const Track* to = neighbour({&track, (i + 0.5) * pitch}, side, network);

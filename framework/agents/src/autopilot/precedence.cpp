@@ -43,7 +43,8 @@ bool signed_to_yield(const Track& track, const Track& way, double reach) {
 
 bool is_ramp(const Track& track, const Map& map) {
   const LaneType type = map.lane(track.lanes.back()).type;
-  return type == LaneType::on_ramp || type == LaneType::entry || track.chords.back().width < narrowest_lane;
+  return type == LaneType::on_ramp || type == LaneType::entry || track.pinched ||
+         track.chords.back().width < narrowest_lane;
 }
 
 /// How far the track turns over its last metres, which at a merge tells the ramp from the main road.

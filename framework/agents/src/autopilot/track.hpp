@@ -120,8 +120,9 @@ struct Track {
   std::vector<const Track*> predecessors;
   std::vector<LaneId> lanes;
   bool in_junction = false;
-  bool hairpin = false;              ///< Whether it turns more tightly than a car can, which then runs wide.
-  bool endless = false;              ///< Whether one can drive on from it for ever.
+  bool hairpin = false;  ///< Whether it turns more tightly than a car can, which then runs wide.
+  bool pinched = false;  ///< Whether it closes and opens again, and shares its neighbour's lane between.
+  bool endless = false;  ///< Whether one can drive on from it for ever.
   const Opening* way_out = nullptr;  ///< The change that leads further than staying on it.
 
   /// Tracks are cut into cells, numbered across the whole map, by which vehicles find each other.

@@ -1,0 +1,57 @@
+// Where a lane narrows to nothing, its centre runs along the road's edge. A track keeps a car's room from it.
+
+#include "autopilot/network.hpp"
+
+namespace roadtest::autopilot {
+namespace {
+
+/// The one side on which a lane goes the same way. Between two such lanes there is no edge to keep from.
+std::optional<Side> side_with_room(const Map& map, LaneId lane) {
+  const bool left = has_lane_beside(map, lane, Side::left);
+  if (left == has_lane_beside(map, lane, Side::right)) return std::nullopt;
+  return left ? Side::left : Side::right;
+}
+
+void move_from_edge(Chord& chord, const Map& map) {
+  constexpr double shortest = 1e-3;
+  const auto side = side_with_room(map, chord.lane);
+  if (!side) return;
+  const Vec2 inward = right_of(chord.direction) * (*side == Side::left ? -1 : 1);
+  const auto moved = [&](double at, double s) {
+    return chord.point(at) + inward * (std::max(0.0, narrowest_lane - map.width({chord.lane, s})) / 2);
+  };
+  const Vec2 from = moved(chord.start, chord.s.from);
+  const Vec2 to = moved(chord.start + chord.length, chord.s.to);
+  if (distance(from, to) < shortest) return;
+  chord.climb *= chord.length / distance(from, to);
+  chord.from = from;
+  chord.length = distance(from, to);
+  chord.direction = (to - from) / chord.length;
+}
+
+}  // namespace
+
+void ease_pinches(Track& track, const Map& map) {
+  const auto is_narrow = [](const Chord& chord) { return chord.width < narrowest_lane; };
+  const auto closes = [](const Chord& chord) { return chord.width < narrowest_lane / 2; };
+  const auto begin = track.chords.begin();
+  const auto end = track.chords.end();
+  for (auto first = std::find_if(begin, end, is_narrow); first != end;) {
+    const auto last = std::find_if_not(first, end, is_narrow);
+    // Nobody drives into a lane's very beginning or its dead end.
+    const bool is_passed =
+        (first != begin || !track.predecessors.empty()) && (last != end || !track.successors.empty());
+    if (is_passed && std::any_of(first, last, closes)) {
+      for (Chord& chord : std::span(first, last)) move_from_edge(chord, map);
+      track.pinched = track.pinched || (first != begin && last != end);
+    }
+    first = std::find_if(last, end, is_narrow);
+  }
+  track.length = 0;
+  for (Chord& chord : track.chords) {
+    chord.start = track.length;
+    track.length += chord.length;
+  }
+}
+
+}  // namespace roadtest::autopilot

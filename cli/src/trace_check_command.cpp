@@ -15,15 +15,17 @@ void judge(TraceReader& reader, std::span<const Check> checks, const TownView& t
   Jury jury(checks, {.town = town, .evidence = reader.header().evidence});
   TraceHash hash;
   const Frame* last = nullptr;
+  double start = 0;
   while (const Frame* frame = reader.next()) {
     hash.add(*frame);
     jury.observe(*frame);
+    if (last == nullptr) start = frame->time;
     last = frame;
   }
   if (last == nullptr) throw InputError("this trace has no frames");
   result.outcomes = jury.conclude(*last);
   result.ticks = last->tick;
-  result.time = last->time;
+  result.time = last->time - start;
   result.trace_hash = hash.text();
 }
 

@@ -112,6 +112,12 @@ TEST_F(Traces, CheckJudgesARecordingByRoleOrId) {
   json_of({"trace", "check", crash(), "--map", street, "--expect", expecting("stays_on_road: all")});
 }
 
+TEST_F(Traces, CheckCountsTheDrivingFromTheFirstRow) {
+  const std::string log = folder.write("log.csv", "time,actor,x,y\n1700000000,ego,1,0\n1700000003,ego,2,0\n");
+  EXPECT_THAT(roadtest({"trace", "check", log, "--expect", expecting("always: ego.x < 5")}).out,
+              HasSubstr("for 3 s of driving"));
+}
+
 TEST_F(Traces, CheckNeverPassesWhatTheFileCannotShow) {
   const std::string log = folder.write("log.csv", "time,actor,x,y\n0,ego,1,1.75\n1,ego,2,1.75\n");
   const std::vector<std::pair<std::string, std::string>> needs{

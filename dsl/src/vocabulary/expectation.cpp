@@ -159,7 +159,10 @@ std::vector<Word<Check>> driving_rows() {
               key("rest_speed", &Stops::rest_speed, speed(positive), "Anything slower is at rest.")
                   .by_default("0.1 m/s"),
           }),
-      holds_when<ObeysLights>("obeys_lights", "Its front passes no line on red.", {vehicle<ObeysLights>()}),
+      holds_when<ObeysLights>("obeys_lights",
+                              "Its front passes no line on red. To go round a line, by the shoulder or the "
+                              "oncoming lane, is to pass it.",
+                              {vehicle<ObeysLights>()}),
       holds_when<ObeysStopSigns>(
           "obeys_stop_signs", "It halts at each stop sign.",
           {

@@ -215,6 +215,18 @@ TEST(ProcessAgent, NonsenseFailsWithWhatWasSaid) {
   EXPECT_TRUE(fails_saying("not a JSON object", answering(std::string(60000, '['))));
 }
 
+TEST(ProcessAgent, AStrayLineFailsOnTheSameTickHoweverItIsWritten) {
+  const std::string answer = R"({"throttle": 0, "brake": 0, "steer": 0}\n)";
+  for (const std::string& how :
+       {"printf '" + answer + "half way\\n'", "printf '" + answer + "half'; sleep 0.1; echo ' way'",
+        idle + "; sleep 0.1; echo half way"}) {
+    const auto options = script("read -r line; " + how + "; while read -r line; do " + idle + "; done");
+    EXPECT_TRUE(
+        fails_saying("at tick 1 (0.05 s), the program that drives actor 0 answered `half way`", options))
+        << how;
+  }
+}
+
 TEST(ProcessAgent, ACrashFailsWithTheTickAndTheEndOfStandardError) {
   const auto crash =
       script("read -r line; seq 100000 >&2; " + idle + "; read -r line; echo out of memory >&2; exit 3");

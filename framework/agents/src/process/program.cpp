@@ -104,14 +104,18 @@ bool read_into(std::string& text, Descriptor& pipe) {
   return count > 0;
 }
 
-/// The one line that is not blank, once it is whole. A second would put every later answer a tick behind.
-std::optional<std::string_view> only_line(std::string_view text) {
-  const std::string_view line = trimmed(text.substr(0, text.rfind('\n') + 1));
-  if (line.empty()) return std::nullopt;
-  const std::size_t end = line.find('\n');
-  if (end == std::string_view::npos) return line;
-  if (!line.starts_with('{')) return line.substr(0, end);  // Showing the stray line is of more help.
-  throw AgentFailure("wrote more than one line for one tick; anything else belongs on standard error");
+/// Takes the first line that is not blank off the text, once it is whole. What follows waits for the next
+/// tick, so that a stray line fails on the same tick however soon it comes.
+std::optional<std::string> take_line(std::string& text) {
+  const std::size_t start = text.find_first_not_of(" \t\r\n");
+  const std::size_t end = text.find('\n', start);
+  if (end == std::string::npos) return std::nullopt;
+  std::string line(trimmed(std::string_view(text).substr(start, end - start)));
+  text.erase(0, end + 1);
+  // A second answer would put every later one a tick behind.
+  if (line.starts_with('{') && trimmed(text).starts_with('{'))
+    throw AgentFailure("wrote more than one line for one tick; anything else belongs on standard error");
+  return line;
 }
 
 }  // namespace
@@ -152,15 +156,14 @@ Program::~Program() {
   if (const std::string errors = abort(); !errors.empty()) std::cerr << printable(errors) + '\n';
 }
 
-std::string_view Program::ask(std::string_view question, double timeout) {
+std::string Program::ask(std::string_view question, double timeout) {
   if (id_ == 0) throw AgentFailure("had failed before");
   const auto asked = Clock::now();
-  received_.clear();
   for (;;) {
     const std::size_t before = received_.size();
     // Waking now and then catches a program that has died while its children hold its pipes open.
     pump(question, 20ms);
-    if (const auto answer = question.empty() ? only_line(received_) : std::nullopt) return *answer;
+    if (auto answer = question.empty() ? take_line(received_) : std::nullopt) return std::move(*answer);
     if (received_.size() > longest_answer)
       throw AgentFailure(fmt::format("wrote more than {} bytes in place of one line", longest_answer));
 

@@ -44,9 +44,9 @@ class Program {
   Program(const Program&) = delete;
   Program& operator=(const Program&) = delete;
 
-  /// The answer, without its newline; it lasts until the next call. Throws AgentFailure, with what the
+  /// The answer, without its newline. Throws AgentFailure, with what the
   /// program did in place of answering: "exited with status 3".
-  std::string_view ask(std::string_view question, double timeout);
+  std::string ask(std::string_view question, double timeout);
 
   /// Kills it at once, and returns the last lines of its standard error.
   std::string abort();

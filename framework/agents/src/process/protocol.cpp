@@ -127,9 +127,9 @@ void Observer::write_body(const Frame& frame, ActorId actor) {
 /// What is not finite becomes null.
 void Observer::write(std::string_view before, double value) {
   constexpr int million = 1'000'000;
-  constexpr double largest_count = 1e12;
+  constexpr double too_large_to_count = 1e12;
   text_ += before;
-  if (!(std::abs(value) < largest_count)) {
+  if (!(std::abs(value) < too_large_to_count)) {
     text_ += std::isfinite(value) ? fmt::to_string(value) : "null";
     return;
   }

@@ -15,14 +15,13 @@ Arguments FuzzArguments::arguments() {
          jobs_.arguments();
 }
 
-std::uint64_t FuzzArguments::checked_runs() const {
+void FuzzArguments::check() const {
   if (runs_ && (*runs_ == 0 || *runs_ > most_runs_)) {
     throw InputError({.file = "--runs"},
                      fmt::format("expected from 1 to {}, but found {}", most_runs_, *runs_));
   }
   if (seconds_ && *seconds_ <= 0) throw InputError({.file = "--time"}, "expected more than 0 seconds");
   check_folder(out_);
-  return runs_.value_or(seconds_ ? most_runs_ : default_runs_);
 }
 
 std::filesystem::path FuzzArguments::save(const std::string& name, std::string_view text) const {

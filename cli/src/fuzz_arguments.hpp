@@ -22,7 +22,8 @@ class FuzzArguments {
   Arguments arguments();
 
   /// Throws InputError for any of the options that is wrong.
-  std::uint64_t checked_runs() const;
+  void check() const;
+  std::uint64_t runs() const { return runs_.value_or(seconds_ ? most_runs_ : default_runs_); }
   std::optional<double> seconds() const { return seconds_; }
   std::uint64_t seed() const { return seed_; }
   const std::string& folder() const { return out_; }
@@ -31,7 +32,8 @@ class FuzzArguments {
   /// Gives `fuzzer` its options, with these filled in. Ctrl-C or the time limit ends it early.
   template <class Options, class Fuzzer>
   auto run(const Console& console, Options options, const Fuzzer& fuzzer) const {
-    options.runs = static_cast<std::int64_t>(checked_runs());
+    check();
+    options.runs = static_cast<std::int64_t>(runs());
     options.seed = seed_;
     options.jobs = jobs();
     const Interruption interruption(seconds_);

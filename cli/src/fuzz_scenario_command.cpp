@@ -103,7 +103,7 @@ class FuzzScenario final : public Command {
 
  private:
   void check_arguments() const {
-    fuzz_.checked_runs();
+    fuzz_.check();
     if (json_.wanted() && json_.path == html_.path)
       throw InputError(fmt::format("--json and --html cannot both write {}", json_.path));
     json_.check();
@@ -134,7 +134,7 @@ class FuzzScenario final : public Command {
     Fuzzed fuzzed{.name = scenario.name()};
 
     ScenarioFuzzOptions options{
-        .runs = fuzz_.checked_runs(), .seed = fuzz_.seed(), .jobs = fuzz_.jobs(), .evaluate = evaluate};
+        .runs = fuzz_.runs(), .seed = fuzz_.seed(), .jobs = fuzz_.jobs(), .evaluate = evaluate};
     options.stop = [&] { return interruption.due(); };
     options.on_progress = [&](std::size_t runs, std::size_t findings) {
       progress.show(runs, options.runs, fmt::format("runs, {} found", findings));

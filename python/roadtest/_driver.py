@@ -136,11 +136,10 @@ def _control_of(answer: Any) -> Control:
         try:
             if math.isfinite(value):
                 return float(value)
+            wanted = "a finite number"
         except TypeError:
-            pass
-        raise _Nonsense(
-            f"returned a control whose {name} is {reprlib.repr(value)}, which is not a finite number"
-        )
+            wanted = "a single number"
+        raise _Nonsense(f"returned a control whose {name} is {reprlib.repr(value)}, which is not {wanted}")
 
     hand_brake, reverse = (bool(getattr(answer, flag, False)) for flag in ("hand_brake", "reverse"))
     return number("throttle"), number("brake"), number("steer"), hand_brake, reverse

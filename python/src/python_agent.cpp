@@ -10,7 +10,8 @@ namespace {
 class PythonAgent final : public Agent {
  public:
   PythonAgent(World& world, const AgentSeat& seat, const PythonAgentOptions& options)
-      : server_{dynamic_cast<const Town&>(seat.town), world, options.seed},
+      : vehicle_(seat.vehicle),
+        server_{dynamic_cast<const Town&>(seat.town), world, options.seed},
         process_(py::module_::import("roadtest._agent_process")
                      .attr("AgentProcess")(py::cast(server_, py::return_value_policy::reference),
                                            server_.town.label(), index_of(seat.vehicle), options.entry,
@@ -18,13 +19,16 @@ class PythonAgent final : public Agent {
     if (options.speed) call("set_speed", *options.speed);
   }
 
-  Control run_step(World& /*world*/) override {
+  Control run_step(World& world) override {
     server_.drive();
-    return in_python([&] {
+    // An agent may hand its own vehicle to the autopilot, whose control then counts.
+    const auto piloted =
+        server_.autopilots.contains(vehicle_) ? std::optional(world.drive(vehicle_).control) : std::nullopt;
+    return piloted.value_or(in_python([&] {
       const auto [throttle, brake, steer, hand_brake, reverse] =
           py::cast<std::tuple<double, double, double, bool, bool>>(ask("run_step"));
       return Control{throttle, brake, steer, hand_brake, reverse};
-    });
+    }));
   }
 
   void set_destination(World& /*world*/, Waypoint goal) override {
@@ -56,6 +60,7 @@ class PythonAgent final : public Agent {
     in_python([&] { ask(method, arguments...); });
   }
 
+  ActorId vehicle_;
   Server server_;
   Closing process_;
   bool done_ = false;

@@ -20,8 +20,8 @@ ActorId present(const Server& server, std::size_t index) {
   return id_at<ActorId>(index);
 }
 
-Random stream_of(const Server& server, ActorId actor) {
-  return Random::stream(server.seed, server.world.frame().info(actor).name);
+Random stream_of(const Server& server, ActorId actor, const std::string& word = "") {
+  return Random::stream(server.seed, server.world.frame().info(actor).name + word);
 }
 
 /// In the order of `Snapshot` in _frames.py. The cast starts after those that the caller knows.
@@ -65,19 +65,8 @@ std::size_t spawn(Server& server, std::string name, const std::string& blueprint
   return index_of(server.world.spawn(std::move(name), find_blueprint(blueprint), pose_of(at)));
 }
 
-void resume_physics(Server& server, ActorId actor) {
-  World& world = server.world;
-  if (world.frame().info(actor).kind == ActorKind::vehicle && !server.without_physics.contains(actor))
-    world.apply_control(actor, world.drive(actor).control);
-}
-
 void teleport(Server& server, std::size_t index, const Placement& at) {
-  const ActorId actor = present(server, index);
-  World& world = server.world;
-  const Pose pose = pose_of(at);
-  if (!is_finite(pose.position) || !std::isfinite(pose.yaw)) throw InputError("a transform must be finite");
-  world.move(actor, {pose.position, wrapped(pose.yaw)}, world.frame().state(actor).velocity);
-  resume_physics(server, actor);
+  server.world.teleport(present(server, index), pose_of(at));
 }
 
 void hold_speed(Server& server, std::size_t index, std::optional<double> speed) {
@@ -87,63 +76,59 @@ void hold_speed(Server& server, std::size_t index, std::optional<double> speed) 
 
 void control_vehicle(Server& server, std::size_t index, double throttle, double brake, double steer,
                      bool hand_brake, bool reverse) {
-  const ActorId vehicle = present(server, index);
-  if (!server.without_physics.contains(vehicle))
-    server.world.apply_control(vehicle, {throttle, brake, steer, hand_brake, reverse});
+  server.world.apply_control(present(server, index), {throttle, brake, steer, hand_brake, reverse});
 }
 
-void simulate_physics(Server& server, std::size_t index, bool enabled) {
-  const ActorId actor = present(server, index);
-  World& world = server.world;
-  if (enabled) {
-    if (server.without_physics.erase(actor) > 0) resume_physics(server, actor);
-  } else if (server.without_physics.insert(actor).second) {
-    world.move(actor, world.frame().state(actor).pose, {});
-  }
+/// The defaults, but for the options that are named.
+AutopilotOptions options_of(const py::dict& settings) {
+  AutopilotOptions options;
+  const auto read = [&]<class T>(const char* name, T& option) {
+    if (settings.contains(name)) option = py::cast<T>(settings[name]);
+  };
+  read("speed", options.speed);
+  read("share_of_limit", options.share_of_limit);
+  read("min_gap", options.min_gap);
+  read("overtakes", options.overtakes);
+  read("ignore_traffic_lights", options.ignore_traffic_lights);
+  read("ignore_stop_signs", options.ignore_stop_signs);
+  read("ignore_vehicles", options.ignore_vehicles);
+  read("ignore_walkers", options.ignore_walkers);
+  options.ignore_speed_limits = options.speed.has_value();
+  return options;
 }
 
-/// The fields of `Tuning` in _traffic_manager.py.
-using Tuning = std::tuple<std::optional<double>, double, double, bool, bool, bool, bool, bool>;
-
-/// With no tuning, the autopilot lets go.
-void set_autopilot(Server& server, std::size_t index, const std::optional<Tuning>& tuning) {
+/// One that is already engaged only takes the settings. The word makes its choices differ.
+void engage_autopilot(Server& server, std::size_t index, const py::dict& settings, const std::string& word) {
   const ActorId vehicle = present(server, index);
-  if (!tuning) {
-    server.managed.erase(vehicle);
-    return;
-  }
   if (!server.traffic) server.traffic.emplace(server.town.traffic_map());
-  if (!server.managed.contains(vehicle)) {
-    const AgentSeat seat{.town = server.town, .vehicle = vehicle, .random = stream_of(server, vehicle)};
-    server.managed.emplace(vehicle,
-                           Managed{std::make_unique<Autopilot>(server.world, seat, *server.traffic)});
+  if (!server.autopilots.contains(vehicle)) {
+    const AgentSeat seat{.town = server.town, .vehicle = vehicle, .random = stream_of(server, vehicle, word)};
+    server.autopilots.emplace(vehicle, std::make_unique<Autopilot>(server.world, seat, *server.traffic));
   }
-  auto& [autopilot, options, share_of_limit] = server.managed.at(vehicle);
-  std::tie(options.speed, share_of_limit, options.min_gap, options.overtakes, options.ignore_traffic_lights,
-           options.ignore_stop_signs, options.ignore_vehicles, options.ignore_walkers) = *tuning;
+  server.autopilots.at(vehicle)->set_options(options_of(settings));
 }
 
-/// As in CARLA, nothing happens where there is no such lane.
+/// As in CARLA, nothing happens without an autopilot, or where there is no such lane.
 void force_lane_change(Server& server, std::size_t index, bool right) {
-  const auto managed = server.managed.find(present(server, index));
-  if (managed == server.managed.end()) return;
-  try {
-    managed->second.autopilot->change_lane(server.world, {right ? Side::right : Side::left});
-  } catch (const InputError&) {
-    return;
-  }
+  const auto driven = server.autopilots.find(present(server, index));
+  const Side side = right ? Side::right : Side::left;
+  if (driven != server.autopilots.end() && driven->second->has_lane_on(server.world, side))
+    driven->second->change_lane(server.world, {side});
 }
 
-/// Green, yellow and red, and then the time that has passed.
-std::array<double, 4> light_times(const Server& server, std::size_t index) {
+std::array<double, 3> light_times(const Server& server, std::size_t light) {
+  const LightTimes times = server.world.light_times(id_at<SignalId>(light));
+  return {times.green, times.yellow, times.red};
+}
+
+void set_light_times(Server& server, std::size_t light, double green, double yellow, double red) {
+  server.world.set_light_times(id_at<SignalId>(light), {green, yellow, red});
+}
+
+/// The seconds of its stage that have passed, and those that are left.
+std::pair<double, double> light_progress(const Server& server, std::size_t index) {
   const auto light = id_at<SignalId>(index);
-  const LightTimes times = server.world.light_times(light);
-  return {times.green, times.yellow, times.red, server.world.time_in_stage(light)};
-}
-
-void hold_light(Server& server, std::size_t light, std::optional<std::size_t> state) {
-  server.world.hold_light(id_at<SignalId>(light),
-                          state ? std::optional(id_at<LightState>(*state)) : std::nullopt);
+  return {server.world.time_in_stage(light), server.world.time_to_change(light)};
 }
 
 /// With no speed, it leaves the crowd and stands. With no goal, it keeps the one that it has, or wanders.
@@ -171,16 +156,10 @@ std::optional<Point> random_place(Server& server) {
 }  // namespace
 
 void Server::drive() {
-  std::erase_if(managed, [&](const auto& entry) { return !world.frame().state(entry.first).present; });
+  std::erase_if(autopilots, [&](const auto& entry) { return !world.frame().state(entry.first).present; });
   if (traffic) traffic->update(world);
-  for (const auto& [vehicle, one] : managed) {
-    if (without_physics.contains(vehicle)) continue;
-    AutopilotOptions options = one.options;
-    options.ignore_speed_limits = options.speed || one.share_of_limit > 1;
-    options.speed = options.speed.value_or(one.share_of_limit * world.speed_limit(vehicle));
-    one.autopilot->set_options(options);
-    world.apply_control(vehicle, one.autopilot->run_step(world));
-  }
+  for (const auto& [vehicle, autopilot] : autopilots)
+    world.apply_control(vehicle, autopilot->run_step(world));
   crowd.step(world);
 }
 
@@ -192,12 +171,22 @@ void bind_server(py::module_& module) {
       .def("spawn", spawn)
       .def("teleport", teleport)
       .def("hold_speed", hold_speed)
-      .def("set_autopilot", set_autopilot)
+      .def("engage_autopilot", engage_autopilot)
+      .def("release_autopilot",
+           [](Server& server, std::size_t vehicle) { server.autopilots.erase(present(server, vehicle)); })
+      .def("set_velocity",
+           [](Server& server, std::size_t actor, const Point& velocity) {
+             server.world.set_velocity(present(server, actor), vector_of(velocity));
+           })
       .def("force_lane_change", force_lane_change)
       .def("control_vehicle", control_vehicle)
-      .def("simulate_physics", simulate_physics)
+      .def("simulate_physics",
+           [](Server& server, std::size_t actor, bool enabled) {
+             server.world.simulate_physics(present(server, actor), enabled);
+           })
       .def("light_times", light_times)
-      .def("hold_light", hold_light)
+      .def("set_light_times", set_light_times)
+      .def("light_progress", light_progress)
       .def("guide_walker", guide_walker)
       .def("random_place", random_place)
       .def("destroy", [](Server& server, std::size_t actor) { server.world.destroy(present(server, actor)); })
@@ -214,8 +203,8 @@ void bind_server(py::module_& module) {
       .def("freeze_lights", [](Server& server, bool frozen) { server.world.freeze_lights(frozen); })
       .def("restart_cycle",
            [](Server& server, std::size_t light) { server.world.restart_cycle(id_at<SignalId>(light)); })
-      .def("set_light_times", [](Server& server, std::size_t light, double green, double yellow, double red) {
-        server.world.set_light_times(id_at<SignalId>(light), {green, yellow, red});
+      .def("set_light", [](Server& server, std::size_t light, std::size_t state) {
+        server.world.set_light(id_at<SignalId>(light), id_at<LightState>(state));
       });
 }
 

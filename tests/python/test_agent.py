@@ -115,6 +115,17 @@ def test_runs_repeat_at_any_job_count_and_differ_by_seed() -> None:
     assert len(set(hashes)) == 3
 
 
+def test_without_physics_its_vehicle_stays() -> None:
+    (result,) = run(agent_that("self.vehicle.set_simulate_physics(False)"))
+    assert "arrives" in result.explanation
+
+
+def test_it_may_hand_its_vehicle_to_the_autopilot() -> None:
+    file = agent_that("self.vehicle.set_autopilot(True)")
+    write("agent.py", Path("agent.py").read_text().replace("throttle=0.7", "brake=1"))
+    assert run(file)[0].passed
+
+
 def test_its_sensor_hears_a_collision(capsys: pytest.CaptureFixture[str]) -> None:
     file = agent_that(
         """

@@ -48,6 +48,29 @@ def test_a_vehicle_can_be_moved_and_given_a_speed(world: carla.World) -> None:
     assert car.get_location().distance(carla.Location(99.5, -1.75)) < 0.05
 
 
+@pytest.mark.parametrize("velocity_first", [True, False])
+def test_a_reset_gives_a_place_and_a_velocity_in_one_tick(world: carla.World, velocity_first: bool) -> None:
+    car = spawn(world, "vehicle.audi.tt")
+    car.apply_control(carla.VehicleControl(throttle=1))
+    run_for(world, 4)
+    orders = [
+        carla.command.ApplyTargetVelocity(car, velocity=carla.Vector3D(x=-3)),
+        carla.command.ApplyTransform(
+            car, carla.Transform(carla.Location(200, -1.75), carla.Rotation(yaw=180))
+        ),
+    ]
+    carla.Client().apply_batch(orders if velocity_first else orders[::-1], do_tick=True)
+    assert (car.get_location().x, car.get_velocity().x) == (200, -3)
+
+
+def test_a_reload_keeps_the_settings_when_asked(client: carla.Client, world: carla.World) -> None:
+    settings = carla.WorldSettings(synchronous_mode=True, fixed_delta_seconds=0.1)
+    world.apply_settings(settings)
+    again = client.reload_world(reset_settings=False)
+    assert (again.get_settings(), again.get_snapshot().delta_seconds) == (settings, 0.1)
+    assert client.reload_world().get_settings() == carla.WorldSettings()
+
+
 def test_spawning_and_destroying(world: carla.World) -> None:
     car = spawn(world, "vehicle.audi.tt")
     blueprint = world.get_blueprint_library().filter("model3")[0]
@@ -95,7 +118,6 @@ def test_without_physics_a_vehicle_stays_where_it_is_put(world: carla.World) -> 
     run_for(world, 2)
     assert car.get_location().x == 50
     car.set_simulate_physics(True)
-    car.apply_control(carla.VehicleControl(throttle=1))
     run_for(world, 2)
     assert car.get_location().x > 52
 
@@ -123,6 +145,7 @@ def test_the_autopilot_waits_at_a_light(world: carla.World) -> None:
     car = spawn(world, "vehicle.lincoln.mkz", s=100)
     (light,) = world.get_traffic_lights_from_waypoint(world.get_map().get_waypoint(car.get_location()), 100)
     light.set_state(carla.TrafficLightState.Red)
+    light.freeze(True)
     car.set_autopilot(True)
     run_for(world, 30)
     assert car.get_velocity().length() == 0
@@ -154,6 +177,19 @@ def test_a_junctions_lights_cycle_until_they_are_frozen(client: carla.Client) ->
     group[0].set_state(carla.TrafficLightState.Off)
     group[0].reset_group()
     assert [light.state for light in group] == states
+
+
+def test_a_state_that_is_set_lasts_until_the_lights_next_turn(client: carla.Client) -> None:
+    world = client.load_world("town")
+    first, second, *_ = world.get_actors().filter("*traffic_light*")[0].get_group_traffic_lights()
+    waiting = first if str(first.state) == "Red" else second
+    waiting.set_state(carla.TrafficLightState.Off)
+    seen = []
+    for _ in range(60):
+        run_for(world, 1)
+        seen.append(str(waiting.state))
+    assert list(dict.fromkeys(seen)) == ["Off", "Green", "Yellow", "Red"]
+    assert not waiting.is_frozen()
 
 
 def test_a_lights_times_can_be_set(world: carla.World) -> None:

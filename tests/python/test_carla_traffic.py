@@ -61,10 +61,59 @@ def test_it_ignores_lights_when_told(manager: carla.TrafficManager, percentage: 
     world = carla.Client().load_world("{street: {lights: true}}")
     for light in world.get_actors().filter("*traffic_light*"):
         light.set_state(carla.TrafficLightState.Red)
+    world.freeze_all_traffic_lights(True)
     car = driven(world, 100)
     manager.ignore_lights_percentage(car, percentage)
     run_for(world, 25)
     assert (car.get_location().x > 200) == passes
+
+
+@pytest.mark.parametrize(("asked", "kept"), [(0, 0.5), (60, 60)])
+def test_it_never_touches_and_sees_as_far_as_it_must(
+    world: carla.World, manager: carla.TrafficManager, asked: float, kept: float
+) -> None:
+    car, parked = driven(world), spawn(world, "vehicle.lincoln.mkz", 200)
+    manager.auto_lane_change(car, False)
+    manager.set_global_distance_to_leading_vehicle(asked)
+    run_for(world, 60)
+    gap = parked.get_location().x - car.get_location().x - 2 * car.bounding_box.extent.x
+    assert gap == pytest.approx(kept, abs=0.4)
+
+
+def test_managers_on_other_ports_keep_their_settings_apart(world: carla.World) -> None:
+    car = driven(world)
+    carla.Client().get_trafficmanager(8001).global_percentage_speed_difference(60)
+    run_for(world, 15)
+    assert kmh(car) == pytest.approx(50, abs=0.2)
+    car.set_autopilot(True, 8001)
+    run_for(world, 15)
+    assert kmh(car) == pytest.approx(20, abs=0.2)
+
+
+def test_the_seed_chooses_the_turns(manager: carla.TrafficManager) -> None:
+    def end(seed: int) -> carla.Location:
+        world = carla.Client().load_world("{grid: {blocks: [3, 3], control: stop}}")
+        car = world.spawn_actor(
+            world.get_blueprint_library().find("vehicle.audi.tt"), world.get_map().get_spawn_points()[0]
+        )
+        car.set_autopilot(True)
+        manager.set_random_device_seed(seed)
+        run_for(world, 120)
+        return car.get_location()
+
+    assert end(1) == end(1)
+    assert end(1).distance(end(2)) > 20
+
+
+def test_a_car_that_is_put_elsewhere_drives_on_from_there(world: carla.World) -> None:
+    car = driven(world)
+    run_for(world, 3)
+    car.set_transform(world.get_map().get_waypoint_xodr(1, 2, 600).transform)
+    car.set_target_velocity(carla.Vector3D())
+    run_for(world, 10)
+    lane = world.get_map().get_waypoint(car.get_location())
+    assert (lane.lane_id, lane.s < 550) == (2, True)
+    assert car.get_location().distance_2d(lane.transform.location) < 0.1
 
 
 def test_a_setting_out_of_range_is_refused(world: carla.World, manager: carla.TrafficManager) -> None:

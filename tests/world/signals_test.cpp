@@ -89,12 +89,12 @@ TEST(Lights, AHeldLightLeavesItsCycle) {
       throws_saying("not a traffic light", [&] { World(sign).hold_light(only_signal, LightState::red); }));
 }
 
-TEST(Lights, ALightThatIsGivenBackShowsWhereItsCycleHasGot) {
+TEST(Lights, ALightThatIsSetStaysSoUntilItsCycleSwitchesIt) {
   World world(lone_light());
-  world.hold_light(only_signal, LightState::red);
-  run_for(world, 11);
-  world.hold_light(only_signal, std::nullopt);
+  world.set_light(only_signal, LightState::red);
+  EXPECT_EQ(ticks_until_change(world, only_signal), 201);
   EXPECT_EQ(world.frame().light(only_signal), LightState::yellow);
+  world.set_light(only_signal, LightState::off);
   world.restart_cycle(only_signal);
   EXPECT_EQ(world.frame().light(only_signal), LightState::green);
   EXPECT_EQ(ticks_until_change(world, only_signal), 201);

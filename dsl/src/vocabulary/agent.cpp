@@ -142,7 +142,7 @@ Keys<AutopilotOptions> autopilot_keys() {
           .or_called("target_speed")
           .by_default("the limit"),
       key("headway", &O::headway, duration(), "The time that it keeps behind the vehicle ahead."),
-      key("min_gap", &O::min_gap, metres(), "Between bodies, at rest."),
+      key("min_gap", &O::min_gap, metres(), "Between bodies, at rest; it keeps 0.5 m in any case."),
       key("overtakes", &O::overtakes, flag(), "Changes lane to pass what is slow or stands in its way."),
       key("ignore_traffic_lights", &O::ignore_traffic_lights, flag(), "Drives through red lights."),
       key("ignore_stop_signs", &O::ignore_stop_signs, flag(), "Drives through stop signs."),

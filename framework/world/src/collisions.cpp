@@ -132,7 +132,7 @@ void World::push_apart(const Contact& contact) {
     if (!actor) return 0.0;
     const Body& body = bodies_[index_of(*actor)];
     // A walker that is moved from outside does not give way, but neither does it stop a car dead.
-    const bool immovable = body.motion == Body::Motion::fixed && body.kind != ActorKind::walker;
+    const bool immovable = body.is_fixed() && body.kind != ActorKind::walker;
     return immovable ? 0 : 1 / body.mass;
   };
   const double first = lightness(contact.actor);
@@ -152,7 +152,7 @@ void World::push_apart(const Contact& contact) {
 
 void World::push(ActorId actor, Vec2 displacement, Vec2 velocity_change) {
   Body& body = bodies_[index_of(actor)];
-  if (body.motion == Body::Motion::fixed) return;
+  if (body.is_fixed()) return;
   ActorState& state = frame_.actors[index_of(actor)];
   state.pose.position += with_z(displacement, 0);
 

@@ -18,12 +18,15 @@ constexpr std::size_t stages_per_turn = stage_states.size();
 
 }  // namespace
 
+const World::LightCycle::Turn& World::LightCycle::turn_at(std::size_t of_stage) const {
+  return turns[of_stage / stages_per_turn % turns.size()];
+}
+
 /// A stage ends on the first tick that takes its time strictly past its length.
 std::int64_t World::LightCycle::ticks_of(std::size_t of_stage, double step) const {
   constexpr double rounding = 1e-9;
   constexpr double most = 1e12;
-  const LightTimes& times = turns[of_stage / stages_per_turn % turns.size()].times;
-  const double seconds = times.*stage_times[of_stage % stages_per_turn];
+  const double seconds = turn_at(of_stage).times.*stage_times[of_stage % stages_per_turn];
   return static_cast<std::int64_t>(std::min(seconds / step + rounding, most)) + 1;
 }
 
@@ -34,17 +37,18 @@ void World::switch_lights() {
     if (light_clock_ >= cycle.since + cycle.ticks_of(cycle.stage, options_.step)) {
       cycle.stage = (cycle.stage + 1) % (stages_per_turn * cycle.turns.size());
       cycle.since = light_clock_;
+      for (const SignalId light : cycle.turn_at(cycle.stage).lights) lights_[index_of(light)].set = false;
     }
-    show(cycle);
+    show_and_schedule(cycle);
   }
 }
 
-void World::show(const LightCycle& cycle) {
+void World::show_and_schedule(const LightCycle& cycle) {
   const auto show_turn = [&](std::size_t stage, LightState state, std::int64_t until) {
-    for (const SignalId id : cycle.turns[stage / stages_per_turn % cycle.turns.size()].lights) {
+    for (const SignalId id : cycle.turn_at(stage).lights) {
       Light& light = lights_[index_of(id)];
       light.next_change = until;
-      if (!light.held) frame_.lights[index_of(id)] = state;
+      if (!light.held && !light.set) frame_.lights[index_of(id)] = state;
     }
   };
   const std::int64_t end =
@@ -69,21 +73,25 @@ std::size_t World::cycle_of(SignalId light) const {
   return *cycle;
 }
 
-void World::hold_light(SignalId light, std::optional<LightState> state) {
-  const LightCycle& cycle = cycles_[cycle_of(light)];
-  lights_[index_of(light)].held = state.has_value();
-  if (state) {
-    frame_.lights[index_of(light)] = *state;
-  } else {
-    show(cycle);
-  }
+void World::hold_light(SignalId light, LightState state) {
+  set_light(light, state);
+  lights_[index_of(light)].held = true;
+}
+
+void World::set_light(SignalId light, LightState state) {
+  cycle_of(light);  // It must be a light.
+  lights_[index_of(light)].set = true;
+  frame_.lights[index_of(light)] = state;
 }
 
 void World::restart_cycle(SignalId light) {
   LightCycle& cycle = cycles_[cycle_of(light)];
+  for (const LightCycle::Turn& turn : cycle.turns) {
+    for (const SignalId one : turn.lights) lights_[index_of(one)].set = false;
+  }
   cycle.stage = 0;
   cycle.since = light_clock_;
-  show(cycle);
+  show_and_schedule(cycle);
 }
 
 LightTimes World::light_times(SignalId light) const {
@@ -96,7 +104,7 @@ void World::set_light_times(SignalId light, const LightTimes& times) {
   if (!(times.green >= 0 && times.yellow >= 0 && times.red >= 0))
     throw InputError("a light's times must be 0 s or more");
   cycle.turns[lights_[index_of(light)].turn].times = times;
-  show(cycle);
+  show_and_schedule(cycle);
 }
 
 double World::time_in_stage(SignalId light) const {

@@ -17,7 +17,7 @@ void World::drive_vehicles() {
   driven_.clear();
   for (std::size_t i = 0; i < bodies_.size(); ++i) {
     const Body& body = bodies_[i];
-    if (body.kind != ActorKind::vehicle || body.motion == Body::Motion::fixed || body.placement) continue;
+    if (body.kind != ActorKind::vehicle || body.is_fixed() || body.placement) continue;
     Drive& drive = drives_[i];
     if (body.motion == Body::Motion::parked && drive.state.speed == 0) {
       drive.travel = {};
@@ -40,7 +40,7 @@ void World::move_bodies() {
     const Pose before = state.pose;
     if (body.placement) {
       place(actor);
-    } else if (body.motion == Body::Motion::fixed) {
+    } else if (body.is_fixed()) {
       state.velocity = {};
       state.yaw_rate = 0;
     } else if (body.kind == ActorKind::vehicle) {
@@ -125,7 +125,7 @@ void World::follow_ground(ActorId actor) {
   const Body& body = bodies_[index_of(actor)];
   footings_[index_of(actor)].out_of_date = true;
   if (body.kind == ActorKind::vehicle) find_lane(actor);
-  if (body.motion != Body::Motion::fixed) stand_on_ground(actor);
+  if (!body.is_fixed()) stand_on_ground(actor);
 }
 
 void World::find_lane(ActorId actor) const {

@@ -220,8 +220,13 @@ void World::hold_speed(ActorId vehicle, std::optional<double> speed) {
   drive.speed_held = speed.has_value();
   if (!speed) return;
   if (body.motion == Body::Motion::fixed) body.motion = Body::Motion::parked;
-  if (*speed == drive.state.speed) return;
-  const DriveState cruising = drive.model->cruising(*speed);
+  set_drive_speed(vehicle, *speed);
+}
+
+void World::set_drive_speed(ActorId vehicle, double speed) {
+  Drive& drive = drives_[index_of(vehicle)];
+  if (speed == drive.state.speed) return;
+  const DriveState cruising = drive.model->cruising(speed);
   drive.state.speed = cruising.speed;
   drive.state.engine_speed = cruising.engine_speed;
   drive.state.gear = cruising.gear;
@@ -232,6 +237,26 @@ void World::move(ActorId actor, const Pose& pose, Vec3 velocity) {
   Body& body = body_of(actor);
   body.motion = Body::Motion::fixed;
   body.placement = {pose, velocity};
+}
+
+void World::teleport(ActorId actor, const Pose& pose) {
+  Body& body = body_of(actor);
+  if (!is_finite(pose.position) || !std::isfinite(pose.yaw)) throw InputError("a pose must be finite");
+  body.placement = {{pose.position, wrapped(pose.yaw)}, frame_.state(actor).velocity};
+}
+
+void World::set_velocity(ActorId actor, Vec3 velocity) {
+  Body& body = body_of(actor);
+  if (!is_finite(velocity)) throw InputError("a velocity must be finite");
+  ActorState& state = frame_.actors[index_of(actor)];
+  state.velocity = velocity;
+  if (body.placement) body.placement->velocity = velocity;
+  if (body.kind == ActorKind::vehicle) set_drive_speed(actor, dot(velocity.xy(), state.forward));
+}
+
+void World::simulate_physics(ActorId actor, bool enabled) {
+  body_of(actor).has_physics = enabled;
+  if (!enabled) set_velocity(actor, {});
 }
 
 void World::index_neighbours() {

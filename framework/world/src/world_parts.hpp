@@ -39,6 +39,7 @@ struct World::Body {
 
   ActorKind kind = ActorKind::vehicle;
   Motion motion = Motion::fixed;
+  bool has_physics = true;
   bool moved = false;  ///< In this tick.
   double radius = 0;   ///< Of the circle round its footprint.
   double origin_height = 0;
@@ -55,6 +56,7 @@ struct World::Body {
   double mass = 0;
   std::shared_ptr<const VehicleModel> model;  ///< Keeps its Drive's pointer alive.
 
+  bool is_fixed() const { return motion == Motion::fixed || !has_physics; }
   void forget_room() { room_to_triggers = room_to_objects = leeway = 0; }
 };
 
@@ -86,6 +88,7 @@ struct World::LightCycle {
   std::int64_t since = 0;
 
   /// Stages count on round the cycle.
+  const Turn& turn_at(std::size_t of_stage) const;
   std::int64_t ticks_of(std::size_t of_stage, double step) const;
 };
 
@@ -93,6 +96,7 @@ struct World::Light {
   std::optional<std::size_t> cycle;  ///< Nothing for a signal that is not a light.
   std::size_t turn = 0;
   bool held = false;
+  bool set = false;  ///< Whether it shows a state of its own until `next_change`.
   std::int64_t next_change = 0;
 };
 

@@ -119,8 +119,12 @@ class Body(Actor):
     def set_transform(self, transform: Transform) -> None:
         self._server.teleport(self._index, placement_of(transform))
 
+    def set_target_velocity(self, velocity: Vector3D) -> None:
+        """In the world's axes. Of a vehicle's, only the part along it counts."""
+        self._server.set_velocity(self._index, (velocity.x, velocity.y, velocity.z))
+
     def set_simulate_physics(self, enabled: bool = True) -> None:
-        """Without physics, it stays where it is put."""
+        """Without physics, it stays where it is put. As in CARLA, a walker's controller still moves it."""
         self._server.simulate_physics(self._index, bool(enabled))
 
     def destroy(self) -> bool:
@@ -168,7 +172,11 @@ class Vehicle(Body):
         return VehicleControl(now.throttle, now.steer, now.brake, *flags, gear=int(now.gear))
 
     def set_autopilot(self, enabled: bool = True, tm_port: int = 8000) -> None:
-        self._world._autopilots.engage(self, bool(enabled))
+        for port, manager in self._world._managers.items():
+            if not enabled or port != tm_port:
+                manager.release(self)
+        if enabled:
+            self._world._managers[tm_port].engage(self)
 
     def set_light_state(self, light_state: VehicleLightState) -> None:
         """It is kept for `get_light_state`, and no driver sees it."""
@@ -183,11 +191,6 @@ class Vehicle(Body):
 
     def disable_constant_velocity(self) -> None:
         self._server.hold_speed(self._index, None)
-
-    def set_target_velocity(self, velocity: Vector3D) -> None:
-        """In the world's axes. Only the part along the vehicle counts."""
-        self._server.hold_speed(self._index, velocity.dot(self.get_transform().get_forward_vector()))
-        self.disable_constant_velocity()
 
     def get_speed_limit(self) -> float:
         """In km/h."""

@@ -15,7 +15,6 @@ from ._world import EmptyWorld, World
 from .command import Command, Response
 
 _API_VERSION = "0.9.16"
-_DEFAULT_STEP = 0.05
 
 worlds: dict[int | None, World] = {}
 """By port, so that clients share a world as they would a server. `None` serves every port."""
@@ -89,8 +88,8 @@ class Client(Partial):
     def _start(self, map: Map, reset_settings: bool) -> World:
         if None in worlds:
             raise RuntimeError("an agent cannot load another world")
-        keeps_step = not reset_settings and self._port in worlds
-        worlds[self._port] = EmptyWorld(
-            map, worlds[self._port]._snapshot.step if keeps_step else _DEFAULT_STEP
-        )
-        return worlds[self._port]
+        world = EmptyWorld(map)
+        if not reset_settings and self._port in worlds:
+            world.apply_settings(worlds[self._port].get_settings())
+        worlds[self._port] = world
+        return world

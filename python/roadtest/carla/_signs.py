@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
@@ -54,11 +55,10 @@ class _Times(NamedTuple):
     green: float
     yellow: float
     red: float
-    elapsed: float
 
 
 class TrafficLight(TrafficSign):
-    """A light that is set stays so, until the lights are unfrozen or its group is reset."""
+    """A state that is set lasts until the cycle next switches this light."""
 
     @property
     def state(self) -> TrafficLightState:
@@ -68,8 +68,7 @@ class TrafficLight(TrafficSign):
         return self.state
 
     def set_state(self, state: TrafficLightState) -> None:
-        self._world._server.hold_light(self._index, min(TrafficLightState(state), TrafficLightState.Off))
-        self._world._held_lights.add(self._index)
+        self._world._server.set_light(self._index, min(TrafficLightState(state), TrafficLightState.Off))
         self._world._refresh()
 
     def freeze(self, freeze: bool) -> None:
@@ -77,10 +76,12 @@ class TrafficLight(TrafficSign):
         self._world.freeze_all_traffic_lights(freeze)
 
     def is_frozen(self) -> bool:
-        return self._world._lights_frozen or self._index in self._world._held_lights
+        """So is one that the scenario holds."""
+        return math.isinf(self._world._server.light_progress(self._index)[1])
 
     def reset_group(self) -> None:
-        self._world._restart(self.get_group_traffic_lights())
+        self._world._server.restart_cycle(self._index)
+        self._world._refresh()
 
     def get_green_time(self) -> float:
         return self._times().green
@@ -93,7 +94,7 @@ class TrafficLight(TrafficSign):
         return self._times().red
 
     def get_elapsed_time(self) -> float:
-        return self._times().elapsed
+        return self._world._server.light_progress(self._index)[0]
 
     def set_green_time(self, green_time: float) -> None:
         self._set_times(self._times()._replace(green=green_time))
@@ -125,7 +126,7 @@ class TrafficLight(TrafficSign):
         return _Times(*self._world._server.light_times(self._index))
 
     def _set_times(self, times: _Times) -> None:
-        self._world._server.set_light_times(self._index, times.green, times.yellow, times.red)
+        self._world._server.set_light_times(self._index, *times)
 
     @cached_property
     def _junction(self) -> Id | None:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import math
 import random
-from collections import ChainMap, defaultdict
+from collections import defaultdict
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING
 
 from ._missing import Partial
 
@@ -18,50 +18,48 @@ _KMH = 3.6
 _PERCENT = 100
 
 
-class Tuning(NamedTuple):
-    """How one vehicle is driven, in SI units."""
-
-    speed: float | None = None
-    share_of_limit: float = 1.0
-    min_gap: float = 2.5
-    overtakes: bool = True
-    ignores_lights: bool = False
-    ignores_signs: bool = False
-    ignores_vehicles: bool = False
-    ignores_walkers: bool = False
-
-
 class Autopilots:
-    """One world's. A vehicle's own settings beat the common ones, and may come before its autopilot."""
+    """Those of one manager in one world. Settings are named as in `AutopilotOptions`, and are in SI units.
+
+    A vehicle's own beat the common ones, and may come before its autopilot.
+    """
 
     def __init__(self) -> None:
-        self.seed = 0
-        self._common: dict[str, Any] = {}
-        self._own: dict[int, dict[str, Any]] = defaultdict(dict)
+        self._seed = ""
+        self._common: dict[str, float | None] = {}
+        self._own: dict[int, dict[str, float | None]] = defaultdict(dict)
         self._driven: dict[int, Vehicle] = {}
 
-    def engage(self, vehicle: Vehicle, enabled: bool) -> None:
-        tuning = Tuning(**ChainMap(self._own[vehicle.id], self._common))
-        vehicle._server.set_autopilot(vehicle._index, tuple(tuning) if enabled else None)
-        if enabled:
-            self._driven[vehicle.id] = vehicle
-        else:
-            self._driven.pop(vehicle.id, None)
+    def engage(self, vehicle: Vehicle) -> None:
+        vehicle._server.engage_autopilot(vehicle._index, self._common | self._own[vehicle.id], self._seed)
+        self._driven[vehicle.id] = vehicle
 
-    def tune(self, vehicle: Vehicle, **settings: Any) -> None:
+    def release(self, vehicle: Vehicle) -> None:
+        if self._driven.pop(vehicle.id, None):
+            vehicle._server.release_autopilot(vehicle._index)
+
+    def seed(self, value: int) -> None:
+        self._seed = f" {value}"
+        for vehicle in self._living():
+            self.release(vehicle)
+            self.engage(vehicle)
+
+    def tune(self, vehicle: Vehicle, **settings: float | None) -> None:
         self._own[vehicle.id].update(settings)
         if vehicle.id in self._driven:
-            self.engage(vehicle, True)
+            self.engage(vehicle)
 
-    def tune_all(self, **settings: Any) -> None:
+    def tune_all(self, **settings: float) -> None:
         self._common.update(settings)
-        for vehicle in self._driven.values():
-            if vehicle.is_alive:
-                self.engage(vehicle, True)
+        for vehicle in self._living():
+            self.engage(vehicle)
 
     def tune_by_chance(self, vehicle: Vehicle, setting: str, percentage: float) -> None:
-        draw = random.Random(f"{self.seed} {vehicle.id} {setting}").random()
+        draw = random.Random(f"{vehicle.id} {setting}{self._seed}").random()
         self.tune(vehicle, **{setting: draw * _PERCENT < percentage})
+
+    def _living(self) -> list[Vehicle]:
+        return [vehicle for vehicle in self._driven.values() if vehicle.is_alive]
 
 
 def _measure(name: str, value: float) -> float:
@@ -71,7 +69,13 @@ def _measure(name: str, value: float) -> float:
 
 
 def _share(percentage_slower: float) -> float:
-    return _measure("100 less the percentage", _PERCENT - percentage_slower) / _PERCENT
+    if not -math.inf < percentage_slower <= _PERCENT:
+        raise ValueError("a percentage below the speed limit must be a finite number, at most 100")
+    return 1 - percentage_slower / _PERCENT
+
+
+def _nothing(self: object, *arguments: object, **options: object) -> None:
+    pass
 
 
 class TrafficManager(Partial):
@@ -83,13 +87,13 @@ class TrafficManager(Partial):
 
     @property
     def _autopilots(self) -> Autopilots:
-        return self._get_world()._autopilots
+        return self._get_world()._managers[self._port]
 
     def get_port(self) -> int:
         return self._port
 
     def set_random_device_seed(self, value: int) -> None:
-        self._autopilots.seed = value
+        self._autopilots.seed(value)
 
     def global_percentage_speed_difference(self, percentage: float) -> None:
         self._autopilots.tune_all(share_of_limit=_share(percentage))
@@ -115,19 +119,17 @@ class TrafficManager(Partial):
         actor._server.force_lane_change(actor._index, bool(direction))
 
     def ignore_lights_percentage(self, actor: Vehicle, perc: float) -> None:
-        self._autopilots.tune_by_chance(actor, "ignores_lights", perc)
+        self._autopilots.tune_by_chance(actor, "ignore_traffic_lights", perc)
 
     def ignore_signs_percentage(self, actor: Vehicle, perc: float) -> None:
-        self._autopilots.tune_by_chance(actor, "ignores_signs", perc)
+        self._autopilots.tune_by_chance(actor, "ignore_stop_signs", perc)
 
     def ignore_vehicles_percentage(self, actor: Vehicle, perc: float) -> None:
-        self._autopilots.tune_by_chance(actor, "ignores_vehicles", perc)
+        self._autopilots.tune_by_chance(actor, "ignore_vehicles", perc)
 
     def ignore_walkers_percentage(self, actor: Vehicle, perc: float) -> None:
-        self._autopilots.tune_by_chance(actor, "ignores_walkers", perc)
+        self._autopilots.tune_by_chance(actor, "ignore_walkers", perc)
 
-    def set_synchronous_mode(self, *arguments: object, **options: object) -> None:
-        """These pace a server or spare it work, so here they have nothing to do."""
-
-    set_hybrid_physics_mode = set_hybrid_physics_radius = set_synchronous_mode
-    set_respawn_dormant_vehicles = set_boundaries_respawn_dormant_vehicles = set_synchronous_mode
+    # These pace a server, spare it work, or only change its pictures.
+    set_synchronous_mode = set_hybrid_physics_mode = set_hybrid_physics_radius = _nothing
+    set_respawn_dormant_vehicles = set_boundaries_respawn_dormant_vehicles = update_vehicle_lights = _nothing

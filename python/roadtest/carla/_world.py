@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import itertools
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -53,9 +54,7 @@ class World(Partial):
         self._spectator = Actor(self, next(self._ids), "spectator", Transform())
         self._signs = signs_of(self, self._ids)
         self._lights = [sign for sign in self._signs if isinstance(sign, TrafficLight)]
-        self._held_lights: set[int] = set()
-        self._lights_frozen = False
-        self._autopilots = Autopilots()
+        self._managers: dict[int, Autopilots] = defaultdict(Autopilots)
         self._pedestrians_seed: int | None = None
         self._cross_factor = 0.0
         self._actors = {actor.id: actor for actor in [self._spectator, *self._signs]}
@@ -184,27 +183,15 @@ class World(Partial):
         return [light for light in self._lights if light._junction == junction_id]
 
     def freeze_all_traffic_lights(self, frozen: bool) -> None:
-        self._lights_frozen = bool(frozen)
-        self._server.freeze_lights(self._lights_frozen)
-        if not frozen:
-            self._release(self._lights)
+        self._server.freeze_lights(bool(frozen))
 
     def reset_all_traffic_lights(self) -> None:
-        self._restart(self._lights)
+        for light in self._lights:
+            self._server.restart_cycle(light._index)
+        self._refresh()
 
     def __repr__(self) -> str:
         return f"World(id={self.id})"
-
-    def _restart(self, lights: list[TrafficLight]) -> None:
-        for light in lights:
-            self._server.restart_cycle(light._index)
-        self._release(lights)
-
-    def _release(self, lights: list[TrafficLight]) -> None:
-        for index in self._held_lights & {light._index for light in lights}:
-            self._server.hold_light(index, None)
-            self._held_lights.remove(index)
-        self._refresh()
 
     def _refresh(self) -> None:
         self._show(self._server.snapshot(len(self._bodies)))
@@ -258,10 +245,9 @@ class EmptyWorld(World):
     def _move_to(self, server: _native.Server) -> None:
         """Gives a new server what the script has told the old one."""
         for light in self._lights:
-            server.set_light_times(light._index, *light._times()[:3])
-        for index in self._held_lights:
-            server.hold_light(index, self._snapshot.lights[index])
-        server.freeze_lights(self._lights_frozen)
+            server.set_light_times(light._index, *light._times())
+            server.set_light(light._index, light.state)
+        server.freeze_lights(any(light.is_frozen() for light in self._lights))
         if self._pedestrians_seed is not None:
             server.seed_places(self._pedestrians_seed)
         self._server = server

@@ -30,13 +30,14 @@ class Command:
 
     _method: ClassVar[str]
 
-    def __init__(self, actor: Actor | int, *arguments: Any) -> None:
+    def __init__(self, actor: Actor | int, *arguments: Any, **options: Any) -> None:
         self.actor_id = actor.id if isinstance(actor, Actor) else actor
         self._arguments = arguments
+        self._options = options
 
     def _apply(self, world: World, future: int = FutureActor) -> int:
         actor = _find(world, self.actor_id or future)
-        getattr(actor, self._method)(*self._arguments)
+        getattr(actor, self._method)(*self._arguments, **self._options)
         return actor.id
 
 

@@ -14,6 +14,7 @@ void Autopilot::set_destination(World& world, Waypoint goal) { driver_->set_dest
 void Autopilot::set_route(World& world, const Route& route) { driver_->set_route(world, route); }
 void Autopilot::set_speed(double speed) { driver_->set_speed(speed); }
 void Autopilot::set_options(const AutopilotOptions& options) { driver_->set_options(options); }
+bool Autopilot::has_lane_on(const World& world, Side side) { return driver_->has_lane_on(world, side); }
 void Autopilot::change_lane(World& world, const LaneChange& change) { driver_->change_lane(world, change); }
 bool Autopilot::done() const { return driver_->done(); }
 

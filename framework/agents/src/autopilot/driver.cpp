@@ -1,6 +1,7 @@
 #include "autopilot/driver.hpp"
 
 #include <cmath>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -39,9 +40,9 @@ TrackPoint find_place(const World& world, ActorId vehicle, const Network& networ
 
 /// How far ahead it looks: far enough to stop gently, and to be seen coming at a junction.
 double view_distance(const Car& car) {
-  constexpr double least = 30;
+  constexpr double least = 27.5;
   constexpr double notice = 7;
-  return least +
+  return least + car.options.min_gap +
          std::max(car.speed * notice, braking_distance(car.speed) + car.speed * (car.options.headway + 1));
 }
 
@@ -62,13 +63,20 @@ Driver::Driver(World& world, const AgentSeat& seat, Scene& scene, const Autopilo
   car_.tail = info.half_size.x - info.box_centre.x;
   car_.half_size = info.half_size;
   car_.hard_braking = world.drive(seat.vehicle).model->brake_deceleration();
-  car_.options = options;
+  set_options(options);
+  last_position_ = world.frame().state(car_.id).pose.position.xy();
   car_.claims.reserve(ample_claims);
   start_from(find_place(world, car_.id, scene.network()), world);
   scene.enrol(car_);
 }
 
 Driver::~Driver() { scene_->leave(car_); }
+
+void Driver::set_options(const AutopilotOptions& options) {
+  constexpr double least_gap = 0.5;  // It cannot stop more exactly than this.
+  car_.options = options;
+  car_.options.min_gap = std::max(options.min_gap, least_gap);
+}
 
 void Driver::start_from(TrackPoint place, const World& world) {
   car_.path.restart(place, 0, world.frame().state(car_.id).pose.position.xy());
@@ -83,9 +91,18 @@ void Driver::rejoin_centre() {
   car_.path.join_centre(std::max(tightest_change + std::abs(car_.path.offset()), joining_time * car_.speed));
 }
 
+/// Whether someone else has driven it since its last step, or has put it somewhere else.
+bool Driver::was_moved(const World& world) {
+  constexpr double furthest_push = 2;
+  const Frame& frame = world.frame();
+  const Vec2 before = std::exchange(last_position_, frame.state(car_.id).pose.position.xy());
+  const double stride = 2 * car_.speed * world.options().step + furthest_push;
+  return car_.driven_at + 1 < frame.tick || distance_squared(before, last_position_) > stride * stride;
+}
+
 Control Driver::step(World& world) {
   const Frame& frame = world.frame();
-  if (car_.driven_at + 1 < frame.tick) {  // Someone else has driven it meanwhile.
+  if (was_moved(world)) {
     start_from(find_place(world, car_.id, scene_->network()), world);
     navigator_.roam();
     if (goal_ && !car_.parked) replan_at_ = -infinity;
@@ -282,9 +299,13 @@ void Driver::take_route(const World& world, const Route& route) {
   drop_gates_from(car_, navigator_.take_route(route, scene_->network(), car_.path) + 1e-6);
 }
 
-void Driver::change_lane(const World& world, const LaneChange& change) {
+bool Driver::has_lane_on(const World& world, Side side) {
   car_.observe(world.frame());
-  if (!lane_beside(scene_->network(), car_.path, change.side)) {
+  return lane_beside(scene_->network(), car_.path, side).has_value();
+}
+
+void Driver::change_lane(const World& world, const LaneChange& change) {
+  if (!has_lane_on(world, change.side)) {
     throw InputError(fmt::format("\"{}\" cannot change lane: no driving lane on its {} goes its way",
                                  world.frame().info(car_.id).name,
                                  change.side == Side::left ? "left" : "right"));

@@ -20,11 +20,13 @@ class Driver {
   void set_destination(World& world, Waypoint goal);
   void set_route(const World& world, const Route& route);
   void set_speed(double speed) { car_.options.speed = speed; }
-  void set_options(const AutopilotOptions& options) { car_.options = options; }
+  void set_options(const AutopilotOptions& options);
+  bool has_lane_on(const World& world, Side side);
   void change_lane(const World& world, const LaneChange& change);
   bool done() const { return car_.parked; }
 
  private:
+  bool was_moved(const World& world);
   void think(World& world);
   void take_stock(World& world, double elapsed);
   void mind_path_end(Pace& pace);
@@ -43,6 +45,7 @@ class Driver {
   bool lost_ = false;  ///< Whether it is far from its line, or heads well away from it.
   Scene* scene_;
   Car car_;
+  Vec2 last_position_;
   double thought_at_ = 0;
   double wary_until_ = -infinity;  ///< The end of a gate that it entered with no claim.
   double shut_out_ = 0;            ///< Seconds for which it has stood at a gate with no way through.

@@ -40,7 +40,7 @@ void mind_bends(const Car& car, double horizon, Pace& pace) {
 double Rules::cruise_speed(const World& world, const Car& car) {
   const std::optional<double>& wanted = car.options.speed;
   if (wanted && car.options.ignore_speed_limits) return *wanted;
-  return std::min(wanted.value_or(infinity), world.speed_limit(car.id));
+  return std::min(wanted.value_or(infinity), car.options.share_of_limit * world.speed_limit(car.id));
 }
 
 void Rules::mind_limits(const World& world, const Car& car, double horizon, Pace& pace) {
@@ -53,7 +53,8 @@ void Rules::mind_limits(const World& world, const Car& car, double horizon, Pace
     for (const Post& post : step.track->posts) {
       const double distance = step.start + post.at - car.front();
       if (distance < -overlap || (signs_only && !post.sign)) continue;
-      pace.slow_to(post.limit * post.limit, distance);
+      const double limit = car.options.share_of_limit * post.limit;
+      pace.slow_to(limit * limit, distance);
       signs_only = signs_only || post.sign;
       // Only the world knows whether the vehicle began before the sign or just after it.
       if (post.sign && distance < -car.nose && world.speed_limit(car.id) == post.limit) passed_a_sign_ = true;

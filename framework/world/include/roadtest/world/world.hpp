@@ -76,9 +76,17 @@ class World {
   /// Moves an actor from outside, as the crowd and a replay do: the next tick puts its origin at `pose` in
   /// place of its own physics, and it stays there until it is moved or given a control.
   void move(ActorId actor, const Pose& pose, Vec3 velocity);
+  /// The next tick puts an actor at `pose`, with the velocity and the control that it has.
+  void teleport(ActorId actor, const Pose& pose);
+  /// At once. A vehicle takes only the part along its heading.
+  void set_velocity(ActorId actor, Vec3 velocity);
+  /// Without physics an actor stays where it is put, and its controls wait.
+  void simulate_physics(ActorId actor, bool enabled);
 
-  /// Holds a light in this state, while its junction's cycle runs on. `std::nullopt` gives it back.
-  void hold_light(SignalId light, std::optional<LightState> state);
+  /// Takes a light out of its cycle and holds it in this state.
+  void hold_light(SignalId light, LightState state);
+  /// Shows this state until the cycle next switches that light, as CARLA does. One that is held stays held.
+  void set_light(SignalId light, LightState state);
   /// Stops the clock of every cycle, or lets it run on from where it stopped.
   void freeze_lights(bool frozen) { lights_frozen_ = frozen; }
   /// Begins the cycle of this light's junction again.
@@ -138,7 +146,8 @@ class World {
 
   ActorId add(ActorInfo info, const ActorState& state, std::shared_ptr<const VehicleModel> model);
   void plan_lights();
-  void show(const LightCycle& cycle);
+  void show_and_schedule(const LightCycle& cycle);
+  void set_drive_speed(ActorId vehicle, double speed);
   std::size_t cycle_of(SignalId light) const;
   void roll(ActorId vehicle);
   void walk(ActorId walker);

@@ -71,11 +71,7 @@ void Observer::write_ego(const World& world, const Measurements& measured) {
 
 void Observer::write_route(const World& world, const Guide& guide) {
   text_ += R"(,"route":[)";
-  for (const RoutePoint& point : guide.ahead()) {
-    write(text_.back() == '[' ? "[" : ",[", point.pose.position.x);
-    write(",", point.pose.position.y);
-    text_ += ']';
-  }
+  write_points(guide.ahead());
   const RoadOption command = guide.command();
   const auto light = guide.signal_ahead(world.map(), SignalKind::light);
   fmt::format_to(std::back_inserter(text_), R"(],"command":"{}","light":{})",
@@ -87,6 +83,24 @@ void Observer::write_route(const World& world, const Guide& guide) {
   };
   write_gap(R"(,"light_distance":)", light);
   write_gap(R"(,"stop_sign_distance":)", guide.signal_ahead(world.map(), SignalKind::stop));
+}
+
+/// On most ticks they are those of the last.
+void Observer::write_points(std::span<const RoutePoint> route) {
+  const auto place = [](const RoutePoint& point) { return point.pose.position.xy(); };
+  if (std::ranges::equal(route, points_, {}, place)) {
+    text_ += points_text_;
+    return;
+  }
+  const std::size_t start = text_.size();
+  points_.clear();
+  for (const RoutePoint& point : route) {
+    write(points_.empty() ? "[" : ",[", point.pose.position.x);
+    write(",", point.pose.position.y);
+    text_ += ']';
+    points_.push_back(place(point));
+  }
+  points_text_.assign(text_, start);
 }
 
 void Observer::write_actors(const World& world) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,12 +23,15 @@ class Observer {
  private:
   void write_ego(const World& world, const Measurements& measured);
   void write_route(const World& world, const Guide& guide);
+  void write_points(std::span<const RoutePoint> route);
   void write_actors(const World& world);
   void write_body(const Frame& frame, ActorId actor);
   void write(std::string_view before, double value);
 
   ActorId vehicle_;
   std::string text_;
+  std::vector<Vec2> points_;
+  std::string points_text_;
   std::vector<ActorId> near_;
   std::vector<std::string> identities_;  ///< By ActorId: the keys that never change, as JSON.
 };

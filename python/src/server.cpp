@@ -20,7 +20,8 @@ ActorId present(const Server& server, std::size_t index) {
   return id_at<ActorId>(index);
 }
 
-Random stream_of(const Server& server, ActorId actor, const std::string& word = "") {
+/// The word, such as a script's seed, makes the actor's choices differ.
+Random stream_of(const Server& server, ActorId actor, const std::string& word) {
   return Random::stream(server.seed, server.world.frame().info(actor).name + word);
 }
 
@@ -97,7 +98,7 @@ AutopilotOptions options_of(const py::dict& settings) {
   return options;
 }
 
-/// One that is already engaged only takes the settings. The word makes its choices differ.
+/// One that is already engaged only takes the settings.
 void engage_autopilot(Server& server, std::size_t index, const py::dict& settings, const std::string& word) {
   const ActorId vehicle = present(server, index);
   if (!server.traffic) server.traffic.emplace(server.town.traffic_map());
@@ -133,7 +134,7 @@ std::pair<double, double> light_progress(const Server& server, std::size_t index
 
 /// With no speed, it leaves the crowd and stands. With no goal, it keeps the one that it has, or wanders.
 void guide_walker(Server& server, std::size_t index, std::optional<double> speed, std::optional<Point> goal,
-                  bool jaywalks) {
+                  bool jaywalks, const std::string& word) {
   const ActorId walker = present(server, index);
   if (!speed) {
     server.crowd.remove(walker);
@@ -143,7 +144,7 @@ void guide_walker(Server& server, std::size_t index, std::optional<double> speed
   }
   const WalkerOptions options{.crossing = jaywalks ? Crossing::anywhere : Crossing::crosswalks};
   if (!server.crowd.contains(walker))
-    server.crowd.add(server.world, walker, options, stream_of(server, walker));
+    server.crowd.add(server.world, walker, options, stream_of(server, walker, word));
   server.crowd.set_speed(walker, *speed);
   if (goal) server.crowd.go_to(server.world, walker, vector_of(*goal));
 }

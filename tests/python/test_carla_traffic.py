@@ -131,6 +131,18 @@ def test_the_pedestrians_seed_chooses_the_random_places(world: carla.World) -> N
     assert place(1) == place(1) != place(2)
 
 
+def test_the_pedestrians_seed_chooses_where_a_walker_wanders() -> None:
+    def end(seed: int) -> carla.Location:
+        world = carla.Client().load_world("{street: {length: 60}}")
+        world.set_pedestrians_seed(seed)
+        walker = spawn(world, "walker.pedestrian.0001", s=30, lane=-2)
+        attach(walker, "controller.ai.walker").start()
+        run_for(world, 60)
+        return walker.get_location()
+
+    assert end(1) == end(1) != end(2)
+
+
 @pytest.mark.parametrize(("factor", "arrives"), [(0, False), (1, True)])
 def test_the_cross_factor_lets_walkers_cross_far_from_a_crosswalk(factor: float, arrives: bool) -> None:
     world = carla.Client().load_world("{street: {lights: true}}")

@@ -249,7 +249,7 @@ class WalkerAIController(Actor):
 
     def stop(self) -> None:
         if self._started and self.parent.is_alive:
-            self._world._server.guide_walker(self.parent._index, None, None, False)
+            self._world._server.guide_walker(self.parent._index, None, None, False, "")
         self._started = False
 
     def go_to_location(self, destination: Vector3D) -> None:
@@ -267,8 +267,9 @@ class WalkerAIController(Actor):
 
     def _guide(self, goal: tuple[float, float, float] | None = None) -> None:
         world = self._world
-        jaywalks = random.Random(f"{world._pedestrians_seed} {self.parent.id}").random() < world._cross_factor
-        world._server.guide_walker(self.parent._index, self._speed, goal, jaywalks)
+        word = "" if world._pedestrians_seed is None else f" {world._pedestrians_seed}"
+        jaywalks = random.Random(f"{self.parent.id}{word}").random() < world._cross_factor
+        world._server.guide_walker(self.parent._index, self._speed, goal, jaywalks, word)
 
 
 _matches = cache(fnmatchcase)

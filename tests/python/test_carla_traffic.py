@@ -5,8 +5,9 @@ from typing import Any
 
 import pytest
 
+import roadtest
 from roadtest import carla
-from support import attach, run_for, spawn
+from support import attach, run_for, spawn, write
 
 
 @pytest.fixture
@@ -88,6 +89,16 @@ def test_managers_on_other_ports_keep_their_settings_apart(world: carla.World) -
     car.set_autopilot(True, 8001)
     run_for(world, 15)
     assert kmh(car) == pytest.approx(20, abs=0.2)
+
+
+def test_it_tunes_a_vehicle_of_a_stepped_scenario(manager: carla.TrafficManager) -> None:
+    text = "{map: {street: {}}, actors: {ego: {at: {road: 1, lane: -1, s: 10}}}, expect: [no_collision: ego]}"
+    simulation = roadtest.load(write("parked.yaml", text))[0].start()
+    ego: Any = simulation.actor("ego")
+    ego.set_autopilot(True)
+    manager.set_desired_speed(ego, 15)
+    run_for(simulation.world, 10)
+    assert kmh(ego) == pytest.approx(15, abs=0.2)
 
 
 def test_the_seed_chooses_the_turns(manager: carla.TrafficManager) -> None:

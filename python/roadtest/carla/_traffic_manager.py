@@ -89,6 +89,10 @@ class TrafficManager(Partial):
     def _autopilots(self) -> Autopilots:
         return self._get_world()._managers[self._port]
 
+    def _over(self, actor: Vehicle) -> Autopilots:
+        """A stepped scenario's world is not the client's."""
+        return actor._world._managers[self._port]
+
     def get_port(self) -> int:
         return self._port
 
@@ -99,36 +103,36 @@ class TrafficManager(Partial):
         self._autopilots.tune_all(share_of_limit=_share(percentage))
 
     def vehicle_percentage_speed_difference(self, actor: Vehicle, percentage: float) -> None:
-        self._autopilots.tune(actor, speed=None, share_of_limit=_share(percentage))
+        self._over(actor).tune(actor, speed=None, share_of_limit=_share(percentage))
 
     def set_desired_speed(self, actor: Vehicle, speed: float) -> None:
         """In km/h."""
-        self._autopilots.tune(actor, speed=_measure("a speed", speed) / _KMH)
+        self._over(actor).tune(actor, speed=_measure("a speed", speed) / _KMH)
 
     def set_global_distance_to_leading_vehicle(self, distance: float) -> None:
         self._autopilots.tune_all(min_gap=_measure("a distance", distance))
 
     def distance_to_leading_vehicle(self, actor: Vehicle, distance: float) -> None:
-        self._autopilots.tune(actor, min_gap=_measure("a distance", distance))
+        self._over(actor).tune(actor, min_gap=_measure("a distance", distance))
 
     def auto_lane_change(self, actor: Vehicle, enable: bool) -> None:
-        self._autopilots.tune(actor, overtakes=bool(enable))
+        self._over(actor).tune(actor, overtakes=bool(enable))
 
     def force_lane_change(self, actor: Vehicle, direction: bool) -> None:
         """True is to the right. It waits for a gap."""
         actor._server.force_lane_change(actor._index, bool(direction))
 
     def ignore_lights_percentage(self, actor: Vehicle, perc: float) -> None:
-        self._autopilots.tune_by_chance(actor, "ignore_traffic_lights", perc)
+        self._over(actor).tune_by_chance(actor, "ignore_traffic_lights", perc)
 
     def ignore_signs_percentage(self, actor: Vehicle, perc: float) -> None:
-        self._autopilots.tune_by_chance(actor, "ignore_stop_signs", perc)
+        self._over(actor).tune_by_chance(actor, "ignore_stop_signs", perc)
 
     def ignore_vehicles_percentage(self, actor: Vehicle, perc: float) -> None:
-        self._autopilots.tune_by_chance(actor, "ignore_vehicles", perc)
+        self._over(actor).tune_by_chance(actor, "ignore_vehicles", perc)
 
     def ignore_walkers_percentage(self, actor: Vehicle, perc: float) -> None:
-        self._autopilots.tune_by_chance(actor, "ignore_walkers", perc)
+        self._over(actor).tune_by_chance(actor, "ignore_walkers", perc)
 
     # These pace a server, spare it work, or only change its pictures.
     set_synchronous_mode = set_hybrid_physics_mode = set_hybrid_physics_radius = _nothing

@@ -7,6 +7,7 @@
 #include <set>
 #include <thread>
 
+#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 #include <unistd.h>
 
@@ -220,7 +221,7 @@ TEST(ProcessAgent, AStrayLineFailsOnTheSameTickHoweverItIsWritten) {
   for (const std::string& how :
        {"printf '" + answer + "half way\\n'", "printf '" + answer + "half'; sleep 0.1; echo ' way'",
         idle + "; sleep 0.1; echo half way"}) {
-    const auto options = script("read -r line; " + how + "; while read -r line; do " + idle + "; done");
+    const auto options = script(fmt::format("read -r line; {}; while read -r line; do {}; done", how, idle));
     EXPECT_TRUE(
         fails_saying("at tick 1 (0.05 s), the program that drives actor 0 answered `half way`", options))
         << how;

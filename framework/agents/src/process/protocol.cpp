@@ -147,7 +147,7 @@ void Observer::write(std::string_view before, double value) {
     text_ += std::isfinite(value) ? fmt::to_string(value) : "null";
     return;
   }
-  const auto millionths = static_cast<std::int64_t>(std::abs(value) * million + 0.5);
+  const auto millionths = std::llround(std::abs(value) * million);
   std::array<char, 24> digits{'-'};
   char* const point =
       std::to_chars(&digits[value < 0 && millionths != 0 ? 1 : 0], digits.end(), millionths / million).ptr;

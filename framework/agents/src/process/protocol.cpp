@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 
 #include <fmt/format.h>
@@ -148,14 +147,14 @@ void Observer::write(std::string_view before, double value) {
     return;
   }
   const auto millionths = std::llround(std::abs(value) * million);
-  std::array<char, 24> digits{'-'};
-  char* const point =
-      std::to_chars(&digits[value < 0 && millionths != 0 ? 1 : 0], digits.end(), millionths / million).ptr;
-  // A leading 1 keeps the fraction's zeros, and the point then takes its place.
-  char* end = std::to_chars(point, digits.end(), million + millionths % million).ptr;
-  while (end[-1] == '0') --end;
-  *point = '.';
-  text_.append(digits.data(), end == point + 1 ? point : end);
+  if (value < 0 && millionths != 0) text_ += '-';
+  text_ += fmt::format_int(millionths / million).c_str();
+  if (millionths % million == 0) return;
+  // A leading 1 keeps the fraction's zeros.
+  const fmt::format_int fraction(million + millionths % million);
+  const std::string_view digits(fraction.data() + 1, fraction.size() - 1);
+  text_ += '.';
+  text_ += digits.substr(0, digits.find_last_not_of('0') + 1);
 }
 
 Control read_control(std::string_view line) {

@@ -52,6 +52,19 @@ std::optional<LaneId> continuation(const Map& map, LaneId home, LaneId lane) {
   return std::nullopt;
 }
 
+/// The next lane that has a width, on the way across a section.
+LaneId next_toward(const Map& map, LaneId from, Waypoint to) {
+  constexpr double no_width = 0.01;
+  const int goal = map.lane(to.lane).number;
+  for (Waypoint at{from, to.s};;) {
+    const Lane& lane = map.lane(at.lane);
+    const auto next = map.beside(at, (goal > lane.number) == lane.with_s ? Side::left : Side::right);
+    if (!next || next->lane == to.lane) return to.lane;
+    at = *next;
+    if (map.width(at) > no_width) return at.lane;
+  }
+}
+
 /// How far a point lies beyond one edge of a lane; negative on the lane's side of it.
 double beyond(const LaneEdges& edges, Side side, Vec2 point) {
   const Vec2 rightward = normalized(edges.right.xy() - edges.left.xy());
@@ -95,7 +108,19 @@ class SolidLineJudge final : public Expectation {
     if (corner.home) corner.home = continuation(*map_, *corner.home, under.lane);
     if (!corner.home)
       corner = {.position = corner.position, .home = under.lane, .was_inside = false, .astray = true};
-    const Waypoint home{*corner.home, under.s};
+
+    // At a coarse step it can pass whole lanes, and each one's marks count.
+    while (!stays_home(frame, vehicle, corner, point) && corner.home != under.lane) {
+      corner.home = next_toward(*map_, *corner.home, under);
+      const bool has_arrived = corner.home == under.lane;
+      corner.was_inside = !has_arrived || std::abs(corner.position->offset) <= corner.position->width / 2;
+      if (has_arrived) return;
+    }
+  }
+
+  /// Judges the marks of the corner's own lane.
+  bool stays_home(const Frame& frame, ActorId vehicle, Corner& corner, Vec2 point) {
+    const Waypoint home{*corner.home, corner.position->waypoint.s};
     const LaneEdges edges = map_->edges(home);
     const Vec2 centre = frame.body(vehicle).centre.xy();
 
@@ -111,9 +136,7 @@ class SolidLineJudge final : public Expectation {
     }
     corner.astray = is_astray;
     corner.was_inside = is_inside;
-    if (is_inside || under.lane == home.lane) return;
-    corner.home = under.lane;
-    corner.was_inside = std::abs(corner.position->offset) <= corner.position->width / 2;
+    return is_inside;
   }
 
   void judge(const Frame& frame, ActorId vehicle, Waypoint home, Side side, double over) {

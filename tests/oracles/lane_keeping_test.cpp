@@ -92,6 +92,12 @@ TEST(NoSolidLineCrossing, AllowsAChangeOnlyWhereTheMarkIsBroken) {
   EXPECT_TRUE(fails_at(drifting({80, 1.75}, 1, 3.5).judge(rule, street()), 2.8, "right of lane -1"));
 }
 
+TEST(NoSolidLineCrossing, SeesTheMarksOfALanePassedInOneStep) {
+  const Film film = drifting({10, 5.25}, -14, 0.5, 0.5);
+  EXPECT_TRUE(fails_at(film.judge(NoSolidLineCrossing{"ego"}, street()), 0.5, "on the left of lane -1"));
+  EXPECT_TRUE(passes(film.judge(NoSolidLineCrossing{"ego", 3}, street()), 0.25));
+}
+
 TEST(NoSolidLineCrossing, ACarThatStartsOnTheLineMayLeaveIt) {
   EXPECT_TRUE(passes(drifting({10, 0.5}, 1, 1.2).judge(NoSolidLineCrossing{"ego"}, street())));
   EXPECT_FALSE(drifting({10, 0.5}, -1, 2).judge(NoSolidLineCrossing{"ego"}, street()).passed);

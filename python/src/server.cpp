@@ -71,7 +71,6 @@ void teleport(Server& server, std::size_t index, const Placement& at) {
 }
 
 void hold_speed(Server& server, std::size_t index, std::optional<double> speed) {
-  if (!std::isfinite(speed.value_or(0))) throw InputError("a velocity must be finite");
   server.world.hold_speed(present(server, index), speed);
 }
 
@@ -132,6 +131,17 @@ std::pair<double, double> light_progress(const Server& server, std::size_t index
   return {server.world.time_in_stage(light), server.world.time_to_change(light)};
 }
 
+std::optional<std::string> light_junction(const Server& server, std::size_t light) {
+  const auto junction = server.world.junction_of(id_at<SignalId>(light));
+  return junction ? std::optional(server.town.map().junctions()[index_of(*junction)].id) : std::nullopt;
+}
+
+/// All that a script can change while its world has no bodies.
+void take_over(Server& server, const Server& old) {
+  server.world.copy_lights(old.world);
+  server.places = old.places;
+}
+
 /// With no speed, it leaves the crowd and stands. With no goal, it keeps the one that it has, or wanders.
 void guide_walker(Server& server, std::size_t index, std::optional<double> speed, std::optional<Point> goal,
                   bool jaywalks, const std::string& word) {
@@ -188,6 +198,8 @@ void bind_server(py::module_& module) {
       .def("light_times", light_times)
       .def("set_light_times", set_light_times)
       .def("light_progress", light_progress)
+      .def("light_junction", light_junction)
+      .def("take_over", take_over)
       .def("guide_walker", guide_walker)
       .def("random_place", random_place)
       .def("destroy", [](Server& server, std::size_t actor) { server.world.destroy(present(server, actor)); })

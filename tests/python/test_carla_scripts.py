@@ -207,6 +207,18 @@ def test_a_lights_times_can_be_set(world: carla.World) -> None:
         light.set_red_time(math.nan)
 
 
+def test_a_new_step_leaves_a_junctions_cycle_where_it_is(client: carla.Client) -> None:
+    world = client.load_world("town")
+    group = world.get_actors().filter("*traffic_light*")[0].get_group_traffic_lights()
+    run_for(world, 20)
+    (second,) = {light.get_elapsed_time() for light in group if str(light.state) == "Green"}
+    world.apply_settings(carla.WorldSettings(fixed_delta_seconds=0.025))
+    assert max(light.get_elapsed_time() for light in group) == pytest.approx(second)
+    for _ in range(40):
+        run_for(world, 1)
+        assert not {"Green", "Yellow"} <= {str(light.state) for light in group}
+
+
 def test_walkers_obey_a_control_or_a_controller(world: carla.World) -> None:
     walker = spawn(world, "walker.pedestrian.0001", lane=-3)
     walker.apply_control(carla.WalkerControl(carla.Vector3D(x=1), speed=1))

@@ -119,6 +119,30 @@ TEST(Lights, NewTimesApplyToThePresentStage) {
   EXPECT_TRUE(throws_saying("0 s or more", [&] { world.set_light_times(only_signal, {.green = -1}); }));
 }
 
+TEST(Lights, CopiedLightsGoOnAtAnotherStep) {
+  World world(lone_light());
+  world.set_light_times(only_signal, {.green = 2, .yellow = 4});
+  run_for(world, 3.05);
+  World coarse(lone_light(), {.step = 0.25});
+  coarse.copy_lights(world);
+  EXPECT_EQ(coarse.frame().light(only_signal), LightState::yellow);
+  EXPECT_EQ(ticks_until_change(coarse, only_signal), 13) << "1 s of the 4 has passed";
+
+  const Map other = road_with(R"(type="206")");
+  EXPECT_TRUE(throws_saying("same map", [&] { World(other).copy_lights(world); }));
+}
+
+TEST(Lights, ALightKnowsItsJunction) {
+  const Map map = generated(GridOptions{});
+  const World world(map);
+  ASSERT_FALSE(map.signal_lines().empty());
+  for (const SignalLine& line : map.signal_lines()) {
+    if (map.signal(line.signal).kind != SignalKind::light) continue;
+    EXPECT_EQ(world.junction_of(line.signal), map.lane(map.next(line.at, 10).front().lane).junction);
+  }
+  EXPECT_EQ(World(lone_light()).junction_of(only_signal), std::nullopt);
+}
+
 TEST(Triggers, AVehicleTakesALightsStateWhileItsBoxMeetsTheTrigger) {
   const Trigger trigger = trigger_of(lone_light(), lone_light().signal_lines().front());
   EXPECT_NEAR(distance(trigger.box.centre, {97, 2, 0}), 0, 1e-9);

@@ -72,6 +72,7 @@ TEST(World, RefusesWhatMakesNoSense) {
   EXPECT_TRUE(throws_saying("step", [] { return World(street(), {.step = 0}); }));
   EXPECT_TRUE(throws_saying("not a walker", [&] { world.apply_control(ego, WalkerControl{}); }));
   EXPECT_TRUE(throws_saying("not finite", [&] { world.apply_control(ego, Control{.steer = std::nan("")}); }));
+  EXPECT_TRUE(throws_saying("must be finite", [&] { world.hold_speed(ego, infinity); }));
   EXPECT_TRUE(
       throws_saying("above 0", [&] { world.spawn("flat", {.id = "flat"}, on_lane(street(), -1, 9)); }));
   world.move(ego, {.position = {infinity, 0, 0}}, {});

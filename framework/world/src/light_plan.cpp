@@ -92,7 +92,7 @@ void World::plan_lights() {
     });
     LightTimes times;
     if (last - first == 1 && !first->declared) times.red = lone_red_time;
-    LightCycle cycle;
+    LightCycle cycle{.junction = first->junction};
     for (const Phase& phase : std::span(first, last)) {
       for (const SignalId light : phase.lights)
         lights_[index_of(light)] = {.cycle = cycles_.size(), .turn = cycle.turns.size()};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <limits>
 
 #include <fmt/core.h>
@@ -65,12 +66,20 @@ void World::show_and_schedule(const LightCycle& cycle) {
   if (state != LightState::red) show_turn(cycle.stage, state, end);
 }
 
+void World::require_light(SignalId signal) const {
+  if (index_of(signal) >= lights_.size())
+    throw InputError(fmt::format("there is no signal {}", index_of(signal)));
+  if (!lights_[index_of(signal)].cycle)
+    throw InputError(fmt::format("signal \"{}\" is not a traffic light", map_->signal(signal).id));
+}
+
 std::size_t World::cycle_of(SignalId light) const {
-  if (index_of(light) >= lights_.size())
-    throw InputError(fmt::format("there is no signal {}", index_of(light)));
-  const auto cycle = lights_[index_of(light)].cycle;
-  if (!cycle) throw InputError(fmt::format("signal \"{}\" is not a traffic light", map_->signal(light).id));
-  return *cycle;
+  require_light(light);
+  return *lights_[index_of(light)].cycle;
+}
+
+std::optional<JunctionId> World::junction_of(SignalId light) const {
+  return cycles_[cycle_of(light)].junction;
 }
 
 void World::hold_light(SignalId light, LightState state) {
@@ -79,7 +88,7 @@ void World::hold_light(SignalId light, LightState state) {
 }
 
 void World::set_light(SignalId light, LightState state) {
-  cycle_of(light);  // It must be a light.
+  require_light(light);
   lights_[index_of(light)].set = true;
   frame_.lights[index_of(light)] = state;
 }
@@ -92,6 +101,19 @@ void World::restart_cycle(SignalId light) {
   cycle.stage = 0;
   cycle.since = light_clock_;
   show_and_schedule(cycle);
+}
+
+void World::copy_lights(const World& other) {
+  if (other.map_ != map_) throw InputError("lights can be copied only from a world on the same map");
+  lights_ = other.lights_;
+  cycles_ = other.cycles_;
+  lights_frozen_ = other.lights_frozen_;
+  frame_.lights = other.frame_.lights;
+  for (LightCycle& cycle : cycles_) {
+    const double elapsed = static_cast<double>(other.light_clock_ - cycle.since) * other.options_.step;
+    cycle.since = light_clock_ - std::llround(elapsed / options_.step);
+    show_and_schedule(cycle);
+  }
 }
 
 LightTimes World::light_times(SignalId light) const {

@@ -216,6 +216,7 @@ void World::apply_control(ActorId walker, const WalkerControl& control) {
 
 void World::hold_speed(ActorId vehicle, std::optional<double> speed) {
   Body& body = body_of(vehicle, ActorKind::vehicle);
+  if (!std::isfinite(speed.value_or(0))) throw InputError("a velocity must be finite");
   Drive& drive = drives_[index_of(vehicle)];
   drive.speed_held = speed.has_value();
   if (!speed) return;

@@ -83,6 +83,7 @@ struct World::LightCycle {
     LightTimes times;
   };
 
+  std::optional<JunctionId> junction;
   std::vector<Turn> turns;
   std::size_t stage = 0;  ///< Each turn has three: green, yellow and red.
   std::int64_t since = 0;

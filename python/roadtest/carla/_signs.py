@@ -11,14 +11,13 @@ from typing import TYPE_CHECKING, NamedTuple
 from ._actors import Actor
 from ._enums import TrafficLightState
 from ._geometry import BoundingBox, Location, Transform, Vector3D
-from ._map import Id, Waypoint
+from ._map import Id, Waypoint, id_of
 
 if TYPE_CHECKING:
     from ._world import World
 
 _HALF_TRIGGER_LENGTH = 1.5
 _HALF_TRIGGER_HEIGHT = 1.0
-_JUNCTION_REACH = 20
 
 
 class TrafficSign(Actor):
@@ -130,8 +129,8 @@ class TrafficLight(TrafficSign):
 
     @cached_property
     def _junction(self) -> Id | None:
-        ahead = (one for metres in range(1, _JUNCTION_REACH) for one in self._lines[0].next(metres))
-        return next((one.junction_id for one in ahead if one.is_junction), None)
+        name = self._world._server.light_junction(self._index)
+        return None if name is None else id_of(name)
 
 
 def signs_of(world: World, ids: Iterator[int]) -> list[TrafficSign]:

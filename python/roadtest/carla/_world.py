@@ -234,21 +234,12 @@ class EmptyWorld(World):
         self._settings = WorldSettings()
 
     def apply_settings(self, settings: WorldSettings, seconds: float = 0.0) -> int:
-        """A new step starts the clock again."""
+        """A new step sets the clock to 0. The lights go on from where they are."""
         step = settings.fixed_delta_seconds
         if step and step != self._snapshot.step and not self._bodies:
             run = _native.SteppedRun(self._map._town, step)
-            self._move_to(run.server())
-            self._advance = run.step
+            server = run.server()
+            server.take_over(self._server)
+            self._server, self._advance = server, run.step
+            self._previous = self._snapshot = Snapshot(*server.snapshot(0))
         return super().apply_settings(settings)
-
-    def _move_to(self, server: _native.Server) -> None:
-        """Gives a new server what the script has told the old one."""
-        for light in self._lights:
-            server.set_light_times(light._index, *light._times())
-            server.set_light(light._index, light.state)
-        server.freeze_lights(any(light.is_frozen() for light in self._lights))
-        if self._pedestrians_seed is not None:
-            server.seed_places(self._pedestrians_seed)
-        self._server = server
-        self._previous = self._snapshot = Snapshot(*server.snapshot(0))

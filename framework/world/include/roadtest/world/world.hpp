@@ -98,6 +98,10 @@ class World {
   double time_in_stage(SignalId light) const;
   /// Seconds until a light next changes; infinity for one that is held or frozen.
   double time_to_change(SignalId light) const;
+  /// The junction whose lights it takes turns with; nothing for one that cycles by itself, away from any.
+  std::optional<JunctionId> junction_of(SignalId light) const;
+  /// Sets every light and cycle as it is in another world on the same map, whose step may differ.
+  void copy_lights(const World& other);
 
   /// Turns on a vehicle's lane-invasion sensor. Collisions are always reported.
   void watch_lane_invasions(ActorId vehicle);
@@ -148,6 +152,7 @@ class World {
   void plan_lights();
   void show_and_schedule(const LightCycle& cycle);
   void set_drive_speed(ActorId vehicle, double speed);
+  void require_light(SignalId signal) const;
   std::size_t cycle_of(SignalId light) const;
   void roll(ActorId vehicle);
   void walk(ActorId walker);

@@ -1,0 +1,50 @@
+// The trace hashes of varied scenarios. A hash covers every Frame, so any change to a trajectory fails here.
+// Replace a hash only in a change that is meant to move those actors, and say so in CHANGELOG.md.
+
+#include <gmock/gmock.h>
+
+#include "roadtest/dsl/load.hpp"
+#include "roadtest/runner/run.hpp"
+#include "support/files.hpp"
+
+namespace roadtest::test {
+namespace {
+
+struct PinnedFile {
+  std::string file;                 ///< In scenarios/.
+  std::vector<std::string> hashes;  ///< Of its cases, in order.
+};
+
+const std::vector<PinnedFile> pinned_files{
+    {"carla_agents/basic_waits_for_green.yaml", {"878bfa64c73d2f09"}},
+    {"carla_agents/behavior_follows.yaml", {"f193a0a5a1ec51ff", "1cee3e3e54aced30", "ef86bb4260f2df73"}},
+    {"carla_agents/ignores_stop_signs.yaml", {"00994dd02c0ba5d1", "00994dd02c0ba5d1", "e5b052575227aaed"}},
+    {"carla_agents/basic_ignores_walkers.yaml", {"d5097c994f098d38"}},
+    {"euro_ncap/ccrb.yaml", {"b23ad4dc138aafe2", "002e15990b145c69", "34a0278912ce3666", "0b2311fcef034e62"}},
+    {"following/stop_and_go.lua", {"efa88f1d4c424df8"}},
+    {"highway/merge.yaml", {"11d895ec9c263bad", "e9a5adaadec586fc", "6b69b8df04970157", "0a739fe494bcedb6"}},
+    {"highway/overtake.yaml", {"c3d28fa8262638ae"}},
+    {"junctions/all_way_stop.lua", {"bdca3eb1c750fadb"}},
+    {"junctions/unprotected_left_turn.yaml",
+     {"83e2394cc54eaad4", "9d2139c43858a54a", "8302d6a534fadb87", "41231e6c1b35a375"}},
+    {"obstacles/fallen_load.yaml", {"510ef3a2eca61304"}},
+    {"obstacles/parked_in_lane.yaml", {"795a4fe2de7ec768"}},
+    {"routes/new_destination.yaml", {"ce5af2fedd2d8a79", "b256e6fa634d4064", "b3733633bc5d6dd3"}},
+    {"traffic/rush_hour.yaml", {"a0403337f8fb8ca3", "ad74942046c21b73", "275cff6ca8614df0"}},
+    {"traffic/unsigned_grid.yaml", {"17063013edc57b10", "bae2b5ce0a69dbb0"}},
+    {"walkers/busy_town.yaml", {"0b36783e7dc913e7"}},
+    {"walkers/waits_for_the_light.yaml", {"2fe26bdfa7164c32"}},
+};
+
+TEST(PinnedHashes, EveryCaseRunsAsItDid) {
+  TownCache towns;
+  for (const auto& [file, pinned] : pinned_files) {
+    std::vector<std::string> hashes;
+    for (const Case& test : load_cases(source_dir() / "scenarios" / file, towns))
+      hashes.push_back(run_case(test).trace_hash);
+    EXPECT_EQ(hashes, pinned) << file;
+  }
+}
+
+}  // namespace
+}  // namespace roadtest::test

@@ -15,6 +15,11 @@ string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
 
+# Each target compiles as one translation unit, because most of a small file's time goes into its headers. So two
+# files of one target cannot use the same private name. Turn it off for quicker rebuilds while editing.
+set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile each target as one translation unit")
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
 find_program(CCACHE ccache)
 if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
@@ -22,7 +27,7 @@ endif()
 
 # A fused multiply-add rounds once where other machines round twice, which would change a trace's bytes.
 add_compile_options(-ffp-contract=off -fno-math-errno)
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
+add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wno-sign-conversion
                     -Wno-missing-field-initializers)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # GCC reports these inside its own std::string, std::optional and std::variant.
@@ -30,6 +35,11 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
 else()
   # Clang reports this inside GCC 12's std::stable_sort.
   add_compile_options(-Wno-deprecated-declarations)
+endif()
+if(CMAKE_UNITY_BUILD)
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>) # GCC takes the included sources for headers.
+else()
+  add_compile_options(-Wshadow) # In a unity build it would report the private names of other files.
 endif()
 if(ROADTEST_WERROR)
   add_compile_options(-Werror)

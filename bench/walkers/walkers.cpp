@@ -58,7 +58,7 @@ void crowd(benchmark::State& state, const std::string& name) {
     Crowd walkers(town);
     for (const WalkerPlacement& placed :
          place_walkers(town.mesh(), world, count, 0.1, Random::stream(1, "all"))) {
-      const std::string walker = std::to_string(world.frame().cast.size());
+      const std::string walker = std::to_string(world.frame().actor_info.size());
       walkers.add(world, world.spawn(walker, *placed.blueprint, placed.pose), placed.options,
                   Random::stream(1, walker));
     }

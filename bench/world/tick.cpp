@@ -37,9 +37,9 @@ World populated(const Map& map, std::size_t count) {
 /// What roaming basic agents do in a copy of this world, tick by tick.
 std::vector<Control> record_controls(const TownView& town, World world) {
   std::vector<BasicAgent> agents;
-  agents.reserve(world.frame().cast.size());
-  for (std::size_t i = 0; i < world.frame().cast.size(); ++i)
-    agents.emplace_back(world, AgentSeat{town, id_at<ActorId>(i)});
+  agents.reserve(world.frame().actor_info.size());
+  for (std::size_t i = 0; i < world.frame().actor_info.size(); ++i)
+    agents.emplace_back(world, AgentContext{town, id_at<ActorId>(i)});
   std::vector<Control> controls;
   for (int tick = 0; tick < ticks; ++tick, world.tick()) {
     for (std::size_t i = 0; i < agents.size(); ++i)

@@ -30,7 +30,7 @@ std::string counts_of(const RouteScore& score) {
 }
 
 /// The results, by route and in all.
-class Summary {
+class RouteSummary {
  public:
   void add(const RouteEpisode& episode, const RouteResult& result) {
     const RouteScore& score = result.score;
@@ -122,7 +122,7 @@ class Routes final : public Command {
         "roadtest benchmark routes " + shell_word(file_) + (rules_.empty() ? "" : " --rules " + rules_),
         results_);
 
-    Summary summary;
+    RouteSummary summary;
     const std::vector<RouteEpisode> episodes = stage(summary, console);
     std::vector<const Episode*> drives;
     for (const RouteEpisode& episode : episodes) drives.push_back(&episode);
@@ -143,7 +143,7 @@ class Routes final : public Command {
   }
 
  private:
-  std::vector<RouteEpisode> stage(Summary& summary, const Console& console) {
+  std::vector<RouteEpisode> stage(RouteSummary& summary, const Console& console) {
     const std::optional<LeaderboardRules> rules = rules_named(rules_);
     const std::vector<ListedRoute> routes = read_route_file(file_);
     std::vector<CaseInfo> candidates;

@@ -88,7 +88,7 @@ class FuzzScenario final : public Command {
       const auto seconds = fuzz_.seconds();
       const Interruption interruption(
           seconds ? std::optional(*seconds / static_cast<double>(scenarios.size())) : std::nullopt);
-      const Evaluator evaluate = cluster ? on_cluster(*cluster, scenario, all.size()) : nullptr;
+      const BatchRunner evaluate = cluster ? on_cluster(*cluster, scenario, all.size()) : nullptr;
       all.push_back(search(scenario, evaluate, interruption, console));
       if (Interruption::signalled()) break;
     }
@@ -110,7 +110,7 @@ class FuzzScenario final : public Command {
     html_.check();
   }
 
-  Evaluator on_cluster(Cluster& cluster, const ScenarioTemplate& scenario, std::size_t position) {
+  BatchRunner on_cluster(Cluster& cluster, const ScenarioTemplate& scenario, std::size_t position) {
     return [this, &cluster, &scenario, position](std::span<const Variation> variations) {
       std::vector<Case> cases;
       std::vector<std::string> recipes;
@@ -125,8 +125,8 @@ class FuzzScenario final : public Command {
     };
   }
 
-  Fuzzed search(const ScenarioTemplate& scenario, const Evaluator& evaluate, const Interruption& interruption,
-                const Console& console) const {
+  Fuzzed search(const ScenarioTemplate& scenario, const BatchRunner& evaluate,
+                const Interruption& interruption, const Console& console) const {
     const bool is_diverted = json_.is_standard() || html_.is_standard();
     std::ostream& out = is_diverted ? console.err : console.out;
     ConsoleReport printer(out, console.err, {.colour = console.colour && !is_diverted});

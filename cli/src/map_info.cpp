@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "figures.hpp"
 #include "roadtest/model/nav_mesh.hpp"
 #include "roadtest/routing/route_planner.hpp"
 
@@ -70,7 +71,6 @@ std::string MapInfo::text() const {
 }
 
 std::string MapInfo::json() const {
-  using Json = nlohmann::ordered_json;
   Json warnings = Json::array();
   for (const Diagnostic& warning : map.warnings()) {
     warnings.push_back({{"line", warning.where.line}, {"message", warning.message}});

@@ -35,9 +35,9 @@ void add_rerun_commands(std::vector<Case>& cases, const std::string& options) {
 std::function<void(CaseResult)> running_failures_again(std::span<const Case> cases,
                                                        std::span<const ObserverFactory> observers,
                                                        const std::function<void(CaseResult)>& report) {
-  constexpr int most_runs = 20;
+  constexpr int max_reruns = 20;
   return [=, index = std::size_t{0}, runs = 0](CaseResult result) mutable {
-    if (!observers.empty() && result.status() == CaseStatus::failed && ++runs <= most_runs)
+    if (!observers.empty() && result.status() == CaseStatus::failed && ++runs <= max_reruns)
       run_case(cases[index], observers, index);
     ++index;
     report(std::move(result));

@@ -12,18 +12,18 @@ namespace roadtest::cli {
 namespace {
 
 void judge(TraceReader& reader, std::span<const Check> checks, const TownView& town, CaseResult& result) {
-  Jury jury(checks, {.town = town, .evidence = reader.header().evidence});
+  Evaluator evaluator(checks, {.town = town, .channels = reader.header().channels});
   TraceHash hash;
   const Frame* last = nullptr;
   double start = 0;
   while (const Frame* frame = reader.next()) {
     hash.add(*frame);
-    jury.observe(*frame);
+    evaluator.observe(*frame);
     if (last == nullptr) start = frame->time;
     last = frame;
   }
   if (last == nullptr) throw InputError("this trace has no frames");
-  result.outcomes = jury.conclude(*last);
+  result.outcomes = evaluator.conclude(*last);
   result.ticks = last->tick;
   result.time = last->time - start;
   result.trace_hash = hash.text();
@@ -45,7 +45,7 @@ class CheckTrace final : public Command {
     for (const Expectations& expected : cases) {
       CaseResult result{.info = expected.info};
       try {
-        blaming({.file = file_}, [&] { check(expected, console, result); });
+        with_source_location({.file = file_}, [&] { check(expected, console, result); });
       } catch (const InputError& error) {
         result.error = error.diagnostic();
       }
@@ -67,7 +67,7 @@ class CheckTrace final : public Command {
     if (!std::exchange(warned_, true)) print_warnings(reader->warnings(), console);
 
     std::vector<Check> checks = expected.checks;
-    if (reader->header().evidence.plans) {
+    if (reader->header().channels.plans) {
       checks.insert(checks.end(), expected.event_checks.begin(), expected.event_checks.end());
     } else if (!expected.event_checks.empty()) {
       const char* message = "only a trace of a run can show whether events fired, so that is not checked";

@@ -97,7 +97,8 @@ class MakeScenario final : public Command {
         out_.is_standard() ? options_.trace.filename().replace_extension(".yaml").string() : out_.path;
     const std::unique_ptr<TraceReader> reader = open_trace(file_, blueprint_extent);
     const TraceTown town = map_.attach(*reader, console);
-    options_.map = blaming({.file = file_}, [&] { return name_of(town.town(), reader->header().map); });
+    options_.map =
+        with_source_location({.file = file_}, [&] { return name_of(town.town(), reader->header().map); });
     print_warnings(reader->warnings(), console);
 
     const auto [yaml, hero] = scenario_from_trace(options_, town.map());

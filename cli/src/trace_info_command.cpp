@@ -28,10 +28,10 @@ struct Description {
 
   std::vector<std::string> holdings() const {
     std::vector<std::string> held{"poses"};
-    if (header.evidence.bodies) held.emplace_back("sizes");
-    if (header.evidence.controls) held.emplace_back("controls");
-    if (header.evidence.lights) held.emplace_back("lights");
-    if (header.evidence.plans) held.emplace_back("plans");
+    if (header.channels.bodies) held.emplace_back("sizes");
+    if (header.channels.controls) held.emplace_back("controls");
+    if (header.channels.lights) held.emplace_back("lights");
+    if (header.channels.plans) held.emplace_back("plans");
     const auto has_physics = [](const RecordedActor& actor) { return actor.physics.has_value(); };
     if (recording != nullptr && recording->velocities) held.emplace_back("velocities");
     if (recording != nullptr && std::ranges::any_of(recording->actors, has_physics))
@@ -69,7 +69,7 @@ std::string as_text(const Description& trace) {
     add("layout", fmt::format("{}{}", trace.recording->wide_vectors ? "0.10" : "0.9",
                               trace.recording->late_poses ? ", with vehicles one frame late" : ""));
     const auto lights = trace.recorded(RecordedActor::Kind::light);
-    const bool untied = lights > 0 && !trace.header.evidence.lights;
+    const bool untied = lights > 0 && !trace.header.channels.lights;
     add("lights", fmt::format("{}{}", lights, untied ? ", not tied to the signals of a map" : ""));
   }
   std::vector<std::string> events;
@@ -119,7 +119,7 @@ Json as_json(const Description& trace) {
   return json;
 }
 
-class Info final : public Command {
+class TraceInfo final : public Command {
  public:
   Arguments arguments() override {
     return Arguments{{"FILE", &file_, any_trace}, json_argument(json_)} + map_.arguments();
@@ -148,7 +148,8 @@ class Info final : public Command {
 }  // namespace
 
 CommandEntry trace_info_command() {
-  return {"trace info", "Say what a trace holds", "roadtest trace info crash.log", std::make_shared<Info>()};
+  return {"trace info", "Say what a trace holds", "roadtest trace info crash.log",
+          std::make_shared<TraceInfo>()};
 }
 
 }  // namespace roadtest::cli

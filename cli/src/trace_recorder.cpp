@@ -18,7 +18,7 @@ class TraceRecorder final : public Observer {
  public:
   explicit TraceRecorder(std::unique_ptr<TraceWriter> writer) : writer_(std::move(writer)) {}
 
-  void observe(const Frame& frame) override { writer_->write(frame); }
+  void observe(const FrameContext& now) override { writer_->write(now.frame); }
   void finish(const CaseResult& /*result*/) override { writer_->finish(); }
 
  private:

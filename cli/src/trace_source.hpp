@@ -14,7 +14,7 @@ namespace roadtest::cli {
 /// The town of a trace. Where none was found, it says why to whatever needs one.
 class TraceTown final : public TownView {
  public:
-  explicit TraceTown(std::shared_ptr<const Town> town) : town_(std::move(town)) {}
+  explicit TraceTown(std::shared_ptr<const Town> town) : TownView(*town), town_(std::move(town)) {}
   explicit TraceTown(std::string why_not) : why_not_(std::move(why_not)) {}
 
   bool found() const { return town_ != nullptr; }

@@ -187,7 +187,7 @@ actors:
 }  // namespace
 
 ReenactedScenario scenario_from_trace(const Reenactment& options, const Map& map) {
-  return blaming({.file = options.trace.string()}, [&]() -> ReenactedScenario {
+  return with_source_location({.file = options.trace.string()}, [&]() -> ReenactedScenario {
     const TraceSummary summary = summarize(*open_trace(options.trace));
     const Hero hero = choose_hero(summary, options.hero);
     const ActorInfo& info = summary.actors[index_of(hero.id)].info;

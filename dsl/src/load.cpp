@@ -76,7 +76,7 @@ std::vector<Case> load_suite(std::span<const fs::path> paths, TownCache& towns, 
   std::vector<Case> cases;
   const auto noting_faults = [&](const fs::path& path, const auto& work) {
     try {
-      blaming({.file = path}, work);
+      with_source_location({.file = path}, work);
     } catch (const InputError& error) {
       cases.push_back(unreadable(path, error.diagnostic()));
     }

@@ -7,7 +7,7 @@
 namespace roadtest {
 namespace {
 
-using Json = nlohmann::json;
+using Json = nlohmann::ordered_json;
 using Drafts = std::vector<std::shared_ptr<const dsl::Draft>>;
 
 template <class Value>

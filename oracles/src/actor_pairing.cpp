@@ -23,15 +23,15 @@ ActorPairing::ActorPairing(TraceSummary trace) : trace_(std::move(trace)), claim
 }
 
 void ActorPairing::update(const Frame& frame, const std::vector<ActorState>& expected) {
-  seen_.resize(frame.cast.size());
-  partners_.resize(frame.cast.size());
+  seen_.resize(frame.actor_info.size());
+  partners_.resize(frame.actor_info.size());
   std::vector<std::tuple<Clue, double, ActorId, ActorId>> candidates;
   for (std::size_t i = 0; i < seen_.size(); ++i) {
-    if (seen_[i] || !frame.actors[i].present || frame.cast[i].kind == ActorKind::prop) continue;
+    if (seen_[i] || !frame.actors[i].present || frame.actor_info[i].kind == ActorKind::prop) continue;
     seen_[i] = true;
     for (std::size_t k = 0; k < trace_.actors.size(); ++k) {
       const std::optional<Sighting>& first = trace_.actors[k].first;
-      if (!first || trace_.actors[k].info.kind != frame.cast[i].kind) continue;
+      if (!first || trace_.actors[k].info.kind != frame.actor_info[i].kind) continue;
       const Vec3 there = (expected[k].present ? expected[k] : first->state).pose.position;
       const double apart = distance(frame.actors[i].pose.position, there);
       const Clue found = clue(frame, id_at<ActorId>(i), id_at<ActorId>(k), apart);

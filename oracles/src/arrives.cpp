@@ -38,7 +38,8 @@ class ArrivalJudge final : public Expectation {
   explicit ArrivalJudge(const Arrives& options)
       : options_(options), subjects_(options.actor, {ActorKind::vehicle, ActorKind::walker}) {}
 
-  void observe(const Frame& frame) override {
+  void observe(const FrameContext& now) override {
+    const Frame& frame = now.frame;
     const double before = std::exchange(time_, frame.time);
     if (!start_) start_ = frame.time;
     for (const Event& event : frame.events) {
@@ -53,7 +54,8 @@ class ArrivalJudge final : public Expectation {
     }
   }
 
-  Verdict conclude(const Frame& last) override {
+  Verdict conclude(const FrameContext& end) override {
+    const Frame& last = end.frame;
     if (subjects_.empty()) return subjects_.never_appeared(last);
     std::optional<Verdict> worst;
     const auto rank = [](const Verdict& verdict) { return std::pair(verdict.passed, verdict.margin); };
@@ -124,8 +126,8 @@ class ArrivalJudge final : public Expectation {
 
 }  // namespace
 
-std::unique_ptr<Expectation> expect(const Arrives& options, const Setting& setting) {
-  if (!options.to) require(setting, &Evidence::plans, "arrives without a `to`");
+std::unique_ptr<Expectation> expect(const Arrives& options, const OracleContext& context) {
+  if (!options.to) require(context, &TraceChannels::plans, "arrives without a `to`");
   return std::make_unique<ArrivalJudge>(options);
 }
 

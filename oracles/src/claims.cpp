@@ -24,17 +24,17 @@ struct Reading {
   Moment moment{};
 };
 
-std::optional<Reading> read(const Condition& condition, const Frame& frame) {
-  const std::optional<bool> holds = condition.evaluate(frame);
+std::optional<Reading> read(const Condition& condition, const FrameContext& now) {
+  const std::optional<bool> holds = condition.evaluate(now);
   if (!holds) return std::nullopt;
   return Reading{.holds = *holds, .depth = *holds ? infinity : -infinity};
 }
 
-std::optional<Reading> read(const Bounded& bounded, const Frame& frame) {
-  const std::optional<double> value = bounded.value.evaluate(frame);
+std::optional<Reading> read(const Bounded& bounded, const FrameContext& now) {
+  const std::optional<double> value = bounded.value.evaluate(now);
   if (!value) return std::nullopt;
   if (std::isnan(*value)) {
-    throw InputError(fmt::format("`{}` is not a number at {}", bounded.value.text, seconds(frame.time)));
+    throw InputError(fmt::format("`{}` is not a number at {}", bounded.value.text, seconds(now.frame.time)));
   }
   const double depth = std::min(bounded.above ? *value - *bounded.above : infinity,
                                 bounded.below ? *bounded.below - *value : infinity);
@@ -62,11 +62,12 @@ class ClaimJudge final : public Expectation {
     if (bounded() != nullptr) check_bounds(*bounded());
   }
 
-  void observe(const Frame& frame) override {
+  void observe(const FrameContext& now) override {
+    const Frame& frame = now.frame;
     const bool has_more_to_learn = !witness_ || bounded() != nullptr;
-    if (!has_more_to_learn || !is_in_window(frame)) return;
+    if (!has_more_to_learn || !is_in_window(now)) return;
     last_look_ = moment_of(frame);
-    auto reading = std::visit([&](const auto& that) { return read(that, frame); }, claim_.that);
+    auto reading = std::visit([&](const auto& that) { return read(that, now); }, claim_.that);
     if (!reading) return;
     reading->moment = last_look_;
     if (!witness_ && reading->holds == seeks_truth()) witness_ = reading;
@@ -74,7 +75,8 @@ class ClaimJudge final : public Expectation {
       extreme_ = reading;
   }
 
-  Verdict conclude(const Frame& last) override {
+  Verdict conclude(const FrameContext& end) override {
+    const Frame& last = end.frame;
     if (!opened_) {
       return untested(
           last, fmt::format("`{}` never held, so `{}` was never looked at", claim_.after->text, text()));
@@ -93,9 +95,9 @@ class ClaimJudge final : public Expectation {
   const Bounded* bounded() const { return std::get_if<Bounded>(&claim_.that); }
   bool seeks_truth() const { return quantifier_ != Quantifier::always; }
 
-  bool is_in_window(const Frame& frame) {
-    if (!opened_ && (!claim_.after || holds(*claim_.after, frame))) opened_ = frame.time;
-    return opened_ && frame.time <= *opened_ + claim_.within.value_or(infinity) + time_slack;
+  bool is_in_window(const FrameContext& now) {
+    if (!opened_ && (!claim_.after || holds(*claim_.after, now))) opened_ = now.frame.time;
+    return opened_ && now.frame.time <= *opened_ + claim_.within.value_or(infinity) + time_slack;
   }
 
   double margin() const {
@@ -144,15 +146,15 @@ class ClaimJudge final : public Expectation {
 
 }  // namespace
 
-std::unique_ptr<Expectation> expect(const Always& options, const Setting& /*setting*/) {
+std::unique_ptr<Expectation> expect(const Always& options, const OracleContext& /*context*/) {
   return std::make_unique<ClaimJudge>(Quantifier::always, options);
 }
 
-std::unique_ptr<Expectation> expect(const Never& options, const Setting& /*setting*/) {
+std::unique_ptr<Expectation> expect(const Never& options, const OracleContext& /*context*/) {
   return std::make_unique<ClaimJudge>(Quantifier::never, options);
 }
 
-std::unique_ptr<Expectation> expect(const Eventually& options, const Setting& /*setting*/) {
+std::unique_ptr<Expectation> expect(const Eventually& options, const OracleContext& /*context*/) {
   return std::make_unique<ClaimJudge>(Quantifier::eventually, options);
 }
 

@@ -19,9 +19,10 @@ class Matches final : public Expectation {
   explicit Matches(const MatchesTrace& options)
       : options_(options), comparer_(open_trace(options.file), options, {}, "the run") {}
 
-  void observe(const Frame& frame) override { comparer_.observe(frame); }
+  void observe(const FrameContext& now) override { comparer_.observe(now.frame); }
 
-  Verdict conclude(const Frame& last) override {
+  Verdict conclude(const FrameContext& end) override {
+    const Frame& last = end.frame;
     const Comparison comparison = comparer_.conclude(last);
     double position = 0;
     double speed = 0;
@@ -48,9 +49,9 @@ class Renews final : public Expectation {
   Renews(std::filesystem::path file, const TraceHeader& header)
       : file_(std::move(file)), writer_(create_trace(file_, header)) {}
 
-  void observe(const Frame& frame) override { writer_->write(frame); }
+  void observe(const FrameContext& now) override { writer_->write(now.frame); }
 
-  Verdict conclude(const Frame& /*last*/) override {
+  Verdict conclude(const FrameContext& /*end*/) override {
     writer_->finish();
     return passed(fmt::format("wrote {}", file_.string()));
   }
@@ -70,12 +71,12 @@ bool renews(const MatchesTrace& options) {
          trace_format(options.file) != TraceFormat::carla;
 }
 
-std::unique_ptr<Expectation> expect(const MatchesTrace& options, const Setting& setting) {
+std::unique_ptr<Expectation> expect(const MatchesTrace& options, const OracleContext& context) {
   if (renews(options)) {
-    const Map& map = setting.town.map();
+    const Map& map = context.town.map();
     return std::make_unique<Renews>(
         options.file,
-        TraceHeader{.map = map.name(), .signals = signal_ids(map), .evidence = setting.evidence});
+        TraceHeader{.map = map.name(), .signals = signal_ids(map), .channels = context.channels});
   }
   std::error_code error;
   if (!std::filesystem::exists(options.file, error) && !error) {
@@ -91,8 +92,8 @@ Comparison compare_traces(TraceReader& first, bool collisions, const MatchesTrac
   const TraceHeader& theirs = second->header();
   const EventKinds kinds{
       .collisions = collisions && trace_format(options.file) != TraceFormat::csv,
-      .plans = ours.evidence.plans && theirs.evidence.plans,
-      .lights = ours.evidence.lights && theirs.evidence.lights && ours.signals == theirs.signals};
+      .plans = ours.channels.plans && theirs.channels.plans,
+      .lights = ours.channels.lights && theirs.channels.lights && ours.signals == theirs.signals};
   TraceComparer comparer(std::move(second), options, kinds, "the first trace");
   const Frame none;
   const Frame* last = &none;

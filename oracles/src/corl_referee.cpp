@@ -10,7 +10,7 @@ namespace roadtest {
 namespace {
 
 // From section S.3.1 of "CARLA: An Open Urban Driving Simulator" (Dosovitskiy et al., 2017).
-constexpr double max_share = 0.3;
+constexpr double tolerated_share = 0.3;
 constexpr double longest_violation = 2;
 constexpr std::size_t kinds = 5;
 
@@ -40,7 +40,7 @@ void CorlReferee::observe(const Frame& frame) {
   driven_ += distance(position, std::exchange(state_->last_position, position).value_or(position));
 
   for (const auto& [kind, ground] : surfaces) {
-    if (state_->footprint.share_on(ground, *state_->map, frame, vehicle).value_or(0) > max_share) {
+    if (state_->footprint.share_on(ground, *state_->map, frame, vehicle).value_or(0) > tolerated_share) {
       count({.kind = kind, .moment = moment_of(frame, vehicle)});
     } else {
       state_->counted_at[index_of(kind)].reset();

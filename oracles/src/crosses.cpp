@@ -62,15 +62,17 @@ class CrossesRoad final : public Expectation {
     }
   }
 
-  void observe(const Frame& frame) override {
-    tracks_.resize(frame.cast.size());
+  void observe(const FrameContext& now) override {
+    const Frame& frame = now.frame;
+    tracks_.resize(frame.actor_info.size());
     for (const ActorId walker : walkers_.update(frame)) {
       if (!failure_ && frame.state(walker).present) follow(frame, walker);
     }
     if (wanted_.while_light) lights_before_ = frame.lights;
   }
 
-  Verdict conclude(const Frame& last) override {
+  Verdict conclude(const FrameContext& end) override {
+    const Frame& last = end.frame;
     if (walkers_.empty()) return walkers_.never_appeared(last);
     if (failure_) return *failure_;
     if (crossings_ == 0) return never_crossed(last);
@@ -216,10 +218,10 @@ class CrossesRoad final : public Expectation {
 
 }  // namespace
 
-std::unique_ptr<Expectation> expect(const Crosses& crosses, const Setting& setting) {
-  if (crosses.while_light) require(setting, &Evidence::lights, "crosses with while_light");
+std::unique_ptr<Expectation> expect(const Crosses& crosses, const OracleContext& context) {
+  if (crosses.while_light) require(context, &TraceChannels::lights, "crosses with while_light");
   if (!(crosses.tolerance >= 0)) throw InputError("the tolerance of crosses cannot be negative");
-  return std::make_unique<CrossesRoad>(crosses, setting.town.map());
+  return std::make_unique<CrossesRoad>(crosses, context.town.map());
 }
 
 }  // namespace roadtest

@@ -10,10 +10,11 @@ class Negation final : public Expectation {
  public:
   explicit Negation(std::unique_ptr<Expectation> inner) : inner_(std::move(inner)) {}
 
-  void observe(const Frame& frame) override { inner_->observe(frame); }
+  void observe(const FrameContext& now) override { inner_->observe(now); }
 
-  Verdict conclude(const Frame& last) override {
-    Verdict inner = inner_->conclude(last);
+  Verdict conclude(const FrameContext& end) override {
+    const Frame& last = end.frame;
+    Verdict inner = inner_->conclude(end);
     if (inner.untested) return inner;
     if (inner.margin) inner.margin = -*inner.margin;
     if (inner.passed)
@@ -27,8 +28,8 @@ class Negation final : public Expectation {
 
 }  // namespace
 
-std::unique_ptr<Expectation> expect(const Fails& options, const Setting& setting) {
-  return std::make_unique<Negation>(options.inner(setting));
+std::unique_ptr<Expectation> expect(const Fails& options, const OracleContext& context) {
+  return std::make_unique<Negation>(options.inner(context));
 }
 
 }  // namespace roadtest

@@ -11,19 +11,21 @@
 namespace roadtest {
 namespace {
 
-using Reading = std::optional<double>;
+using MeterReading = std::optional<double>;
 
-constexpr auto least = [](double a, double b) { return std::min(a, b); };
-constexpr auto most = [](double a, double b) { return std::max(a, b); };
+constexpr auto smaller = [](double a, double b) { return std::min(a, b); };
+constexpr auto larger = [](double a, double b) { return std::max(a, b); };
 
 /// Calls `meter.begin(frame)`, and gives the `worse` of `meter.read(frame, actor)` over those present.
 template <class Meter, class Worse>
 Measure measured(std::string text, Subjects subjects, Meter meter, Worse worse) {
-  return {std::move(text), [subjects = std::move(subjects), meter, worse](const Frame& frame) mutable {
+  return {std::move(text), [subjects = std::move(subjects), meter, worse](const FrameContext& now) mutable {
+            const Frame& frame = now.frame;
             if constexpr (requires { meter.begin(frame); }) meter.begin(frame);
-            Reading worst;
+            MeterReading worst;
             for (const ActorId actor : subjects.update(frame)) {
-              const Reading reading = frame.state(actor).present ? meter.read(frame, actor) : std::nullopt;
+              const MeterReading reading =
+                  frame.state(actor).present ? meter.read(frame, actor) : std::nullopt;
               if (reading) worst = worse(*reading, worst.value_or(*reading));
             }
             return worst;
@@ -44,9 +46,9 @@ struct GoalMeter {
     }
   }
 
-  Reading read(const Frame& frame, ActorId actor) {
+  MeterReading read(const Frame& frame, ActorId actor) {
     const std::optional<Vec2> goal = fixed ? fixed : goals[actor];
-    return goal ? Reading(distance(frame.state(actor).pose.position.xy(), *goal)) : std::nullopt;
+    return goal ? MeterReading(distance(frame.state(actor).pose.position.xy(), *goal)) : std::nullopt;
   }
 };
 
@@ -64,15 +66,15 @@ struct ClearanceMeter {
     grid.assign(origins);
   }
 
-  Reading read(const Frame& frame, ActorId actor) const {
+  MeterReading read(const Frame& frame, ActorId actor) const {
     const Box body = frame.body(actor);
     const bool is_walker = frame.info(actor).kind == ActorKind::walker;
     double nearest = infinity;
     grid.for_each_within(body.centre.xy(), sight, [&](std::uint32_t item) {
-      if (item == index_of(actor) || (is_walker && frame.cast[item].kind == ActorKind::walker)) return;
+      if (item == index_of(actor) || (is_walker && frame.actor_info[item].kind == ActorKind::walker)) return;
       nearest = std::min(nearest, clearance(body, frame.body(id_at<ActorId>(item))));
     });
-    return nearest < infinity ? Reading(nearest) : std::nullopt;
+    return nearest < infinity ? MeterReading(nearest) : std::nullopt;
   }
 };
 
@@ -80,7 +82,7 @@ struct StandstillMeter {
   double speed = 0;
   PerActor<std::optional<double>> since{};
 
-  Reading read(const Frame& frame, ActorId vehicle) {
+  MeterReading read(const Frame& frame, ActorId vehicle) {
     std::optional<double>& start = since[vehicle];
     if (ground_speed(frame.state(vehicle)) >= speed) {
       start.reset();
@@ -96,7 +98,7 @@ struct FootprintMeter {
   WrongGround ground{};
   PerActor<Footprint> footprints{};
 
-  Reading read(const Frame& frame, ActorId vehicle) {
+  MeterReading read(const Frame& frame, ActorId vehicle) {
     return std::max(0.0, footprints[vehicle].share_on(ground, *map, frame, vehicle).value_or(0));
   }
 };
@@ -106,7 +108,7 @@ struct JaywalkMeter {
   bool wanted = false;
   std::vector<Vec2> outline{};
 
-  Reading read(const Frame& frame, ActorId walker) {
+  MeterReading read(const Frame& frame, ActorId walker) {
     const Vec3 here = frame.state(walker).pose.position;
     if (!wanted || map->lane_under(here, {LaneType::sidewalk}) || !map->lane_under(here, roadway_lanes))
       return std::nullopt;
@@ -116,41 +118,41 @@ struct JaywalkMeter {
       for (const Vec3& corner : crosswalk.outline) outline.push_back(corner.xy());
       nearest = std::min(nearest, distance(outline, here.xy()));
     }
-    return nearest < infinity ? Reading(nearest) : std::nullopt;
+    return nearest < infinity ? MeterReading(nearest) : std::nullopt;
   }
 };
 
 }  // namespace
 
 Bounded gauge_of(const Arrives& options) {
-  return {.value = measured("Distance to the goal", movers(options.actor), GoalMeter{options.to}, most),
+  return {.value = measured("Distance to the goal", movers(options.actor), GoalMeter{options.to}, larger),
           .below = options.radius};
 }
 
 Bounded gauge_of(const NoCollision& options) {
-  return {.value = measured("Clearance", movers(options.actor), ClearanceMeter{}, least), .above = 0};
+  return {.value = measured("Clearance", movers(options.actor), ClearanceMeter{}, smaller), .above = 0};
 }
 
 Bounded gauge_of(const NotBlocked& options) {
-  return {.value = measured("Time at rest", vehicles(options.actor), StandstillMeter{options.speed}, most),
+  return {.value = measured("Time at rest", vehicles(options.actor), StandstillMeter{options.speed}, larger),
           .below = options.duration};
 }
 
 Bounded gauge_of(const StaysOnRoad& options, const Map& map) {
   const FootprintMeter meter{&map, WrongGround::off_roadway};
-  return {.value = measured("Share off the road", vehicles(options.actor), meter, most),
+  return {.value = measured("Share off the road", vehicles(options.actor), meter, larger),
           .below = options.max_share};
 }
 
 Bounded gauge_of(const KeepsDirection& options, const Map& map) {
   const FootprintMeter meter{&map, WrongGround::oncoming};
-  return {.value = measured("Share on oncoming lanes", vehicles(options.actor), meter, most),
+  return {.value = measured("Share on oncoming lanes", vehicles(options.actor), meter, larger),
           .below = options.max_share};
 }
 
 Bounded gauge_of(const Crosses& options, const Map& map) {
   const JaywalkMeter meter{&map, options.only_at_crosswalk};
-  return {.value = measured("Distance to a crosswalk", {options.actor, {ActorKind::walker}}, meter, most),
+  return {.value = measured("Distance to a crosswalk", {options.actor, {ActorKind::walker}}, meter, larger),
           .below = options.tolerance};
 }
 

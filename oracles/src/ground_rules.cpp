@@ -16,7 +16,8 @@ class GroundJudge final : public Expectation {
   GroundJudge(const Map& map, WrongGround ground, const std::string& actor, double max_share)
       : map_(&map), ground_(ground), subjects_(actor, {ActorKind::vehicle}), max_share_(max_share) {}
 
-  void observe(const Frame& frame) override {
+  void observe(const FrameContext& now) override {
+    const Frame& frame = now.frame;
     for (const ActorId vehicle : subjects_.update(frame)) {
       if (!frame.state(vehicle).present) continue;
       const std::optional<double> share = footprints_[vehicle].share_on(ground_, *map_, frame, vehicle);
@@ -29,7 +30,8 @@ class GroundJudge final : public Expectation {
     }
   }
 
-  Verdict conclude(const Frame& last) override {
+  Verdict conclude(const FrameContext& end) override {
+    const Frame& last = end.frame;
     if (subjects_.empty()) return subjects_.never_appeared(last);
     const double worst = std::max(0.0, max_share_ - findings_.margin());
     if (findings_.margin() == infinity) findings_.note(max_share_);
@@ -52,15 +54,15 @@ class GroundJudge final : public Expectation {
 
 }  // namespace
 
-std::unique_ptr<Expectation> expect(const StaysOnRoad& options, const Setting& setting) {
-  require(setting, &Evidence::bodies, "stays_on_road");
-  return std::make_unique<GroundJudge>(setting.town.map(), WrongGround::off_roadway, options.actor,
+std::unique_ptr<Expectation> expect(const StaysOnRoad& options, const OracleContext& context) {
+  require(context, &TraceChannels::bodies, "stays_on_road");
+  return std::make_unique<GroundJudge>(context.town.map(), WrongGround::off_roadway, options.actor,
                                        options.max_share);
 }
 
-std::unique_ptr<Expectation> expect(const KeepsDirection& options, const Setting& setting) {
-  require(setting, &Evidence::bodies, "keeps_direction");
-  return std::make_unique<GroundJudge>(setting.town.map(), WrongGround::oncoming, options.actor,
+std::unique_ptr<Expectation> expect(const KeepsDirection& options, const OracleContext& context) {
+  require(context, &TraceChannels::bodies, "keeps_direction");
+  return std::make_unique<GroundJudge>(context.town.map(), WrongGround::oncoming, options.actor,
                                        options.max_share);
 }
 

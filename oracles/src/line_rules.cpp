@@ -23,7 +23,8 @@ LineRule::LineRule(const Map& map, SignalKind kind, std::string actor, double ra
       range_(range),
       offences_(map) {}
 
-void LineRule::observe(const Frame& frame) {
+void LineRule::observe(const FrameContext& now) {
+  const Frame& frame = now.frame;
   offences_.observe(frame);
   if (stops_at_first_ && !offences().empty()) return;
   const std::span<const ActorId> vehicles = subjects_.update(frame);
@@ -35,7 +36,8 @@ void LineRule::observe(const Frame& frame) {
   }
 }
 
-Verdict LineRule::conclude(const Frame& last) {
+Verdict LineRule::conclude(const FrameContext& end) {
+  const Frame& last = end.frame;
   offences_.conclude(last);
   if (!offences().empty()) return offences().front().verdict;
   if (subjects_.empty()) return subjects_.never_appeared(last);
@@ -132,16 +134,16 @@ Verdict StopSignRule::without_offence(const Frame& /*last*/, const std::string& 
                 margin_);
 }
 
-std::unique_ptr<Expectation> expect(const ObeysLights& options, const Setting& setting) {
-  const Map& map = setting.town.map();
-  require(setting, &Evidence::lights, "obeys_lights");
-  require(setting, &Evidence::bodies, "obeys_lights");
+std::unique_ptr<Expectation> expect(const ObeysLights& options, const OracleContext& context) {
+  const Map& map = context.town.map();
+  require(context, &TraceChannels::lights, "obeys_lights");
+  require(context, &TraceChannels::bodies, "obeys_lights");
   return std::make_unique<LightRule>(options, map);
 }
 
-std::unique_ptr<Expectation> expect(const ObeysStopSigns& options, const Setting& setting) {
-  require(setting, &Evidence::bodies, "obeys_stop_signs");
-  return std::make_unique<StopSignRule>(options, setting.town.map());
+std::unique_ptr<Expectation> expect(const ObeysStopSigns& options, const OracleContext& context) {
+  require(context, &TraceChannels::bodies, "obeys_stop_signs");
+  return std::make_unique<StopSignRule>(options, context.town.map());
 }
 
 }  // namespace roadtest

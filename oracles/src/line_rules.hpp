@@ -14,8 +14,8 @@ namespace roadtest {
 /// A rule about passing the lines of one kind of signal. Its verdict is the first offence.
 class LineRule : public Expectation {
  public:
-  void observe(const Frame& frame) final;
-  Verdict conclude(const Frame& last) final;
+  void observe(const FrameContext& now) final;
+  Verdict conclude(const FrameContext& end) final;
 
   /// Makes it go on after the first offence.
   void count_every_offence() { stops_at_first_ = false; }

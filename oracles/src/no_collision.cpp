@@ -83,7 +83,8 @@ class CollisionJudge final : public Expectation {
  public:
   explicit CollisionJudge(const NoCollision& options) : subjects_(subjects_of(options.actor)) {}
 
-  void observe(const Frame& frame) override {
+  void observe(const FrameContext& now) override {
+    const Frame& frame = now.frame;
     if (failure_) return;
     subjects_.update(frame);
     const bool list_is_stale = move_bodies(frame);
@@ -94,7 +95,8 @@ class CollisionJudge final : public Expectation {
     }
   }
 
-  Verdict conclude(const Frame& last) override {
+  Verdict conclude(const FrameContext& end) override {
+    const Frame& last = end.frame;
     if (failure_) return *failure_;
     if (subjects_.empty()) return subjects_.never_appeared(last);
     if (least_ == infinity) return passed(fmt::format("{} touched nothing", subjects_.who(last)));
@@ -133,7 +135,7 @@ class CollisionJudge final : public Expectation {
       const ActorState& state = frame.actors[i];
       const bool was_present = std::exchange(body.present, state.present);
       if (!state.present) continue;
-      const Box box = roadtest::body(frame.cast[i], state);
+      const Box box = roadtest::body(frame.actor_info[i], state);
       if (!was_present) body.radius = length(box.half_size.xy());
       body.stepped = was_present && !jumped(body.box.centre.xy(), box.centre.xy(), elapsed_);
       body.shift = body.stepped ? box.centre.xy() - body.box.centre.xy() : Vec2{};
@@ -199,7 +201,7 @@ class CollisionJudge final : public Expectation {
     neighbours_.reserve(bodies_.size() * usual_neighbours);
     grid_.assign(entries_);
     const auto is_walker = [&](const PointGrid::Entry& entry) {
-      return frame.cast[entry.item].kind == ActorKind::walker;
+      return frame.actor_info[entry.item].kind == ActorKind::walker;
     };
     double smallest_other = infinity;
     for (const PointGrid::Entry& entry : entries_) {
@@ -280,8 +282,8 @@ class CollisionJudge final : public Expectation {
 
 }  // namespace
 
-std::unique_ptr<Expectation> expect(const NoCollision& options, const Setting& setting) {
-  require(setting, &Evidence::bodies, "no_collision");
+std::unique_ptr<Expectation> expect(const NoCollision& options, const OracleContext& context) {
+  require(context, &TraceChannels::bodies, "no_collision");
   return std::make_unique<CollisionJudge>(options);
 }
 

@@ -14,7 +14,8 @@ class BlockageJudge final : public Expectation {
   explicit BlockageJudge(const NotBlocked& options)
       : options_(options), subjects_(options.actor, {ActorKind::vehicle}) {}
 
-  void observe(const Frame& frame) override {
+  void observe(const FrameContext& now) override {
+    const Frame& frame = now.frame;
     for (const ActorId vehicle : subjects_.update(frame)) {
       const ActorState& state = frame.state(vehicle);
       std::optional<double>& since = standing_since_[vehicle];
@@ -33,7 +34,8 @@ class BlockageJudge final : public Expectation {
     }
   }
 
-  Verdict conclude(const Frame& last) override {
+  Verdict conclude(const FrameContext& end) override {
+    const Frame& last = end.frame;
     if (subjects_.empty()) return subjects_.never_appeared(last);
     findings_.note(options_.duration);
     return findings_.verdict(fmt::format("{} stood for at most {} on end", subjects_.who(last),
@@ -49,7 +51,7 @@ class BlockageJudge final : public Expectation {
 
 }  // namespace
 
-std::unique_ptr<Expectation> expect(const NotBlocked& options, const Setting& /*setting*/) {
+std::unique_ptr<Expectation> expect(const NotBlocked& options, const OracleContext& /*context*/) {
   return std::make_unique<BlockageJudge>(options);
 }
 

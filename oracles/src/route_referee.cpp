@@ -112,8 +112,8 @@ class RouteReferee::Drive {
     if (ending_ || vehicle_.update(frame).empty()) return;
     const ActorId vehicle = vehicle_.ids().front();
     const ActorState& state = frame.state(vehicle);
-    lights_.observe(frame);
-    stop_signs_.observe(frame);
+    lights_.observe({frame});
+    stop_signs_.observe({frame});
     count_collisions(frame, vehicle);
     const double deviation = advance(state);
     speed_before_ = ground_speed(state);
@@ -121,8 +121,8 @@ class RouteReferee::Drive {
     ending_ = ending_at(frame.time, state.pose.position.xy(), deviation);
     score_.end = moment_of(frame, vehicle);
     if (!ending_) return;
-    lights_.conclude(frame);
-    stop_signs_.conclude(frame);
+    lights_.conclude({frame});
+    stop_signs_.conclude({frame});
   }
 
   RouteScore conclude() {

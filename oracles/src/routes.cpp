@@ -25,7 +25,8 @@ class SearchExpectation : public Expectation {
   explicit SearchExpectation(std::string actor)
       : subjects_(std::move(actor), {ActorKind::vehicle, ActorKind::walker}) {}
 
-  void observe(const Frame& frame) final {
+  void observe(const FrameContext& now) final {
+    const Frame& frame = now.frame;
     if (failure_) return;
     subjects_.update(frame);
     for (const Event& event : frame.events) {
@@ -35,7 +36,8 @@ class SearchExpectation : public Expectation {
     }
   }
 
-  Verdict conclude(const Frame& last) final {
+  Verdict conclude(const FrameContext& end) final {
+    const Frame& last = end.frame;
     if (failure_) return *failure_;
     if (subjects_.empty()) return subjects_.never_appeared(last);
     if (searches_ == 0) {
@@ -215,14 +217,14 @@ class OptimalSearches final : public SearchExpectation {
 
 }  // namespace
 
-std::unique_ptr<Expectation> expect(const ExpectRoute& options, const Setting& setting) {
-  require(setting, &Evidence::plans, "route");
+std::unique_ptr<Expectation> expect(const ExpectRoute& options, const OracleContext& context) {
+  require(context, &TraceChannels::plans, "route");
   return std::make_unique<FirstSearch>(options);
 }
 
-std::unique_ptr<Expectation> expect(const RouteOptimal& options, const Setting& setting) {
-  require(setting, &Evidence::plans, "route_optimal");
-  return std::make_unique<OptimalSearches>(options, setting.town);
+std::unique_ptr<Expectation> expect(const RouteOptimal& options, const OracleContext& context) {
+  require(context, &TraceChannels::plans, "route_optimal");
+  return std::make_unique<OptimalSearches>(options, context.town);
 }
 
 }  // namespace roadtest

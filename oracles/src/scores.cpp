@@ -22,7 +22,8 @@ class ScoreJudge final : public Expectation {
  public:
   ScoreJudge(Scores options, const Map& map) : options_(std::move(options)), map_(map) {}
 
-  void observe(const Frame& frame) override {
+  void observe(const FrameContext& now) override {
+    const Frame& frame = now.frame;
     if (const Route* route = referee_ ? nullptr : route_found(frame, options_.actor))
       referee_.emplace(map_, options_.actor, route->points, options_.rules);
     if (referee_) referee_->observe(frame);
@@ -30,7 +31,8 @@ class ScoreJudge final : public Expectation {
 
   bool has_ended() const override { return referee_ && referee_->has_ended(); }
 
-  Verdict conclude(const Frame& last) override {
+  Verdict conclude(const FrameContext& end) override {
+    const Frame& last = end.frame;
     if (!referee_) return untested(last, fmt::format("{} found no route to be scored on", options_.actor));
     const RouteScore score = referee_->conclude();
     const double margin = score.score() - options_.at_least;
@@ -59,9 +61,9 @@ const Route* route_found(const Frame& frame, std::string_view vehicle) {
   return nullptr;
 }
 
-std::unique_ptr<Expectation> expect(const Scores& options, const Setting& setting) {
-  require(setting, &Evidence::plans, "scores");
-  return std::make_unique<ScoreJudge>(options, setting.town.map());
+std::unique_ptr<Expectation> expect(const Scores& options, const OracleContext& context) {
+  require(context, &TraceChannels::plans, "scores");
+  return std::make_unique<ScoreJudge>(options, context.town.map());
 }
 
 }  // namespace roadtest

@@ -77,7 +77,8 @@ class SolidLineJudge final : public Expectation {
   SolidLineJudge(const NoSolidLineCrossing& options, const Map& map)
       : map_(&map), subjects_(options.actor, {ActorKind::vehicle}), tolerance_(options.tolerance) {}
 
-  void observe(const Frame& frame) override {
+  void observe(const FrameContext& now) override {
+    const Frame& frame = now.frame;
     const double elapsed = frame.time - std::exchange(time_, frame.time);
     for (const ActorId vehicle : subjects_.update(frame)) {
       if (findings_.has_failed()) return;
@@ -92,7 +93,8 @@ class SolidLineJudge final : public Expectation {
     }
   }
 
-  Verdict conclude(const Frame& last) override {
+  Verdict conclude(const FrameContext& end) override {
+    const Frame& last = end.frame;
     if (subjects_.empty()) return subjects_.never_appeared(last);
     return findings_.verdict(fmt::format("{} crossed no solid line", subjects_.who(last)));
   }
@@ -160,9 +162,9 @@ class SolidLineJudge final : public Expectation {
 
 }  // namespace
 
-std::unique_ptr<Expectation> expect(const NoSolidLineCrossing& options, const Setting& setting) {
-  require(setting, &Evidence::bodies, "no_solid_line_crossing");
-  return std::make_unique<SolidLineJudge>(options, setting.town.map());
+std::unique_ptr<Expectation> expect(const NoSolidLineCrossing& options, const OracleContext& context) {
+  require(context, &TraceChannels::bodies, "no_solid_line_crossing");
+  return std::make_unique<SolidLineJudge>(options, context.town.map());
 }
 
 }  // namespace roadtest

@@ -24,7 +24,8 @@ class SpeedLimitJudge final : public Expectation {
         subjects_(options.actor, {ActorKind::vehicle}),
         signs_(map, SignalKind::speed_limit) {}
 
-  void observe(const Frame& frame) override {
+  void observe(const FrameContext& now) override {
+    const Frame& frame = now.frame;
     signs_.begin(frame);
     for (const ActorId vehicle : subjects_.update(frame)) {
       // A vehicle that starts beside a sign has seen it, although its front never passed it.
@@ -34,7 +35,8 @@ class SpeedLimitJudge final : public Expectation {
     }
   }
 
-  Verdict conclude(const Frame& last) override {
+  Verdict conclude(const FrameContext& end) override {
+    const Frame& last = end.frame;
     if (subjects_.empty()) return subjects_.never_appeared(last);
     return findings_.verdict(fmt::format("{} kept to the limit; the nearest was {} under a limit of {}",
                                          subjects_.who(last), kmh(nearest_speed_), kmh(nearest_limit_)));
@@ -118,8 +120,8 @@ class SpeedLimitJudge final : public Expectation {
 
 }  // namespace
 
-std::unique_ptr<Expectation> expect(const ObeysSpeedLimit& options, const Setting& setting) {
-  return std::make_unique<SpeedLimitJudge>(options, setting.town.map());
+std::unique_ptr<Expectation> expect(const ObeysSpeedLimit& options, const OracleContext& context) {
+  return std::make_unique<SpeedLimitJudge>(options, context.town.map());
 }
 
 }  // namespace roadtest

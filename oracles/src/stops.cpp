@@ -109,7 +109,8 @@ class StopJudge final : public Expectation {
     }
   }
 
-  void observe(const Frame& frame) override {
+  void observe(const FrameContext& now) override {
+    const Frame& frame = now.frame;
     if (lines_) lines_->begin(frame);
     if (obstacle_) obstacle_->update(frame);
     for (const ActorId vehicle : subjects_.update(frame)) {
@@ -130,7 +131,8 @@ class StopJudge final : public Expectation {
     }
   }
 
-  Verdict conclude(const Frame& last) override {
+  Verdict conclude(const FrameContext& end) override {
+    const Frame& last = end.frame;
     if (subjects_.empty()) return subjects_.never_appeared(last);
     if (obstacle_ && obstacle_->empty()) return obstacle_->never_appeared(last);
     // With `all`, a vehicle that never met the line or the body is not judged, unless none did.
@@ -252,16 +254,16 @@ class StopJudge final : public Expectation {
 
 }  // namespace
 
-std::unique_ptr<Expectation> expect(const Stops& options, const Setting& setting) {
+std::unique_ptr<Expectation> expect(const Stops& options, const OracleContext& context) {
   if (options.min_gap > options.max_gap) throw InputError("the least gap is larger than the greatest");
   if (options.before == "all" || options.before == options.actor)
     throw InputError("`before` must be red_light, stop_sign or one other actor");
   std::optional<SignalKind> kind;
   if (options.before == "red_light") kind = SignalKind::light;
   if (options.before == "stop_sign") kind = SignalKind::stop;
-  const Map& map = setting.town.map();
-  require(setting, &Evidence::bodies, "stops");
-  if (kind == SignalKind::light) require(setting, &Evidence::lights, "stops before red_light");
+  const Map& map = context.town.map();
+  require(context, &TraceChannels::bodies, "stops");
+  if (kind == SignalKind::light) require(context, &TraceChannels::lights, "stops before red_light");
   return std::make_unique<StopJudge>(options, map, kind);
 }
 

@@ -25,7 +25,7 @@ Subjects::Subjects(std::string actor, std::initializer_list<ActorKind> kinds)
     : actor_(std::move(actor)), kinds_(kinds) {}
 
 std::span<const ActorId> Subjects::update(const Frame& frame) {
-  if (frame.cast.size() > cast_size_) look_through_newcomers(frame);
+  if (frame.actor_info.size() > cast_size_) look_through_newcomers(frame);
   std::erase_if(awaited_, [&](ActorId id) {
     if (!frame.state(id).present) return false;
     ids_.insert(std::ranges::upper_bound(ids_, id), id);
@@ -44,7 +44,7 @@ std::string Subjects::who(const Frame& frame) const {
 Verdict Subjects::never_appeared(const Frame& last) const {
   if (is_all()) return untested(last, fmt::format("no {} ever appeared", either_of(kinds_)));
   std::vector<std::string> known;
-  for (const ActorInfo& info : last.cast) {
+  for (const ActorInfo& info : last.actor_info) {
     if (!applies_to(info.kind)) continue;
     if (!info.role.empty() && std::ranges::find(known, info.role) == known.end()) known.push_back(info.role);
     known.push_back(info.name);
@@ -58,10 +58,10 @@ Verdict Subjects::never_appeared(const Frame& last) const {
 bool Subjects::applies_to(ActorKind kind) const { return std::ranges::find(kinds_, kind) != kinds_.end(); }
 
 void Subjects::look_through_newcomers(const Frame& frame) {
-  const std::size_t first = std::exchange(cast_size_, frame.cast.size());
+  const std::size_t first = std::exchange(cast_size_, frame.actor_info.size());
   if (is_all()) {
-    for (std::size_t i = first; i < frame.cast.size(); ++i) {
-      if (applies_to(frame.cast[i].kind)) awaited_.push_back(id_at<ActorId>(i));
+    for (std::size_t i = first; i < frame.actor_info.size(); ++i) {
+      if (applies_to(frame.actor_info[i].kind)) awaited_.push_back(id_at<ActorId>(i));
     }
     return;
   }

@@ -65,13 +65,13 @@ void TraceComparer::observe(const Frame& frame) {
   start_ = start_.value_or(frame.time);
   time_ = frame.time;
   run_events_.observe(frame);
-  errors_.resize(frame.cast.size());
+  errors_.resize(frame.actor_info.size());
   const bool aligned = align_clocks(frame);
   const double time = frame.time + offset_.value_or(0);
   if (aligned) sample_trace(time);
   pairing_.update(frame, expected_);
   if (!aligned || time < trace().start - same_time || time > trace().end + same_time) return;
-  for (std::size_t i = 0; i < frame.cast.size(); ++i) {
+  for (std::size_t i = 0; i < frame.actor_info.size(); ++i) {
     const auto actor = id_at<ActorId>(i);
     if (frame.actors[i].present && is_chosen_in_run(frame, actor)) compare_actor(frame, actor);
   }
@@ -80,8 +80,8 @@ void TraceComparer::observe(const Frame& frame) {
 
 /// Returns false while nobody has appeared to set the clocks by.
 bool TraceComparer::align_clocks(const Frame& frame) {
-  for (std::size_t i = 0; !offset_ && i < frame.cast.size(); ++i) {
-    if (!frame.actors[i].present || frame.cast[i].kind == ActorKind::prop) continue;
+  for (std::size_t i = 0; !offset_ && i < frame.actor_info.size(); ++i) {
+    if (!frame.actors[i].present || frame.actor_info[i].kind == ActorKind::prop) continue;
     const double apart = first_appearance(trace()).value_or(frame.time) - frame.time;
     offset_ = std::abs(apart) > same_clock ? apart : 0;
   }
@@ -180,18 +180,19 @@ void TraceComparer::compare_ends(const Frame& last) {
 
 void TraceComparer::list_actors(const Frame& last) {
   for (const std::string& word : options_.actors) {
-    if (!last.find(word)) blaming({.file = options_.file.string()}, [&] { return trace().find(word); });
+    if (!last.find(word))
+      with_source_location({.file = options_.file.string()}, [&] { return trace().find(word); });
   }
   for (std::size_t i = 0; i < errors_.size(); ++i) {
     const auto actor = id_at<ActorId>(i);
     if (!pairing_.has_appeared(actor) || !is_chosen_in_run(last, actor)) continue;
     const std::optional<ActorId> partner = pairing_.partner(actor);
     if (!partner) {
-      result_.only_in_first.push_back(last.cast[i].name);
+      result_.only_in_first.push_back(last.actor_info[i].name);
       continue;
     }
     ActorErrors& errors = result_.actors.emplace_back(errors_[i]);
-    errors.name = last.cast[i].name;
+    errors.name = last.actor_info[i].name;
     errors.partner = trace().actors[index_of(*partner)].info.name;
     for (ErrorFigures* figures : {&errors.position, &errors.speed, &errors.heading}) {
       figures->mean /= static_cast<double>(std::max<std::int64_t>(errors.samples, 1));

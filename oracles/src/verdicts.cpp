@@ -17,10 +17,10 @@ std::optional<double> clamped(std::optional<double> margin, double low, double h
   return std::clamp(*margin, low, high);
 }
 
-std::string_view described(bool Evidence::* evidence) {
-  if (evidence == &Evidence::lights) return "the states of the lights";
-  if (evidence == &Evidence::bodies) return "the actors' sizes";
-  if (evidence == &Evidence::controls) return "the vehicles' controls";
+std::string_view described(bool TraceChannels::* channels) {
+  if (channels == &TraceChannels::lights) return "the states of the lights";
+  if (channels == &TraceChannels::bodies) return "the actors' sizes";
+  if (channels == &TraceChannels::controls) return "the vehicles' controls";
   return "the actors' goals and plans";
 }
 
@@ -55,10 +55,10 @@ Verdict untested(const Frame& last, std::string message) {
   return verdict;
 }
 
-void require(const Setting& setting, bool Evidence::* evidence, std::string_view expectation) {
-  if (setting.evidence.*evidence) return;
+void require(const OracleContext& context, bool TraceChannels::* channels, std::string_view expectation) {
+  if (context.channels.*channels) return;
   throw InputError(
-      fmt::format("{} needs {}, which this trace does not hold", expectation, described(evidence)));
+      fmt::format("{} needs {}, which this trace does not hold", expectation, described(channels)));
 }
 
 }  // namespace roadtest

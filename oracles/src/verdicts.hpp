@@ -18,7 +18,8 @@ Verdict failed(Moment moment, std::string message, std::optional<double> margin 
 /// The failure of an expectation that the run never put to the test.
 Verdict untested(const Frame& last, std::string message);
 
-/// Throws InputError unless the setting has that evidence: `require(setting, &Evidence::lights, "stops")`.
-void require(const Setting& setting, bool Evidence::* evidence, std::string_view expectation);
+/// Throws InputError unless the context has that channel: `require(context, &TraceChannels::lights,
+/// "stops")`.
+void require(const OracleContext& context, bool TraceChannels::* channels, std::string_view expectation);
 
 }  // namespace roadtest

@@ -23,9 +23,10 @@ class EventsInOrder final : public Expectation {
   explicit EventsInOrder(const WalkerEvents& events)
       : walkers_(events.actor, {ActorKind::walker}), wanted_(events.in_order) {}
 
-  void observe(const Frame& frame) override {
+  void observe(const FrameContext& now) override {
+    const Frame& frame = now.frame;
     walkers_.update(frame);
-    progress_.resize(frame.cast.size());
+    progress_.resize(frame.actor_info.size());
     for (const Event& event : frame.events) {
       const auto* what = std::get_if<WalkerEvent>(&event.what);
       if (what == nullptr || !event.actor || !walkers_.includes(*event.actor)) continue;
@@ -35,7 +36,8 @@ class EventsInOrder final : public Expectation {
     }
   }
 
-  Verdict conclude(const Frame& last) override {
+  Verdict conclude(const FrameContext& end) override {
+    const Frame& last = end.frame;
     if (walkers_.empty()) return walkers_.never_appeared(last);
     for (const ActorId walker : walkers_.ids()) {
       if (progress_[index_of(walker)].matched < wanted_.size()) return missing(last, walker);
@@ -70,8 +72,8 @@ class EventsInOrder final : public Expectation {
 
 }  // namespace
 
-std::unique_ptr<Expectation> expect(const WalkerEvents& events, const Setting& setting) {
-  require(setting, &Evidence::plans, "walker_events");
+std::unique_ptr<Expectation> expect(const WalkerEvents& events, const OracleContext& context) {
+  require(context, &TraceChannels::plans, "walker_events");
   if (events.in_order.empty()) throw InputError("walker_events needs at least one event in `in_order`");
   return std::make_unique<EventsInOrder>(events);
 }

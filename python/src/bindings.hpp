@@ -21,7 +21,8 @@ void bind_server(py::module_& module);
 void bind_traces(py::module_& module);
 
 /// Starts a `python` agent in a process of its own.
-std::unique_ptr<Agent> make_agent(World& world, const AgentSeat& seat, const PythonAgentOptions& options);
+std::unique_ptr<Agent> make_agent(World& world, const AgentContext& context,
+                                  const PythonAgentOptions& options);
 
 /// One actor at one tick, in the order of `State` in _frames.py. Angles are in degrees.
 using StateRow = std::array<double, 17>;

@@ -38,8 +38,8 @@ py::dict read_trace(const std::filesystem::path& file, const Town* town) {
     times.push_back(frame->time);
     lights.insert(lights.end(), frame->lights.begin(), frame->lights.end());
     lights.resize(times.size() * reader->header().signals.size(), LightState::off);
-    for (; tracks.size() < frame->cast.size(); tracks.emplace_back())
-      cast.append(tuple_of(frame->cast[tracks.size()]));
+    for (; tracks.size() < frame->actor_info.size(); tracks.emplace_back())
+      cast.append(tuple_of(frame->actor_info[tracks.size()]));
     for (std::size_t i = 0; i < tracks.size(); ++i) {
       if (frame->actors[i].present) tracks[i].push_back(row_of(frame->actors[i], frame->time));
     }
@@ -52,7 +52,7 @@ py::dict read_trace(const std::filesystem::path& file, const Town* town) {
   for (const Diagnostic& warning : reader->warnings()) warnings.push_back(printable(to_string(warning)));
   const TraceHeader& header = reader->header();
   return py::dict("title"_a = printable(header.title), "map"_a = printable(header.map),
-                  "signals"_a = header.signals, "has_controls"_a = header.evidence.controls,
+                  "signals"_a = header.signals, "has_controls"_a = header.channels.controls,
                   "times"_a = bytes_of(times), "lights"_a = bytes_of(lights), "cast"_a = cast,
                   "tracks"_a = rows, "events"_a = events, "warnings"_a = warnings);
 }

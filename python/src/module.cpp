@@ -125,7 +125,7 @@ class SteppedRun {
   SteppedRun(Scenario scenario, CaseInfo info)
       : scenario_(with_event_checks(std::move(scenario))),
         info_(std::move(info)),
-        jury_(scenario_.checks, {.town = *scenario_.town}),
+        evaluator_(scenario_.checks, {.town = *scenario_.town}),
         simulation_(scenario_),
         server_{*scenario_.town, simulation_.world(), scenario_.seed} {
     observe();
@@ -143,7 +143,7 @@ class SteppedRun {
 
   std::pair<std::string, std::string> conclude() {
     const Frame& frame = simulation_.frame();
-    CaseResult result{info_, frame.tick, frame.time, hash_.text(), jury_.conclude(frame)};
+    CaseResult result{info_, frame.tick, frame.time, hash_.text(), evaluator_.conclude(frame)};
     std::ranges::copy(simulation_.misfires(), std::back_inserter(result.outcomes));
     return reported(result);
   }
@@ -151,12 +151,12 @@ class SteppedRun {
  private:
   void observe() {
     hash_.add(simulation_.frame());
-    jury_.observe(simulation_.frame());
+    evaluator_.observe(simulation_.frame());
   }
 
   Scenario scenario_;
   CaseInfo info_;
-  Jury jury_;
+  Evaluator evaluator_;
   TraceHash hash_;
   Simulation simulation_;
   Server server_;

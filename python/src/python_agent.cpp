@@ -9,12 +9,12 @@ namespace {
 /// Passes each call on to `AgentProcess` in _agent_process.py.
 class PythonAgent final : public Agent {
  public:
-  PythonAgent(World& world, const AgentSeat& seat, const PythonAgentOptions& options)
-      : vehicle_(seat.vehicle),
-        server_{dynamic_cast<const Town&>(seat.town), world, options.seed},
+  PythonAgent(World& world, const AgentContext& context, const PythonAgentOptions& options)
+      : vehicle_(context.vehicle),
+        server_{dynamic_cast<const Town&>(context.town), world, options.seed},
         process_(py::module_::import("roadtest._agent_process")
                      .attr("AgentProcess")(py::cast(server_, py::return_value_policy::reference),
-                                           server_.town.label(), index_of(seat.vehicle), options.entry,
+                                           server_.town.label(), index_of(context.vehicle), options.entry,
                                            options.folder, options.options, options.seed, options.timeout)) {
     if (options.speed) call("set_speed", *options.speed);
   }
@@ -68,8 +68,9 @@ class PythonAgent final : public Agent {
 
 }  // namespace
 
-std::unique_ptr<Agent> make_agent(World& world, const AgentSeat& seat, const PythonAgentOptions& options) {
-  return in_python([&] { return std::make_unique<PythonAgent>(world, seat, options); });
+std::unique_ptr<Agent> make_agent(World& world, const AgentContext& context,
+                                  const PythonAgentOptions& options) {
+  return in_python([&] { return std::make_unique<PythonAgent>(world, context, options); });
 }
 
 }  // namespace roadtest::python

@@ -30,7 +30,7 @@ py::tuple snapshot(const Server& server, std::size_t known) {
   const World& world = server.world;
   const Frame& frame = world.frame();
   py::list cast;
-  for (std::size_t i = known; i < frame.cast.size(); ++i) cast.append(tuple_of(frame.cast[i]));
+  for (std::size_t i = known; i < frame.actor_info.size(); ++i) cast.append(tuple_of(frame.actor_info[i]));
   // CARLA's agents overlook a light or a car that is exactly ahead. On a server, noise keeps anything from
   // being.
   const double skew = world.options().quirks.open_angles ? 0 : from_degrees(1e-5);
@@ -102,8 +102,9 @@ void engage_autopilot(Server& server, std::size_t index, const py::dict& setting
   const ActorId vehicle = present(server, index);
   if (!server.traffic) server.traffic.emplace(server.town.traffic_map());
   if (!server.autopilots.contains(vehicle)) {
-    const AgentSeat seat{.town = server.town, .vehicle = vehicle, .random = stream_of(server, vehicle, word)};
-    server.autopilots.emplace(vehicle, std::make_unique<Autopilot>(server.world, seat, *server.traffic));
+    const AgentContext context{
+        .town = server.town, .vehicle = vehicle, .random = stream_of(server, vehicle, word)};
+    server.autopilots.emplace(vehicle, std::make_unique<Autopilot>(server.world, context, *server.traffic));
   }
   server.autopilots.at(vehicle)->set_options(options_of(settings));
 }

@@ -43,7 +43,7 @@ class Recorder final : public Observer {
   Recorder(const Scenario& scenario, std::function<void(Take)> hand_in)
       : town_(scenario.town), camera_(scenario.checks), hand_in_(std::move(hand_in)) {}
 
-  void observe(const Frame& frame) override { camera_.observe(frame); }
+  void observe(const FrameContext& now) override { camera_.observe(now); }
   void finish(const CaseResult& result) override {
     Take take{.town = town_, .trace_hash = result.trace_hash};
     take.runs.push_back(camera_.take());
@@ -65,13 +65,13 @@ std::optional<Moment> first_failure(const CaseResult& result) {
   return first;
 }
 
-Json json_of(std::span<const Parameter> parameters) {
+Json page_json(std::span<const Parameter> parameters) {
   Json all = Json::array();
   for (const Parameter& one : parameters) all.push_back({{"name", one.name}, {"text", one.text}});
   return all;
 }
 
-Json json_of(const FreeParameter& parameter) {
+Json page_json(const FreeParameter& parameter) {
   if (!parameter.range) return {{"name", parameter.name}, {"choices", parameter.choices}};
   const ParameterRange& range = *parameter.range;
   return {{"name", parameter.name}, {"min", range.min}, {"max", range.max}, {"unit", range.unit}};
@@ -81,7 +81,7 @@ Json finding(const std::string& kind, const SourcePosition& where, const std::st
   return {{"kind", kind}, {"file", where.file}, {"line", where.line}, {"message", message}};
 }
 
-Json json_of(const Outcome& outcome) {
+Json page_json(const Outcome& outcome) {
   const Verdict& verdict = outcome.verdict;
   Json json = finding(outcome.kind, outcome.source, verdict.message);
   json["status"] = verdict.passed ? "passed" : "failed";
@@ -91,10 +91,10 @@ Json json_of(const Outcome& outcome) {
   return json;
 }
 
-Json json_of(const CaseResult& result) {
+Json page_json(const CaseResult& result) {
   const CaseInfo& info = result.info;
   Json findings = Json::array();
-  for (const Outcome& outcome : result.outcomes) findings.push_back(json_of(outcome));
+  for (const Outcome& outcome : result.outcomes) findings.push_back(page_json(outcome));
   if (const auto& error = result.error) {
     findings.push_back(finding("bad input", error->where, error->message));
     findings.back().update({{"status", "error"}, {"quote", error->where.line_text}});
@@ -104,7 +104,7 @@ Json json_of(const CaseResult& result) {
           {"file", info.file},
           {"tags", info.tags},
           {"seed", info.seed == 1 ? Json() : Json(std::to_string(info.seed))},
-          {"parameters", json_of(info.parameters)},
+          {"parameters", page_json(info.parameters)},
           {"rerun", info.rerun},
           {"status", findings.empty() ? "unjudged" : name(result.status())},
           {"time", result.time},
@@ -128,7 +128,7 @@ class HtmlReport::Contents {
   }
 
   void add(const CaseResult& result, const Town* town, std::span<const Footage> runs) {
-    Json json = json_of(result);
+    Json json = page_json(result);
     if (!runs.empty() && has_room_for(result)) {
       const std::size_t before = part_bytes_;
       json["replay"] = replay_of(town, runs, first_failure(result));
@@ -253,11 +253,11 @@ void HtmlReport::add(const CaseResult& result, const Town* town, std::span<const
   std::vector<Footage> runs;
   for (const ShownTrace& trace : traces) {
     html::Camera camera({}, trace.offset);
-    while (const Frame* frame = trace.reader->next()) camera.observe(*frame);
+    while (const Frame* frame = trace.reader->next()) camera.observe({*frame});
     Footage& run = runs.emplace_back(camera.take());
     if (run.stills.empty()) throw InputError({.file = trace.name}, "this trace has no frames");
     run.name = trace.name;
-    run.evidence = trace.reader->header().evidence;
+    run.channels = trace.reader->header().channels;
     run.counterparts = trace.counterparts;
   }
   contents_->add(result, town, runs);
@@ -272,7 +272,7 @@ void HtmlReport::set_summary(std::string text) { contents_->set_summary(std::mov
 void HtmlReport::add_search(const std::string& scenario, std::span<const FreeParameter> parameters,
                             std::span<const Trial> trials) {
   Json search{{"name", scenario}, {"axes", Json::array()}, {"trials", Json::array()}};
-  for (const FreeParameter& parameter : parameters) search["axes"].push_back(json_of(parameter));
+  for (const FreeParameter& parameter : parameters) search["axes"].push_back(page_json(parameter));
   std::map<std::string, std::size_t> counts;
   for (const auto& [values, outcome] : trials) {
     ++counts[std::string(outcome)];

@@ -199,7 +199,7 @@ std::vector<CaseResult> merge_results(std::span<const std::filesystem::path> fil
   std::vector<CaseResult> results;
   std::vector<Part> shards;
   for (const std::filesystem::path& file : files) {
-    Part part = blaming({.file = file}, [&] { return read_part(file); });
+    Part part = with_source_location({.file = file}, [&] { return read_part(file); });
     if (part.shard.count > 1) {
       shards.push_back(std::move(part));
     } else {

@@ -16,7 +16,7 @@ constexpr double past_the_goal = 5;
 constexpr double budget_speed = from_kmh(10);
 constexpr double extra_time = 10;
 
-constexpr std::string_view outline = R"(tags: [{task}]
+constexpr std::string_view corl_outline = R"(tags: [{task}]
 duration: {time:.2f} s
 {background}actors:
   ego:
@@ -33,7 +33,7 @@ CorlEpisode episode_of(std::string title, const std::shared_ptr<const Town>& tow
   const Vec3 goal = map.pose(route.to).position;
   const double time = length(route) / budget_speed + extra_time;
   const std::string keys = fmt::format(
-      outline, arg("task", name(task)), arg("time", time), arg("radius", goal_radius),
+      corl_outline, arg("task", name(task)), arg("time", time), arg("radius", goal_radius),
       arg("background", task == CorlTask::navigation_dynamic ? background_of(title, *town, options) : ""),
       arg("from", yaml_place(map, route.from)),
       arg("to", yaml_place(map, map.next(route.to, past_the_goal).front())), arg("x", goal.x),
@@ -41,12 +41,13 @@ CorlEpisode episode_of(std::string title, const std::shared_ptr<const Town>& tow
   return {{std::move(title), town, keys}, task, goal, length(route), time};
 }
 
-class EpisodeReferee final : public Observer {
+class CorlObserver final : public Observer {
  public:
-  EpisodeReferee(const CorlEpisode& episode, CorlResult& result)
+  CorlObserver(const CorlEpisode& episode, CorlResult& result)
       : goal_(episode.goal), referee_(episode.town->map(), "ego"), result_(result) {}
 
-  void observe(const Frame& frame) override {
+  void observe(const FrameContext& now) override {
+    const Frame& frame = now.frame;
     if (is_there_) return;
     referee_.observe(frame);
     if (!ego_) ego_ = frame.find("ego");
@@ -86,7 +87,7 @@ std::vector<CorlEpisode> corl_episodes(const std::shared_ptr<const Town>& town, 
 }
 
 std::unique_ptr<Observer> referee(const CorlEpisode& episode, CorlResult& result) {
-  return std::make_unique<EpisodeReferee>(episode, result);
+  return std::make_unique<CorlObserver>(episode, result);
 }
 
 }  // namespace roadtest

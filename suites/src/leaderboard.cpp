@@ -72,11 +72,12 @@ RouteEpisode stage(const ListedRoute& route, TownCache& towns, const BenchmarkOp
   return episode;
 }
 
-class EpisodeReferee final : public Observer {
+class RouteObserver final : public Observer {
  public:
-  EpisodeReferee(const RouteEpisode& episode, RouteResult& result) : episode_(episode), result_(result) {}
+  RouteObserver(const RouteEpisode& episode, RouteResult& result) : episode_(episode), result_(result) {}
 
-  void observe(const Frame& frame) override {
+  void observe(const FrameContext& now) override {
+    const Frame& frame = now.frame;
     if (const Route* route = referee_ ? nullptr : route_found(frame, "ego"))
       referee_.emplace(episode_.town->map(), "ego", route->points, episode_.rules);
     if (referee_) referee_->observe(frame);
@@ -117,7 +118,8 @@ class EpisodeReferee final : public Observer {
 RouteEpisode route_episode(const ListedRoute& route, TownCache& towns, const BenchmarkOptions& options,
                            std::optional<LeaderboardRules> rules) {
   try {
-    return blaming(route.source, [&] { return stage(route, towns, options, rules.value_or(route.format)); });
+    return with_source_location(route.source,
+                                [&] { return stage(route, towns, options, rules.value_or(route.format)); });
   } catch (const InputError& error) {
     throw InputError(error.diagnostic().where,
                      fmt::format("route {}: {}", route.name(), error.diagnostic().message));
@@ -125,7 +127,7 @@ RouteEpisode route_episode(const ListedRoute& route, TownCache& towns, const Ben
 }
 
 std::unique_ptr<Observer> referee(const RouteEpisode& episode, RouteResult& result) {
-  return std::make_unique<EpisodeReferee>(episode, result);
+  return std::make_unique<RouteObserver>(episode, result);
 }
 
 }  // namespace roadtest

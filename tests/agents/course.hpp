@@ -25,15 +25,15 @@ struct Course {
   int lane_of(ActorId actor) const { return map().lane(world.lane_position(actor).waypoint.lane).number; }
 
   ActorId add(Waypoint where, const Blueprint& blueprint = car(), double speed = 0) {
-    return world.spawn("actor " + std::to_string(world.frame().cast.size()), blueprint, map().pose(where),
-                       speed);
+    return world.spawn("actor " + std::to_string(world.frame().actor_info.size()), blueprint,
+                       map().pose(where), speed);
   }
 
   template <class Kind, class Options>
   Kind& drive(ActorId vehicle, const Options& options) {
-    const AgentSeat seat{town, vehicle, Random::stream(1, world.frame().info(vehicle).name)};
+    const AgentContext context{town, vehicle, Random::stream(1, world.frame().info(vehicle).name)};
     return static_cast<Kind&>(
-        *drivers.emplace_back(vehicle, std::make_unique<Kind>(world, seat, options)).second);
+        *drivers.emplace_back(vehicle, std::make_unique<Kind>(world, context, options)).second);
   }
 
   void hold_lights(LightState state) { hold_all_lights(world, state); }

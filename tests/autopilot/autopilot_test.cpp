@@ -30,15 +30,15 @@ Scenario scenario_of(const std::string& yaml) {
 std::vector<std::string> failures(const std::string& yaml,
                                   const std::function<void(const Frame&)>& watch = {}) {
   const Scenario scenario = scenario_of(yaml);
-  Jury jury(scenario.checks, {.town = *scenario.town});
+  Evaluator evaluator(scenario.checks, {.town = *scenario.town});
   Simulation simulation(scenario);
   for (;; simulation.step()) {
-    jury.observe(simulation.frame());
+    evaluator.observe(simulation.frame());
     if (watch) watch(simulation.frame());
     if (simulation.over()) break;
   }
   std::vector<std::string> failed;
-  for (const Outcome& outcome : jury.conclude(simulation.frame())) {
+  for (const Outcome& outcome : evaluator.conclude(simulation.frame())) {
     if (!outcome.verdict.passed) failed.push_back(outcome.kind + ": " + outcome.verdict.message);
   }
   return failed;
@@ -172,7 +172,7 @@ TEST(Traffic, IsSeededAndOfMixedBlueprints) {
   EXPECT_EQ(first.actors, start(1).actors);
   EXPECT_NE(first.actors, start(2).actors);
   std::set<std::string> blueprints;
-  for (const ActorInfo& info : first.cast) blueprints.insert(info.blueprint);
+  for (const ActorInfo& info : first.actor_info) blueprints.insert(info.blueprint);
   EXPECT_GE(blueprints.size(), 10);
 }
 
@@ -190,7 +190,7 @@ traffic: {vehicles: 40, walkers: 40, cross_factor: 0.2}
 actors:
   ego: {at: {road: 7, lane: -1, s: 150}, agent: autopilot}
 expect: [no_collision: all, obeys_lights: all, always: {value: ego.speed, below: 60 km/h}])");
-  Jury jury(scenario.checks, {.town = *scenario.town});
+  Evaluator evaluator(scenario.checks, {.town = *scenario.town});
   TraceHash hash;
   Simulation simulation(scenario);
   const auto is_search = [](const Event& event) { return std::holds_alternative<Walk>(event.what); };
@@ -199,7 +199,7 @@ expect: [no_collision: all, obeys_lights: all, always: {value: ego.speed, below:
     const std::size_t before = allocations();
     simulation.step();
     hash.add(simulation.frame());
-    jury.observe(simulation.frame());
+    evaluator.observe(simulation.frame());
     // A wanderer's new path is an event, which holds its points.
     if (simulation.frame().time < 20 || std::ranges::any_of(simulation.frame().events, is_search)) continue;
     ASSERT_EQ(allocations(), before) << "at tick " << simulation.frame().tick;

@@ -21,9 +21,9 @@ TEST(Diagnostic, PutsTheCaretUnderTheCharacterEvenAfterAccents) {
 
 TEST(Diagnostic, BlamingPlacesOnlyAnErrorThatHasNoPlace) {
   const SourcePosition outer{.file = "outer", .line = 1};
-  EXPECT_THAT([&] { blaming(outer, [] { throw InputError("bad"); }); },
+  EXPECT_THAT([&] { with_source_location(outer, [] { throw InputError("bad"); }); },
               ThrowsMessage<InputError>(testing::StrEq("outer:1: bad")));
-  EXPECT_THAT([&] { blaming(outer, [] { throw InputError({.file = "inner"}, "bad"); }); },
+  EXPECT_THAT([&] { with_source_location(outer, [] { throw InputError({.file = "inner"}, "bad"); }); },
               ThrowsMessage<InputError>(testing::StrEq("inner: bad")));
 }
 

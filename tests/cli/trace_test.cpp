@@ -153,7 +153,7 @@ TEST_F(Traces, CompareNamesTheActorAndTheTickOfAShift) {
 TEST_F(Traces, CompareMatchesActorsAndClocksAndListsLoneEvents) {
   copy_changed(crash(), path("other.trace"), [](Frame& frame) {
     frame.time += 1000;
-    frame.cast[0].name = "90";
+    frame.actor_info[0].name = "90";
     if (frame.tick == 112) frame.events.push_back({ActorId{0}, Collision{ActorId{1}}});
   });
   const json report = json_of({"trace", "compare", crash(), path("other.trace")});

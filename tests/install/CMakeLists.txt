@@ -2,6 +2,7 @@
 add_library(library_example OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/library/two_loops.cpp
                                                     ${PROJECT_SOURCE_DIR}/examples/library/scenarios_test.cpp)
 target_link_libraries(library_example PRIVATE roadtest::roadtest GTest::gtest)
+set_target_properties(library_example PROPERTIES UNITY_BUILD OFF)
 
 if(NOT ROADTEST_SANITIZE)
   foreach(way prefix deb)

@@ -12,7 +12,7 @@ namespace {
 
 TEST(NoCollision, SaysWhenWhereWhoAndHowFast) {
   Film film;
-  const ActorId ego = film.car("ego", {0, 0, 0});
+  film.car("ego", {0, 0, 0});
   film.car("parked", {50.5, 0, 0});
   film.drive(ego, {10, 0}, 6);
   const Verdict verdict = film.judge(NoCollision{"ego"});
@@ -27,7 +27,7 @@ TEST(NoCollision, SaysWhenWhereWhoAndHowFast) {
 TEST(NoCollision, MarginIsTheLeastClearanceNearOrFar) {
   for (const double gap : {0.05, 1.5, 60.0}) {
     Film film;
-    const ActorId ego = film.car("ego", {0, 0, 0});
+    film.car("ego", {0, 0, 0});
     film.car("other", {500, 2 + gap, 0});
     film.drive(ego, {30, 0}, 30);
     EXPECT_TRUE(passes(film.judge(NoCollision{"ego"}), gap));
@@ -37,7 +37,7 @@ TEST(NoCollision, MarginIsTheLeastClearanceNearOrFar) {
 
 TEST(NoCollision, SeesWhatHappensBetweenTwoFrames) {
   Film film;
-  const ActorId ego = film.car("ego", {0, 0, 0});
+  film.car("ego", {0, 0, 0});
   film.walker("kid", {45, 0});
   film.drive(ego, {30, 0}, 3, 1);
   EXPECT_TRUE(fails_at(film.judge(NoCollision{"ego"}), 2, "walker \"kid\""));
@@ -46,7 +46,7 @@ TEST(NoCollision, SeesWhatHappensBetweenTwoFrames) {
 
 TEST(NoCollision, MeasuresANearMissBetweenTwoFrames) {
   Film film;
-  const ActorId ego = film.car("ego", {0, 0, 0});
+  film.car("ego", {0, 0, 0});
   film.walker("kid", {45, 1.55});
   film.drive(ego, {30, 0}, 3, 1);
   EXPECT_TRUE(passes(film.judge(NoCollision{"ego"}), 0.3));
@@ -54,7 +54,7 @@ TEST(NoCollision, MeasuresANearMissBetweenTwoFrames) {
 
 TEST(NoCollision, ALongStepRoundACornerHitsNothingInsideIt) {
   Film film;
-  const ActorId ego = film.car("ego", {0, 0, 0});
+  film.car("ego", {0, 0, 0});
   film.walker("at the corner", {5, 5});
   film.drive(ego, {5, 0}, 3, 3);
   film.place(ego, {10, 10, 0}, 90);
@@ -65,7 +65,7 @@ TEST(NoCollision, ALongStepRoundACornerHitsNothingInsideIt) {
 
 TEST(NoCollision, IgnoresOtherLevelsWalkerPairsAndJumps) {
   Film film;
-  const ActorId ego = film.car("ego", {0, 0, 0});
+  film.car("ego", {0, 0, 0});
   film.car("above", {10, 0, 6});
   film.car("skipped", {100, 0, 0});
   film.walker("a", {0, 50});
@@ -79,21 +79,21 @@ TEST(NoCollision, IgnoresOtherLevelsWalkerPairsAndJumps) {
 
 TEST(NoCollision, FollowsActorsThatComeAndGo) {
   Film film;
-  const ActorId ego = film.car("ego", {0, 0, 0});
+  film.car("ego", {0, 0, 0});
   const ActorId gone = film.car("gone", {20, 0, 0});
   film.drive(ego, {10, 0}, 1);
   film.state(gone).present = false;
   film.roll(2);
   EXPECT_TRUE(passes(film.judge(NoCollision{"all"}), 7));
   film.car("174", {40.5, 0, 0});
-  film.frame().cast.back().role = "hero";
+  film.frame().actor_info.back().role = "hero";
   film.roll(1);
   EXPECT_TRUE(fails_at(film.judge(NoCollision{"hero"}), 3.7, "vehicle 174 collided with vehicle \"ego\""));
 }
 
 TEST(NoCollision, BelievesCollisionEvents) {
   Film film;
-  const ActorId ego = film.car("ego", {0, 0, 0});
+  film.car("ego", {0, 0, 0});
   const ActorId other = film.car("other", {4.1, 0, 0});
   const ActorId third = film.car("third", {50, 0, 0});
   film.roll(1);

@@ -148,8 +148,8 @@ ActorId Film::walker(std::string name, Vec2 at) {
 }
 
 ActorId Film::add(ActorInfo info, Vec3 at, double yaw_degrees) {
-  const auto id = id_at<ActorId>(frame().cast.size());
-  frame().cast.push_back(std::move(info));
+  const auto id = id_at<ActorId>(frame().actor_info.size());
+  frame().actor_info.push_back(std::move(info));
   frame().actors.emplace_back().present = true;
   place(id, at, yaw_degrees);
   return id;
@@ -179,8 +179,8 @@ void Film::drive(ActorId actor, Vec2 velocity, double duration, double step) {
 }
 
 Verdict Film::judged_by(Expectation& expectation) const {
-  for (const Frame& frame : frames_) expectation.observe(frame);
-  return expectation.conclude(frames_.back());
+  for (const Frame& frame : frames_) expectation.observe({frame});
+  return expectation.conclude({frames_.back()});
 }
 
 testing::AssertionResult passes(const Verdict& verdict) { return reported(verdict.passed, verdict); }

@@ -28,6 +28,9 @@ const TownView& bend();
 /// As for a log whose map was not found.
 const TownView& no_town();
 
+/// The first actor that a test adds.
+inline constexpr ActorId ego{0};
+
 /// Frames that are made by hand. Cars are 4 m by 2 m, and walkers 0.5 m square.
 class Film {
  public:
@@ -46,8 +49,8 @@ class Film {
   void drive(ActorId actor, Vec2 velocity, double duration, double step = 0.1);
 
   template <class Options>
-  Verdict judge(const Options& options, const TownView& town = no_town(), Evidence evidence = {}) const {
-    return judged_by(*expect(options, Setting{town, evidence}));
+  Verdict judge(const Options& options, const TownView& town = no_town(), TraceChannels channels = {}) const {
+    return judged_by(*expect(options, OracleContext{town, channels}));
   }
 
  private:

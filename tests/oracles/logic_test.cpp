@@ -16,16 +16,16 @@ Film ten_seconds() {
 
 Condition later_than(double time) {
   return {"time > " + std::to_string(std::lround(time)),
-          [time](const Frame& frame) { return frame.time > time; }};
+          [time](const FrameContext& now) { return now.frame.time > time; }};
 }
 
 /// From 25 down to 0 at 5 s, and back.
 Measure parabola() {
-  return {"gap", [](const Frame& frame) { return (frame.time - 5) * (frame.time - 5); }};
+  return {"gap", [](const FrameContext& now) { return (now.frame.time - 5) * (now.frame.time - 5); }};
 }
 
 Measure constant(std::optional<double> value) {
-  return {"ttc", [value](const Frame& /*frame*/) { return value; }};
+  return {"ttc", [value](const FrameContext& /*now*/) { return value; }};
 }
 
 TEST(Always, FailsAtTheFirstTickOutOfBounds) {
@@ -72,7 +72,7 @@ TEST(Claims, TakeInfinityButRefuseNonsense) {
 }
 
 Fails failure_of(const Always& inner) {
-  return {[inner](const Setting& setting) { return expect(inner, setting); }};
+  return {[inner](const OracleContext& context) { return expect(inner, context); }};
 }
 
 TEST(Fails, HoldsOnlyForAFailureThatWasPutToTheTest) {

@@ -8,8 +8,6 @@
 namespace roadtest::test {
 namespace {
 
-constexpr ActorId ego{0};
-
 /// At 10 m/s along x from the origin, for 12 s.
 Film heading_for(Vec3 goal, double step = 0.1) {
   Film film;

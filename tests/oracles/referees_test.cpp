@@ -11,7 +11,6 @@ using enum InfractionKind;
 using enum LeaderboardRules;
 using Kinds = std::vector<InfractionKind>;
 
-constexpr ActorId ego{0};
 constexpr ActorId car{1};
 constexpr ActorId kid{2};
 

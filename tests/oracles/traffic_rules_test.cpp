@@ -8,8 +8,6 @@
 namespace roadtest::test {
 namespace {
 
-constexpr ActorId ego{0};
-
 /// A car whose front is 49.5 m short of the line at x = 150.
 Film approach(LightState light = LightState::off, double y = 1.75, double z = 0) {
   Film film;

@@ -13,13 +13,13 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   try {
     const auto reader = open_trace(folder.write("input", {data, size}));
     reader->use_map(town->map());
-    const Setting setting{.town = *town, .evidence = {}};
-    const std::array judges{expect(NoCollision{.actor = "all"}, setting),
-                            expect(StaysOnRoad{.actor = "all"}, setting),
-                            expect(ObeysLights{.actor = "all"}, setting)};
+    const OracleContext context{.town = *town, .channels = {}};
+    const std::array judges{expect(NoCollision{.actor = "all"}, context),
+                            expect(StaysOnRoad{.actor = "all"}, context),
+                            expect(ObeysLights{.actor = "all"}, context)};
     while (const Frame* frame = reader->next()) {
       if (!std::isfinite(frame->time)) std::abort();
-      for (const auto& judge : judges) judge->observe(*frame);
+      for (const auto& judge : judges) judge->observe({*frame});
     }
   } catch (const InputError& error) {
     if (error.diagnostic().message.empty()) std::abort();

@@ -20,16 +20,16 @@ constexpr ActorId kid{1};
 /// Judges a run in which each event has a tick of its own, from tick 1.
 template <class Options>
 Verdict judge(const TownView& town, const Options& options, const std::vector<Event>& events) {
-  Frame frame{.cast = {{.name = "ego"}, {.name = "kid", .kind = ActorKind::walker}},
+  Frame frame{.actor_info = {{.name = "ego"}, {.name = "kid", .kind = ActorKind::walker}},
               .actors = {{.present = true}, {.present = true}}};
   const std::unique_ptr<Expectation> expectation = expect(options, {town});
-  expectation->observe(frame);
+  expectation->observe({frame});
   for (const Event& event : events) {
     ++frame.tick;
     frame.events = {event};
-    expectation->observe(frame);
+    expectation->observe({frame});
   }
-  return expectation->conclude(frame);
+  return expectation->conclude({frame});
 }
 
 MATCHER_P(fails_with, words, "") {

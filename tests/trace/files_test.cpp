@@ -38,8 +38,8 @@ TEST_F(Csv, ReadsAndWritesItsColumns) {
   EXPECT_EQ(ego.pose.position, (Vec3{1.5, 2, 0}));
   EXPECT_NEAR(ego.velocity.y, 4, 1e-12);
   EXPECT_EQ(ego.control, (Control{.throttle = 0.5, .steer = -0.25}));
-  EXPECT_EQ(frames[0].cast[0].half_size.xy(), (Vec2{2, 1}));
-  EXPECT_EQ(frames[0].cast[1].kind, ActorKind::walker);
+  EXPECT_EQ(frames[0].actor_info[0].half_size.xy(), (Vec2{2, 1}));
+  EXPECT_EQ(frames[0].actor_info[1].kind, ActorKind::walker);
   EXPECT_FALSE(frames[1].actors[1].present);
   EXPECT_EQ(written("log.csv", frames), clean_log);
 }
@@ -58,7 +58,7 @@ TEST_F(Csv, ReadsAsCleanWhatASpreadsheetSaved) {
 
 TEST_F(Csv, WorksOutMotionFromPositionsAloneAndClaimsNoMore) {
   const auto reader = open("time,actor,x,y\n0,a,0,0\n2,a,6,6\n");
-  EXPECT_EQ(reader->header().evidence, (Evidence{false, false, false, false}));
+  EXPECT_EQ(reader->header().channels, (TraceChannels{false, false, false, false}));
   const ActorState first = frames_of(*reader).at(0).actors.at(0);
   EXPECT_EQ(first.velocity, (Vec3{3, 3, 0}));
   EXPECT_NEAR(first.pose.yaw, pi / 4, 1e-12);
@@ -85,10 +85,10 @@ TEST_F(Csv, KeepsNamesAsText) {
       {"a,b", "\"a,b\""}, {"say \"hi\"\nagain", "\"say \"\"hi\"\"\nagain\""}};
   for (const auto& [name, cell] : cells) {
     std::vector<Frame> frames = read(clean_log);
-    for (Frame& frame : frames) frame.cast[0].name = name;
+    for (Frame& frame : frames) frame.actor_info[0].name = name;
     const std::string log = written("log.csv", frames);
     EXPECT_THAT(log, HasSubstr("\n0," + cell + ",vehicle"));
-    EXPECT_EQ(read(log).at(0).cast.at(0).name, name);
+    EXPECT_EQ(read(log).at(0).actor_info.at(0).name, name);
   }
 }
 

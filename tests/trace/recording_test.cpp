@@ -50,15 +50,15 @@ TEST_P(Layouts, GiveTheSameFrames) {
   const auto reader = open(three_frames(GetParam()).bytes());
   EXPECT_EQ(facts_of(*reader).wide_vectors, GetParam());
   EXPECT_EQ(reader->header().map, "Town01");
-  EXPECT_EQ(reader->header().evidence, (Evidence{.lights = false, .plans = false}));
+  EXPECT_EQ(reader->header().channels, (TraceChannels{.lights = false, .plans = false}));
   const std::vector<Frame> frames = frames_of(*reader);
   ASSERT_EQ(frames.size(), 3);
   EXPECT_THAT(reader->warnings(), IsEmpty());
 
   const Frame& frame = frames[1];
-  ASSERT_EQ(frame.cast.size(), 2);
+  ASSERT_EQ(frame.actor_info.size(), 2);
   EXPECT_EQ(frame.find("hero"), frame.find("174"));
-  EXPECT_EQ(frame.cast[0].half_size, (Vec3{2, 1, 0.75}));
+  EXPECT_EQ(frame.actor_info[0].half_size, (Vec3{2, 1, 0.75}));
   const ActorState& hero = frame.actors[0];
   EXPECT_EQ(hero.pose.position, (Vec3{2, 2, 0}));
   EXPECT_NEAR(hero.pose.yaw, pi / 6, 1e-12);
@@ -181,7 +181,7 @@ TEST_F(Recordings, TieLightsToTheSignalsThatTheyStandAt) {
   recorder.frame(0);
   const auto reader = open(recorder.bytes());
   reader->use_map(map);
-  ASSERT_TRUE(reader->header().evidence.lights);
+  ASSERT_TRUE(reader->header().channels.lights);
   const Frame frame = frames_of(*reader).at(0);
   for (std::size_t i = 0; i < map.signals().size(); ++i) {
     const bool is_light = map.signals()[i].kind == SignalKind::light;
@@ -190,7 +190,7 @@ TEST_F(Recordings, TieLightsToTheSignalsThatTheyStandAt) {
 
   const auto without_lights = open(three_frames().bytes());
   without_lights->use_map(map);
-  EXPECT_FALSE(without_lights->header().evidence.lights);
+  EXPECT_FALSE(without_lights->header().channels.lights);
 }
 
 TEST_F(Recordings, AreRefusedAtTheByteOfTheirDamage) {

@@ -170,7 +170,7 @@ TEST(Placement, FillsASidewalkAndRefusesMoreThanFit) {
   const WalkingTown town(high_street());
   Scene scene(town);
   scene.add_walkers(1000, 0, 1);
-  EXPECT_EQ(scene.world.frame().cast.size(), 1000);
+  EXPECT_EQ(scene.world.frame().actor_info.size(), 1000);
   EXPECT_THAT(refusal([&] { Scene(town).add_walkers(1'000'000, 0, 1); }), HasSubstr("do not fit"));
 }
 

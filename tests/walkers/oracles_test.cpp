@@ -14,7 +14,7 @@ using testing::HasSubstr;
 class Judging : public testing::Test {
  protected:
   Judging() {
-    frame.cast = {{.name = "ann", .kind = ActorKind::walker}};
+    frame.actor_info = {{.name = "ann", .kind = ActorKind::walker}};
     frame.actors = {{.present = true}};
     frame.lights = {LightState::red, LightState::red};
   }
@@ -31,27 +31,27 @@ class Judging : public testing::Test {
         frame.actors[0].pose.position = with_z(here, 0.9);
         ++frame.tick;
         at_each_step(here);
-        judge->observe(frame);
+        judge->observe({frame});
       }
     }
-    return judge->conclude(frame);
+    return judge->conclude({frame});
   }
 
   Verdict verdict_on(const WalkerEvents& wanted, const std::vector<WalkerEvent>& seen) {
     const auto judge = expect(wanted, {town, {}});
     for (const WalkerEvent event : seen) {
       frame.events = {{ActorId{}, event}};
-      judge->observe(frame);
+      judge->observe({frame});
     }
-    return judge->conclude(frame);
+    return judge->conclude({frame});
   }
 
   template <class Options>
   Verdict verdict_on_search(const Options& options, const Walk& walk) {
     const auto judge = expect(options, {town, {}});
     frame.events = {{ActorId{}, walk}};
-    judge->observe(frame);
-    return judge->conclude(frame);
+    judge->observe({frame});
+    return judge->conclude({frame});
   }
 
   /// A search along one sidewalk, from the middle of one strip to that of another 40 m on.

@@ -32,7 +32,7 @@ std::string high_street(const std::string& between) {
 }
 
 ActorId Scene::add_walker(Vec2 at, const WalkerOptions& options) {
-  const std::string name = fmt::format("walker{}", world.frame().cast.size());
+  const std::string name = fmt::format("walker{}", world.frame().actor_info.size());
   const ActorId walker = world.spawn(name, find_blueprint("walker.pedestrian.0020"), {with_z(at, 0)});
   crowd.add(world, walker, options, Random::stream(1, name));
   return walker;
@@ -47,14 +47,14 @@ ActorId Scene::send(Vec2 at, Vec2 to, const WalkerOptions& options) {
 void Scene::add_walkers(std::size_t count, double cross_factor, std::uint64_t seed) {
   for (const auto& placed :
        place_walkers(town.mesh(), world, count, cross_factor, Random::stream(seed, "all"))) {
-    const std::string name = fmt::format("walker{}", world.frame().cast.size());
+    const std::string name = fmt::format("walker{}", world.frame().actor_info.size());
     crowd.add(world, world.spawn(name, *placed.blueprint, placed.pose), placed.options,
               Random::stream(seed, name));
   }
 }
 
 ActorId Scene::add_car(Vec2 at, double yaw, double speed) {
-  const ActorId car = world.spawn(fmt::format("car{}", world.frame().cast.size()),
+  const ActorId car = world.spawn(fmt::format("car{}", world.frame().actor_info.size()),
                                   find_blueprint("vehicle.lincoln.mkz"), {with_z(at, 0), yaw}, speed);
   if (speed > 0) {
     world.apply_control(car, Control{});
@@ -76,7 +76,7 @@ void Scene::run(double seconds) {
     crowd.step(world);
     world.tick();
     for (const Event& event : world.frame().events) events.emplace_back(world.frame().time, event);
-    if (judge) judge->observe(world.frame());
+    if (judge) judge->observe({world.frame()});
   }
 }
 

@@ -23,8 +23,8 @@ Outing go_out(const WalkingTown& town, std::uint64_t seed) {
   std::vector<std::unique_ptr<Autopilot>> drivers;
   for (const Placement& car : place_traffic(traffic_map, world, 20, Random::stream(seed, "cars"))) {
     const std::string name = "car" + std::to_string(drivers.size());
-    const AgentSeat seat{town, world.spawn(name, *car.blueprint, car.pose), Random::stream(seed, name)};
-    drivers.push_back(std::make_unique<Autopilot>(world, seat, traffic));
+    const AgentContext context{town, world.spawn(name, *car.blueprint, car.pose), Random::stream(seed, name)};
+    drivers.push_back(std::make_unique<Autopilot>(world, context, traffic));
   }
   scene.add_walkers(100, 0.1, seed);
 
@@ -111,7 +111,7 @@ TEST_F(ReferenceTowns, WanderersCrossOnlyAtCrosswalksAndOnRed) {
     scene.judge = expect(Crosses{"all", true, LightState::red}, {town, {}});
     scene.add_walkers(100, 0, 1);
     scene.run(120);
-    const Verdict verdict = scene.judge->conclude(scene.world.frame());
+    const Verdict verdict = scene.judge->conclude({scene.world.frame()});
     EXPECT_TRUE(verdict.passed) << name << ": " << verdict.message;
   }
 }

@@ -34,7 +34,8 @@ class HookJudge final : public Expectation {
  public:
   HookJudge(Hook hook, std::shared_ptr<Script> script) : hook_(std::move(hook)), script_(std::move(script)) {}
 
-  void observe(const Frame& frame) override {
+  void observe(const FrameContext& now) override {
+    const Frame& frame = now.frame;
     script_->note(frame);
     if (!std::exchange(started_, true) && wants(hook_.on_start)) call(*hook_.on_start, frame, 0);
     for (const Event& event : frame.events) {
@@ -47,7 +48,8 @@ class HookJudge final : public Expectation {
     call(*hook_.on_tick, frame, 1);
   }
 
-  Verdict conclude(const Frame& last) override {
+  Verdict conclude(const FrameContext& end) override {
+    const Frame& last = end.frame;
     if (wants(hook_.on_end)) call(*hook_.on_end, last, 0);
     return verdict_;
   }

@@ -110,7 +110,7 @@ void Scene::define_functions() {
 
 void Scene::define_measure(const char* name, bool needs_bodies, PairMeasure measure) {
   sandbox_.define(name, [=, this] {
-    if (needs_bodies && !evidence_.bodies) {
+    if (needs_bodies && !channels_.bodies) {
       throw InputError(fmt::format("{} needs the actors' sizes, which this file does not hold", name));
     }
     const std::optional<ActorId> a = needed(1);
@@ -119,9 +119,9 @@ void Scene::define_measure(const char* name, bool needs_bodies, PairMeasure meas
   });
 }
 
-void Scene::use(const Setting& setting) {
-  town_ = &setting.town;
-  evidence_ = setting.evidence;
+void Scene::use(const OracleContext& oracle_context) {
+  town_ = &oracle_context.town;
+  channels_ = oracle_context.channels;
 }
 
 void Scene::note(const Frame& frame) {
@@ -156,7 +156,7 @@ void Scene::push_field() {
     return;
   }
   const ActorField& field = field_called(name);
-  if (field.needs == Needs::controls && !evidence_.controls) {
+  if (field.needs == Needs::controls && !channels_.controls) {
     throw InputError(fmt::format("\"{}\" needs the controls, which this file does not hold", name));
   }
   const std::optional<ActorId> id = needed(1);
@@ -179,7 +179,7 @@ void Scene::push_on_road() {
 }
 
 void Scene::push_since() {
-  if (!evidence_.plans) throw InputError("since needs the scenario's events, which this file does not hold");
+  if (!channels_.plans) throw InputError("since needs the scenario's events, which this file does not hold");
   const std::string_view name = sandbox_.text_argument(1, "an event's name");
   const auto found = fired_at_.find(name);
   if (found == fired_at_.end()) {
@@ -201,7 +201,7 @@ void Scene::push_light() {
     if (light == signals.end()) throw InputError(fmt::format("the map has no light \"{:.60}\"", id));
     known = lights_.emplace(id, *light).first;
   }
-  if (!evidence_.lights || frame().lights.empty())
+  if (!channels_.lights || frame().lights.empty())
     throw InputError("light needs the lights, which this file does not hold");
   const std::string_view state = name(frame().light(known->second));
   lua_pushlstring(lua_, std::to_address(state.begin()), state.size());
@@ -230,9 +230,9 @@ Scene::Actor& Scene::actor_argument(int index) {
 }
 
 std::optional<ActorId> Scene::whereabouts(Actor& actor) const {
-  if (!actor.id && actor.cast_searched < frame().cast.size()) {
+  if (!actor.id && actor.cast_searched < frame().actor_info.size()) {
     actor.id = frame().find(actor.name);
-    actor.cast_searched = frame().cast.size();
+    actor.cast_searched = frame().actor_info.size();
   }
   return actor.id && frame().state(*actor.id).present ? actor.id : std::nullopt;
 }

@@ -22,7 +22,7 @@ class Scene {
   Scene& operator=(const Scene&) = delete;
 
   /// The town must outlive the scene's use.
-  void use(const Setting& setting);
+  void use(const OracleContext& oracle_context);
   /// Notes which events fire in it. Every Frame must come here or to `show`.
   void note(const Frame& frame);
   /// The Frame must last until Lua has been called.
@@ -65,7 +65,7 @@ class Scene {
   lua_State* lua_;
   std::function<bool(std::string_view)> may_appear_;
   const TownView* town_ = nullptr;
-  Evidence evidence_;
+  TraceChannels channels_;
   const Frame* frame_ = nullptr;
   bool missed_ = false;
   bool awaiting_ = false;

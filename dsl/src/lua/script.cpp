@@ -86,7 +86,7 @@ Function Script::compile(const Node& node) {
 }
 
 void Script::check_names(const Node& node) {
-  blaming(node.origin.position(), [&] {
+  with_source_location(node.origin.position(), [&] {
     for (const NameUse& use : names_in(node.text)) {
       sandbox_->push_global(use.name);
       const bool is_actor = lua_isuserdata(lua(), -1) != 0;
@@ -132,7 +132,8 @@ std::optional<double> Script::evaluate_measure(const Function& function, const F
 }
 
 Condition Script::condition(const Node& node) {
-  return {text_of(node), [script = shared_from_this(), function = compile(node)](const Frame& frame) {
+  return {text_of(node), [script = shared_from_this(), function = compile(node)](const FrameContext& now) {
+            const Frame& frame = now.frame;
             return script->evaluate_condition(function, frame);
           }};
 }
@@ -144,7 +145,8 @@ Measure Script::measure(const Node& node) {
     std::optional<double> value;
   };
   return {text_of(node), [script = shared_from_this(), function = compile(node),
-                          latest = std::make_shared<Latest>()](const Frame& frame) {
+                          latest = std::make_shared<Latest>()](const FrameContext& now) {
+            const Frame& frame = now.frame;
             if (latest->tick != frame.tick) *latest = {frame.tick, script->evaluate_measure(function, frame)};
             return latest->value;
           }};

@@ -25,7 +25,7 @@ class Script : public std::enable_shared_from_this<Script> {
   Condition condition(const Node& node);
   Measure measure(const Node& node);
 
-  void use(const Setting& setting) { scene_.use(setting); }
+  void use(const OracleContext& oracle_context) { scene_.use(oracle_context); }
 
   /// An expectation calls it with every Frame, since it may not evaluate its expressions on each.
   void note(const Frame& frame) { scene_.note(frame); }

@@ -92,8 +92,9 @@ Form<std::string> actor_name(Wanted wanted) {
 
 const Blueprint& blueprint_of(const Node& actor) {
   if (const Node* id = actor.find("blueprint")) {
-    return blaming(id->origin.position(),
-                   [&]() -> const Blueprint& { return find_blueprint(lower_case(read_text(*id))); });
+    return with_source_location(id->origin.position(), [&]() -> const Blueprint& {
+      return find_blueprint(lower_case(read_text(*id)));
+    });
   }
   const Node* agent = actor.find("agent");
   const Node* type = agent != nullptr && agent->is(Node::Kind::mapping) ? agent->find("type") : agent;

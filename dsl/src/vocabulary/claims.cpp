@@ -71,11 +71,12 @@ class Scripted final : public Expectation {
   Scripted(std::shared_ptr<Script> script, std::unique_ptr<Expectation> inner)
       : script_(std::move(script)), inner_(std::move(inner)) {}
 
-  void observe(const Frame& frame) override {
+  void observe(const FrameContext& now) override {
+    const Frame& frame = now.frame;
     script_->note(frame);
-    inner_->observe(frame);
+    inner_->observe(now);
   }
-  Verdict conclude(const Frame& last) override { return inner_->conclude(last); }
+  Verdict conclude(const FrameContext& end) override { return inner_->conclude(end); }
 
  private:
   std::shared_ptr<Script> script_;
@@ -90,12 +91,13 @@ Measure tap(Measure& measure) {
     std::optional<double> value;
   };
   const auto last = std::make_shared<Answer>();
-  measure.evaluate = [last, evaluate = std::move(measure.evaluate)](const Frame& frame) {
-    *last = {frame.tick, evaluate(frame)};
+  measure.evaluate = [last, evaluate = std::move(measure.evaluate)](const FrameContext& now) {
+    *last = {now.frame.tick, evaluate(now)};
     return last->value;
   };
-  return {measure.text,
-          [last](const Frame& frame) { return last->tick == frame.tick ? last->value : std::nullopt; }};
+  return {measure.text, [last](const FrameContext& now) {
+            return last->tick == now.frame.tick ? last->value : std::nullopt;
+          }};
 }
 
 template <class Options>
@@ -106,9 +108,9 @@ Word<Check> claim(std::string name, std::string help) {
     Check check;
     if (auto* bounded = std::get_if<Bounded>(&options.that))
       check.gauge = {tap(bounded->value), bounded->above, bounded->below};
-    check.make = [options, script = context.script](const Setting& setting) {
-      script->use(setting);
-      return std::make_unique<Scripted>(script, expect(options, setting));
+    check.make = [options, script = context.script](const OracleContext& oracle_context) {
+      script->use(oracle_context);
+      return std::make_unique<Scripted>(script, expect(options, oracle_context));
     };
     return check;
   };
@@ -132,11 +134,11 @@ Word<Check> hook() {
   const auto read = [keys](const Node& node, Context& context) {
     if (entries_of(node).empty()) node.refuse("a hook needs at least one function");
     script_of(context);
-    return Check{
-        .make = [functions = keys.read(node, context), script = context.script](const Setting& setting) {
-          script->use(setting);
-          return watch(functions, script);
-        }};
+    return Check{.make = [functions = keys.read(node, context),
+                          script = context.script](const OracleContext& oracle_context) {
+      script->use(oracle_context);
+      return watch(functions, script);
+    }};
   };
   return {"hook", "In Lua: none of these functions calls `fail(message)`.", {keys.shape(), read}};
 }
@@ -146,9 +148,9 @@ Word<Check> fails() {
     const bool was_inside = std::exchange(context.inside_fails, true);
     Check inner = expectation().read(node, context);
     context.inside_fails = was_inside;
-    return Check{
-        .make = [options = Fails{inner.make}](const Setting& setting) { return expect(options, setting); },
-        .gauge = std::move(inner.gauge)};
+    return Check{.make = [options = Fails{inner.make}](
+                             const OracleContext& oracle_context) { return expect(options, oracle_context); },
+                 .gauge = std::move(inner.gauge)};
   };
   return {"fails",
           "The inner one is put to the test and does not hold: for known faults.",

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "roadtest/runner/jury.hpp"
+#include "roadtest/runner/evaluator.hpp"
 #include "vocabulary/form.hpp"
 
 namespace roadtest::dsl {

@@ -52,8 +52,9 @@ Word<Check> holds_when(std::string name, std::string help, const Keys<Options>& 
     if (is_short) shorthand.set(keys.fields().front().name, node);
     const Options options =
         keys.read(is_short ? shorthand : node, context, initial_options<Options>(context));
-    Check check{.make = [options](const Setting& setting) { return expect(options, setting); },
-                .gauge = gauge_for(options, context)};
+    Check check{
+        .make = [options](const OracleContext& oracle_context) { return expect(options, oracle_context); },
+        .gauge = gauge_for(options, context)};
     if constexpr (std::is_same_v<Options, MatchesTrace>)
       check.writes = renews(options) ? options.file.string() : "";
     return check;
@@ -62,13 +63,13 @@ Word<Check> holds_when(std::string name, std::string help, const Keys<Options>& 
 }
 
 template <class Options>
-Key<Options> actor(std::optional<ActorKind> kind = std::nullopt) {
+Key<Options> subject_key(std::optional<ActorKind> kind = std::nullopt) {
   return key("actor", &Options::actor, actor_name({.kind = kind, .all = true}), "Who is judged.").required();
 }
 
 template <class Options>
 Key<Options> vehicle() {
-  return actor<Options>(ActorKind::vehicle);
+  return subject_key<Options>(ActorKind::vehicle);
 }
 
 Key<Arrives> goal() {
@@ -120,7 +121,7 @@ std::vector<Word<Check>> route_rows() {
       holds_when<Arrives>(
           "arrives", "It comes near its goal in time.",
           {
-              actor<Arrives>(),
+              subject_key<Arrives>(),
               key("within", &Arrives::within, duration(), "From the start.").by_default("the whole run"),
               key("radius", &Arrives::radius, metres(positive), "How near."),
               goal(),
@@ -128,7 +129,7 @@ std::vector<Word<Check>> route_rows() {
       holds_when<ExpectRoute>(
           "route", "The vehicle's or walker's first search ended so.",
           {
-              actor<ExpectRoute>(),
+              subject_key<ExpectRoute>(),
               key("status", &ExpectRoute::status, choice_of({success, unreachable, exhausted, truncated}),
                   "How it ended.")
                   .by_default("success"),
@@ -141,7 +142,7 @@ std::vector<Word<Check>> route_rows() {
           }),
       holds_when<RouteOptimal>(
           "route_optimal", "Each route that it planned costs the least; a walker's, within 10 % of it.",
-          {actor<RouteOptimal>(),
+          {subject_key<RouteOptimal>(),
            key("oracle", &RouteOptimal::oracle, oracles, "The search that finds the least cost.")}),
   };
 }
@@ -149,7 +150,7 @@ std::vector<Word<Check>> route_rows() {
 std::vector<Word<Check>> driving_rows() {
   return {
       holds_when<NoCollision>("no_collision", "Its body touches no other. Two walkers touching do not count.",
-                              {actor<NoCollision>()}),
+                              {subject_key<NoCollision>()}),
       holds_when<Stops>(
           "stops", "It moves, and comes to rest short of a line or a body on its way.",
           {
@@ -211,7 +212,7 @@ std::vector<Word<Check>> walker_rows() {
   return {
       holds_when<Crosses>("crosses", "The walker crosses a road.",
                           {
-                              actor<Crosses>(ActorKind::walker),
+                              subject_key<Crosses>(ActorKind::walker),
                               key("only_at", &Crosses::only_at_crosswalk,
                                   choice<bool>({{"crosswalk", true}, {"anywhere", false}}), "Where it may."),
                               key("while_light", &Crosses::while_light, light_state(),
@@ -221,7 +222,7 @@ std::vector<Word<Check>> walker_rows() {
                           }),
       holds_when<WalkerEvents>(
           "walker_events", "These came in this order, among others.",
-          {actor<WalkerEvents>(ActorKind::walker),
+          {subject_key<WalkerEvents>(ActorKind::walker),
            key("in_order", &WalkerEvents::in_order, list_of(events), "The events.").required()}),
   };
 }

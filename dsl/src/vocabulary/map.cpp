@@ -99,7 +99,7 @@ std::shared_ptr<const Town> find_named(const Node& name, Context& context) {
 }  // namespace
 
 std::shared_ptr<const Town> read_map(const Node& node, Context& context) {
-  return blaming(node.origin.position(), [&] {
+  return with_source_location(node.origin.position(), [&] {
     if (node.is(Node::Kind::scalar)) return find_named(node, context);
     if (node.entries.empty())
       node.refuse("expected a map's path, its name or a generator, but found " + describe(node));

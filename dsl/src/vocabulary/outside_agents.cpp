@@ -105,8 +105,8 @@ Word<Driver> process_agent() {
     O options;
     options.folder = context.options.files.locate(context.folder);
     keys.fill(node, context, options);
-    return [options](World& world, const AgentSeat& seat) {
-      return std::make_unique<ProcessAgent>(world, seat, options);
+    return [options](World& world, const AgentContext& agent_context) {
+      return std::make_unique<ProcessAgent>(world, agent_context, options);
     };
   };
   return {"process",
@@ -125,13 +125,13 @@ Word<Driver> python_agent() {
   const auto read = [keys](const Node& node, Context& context) -> Driver {
     O options{.folder = context.options.files.locate(context.folder), .seed = context.info.seed};
     keys.fill(node, context, options);
-    return [options, make = context.options.python_agent](World& world, const AgentSeat& seat) {
+    return [options, make = context.options.python_agent](World& world, const AgentContext& agent_context) {
       if (!make) {
         throw InputError(
             "this roadtest was built without Python; for a python agent, run `pip install .` in "
             "roadtest's checkout, and use the roadtest command that it installs");
       }
-      return make(world, seat, options);
+      return make(world, agent_context, options);
     };
   };
   return {"python", "Your own class, written against CARLA's Python API.", {keys.shape(), read}};

@@ -113,9 +113,9 @@ Form<ReplayOptions> replay() {
   };
   return {keys.shape(), [keys](const Node& node, Context& context) {
             ReplayOptions options = keys.read(node, context);
-            const TraceFollower follower =
-                blaming(node.origin.position(), [&] { return TraceFollower(options, context.town->map()); });
-            for (const ActorInfo& actor : follower.cast()) {
+            const TraceFollower follower = with_source_location(
+                node.origin.position(), [&] { return TraceFollower(options, context.town->map()); });
+            for (const ActorInfo& actor : follower.actor_info()) {
               context.cast.try_emplace(actor.name, Role{.kind = actor.kind});
               if (!actor.role.empty()) context.cast.try_emplace(actor.role);
             }

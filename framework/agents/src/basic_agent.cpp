@@ -6,13 +6,13 @@
 
 namespace roadtest {
 
-BasicAgent::BasicAgent(World& world, const AgentSeat& seat, const BasicAgentOptions& options)
-    : vehicle_(seat.vehicle),
+BasicAgent::BasicAgent(World& world, const AgentContext& context, const BasicAgentOptions& options)
+    : vehicle_(context.vehicle),
       options_(options),
-      local_planner_(world, seat.vehicle, options.planner, seat.random),
-      route_planner_(seat.town, {.resolution = options.sampling_resolution,
-                                 .budget = seat.budget,
-                                 .quirks = world.options().quirks}) {}
+      local_planner_(world, context.vehicle, options.planner, context.random),
+      route_planner_(context.town, {.resolution = options.sampling_resolution,
+                                    .budget = context.budget,
+                                    .quirks = world.options().quirks}) {}
 
 Control BasicAgent::run_step(World& world) {
   const double travel = options_.detection_speed_ratio * world.frame().state(vehicle_).speed();

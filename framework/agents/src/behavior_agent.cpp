@@ -41,8 +41,8 @@ Behavior behavior_of(BehaviorStyle style) {
   return {};
 }
 
-BehaviorAgent::BehaviorAgent(World& world, const AgentSeat& seat, const BehaviorOptions& options)
-    : BasicAgent(world, seat, options.basic), behavior_(options.behavior) {}
+BehaviorAgent::BehaviorAgent(World& world, const AgentContext& context, const BehaviorOptions& options)
+    : BasicAgent(world, context, options.basic), behavior_(options.behavior) {}
 
 Control BehaviorAgent::run_step(World& world) {
   const Control emergency_stop{.brake = options().emergency_brake};

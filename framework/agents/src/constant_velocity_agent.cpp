@@ -18,9 +18,9 @@ bool collides(const Frame& frame, ActorId actor) {
 
 }  // namespace
 
-ConstantVelocityAgent::ConstantVelocityAgent(World& world, const AgentSeat& seat,
+ConstantVelocityAgent::ConstantVelocityAgent(World& world, const AgentContext& context,
                                              const ConstantVelocityOptions& options)
-    : BasicAgent(world, seat, options.basic),
+    : BasicAgent(world, context, options.basic),
       target_speed_(options.basic.planner.target_speed),
       restart_time_(options.restart_time),
       use_basic_behavior_(options.use_basic_behavior) {}

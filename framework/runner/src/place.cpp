@@ -102,7 +102,7 @@ Location locate(const Map& map, const Place& place, LaneTypes types, std::option
       [&](const AtSpawnPoint& point) { return at_spawn_point(map, point); },
       [&](const AheadOf& ahead) { return ahead_of(map, ahead, anchor); },
   };
-  Location location = blaming(place.source, [&] { return std::visit(find, place.where); });
+  Location location = with_source_location(place.source, [&] { return std::visit(find, place.where); });
   location.pose.position += with_z(right_of(direction(location.pose.yaw)) * place.offset, 0);
   if (place.yaw) location.pose.yaw = wrapped(*place.yaw);
   return location;

@@ -59,7 +59,7 @@ class Replayer {
         gears_known_(trace_format(file) != TraceFormat::csv),
         lengths_(std::move(lengths)),
         constants_(constants) {
-    if (!reader_->header().evidence.controls) {
+    if (!reader_->header().channels.controls) {
       throw InputError({.file = file_},
                        "a replay needs every vehicle's throttle, brake and steer, which this "
                        "trace does not hold");
@@ -75,7 +75,8 @@ class Replayer {
   OpenLoopReport run() && {
     std::optional<double> time_before;
     for (std::size_t known = 0; const Frame* frame = reader_->next();) {
-      for (; known < frame->cast.size(); ++known) add_vehicle(id_at<ActorId>(known), frame->cast[known]);
+      for (; known < frame->actor_info.size(); ++known)
+        add_vehicle(id_at<ActorId>(known), frame->actor_info[known]);
       const std::optional<double> time = late_poses_ ? std::exchange(time_before, frame->time) : frame->time;
       if (!time) continue;
       for (Vehicle& vehicle : vehicles_) vehicle.loop.observe(*time, frame->state(vehicle.id));

@@ -32,7 +32,7 @@ void add_misfires(const std::vector<Outcome>& misfires, std::vector<Outcome>& ou
 
 void play(const Scenario& scenario, const Observers& observers, CaseResult& result) {
   const std::vector<Check> checks = all_checks(scenario);
-  Jury jury(checks, {.town = *scenario.town});
+  Evaluator evaluator(checks, {.town = *scenario.town});
   TraceHash hash;
   try {
     Simulation simulation(scenario);
@@ -40,11 +40,11 @@ void play(const Scenario& scenario, const Observers& observers, CaseResult& resu
       result.ticks = frame.tick;
       result.time = frame.time;
       hash.add(frame);
-      jury.observe(frame);
-      for (const auto& observer : observers) observer->observe(frame);
-      if (simulation.over() || jury.has_ended()) break;
+      evaluator.observe(frame);
+      for (const auto& observer : observers) observer->observe({frame});
+      if (simulation.over() || evaluator.has_ended()) break;
     }
-    result.outcomes = jury.conclude(simulation.frame());
+    result.outcomes = evaluator.conclude(simulation.frame());
     add_misfires(simulation.misfires(), result.outcomes);
   } catch (const AgentFailure& failure) {
     const Moment moment{.tick = result.ticks, .time = result.time};
@@ -57,7 +57,7 @@ void play(const Scenario& scenario, const Observers& observers, CaseResult& resu
 template <class Work>
 std::optional<Diagnostic> fault_of(const CaseInfo& info, const Work& work) {
   try {
-    blaming({.file = info.file}, work);
+    with_source_location({.file = info.file}, work);
     return std::nullopt;
   } catch (const InputError& error) {
     return error.diagnostic();
@@ -67,7 +67,7 @@ std::optional<Diagnostic> fault_of(const CaseInfo& info, const Work& work) {
 void leave_out_outside_agents(Scenario& scenario) {
   for (ActorSpec& actor : scenario.actors) {
     if (!actor.agent || !std::holds_alternative<AgentFactory>(actor.agent->driver)) continue;
-    actor.agent->driver = [](World& /*world*/, const AgentSeat& /*seat*/) {
+    actor.agent->driver = [](World& /*world*/, const AgentContext& /*context*/) {
       return std::unique_ptr<Agent>();
     };
   }
@@ -106,11 +106,11 @@ std::optional<Diagnostic> check_case(const Case& test) {
   return fault_of(test.info, [&] {
     Scenario scenario = test.build();
     leave_out_outside_agents(scenario);
-    Jury jury(scenario.checks, {.town = *scenario.town});
+    Evaluator evaluator(scenario.checks, {.town = *scenario.town});
     const Simulation simulation(scenario);
-    jury.observe(simulation.frame());
-    if (scenario.end_when) holds(*scenario.end_when, simulation.frame());
-    for (const EventSpec& event : scenario.events) holds(event.when, simulation.frame());
+    evaluator.observe(simulation.frame());
+    if (scenario.end_when) holds(*scenario.end_when, {simulation.frame()});
+    for (const EventSpec& event : scenario.events) holds(event.when, {simulation.frame()});
   });
 }
 

@@ -36,7 +36,7 @@ Simulation::~Simulation() = default;
 
 bool Simulation::over() const {
   return frame().tick >= last_tick_ || stage_->all_done() ||
-         (scenario_.end_when && holds(*scenario_.end_when, frame()));
+         (scenario_.end_when && holds(*scenario_.end_when, {frame()}));
 }
 
 void Simulation::step() {
@@ -50,7 +50,7 @@ void Simulation::fire_events() {
   // Every condition sees the same Frame, whatever the actions before it do.
   due_.clear();
   std::erase_if(waiting_, [&](const EventSpec* event) {
-    const bool due = holds(event->when, frame());
+    const bool due = holds(event->when, {frame()});
     if (due) due_.push_back(event);
     return due;
   });

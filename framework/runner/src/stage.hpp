@@ -54,7 +54,7 @@ class Stage {
   Waypoint lane_of_goal(const Place& place, const Location& goal) const;
   Performer& spawn(const ActorSpec& actor, const Pose& pose);
   Performer& present(const std::string& name);
-  AgentSeat seat_of(ActorId vehicle) const;
+  AgentContext seat_of(ActorId vehicle) const;
   void start_agent(Performer& performer, const AgentSpec& spec);
   void take_seat(Performer& performer, const Driver& driver);
   void send(Performer& performer, const Place& to, const std::vector<Place>& via);

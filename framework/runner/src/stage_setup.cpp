@@ -68,7 +68,7 @@ void Stage::place_traffic() {
   const auto add = [&](std::string name, const Blueprint& blueprint, const Pose& pose, const Driver& driver) {
     take_seat(spawn({.name = std::move(name), .blueprint = blueprint}, pose), driver);
   };
-  blaming(traffic.source, [&] {
+  with_source_location(traffic.source, [&] {
     if (traffic.vehicles > 0) {
       const Random random = Random::stream(scenario_.seed, "traffic.vehicles");
       const auto cars =
@@ -108,13 +108,13 @@ Waypoint Stage::lane_of_goal(const Place& place, const Location& goal) const {
 }
 
 Stage::Performer& Stage::spawn(const ActorSpec& actor, const Pose& pose) {
-  const ActorId id =
-      blaming(actor.at.source, [&] { return world_.spawn(actor.name, actor.blueprint, pose, actor.speed); });
+  const ActorId id = with_source_location(
+      actor.at.source, [&] { return world_.spawn(actor.name, actor.blueprint, pose, actor.speed); });
   by_name_[actor.name] = performers_.size();
   return performers_.emplace_back(Performer{.id = id});
 }
 
-AgentSeat Stage::seat_of(ActorId vehicle) const {
+AgentContext Stage::seat_of(ActorId vehicle) const {
   return {.town = *scenario_.town,
           .vehicle = vehicle,
           .random = Random::stream(scenario_.seed, world_.frame().info(vehicle).name),
@@ -122,26 +122,30 @@ AgentSeat Stage::seat_of(ActorId vehicle) const {
 }
 
 void Stage::start_agent(Performer& performer, const AgentSpec& spec) {
-  blaming(spec.source, [&] { take_seat(performer, spec.driver); });
+  with_source_location(spec.source, [&] { take_seat(performer, spec.driver); });
   if (performer.agent) world_.watch_lane_invasions(performer.id);
   if (spec.to) send(performer, *spec.to, spec.via);
 }
 
 void Stage::take_seat(Performer& performer, const Driver& driver) {
-  const AgentSeat seat = seat_of(performer.id);
+  const AgentContext context = seat_of(performer.id);
   std::unique_ptr<Agent>& agent = performer.agent;
   const Overloaded make{
-      [&](const BasicAgentOptions& options) { agent = std::make_unique<BasicAgent>(world_, seat, options); },
-      [&](const BehaviorOptions& options) { agent = std::make_unique<BehaviorAgent>(world_, seat, options); },
+      [&](const BasicAgentOptions& options) {
+        agent = std::make_unique<BasicAgent>(world_, context, options);
+      },
+      [&](const BehaviorOptions& options) {
+        agent = std::make_unique<BehaviorAgent>(world_, context, options);
+      },
       [&](const ConstantVelocityOptions& options) {
-        agent = std::make_unique<ConstantVelocityAgent>(world_, seat, options);
+        agent = std::make_unique<ConstantVelocityAgent>(world_, context, options);
       },
       [&](const AutopilotOptions& options) {
         if (!traffic_) traffic_.emplace(scenario_.town->traffic_map());
-        agent = std::make_unique<Autopilot>(world_, seat, *traffic_, options);
+        agent = std::make_unique<Autopilot>(world_, context, *traffic_, options);
       },
-      [&](const WalkerOptions& options) { crowd_.add(world_, performer.id, options, seat.random); },
-      [&](const AgentFactory& factory) { agent = factory(world_, seat); },
+      [&](const WalkerOptions& options) { crowd_.add(world_, performer.id, options, context.random); },
+      [&](const AgentFactory& factory) { agent = factory(world_, context); },
   };
   std::visit(make, driver);
 }
@@ -154,7 +158,7 @@ void Stage::send(Performer& performer, const Place& to, const std::vector<Place>
   world_.report({performer.id, GoalSet{goal.pose.position}});
 
   if (kind == ActorKind::walker) {
-    blaming(to.source, [&] { crowd_.go_to(world_, performer.id, goal.pose.position); });
+    with_source_location(to.source, [&] { crowd_.go_to(world_, performer.id, goal.pose.position); });
     return;
   }
   std::vector<Waypoint> stops{world_.lane_position(performer.id).waypoint};
@@ -162,12 +166,12 @@ void Stage::send(Performer& performer, const Place& to, const std::vector<Place>
   stops.push_back(lane_of_goal(to, goal));
   if (!performer.agent) return;
   if (via.empty()) {
-    blaming(to.source, [&] { performer.agent->set_destination(world_, stops.back()); });
+    with_source_location(to.source, [&] { performer.agent->set_destination(world_, stops.back()); });
     return;
   }
 
   RoutePlanner planner(*scenario_.town, {.budget = scenario_.route_budget, .quirks = scenario_.quirks});
-  const Route route = blaming(to.source, [&] { return route_through(planner, stops); });
+  const Route route = with_source_location(to.source, [&] { return route_through(planner, stops); });
   world_.report({performer.id, route});
   performer.stranded = route.report.status != SearchStatus::success;
   if (!performer.stranded) performer.agent->set_route(world_, route);

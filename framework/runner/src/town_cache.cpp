@@ -7,7 +7,7 @@
 
 #include <fmt/core.h>
 
-#include "lazy.hpp"
+#include "roadtest/base/lazy.hpp"
 #include "roadtest/base/text.hpp"
 #include "roadtest/map/generators.hpp"
 #include "roadtest/map/opendrive.hpp"

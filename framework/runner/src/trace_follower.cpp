@@ -50,7 +50,7 @@ class TraceFollower::Playback {
     choose_cast(summary, options);
   }
 
-  std::span<const ActorInfo> cast() const { return cast_; }
+  std::span<const ActorInfo> actor_info() const { return cast_; }
   std::span<const Diagnostic> warnings() const { return warnings_; }
 
   /// Makes the world's next Frame the one at this time of the run.
@@ -140,7 +140,7 @@ TraceFollower::TraceFollower(TraceFollower&& other) noexcept = default;
 TraceFollower& TraceFollower::operator=(TraceFollower&& other) noexcept = default;
 TraceFollower::~TraceFollower() = default;
 
-std::span<const ActorInfo> TraceFollower::cast() const { return playback_->cast(); }
+std::span<const ActorInfo> TraceFollower::actor_info() const { return playback_->actor_info(); }
 std::span<const Diagnostic> TraceFollower::warnings() const { return playback_->warnings(); }
 
 void TraceFollower::start(World& world) { playback_->show(world, 0); }

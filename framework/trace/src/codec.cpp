@@ -27,7 +27,7 @@ auto fields(Record& record) {
   } else if constexpr (OneOf<Record, Vec3, Pose, RoutePoint, RouteLeg>) {
     auto& [a, b, c] = record;
     return std::tie(a, b, c);
-  } else if constexpr (OneOf<Record, TraceHeader, Evidence>) {
+  } else if constexpr (OneOf<Record, TraceHeader, TraceChannels>) {
     auto& [a, b, c, d] = record;
     return std::tie(a, b, c, d);
   } else if constexpr (OneOf<Record, ActorInfo>) {
@@ -190,12 +190,12 @@ ActorState state_of(const StateWords& words, const ByteCursor& source) {
 }
 
 void encode(std::string& out, const TraceHeader& header) { Encoder(out).put(header); }
-void encode(std::string& out, std::span<const ActorInfo> cast) { Encoder(out).put(cast); }
+void encode(std::string& out, std::span<const ActorInfo> actor_info) { Encoder(out).put(actor_info); }
 void encode(std::string& out, std::span<const LightState> lights) { Encoder(out).put(lights); }
 void encode(std::string& out, std::span<const Event> events) { Encoder(out).put(events); }
 
 void decode(ByteCursor& in, TraceHeader& header) { Decoder(in).get(header); }
-void decode(ByteCursor& in, std::vector<ActorInfo>& cast) { Decoder(in).get(cast); }
+void decode(ByteCursor& in, std::vector<ActorInfo>& actor_info) { Decoder(in).get(actor_info); }
 void decode(ByteCursor& in, std::vector<LightState>& lights) { Decoder(in).get(lights); }
 void decode(ByteCursor& in, std::vector<Event>& events) { Decoder(in).get(events); }
 

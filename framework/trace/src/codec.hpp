@@ -41,13 +41,13 @@ inline StateWords words_of(const ActorState& state) {
 ActorState state_of(const StateWords& words, const ByteCursor& source);
 
 void encode(std::string& out, const TraceHeader& header);
-void encode(std::string& out, std::span<const ActorInfo> cast);
+void encode(std::string& out, std::span<const ActorInfo> actor_info);
 void encode(std::string& out, std::span<const LightState> lights);
 void encode(std::string& out, std::span<const Event> events);
 
 /// These add to the end of a list, and throw InputError for bytes that `encode` cannot have written.
 void decode(ByteCursor& in, TraceHeader& header);
-void decode(ByteCursor& in, std::vector<ActorInfo>& cast);
+void decode(ByteCursor& in, std::vector<ActorInfo>& actor_info);
 void decode(ByteCursor& in, std::vector<LightState>& lights);
 void decode(ByteCursor& in, std::vector<Event>& events);
 

@@ -20,7 +20,7 @@ constexpr std::size_t most_unsorted_rows = 5'000'000;
 
 class CsvWriter final : public TraceWriter {
  public:
-  CsvWriter(std::ostream& out, const TraceHeader& header) : out_(out), controls_(header.evidence.controls) {
+  CsvWriter(std::ostream& out, const TraceHeader& header) : out_(out), controls_(header.channels.controls) {
     out_ << csv::header_row << '\n';
   }
   CsvWriter(std::unique_ptr<OutputFile> file, const TraceHeader& header) : CsvWriter(file->stream(), header) {
@@ -28,8 +28,8 @@ class CsvWriter final : public TraceWriter {
   }
 
   void write(const Frame& frame) override {
-    for (std::size_t i = 0; i < frame.cast.size(); ++i) {
-      const ActorInfo& info = frame.cast[i];
+    for (std::size_t i = 0; i < frame.actor_info.size(); ++i) {
+      const ActorInfo& info = frame.actor_info[i];
       if (i == labels_.size())
         labels_.push_back(csv::text_cell(info.name) + ',' + csv::text_cell(info.blueprint) + ',');
       if (frame.actors[i].present && info.kind != ActorKind::prop) {
@@ -171,12 +171,12 @@ class CsvReader final : public TraceReader {
   /// An actor is absent from a tick in which it has no row, so actors on clocks of their own would never
   /// meet.
   void check_ticks() {
-    header_.evidence = {.lights = false, .bodies = true, .controls = true, .plans = false};
+    header_.channels = {.lights = false, .bodies = true, .controls = true, .plans = false};
     for (std::size_t i = 0; i < attendance_.size(); ++i) {
       const ActorInfo& info = rows_.actors()[i];
       const Attendance& actor = attendance_[i];
-      header_.evidence.bodies &= info.half_size != Vec3{};
-      header_.evidence.controls &= actor.without_control == 0 || info.kind != ActorKind::vehicle;
+      header_.channels.bodies &= info.half_size != Vec3{};
+      header_.channels.controls &= actor.without_control == 0 || info.kind != ActorKind::vehicle;
       if (actor.gaps == 0) continue;
       const std::string gap = fmt::format("\"{}\" has no row at the time before this one", info.name);
       if (actor.gaps > 1 && 2 * actor.gaps > actor.rows) {
@@ -223,8 +223,8 @@ class CsvReader final : public TraceReader {
     if (row.actor >= ids_.size()) throw InputError(at_line(row.line), "the file changed while it was read");
     std::optional<ActorId>& id = ids_[row.actor];
     if (!id) {
-      id = id_at<ActorId>(draft.frame.cast.size());
-      draft.frame.cast.push_back(rows_.actors()[row.actor]);
+      id = id_at<ActorId>(draft.frame.actor_info.size());
+      draft.frame.actor_info.push_back(rows_.actors()[row.actor]);
       draft.frame.actors.emplace_back();
       draft.given.emplace_back();
     }

@@ -26,12 +26,12 @@ void TraceHash::add(const Frame& frame) {
   static_assert(sizeof(LightState) == 1);
   fingerprint::add(lanes_, {reinterpret_cast<const char*>(frame.lights.data()), frame.lights.size()});
 
-  if (frame.events.empty() && frame.cast.size() <= cast_seen_) return;
+  if (frame.events.empty() && frame.actor_info.size() <= cast_seen_) return;
   scratch_.clear();
-  codec::encode(scratch_, std::span(frame.cast).subspan(std::min(cast_seen_, frame.cast.size())));
+  codec::encode(scratch_, std::span(frame.actor_info).subspan(std::min(cast_seen_, frame.actor_info.size())));
   codec::encode(scratch_, frame.events);
   fingerprint::add(lanes_, scratch_);
-  cast_seen_ = frame.cast.size();
+  cast_seen_ = frame.actor_info.size();
 }
 
 std::string TraceHash::text() const { return fmt::format("{:016x}", fingerprint::digest(lanes_)); }

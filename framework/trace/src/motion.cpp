@@ -17,7 +17,8 @@ void MotionEstimator::take_draft() {
   const Frame& draft = ahead_.frame;
   frame_.tick = draft.tick;
   frame_.time = draft.time;
-  frame_.cast.insert(frame_.cast.end(), draft.cast.begin() + std::ssize(frame_.cast), draft.cast.end());
+  frame_.actor_info.insert(frame_.actor_info.end(), draft.actor_info.begin() + std::ssize(frame_.actor_info),
+                           draft.actor_info.end());
   behind_.swap(frame_.actors);
   frame_.actors = draft.actors;
   behind_.resize(frame_.actors.size());
@@ -37,7 +38,7 @@ std::optional<MotionEstimator::Step> MotionEstimator::step_of(std::size_t actor)
     }
     return step;
   };
-  const bool is_vehicle = frame_.cast[actor].kind == ActorKind::vehicle;
+  const bool is_vehicle = frame_.actor_info[actor].kind == ActorKind::vehicle;
   const std::optional<Step> last =
       between(behind_[actor], frame_.actors[actor], is_vehicle ? vehicle_step_ : step_);
   if (last || !*has_ahead_) return last;

@@ -60,7 +60,7 @@ class RecordingReader final : public Recording {
       : file_(std::move(bytes)), survey_(recorder::survey(file_)), lowest_road_(lowest_road(survey_.facts)) {
     // Some servers give the map's whole path within the game.
     header_.map = facts().map.substr(facts().map.find_last_of('/') + 1);
-    header_.evidence = {.lights = false, .bodies = true, .controls = survey_.controls, .plans = false};
+    header_.channels = {.lights = false, .bodies = true, .controls = survey_.controls, .plans = false};
     choose_cast(catalogue);
   }
 
@@ -82,8 +82,8 @@ class RecordingReader final : public Recording {
       }
     }
     const bool has_lights = std::ranges::count(facts().actors, Kind::light, &RecordedActor::kind) > 0;
-    header_.evidence.lights = missing.empty() && (!signals_of_light_.empty() || !has_lights);
-    if (header_.evidence.lights || !has_lights) return;
+    header_.channels.lights = missing.empty() && (!signals_of_light_.empty() || !has_lights);
+    if (header_.channels.lights || !has_lights) return;
     warn(missing.empty() ? fmt::format("the recording has lights, and the map {} has none", map.name())
                          : fmt::format("no recorded light stands within {} m of the signals {} of the map {}",
                                        light_reach, listed(missing, "and"), map.name()));
@@ -110,7 +110,7 @@ class RecordingReader final : public Recording {
       const std::optional<Extent> extent =
           actor.extent || !catalogue ? actor.extent : catalogue(actor.blueprint);
       looked_up |= extent && !actor.extent;
-      header_.evidence.bodies &= extent || kind == ActorKind::prop;
+      header_.channels.bodies &= extent || kind == ActorKind::prop;
       members_[actor.id].info = {.name = std::to_string(actor.id),
                                  .role = actor.role,
                                  .blueprint = actor.blueprint,
@@ -158,8 +158,8 @@ class RecordingReader final : public Recording {
       if (found == members_.end()) continue;
       Member& actor = found->second;
       if (!actor.id) {
-        actor.id = id_at<ActorId>(frame.cast.size());
-        frame.cast.push_back(actor.info);
+        actor.id = id_at<ActorId>(frame.actor_info.size());
+        frame.actor_info.push_back(actor.info);
         frame.actors.emplace_back();
       }
       actor.exists = true;
@@ -171,7 +171,7 @@ class RecordingReader final : public Recording {
   }
 
   void move_actors(FrameDraft& draft) {
-    draft.given.assign(draft.frame.cast.size(), {});
+    draft.given.assign(draft.frame.actor_info.size(), {});
     for (const auto& [id, pose] : records_.poses) {
       if (const Member* actor = member(id)) place(draft.frame, *actor, pose);
     }

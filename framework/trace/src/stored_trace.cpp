@@ -33,8 +33,8 @@ class StoredTraceWriter final : public TraceWriter {
   void write(const Frame& frame) override {
     append(packet_, frame.tick);
     append(packet_, frame.time);
-    codec::encode(packet_, std::span(frame.cast).subspan(states_.size()));
-    states_.resize(frame.cast.size());
+    codec::encode(packet_, std::span(frame.actor_info).subspan(states_.size()));
+    states_.resize(frame.actor_info.size());
     for (std::size_t i = 0; i < states_.size(); ++i)
       add_changes(states_[i], codec::words_of(frame.actors[i]));
     const bool lights_changed = frame.lights != lights_;
@@ -94,7 +94,7 @@ class StoredTraceReader final : public TraceReader {
   std::span<const Diagnostic> warnings() const override { return {}; }
 
   void use_map(const Map& map) override {
-    if (header_.evidence.lights && signal_ids(map) != header_.signals) throw other_map(map, "signals");
+    if (header_.channels.lights && signal_ids(map) != header_.signals) throw other_map(map, "signals");
     map_ = &map;
   }
 
@@ -144,8 +144,8 @@ class StoredTraceReader final : public TraceReader {
   }
 
   void read_actors(ByteCursor& packet) {
-    codec::decode(packet, frame_.cast);
-    states_.resize(frame_.cast.size());
+    codec::decode(packet, frame_.actor_info);
+    states_.resize(frame_.actor_info.size());
     frame_.actors.resize(states_.size(), codec::state_of({}, packet));
     for (std::size_t i = 0; i < states_.size(); ++i) {
       unsigned changed = packet.read<std::uint16_t>();
@@ -163,14 +163,15 @@ class StoredTraceReader final : public TraceReader {
       frame_.lights.clear();
       codec::decode(packet, frame_.lights);
     }
-    if (map_ != nullptr && header_.evidence.lights && frame_.lights.size() != header_.signals.size()) {
+    if (map_ != nullptr && header_.channels.lights && frame_.lights.size() != header_.signals.size()) {
       packet.fail("a frame's lights are not those of the header");
     }
   }
 
   void read_events(ByteCursor& packet) {
     const auto require_actor = [&](std::optional<ActorId> actor) {
-      if (actor && index_of(*actor) >= frame_.cast.size()) packet.fail("an event names an unknown actor");
+      if (actor && index_of(*actor) >= frame_.actor_info.size())
+        packet.fail("an event names an unknown actor");
     };
     frame_.events.clear();
     codec::decode(packet, frame_.events);

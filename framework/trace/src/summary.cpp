@@ -50,8 +50,8 @@ TraceSummary summarize(TraceReader& reader) {
   TraceSummary summary;
   while (const Frame* frame = reader.next()) {
     add_time(summary, frame->time);
-    for (std::size_t i = 0; i < frame->cast.size(); ++i) {
-      if (i == summary.actors.size()) summary.actors.push_back({.info = frame->cast[i]});
+    for (std::size_t i = 0; i < frame->actor_info.size(); ++i) {
+      if (i == summary.actors.size()) summary.actors.push_back({.info = frame->actor_info[i]});
       if (frame->actors[i].present) add_sighting(summary.actors[i], {frame->time, frame->actors[i]});
     }
     for (const Event& event : frame->events) ++summary.events[std::string(kind_name(event))];

@@ -19,7 +19,7 @@ class Crowd::Manager {
 
   void add(const World& world, ActorId actor, const WalkerOptions& options, Random random) {
     const Frame& frame = world.frame();
-    if (index_of(actor) >= frame.cast.size() || !frame.state(actor).present) {
+    if (index_of(actor) >= frame.actor_info.size() || !frame.state(actor).present) {
       throw InputError(fmt::format("there is no actor {}", index_of(actor)));
     }
     if (frame.info(actor).kind != ActorKind::walker) {

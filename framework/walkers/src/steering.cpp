@@ -88,18 +88,18 @@ bool in_seam(const Portal& portal, Vec2 point) {
 void Surroundings::sense(const Frame& frame) {
   walkers_.clear();
   vehicles_.clear();
-  for (std::uint32_t i = 0; i < frame.cast.size(); ++i) {
-    if (!frame.actors[i].present || frame.cast[i].kind == ActorKind::prop) continue;
-    (frame.cast[i].kind == ActorKind::walker ? walkers_ : vehicles_)
+  for (std::uint32_t i = 0; i < frame.actor_info.size(); ++i) {
+    if (!frame.actors[i].present || frame.actor_info[i].kind == ActorKind::prop) continue;
+    (frame.actor_info[i].kind == ActorKind::walker ? walkers_ : vehicles_)
         .push_back({frame.actors[i].pose.position.xy(), i});
   }
   vehicle_grid_.assign(vehicles_);
   if (!pairs_still_hold()) find_pairs();
 
-  pressures_.assign(frame.cast.size(), {});
+  pressures_.assign(frame.actor_info.size(), {});
   for (const auto& [first, second] : pairs_) separate(frame, first, second);
-  for (std::size_t i = 0; i < frame.cast.size(); ++i) {
-    if (frame.cast[i].kind != ActorKind::walker && frame.actors[i].present)
+  for (std::size_t i = 0; i < frame.actor_info.size(); ++i) {
+    if (frame.actor_info[i].kind != ActorKind::walker && frame.actors[i].present)
       push_away_from(frame, id_at<ActorId>(i));
   }
 }

@@ -53,7 +53,7 @@ void World::move_bodies() {
     const Vec3 moved = state.pose.position - before.position;
     if (!std::isfinite(moved.x + moved.y + moved.z + state.pose.yaw)) {
       throw InputError(fmt::format("at tick {}, the place of \"{}\" is no longer finite", frame_.tick,
-                                   frame_.cast[i].name));
+                                   frame_.actor_info[i].name));
     }
     const double at_most = std::abs(moved.x) + std::abs(moved.y);
     body.room_to_triggers -= at_most;

@@ -160,7 +160,7 @@ ActorId World::add(ActorInfo info, const ActorState& state, std::shared_ptr<cons
   contacts_.reserve(bodies_.capacity());
   frame_.events.reserve(events_per_actor * bodies_.capacity());
 
-  frame_.cast.push_back(std::move(info));
+  frame_.actor_info.push_back(std::move(info));
   ActorState& added = frame_.actors.emplace_back(state);
   added.forward = direction(state.pose.yaw);
   added.present = true;

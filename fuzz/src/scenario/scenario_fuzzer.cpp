@@ -21,7 +21,7 @@ constexpr std::size_t survey_first = 96;
 constexpr std::size_t pursuits_in_a_batch = 20;
 constexpr std::size_t probes_in_a_batch = 8;
 
-Evaluator evaluator_of(const ScenarioTemplate& scenario, const ScenarioFuzzOptions& options) {
+BatchRunner evaluator_of(const ScenarioTemplate& scenario, const ScenarioFuzzOptions& options) {
   const auto stopped = [&options] { return options.stop && options.stop(); };
   return [&scenario, &options, stopped](std::span<const Variation> variations) {
     if (options.evaluate) return stopped() ? std::vector<CaseResult>() : options.evaluate(variations);

@@ -10,7 +10,7 @@ struct Subject {
   const ScenarioTemplate& scenario;
   SearchSpace parts;
   Space space;
-  Evaluator evaluate;
+  BatchRunner evaluate;
 };
 
 /// The simplest case that it can find which fails the same expectation as `result`, that of `point`.

@@ -30,19 +30,23 @@ Camera::Camera(std::span<const Check> checks, double offset) : checks_(checks), 
   }
 }
 
-void Camera::observe(const Frame& frame) {
-  footage_.cast.insert(footage_.cast.end(), frame.cast.begin() + std::ssize(footage_.cast), frame.cast.end());
-  keep(still_of(frame));
+void Camera::observe(const FrameContext& now) {
+  const Frame& frame = now.frame;
+  footage_.actor_info.insert(footage_.actor_info.end(),
+                             frame.actor_info.begin() + std::ssize(footage_.actor_info),
+                             frame.actor_info.end());
+  keep(still_of(now));
   note_lights(frame);
   note_events(frame);
 }
 
-Still Camera::still_of(const Frame& frame) const {
+Still Camera::still_of(const FrameContext& now) const {
+  const Frame& frame = now.frame;
   Still still{.tick = frame.tick, .time = frame.time - offset_};
   still.actors.reserve(frame.actors.size());
   for (const ActorState& state : frame.actors) still.actors.push_back(snapshot_of(state));
   for (const Check& check : checks_) {
-    if (check.gauge) still.readings.push_back(check.gauge->value.evaluate(frame).value_or(std::nan("")));
+    if (check.gauge) still.readings.push_back(check.gauge->value.evaluate(now).value_or(std::nan("")));
   }
   return still;
 }

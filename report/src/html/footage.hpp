@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "roadtest/model/frame.hpp"
-#include "roadtest/runner/jury.hpp"
+#include "roadtest/runner/evaluator.hpp"
 
 namespace roadtest::html {
 
@@ -51,9 +51,9 @@ struct TimedEvent {
 /// One run, as far as a replay shows it.
 struct Footage {
   std::string name;
-  Evidence evidence;
+  TraceChannels channels;
   std::map<std::string, std::string> counterparts;
-  std::vector<ActorInfo> cast;
+  std::vector<ActorInfo> actor_info;
   std::vector<Dial> dials;
   std::vector<Still> stills;
   std::vector<LightChange> light_changes;
@@ -67,11 +67,11 @@ class Camera {
   /// The checks must outlive it. `offset` is taken from each Frame's time.
   explicit Camera(std::span<const Check> checks = {}, double offset = 0);
 
-  void observe(const Frame& frame);
+  void observe(const FrameContext& now);
   Footage take() { return std::move(footage_); }
 
  private:
-  Still still_of(const Frame& frame) const;
+  Still still_of(const FrameContext& now) const;
   void keep(Still still);
   void note_lights(const Frame& frame);
   void note_events(const Frame& frame);

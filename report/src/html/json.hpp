@@ -7,7 +7,7 @@
 
 namespace roadtest::html {
 
-using Json = nlohmann::json;
+using Json = nlohmann::ordered_json;
 
 /// With no `<`, so that no text can end the script element that holds it.
 inline std::string embeddable(const Json& json) {

@@ -97,7 +97,7 @@ class Editor {
   }
 
  private:
-  const ActorInfo& info(ActorId actor) const { return footage_.cast[index_of(actor)]; }
+  const ActorInfo& info(ActorId actor) const { return footage_.actor_info[index_of(actor)]; }
   std::span<const ActorId> featured() const {
     return std::span(ranking_).first(std::min(most_featured, ranking_.size()));
   }
@@ -109,7 +109,7 @@ class Editor {
 
   /// By their billing, and then by how near they are to the first of them.
   void rank_actors(const std::optional<Moment>& failure) {
-    for (std::size_t i = 0; i < footage_.cast.size(); ++i) ranking_.push_back(id_at<ActorId>(i));
+    for (std::size_t i = 0; i < footage_.actor_info.size(); ++i) ranking_.push_back(id_at<ActorId>(i));
     if (ranking_.empty()) return;
     const Still& still = still_at_focus();
     const auto billing = [&](ActorId actor) { return billing_of(info(actor), failure); };
@@ -153,7 +153,7 @@ class Editor {
               {"yaw", channel(next_yaw, 0.2, 0.1)},
               {"speed", channel(&Snapshot::speed, 0.005, 0.002)}};
     if (counterpart != footage_.counterparts.end()) json["counterpart"] = counterpart->second;
-    if (who.kind == ActorKind::vehicle && footage_.evidence.controls && (is_featured || coarseness == 1)) {
+    if (who.kind == ActorKind::vehicle && footage_.channels.controls && (is_featured || coarseness == 1)) {
       json["throttle"] = channel(&Snapshot::throttle, 0.003, 0.002);
       json["brake"] = channel(&Snapshot::brake, 0.003, 0.002);
       json["steer"] = channel(&Snapshot::steer, 0.003, 0.002);
@@ -214,7 +214,7 @@ class Editor {
 Replay edit_replay(const Footage& footage, const std::optional<Moment>& failure, const TownView* town,
                    std::size_t bytes) {
   const Editor editor(footage, failure, town);
-  Detail detail{.actors = footage.cast.size()};
+  Detail detail{.actors = footage.actor_info.size()};
   std::string json = embeddable(editor.cut(detail));
   while (json.size() > bytes && detail.lessen()) json = embeddable(editor.cut(detail));
   return {std::move(json), editor.sights()};

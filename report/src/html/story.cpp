@@ -13,7 +13,7 @@
 namespace roadtest::html {
 namespace {
 
-constexpr std::size_t most_events = 400;
+constexpr std::size_t max_listed_events = 400;
 constexpr std::size_t most_plans = 24;
 
 template <class... Kinds>
@@ -53,7 +53,7 @@ std::string in_words(const Event& event, const Footage& footage) {
       [](const Walk& walk) { return search_in_words("walk", walk.report, length(walk)); },
       [&](const Collision& hit) {
         return "collides with " +
-               (hit.other ? footage.cast.at(index_of(*hit.other)).name : "a part of the map");
+               (hit.other ? footage.actor_info.at(index_of(*hit.other)).name : "a part of the map");
       },
       [](const LaneInvasion& invasion) {
         if (invasion.mark == MarkType::none) return std::string("crosses a lane's unmarked edge");
@@ -62,7 +62,7 @@ std::string in_words(const Event& event, const Footage& footage) {
       [](WalkerEvent step) { return std::string(name(step)); },
       [](const Fired& fired) { return fmt::format("\"{}\" fires", fired.name); },
   };
-  const std::string who = event.actor ? footage.cast.at(index_of(*event.actor)).name + " " : "";
+  const std::string who = event.actor ? footage.actor_info.at(index_of(*event.actor)).name + " " : "";
   return who + std::visit(words, event.what);
 }
 
@@ -139,14 +139,16 @@ class Draughtsman {
 }  // namespace
 
 Json events_of(const Footage& footage, std::span<const ActorId> leads, double focus) {
-  const auto is_walker = [&](ActorId id) { return footage.cast.at(index_of(id)).kind == ActorKind::walker; };
+  const auto is_walker = [&](ActorId id) {
+    return footage.actor_info.at(index_of(id)).kind == ActorKind::walker;
+  };
   const auto is_told = [&](const Event& event) {
     const auto* hit = std::get_if<Collision>(&event.what);
     if (hit == nullptr || !event.actor) return !event.actor || concerns(event, leads);
     return !(is_walker(*event.actor) && hit->other && is_walker(*hit->other));
   };
   Json events = Json::array();
-  for (const TimedEvent* entry : nearest_events(footage, focus, most_events, is_told)) {
+  for (const TimedEvent* entry : nearest_events(footage, focus, max_listed_events, is_told)) {
     events.push_back({{"time", entry->time},
                       {"kind", kind_name(entry->event)},
                       {"text", in_words(entry->event, footage)}});
@@ -163,7 +165,7 @@ Json plans_of(const Footage& footage, std::span<const ActorId> leads, double foc
   for (const TimedEvent* entry : nearest_events(footage, focus, most_plans, is_plan)) {
     Json plan = std::visit(draughtsman, entry->event.what);
     plan["time"] = entry->time;
-    plan["actor"] = footage.cast.at(index_of(*entry->event.actor)).name;
+    plan["actor"] = footage.actor_info.at(index_of(*entry->event.actor)).name;
     plans.push_back(std::move(plan));
   }
   return plans;

@@ -24,7 +24,7 @@ struct PythonAgentOptions {
 };
 
 using PythonAgentFactory =
-    std::function<std::unique_ptr<Agent>(World&, const AgentSeat&, const PythonAgentOptions&)>;
+    std::function<std::unique_ptr<Agent>(World&, const AgentContext&, const PythonAgentOptions&)>;
 
 /// Every file and folder that a scenario names is found through this, so that one machine can list them and
 /// another can read its copies.

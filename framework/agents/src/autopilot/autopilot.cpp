@@ -4,8 +4,9 @@
 
 namespace roadtest {
 
-Autopilot::Autopilot(World& world, const AgentSeat& seat, Traffic& traffic, const AutopilotOptions& options)
-    : driver_(std::make_unique<autopilot::Driver>(world, seat, traffic.scene(), options)) {}
+Autopilot::Autopilot(World& world, const AgentContext& context, Traffic& traffic,
+                     const AutopilotOptions& options)
+    : driver_(std::make_unique<autopilot::Driver>(world, context, traffic.scene(), options)) {}
 
 Autopilot::~Autopilot() = default;
 

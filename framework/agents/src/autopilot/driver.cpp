@@ -48,21 +48,21 @@ double view_distance(const Car& car) {
 
 }  // namespace
 
-Driver::Driver(World& world, const AgentSeat& seat, Scene& scene, const AutopilotOptions& options)
+Driver::Driver(World& world, const AgentContext& context, Scene& scene, const AutopilotOptions& options)
     : scene_(&scene),
       thought_at_(world.frame().time),
-      navigator_(seat.random),
-      planner_(seat.town, {.budget = seat.budget, .quirks = world.options().quirks}) {
+      navigator_(context.random),
+      planner_(context.town, {.budget = context.budget, .quirks = world.options().quirks}) {
   constexpr std::size_t ample_claims = 16;
-  const ActorInfo& info = world.frame().info(seat.vehicle);
+  const ActorInfo& info = world.frame().info(context.vehicle);
   if (info.kind != ActorKind::vehicle)
     throw InputError(fmt::format("\"{}\" is not a vehicle, so an autopilot cannot drive it", info.name));
-  car_.id = seat.vehicle;
+  car_.id = context.vehicle;
   car_.driven_at = world.frame().tick;
   car_.nose = info.half_size.x + info.box_centre.x;
   car_.tail = info.half_size.x - info.box_centre.x;
   car_.half_size = info.half_size;
-  car_.hard_braking = world.drive(seat.vehicle).model->brake_deceleration();
+  car_.hard_braking = world.drive(context.vehicle).model->brake_deceleration();
   set_options(options);
   last_position_ = world.frame().state(car_.id).pose.position.xy();
   car_.claims.reserve(ample_claims);

@@ -11,7 +11,7 @@ namespace roadtest::autopilot {
 /// The autopilot itself. It thinks after each survey of the scene, and steers at every tick.
 class Driver {
  public:
-  Driver(World& world, const AgentSeat& seat, Scene& scene, const AutopilotOptions& options);
+  Driver(World& world, const AgentContext& context, Scene& scene, const AutopilotOptions& options);
   ~Driver();
   Driver(const Driver&) = delete;
   Driver& operator=(const Driver&) = delete;

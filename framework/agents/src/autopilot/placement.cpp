@@ -34,12 +34,12 @@ std::vector<const Blueprint*> traffic_blueprints() {
 }
 
 bool can_stand(const Track& track, Span span, const Map& map) {
-  const auto on_line = [&](const Line& line) { return span.contains(line.at); };
+  const auto has_line = [&](const Line& line) { return span.contains(line.at); };
   const auto in_gate = [&](Span guarded) { return span.meets(guarded); };
   const auto at_fork = [&](const Fork& fork) { return span.from < fork.shared; };
   const auto narrow = [&](double at) { return map.width(track.waypoint(at)) < narrowest_lane; };
   const bool past_way_out = track.way_out && span.to > track.way_out->span.to - tightest_change;
-  return !past_way_out && std::ranges::none_of(track.lines, on_line) &&
+  return !past_way_out && std::ranges::none_of(track.lines, has_line) &&
          std::ranges::none_of(track.guarded, in_gate) && std::ranges::none_of(track.forks, at_fork) &&
          !narrow(span.from) && !narrow(span.to);
 }

@@ -25,18 +25,18 @@ struct ProcessAgent::State {
   }
 };
 
-ProcessAgent::ProcessAgent(World& world, const AgentSeat& seat, const ProcessOptions& options) {
+ProcessAgent::ProcessAgent(World& world, const AgentContext& context, const ProcessOptions& options) {
   if (!(options.timeout > 0)) throw InputError("a process agent's timeout must be above 0");
   // NOLINTNEXTLINE(modernize-make-unique): a Program cannot be moved, so it is built in place.
-  state_.reset(
-      new State{.vehicle = seat.vehicle,
-                .timeout = options.timeout,
-                .speed = options.speed,
-                .planner = RoutePlanner(seat.town, {.budget = seat.budget, .quirks = world.options().quirks}),
-                .guide = {world, seat.vehicle, seat.random},
-                .measurements = {world, seat.vehicle},
-                .observer = process::Observer(seat.vehicle),
-                .program = {options.command, options.folder}});
+  state_.reset(new State{
+      .vehicle = context.vehicle,
+      .timeout = options.timeout,
+      .speed = options.speed,
+      .planner = RoutePlanner(context.town, {.budget = context.budget, .quirks = world.options().quirks}),
+      .guide = {world, context.vehicle, context.random},
+      .measurements = {world, context.vehicle},
+      .observer = process::Observer(context.vehicle),
+      .program = {options.command, options.folder}});
 }
 
 ProcessAgent::~ProcessAgent() = default;

@@ -104,8 +104,8 @@ void Observer::write_points(std::span<const RoutePoint> route) {
 
 void Observer::write_actors(const World& world) {
   const Frame& frame = world.frame();
-  while (identities_.size() < frame.cast.size())
-    identities_.push_back(identity_of(frame.cast[identities_.size()]));
+  while (identities_.size() < frame.actor_info.size())
+    identities_.push_back(identity_of(frame.actor_info[identities_.size()]));
   near_.clear();
   world.neighbours().for_each_within(frame.state(vehicle_).pose.position.xy(), actor_range,
                                      [&](std::uint32_t item) {

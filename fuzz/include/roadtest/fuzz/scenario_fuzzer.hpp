@@ -48,13 +48,13 @@ struct Finding {
 };
 
 /// Runs variations, wherever it likes, and gives their results in order. Fewer results end the search.
-using Evaluator = std::function<std::vector<CaseResult>(std::span<const Variation>)>;
+using BatchRunner = std::function<std::vector<CaseResult>(std::span<const Variation>)>;
 
 struct ScenarioFuzzOptions {
   std::size_t runs = 1000;  ///< Shrinking is not counted.
   std::uint64_t seed = 1;
-  unsigned jobs = 0;     ///< 0 is one for each core. It does not change the result.
-  Evaluator evaluate{};  ///< By default, they run on `jobs` threads of this process.
+  unsigned jobs = 0;       ///< 0 is one for each core. It does not change the result.
+  BatchRunner evaluate{};  ///< By default, they run on `jobs` threads of this process.
   /// Asked around each run, from any thread. Once it holds, the search ends with what it has.
   std::function<bool()> stop{};
   std::function<void(std::size_t runs, std::size_t findings)> on_progress{};

@@ -13,6 +13,6 @@ struct NoCollision {
   std::string actor;  ///< A name, a role, or `all` for every vehicle and walker.
 };
 
-std::unique_ptr<Expectation> expect(const NoCollision& options, const Setting& setting);
+std::unique_ptr<Expectation> expect(const NoCollision& options, const OracleContext& context);
 
 }  // namespace roadtest

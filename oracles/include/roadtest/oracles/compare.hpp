@@ -30,6 +30,6 @@ struct MatchesTrace {
 bool renews(const MatchesTrace& options);
 
 /// Throws InputError when the file cannot be read or, with `update`, written.
-std::unique_ptr<Expectation> expect(const MatchesTrace& options, const Setting& setting);
+std::unique_ptr<Expectation> expect(const MatchesTrace& options, const OracleContext& context);
 
 }  // namespace roadtest

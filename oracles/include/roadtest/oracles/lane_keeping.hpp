@@ -28,8 +28,8 @@ struct NoSolidLineCrossing {
   double tolerance = 0;
 };
 
-std::unique_ptr<Expectation> expect(const StaysOnRoad& options, const Setting& setting);
-std::unique_ptr<Expectation> expect(const KeepsDirection& options, const Setting& setting);
-std::unique_ptr<Expectation> expect(const NoSolidLineCrossing& options, const Setting& setting);
+std::unique_ptr<Expectation> expect(const StaysOnRoad& options, const OracleContext& context);
+std::unique_ptr<Expectation> expect(const KeepsDirection& options, const OracleContext& context);
+std::unique_ptr<Expectation> expect(const NoSolidLineCrossing& options, const OracleContext& context);
 
 }  // namespace roadtest

@@ -35,9 +35,9 @@ struct Fails {
   ExpectationFactory inner;
 };
 
-std::unique_ptr<Expectation> expect(const Always& options, const Setting& setting);
-std::unique_ptr<Expectation> expect(const Never& options, const Setting& setting);
-std::unique_ptr<Expectation> expect(const Eventually& options, const Setting& setting);
-std::unique_ptr<Expectation> expect(const Fails& options, const Setting& setting);
+std::unique_ptr<Expectation> expect(const Always& options, const OracleContext& context);
+std::unique_ptr<Expectation> expect(const Never& options, const OracleContext& context);
+std::unique_ptr<Expectation> expect(const Eventually& options, const OracleContext& context);
+std::unique_ptr<Expectation> expect(const Fails& options, const OracleContext& context);
 
 }  // namespace roadtest

@@ -37,8 +37,8 @@ struct NotBlocked {
   double duration = 180;
 };
 
-std::unique_ptr<Expectation> expect(const Arrives& options, const Setting& setting);
-std::unique_ptr<Expectation> expect(const Stops& options, const Setting& setting);
-std::unique_ptr<Expectation> expect(const NotBlocked& options, const Setting& setting);
+std::unique_ptr<Expectation> expect(const Arrives& options, const OracleContext& context);
+std::unique_ptr<Expectation> expect(const Stops& options, const OracleContext& context);
+std::unique_ptr<Expectation> expect(const NotBlocked& options, const OracleContext& context);
 
 }  // namespace roadtest

@@ -113,6 +113,6 @@ struct Scores {
   LeaderboardRules rules = LeaderboardRules::v2_0;
 };
 
-std::unique_ptr<Expectation> expect(const Scores& options, const Setting& setting);
+std::unique_ptr<Expectation> expect(const Scores& options, const OracleContext& context);
 
 }  // namespace roadtest

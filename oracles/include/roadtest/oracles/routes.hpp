@@ -34,8 +34,8 @@ struct RouteOptimal {
 };
 
 /// Both fail for an actor that never planned, and throw InputError for a source that records no plans.
-std::unique_ptr<Expectation> expect(const ExpectRoute& options, const Setting& setting);
-std::unique_ptr<Expectation> expect(const RouteOptimal& options, const Setting& setting);
+std::unique_ptr<Expectation> expect(const ExpectRoute& options, const OracleContext& context);
+std::unique_ptr<Expectation> expect(const RouteOptimal& options, const OracleContext& context);
 
 /// Floyd-Warshall's table grows with the square of the driving lanes, or of the nodes.
 inline constexpr std::size_t most_lanes_for_floyd_warshall = 4096;

@@ -31,8 +31,8 @@ struct ObeysSpeedLimit {
   bool limits_from_signs = false;  ///< Ignores the map's records, as CARLA does.
 };
 
-std::unique_ptr<Expectation> expect(const ObeysLights& options, const Setting& setting);
-std::unique_ptr<Expectation> expect(const ObeysStopSigns& options, const Setting& setting);
-std::unique_ptr<Expectation> expect(const ObeysSpeedLimit& options, const Setting& setting);
+std::unique_ptr<Expectation> expect(const ObeysLights& options, const OracleContext& context);
+std::unique_ptr<Expectation> expect(const ObeysStopSigns& options, const OracleContext& context);
+std::unique_ptr<Expectation> expect(const ObeysSpeedLimit& options, const OracleContext& context);
 
 }  // namespace roadtest

@@ -25,8 +25,8 @@ struct WalkerEvents {
   std::vector<WalkerEvent> in_order;
 };
 
-std::unique_ptr<Expectation> expect(const Crosses& crosses, const Setting& setting);
-std::unique_ptr<Expectation> expect(const WalkerEvents& events, const Setting& setting);
+std::unique_ptr<Expectation> expect(const Crosses& crosses, const OracleContext& context);
+std::unique_ptr<Expectation> expect(const WalkerEvents& events, const OracleContext& context);
 
 /// The least that any way between the walk's ends costs under its filter, from portal middle to portal middle
 /// and in the unit of `Walk::cost`, by Boost.Graph's Dijkstra. Nothing when there is no way.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <stdexcept>
 
 #include "roadtest/base/random.hpp"
@@ -10,7 +11,7 @@
 namespace roadtest {
 
 /// What every agent is made from, besides its own options. The town must outlive the agent.
-struct AgentSeat {
+struct AgentContext {
   const TownView& town;
   ActorId vehicle{};
   Random random{1};  ///< This actor's own stream.
@@ -52,6 +53,9 @@ class Agent {
 
   /// Whether it has come to the end of its route.
   virtual bool done() const = 0;
+
+  /// An independent copy in the same state, for a copy of the run. Null if the agent cannot be copied.
+  virtual std::unique_ptr<Agent> clone() const { return nullptr; }
 };
 
 }  // namespace roadtest

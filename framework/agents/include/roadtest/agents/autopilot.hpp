@@ -31,7 +31,8 @@ struct AutopilotOptions {
 /// A careful driver: the background traffic, and a baseline for other agents.
 class Autopilot : public Agent {
  public:
-  Autopilot(World& world, const AgentSeat& seat, Traffic& traffic, const AutopilotOptions& options = {});
+  Autopilot(World& world, const AgentContext& context, Traffic& traffic,
+            const AutopilotOptions& options = {});
   ~Autopilot() override;
 
   Control run_step(World& world) override;

@@ -28,7 +28,7 @@ struct BasicAgentOptions {
 /// It ignores walkers, yellow lights, stop signs and yield signs.
 class BasicAgent : public Agent {
  public:
-  BasicAgent(World& world, const AgentSeat& seat, const BasicAgentOptions& options = {});
+  BasicAgent(World& world, const AgentContext& context, const BasicAgentOptions& options = {});
 
   Control run_step(World& world) override;
   void set_destination(World& world, Waypoint goal) override;

@@ -30,7 +30,7 @@ struct BehaviorOptions {
 /// for turns, and moves away from a tailgater.
 class BehaviorAgent : public BasicAgent {
  public:
-  BehaviorAgent(World& world, const AgentSeat& seat, const BehaviorOptions& options = {});
+  BehaviorAgent(World& world, const AgentContext& context, const BehaviorOptions& options = {});
 
   Control run_step(World& world) override;
   /// Sets its top speed; the limit still applies.

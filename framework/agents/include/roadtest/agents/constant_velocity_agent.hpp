@@ -16,7 +16,8 @@ struct ConstantVelocityOptions {
 /// 0 at a red light. A collision ends that, and so does the end of its route.
 class ConstantVelocityAgent : public BasicAgent {
  public:
-  ConstantVelocityAgent(World& world, const AgentSeat& seat, const ConstantVelocityOptions& options = {});
+  ConstantVelocityAgent(World& world, const AgentContext& context,
+                        const ConstantVelocityOptions& options = {});
 
   Control run_step(World& world) override;
   void set_speed(double speed) override;

@@ -25,7 +25,7 @@ struct ProcessOptions {
 class ProcessAgent : public Agent {
  public:
   /// Starts the program. Throws InputError when it cannot be found or run.
-  ProcessAgent(World& world, const AgentSeat& seat, const ProcessOptions& options);
+  ProcessAgent(World& world, const AgentContext& context, const ProcessOptions& options);
   ~ProcessAgent() override;
   ProcessAgent(const ProcessAgent&) = delete;
   ProcessAgent& operator=(const ProcessAgent&) = delete;

@@ -39,7 +39,7 @@ class InputError : public std::runtime_error {
  public:
   explicit InputError(Diagnostic diagnostic);
   InputError(SourcePosition where, std::string message);
-  /// For code that does not know where its argument was written. See `blaming`.
+  /// For code that does not know where its argument was written. See `with_source_location`.
   explicit InputError(std::string message);
 
   const Diagnostic& diagnostic() const { return diagnostic_; }
@@ -50,7 +50,7 @@ class InputError : public std::runtime_error {
 
 /// Calls `work`, and gives `where` to any InputError from it that has no place of its own.
 template <class Work>
-decltype(auto) blaming(const SourcePosition& where, const Work& work) {
+decltype(auto) with_source_location(const SourcePosition& where, const Work& work) {
   try {
     return work();
   } catch (const InputError& error) {

@@ -8,7 +8,7 @@
 
 namespace roadtest {
 
-/// An index into a Frame's `cast` and `actors`. Ids are never reused within a run.
+/// An index into a Frame's `actor_info` and `actors`. Ids are never reused within a run.
 enum class ActorId : std::uint32_t {};
 
 enum class ActorKind : std::uint8_t { vehicle, walker, prop };

@@ -6,7 +6,8 @@
 #include <optional>
 #include <string>
 
-#include "roadtest/model/frame.hpp"
+#include "roadtest/base/diagnostic.hpp"
+#include "roadtest/model/frame_context.hpp"
 #include "roadtest/model/town_view.hpp"
 
 namespace roadtest {
@@ -36,20 +37,24 @@ class Expectation {
   virtual ~Expectation() = default;
 
   /// Called for each Frame in order, from tick 0. The steps between them may be uneven.
-  virtual void observe(const Frame& frame) = 0;
-  /// Whether it has blown the final whistle. A run ends once all its expectations have.
+  virtual void observe(const FrameContext& now) = 0;
+  /// True once this expectation's rules end the run. A run ends when that is true of all its expectations.
   virtual bool has_ended() const { return false; }
   /// Called once, with the last Frame observed.
-  virtual Verdict conclude(const Frame& last) = 0;
+  virtual Verdict conclude(const FrameContext& end) = 0;
+  /// An independent copy that has seen the same Frames.
+  virtual std::unique_ptr<Expectation> clone() const {
+    throw InputError("this expectation cannot be copied");
+  }
 };
 
 /// What an expectation is given besides the Frames. The town must outlive it.
-struct Setting {
+struct OracleContext {
   const TownView& town;
-  Evidence evidence;
+  TraceChannels channels;
 };
 
-/// Throws InputError when the setting lacks what the expectation needs: it never passes by default.
-using ExpectationFactory = std::function<std::unique_ptr<Expectation>(const Setting&)>;
+/// Throws InputError when the context lacks what the expectation needs: it never passes by default.
+using ExpectationFactory = std::function<std::unique_ptr<Expectation>(const OracleContext&)>;
 
 }  // namespace roadtest

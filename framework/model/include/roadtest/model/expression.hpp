@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "roadtest/model/frame.hpp"
+#include "roadtest/model/frame_context.hpp"
 
 namespace roadtest {
 
@@ -13,14 +13,14 @@ namespace roadtest {
 template <class Value>
 struct Expression {
   std::string text;  ///< For messages.
-  std::function<std::optional<Value>(const Frame&)> evaluate;
+  std::function<std::optional<Value>(const FrameContext&)> evaluate;
 };
 
 using Condition = Expression<bool>;
 using Measure = Expression<double>;
 
-inline bool holds(const Condition& condition, const Frame& frame) {
-  return condition.evaluate(frame).value_or(false);
+inline bool holds(const Condition& condition, const FrameContext& now) {
+  return condition.evaluate(now).value_or(false);
 }
 
 }  // namespace roadtest

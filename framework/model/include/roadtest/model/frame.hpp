@@ -22,12 +22,12 @@ std::string_view name(LightState state);
 struct Frame {
   std::int64_t tick = 0;  ///< 0 is the start, before anything has moved.
   double time = 0;
-  std::vector<ActorInfo> cast;     ///< By ActorId: everyone so far. It only grows.
-  std::vector<ActorState> actors;  ///< By ActorId, and as long as `cast`.
-  std::vector<LightState> lights;  ///< By SignalId; empty when the source has none.
-  std::vector<Event> events;       ///< Since the Frame before.
+  std::vector<ActorInfo> actor_info;  ///< By ActorId: everyone so far. It only grows.
+  std::vector<ActorState> actors;     ///< By ActorId, and as long as `actor_info`.
+  std::vector<LightState> lights;     ///< By SignalId; empty when the source has none.
+  std::vector<Event> events;          ///< Since the Frame before.
 
-  const ActorInfo& info(ActorId id) const { return cast[index_of(id)]; }
+  const ActorInfo& info(ActorId id) const { return actor_info[index_of(id)]; }
   const ActorState& state(ActorId id) const { return actors[index_of(id)]; }
   Box body(ActorId id) const { return roadtest::body(info(id), state(id)); }
   LightState light(SignalId id) const { return lights[index_of(id)]; }
@@ -39,13 +39,13 @@ struct Frame {
 };
 
 /// What a source of Frames can tell. A live run tells everything; a CSV log has little more than poses.
-struct Evidence {
+struct TraceChannels {
   bool lights = true;
   bool bodies = true;    ///< The actors' sizes.
   bool controls = true;  ///< Throttle, brake and steer.
   bool plans = true;     ///< Goals, searches and walker events.
 
-  bool operator==(const Evidence&) const = default;
+  bool operator==(const TraceChannels&) const = default;
 };
 
 }  // namespace roadtest

@@ -17,7 +17,7 @@
 namespace roadtest {
 
 /// Makes an agent of your own, for a vehicle that is already in the world.
-using AgentFactory = std::function<std::unique_ptr<Agent>(World&, const AgentSeat&)>;
+using AgentFactory = std::function<std::unique_ptr<Agent>(World&, const AgentContext&)>;
 
 using Driver = std::variant<BasicAgentOptions, BehaviorOptions, ConstantVelocityOptions, AutopilotOptions,
                             WalkerOptions, AgentFactory>;

@@ -8,7 +8,7 @@
 #include <variant>
 #include <vector>
 
-#include "roadtest/runner/jury.hpp"
+#include "roadtest/runner/evaluator.hpp"
 
 namespace roadtest {
 

@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "roadtest/model/frame.hpp"
+#include "roadtest/model/frame_context.hpp"
 #include "roadtest/runner/case.hpp"
 
 namespace roadtest {
@@ -17,7 +17,7 @@ class Observer {
  public:
   virtual ~Observer() = default;
 
-  virtual void observe(const Frame& frame) = 0;
+  virtual void observe(const FrameContext& now) = 0;
   /// Called unless the case is an error.
   virtual void finish(const CaseResult& result) = 0;
 };

@@ -10,7 +10,7 @@
 #include "roadtest/model/expression.hpp"
 #include "roadtest/runner/action.hpp"
 #include "roadtest/runner/actor_spec.hpp"
-#include "roadtest/runner/jury.hpp"
+#include "roadtest/runner/evaluator.hpp"
 #include "roadtest/runner/town.hpp"
 #include "roadtest/runner/trace_follower.hpp"
 #include "roadtest/walkers/walk_planner.hpp"

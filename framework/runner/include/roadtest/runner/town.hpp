@@ -1,6 +1,5 @@
 #pragma once
 
-#include <memory>
 #include <string>
 
 #include "roadtest/agents/traffic.hpp"
@@ -16,22 +15,18 @@ class Town : public TownView {
  public:
   /// `label` says how to find the map again: a built-in name, an absolute path, or a generator in YAML.
   explicit Town(Map map, std::string label = "");
-  ~Town() override;
-  Town(const Town&) = delete;
-  Town& operator=(const Town&) = delete;
 
   const std::string& label() const { return label_; }
   const Map& map() const override { return map_; }
   const RouteGraph& route_graph(double resolution) const override;
   const NavMesh& mesh() const override;
-  const TrafficMap& traffic_map() const;
+  const TrafficMap& traffic_map() const { return derived<TrafficMap>(); }
 
  private:
-  struct Derived;
-
   Map map_;
   std::string label_;
-  std::unique_ptr<Derived> derived_;
+  mutable LazyMap<double, RouteGraph> route_graphs_;  ///< By resolution.
+  mutable Lazy<NavMesh> mesh_;
 };
 
 }  // namespace roadtest

@@ -30,7 +30,7 @@ class TraceFollower {
   ~TraceFollower();
 
   /// Everyone whom it will bring into the world, under their recorded names and roles.
-  std::span<const ActorInfo> cast() const;
+  std::span<const ActorInfo> actor_info() const;
   std::span<const Diagnostic> warnings() const;
 
   /// Call it once before Frame 0 is shown, after the scenario's own actors have been spawned.

@@ -20,7 +20,7 @@ struct TraceHeader {
   /// The map as the scenario gave it: a name, an absolute path, or a generator in YAML. May be empty.
   std::string map;
   std::vector<std::string> signals;  ///< The map's id for each entry of a Frame's `lights`.
-  Evidence evidence;
+  TraceChannels channels;
 };
 
 /// A header's `signals` for Frames on this map.

@@ -37,10 +37,10 @@ struct Outcome {
 };
 
 /// Puts checks to Frames, wherever those come from. An InputError from it points at the check's source.
-class Jury {
+class Evaluator {
  public:
-  /// The checks and the setting's town must outlive the jury.
-  Jury(std::span<const Check> checks, const Setting& setting);
+  /// The checks and the context's town must outlive the evaluator.
+  Evaluator(std::span<const Check> checks, const OracleContext& context);
 
   void observe(const Frame& frame);
   bool has_ended() const;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <exception>
+#include <map>
 #include <mutex>
 #include <optional>
 
@@ -28,6 +29,25 @@ class Lazy {
   std::mutex mutex_;
   std::optional<Value> value_;
   std::exception_ptr failure_;
+};
+
+/// A Lazy value for each key. Threads that ask for different keys do not wait for each other.
+template <class Key, class Value>
+class LazyMap {
+ public:
+  template <class Make>
+  const Value& get(const Key& key, const Make& make) {
+    return slot(key).get(make);
+  }
+
+ private:
+  Lazy<Value>& slot(const Key& key) {
+    const std::scoped_lock lock(mutex_);
+    return slots_[key];
+  }
+
+  std::mutex mutex_;
+  std::map<Key, Lazy<Value>> slots_;
 };
 
 }  // namespace roadtest

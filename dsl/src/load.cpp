@@ -6,10 +6,10 @@
 #include <fmt/core.h>
 
 #include "document/yaml.hpp"
-#include "draft_reader.hpp"
+#include "document_reader.hpp"
 #include "limits.hpp"
 #include "roadtest/base/text.hpp"
-#include "vocabulary/topics.hpp"
+#include "vocabulary/definitions.hpp"
 
 namespace roadtest {
 namespace {
@@ -17,11 +17,11 @@ namespace {
 namespace fs = std::filesystem;
 using namespace dsl;
 
-std::vector<Case> cases_of(DraftReader& reader, const std::shared_ptr<const Source>& source) {
+std::vector<Case> cases_of(DocumentReader& reader, const std::shared_ptr<const Source>& source) {
   std::vector<Case> cases;
-  for (const auto& draft : reader.read(source)) {
-    for (const Choice& choice : sweep(draft->parameters, draft->tree)) {
-      cases.push_back(case_of(draft, choice));
+  for (const auto& document : reader.read(source)) {
+    for (const Choice& choice : sweep(document->parameters, document->tree)) {
+      cases.push_back(case_of(document, choice));
       cases.back().position = cases.size() - 1;
     }
     if (cases.size() > limits::cases) {
@@ -33,7 +33,7 @@ std::vector<Case> cases_of(DraftReader& reader, const std::shared_ptr<const Sour
 
 std::vector<Case> cases_of(const std::shared_ptr<const Source>& source, TownCache& towns,
                            const LoadOptions& options) {
-  DraftReader reader(towns, options);
+  DocumentReader reader(towns, options);
   std::vector<Case> cases = cases_of(reader, source);
   reader.require_options_used();
   return cases;
@@ -72,7 +72,7 @@ std::vector<fs::path> scenario_files_in(const fs::path& folder) {
 }  // namespace
 
 std::vector<Case> load_suite(std::span<const fs::path> paths, TownCache& towns, const LoadOptions& options) {
-  DraftReader reader(towns, options);
+  DocumentReader reader(towns, options);
   std::vector<Case> cases;
   const auto noting_faults = [&](const fs::path& path, const auto& work) {
     try {
@@ -131,17 +131,17 @@ Place parse_place(const std::string& option, std::string_view text, TownCache& t
 
 std::vector<Expectations> load_expectations(const fs::path& file, TownCache& towns,
                                             const LoadOptions& options) {
-  DraftReader reader(towns, options);
+  DocumentReader reader(towns, options);
   std::vector<Expectations> all;
-  for (const auto& draft : reader.read(Source::of_file(file))) {
-    for (const Choice& choice : sweep(draft->parameters, draft->tree)) {
-      const CaseInfo info = info_of(*draft, choice);
-      Instance instance = instantiate(*draft, choice, info);
-      Scenario scenario = read_judgement(instance.tree, instance.context);
+  for (const auto& document : reader.read(Source::of_file(file))) {
+    for (const Choice& choice : sweep(document->parameters, document->tree)) {
+      const CaseInfo info = info_of(*document, choice);
+      Instance instance = instantiate(*document, choice, info);
+      Scenario scenario = read_expectations(instance.tree, instance.context);
       all.push_back({info, std::move(scenario.checks), checks_of(scenario.events)});
       if (const Node* map = instance.tree.find("map")) {
-        all.back().town = [draft, info, map = *map] {
-          Context context{*draft->towns, *draft->options, info};
+        all.back().town = [document, info, map = *map] {
+          Context context{*document->towns, *document->options, info};
           return read_map(map, context);
         };
       }

@@ -8,7 +8,7 @@
 #include "limits.hpp"
 #include "lua/names.hpp"
 #include "roadtest/base/text.hpp"
-#include "vocabulary/shape.hpp"
+#include "vocabulary/schema.hpp"
 
 namespace roadtest::dsl {
 namespace {

@@ -2,13 +2,13 @@
 
 #include <nlohmann/json.hpp>
 
-#include "draft_reader.hpp"
+#include "document_reader.hpp"
 
 namespace roadtest {
 namespace {
 
 using Json = nlohmann::ordered_json;
-using Drafts = std::vector<std::shared_ptr<const dsl::Draft>>;
+using Documents = std::vector<std::shared_ptr<const dsl::ScenarioDocument>>;
 
 template <class Value>
 void put(Json& json, const char* key, const std::optional<Value>& value) {
@@ -51,22 +51,22 @@ Variation variation_in(const Json& json) {
 /// One file, read with one set of overrides.
 class Loaded {
  public:
-  explicit Loaded(Drafts drafts) : drafts_(std::move(drafts)) {}
+  explicit Loaded(Documents documents) : documents_(std::move(documents)) {}
 
-  ScenarioTemplate scenario(std::size_t position) const { return ScenarioTemplate(drafts_.at(position)); }
+  ScenarioTemplate scenario(std::size_t position) const { return ScenarioTemplate(documents_.at(position)); }
 
   Case swept_case(std::size_t position) {
     for (; position >= choices_.size(); ++swept_) {
-      const auto& draft = drafts_.at(swept_);
-      for (dsl::Choice& choice : dsl::sweep(draft->parameters, draft->tree))
+      const auto& document = documents_.at(swept_);
+      for (dsl::Choice& choice : dsl::sweep(document->parameters, document->tree))
         choices_.emplace_back(swept_, std::move(choice));
     }
-    const auto& [draft, choice] = choices_[position];
-    return dsl::case_of(drafts_[draft], choice);
+    const auto& [document, choice] = choices_[position];
+    return dsl::case_of(documents_[document], choice);
   }
 
  private:
-  Drafts drafts_;
+  Documents documents_;
   std::size_t swept_ = 0;  ///< How many drafts have their choices listed.
   std::vector<std::pair<std::size_t, dsl::Choice>> choices_;
 };
@@ -99,9 +99,9 @@ struct RecipeReader::Shelf {
     source.at("agents").get_to(options.agents);
     source.at("allow_exec").get_to(options.allow_exec);
     const std::filesystem::path file = source.at("file").get<std::string>();
-    Drafts drafts =
-        dsl::DraftReader(towns, options).read(dsl::Source::of_file(file, options.files.locate(file)));
-    return loaded.emplace(key, std::move(drafts)).first->second;
+    Documents documents =
+        dsl::DocumentReader(towns, options).read(dsl::Source::of_file(file, options.files.locate(file)));
+    return loaded.emplace(key, std::move(documents)).first->second;
   }
 };
 

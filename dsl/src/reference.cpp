@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include "roadtest/base/text.hpp"
-#include "vocabulary/topics.hpp"
+#include "vocabulary/definitions.hpp"
 
 namespace roadtest {
 namespace {
@@ -17,21 +17,21 @@ std::vector<std::string> as_code(std::vector<std::string> words) {
   return words;
 }
 
-std::string in_words(const Shape& shape) {
-  using Kind = Shape::Kind;
+std::string in_words(const Schema& schema) {
+  using Kind = Schema::Kind;
   std::vector<std::string> parts;
-  std::ranges::transform(shape.parts, std::back_inserter(parts), in_words);
-  switch (shape.kind) {
+  std::ranges::transform(schema.parts, std::back_inserter(parts), in_words);
+  switch (schema.kind) {
     case Kind::text:
-      return shape.name.empty() ? "text" : shape.name;
+      return schema.name.empty() ? "text" : schema.name;
     case Kind::flag:
       return "true or false";
     case Kind::whole:
       return "whole number";
     case Kind::quantity:
-      return std::string(name(shape.dimension));
+      return std::string(name(schema.dimension));
     case Kind::choice:
-      return listed(as_code(shape.words));
+      return listed(as_code(schema.words));
     case Kind::expression:
       return "expression";
     case Kind::function:
@@ -45,7 +45,7 @@ std::string in_words(const Shape& shape) {
     case Kind::either:
       return listed(parts);
     case Kind::named:
-      return fmt::format("[{0}](#{0})", shape.name);
+      return fmt::format("[{0}](#{0})", schema.name);
     case Kind::anything:
       break;
   }
@@ -53,27 +53,27 @@ std::string in_words(const Shape& shape) {
 }
 
 /// The keys of the record in a shape, if it has one.
-std::span<const Field> keys_of(const Shape& shape) {
-  for (const Shape& part : shape.parts) {
+std::span<const Field> keys_of(const Schema& schema) {
+  for (const Schema& part : schema.parts) {
     if (!keys_of(part).empty()) return keys_of(part);
   }
-  return shape.fields;
+  return schema.fields;
 }
 
 std::string row_of(const Field& field, const std::string& prefix) {
   const std::string aliases =
       field.aliases.empty() ? "" : fmt::format(" Also {}.", listed(as_code(field.aliases)));
-  std::string row = fmt::format("| `{}{}` | {} | {} | {}{} |\n", prefix, field.name, in_words(field.shape),
+  std::string row = fmt::format("| `{}{}` | {} | {} | {}{} |\n", prefix, field.name, in_words(field.schema),
                                 field.required ? "required" : field.initial, field.help, aliases);
-  for (const Field& inner : keys_of(field.shape)) row += row_of(inner, prefix + field.name + ".");
+  for (const Field& inner : keys_of(field.schema)) row += row_of(inner, prefix + field.name + ".");
   return row;
 }
 
 /// A key that an earlier variant of the topic has in the very same form is named, not described again.
-std::string table_of(const Shape& shape, std::vector<std::string>& earlier_rows) {
+std::string table_of(const Schema& schema, std::vector<std::string>& earlier_rows) {
   std::string rows;
   std::vector<std::string> repeated;
-  for (const Field& field : keys_of(shape)) {
+  for (const Field& field : keys_of(schema)) {
     if (field.name == "type") continue;
     const std::string row = row_of(field, "");
     const bool is_new = field.required || std::ranges::find(earlier_rows, row) == earlier_rows.end();
@@ -96,14 +96,14 @@ std::string language_reference() {
       "# Reference\n\nEvery key of a scenario. [The language](language.md) explains quantities, parameters "
       "and "
       "expressions.\n`roadtest schema --markdown` writes this page from the tables that decode scenarios.\n";
-  for (const Topic* topic : all_topics()) {
-    std::string title = topic->name;
+  for (const SchemaDefinition* definition : all_definitions()) {
+    std::string title = definition->name;
     title.front() = static_cast<char>(std::toupper(title.front()));
-    page += fmt::format("\n## {}\n\n{}\n", title, topic->help);
+    page += fmt::format("\n## {}\n\n{}\n", title, definition->help);
     std::vector<std::string> rows;
-    for (const Field& variant : topic->variants) {
+    for (const Field& variant : definition->variants) {
       if (!variant.name.empty()) page += fmt::format("\n### `{}`\n\n{}\n", variant.name, variant.help);
-      page += table_of(variant.shape, rows);
+      page += table_of(variant.schema, rows);
     }
   }
   return page;

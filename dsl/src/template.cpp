@@ -5,12 +5,12 @@
 #include <fmt/core.h>
 
 #include "document/yaml.hpp"
-#include "draft_reader.hpp"
+#include "document_reader.hpp"
 #include "lua/table.hpp"
 #include "patch.hpp"
 #include "roadtest/dsl/compose.hpp"
+#include "vocabulary/definitions.hpp"
 #include "vocabulary/scalars.hpp"
-#include "vocabulary/topics.hpp"
 
 namespace roadtest {
 namespace {
@@ -19,8 +19,8 @@ namespace fs = std::filesystem;
 using namespace dsl;
 
 /// Every parameter gets one value, so that the patched scenario makes one case.
-Node patch_of(const Draft& draft, const Variation& variation) {
-  const Origin origin{draft.base};
+Node patch_of(const ScenarioDocument& document, const Variation& variation) {
+  const Origin origin{document.base};
   const Node nothing{.origin = origin};
   Node patch{.kind = Node::Kind::mapping, .origin = origin};
   const auto set_inside = [&](const std::string& outer, const std::string& key, Node value) {
@@ -28,7 +28,7 @@ Node patch_of(const Draft& draft, const Variation& variation) {
     patch.find(outer)->set(key, std::move(value));
   };
 
-  for (const ParameterSpec& parameter : draft.parameters) {
+  for (const ParameterSpec& parameter : document.parameters) {
     const auto given = variation.set.find(parameter.name);
     Node value =
         given == variation.set.end() ? parameter.values.front() : parse_option(parameter.name, given->second);
@@ -48,29 +48,29 @@ Node patch_of(const Draft& draft, const Variation& variation) {
   return patch;
 }
 
-std::shared_ptr<const Draft> varied(const Draft& draft, const Variation& variation) {
-  auto copy = std::make_shared<Draft>(draft);
-  copy->patch(patch_of(draft, variation));
+std::shared_ptr<const ScenarioDocument> varied(const ScenarioDocument& document, const Variation& variation) {
+  auto copy = std::make_shared<ScenarioDocument>(document);
+  copy->patch(patch_of(document, variation));
   return copy;
 }
 
 /// What decoding a draft's first case finds out.
 struct Trial {
   std::shared_ptr<const Town> town;
-  std::set<std::string> whole_parameters;
-  bool names_programs = false;
+  std::set<std::string> integer_parameters;
+  bool runs_programs = false;
   bool seed_is_parameter = false;
 };
 
-Trial try_out(const Draft& draft) {
-  const Choice first(draft.parameters.size());
-  const CaseInfo info = info_of(draft, first);
-  Instance instance = instantiate(draft, first, info);
+Trial try_out(const ScenarioDocument& document) {
+  const Choice first(document.parameters.size());
+  const CaseInfo info = info_of(document, first);
+  Instance instance = instantiate(document, first, info);
   Trial trial{.town = read_scenario(instance.tree, instance.context).town,
-              .whole_parameters = instance.context.whole_parameters,
-              .names_programs = instance.context.names_programs};
+              .integer_parameters = instance.context.integer_parameters,
+              .runs_programs = instance.context.runs_programs};
   if (const Node* seed = instance.tree.find("seed"); seed != nullptr && !seed->parameter.empty()) {
-    trial.whole_parameters.insert(seed->parameter);
+    trial.integer_parameters.insert(seed->parameter);
     trial.seed_is_parameter = true;
   }
   return trial;
@@ -92,8 +92,8 @@ void relink_files(Node& node, const fs::path& from_file) {
 }
 
 /// The changes that no file holds, as one patch.
-Node unsaved_changes(const Draft& draft) {
-  Node changes{.kind = Node::Kind::mapping, .origin = {draft.base}};
+Node unsaved_changes(const ScenarioDocument& document) {
+  Node changes{.kind = Node::Kind::mapping, .origin = {document.base}};
   const std::function<void(Node&, const Node&, int)> combine = [&](Node& into, const Node& patch,
                                                                    int levels) {
     for (const Entry& entry : patch.entries) {
@@ -102,47 +102,47 @@ Node unsaved_changes(const Draft& draft) {
       levels > 0 && both_mappings ? combine(*old, entry.value, levels - 1) : into.set(entry.key, entry.value);
     }
   };
-  for (std::size_t i = draft.patches_in_files; i < draft.patches.size(); ++i)
-    combine(changes, draft.patches[i], 1);
+  for (std::size_t i = document.patches_in_files; i < document.patches.size(); ++i)
+    combine(changes, document.patches[i], 1);
   return changes;
 }
 
 }  // namespace
 
-const std::string& ScenarioTemplate::name() const { return draft_->name; }
+const std::string& ScenarioTemplate::name() const { return document_->name; }
 
 SearchSpace ScenarioTemplate::space() const {
-  const Trial trial = try_out(*draft_);
+  const Trial trial = try_out(*document_);
   SearchSpace space{.seed_is_parameter = trial.seed_is_parameter};
-  for (const ParameterSpec& parameter : draft_->parameters) {
+  for (const ParameterSpec& parameter : document_->parameters) {
     FreeParameter free{.name = parameter.name, .range = parameter.range};
-    if (free.range && free.range->step == 0 && trial.whole_parameters.contains(free.name))
+    if (free.range && free.range->step == 0 && trial.integer_parameters.contains(free.name))
       free.range->step = 1;
     if (parameter.values.size() > 1)
       std::ranges::transform(parameter.values, std::back_inserter(free.choices), to_yaml_value);
     if (free.range || !free.choices.empty()) space.parameters.push_back(std::move(free));
   }
-  if (const Node* actors = draft_->tree.find("actors")) {
+  if (const Node* actors = document_->tree.find("actors")) {
     std::ranges::transform(actors->entries, std::back_inserter(space.actors), &Entry::key);
   }
-  if (const Node* events = draft_->tree.find("events")) space.events = items_of(*events).size();
+  if (const Node* events = document_->tree.find("events")) space.events = items_of(*events).size();
   return space;
 }
 
 Case ScenarioTemplate::vary(const Variation& variation) const {
-  return case_of(varied(*draft_, variation), Choice(draft_->parameters.size()));
+  return case_of(varied(*document_, variation), Choice(document_->parameters.size()));
 }
 
 std::string ScenarioTemplate::to_yaml(const Variation& variation, const fs::path& file) const {
-  const std::shared_ptr<const Draft> draft = varied(*draft_, variation);
-  const Trial trial = try_out(*draft);
-  const Origin origin{draft->base};
+  const std::shared_ptr<const ScenarioDocument> document = varied(*document_, variation);
+  const Trial trial = try_out(*document);
+  const Origin origin{document->base};
 
-  Node saved = draft->tree;
-  if (is_lua(*draft->base) || trial.names_programs) {
-    saved = unsaved_changes(*draft);
-    Node link = link_to(draft->file, file, origin);
-    if (draft->position > 0) link.text += fmt::format("#{}", draft->position);
+  Node saved = document->tree;
+  if (is_lua(*document->base) || trial.runs_programs) {
+    saved = unsaved_changes(*document);
+    Node link = link_to(document->file, file, origin);
+    if (document->position > 0) link.text += fmt::format("#{}", document->position);
     saved.entries.insert(saved.entries.begin(), {"extends", origin, std::move(link)});
   }
   relink_files(saved, file);
@@ -153,10 +153,10 @@ std::string ScenarioTemplate::to_yaml(const Variation& variation, const fs::path
 
 std::vector<ScenarioTemplate> load_templates(const fs::path& file, TownCache& towns,
                                              const LoadOptions& options) {
-  DraftReader reader(towns, options);
-  const auto drafts = reader.read(Source::of_file(file));
+  DocumentReader reader(towns, options);
+  const auto documents = reader.read(Source::of_file(file));
   reader.require_options_used();
-  return {drafts.begin(), drafts.end()};
+  return {documents.begin(), documents.end()};
 }
 
 }  // namespace roadtest

@@ -8,7 +8,7 @@
 #include "lua/names.hpp"
 #include "roadtest/base/overloaded.hpp"
 #include "roadtest/base/text.hpp"
-#include "vocabulary/cast.hpp"
+#include "vocabulary/declarations.hpp"
 
 namespace roadtest::dsl {
 namespace {
@@ -20,8 +20,8 @@ std::string text_of(const Node& node) {
 
 /// The context does not outlive the decoding, so this keeps what it needs of it.
 std::function<bool(std::string_view)> actor_test(const Context& context) {
-  return [any = context.any_actor, cast = context.cast](std::string_view name) {
-    return any || cast.contains(name) || is_traffic(name);
+  return [any = context.any_actor, actors = context.actors](std::string_view name) {
+    return any || actors.contains(name) || is_traffic(name);
   };
 }
 
@@ -30,15 +30,15 @@ std::function<bool(std::string_view)> actor_test(const Context& context) {
 Script::Script(const Context& context)
     : sandbox_(context.sandbox ? context.sandbox
                                : std::make_shared<Sandbox>(context.folder, context.options.files)),
-      scene_(*sandbox_, actor_test(context)) {
+      bindings_(*sandbox_, actor_test(context)) {
   if (context.town) use({.town = *context.town});
   for (const Parameter& parameter : context.info.parameters) define_parameter(parameter);
-  for (const auto& [name, role] : context.cast) {
-    if (is_identifier(name) && !is_built_in(name) && scene_.push_actor(name))
+  for (const auto& [name, role] : context.actors) {
+    if (is_identifier(name) && !is_built_in(name) && bindings_.push_actor(name))
       lua_setglobal(lua(), name.c_str());
   }
-  for (const std::string& event : context.events) scene_.add_event(event);
-  sandbox_->set_fallback([this](std::string_view name) { return scene_.push_actor(name); });
+  for (const std::string& event : context.events) bindings_.add_event(event);
+  sandbox_->set_fallback([this](std::string_view name) { return bindings_.push_actor(name); });
   sandbox_->define("fail", [this] { note_failure(); });
 }
 
@@ -91,13 +91,13 @@ void Script::check_names(const Node& node) {
       sandbox_->push_global(use.name);
       const bool is_actor = lua_isuserdata(lua(), -1) != 0;
       lua_pop(lua(), 1);
-      if (is_actor && !use.field.empty()) Scene::require_field(use.field);
+      if (is_actor && !use.field.empty()) FrameBindings::require_field(use.field);
     }
   });
 }
 
 void Script::call(const Function& function, const Frame& frame, int arguments) {
-  scene_.show(frame);
+  bindings_.show(frame);
   lua_rawgeti(lua(), LUA_REGISTRYINDEX, function.reference);
   lua_insert(lua(), -1 - arguments);
   sandbox_->call(arguments, function.origin);
@@ -108,7 +108,7 @@ std::optional<bool> Script::evaluate_condition(const Function& function, const F
   const int type = lua_type(lua(), -1);
   const bool value = lua_toboolean(lua(), -1) != 0;
   lua_pop(lua(), 1);
-  if (scene_.missed_an_actor()) return std::nullopt;
+  if (bindings_.missed_an_actor()) return std::nullopt;
   if (type != LUA_TBOOLEAN && type != LUA_TNIL) {
     function.origin.refuse(
         fmt::format("this gives a {}, but a condition must be true or false", lua_typename(lua(), type)));
@@ -121,12 +121,12 @@ std::optional<double> Script::evaluate_measure(const Function& function, const F
   const int type = lua_type(lua(), -1);
   const double value = lua_tonumber(lua(), -1);
   lua_pop(lua(), 1);
-  if (scene_.missed_an_actor()) return std::nullopt;
+  if (bindings_.missed_an_actor()) return std::nullopt;
   if (type != LUA_TNUMBER) {
     function.origin.refuse(
         fmt::format("this gives a {}, but a value with bounds must be a number", lua_typename(lua(), type)));
   }
-  if (std::isnan(value) && scene_.awaits_an_event()) return std::nullopt;
+  if (std::isnan(value) && bindings_.awaits_an_event()) return std::nullopt;
   if (std::isnan(value)) function.origin.refuse(fmt::format("this gives NaN at {:.2f} s", frame.time));
   return value;
 }
@@ -157,7 +157,7 @@ std::optional<std::string> Script::call_hook(const Function& function, const Fra
   call(function, frame, arguments);
   in_hook_ = false;
   lua_pop(lua(), 1);
-  if (scene_.missed_an_actor() && !failure_) {
+  if (bindings_.missed_an_actor() && !failure_) {
     function.origin.refuse(
         fmt::format("at {:.2f} s this needs an actor who is absent; ask present(actor) first", frame.time));
   }

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "lua/scene.hpp"
+#include "lua/frame_bindings.hpp"
 #include "roadtest/model/expression.hpp"
 #include "vocabulary/context.hpp"
 
@@ -25,10 +25,10 @@ class Script : public std::enable_shared_from_this<Script> {
   Condition condition(const Node& node);
   Measure measure(const Node& node);
 
-  void use(const OracleContext& oracle_context) { scene_.use(oracle_context); }
+  void use(const OracleContext& oracle_context) { bindings_.use(oracle_context); }
 
   /// An expectation calls it with every Frame, since it may not evaluate its expressions on each.
-  void note(const Frame& frame) { scene_.note(frame); }
+  void note(const Frame& frame) { bindings_.note(frame); }
 
   lua_State* lua() const { return sandbox_->lua(); }
   /// Calls a hook's function with the `arguments` values on the stack. Gives what it passed to `fail`.
@@ -45,7 +45,7 @@ class Script : public std::enable_shared_from_this<Script> {
   std::optional<double> evaluate_measure(const Function& function, const Frame& frame);
 
   std::shared_ptr<Sandbox> sandbox_;
-  Scene scene_;
+  FrameBindings bindings_;
   bool in_hook_ = false;
   std::optional<std::string> failure_;
 };

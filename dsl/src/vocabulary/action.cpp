@@ -3,26 +3,26 @@
 #include <fmt/core.h>
 
 #include "roadtest/base/text.hpp"
-#include "vocabulary/cast.hpp"
+#include "vocabulary/declarations.hpp"
+#include "vocabulary/definitions.hpp"
 #include "vocabulary/scalars.hpp"
-#include "vocabulary/topics.hpp"
 
 namespace roadtest::dsl {
 namespace {
 
 template <class T>
-Word<Action> verb(std::string name, std::string help, const Keys<T>& keys) {
+Keyword<Action> verb(std::string name, std::string help, const Keys<T>& keys) {
   const auto read = [keys](const Node& node, Context& context) { return Action(keys.read(node, context)); };
-  return {std::move(name), std::move(help), {keys.shape(), read}};
+  return {std::move(name), std::move(help), {keys.schema(), read}};
 }
 
 template <class T>
-Key<T> actor(Wanted wanted = {}) {
-  return key("actor", &T::actor, actor_name(wanted), "Who does it.").required();
+Key<T> actor(ActorRequirement requirement = {}) {
+  return key("actor", &T::actor, actor_name(requirement), "Who does it.").required();
 }
 
-Form<std::vector<SignalId>> light_id() {
-  return {text().shape, [](const Node& node, Context& context) {
+Decoder<std::vector<SignalId>> light_id() {
+  return {text().schema, [](const Node& node, Context& context) {
             return lights_called(context.town->map(), read_text(node), node.origin);
           }};
 }
@@ -49,33 +49,35 @@ Keys<Control> control_keys() {
   };
 }
 
-Word<Action> spawn() {
+Keyword<Action> spawn() {
   const Field name{.name = "name",
-                   .shape = text().shape,
+                   .schema = text().schema,
                    .help = "The new actor's.",
                    .required = true,
                    .aliases = {"actor"}};
-  Shape shape = actor_topic().variants.front().shape;
-  shape.fields.insert(shape.fields.begin(), name);
+  Schema schema = actor_definition().variants.front().schema;
+  schema.fields.insert(schema.fields.begin(), name);
   const auto read = [name](const Node& node, Context& context) {
     const Entry* given = find_entry(node, name);
     return Action(Spawn{read_actor(given != nullptr ? given->value.text : "", node, context, {name})});
   };
-  return {"spawn", "Brings in a new actor.", {std::move(shape), read}};
+  return {"spawn", "Brings in a new actor.", {std::move(schema), read}};
 }
 
-Word<Action> destroy() {
+Keyword<Action> destroy() {
   const Keys<Destroy> keys{key("actor", &Destroy::actor, actor_name(), "Who goes.").required()};
   const auto read = [keys](const Node& node, Context& context) {
     return Action(node.is(Node::Kind::scalar) ? Destroy{read_actor_name(node, context)}
                                               : keys.read(node, context));
   };
-  return {"destroy", "Takes an actor out of the world.", {either({actor_name().shape, keys.shape()}), read}};
+  return {
+      "destroy", "Takes an actor out of the world.", {either({actor_name().schema, keys.schema()}), read}};
 }
 
 const Vocabulary<Action>& actions() {
   static const Vocabulary<Action> table{
-      {"action", "What an event does. One that cannot be carried out fails the case.", Topic::Kind::keyed},
+      {"action", "What an event does. One that cannot be carried out fails the case.",
+       SchemaDefinition::Kind::keyed},
       {
           verb<WalkTo>("walk", "Takes a walker straight to a place, ignoring all rules.",
                        {
@@ -122,13 +124,13 @@ const Vocabulary<Action>& actions() {
 
 }  // namespace
 
-Form<Action> action() {
+Decoder<Action> action() {
   return {named("action"), [](const Node& node, Context& context) { return actions().read(node, context); }};
 }
 
-const Topic& action_topic() { return actions().topic(); }
+const SchemaDefinition& action_definition() { return actions().definition(); }
 
-Form<LightState> light_state() {
+Decoder<LightState> light_state() {
   return choice_of({LightState::red, LightState::yellow, LightState::green, LightState::off});
 }
 

@@ -1,15 +1,15 @@
 #include <fmt/core.h>
 
-#include "vocabulary/cast.hpp"
+#include "vocabulary/declarations.hpp"
+#include "vocabulary/definitions.hpp"
 #include "vocabulary/scalars.hpp"
-#include "vocabulary/topics.hpp"
 
 namespace roadtest::dsl {
 namespace {
 
-Form<Vec3> size() {
-  const Form<std::vector<double>> lengths = list_of(metres({.min = 0.01, .max = 1000}));
-  return {lengths.shape, [lengths](const Node& node, Context& context) {
+Decoder<Vec3> size() {
+  const Decoder<std::vector<double>> lengths = list_of(metres({.min = 0.01, .max = 1000}));
+  return {lengths.schema, [lengths](const Node& node, Context& context) {
             const std::vector<double> sides = lengths.read(node, context);
             if (sides.size() != 3) node.refuse("expected [length, width, height]");
             return Vec3{sides[0], sides[1], sides[2]};
@@ -26,7 +26,8 @@ const Keys<ActorSpec>& actor_keys() {
       key_with<ActorSpec>("size", set_size, size(), "A prop's length, width and height."),
       key("at", &ActorSpec::at, place(), "Where it starts.").required(),
       key("speed", &ActorSpec::speed, speed(), "Its speed at the start."),
-      key("agent", &ActorSpec::agent, Form<AgentSpec>{named("agent"), read_agent}, "Without one, it stands."),
+      key("agent", &ActorSpec::agent, Decoder<AgentSpec>{named("agent"), read_agent},
+          "Without one, it stands."),
   };
   return keys;
 }
@@ -63,11 +64,11 @@ ActorSpec read_actor(const std::string& name, const Node& node, Context& context
   return actor;
 }
 
-const Topic& actor_topic() {
-  static const Topic topic{.name = "actor",
-                           .help = "A vehicle, a walker or a prop.",
-                           .variants = {{"", actor_keys().shape(), ""}}};
-  return topic;
+const SchemaDefinition& actor_definition() {
+  static const SchemaDefinition definition{.name = "actor",
+                                           .help = "A vehicle, a walker or a prop.",
+                                           .variants = {{"", actor_keys().schema(), ""}}};
+  return definition;
 }
 
 }  // namespace roadtest::dsl

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
+#include "vocabulary/definitions.hpp"
 #include "vocabulary/scalars.hpp"
-#include "vocabulary/topics.hpp"
 
 namespace roadtest::dsl {
 namespace {
@@ -20,7 +20,7 @@ Key<ControllerOptions> gains(std::string name, PidGains ControllerOptions::* mem
   const PidGains initial = ControllerOptions{}.*member;
   const Keys<PidGains> keys = gain_keys();
   return {{.name = std::move(name),
-           .shape = keys.shape(),
+           .schema = keys.schema(),
            .help = std::move(help),
            .initial = fmt::format("{{K_P: {}, K_I: {}, K_D: {}}}", initial.k_p, initial.k_i, initial.k_d)},
           [=](const Node& node, Context& context, ControllerOptions& options) {
@@ -162,13 +162,13 @@ Keys<WalkerOptions> walker_keys() {
 }
 
 template <class Options>
-Word<Driver> agent_type(std::string name, std::string help, const Keys<Options>& keys) {
+Keyword<Driver> agent_type(std::string name, std::string help, const Keys<Options>& keys) {
   const auto read = [keys](const Node& node, Context& context) {
     Options options;
     keys.fill(node, context, options);
     return Driver(std::move(options));
   };
-  return {std::move(name), std::move(help), {keys.shape(), read}};
+  return {std::move(name), std::move(help), {keys.schema(), read}};
 }
 
 const Keys<AgentSpec>& goal_keys() {
@@ -180,7 +180,7 @@ const Keys<AgentSpec>& goal_keys() {
 }
 
 Vocabulary<Driver> make_agent_types() {
-  std::vector<Word<Driver>> types{
+  std::vector<Keyword<Driver>> types{
       agent_type("basic", "CARLA's basic agent. It brakes for red lights and vehicles, and for nothing else.",
                  basic_keys()),
       agent_type("behavior",
@@ -194,15 +194,15 @@ Vocabulary<Driver> make_agent_types() {
       process_agent(),
       python_agent(),
   };
-  for (Word<Driver>& type : types) {
-    std::vector<Field>& fields = type.form.shape.fields;
+  for (Keyword<Driver>& type : types) {
+    std::vector<Field>& fields = type.decoder.schema.fields;
     fields.insert(fields.begin(), goal_keys().fields().begin(), goal_keys().fields().end());
     fields.insert(fields.begin(),
-                  {"type", {.kind = Shape::Kind::choice, .words = {type.name}}, type.help, true});
+                  {"type", {.kind = Schema::Kind::choice, .words = {type.name}}, type.help, true});
   }
-  return {
-      {"agent", "What moves an actor. A type's name alone stands for `{type: NAME}`.", Topic::Kind::typed},
-      std::move(types)};
+  return {{"agent", "What moves an actor. A type's name alone stands for `{type: NAME}`.",
+           SchemaDefinition::Kind::typed},
+          std::move(types)};
 }
 
 const Vocabulary<Driver>& agent_types() {
@@ -213,10 +213,10 @@ const Vocabulary<Driver>& agent_types() {
 }  // namespace
 
 AgentSpec read_agent(const Node& node, Context& context) {
-  const std::vector<Field>& types = agent_topic().variants;
+  const std::vector<Field>& types = agent_definition().variants;
   const Node* type = node.is(Node::Kind::mapping) ? node.find("type") : &node;
   if (type == nullptr) {
-    check_known_keys(node, types.front().shape.fields);
+    check_known_keys(node, types.front().schema.fields);
     node.refuse("the key \"type\" is missing");
   }
   std::vector<std::string> names;
@@ -226,7 +226,7 @@ AgentSpec read_agent(const Node& node, Context& context) {
   Node alone{.kind = Node::Kind::mapping, .origin = node.origin};
   alone.set("type", *type);
   const Node& mapping = type == &node ? alone : node;
-  check_keys(mapping, types[index].shape.fields);
+  check_keys(mapping, types[index].schema.fields);
   AgentSpec spec{.driver = agent_types().read(index, mapping, context), .source = node.origin.position()};
   goal_keys().fill(mapping, context, spec);
   if (!spec.via.empty() && !spec.to) mapping.find("via")->refuse(R"("via" needs a "to")");
@@ -236,6 +236,6 @@ AgentSpec read_agent(const Node& node, Context& context) {
   return spec;
 }
 
-const Topic& agent_topic() { return agent_types().topic(); }
+const SchemaDefinition& agent_definition() { return agent_types().definition(); }
 
 }  // namespace roadtest::dsl

@@ -17,7 +17,7 @@ class Sandbox;
 class Script;
 
 /// What is known of an actor before it is decoded.
-struct Role {
+struct DeclaredActor {
   std::optional<ActorKind> kind{};  ///< Not known for one that a recording brings.
   bool has_agent = false;
 };
@@ -32,11 +32,11 @@ struct Context {
 
   std::shared_ptr<const Town> town{};
   Quirks quirks{};
-  std::map<std::string, Role, std::less<>> cast{};
+  std::map<std::string, DeclaredActor, std::less<>> actors{};
   std::vector<std::string> events{};  ///< Their names, in order.
   bool any_actor = false;             ///< The Frames come from elsewhere, so any name may be among them.
-  std::set<std::string> whole_parameters{};  ///< Those that stand where a whole number must.
-  bool names_programs = false;
+  std::set<std::string> integer_parameters{};  ///< Those that stand where a whole number must.
+  bool runs_programs = false;
   bool inside_fails = false;
   std::shared_ptr<Script> script{};
 };

@@ -11,10 +11,10 @@
 #include "roadtest/oracles/routes.hpp"
 #include "roadtest/oracles/traffic_rules.hpp"
 #include "roadtest/oracles/walkers.hpp"
-#include "vocabulary/cast.hpp"
-#include "vocabulary/claims.hpp"
+#include "vocabulary/declarations.hpp"
+#include "vocabulary/definitions.hpp"
+#include "vocabulary/lua_expectations.hpp"
 #include "vocabulary/scalars.hpp"
-#include "vocabulary/topics.hpp"
 
 namespace roadtest::dsl {
 namespace {
@@ -45,7 +45,7 @@ std::optional<Gauge> gauge_for(const Options& options, const Context& context) {
 
 /// A row whose options go to `expect`. A lone value stands for its first key.
 template <class Options>
-Word<Check> holds_when(std::string name, std::string help, const Keys<Options>& keys) {
+Keyword<Check> holds_when(std::string name, std::string help, const Keys<Options>& keys) {
   const auto read = [keys](const Node& node, Context& context) {
     Node shorthand{.kind = Node::Kind::mapping, .origin = node.origin};
     const bool is_short = !node.is(Node::Kind::mapping);
@@ -59,7 +59,7 @@ Word<Check> holds_when(std::string name, std::string help, const Keys<Options>& 
       check.writes = renews(options) ? options.file.string() : "";
     return check;
   };
-  return {std::move(name), std::move(help), {either({keys.fields().front().shape, keys.shape()}), read}};
+  return {std::move(name), std::move(help), {either({keys.fields().front().schema, keys.schema()}), read}};
 }
 
 template <class Options>
@@ -86,21 +86,21 @@ Key<Arrives> goal() {
                            "A point in place of its goal, which a recording does not hold.");
 }
 
-Form<std::string> obstacle() {
-  return {{.kind = Shape::Kind::text, .name = "red_light, stop_sign or actor"},
+Decoder<std::string> obstacle() {
+  return {{.kind = Schema::Kind::text, .name = "red_light, stop_sign or actor"},
           [](const Node& node, Context& context) {
             if (node.text == "red_light" || node.text == "stop_sign" || may_appear(node.text, context))
               return read_text(node);
             std::vector<std::string> known{"red_light", "stop_sign"};
-            for (const auto& entry : context.cast) known.push_back(entry.first);
+            for (const auto& entry : context.actors) known.push_back(entry.first);
             return known[read_choice(node, known)];
           }};
 }
 
 Key<Stops> gap() {
-  const Form<std::vector<double>> lengths = list_of(metres(any_sign));
+  const Decoder<std::vector<double>> lengths = list_of(metres(any_sign));
   return {{.name = "gap",
-           .shape = lengths.shape,
+           .schema = lengths.schema,
            .help = "The least and the most from its front to the line or the body.",
            .initial = "[0 m, 10 m]"},
           [lengths](const Node& node, Context& context, Stops& stops) {
@@ -112,7 +112,7 @@ Key<Stops> gap() {
           }};
 }
 
-std::vector<Word<Check>> route_rows() {
+std::vector<Keyword<Check>> route_rows() {
   using enum SearchStatus;
   using enum SearchLimit;
   const auto oracles = choice<RouteOracle>(
@@ -147,7 +147,7 @@ std::vector<Word<Check>> route_rows() {
   };
 }
 
-std::vector<Word<Check>> driving_rows() {
+std::vector<Keyword<Check>> driving_rows() {
   return {
       holds_when<NoCollision>("no_collision", "Its body touches no other. Two walkers touching do not count.",
                               {subject_key<NoCollision>()}),
@@ -205,7 +205,7 @@ std::vector<Word<Check>> driving_rows() {
   };
 }
 
-std::vector<Word<Check>> walker_rows() {
+std::vector<Keyword<Check>> walker_rows() {
   using enum WalkerEvent;
   const auto events = choice_of(
       {stop_and_check, wait_for_light, wait_for_vehicle, enter_road, leave_road, stuck, replan, arrive});
@@ -228,8 +228,8 @@ std::vector<Word<Check>> walker_rows() {
 }
 
 /// A path in which `{name}` stands for a parameter, so that each case of a sweep has a file of its own.
-Form<std::filesystem::path> path_for_case() {
-  return {path().shape, [](Node node, Context& context) {
+Decoder<std::filesystem::path> path_for_case() {
+  return {path().schema, [](Node node, Context& context) {
             for (const Parameter& parameter : context.info.parameters) {
               std::string value = parameter.text;
               std::erase_if(value, [](char letter) {
@@ -244,7 +244,7 @@ Form<std::filesystem::path> path_for_case() {
           }};
 }
 
-Word<Check> matches_trace() {
+Keyword<Check> matches_trace() {
   return holds_when<MatchesTrace>(
       "matches_trace", "The run stays near a stored trace. `run --update-traces` writes that.",
       {
@@ -263,7 +263,7 @@ Word<Check> matches_trace() {
       });
 }
 
-Word<Check> scores() {
+Keyword<Check> scores() {
   using enum LeaderboardRules;
   return holds_when<Scores>(
       "scores", "It drives its first route well enough by the [Leaderboard's rules](benchmarks.md).",
@@ -275,15 +275,15 @@ Word<Check> scores() {
 }
 
 Vocabulary<Check> make_expectations() {
-  std::vector<Word<Check>> rows;
+  std::vector<Keyword<Check>> rows;
   for (const auto& part :
-       {route_rows(), driving_rows(), walker_rows(), {scores(), matches_trace()}, claim_rows()}) {
+       {route_rows(), driving_rows(), walker_rows(), {scores(), matches_trace()}, lua_expectations()}) {
     rows.insert(rows.end(), part.begin(), part.end());
   }
   return {
       {"expectation",
        "What must hold. `kind: ACTOR` is short for `kind: {actor: ACTOR}`, and `all` takes in the traffic.",
-       Topic::Kind::keyed},
+       SchemaDefinition::Kind::keyed},
       std::move(rows)};
 }
 
@@ -294,7 +294,7 @@ const Vocabulary<Check>& expectations() {
 
 }  // namespace
 
-Form<Check> expectation() {
+Decoder<Check> expectation() {
   return {named("expectation"), [](const Node& node, Context& context) {
             Check check = expectations().read(node, context);
             check.kind = node.entries.front().key;
@@ -303,6 +303,6 @@ Form<Check> expectation() {
           }};
 }
 
-const Topic& expectation_topic() { return expectations().topic(); }
+const SchemaDefinition& expectation_definition() { return expectations().definition(); }
 
 }  // namespace roadtest::dsl

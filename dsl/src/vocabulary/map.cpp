@@ -1,6 +1,6 @@
 #include "roadtest/map/generators.hpp"
+#include "vocabulary/definitions.hpp"
 #include "vocabulary/scalars.hpp"
-#include "vocabulary/topics.hpp"
 
 namespace roadtest::dsl {
 namespace {
@@ -9,10 +9,10 @@ namespace {
 using Generator = std::function<std::string()>;
 
 /// The generators say what is out of range; this only keeps the value in an int.
-Form<int> count() { return whole<int>(0, 1'000'000); }
+Decoder<int> count() { return whole<int>(0, 1'000'000); }
 
 template <class Options>
-Word<Generator> generator(std::string name, std::string help, Keys<Options> keys) {
+Keyword<Generator> generator(std::string name, std::string help, Keys<Options> keys) {
   keys.add(key("lanes", &Options::lanes, count(), "In each direction."));
   keys.add(key("lane_width", &Options::lane_width, metres(positive), "Of a driving lane."));
   keys.add(key("speed_limit", &Options::speed_limit, speed(positive), "The roads' speed record."));
@@ -20,7 +20,7 @@ Word<Generator> generator(std::string name, std::string help, Keys<Options> keys
   const auto read = [keys](const Node& node, Context& context) -> Generator {
     return [options = keys.read(node, context)] { return to_opendrive(options); };
   };
-  return {std::move(name), std::move(help), {keys.shape(), read}};
+  return {std::move(name), std::move(help), {keys.schema(), read}};
 }
 
 template <class Options>
@@ -35,9 +35,9 @@ Keys<Options> single_road_keys(std::initializer_list<Key<Options>> more) {
   return keys;
 }
 
-Form<std::array<int, 2>> blocks() {
-  const Form<std::vector<int>> counts = list_of(count());
-  return {counts.shape, [counts](const Node& node, Context& context) {
+Decoder<std::array<int, 2>> blocks() {
+  const Decoder<std::vector<int>> counts = list_of(count());
+  return {counts.schema, [counts](const Node& node, Context& context) {
             const std::vector<int> sides = counts.read(node, context);
             if (sides.empty() || sides.size() > 2) node.refuse("expected [along x, along y]");
             return std::array{sides.front(), sides.back()};
@@ -50,7 +50,7 @@ const Vocabulary<Generator>& generators() {
   using Grid = GridOptions;
   static const Vocabulary<Generator> table{
       {"generator", "A map made to order. [Built-in maps](built-in-maps.md) gives its ids.",
-       Topic::Kind::keyed},
+       SchemaDefinition::Kind::keyed},
       {
           generator(
               "street", "A two-way street.",
@@ -108,6 +108,6 @@ std::shared_ptr<const Town> read_map(const Node& node, Context& context) {
   });
 }
 
-const Topic& generator_topic() { return generators().topic(); }
+const SchemaDefinition& generator_definition() { return generators().definition(); }
 
 }  // namespace roadtest::dsl

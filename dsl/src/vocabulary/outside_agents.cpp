@@ -3,8 +3,8 @@
 
 #include "roadtest/agents/process_agent.hpp"
 #include "roadtest/base/text.hpp"
+#include "vocabulary/definitions.hpp"
 #include "vocabulary/scalars.hpp"
-#include "vocabulary/topics.hpp"
 
 namespace roadtest::dsl {
 namespace {
@@ -15,7 +15,7 @@ constexpr Interval timeouts{.min = 0, .max = 86'400, .above_min = true};
 
 /// A scenario from someone else must not run its author's code unasked.
 void require_consent(const Node& program, Context& context) {
-  context.names_programs = true;
+  context.runs_programs = true;
   if (context.options.allow_exec || program.origin.source->is_option()) return;
   program.refuse("this scenario runs a program; pass --allow-exec if you trust it");
 }
@@ -36,9 +36,9 @@ std::vector<std::string> with_files_located(std::vector<std::string> words, cons
   return words;
 }
 
-Form<std::vector<std::string>> command() {
-  const Form<std::vector<std::string>> words = list_of(text());
-  return {words.shape, [words](const Node& node, Context& context) {
+Decoder<std::vector<std::string>> command() {
+  const Decoder<std::vector<std::string>> words = list_of(text());
+  return {words.schema, [words](const Node& node, Context& context) {
             if (node.text.find(' ') != std::string::npos) {
               node.refuse("no shell splits this command; write it as a list, like [python3, driver.py]");
             }
@@ -56,9 +56,9 @@ fs::path find_python_file(const Node& node, const std::string& name, const Conte
   return fs::absolute(context.options.files.locate(file)).lexically_normal();
 }
 
-Form<std::string> entry() {
+Decoder<std::string> entry() {
   return {
-      text().shape, [](const Node& node, Context& context) {
+      text().schema, [](const Node& node, Context& context) {
         const std::size_t colon = read_text(node).rfind(':');
         if (colon == std::string::npos || colon == 0 || colon + 1 == node.text.size()) {
           node.refuse(R"(expected "file.py:Class" or "package.module:Class", but found )" + describe(node));
@@ -84,15 +84,16 @@ nlohmann::json to_json(const Node& node) {
   return json;
 }
 
-Form<std::string> json_object() {
-  return {{.kind = Shape::Kind::dictionary, .parts = {Shape{}}}, [](const Node& node, Context& /*context*/) {
+Decoder<std::string> json_object() {
+  return {{.kind = Schema::Kind::dictionary, .parts = {Schema{}}},
+          [](const Node& node, Context& /*context*/) {
             return entries_of(node).empty() ? "" : to_json(node).dump();
           }};
 }
 
 }  // namespace
 
-Word<Driver> process_agent() {
+Keyword<Driver> process_agent() {
   using O = ProcessOptions;
   const Keys<O> keys{
       key("command", &O::command, command(),
@@ -111,10 +112,10 @@ Word<Driver> process_agent() {
   };
   return {"process",
           "Your own program, in any language, over one JSON line each way per tick.",
-          {keys.shape(), read}};
+          {keys.schema(), read}};
 }
 
-Word<Driver> python_agent() {
+Keyword<Driver> python_agent() {
   using O = PythonAgentOptions;
   const Keys<O> keys{
       key("entry", &O::entry, entry(), "`file.py:Class` or `package.module:Class`.").required(),
@@ -134,7 +135,7 @@ Word<Driver> python_agent() {
       return make(world, agent_context, options);
     };
   };
-  return {"python", "Your own class, written against CARLA's Python API.", {keys.shape(), read}};
+  return {"python", "Your own class, written against CARLA's Python API.", {keys.schema(), read}};
 }
 
 }  // namespace roadtest::dsl

@@ -1,28 +1,28 @@
 #include <algorithm>
 
-#include "vocabulary/cast.hpp"
+#include "vocabulary/declarations.hpp"
+#include "vocabulary/definitions.hpp"
 #include "vocabulary/scalars.hpp"
-#include "vocabulary/topics.hpp"
 
 namespace roadtest::dsl {
 namespace {
 
-Form<int> lane_id() {
+Decoder<int> lane_id() {
   constexpr int most = 1'000'000;
   return whole<int>(-most, most);
 }
 
 /// One way to give a place: its own keys, and the two that all of them take.
 template <class Where>
-Word<Place> way(std::string name, std::string help, const Keys<Where>& keys) {
+Keyword<Place> way(std::string name, std::string help, const Keys<Where>& keys) {
   const Keys<Place> common{
       key("offset", &Place::offset, metres(any_sign), "To the right of that, as the lane's traffic sees it."),
       key("yaw", &Place::yaw, angle(), "Which way to face; it grows in a right turn.")
           .by_default("the lane's"),
   };
-  Shape shape = keys.shape();
-  shape.fields.insert(shape.fields.end(), common.fields().begin(), common.fields().end());
-  const auto read = [keys, common, fields = shape.fields](const Node& node, Context& context) {
+  Schema schema = keys.schema();
+  schema.fields.insert(schema.fields.end(), common.fields().begin(), common.fields().end());
+  const auto read = [keys, common, fields = schema.fields](const Node& node, Context& context) {
     check_keys(node, fields);
     Where where;
     keys.fill(node, context, where);
@@ -30,7 +30,7 @@ Word<Place> way(std::string name, std::string help, const Keys<Where>& keys) {
     common.fill(node, context, place);
     return place;
   };
-  return {std::move(name), std::move(help), {std::move(shape), read}};
+  return {std::move(name), std::move(help), {std::move(schema), read}};
 }
 
 const Vocabulary<Place>& ways() {
@@ -71,9 +71,9 @@ const Vocabulary<Place>& ways() {
 
 /// The way that knows most of the node's keys, so that a misspelt key gets the right suggestion.
 std::size_t likeliest_way(const Node& node) {
-  const std::vector<Field>& variants = ways().topic().variants;
+  const std::vector<Field>& variants = ways().definition().variants;
   const auto best = std::ranges::max_element(variants, {}, [&](const Field& variant) {
-    return std::ranges::count_if(variant.shape.fields,
+    return std::ranges::count_if(variant.schema.fields,
                                  [&](const Field& field) { return find_entry(node, field) != nullptr; });
   });
   return best - variants.begin();
@@ -81,7 +81,7 @@ std::size_t likeliest_way(const Node& node) {
 
 }  // namespace
 
-Form<Place> place() {
+Decoder<Place> place() {
   return {
       named("place"), [](const Node& node, Context& context) {
         if (node.entries.empty()) {
@@ -92,6 +92,6 @@ Form<Place> place() {
       }};
 }
 
-const Topic& place_topic() { return ways().topic(); }
+const SchemaDefinition& place_definition() { return ways().definition(); }
 
 }  // namespace roadtest::dsl

@@ -41,8 +41,8 @@ std::optional<Whole> parse_whole(std::string_view text) {
 
 }  // namespace
 
-Form<double> quantity(Dimension dimension, Interval interval) {
-  return {{.kind = Shape::Kind::quantity, .dimension = dimension},
+Decoder<double> quantity(Dimension dimension, Interval interval) {
+  return {{.kind = Schema::Kind::quantity, .dimension = dimension},
           [=](const Node& node, Context& /*context*/) {
             const double value = read_quantity(node, dimension);
             require_within(node, value, dimension, interval);
@@ -51,20 +51,20 @@ Form<double> quantity(Dimension dimension, Interval interval) {
           [=](double value) { return std::isfinite(value) ? format_quantity(value, dimension) : ""; }};
 }
 
-Form<double> speed(Interval interval) {
+Decoder<double> speed(Interval interval) {
   interval.max = std::min(interval.max, limits::speed);
   return quantity(Dimension::speed, interval);
 }
 
-Form<double> angle(Interval interval) {
-  const Form<double> degrees = quantity(Dimension::angle, interval);
-  return {degrees.shape,
+Decoder<double> angle(Interval interval) {
+  const Decoder<double> degrees = quantity(Dimension::angle, interval);
+  return {degrees.schema,
           [=](const Node& node, Context& context) { return from_degrees(degrees.read(node, context)); },
           [=](double radians) { return degrees.show(to_degrees(radians)); }};
 }
 
-std::int64_t read_whole(const Node& node, Context& context, std::int64_t min, std::int64_t max) {
-  if (!node.parameter.empty()) context.whole_parameters.insert(node.parameter);
+std::int64_t read_integer(const Node& node, Context& context, std::int64_t min, std::int64_t max) {
+  if (!node.parameter.empty()) context.integer_parameters.insert(node.parameter);
   const std::optional<std::int64_t> value = parse_whole<std::int64_t>(node.text);
   if (!value) node.refuse("expected a whole number, but found " + describe(node));
   if (*value < min) node.refuse(fmt::format("{} is out of range: it must be at least {}", *value, min));
@@ -84,13 +84,13 @@ std::string read_text(const Node& node) {
   return node.text;
 }
 
-Form<std::string> text() {
-  return {{.kind = Shape::Kind::text},
+Decoder<std::string> text() {
+  return {{.kind = Schema::Kind::text},
           [](const Node& node, Context& /*context*/) { return read_text(node); }};
 }
 
-Form<bool> flag() {
-  return {{.kind = Shape::Kind::flag},
+Decoder<bool> flag() {
+  return {{.kind = Schema::Kind::flag},
           [](const Node& node, Context& /*context*/) {
             const std::string word = lower_case(trimmed(node.text));
             if (word == "true" || word == "yes" || word == "on") return true;
@@ -106,13 +106,13 @@ std::filesystem::path read_path(const Node& node) {
   return node.origin.source->folder() / written;
 }
 
-Form<std::filesystem::path> path() {
-  return {{.kind = Shape::Kind::text},
+Decoder<std::filesystem::path> path() {
+  return {{.kind = Schema::Kind::text},
           [](const Node& node, Context& context) { return context.options.files.locate(read_path(node)); }};
 }
 
-Form<Condition> condition() {
-  return {{.kind = Shape::Kind::expression},
+Decoder<Condition> condition() {
+  return {{.kind = Schema::Kind::expression},
           [](const Node& node, Context& context) { return script_of(context).condition(node); }};
 }
 

@@ -4,25 +4,25 @@
 
 #include "limits.hpp"
 #include "lua/script.hpp"
-#include "vocabulary/cast.hpp"
+#include "vocabulary/declarations.hpp"
+#include "vocabulary/definitions.hpp"
 #include "vocabulary/scalars.hpp"
-#include "vocabulary/topics.hpp"
 
 namespace roadtest::dsl {
 namespace {
 
 /// A key that is read before the Scenario is, so the table has only to describe it.
-Key<Scenario> described(std::string name, Shape shape, std::string help, std::string initial = "") {
+Key<Scenario> described(std::string name, Schema schema, std::string help, std::string initial = "") {
   return {{.name = std::move(name),
-           .shape = std::move(shape),
+           .schema = std::move(schema),
            .help = std::move(help),
            .initial = std::move(initial)},
           [](const Node& /*node*/, Context& /*context*/, Scenario& /*scenario*/) {}};
 }
 
-Shape dictionary(Shape value) { return {.kind = Shape::Kind::dictionary, .parts = {std::move(value)}}; }
+Schema dictionary(Schema value) { return {.kind = Schema::Kind::dictionary, .parts = {std::move(value)}}; }
 
-Form<Quirks> quirks() {
+Decoder<Quirks> quirks() {
   const auto one = choice<bool Quirks::*>({{"astar", &Quirks::astar},
                                            {"stale_turns", &Quirks::stale_turns},
                                            {"open_angles", &Quirks::open_angles},
@@ -31,7 +31,7 @@ Form<Quirks> quirks() {
                                            {"one_trigger", &Quirks::one_trigger},
                                            {"all", nullptr}});
   const auto several = list_of(one);
-  return {several.shape, [several](const Node& node, Context& context) {
+  return {several.schema, [several](const Node& node, Context& context) {
             for (const auto quirk : several.read(node, context)) {
               if (quirk == nullptr) return context.quirks = {true, true, true, true, true, true};
               context.quirks.*quirk = true;
@@ -60,16 +60,16 @@ Key<Scenario> budgets() {
       budget("route", &Scenario::route_budget, "For a vehicle's route."),
       budget("walk", &Scenario::walk_budget, "For a walker's path."),
   };
-  return {{"budgets", keys.shape(), "The most that one search may spend."},
+  return {{"budgets", keys.schema(), "The most that one search may spend."},
           [keys](const Node& node, Context& context, Scenario& scenario) {
             check_keys(node, keys.fields());
             keys.fill(node, context, scenario);
           }};
 }
 
-Form<std::vector<std::pair<SignalId, LightState>>> held_lights() {
-  const Form<LightState> state = light_state();
-  return {either({state.shape, dictionary(state.shape)}), [state](const Node& node, Context& context) {
+Decoder<std::vector<std::pair<SignalId, LightState>>> held_lights() {
+  const Decoder<LightState> state = light_state();
+  return {either({state.schema, dictionary(state.schema)}), [state](const Node& node, Context& context) {
             const Map& map = context.town->map();
             std::vector<std::pair<SignalId, LightState>> held;
             if (node.is(Node::Kind::scalar)) {
@@ -88,7 +88,7 @@ Form<std::vector<std::pair<SignalId, LightState>>> held_lights() {
           }};
 }
 
-Form<TrafficSpec> traffic() {
+Decoder<TrafficSpec> traffic() {
   const Keys<TrafficSpec> keys{
       key("vehicles", &TrafficSpec::vehicles, whole<std::size_t>(0, limits::actors),
           "Autopilots of mixed blueprints, which roam."),
@@ -96,34 +96,34 @@ Form<TrafficSpec> traffic() {
       key("cross_factor", &TrafficSpec::cross_factor, number(zero_to_one),
           "The chance that a walker may cross anywhere."),
   };
-  return {keys.shape(), [keys](const Node& node, Context& context) {
+  return {keys.schema(), [keys](const Node& node, Context& context) {
             TrafficSpec spec = keys.read(node, context, {.source = node.origin.position()});
-            if (std::cmp_greater(spec.vehicles + spec.walkers + context.cast.size(), limits::actors)) {
+            if (std::cmp_greater(spec.vehicles + spec.walkers + context.actors.size(), limits::actors)) {
               node.refuse(fmt::format("too many actors: the limit is {}", limits::actors));
             }
             return spec;
           }};
 }
 
-Form<ReplayOptions> replay() {
+Decoder<ReplayOptions> replay() {
   const Keys<ReplayOptions> keys{
       key("file", &ReplayOptions::file, path(), "A trace, a CARLA recording or a CSV log.").required(),
       key("except", &ReplayOptions::except, list_of(text()), "The names or roles of those to leave out."),
       key("from", &ReplayOptions::from, duration(), "The recording's time at which the run starts."),
   };
-  return {keys.shape(), [keys](const Node& node, Context& context) {
+  return {keys.schema(), [keys](const Node& node, Context& context) {
             ReplayOptions options = keys.read(node, context);
             const TraceFollower follower = with_source_location(
                 node.origin.position(), [&] { return TraceFollower(options, context.town->map()); });
             for (const ActorInfo& actor : follower.actor_info()) {
-              context.cast.try_emplace(actor.name, Role{.kind = actor.kind});
-              if (!actor.role.empty()) context.cast.try_emplace(actor.role);
+              context.actors.try_emplace(actor.name, DeclaredActor{.kind = actor.kind});
+              if (!actor.role.empty()) context.actors.try_emplace(actor.role);
             }
             return options;
           }};
 }
 
-Form<std::vector<ActorSpec>> actors() {
+Decoder<std::vector<ActorSpec>> actors() {
   return {dictionary(named("actor")), [](const Node& node, Context& context) {
             std::vector<ActorSpec> specs;
             for (const Entry& entry : entries_of(node))
@@ -133,8 +133,8 @@ Form<std::vector<ActorSpec>> actors() {
 }
 
 /// Without `with_actions`, their actions are passed over.
-Form<std::vector<EventSpec>> events(bool with_actions) {
-  Form<std::vector<Action>> actions = list_of(action());
+Decoder<std::vector<EventSpec>> events(bool with_actions) {
+  Decoder<std::vector<Action>> actions = list_of(action());
   if (!with_actions)
     actions.read = [](const Node& /*node*/, Context& /*context*/) { return std::vector<Action>(); };
   const Keys<EventSpec> keys{
@@ -145,7 +145,7 @@ Form<std::vector<EventSpec>> events(bool with_actions) {
           .or_called("actions"),
       key("optional", &EventSpec::optional, flag(), "Otherwise the case fails if it never fires."),
   };
-  return {{.kind = Shape::Kind::list, .parts = {keys.shape()}}, [keys](const Node& node, Context& context) {
+  return {{.kind = Schema::Kind::list, .parts = {keys.schema()}}, [keys](const Node& node, Context& context) {
             std::vector<EventSpec> specs;
             std::set<std::string> names;
             for (const Node& item : items_of(node)) {
@@ -167,18 +167,18 @@ Key<Scenario> quirks_key() {
 }
 
 const Keys<Scenario>& scenario_keys() {
-  const auto map = Form<std::shared_ptr<const Town>>{
-      either({text().shape, named("generator")}),
+  const auto map = Decoder<std::shared_ptr<const Town>>{
+      either({text().schema, named("generator")}),
       [](const Node& node, Context& context) { return context.town = read_map(node, context); }};
   static const Keys<Scenario> keys{
-      described("name", text().shape, "For reports and `--filter`.", "the file's name"),
-      described("description", text().shape, "For readers."),
-      described("tags", list_of(text()).shape, "For `--tag`."),
-      described("extends", text().shape,
+      described("name", text().schema, "For reports and `--filter`.", "the file's name"),
+      described("description", text().schema, "For readers."),
+      described("tags", list_of(text()).schema, "For `--tag`."),
+      described("extends", text().schema,
                 "A scenario file that this one changes; `FILE#N` is the Nth scenario in it."),
       key("map", &Scenario::town, map, "A path, a name such as `town` or `Town01`, or a generator.")
           .required(),
-      described("seed", {.kind = Shape::Kind::whole}, "For the traffic, and for where agents roam.", "1"),
+      described("seed", {.kind = Schema::Kind::whole}, "For the traffic, and for where agents roam.", "1"),
       key("step", &Scenario::step, duration({.min = limits::shortest_step, .max = limits::longest_step}),
           "One tick."),
       key("duration", &Scenario::duration, duration(positive), "The longest that it runs."),
@@ -208,27 +208,27 @@ void check_length(const Scenario& scenario, const Node& node) {
 }  // namespace
 
 Scenario read_scenario(const Node& node, Context& context) {
-  gather_cast(node, context);
+  declare_names(node, context);
   Scenario scenario = scenario_keys().read(node, context, {.seed = context.info.seed});
   check_length(scenario, node);
   return scenario;
 }
 
-Scenario read_judgement(const Node& node, Context& context) {
+Scenario read_expectations(const Node& node, Context& context) {
   static const Keys<Scenario> keys{quirks_key(), key("events", &Scenario::events, events(false), ""),
                                    expect_key()};
   context.any_actor = true;
-  gather_cast(node, context);
+  declare_names(node, context);
   Scenario scenario;
   keys.fill(node, context, scenario);
   return scenario;
 }
 
-const Topic& scenario_topic() {
-  static const Topic topic{.name = "scenario",
-                           .help = "A YAML document, or the table that a Lua file returns.",
-                           .variants = {{"", scenario_keys().shape(), ""}}};
-  return topic;
+const SchemaDefinition& scenario_definition() {
+  static const SchemaDefinition definition{.name = "scenario",
+                                           .help = "A YAML document, or the table that a Lua file returns.",
+                                           .variants = {{"", scenario_keys().schema(), ""}}};
+  return definition;
 }
 
 }  // namespace roadtest::dsl

@@ -16,7 +16,7 @@
 namespace roadtest {
 
 namespace dsl {
-struct Draft;
+struct ScenarioDocument;
 }
 
 /// A parameter's range, in the unit that its bounds were written in.
@@ -59,7 +59,8 @@ struct Variation {
 /// A scenario before its parameters have values. Any number of threads may share it.
 class ScenarioTemplate {
  public:
-  explicit ScenarioTemplate(std::shared_ptr<const dsl::Draft> draft) : draft_(std::move(draft)) {}
+  explicit ScenarioTemplate(std::shared_ptr<const dsl::ScenarioDocument> document)
+      : document_(std::move(document)) {}
 
   const std::string& name() const;
   /// Throws InputError for a scenario that is refused as it stands.
@@ -71,7 +72,7 @@ class ScenarioTemplate {
   std::string to_yaml(const Variation& variation, const std::filesystem::path& file) const;
 
  private:
-  std::shared_ptr<const dsl::Draft> draft_;
+  std::shared_ptr<const dsl::ScenarioDocument> document_;
 };
 
 /// One for each scenario in the file. The TownCache must outlive them. Throws InputError.

@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "roadtest/dsl/reference.hpp"
-#include "vocabulary/topics.hpp"
+#include "vocabulary/definitions.hpp"
 
 namespace roadtest {
 namespace {
@@ -9,7 +9,7 @@ namespace {
 using namespace dsl;
 using Json = nlohmann::ordered_json;
 
-Json reference_to(const std::string& definition) { return {{"$ref", "#/definitions/" + definition}}; }
+Json reference_to(const std::string& name) { return {{"$ref", "#/definitions/" + name}}; }
 Json of_type(const Json& type) { return {{"type", type}}; }
 Json any_of(const Json& options) { return {{"anyOf", options}}; }
 
@@ -25,33 +25,32 @@ std::string in_any_case(const std::vector<std::string>& words) {
   return pattern + ")$";
 }
 
-Json schema_of(const Shape& shape);
+Json json_schema_of(const Schema& schema);
 
-Json schema_of(const Field& field) {
-  Json schema = any_of(Json::array({schema_of(field.shape), reference_to("parameter")}));
-  schema["description"] =
-      field.initial.empty() ? field.help : field.help + " Default: " + field.initial + ".";
-  return schema;
+Json json_schema_of(const Field& field) {
+  Json json = any_of(Json::array({json_schema_of(field.schema), reference_to("parameter")}));
+  json["description"] = field.initial.empty() ? field.help : field.help + " Default: " + field.initial + ".";
+  return json;
 }
 
 /// Nothing at all stands for a record with no keys.
-Json record_schema(const std::vector<Field>& fields) {
-  Json schema = of_type("object");
+Json json_schema_of_record(const std::vector<Field>& fields) {
+  Json json = of_type("object");
   for (const Field& field : fields) {
-    schema["properties"][field.name] = schema_of(field);
-    for (const std::string& alias : field.aliases) schema["properties"][alias] = schema_of(field);
-    if (field.required && field.aliases.empty()) schema["required"].push_back(field.name);
+    json["properties"][field.name] = json_schema_of(field);
+    for (const std::string& alias : field.aliases) json["properties"][alias] = json_schema_of(field);
+    if (field.required && field.aliases.empty()) json["required"].push_back(field.name);
   }
-  if (!schema.contains("required")) schema["type"] = {"object", "null"};
-  schema["additionalProperties"] = false;
-  return schema;
+  if (!json.contains("required")) json["type"] = {"object", "null"};
+  json["additionalProperties"] = false;
+  return json;
 }
 
-Json schema_of(const Shape& shape) {
-  using Kind = Shape::Kind;
+Json json_schema_of(const Schema& schema) {
+  using Kind = Schema::Kind;
   Json parts = Json::array();
-  for (const Shape& part : shape.parts) parts.push_back(schema_of(part));
-  switch (shape.kind) {
+  for (const Schema& part : schema.parts) parts.push_back(json_schema_of(part));
+  switch (schema.kind) {
     case Kind::text:
       return of_type({"string", "number"});
     case Kind::flag:
@@ -61,10 +60,10 @@ Json schema_of(const Shape& shape) {
     case Kind::whole:
       return {{"type", {"integer", "string"}}, {"pattern", "^[-+]?[0-9]+$"}};
     case Kind::quantity:
-      return reference_to(shape.dimension == Dimension::speed ? "speed" : "quantity");
+      return reference_to(schema.dimension == Dimension::speed ? "speed" : "quantity");
     case Kind::choice:
       return any_of(Json::array(
-          {{{"enum", shape.words}}, {{"type", "string"}, {"pattern", in_any_case(shape.words)}}}));
+          {{{"enum", schema.words}}, {{"type", "string"}, {"pattern", in_any_case(schema.words)}}}));
     case Kind::expression:
       return of_type({"string", "boolean", "number"});
     case Kind::function:
@@ -76,40 +75,40 @@ Json schema_of(const Shape& shape) {
     case Kind::dictionary:
       return {{"type", {"object", "null"}}, {"additionalProperties", parts[0]}};
     case Kind::record:
-      return record_schema(shape.fields);
+      return json_schema_of_record(schema.fields);
     case Kind::either:
       return any_of(parts);
     case Kind::named:
-      return reference_to(shape.name);
+      return reference_to(schema.name);
     case Kind::anything:
       break;
   }
   return true;
 }
 
-Json schema_of(const Topic& topic) {
-  Json schema;
-  if (topic.kind == Topic::Kind::keyed) {
-    schema = record_schema(topic.variants);
-    schema["type"] = "object";
-    schema["minProperties"] = schema["maxProperties"] = 1;
+Json json_schema_of(const SchemaDefinition& definition) {
+  Json json;
+  if (definition.kind == SchemaDefinition::Kind::keyed) {
+    json = json_schema_of_record(definition.variants);
+    json["type"] = "object";
+    json["minProperties"] = json["maxProperties"] = 1;
   } else {
-    for (const Field& variant : topic.variants) {
-      schema["anyOf"].push_back(schema_of(variant.shape));
-      if (topic.kind == Topic::Kind::typed)
-        schema["anyOf"].push_back({{"const", variant.name}, {"description", variant.help}});
+    for (const Field& variant : definition.variants) {
+      json["anyOf"].push_back(json_schema_of(variant.schema));
+      if (definition.kind == SchemaDefinition::Kind::typed)
+        json["anyOf"].push_back({{"const", variant.name}, {"description", variant.help}});
     }
   }
-  schema["description"] = topic.help;
-  return schema;
+  json["description"] = definition.help;
+  return json;
 }
 
 /// One that `extends` another may leave any key out, and gives only what it changes.
 Json extension_schema() {
-  Json schema{{"type", "object"}, {"required", {"extends"}}, {"additionalProperties", false}};
-  for (const Field& field : scenario_topic().variants.front().shape.fields)
-    schema["properties"][field.name] = {{"description", field.help}};
-  return schema;
+  Json json{{"type", "object"}, {"required", {"extends"}}, {"additionalProperties", false}};
+  for (const Field& field : scenario_definition().variants.front().schema.fields)
+    json["properties"][field.name] = {{"description", field.help}};
+  return json;
 }
 
 }  // namespace
@@ -123,15 +122,16 @@ std::string json_schema() {
        any_of(Json::array({{{"const", 0}}, {{"type", "string"}, {"pattern", number + "[kKmM][^,]*$"}}}))},
       {"extension", extension_schema()},
   };
-  for (const Topic* topic : all_topics()) definitions[topic->name] = schema_of(*topic);
+  for (const SchemaDefinition* definition : all_definitions())
+    definitions[definition->name] = json_schema_of(*definition);
   const Json one = any_of(Json::array({reference_to("scenario"), reference_to("extension")}));
-  const Json schema{
+  const Json json{
       {"$schema", "http://json-schema.org/draft-07/schema#"},
       {"title", "roadtest scenario"},
       {"anyOf", Json::array({one, {{"type", "array"}, {"items", one}}})},
       {"definitions", definitions},
   };
-  return schema.dump(2) + "\n";
+  return json.dump(2) + "\n";
 }
 
 }  // namespace roadtest

@@ -1,4 +1,4 @@
-#include "lua/scene.hpp"
+#include "lua/frame_bindings.hpp"
 
 #include <algorithm>
 #include <array>
@@ -16,7 +16,7 @@ constexpr const char* actor_type = "actor";
 constexpr double no_answer = std::numeric_limits<double>::quiet_NaN();
 
 /// What a field's value is taken from.
-struct Sight {
+struct FieldSource {
   lua_State* lua;
   const ActorState& state;
   const Map* map;  ///< Set for the fields that need it, as is the next.
@@ -31,26 +31,27 @@ struct ActorField {
 
   std::string_view name;
   Needs needs;
-  void (*push)(const Sight&);
+  void (*push)(const FieldSource&);
 };
 
 using Needs = ActorField::Needs;
 
 constexpr auto actor_fields = std::to_array<ActorField>({
-    {"speed", Needs::nothing, [](const Sight& it) { it.give(it.state.speed()); }},
-    {"x", Needs::nothing, [](const Sight& it) { it.give(it.state.pose.position.x); }},
-    {"y", Needs::nothing, [](const Sight& it) { it.give(it.state.pose.position.y); }},
-    {"z", Needs::nothing, [](const Sight& it) { it.give(it.state.pose.position.z); }},
-    {"yaw", Needs::nothing, [](const Sight& it) { it.give(to_degrees(it.state.pose.yaw)); }},
-    {"lane", Needs::map, [](const Sight& it) { lua_pushinteger(it.lua, it.lane().number); }},
-    {"s", Needs::map, [](const Sight& it) { it.give(it.position.waypoint.s); }},
-    {"offset", Needs::map, [](const Sight& it) { it.give(it.position.offset); }},
+    {"speed", Needs::nothing, [](const FieldSource& it) { it.give(it.state.speed()); }},
+    {"x", Needs::nothing, [](const FieldSource& it) { it.give(it.state.pose.position.x); }},
+    {"y", Needs::nothing, [](const FieldSource& it) { it.give(it.state.pose.position.y); }},
+    {"z", Needs::nothing, [](const FieldSource& it) { it.give(it.state.pose.position.z); }},
+    {"yaw", Needs::nothing, [](const FieldSource& it) { it.give(to_degrees(it.state.pose.yaw)); }},
+    {"lane", Needs::map, [](const FieldSource& it) { lua_pushinteger(it.lua, it.lane().number); }},
+    {"s", Needs::map, [](const FieldSource& it) { it.give(it.position.waypoint.s); }},
+    {"offset", Needs::map, [](const FieldSource& it) { it.give(it.position.offset); }},
     {"road", Needs::map,
-     [](const Sight& it) { lua_pushstring(it.lua, it.map->road(it.lane().road).id.c_str()); }},
-    {"in_junction", Needs::map, [](const Sight& it) { lua_pushboolean(it.lua, it.lane().junction ? 1 : 0); }},
-    {"throttle", Needs::controls, [](const Sight& it) { it.give(it.state.control.throttle); }},
-    {"brake", Needs::controls, [](const Sight& it) { it.give(it.state.control.brake); }},
-    {"steer", Needs::controls, [](const Sight& it) { it.give(it.state.control.steer); }},
+     [](const FieldSource& it) { lua_pushstring(it.lua, it.map->road(it.lane().road).id.c_str()); }},
+    {"in_junction", Needs::map,
+     [](const FieldSource& it) { lua_pushboolean(it.lua, it.lane().junction ? 1 : 0); }},
+    {"throttle", Needs::controls, [](const FieldSource& it) { it.give(it.state.control.throttle); }},
+    {"brake", Needs::controls, [](const FieldSource& it) { it.give(it.state.control.brake); }},
+    {"steer", Needs::controls, [](const FieldSource& it) { it.give(it.state.control.steer); }},
 });
 
 const ActorField& field_called(std::string_view name) {
@@ -75,7 +76,7 @@ LanePosition lane_of(const Map& map, const ActorState& state) {
 
 }  // namespace
 
-Scene::Scene(Sandbox& sandbox, std::function<bool(std::string_view)> may_appear)
+FrameBindings::FrameBindings(Sandbox& sandbox, std::function<bool(std::string_view)> may_appear)
     : sandbox_(sandbox), lua_(sandbox.lua()), may_appear_(std::move(may_appear)) {
   luaL_newmetatable(lua_, actor_type);
   sandbox_.push([this] { push_field(); });
@@ -90,7 +91,7 @@ Scene::Scene(Sandbox& sandbox, std::function<bool(std::string_view)> may_appear)
   define_functions();
 }
 
-void Scene::define_functions() {
+void FrameBindings::define_functions() {
   define_measure("distance", false, [](const Frame& frame, ActorId a, ActorId b) {
     return distance(frame.body(a).centre, frame.body(b).centre);
   });
@@ -108,7 +109,7 @@ void Scene::define_functions() {
   sandbox_.define("light", [this] { push_light(); });
 }
 
-void Scene::define_measure(const char* name, bool needs_bodies, PairMeasure measure) {
+void FrameBindings::define_measure(const char* name, bool needs_bodies, PairMeasure measure) {
   sandbox_.define(name, [=, this] {
     if (needs_bodies && !channels_.bodies) {
       throw InputError(fmt::format("{} needs the actors' sizes, which this file does not hold", name));
@@ -119,18 +120,18 @@ void Scene::define_measure(const char* name, bool needs_bodies, PairMeasure meas
   });
 }
 
-void Scene::use(const OracleContext& oracle_context) {
+void FrameBindings::use(const OracleContext& oracle_context) {
   town_ = &oracle_context.town;
   channels_ = oracle_context.channels;
 }
 
-void Scene::note(const Frame& frame) {
+void FrameBindings::note(const Frame& frame) {
   for (const Event& event : frame.events) {
     if (const auto* fired = std::get_if<Fired>(&event.what)) fired_at_[fired->name] = frame.time;
   }
 }
 
-void Scene::show(const Frame& frame) {
+void FrameBindings::show(const Frame& frame) {
   note(frame);
   frame_ = &frame;
   missed_ = awaiting_ = false;
@@ -138,18 +139,18 @@ void Scene::show(const Frame& frame) {
   lua_setglobal(lua_, "time");
 }
 
-bool Scene::push_actor(std::string_view name) {
+bool FrameBindings::push_actor(std::string_view name) {
   if (!may_appear_(name)) return false;
   const std::size_t handle = handle_of(name);
   lua_rawgeti(lua_, LUA_REGISTRYINDEX, actors_[handle].reference);
   return true;
 }
 
-void Scene::require_field(std::string_view field) {
+void FrameBindings::require_field(std::string_view field) {
   if (field != "name") field_called(field);
 }
 
-void Scene::push_field() {
+void FrameBindings::push_field() {
   const std::string_view name = sandbox_.text_argument(2, "a field's name");
   if (name == "name") {
     lua_pushstring(lua_, actor_argument(1).name.c_str());
@@ -165,11 +166,11 @@ void Scene::push_field() {
     return;
   }
   const ActorState& state = frame().state(*id);
-  field.push(field.needs == Needs::map ? Sight{lua_, state, &map(), lane_of(map(), state)}
-                                       : Sight{lua_, state});
+  field.push(field.needs == Needs::map ? FieldSource{lua_, state, &map(), lane_of(map(), state)}
+                                       : FieldSource{lua_, state});
 }
 
-void Scene::push_on_road() {
+void FrameBindings::push_on_road() {
   const std::string_view id = sandbox_.text_argument(2, "a road's id");
   const std::optional<RoadId> road = map().find_road(id);
   if (!road) throw InputError(fmt::format("the map has no road \"{:.60}\"", id));
@@ -178,7 +179,7 @@ void Scene::push_on_road() {
   lua_pushboolean(lua_, on_it ? 1 : 0);
 }
 
-void Scene::push_since() {
+void FrameBindings::push_since() {
   if (!channels_.plans) throw InputError("since needs the scenario's events, which this file does not hold");
   const std::string_view name = sandbox_.text_argument(1, "an event's name");
   const auto found = fired_at_.find(name);
@@ -191,7 +192,7 @@ void Scene::push_since() {
   lua_pushnumber(lua_, found->second ? frame().time - *found->second : no_answer);
 }
 
-void Scene::push_light() {
+void FrameBindings::push_light() {
   const std::string_view id = sandbox_.text_argument(1, "a light's id");
   auto known = lights_.find(id);
   if (known == lights_.end()) {
@@ -207,7 +208,7 @@ void Scene::push_light() {
   lua_pushlstring(lua_, std::to_address(state.begin()), state.size());
 }
 
-std::size_t Scene::handle_of(std::string_view name) {
+std::size_t FrameBindings::handle_of(std::string_view name) {
   if (const auto found = by_name_.find(name); found != by_name_.end()) return found->second;
   // Lua's memory cap does not see these, so they have a limit of their own.
   constexpr std::size_t most_names = 100'000;
@@ -221,7 +222,7 @@ std::size_t Scene::handle_of(std::string_view name) {
   return by_name_[std::string(name)] = actors_.size() - 1;
 }
 
-Scene::Actor& Scene::actor_argument(int index) {
+FrameBindings::Actor& FrameBindings::actor_argument(int index) {
   // With no `io` library, an actor is the only userdata that Lua can come by.
   if (const void* handle = lua_touserdata(lua_, index))
     return actors_[*static_cast<const std::size_t*>(handle)];
@@ -229,23 +230,23 @@ Scene::Actor& Scene::actor_argument(int index) {
   return actors_[handle];
 }
 
-std::optional<ActorId> Scene::whereabouts(Actor& actor) const {
-  if (!actor.id && actor.cast_searched < frame().actor_info.size()) {
+std::optional<ActorId> FrameBindings::whereabouts(Actor& actor) const {
+  if (!actor.id && actor.actors_searched < frame().actor_info.size()) {
     actor.id = frame().find(actor.name);
-    actor.cast_searched = frame().actor_info.size();
+    actor.actors_searched = frame().actor_info.size();
   }
   return actor.id && frame().state(*actor.id).present ? actor.id : std::nullopt;
 }
 
-std::optional<ActorId> Scene::needed(int index) {
+std::optional<ActorId> FrameBindings::needed(int index) {
   const std::optional<ActorId> id = whereabouts(actor_argument(index));
   missed_ = missed_ || !id;
   return id;
 }
 
-const Frame& Scene::frame() const { return *frame_; }
+const Frame& FrameBindings::frame() const { return *frame_; }
 
-const Map& Scene::map() const {
+const Map& FrameBindings::map() const {
   if (town_ == nullptr) throw InputError("this needs a map");
   return town_->map();
 }

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "vocabulary/context.hpp"
-#include "vocabulary/shape.hpp"
+#include "vocabulary/schema.hpp"
 
 /// The makings of a vocabulary table. A row says once what a key is called, where its value goes, what may
 /// be written for it and what it means:
@@ -17,8 +17,8 @@ namespace roadtest::dsl {
 
 /// One way to write a Value.
 template <class Value>
-struct Form {
-  Shape shape;
+struct Decoder {
+  Schema schema;
   std::function<Value(const Node&, Context&)> read;
   std::function<std::string(const Value&)> show{};  ///< For defaults.
 };
@@ -47,24 +47,25 @@ struct Key {
 
 /// A key whose value `store` puts in its place.
 template <class T, class Value, class Store>
-Key<T> key_with(std::string name, Store store, Form<Value> form, std::string help) {
+Key<T> key_with(std::string name, Store store, Decoder<Value> decoder, std::string help) {
   Field field{.name = std::move(name), .help = std::move(help)};
-  field.shape = std::move(form.shape);
+  field.schema = std::move(decoder.schema);
   return {std::move(field),
-          [store, read = std::move(form.read)](const Node& node, Context& context, T& target) {
+          [store, read = std::move(decoder.read)](const Node& node, Context& context, T& target) {
             store(target, read(node, context));
           }};
 }
 
 /// A key that sets a member. Its default is the member's.
 template <class T, class Member, class Value>
-Key<T> key(std::string name, Member T::* member, Form<Value> form, std::string help) {
+Key<T> key(std::string name, Member T::* member, Decoder<Value> decoder, std::string help) {
   std::string initial;
   if constexpr (std::is_same_v<Member, Value>) {
-    if (form.show) initial = form.show(T{}.*member);
+    if (decoder.show) initial = decoder.show(T{}.*member);
   }
   const auto store = [member](T& target, Value value) { target.*member = std::move(value); };
-  return key_with<T>(std::move(name), store, std::move(form), std::move(help)).by_default(std::move(initial));
+  return key_with<T>(std::move(name), store, std::move(decoder), std::move(help))
+      .by_default(std::move(initial));
 }
 
 /// A table of keys. They are read in its order, whatever the file's.
@@ -94,7 +95,7 @@ class Keys {
 
   const std::vector<Field>& fields() const { return fields_; }
   const auto& reader(std::size_t index) const { return readers_[index]; }
-  Shape shape() const { return {.kind = Shape::Kind::record, .fields = fields_}; }
+  Schema schema() const { return {.kind = Schema::Kind::record, .fields = fields_}; }
 
   /// Reads those of the mapping's keys that are in the table, and lets any others be.
   void fill(const Node& mapping, Context& context, T& target) const {
@@ -115,16 +116,16 @@ class Keys {
 };
 
 template <class T>
-Form<T> record(const Keys<T>& keys, T initial = {}) {
-  return {keys.shape(),
+Decoder<T> record(const Keys<T>& keys, T initial = {}) {
+  return {keys.schema(),
           [keys, initial](const Node& node, Context& context) { return keys.read(node, context, initial); }};
 }
 
 /// A lone value counts as a list of one.
 template <class Value>
-Form<std::vector<Value>> list_of(Form<Value> form) {
-  return {{.kind = Shape::Kind::list, .parts = {std::move(form.shape)}},
-          [read = std::move(form.read)](const Node& node, Context& context) {
+Decoder<std::vector<Value>> list_of(Decoder<Value> decoder) {
+  return {{.kind = Schema::Kind::list, .parts = {std::move(decoder.schema)}},
+          [read = std::move(decoder.read)](const Node& node, Context& context) {
             std::vector<Value> values;
             for (const Node& item : items_of(node)) values.push_back(read(item, context));
             return values;
@@ -135,11 +136,11 @@ Form<std::vector<Value>> list_of(Form<Value> form) {
 std::size_t read_choice(const Node& node, const std::vector<std::string>& words);
 
 template <class Value>
-Form<Value> choice(const std::vector<std::pair<std::string, Value>>& options) {
+Decoder<Value> choice(const std::vector<std::pair<std::string, Value>>& options) {
   std::vector<std::string> words;
   words.reserve(options.size());
   for (const auto& option : options) words.push_back(option.first);
-  return {{.kind = Shape::Kind::choice, .words = words},
+  return {{.kind = Schema::Kind::choice, .words = words},
           [options, words](const Node& node, Context& /*context*/) {
             return options[read_choice(node, words)].second;
           },
@@ -153,7 +154,7 @@ Form<Value> choice(const std::vector<std::pair<std::string, Value>>& options) {
 
 /// A choice among values that have a `name`.
 template <class Value>
-Form<Value> choice_of(std::initializer_list<Value> values) {
+Decoder<Value> choice_of(std::initializer_list<Value> values) {
   std::vector<std::pair<std::string, Value>> options;
   for (const Value value : values) options.emplace_back(name(value), value);
   return choice(std::move(options));
@@ -161,39 +162,41 @@ Form<Value> choice_of(std::initializer_list<Value> values) {
 
 /// One row of a vocabulary: an expectation, an action, an agent type or a map generator.
 template <class Value>
-struct Word {
+struct Keyword {
   std::string name;
   std::string help;
-  Form<Value> form;
+  Decoder<Value> decoder;
 };
 
 /// Which of the names the only key of this mapping is. Refuses another, and any other node.
-std::size_t read_only_key(const Node& node, const Topic& topic);
+std::size_t read_only_key(const Node& node, const SchemaDefinition& definition);
 
-/// All the words for one thing, and the Topic that describes them.
+/// All the words for one thing, and the SchemaDefinition that describes them.
 template <class Value>
 class Vocabulary {
  public:
-  Vocabulary(Topic topic, std::vector<Word<Value>> words) : topic_(std::move(topic)) {
-    for (Word<Value>& word : words) {
-      topic_.variants.push_back({std::move(word.name), std::move(word.form.shape), std::move(word.help)});
-      readers_.push_back(std::move(word.form.read));
+  Vocabulary(SchemaDefinition definition, std::vector<Keyword<Value>> words)
+      : definition_(std::move(definition)) {
+    for (Keyword<Value>& word : words) {
+      definition_.variants.push_back(
+          {std::move(word.name), std::move(word.decoder.schema), std::move(word.help)});
+      readers_.push_back(std::move(word.decoder.read));
     }
   }
 
-  const Topic& topic() const { return topic_; }
+  const SchemaDefinition& definition() const { return definition_; }
 
   Value read(std::size_t word, const Node& body, Context& context) const {
     return readers_[word](body, context);
   }
   /// From `{word: body}`.
   Value read(const Node& node, Context& context) const {
-    const std::size_t word = read_only_key(node, topic_);
+    const std::size_t word = read_only_key(node, definition_);
     return read(word, node.entries.front().value, context);
   }
 
  private:
-  Topic topic_;
+  SchemaDefinition definition_;
   std::vector<std::function<Value(const Node&, Context&)>> readers_;
 };
 

@@ -5,45 +5,45 @@
 #include <vector>
 
 #include "roadtest/runner/scenario.hpp"
-#include "vocabulary/form.hpp"
+#include "vocabulary/decoder.hpp"
 
 /// The parts of the language. Each has a table in the file of its name.
 namespace roadtest::dsl {
 
 std::shared_ptr<const Town> read_map(const Node& node, Context& context);
-const Topic& generator_topic();
+const SchemaDefinition& generator_definition();
 
-Form<Place> place();
-const Topic& place_topic();
+Decoder<Place> place();
+const SchemaDefinition& place_definition();
 
 AgentSpec read_agent(const Node& node, Context& context);
-const Topic& agent_topic();
+const SchemaDefinition& agent_definition();
 /// The agent types that run a program of the user's.
-Word<Driver> process_agent();
-Word<Driver> python_agent();
+Keyword<Driver> process_agent();
+Keyword<Driver> python_agent();
 
 /// `extra` are keys that the caller reads itself.
 ActorSpec read_actor(const std::string& name, const Node& node, Context& context,
                      const std::vector<Field>& extra = {});
-const Topic& actor_topic();
+const SchemaDefinition& actor_definition();
 
-Form<Action> action();
-const Topic& action_topic();
-Form<LightState> light_state();
+Decoder<Action> action();
+const SchemaDefinition& action_definition();
+Decoder<LightState> light_state();
 /// The map's lights that have this id. Refuses an id that none has.
 std::vector<SignalId> lights_called(const Map& map, const std::string& id, const Origin& origin);
 
-Form<Check> expectation();
-const Topic& expectation_topic();
+Decoder<Check> expectation();
+const SchemaDefinition& expectation_definition();
 
 Scenario read_scenario(const Node& node, Context& context);
 /// Only its checks, and the conditions of its events.
-Scenario read_judgement(const Node& node, Context& context);
-const Topic& scenario_topic();
+Scenario read_expectations(const Node& node, Context& context);
+const SchemaDefinition& scenario_definition();
 
-inline std::vector<const Topic*> all_topics() {
-  return {&scenario_topic(), &actor_topic(),       &place_topic(),    &agent_topic(),
-          &action_topic(),   &expectation_topic(), &generator_topic()};
+inline std::vector<const SchemaDefinition*> all_definitions() {
+  return {&scenario_definition(), &actor_definition(),       &place_definition(),    &agent_definition(),
+          &action_definition(),   &expectation_definition(), &generator_definition()};
 }
 
 }  // namespace roadtest::dsl

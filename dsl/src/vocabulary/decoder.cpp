@@ -1,4 +1,4 @@
-#include "vocabulary/form.hpp"
+#include "vocabulary/decoder.hpp"
 
 #include <algorithm>
 
@@ -17,26 +17,26 @@ std::size_t read_choice(const Node& node, const std::vector<std::string>& words)
   node.refuse(fmt::format("unknown value {}{}", describe(node), suggestion(word, words)));
 }
 
-std::size_t read_only_key(const Node& node, const Topic& topic) {
-  if (node.is(Node::Kind::scalar) && std::ranges::count(topic.variants, node.text, &Field::name) > 0) {
+std::size_t read_only_key(const Node& node, const SchemaDefinition& definition) {
+  if (node.is(Node::Kind::scalar) && std::ranges::count(definition.variants, node.text, &Field::name) > 0) {
     node.refuse(fmt::format(R"("{0}" needs a value, as in "{0}: ...")", node.text));
   }
   if (node.entries.empty()) {
-    node.refuse(fmt::format("expected one {}, such as \"{}: ...\", but found {}", topic.name,
-                            topic.variants.front().name, describe(node)));
+    node.refuse(fmt::format("expected one {}, such as \"{}: ...\", but found {}", definition.name,
+                            definition.variants.front().name, describe(node)));
   }
   const Entry& entry = node.entries.front();
   if (node.entries.size() > 1) {
     node.entries[1].origin.refuse(
         fmt::format(R"("{}" stands beside "{}"; put it inside that, or give each {} a list item of its own)",
-                    node.entries[1].key, entry.key, topic.name));
+                    node.entries[1].key, entry.key, definition.name));
   }
-  const auto found = std::ranges::find(topic.variants, entry.key, &Field::name);
-  if (found != topic.variants.end()) return found - topic.variants.begin();
+  const auto found = std::ranges::find(definition.variants, entry.key, &Field::name);
+  if (found != definition.variants.end()) return found - definition.variants.begin();
   std::vector<std::string> known;
-  std::ranges::transform(topic.variants, std::back_inserter(known), &Field::name);
+  std::ranges::transform(definition.variants, std::back_inserter(known), &Field::name);
   entry.origin.refuse(
-      fmt::format("unknown {} \"{:.60}\"{}", topic.name, entry.key, suggestion(entry.key, known)));
+      fmt::format("unknown {} \"{:.60}\"{}", definition.name, entry.key, suggestion(entry.key, known)));
 }
 
 }  // namespace roadtest::dsl

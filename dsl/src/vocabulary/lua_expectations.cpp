@@ -1,4 +1,4 @@
-#include "vocabulary/claims.hpp"
+#include "vocabulary/lua_expectations.hpp"
 
 #include <utility>
 
@@ -8,8 +8,8 @@
 #include "lua/names.hpp"
 #include "lua/script.hpp"
 #include "roadtest/oracles/logic.hpp"
+#include "vocabulary/definitions.hpp"
 #include "vocabulary/scalars.hpp"
-#include "vocabulary/topics.hpp"
 
 namespace roadtest::dsl {
 namespace {
@@ -23,20 +23,20 @@ struct WrittenClaim {
   std::optional<double> within;
 };
 
-Form<const Node*> unread(Shape::Kind kind, std::string name = "") {
+Decoder<const Node*> unread(Schema::Kind kind, std::string name = "") {
   return {{.kind = kind, .name = std::move(name)},
           [](const Node& node, Context& /*context*/) { return &node; }};
 }
 
 Keys<WrittenClaim> claim_keys() {
   return {
-      key("value", &WrittenClaim::value, unread(Shape::Kind::expression),
+      key("value", &WrittenClaim::value, unread(Schema::Kind::expression),
           "A number to bound, which gives a margin; or, with no bound, a condition.")
           .required()
           .or_called("that"),
-      key("above", &WrittenClaim::above, unread(Shape::Kind::text, "quantity"),
+      key("above", &WrittenClaim::above, unread(Schema::Kind::text, "quantity"),
           "The value is more than this."),
-      key("below", &WrittenClaim::below, unread(Shape::Kind::text, "quantity"),
+      key("below", &WrittenClaim::below, unread(Schema::Kind::text, "quantity"),
           "The value is less than this."),
       key("after", &WrittenClaim::after, condition(), "The window opens when this first holds.")
           .by_default("the start"),
@@ -101,7 +101,7 @@ Measure tap(Measure& measure) {
 }
 
 template <class Options>
-Word<Check> claim(std::string name, std::string help) {
+Keyword<Check> claim(std::string name, std::string help) {
   const Keys<WrittenClaim> keys = claim_keys();
   const auto read = [keys](const Node& node, Context& context) {
     Options options{read_claim(keys, node, context)};
@@ -114,12 +114,12 @@ Word<Check> claim(std::string name, std::string help) {
     };
     return check;
   };
-  return {std::move(name), std::move(help), {either({condition().shape, keys.shape()}), read}};
+  return {std::move(name), std::move(help), {either({condition().schema, keys.schema()}), read}};
 }
 
-Word<Check> hook() {
-  const Form<std::optional<Function>> function{
-      {.kind = Shape::Kind::function}, [](const Node& node, Context& /*context*/) {
+Keyword<Check> hook() {
+  const Decoder<std::optional<Function>> function{
+      {.kind = Schema::Kind::function}, [](const Node& node, Context& /*context*/) {
         if (!node.is(Node::Kind::function))
           node.refuse("a hook takes functions, so it needs a Lua file; found " + describe(node));
         return Function{node.function, node.origin};
@@ -140,10 +140,10 @@ Word<Check> hook() {
       return watch(functions, script);
     }};
   };
-  return {"hook", "In Lua: none of these functions calls `fail(message)`.", {keys.shape(), read}};
+  return {"hook", "In Lua: none of these functions calls `fail(message)`.", {keys.schema(), read}};
 }
 
-Word<Check> fails() {
+Keyword<Check> fails() {
   const auto read = [](const Node& node, Context& context) {
     const bool was_inside = std::exchange(context.inside_fails, true);
     Check inner = expectation().read(node, context);
@@ -159,7 +159,7 @@ Word<Check> fails() {
 
 }  // namespace
 
-std::vector<Word<Check>> claim_rows() {
+std::vector<Keyword<Check>> lua_expectations() {
   return {
       claim<Always>("always", "It holds on every tick of the window."),
       claim<Never>("never", "It holds on no tick of the window."),

@@ -1,4 +1,4 @@
-#include "vocabulary/cast.hpp"
+#include "vocabulary/declarations.hpp"
 
 #include <algorithm>
 #include <array>
@@ -15,7 +15,7 @@ namespace {
 
 std::string_view noun(ActorKind kind) { return std::array{"vehicle", "walker", "prop"}.at(index_of(kind)); }
 
-void add_to_cast(const std::string& name, const Origin& origin, const Node& actor, Context& context) {
+void declare_actor(const std::string& name, const Origin& origin, const Node& actor, Context& context) {
   const bool reserved = name == "all" || name == "red_light" || name == "stop_sign" || is_traffic(name);
   if (name.empty()) origin.refuse("an actor needs a name");
   if (reserved || is_built_in(name)) {
@@ -24,70 +24,73 @@ void add_to_cast(const std::string& name, const Origin& origin, const Node& acto
   if (std::ranges::count(context.info.parameters, name, &Parameter::name) > 0) {
     origin.refuse(fmt::format("\"{}\" is a parameter's name; give the actor another", name));
   }
-  const Role role{.kind = blueprint_of(actor).kind, .has_agent = actor.find("agent") != nullptr};
-  if (!context.cast.emplace(name, role).second) origin.refuse("there is already an actor called " + name);
-  if (std::ssize(context.cast) > limits::actors) {
+  const DeclaredActor role{.kind = blueprint_of(actor).kind, .has_agent = actor.find("agent") != nullptr};
+  if (!context.actors.emplace(name, role).second) origin.refuse("there is already an actor called " + name);
+  if (std::ssize(context.actors) > limits::actors) {
     origin.refuse(fmt::format("too many actors: the limit is {}", limits::actors));
   }
 }
 
-void gather_spawned(const Node& event, Context& context) {
+void declare_spawned_actors(const Node& event, Context& context) {
   const Node* actions = event.find("action") != nullptr ? event.find("action") : event.find("actions");
   if (actions == nullptr) return;
   for (const Node& action : items_of(*actions)) {
     const Node* spawn = action.find("spawn");
     if (spawn == nullptr) continue;
     const Node* name = spawn->find("name") != nullptr ? spawn->find("name") : spawn->find("actor");
-    if (name != nullptr) add_to_cast(read_text(*name), name->origin, *spawn, context);
+    if (name != nullptr) declare_actor(read_text(*name), name->origin, *spawn, context);
   }
 }
 
 }  // namespace
 
-void gather_cast(const Node& scenario, Context& context) {
+void declare_names(const Node& scenario, Context& context) {
   if (const Node* actors = scenario.find("actors")) {
-    for (const Entry& actor : entries_of(*actors)) add_to_cast(actor.key, actor.origin, actor.value, context);
+    for (const Entry& actor : entries_of(*actors))
+      declare_actor(actor.key, actor.origin, actor.value, context);
   }
   if (const Node* events = scenario.find("events")) {
     for (const Node& event : items_of(*events)) {
       const Node* name = event.find("name");
       context.events.push_back(name != nullptr ? read_text(*name)
                                                : fmt::format("event {}", context.events.size() + 1));
-      gather_spawned(event, context);
+      declare_spawned_actors(event, context);
     }
   }
 }
 
 bool may_appear(std::string_view name, const Context& context) {
-  return context.any_actor || context.cast.contains(name) || is_traffic(name);
+  return context.any_actor || context.actors.contains(name) || is_traffic(name);
 }
 
-std::string read_actor_name(const Node& node, const Context& context, Wanted wanted) {
+std::string read_actor_name(const Node& node, const Context& context, ActorRequirement requirement) {
   if (!node.is(Node::Kind::scalar)) node.refuse("expected an actor's name, but found " + describe(node));
   const std::string& name = node.text;
-  if (name == "all" && !wanted.all) node.refuse("this needs one actor, not all");
+  if (name == "all" && !requirement.all) node.refuse("this needs one actor, not all");
   if (name != "all" && !may_appear(name, context)) {
     std::vector<std::string> known;
-    for (const auto& entry : context.cast) known.push_back(entry.first);
-    if (wanted.all) known.emplace_back("all");
+    for (const auto& entry : context.actors) known.push_back(entry.first);
+    if (requirement.all) known.emplace_back("all");
     node.refuse(fmt::format("there is no actor {}{}", describe(node), suggestion(name, known)));
   }
 
-  const auto found = context.cast.find(name);
-  if (found == context.cast.end() || !found->second.kind) return name;
+  const auto found = context.actors.find(name);
+  if (found == context.actors.end() || !found->second.kind) return name;
   const auto [kind, has_agent] = found->second;
-  if (wanted.kind && kind != wanted.kind) {
-    node.refuse(fmt::format("{} is a {}, but this needs a {}", name, noun(*kind), noun(*wanted.kind)));
+  if (requirement.kind && kind != requirement.kind) {
+    node.refuse(fmt::format("{} is a {}, but this needs a {}", name, noun(*kind), noun(*requirement.kind)));
   }
-  if (wanted.with_agent && kind != ActorKind::walker && !has_agent) {
+  if (requirement.with_agent && kind != ActorKind::walker && !has_agent) {
     node.refuse(fmt::format("{} has no agent to do this", name));
   }
   return name;
 }
 
-Form<std::string> actor_name(Wanted wanted) {
-  return {{.kind = Shape::Kind::text, .name = wanted.all ? "actor or all" : "actor"},
-          [wanted](const Node& node, Context& context) { return read_actor_name(node, context, wanted); }};
+Decoder<std::string> actor_name(ActorRequirement requirement) {
+  return {{.kind = Schema::Kind::text, .name = requirement.all ? "actor or all" : "actor"},
+          [requirement](const Node& node, Context& context) {
+            return read_actor_name(node, context, requirement);
+          }};
 }
 
 const Blueprint& blueprint_of(const Node& actor) {

@@ -14,12 +14,12 @@ namespace roadtest::dsl {
 
 /// Shows a Frame to Lua: `time`, the actors and their fields, and the functions that measure them.
 /// What is asked of an absent actor is NaN, and is noted in `missed_an_actor`.
-class Scene {
+class FrameBindings {
  public:
   /// `may_appear` tells which names are actors'. The sandbox must outlive the scene.
-  Scene(Sandbox& sandbox, std::function<bool(std::string_view)> may_appear);
-  Scene(const Scene&) = delete;
-  Scene& operator=(const Scene&) = delete;
+  FrameBindings(Sandbox& sandbox, std::function<bool(std::string_view)> may_appear);
+  FrameBindings(const FrameBindings&) = delete;
+  FrameBindings& operator=(const FrameBindings&) = delete;
 
   /// The town must outlive the scene's use.
   void use(const OracleContext& oracle_context);
@@ -42,7 +42,7 @@ class Scene {
     std::string name;
     int reference = 0;  ///< Of its userdata.
     std::optional<ActorId> id{};
-    std::size_t cast_searched = 0;
+    std::size_t actors_searched = 0;
   };
 
   using PairMeasure = double (*)(const Frame&, ActorId, ActorId);

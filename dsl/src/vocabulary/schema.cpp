@@ -1,4 +1,4 @@
-#include "vocabulary/shape.hpp"
+#include "vocabulary/schema.hpp"
 
 #include <algorithm>
 #include <cctype>

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "roadtest/world/blueprint.hpp"
-#include "vocabulary/form.hpp"
+#include "vocabulary/decoder.hpp"
 
 /// The names of a scenario's actors. They are known before anything is decoded, so that a key can refer to
 /// an actor that comes later in the file.
@@ -12,17 +12,17 @@ namespace roadtest::dsl {
 
 /// Adds those under `actors`, and those that events spawn, to the context, and the events' names. Refuses a
 /// name that is taken.
-void gather_cast(const Node& scenario, Context& context);
+void declare_names(const Node& scenario, Context& context);
 
 /// What must be true of the actor that a key names.
-struct Wanted {
+struct ActorRequirement {
   std::optional<ActorKind> kind{};
   bool all = false;         ///< Whether `all` will do.
   bool with_agent = false;  ///< Whether a vehicle needs an agent.
 };
 
-std::string read_actor_name(const Node& node, const Context& context, Wanted wanted = {});
-Form<std::string> actor_name(Wanted wanted = {});
+std::string read_actor_name(const Node& node, const Context& context, ActorRequirement requirement = {});
+Decoder<std::string> actor_name(ActorRequirement requirement = {});
 
 /// Whether the name is of the kind that background traffic gets.
 inline bool is_traffic(std::string_view name) { return name.starts_with("traffic."); }

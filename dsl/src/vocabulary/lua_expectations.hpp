@@ -3,11 +3,11 @@
 #include <vector>
 
 #include "roadtest/runner/evaluator.hpp"
-#include "vocabulary/form.hpp"
+#include "vocabulary/decoder.hpp"
 
 namespace roadtest::dsl {
 
 /// The expectations that are made of Lua, or of another expectation.
-std::vector<Word<Check>> claim_rows();
+std::vector<Keyword<Check>> lua_expectations();
 
 }  // namespace roadtest::dsl

@@ -13,7 +13,7 @@ namespace roadtest::dsl {
 
 /// One scenario as it is written, with what `extends` and the command line change in it, but with its
 /// parameters still open.
-struct Draft {
+struct ScenarioDocument {
   TownCache* towns = nullptr;
   std::shared_ptr<const LoadOptions> options;
   std::string name;
@@ -39,9 +39,9 @@ struct Instance {
   Context context;
 };
 
-CaseInfo info_of(const Draft& draft, const Choice& choice);
+CaseInfo info_of(const ScenarioDocument& document, const Choice& choice);
 /// `info` must outlive it.
-Instance instantiate(const Draft& draft, const Choice& choice, const CaseInfo& info);
-Case case_of(const std::shared_ptr<const Draft>& draft, const Choice& choice);
+Instance instantiate(const ScenarioDocument& document, const Choice& choice, const CaseInfo& info);
+Case case_of(const std::shared_ptr<const ScenarioDocument>& document, const Choice& choice);
 
 }  // namespace roadtest::dsl

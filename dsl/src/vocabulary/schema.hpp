@@ -11,7 +11,7 @@ namespace roadtest::dsl {
 struct Field;
 
 /// What may be written for a value. The schema and the reference page are drawn from it.
-struct Shape {
+struct Schema {
   enum class Kind {
     anything,
     text,
@@ -25,21 +25,21 @@ struct Shape {
     dictionary,  ///< From any names to `parts[0]`.
     record,      ///< With `fields`.
     either,      ///< One of `parts`.
-    named,       ///< The Topic called `name`.
+    named,       ///< The SchemaDefinition called `name`.
   };
 
   Kind kind = Kind::anything;
   Dimension dimension = Dimension::number;
   std::string name{};
   std::vector<std::string> words{};
-  std::vector<Shape> parts{};
+  std::vector<Schema> parts{};
   std::vector<Field> fields;
 };
 
 /// One key of a record.
 struct Field {
   std::string name;
-  Shape shape;
+  Schema schema;
   std::string help;
   bool required = false;
   std::string initial{};  ///< Its default, as it would be written; empty when there is none to show.
@@ -47,7 +47,7 @@ struct Field {
 };
 
 /// A part of the language that others refer to by name.
-struct Topic {
+struct SchemaDefinition {
   enum class Kind {
     plain,  ///< It has one shape.
     keyed,  ///< A mapping whose only key names one of the variants.
@@ -60,9 +60,11 @@ struct Topic {
   std::vector<Field> variants;  ///< Of a plain topic, the forms that it may take.
 };
 
-inline Shape named(std::string topic) { return {.kind = Shape::Kind::named, .name = std::move(topic)}; }
-inline Shape either(std::vector<Shape> parts) {
-  return {.kind = Shape::Kind::either, .parts = std::move(parts)};
+inline Schema named(std::string definition) {
+  return {.kind = Schema::Kind::named, .name = std::move(definition)};
+}
+inline Schema either(std::vector<Schema> parts) {
+  return {.kind = Schema::Kind::either, .parts = std::move(parts)};
 }
 
 /// The entry of a mapping for this field, under any of its names.

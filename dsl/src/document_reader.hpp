@@ -6,18 +6,18 @@
 #include <string>
 #include <vector>
 
-#include "draft.hpp"
+#include "scenario_document.hpp"
 
 namespace roadtest::dsl {
 
-/// Reads scenario files into Drafts, and applies the command line's changes to them.
-class DraftReader {
+/// Reads scenario files into Documents, and applies the command line's changes to them.
+class DocumentReader {
  public:
   /// Throws InputError for an option that is malformed.
-  DraftReader(TownCache& towns, const LoadOptions& options);
+  DocumentReader(TownCache& towns, const LoadOptions& options);
 
   /// Throws InputError.
-  std::vector<std::shared_ptr<const Draft>> read(const std::shared_ptr<const Source>& source);
+  std::vector<std::shared_ptr<const ScenarioDocument>> read(const std::shared_ptr<const Source>& source);
 
   /// Throws InputError for a `set` or an `agents` entry that no scenario so far has had a use for.
   void require_options_used() const;
@@ -35,9 +35,9 @@ class DraftReader {
   };
 
   static Assignment parse_assignment(const std::string& flag, const std::string& text);
-  std::vector<Draft> read_documents(const std::shared_ptr<const Source>& source, int depth);
-  Draft extend(Node document, int depth);
-  void apply_options(Draft& draft);
+  std::vector<ScenarioDocument> read_documents(const std::shared_ptr<const Source>& source, int depth);
+  ScenarioDocument extend(Node tree, int depth);
+  void apply_options(ScenarioDocument& document);
 
   TownCache& towns_;
   std::shared_ptr<const LoadOptions> options_;

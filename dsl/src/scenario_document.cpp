@@ -1,0 +1,68 @@
+#include "scenario_document.hpp"
+
+#include <fmt/core.h>
+
+#include "lua/frame_bindings.hpp"
+#include "lua/table.hpp"
+#include "patch.hpp"
+#include "vocabulary/definitions.hpp"
+#include "vocabulary/scalars.hpp"
+
+namespace roadtest::dsl {
+
+void ScenarioDocument::patch(Node changes) {
+  apply_patch(tree, changes);
+  patches.push_back(std::move(changes));
+  parameters = read_parameters(tree);
+}
+
+CaseInfo info_of(const ScenarioDocument& document, const Choice& choice) {
+  CaseInfo info{
+      .scenario = document.name, .file = document.file, .parameters = values_of(document.parameters, choice)};
+  std::string swept;
+  for (const Parameter& parameter : info.parameters) {
+    if (parameter.swept)
+      swept += fmt::format("{}{}={}", swept.empty() ? "" : ", ", parameter.name, parameter.text);
+  }
+  info.name = swept.empty() ? document.name : fmt::format("{} ({})", document.name, swept);
+
+  if (const Node* tags = document.tree.find("tags")) {
+    for (const Node& tag : items_of(*tags)) info.tags.push_back(read_text(tag));
+  }
+  if (const Node* written = document.tree.find("seed")) {
+    Node seed = *written;
+    substitute(seed, document.parameters, choice);
+    info.seed = read_seed(seed);
+  }
+  return info;
+}
+
+Instance instantiate(const ScenarioDocument& document, const Choice& choice, const CaseInfo& info) {
+  Instance instance{.context = {*document.towns, *document.options, info, document.base->folder()}};
+  Node& tree = instance.tree;
+  if (document.has_functions) {
+    auto& sandbox = instance.context.sandbox =
+        std::make_shared<Sandbox>(document.base->folder(), document.options->files);
+    define_units(*sandbox);
+    tree = std::move(run_lua(*sandbox, document.base, document.index_in_base).front());
+    for (const Node& patch : document.patches) apply_patch(tree, patch);
+    tree.erase("params");
+  } else {
+    // A long sweep's values are not copied for each of its cases.
+    tree = {.kind = Node::Kind::mapping, .origin = document.tree.origin};
+    std::ranges::copy_if(document.tree.entries, std::back_inserter(tree.entries),
+                         [](const Entry& entry) { return entry.key != "params"; });
+  }
+  substitute(tree, document.parameters, choice);
+  return instance;
+}
+
+Case case_of(const std::shared_ptr<const ScenarioDocument>& document, const Choice& choice) {
+  return {info_of(*document, choice), [document, choice] {
+            const CaseInfo info = info_of(*document, choice);
+            Instance instance = instantiate(*document, choice, info);
+            return read_scenario(instance.tree, instance.context);
+          }};
+}
+
+}  // namespace roadtest::dsl

@@ -92,7 +92,7 @@ std::optional<double> room_around(WrongGround ground, const Map& map, const Lane
   if (is_wrong(ground, lane, dot(position.forward, body.forward) < 0)) return std::nullopt;
 
   const std::span<const CentrePoint> centre = map.centre_line(position.waypoint.lane);
-  const double along = reach_along(body, position.forward);
+  const double along = half_extent_along(body, position.forward);
   const bool nears_start = position.distance < along;
   const bool nears_end = centre.back().distance - position.distance < along;
   if ((nears_start && lane.predecessors.empty()) || (nears_end && lane.successors.empty()))
@@ -102,7 +102,7 @@ std::optional<double> room_around(WrongGround ground, const Map& map, const Lane
   const double bend = std::abs(centre[position.chord].curvature) * along * along / 2;
   const double left = room_beside(ground, map, position, Side::left, body.forward) + position.offset;
   const double right = room_beside(ground, map, position, Side::right, body.forward) - position.offset;
-  return std::min(left, right) - reach_along(body, right_of(position.forward)) - bend;
+  return std::min(left, right) - half_extent_along(body, right_of(position.forward)) - bend;
 }
 
 }  // namespace
@@ -119,7 +119,8 @@ std::optional<double> Footprint::share_on(WrongGround ground, const Map& map, co
     const double room = room_around(ground, map, *position_, body).value_or(0);
     // In a junction other roads lie beside this one, so only its own lane says anything.
     const bool fits_lane =
-        std::abs(position_->offset) + reach_along(body, right_of(position_->forward)) < position_->width / 2;
+        std::abs(position_->offset) + half_extent_along(body, right_of(position_->forward)) <
+        position_->width / 2;
     if (room > 0 && in_junction && fits_lane) return std::nullopt;
     if (room > 0 && !in_junction)
       return room < infinity ? std::optional(-room / (2 * body.half_size.y)) : std::nullopt;

@@ -97,7 +97,7 @@ std::span<const Encounter> LineWatch::look_closely(const Frame& frame, const Act
   window.include(path.to);
   double clear = look_ahead;
   encounters_.clear();
-  tree_.for_each_meeting(window.grown(range + look_ahead), [&](std::uint32_t index) {
+  tree_.for_each_overlapping(window.grown(range + look_ahead), [&](std::uint32_t index) {
     const SignalLine& line = *lines_[index];
     const bool is_watched = kind_ != SignalKind::light || shown(frame, line.signal) == LightState::red;
     const double away = distance(line.across, nose);

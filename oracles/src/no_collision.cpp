@@ -68,8 +68,8 @@ double clearance_in_passing(const Body& a, const Body& b, double elapsed) {
 double gap_along(const Body& a, const Body& b, Vec2 axis) {
   const double now = dot(b.box.centre.xy() - a.box.centre.xy(), axis);
   const double before = now - dot(b.shift - a.shift, axis);
-  return std::max(std::min(now, before), -std::max(now, before)) - reach_along(a.box, axis) -
-         reach_along(b.box, axis);
+  return std::max(std::min(now, before), -std::max(now, before)) - half_extent_along(a.box, axis) -
+         half_extent_along(b.box, axis);
 }
 
 Subjects subjects_of(const std::string& actor) {

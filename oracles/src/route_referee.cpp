@@ -152,7 +152,8 @@ class RouteReferee::Drive {
       const double away = distance(chord, position);
       if (away >= deviation) continue;
       deviation = away;
-      reached = std::lerp(stations_[i].distance, stations_[i + 1].distance, nearest_share(chord, position));
+      reached =
+          std::lerp(stations_[i].distance, stations_[i + 1].distance, nearest_fraction(chord, position));
     }
     const double gain = reached - progress_;
     if (gain <= 0) return deviation;

@@ -52,7 +52,7 @@ LanePosition nearest_on(const Map& map, LaneId lane, Vec2 point) {
     const Segment chord{line[i - 1].position.xy(), line[i].position.xy()};
     if (distance(chord, point) >= least) continue;
     least = distance(chord, point);
-    s = std::lerp(line[i - 1].s, line[i].s, nearest_share(chord, point));
+    s = std::lerp(line[i - 1].s, line[i].s, nearest_fraction(chord, point));
   }
   return map.position({lane, s});
 }

@@ -5,7 +5,7 @@
 
 #include "roadtest/agents/agent.hpp"
 #include "support/routing_town.hpp"
-#include "world/stage.hpp"
+#include "world/world_helpers.hpp"
 
 namespace roadtest::test {
 

@@ -161,7 +161,7 @@ TEST_F(ReferenceObjects, NoneIsInTheWayOfALorryOnAnyDrivingLane) {
     if (map.objects().empty()) continue;
     World world(map);
     const ActorId probe =
-        world.admit({.half_size = lorry.half_size, .box_centre = {0, 0, lorry.half_size.z}}, {});
+        world.add_kinematic({.half_size = lorry.half_size, .box_centre = {0, 0, lorry.half_size.z}}, {});
     for (std::size_t i = 0; i < map.lanes().size(); ++i) {
       const Lane& lane = map.lanes()[i];
       for (int metres = 0; driving_lanes.contains(lane.type) && metres < lane.length(); ++metres) {

@@ -153,6 +153,15 @@ TEST(RoutePlanner, OnlyTheQuirkLetsARouteThatEndedInAJunctionCostTheNextItsTurn)
   }
 }
 
+TEST(RoutePlanner, ACopyHasItsOwnMemoryOfAnUnfinishedJunction) {
+  const RoutingTown town(test::crossroads());
+  RoutePlanner original(town, {.quirks = {.stale_turns = true}});
+  plan(original, town.map(), {"in"}, {"to_left", -1, 5});
+  RoutePlanner copy = original;
+  for (RoutePlanner* planner : {&original, &copy})
+    EXPECT_THAT(plan(*planner, town.map(), {"in"}, {"right", -1, 5}).turns, IsEmpty());
+}
+
 TEST(RoutePlanner, AnExhaustedSearchHasNodesButNothingToDrive) {
   const RoutingTown town(test::ring(1));
   const Map& map = town.map();

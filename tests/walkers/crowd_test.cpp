@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <memory>
 
 #include <gmock/gmock.h>
 
@@ -212,6 +213,34 @@ TEST(Crowd, StaysOnItsPolygonsNeverSticksAndRepeatsItselfExactly) {
   EXPECT_EQ(scene.time_of(WalkerEvent::stuck), infinity);
   EXPECT_LT(scene.time_of(WalkerEvent::leave_road), infinity);
   EXPECT_TRUE(scene.world.frame() == again.world.frame());
+}
+
+TEST(Crowd, ACopyTakenInMidRunOutlivesTheOriginalAndGivesTheSameFrames) {
+  const WalkingTown town(to_opendrive(GridOptions{.block_size = 60}));
+  const auto populated = [&] {
+    auto scene = std::make_unique<Scene>(town);
+    scene->add_car({20, 1.75}, 0, 2);
+    scene->add_walkers(150, 0.3, 3);
+    scene->run(20);
+    return scene;
+  };
+  auto original = populated();
+  World world = original->world;
+  Crowd crowd = original->crowd;
+  original->run(5);  // Running the original must not affect the copy.
+  original.reset();
+
+  const auto uncopied = populated();
+  uncopied->events.clear();
+  while (world.frame().time < 60) {
+    crowd.step(world);
+    world.tick();
+    uncopied->run(world.options().step);
+    ASSERT_TRUE(world.frame() == uncopied->world.frame()) << "at tick " << world.frame().tick;
+  }
+  // The compared ticks include new random targets and waits at a light.
+  EXPECT_LT(uncopied->time_of(WalkerEvent::replan), infinity);
+  EXPECT_LT(uncopied->time_of(WalkerEvent::wait_for_light), infinity);
 }
 
 }  // namespace

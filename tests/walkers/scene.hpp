@@ -38,7 +38,7 @@ std::string high_street(const std::string& between = "");
 struct Scene {
   explicit Scene(const WalkingTown& where, const SearchBudget& budget = walk_budget,
                  const Quirks& quirks = {})
-      : town(where), world(where.map()), crowd(where, budget, quirks) {}
+      : town(where), world(where), crowd(where, budget, quirks) {}
 
   ActorId add_walker(Vec2 at, const WalkerOptions& options = {});
   /// Spawns a walker and sends it to `to`.

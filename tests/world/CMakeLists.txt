@@ -1,1 +1,1 @@
-roadtest_tests(world roadtest::world)
+roadtest_tests(world roadtest::world roadtest::routing)

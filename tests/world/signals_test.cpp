@@ -1,7 +1,8 @@
 #include <algorithm>
 #include <set>
 
-#include "world/stage.hpp"
+#include "support/routing_town.hpp"
+#include "world/world_helpers.hpp"
 
 namespace roadtest::test {
 namespace {
@@ -141,6 +142,16 @@ TEST(Lights, ALightKnowsItsJunction) {
     EXPECT_EQ(world.junction_of(line.signal), map.lane(map.next(line.at, 10).front().lane).junction);
   }
   EXPECT_EQ(World(lone_light()).junction_of(only_signal), std::nullopt);
+}
+
+TEST(Lights, WorldsOfOneTownShareItsPlanAndTriggersButNotTheirTimes) {
+  const RoutingTown town(lone_light());
+  World first(town);
+  first.set_light_times(only_signal, {.green = 2});
+  World second(town);
+  EXPECT_EQ(ticks_until_change(first, only_signal), 41);
+  EXPECT_EQ(ticks_until_change(second, only_signal), 201);
+  EXPECT_EQ(second.signal_at(second.spawn("ego", car(), on_lane(town.map(), -1, 97))), only_signal);
 }
 
 TEST(Triggers, AVehicleTakesALightsStateWhileItsBoxMeetsTheTrigger) {

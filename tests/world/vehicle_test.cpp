@@ -4,7 +4,7 @@
 #include <array>
 
 #include "roadtest/geometry/angle.hpp"
-#include "world/stage.hpp"
+#include "world/world_helpers.hpp"
 
 namespace roadtest::test {
 namespace {

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "world/stage.hpp"
+#include "world/world_helpers.hpp"
 
 namespace roadtest::test {
 namespace {
@@ -62,7 +62,7 @@ TEST(World, ASpawnNeedsRoomAndAFailedOneUsesNoId) {
   EXPECT_EQ(index_of(world.spawn("second", car(), on_lane(street(), -1, 55))), 1);
 
   world.destroy(first);
-  EXPECT_FALSE(world.in_the_way(car(), on_lane(street(), -1, 50)));
+  EXPECT_FALSE(world.overlapping_actor(car(), on_lane(street(), -1, 50)));
   EXPECT_TRUE(throws_saying("destroyed", [&] { world.apply_control(first, Control{}); }));
 }
 
@@ -164,8 +164,8 @@ TEST(Collisions, PassingInTheNextLaneOrBeneathIsNone) {
   world.hold_speed(world.spawn("ego", car(), on_lane(street(), -1, 50)), 20);
   world.hold_speed(world.spawn("oncoming", car(), on_lane(street(), 1, 100)), 20);
   const ActorInfo above{.name = "above", .half_size = {2, 1, 1}, .box_centre = {0, 0, 1}};
-  world.admit(above, {.pose = {.position = {90, 1.75, 1.6}}});
-  const ActorId low = world.admit(above, {.pose = {.position = {150, 1.75, 1.5}}});
+  world.add_kinematic(above, {.pose = {.position = {90, 1.75, 1.6}}});
+  const ActorId low = world.add_kinematic(above, {.pose = {.position = {150, 1.75, 1.5}}});
   EXPECT_TRUE(run_for(world, 4).empty());
   EXPECT_FALSE(run_for(world, 1).empty());
   EXPECT_EQ(world.frame().state(low).pose.position.x, 150);

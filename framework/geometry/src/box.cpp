@@ -44,7 +44,7 @@ Separation separation(const Box& a, const Box& b) {
   Separation widest{.axis = a.forward, .gap = -infinity};
   for (const Vec2 axis : separating_axes(a, b)) {
     const double along = dot(offset, axis);
-    const double gap = std::abs(along) - reach_along(a, axis) - reach_along(b, axis);
+    const double gap = std::abs(along) - half_extent_along(a, axis) - half_extent_along(b, axis);
     if (gap > widest.gap) widest = {.axis = along < 0 ? -axis : axis, .gap = gap};
   }
   return widest;
@@ -66,7 +66,7 @@ double time_to_collision(const Box& a, Vec2 velocity_a, const Box& b, Vec2 veloc
   double last = infinity;
   for (const Vec2 axis : separating_axes(a, b)) {
     const double offset = dot(b.centre.xy() - a.centre.xy(), axis);
-    const double reach = reach_along(a, axis) + reach_along(b, axis);
+    const double reach = half_extent_along(a, axis) + half_extent_along(b, axis);
     const double speed = dot(velocity_b - velocity_a, axis);
     if (speed == 0) {
       if (std::abs(offset) > reach) return infinity;

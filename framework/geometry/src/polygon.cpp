@@ -13,14 +13,14 @@ Segment edge(std::span<const Vec2> polygon, std::size_t i) {
 
 }  // namespace
 
-double nearest_share(const Segment& segment, Vec2 point) {
+double nearest_fraction(const Segment& segment, Vec2 point) {
   const Vec2 along = segment.to - segment.from;
   const double length_squared = dot(along, along);
   return length_squared > 0 ? std::clamp(dot(point - segment.from, along) / length_squared, 0.0, 1.0) : 0.0;
 }
 
 double distance(const Segment& segment, Vec2 point) {
-  return distance(point, lerp(segment.from, segment.to, nearest_share(segment, point)));
+  return distance(point, lerp(segment.from, segment.to, nearest_fraction(segment, point)));
 }
 
 std::optional<double> crossing(const Segment& path, const Segment& line) {

@@ -56,7 +56,7 @@ class ChordTree {
     std::size_t size = 0;
     for (Pending next = pending(0);;) {
       const Node& node = nodes_[next.node];
-      if (next.gap_squared <= reach && node.types.meets(types)) {
+      if (next.gap_squared <= reach && node.types.overlaps(types)) {
         if (node.second_child != 0) {
           const Pending first = pending(next.node + 1);
           const Pending second = pending(node.second_child);
@@ -82,7 +82,7 @@ class ChordTree {
       const Vec3 gap = node.gap(point);
       const double reach = node.half_width + margin;
       if (!(dot(gap.xy(), gap.xy()) <= reach * reach && std::abs(gap.z) <= height &&
-            node.types.meets(types))) {
+            node.types.overlaps(types))) {
         continue;
       }
       if (node.second_child == 0) {

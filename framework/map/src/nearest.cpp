@@ -174,7 +174,7 @@ std::optional<LanePosition> Map::lane_under(Vec3 point, LaneTypes types) const {
       for (std::uint32_t chord = run.first; chord < run.last; ++chord) {
         const Vec3 a = line[chord].position;
         const Vec3 b = line[chord + 1].position;
-        const double share = nearest_share({a.xy(), b.xy()}, point.xy());
+        const double share = nearest_fraction({a.xy(), b.xy()}, point.xy());
         const Vec3 centre = lerp(a, b, share);
         const Foot foot{distance_squared(centre, point), run.lane, chord, share};
         if (foot < best && std::abs(centre.z - point.z) <= height && covers(*this, foot, point.xy()))

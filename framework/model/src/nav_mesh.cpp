@@ -57,7 +57,7 @@ Vec3 NavPolygon::nearest(Vec2 point) const {
   Vec3 from = corners.back();
   Vec3 best = from;
   for (const Vec3& to : corners) {
-    const Vec3 on_edge = lerp(from, to, nearest_share({from.xy(), to.xy()}, point));
+    const Vec3 on_edge = lerp(from, to, nearest_fraction({from.xy(), to.xy()}, point));
     if (distance_squared(on_edge.xy(), point) < distance_squared(best.xy(), point)) best = on_edge;
     from = to;
   }
@@ -121,7 +121,7 @@ std::optional<NavPoint> NavMesh::nearest(Vec3 point, Crossing crossing, double r
   constexpr double free_height = 1;
   std::optional<NavPoint> best;
   std::tuple<double, Area, std::uint32_t> best_rank;
-  index_.for_each_meeting(Bounds{point.xy(), point.xy()}.grown(reach), [&](std::uint32_t index) {
+  index_.for_each_overlapping(Bounds{point.xy(), point.xy()}.grown(reach), [&](std::uint32_t index) {
     const NavPolygon& candidate = polygon(index);
     if (!allows(crossing, candidate.area)) return;
     const Vec3 position = candidate.nearest(point.xy());

@@ -78,7 +78,9 @@ class RoutePlanner::Workspace {
 RoutePlanner::RoutePlanner(const TownView& town, const RoutePlannerOptions& options)
     : town_(&town), options_(options) {}
 
+RoutePlanner::RoutePlanner(const RoutePlanner&) = default;
 RoutePlanner::RoutePlanner(RoutePlanner&&) noexcept = default;
+RoutePlanner& RoutePlanner::operator=(const RoutePlanner&) = default;
 RoutePlanner& RoutePlanner::operator=(RoutePlanner&&) noexcept = default;
 RoutePlanner::~RoutePlanner() = default;
 

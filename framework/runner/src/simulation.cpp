@@ -19,7 +19,7 @@ std::int64_t last_tick_of(const Scenario& scenario) {
 Simulation::Simulation(const Scenario& scenario)
     : scenario_(scenario),
       last_tick_(last_tick_of(scenario)),
-      world_(scenario.town->map(), {.step = scenario.step, .quirks = scenario.quirks}),
+      world_(*scenario.town, {.step = scenario.step, .quirks = scenario.quirks}),
       stage_(std::make_unique<Stage>(scenario, world_)) {
   for (const auto& [light, state] : scenario.held_lights) world_.hold_light(light, state);
   stage_->place_actors();

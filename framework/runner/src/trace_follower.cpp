@@ -106,7 +106,7 @@ class TraceFollower::Playback {
   /// One that the scenario destroys stays away until the file brings it back.
   static void play(World& world, const ActorInfo& info, std::optional<ActorId>& live,
                    const ActorState& state) {
-    if (state.present && !live) live = world.admit(info, state);
+    if (state.present && !live) live = world.add_kinematic(info, state);
     if (!live) return;
     const bool exists = world.frame().state(*live).present;
     if (exists && state.present) world.move(*live, state.pose, state.velocity);

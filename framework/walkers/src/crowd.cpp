@@ -42,6 +42,10 @@ class Crowd::Manager {
     return *place_of(actor);
   }
 
+  bool done(ActorId actor) const {
+    return !contains(actor) || std::ranges::lower_bound(members_, actor, {}, &Walker::id)->done();
+  }
+
   void go_to(World& world, ActorId actor, Vec3 goal) { member(actor).go_to(world, commons_, goal); }
 
   void step(World& world) {
@@ -65,7 +69,9 @@ class Crowd::Manager {
 Crowd::Crowd(const TownView& town, const SearchBudget& budget, const Quirks& quirks)
     : manager_(std::make_unique<Manager>(town, budget, quirks)) {}
 Crowd::~Crowd() = default;
+Crowd::Crowd(const Crowd&) = default;
 Crowd::Crowd(Crowd&&) noexcept = default;
+Crowd& Crowd::operator=(const Crowd&) = default;
 Crowd& Crowd::operator=(Crowd&&) noexcept = default;
 
 void Crowd::add(const World& world, ActorId actor, const WalkerOptions& options, Random random) {
@@ -76,7 +82,7 @@ void Crowd::remove(ActorId actor) { manager_->remove(actor); }
 bool Crowd::contains(ActorId actor) const { return manager_->contains(actor); }
 void Crowd::go_to(World& world, ActorId actor, Vec3 goal) { manager_->go_to(world, actor, goal); }
 void Crowd::set_speed(ActorId actor, double speed) { manager_->member(actor).set_speed(speed); }
-bool Crowd::done(ActorId actor) const { return !contains(actor) || manager_->member(actor).done(); }
+bool Crowd::done(ActorId actor) const { return manager_->done(actor); }
 void Crowd::step(World& world) { manager_->step(world); }
 
 }  // namespace roadtest

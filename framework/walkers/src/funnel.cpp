@@ -16,7 +16,9 @@ struct Gate {
   Vec3 right;
   const NavPolygon* beyond = nullptr;
 
-  Vec3 nearest(Vec2 point) const { return lerp(left, right, nearest_share({left.xy(), right.xy()}, point)); }
+  Vec3 nearest(Vec2 point) const {
+    return lerp(left, right, nearest_fraction({left.xy(), right.xy()}, point));
+  }
 };
 
 struct Bend {

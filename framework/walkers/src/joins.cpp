@@ -184,7 +184,7 @@ void join_polygons(std::vector<NavPolygon>& polygons, std::size_t strip_count) {
   const std::size_t most_pairs = most_pairs_anyway + most_pairs_each * polygons.size();
   std::size_t pairs = 0;
   for (std::uint32_t a = 0; a < polygons.size(); ++a) {
-    tree.for_each_meeting(bounds[a].grown(widest_seam), [&](std::uint32_t b) {
+    tree.for_each_overlapping(bounds[a].grown(widest_seam), [&](std::uint32_t b) {
       if (b <= a) return;
       ++pairs;
       const std::optional<Portal> portal = portal_between(outline(a), outline(b));

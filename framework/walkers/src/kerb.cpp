@@ -29,11 +29,11 @@ bool is_light(const Map& map, const SignalLine& line) {
 bool is_just_ahead(const Box& body, Vec2 walker, const WayAcross& way) {
   const Vec2 ahead = normalized(way.line.to - way.line.from);
   return distance(nearest_point(body, walker), walker) <= look_ahead &&
-         dot(body.centre.xy() - walker, ahead) + reach_along(body, ahead) >= 0;
+         dot(body.centre.xy() - walker, ahead) + half_extent_along(body, ahead) >= 0;
 }
 
 bool cannot_stop(const Box& body, Vec2 velocity, const WayAcross& way) {
-  const Vec2 target = lerp(way.line.from, way.line.to, nearest_share(way.line, body.centre.xy()));
+  const Vec2 target = lerp(way.line.from, way.line.to, nearest_fraction(way.line, body.centre.xy()));
   const double gap = distance(nearest_point(body, target), target);
   const double speed = length(velocity);
   const double needed = speed * reaction_time + speed * speed / (2 * braking) + spare_room;

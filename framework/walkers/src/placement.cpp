@@ -66,7 +66,7 @@ std::vector<WalkerPlacement> place_walkers(const NavMesh& mesh, const World& wor
   for (int misses = 0; placed.size() < count;) {
     const Blueprint* blueprint = bodies[random.below(bodies.size())];
     const Pose pose{.position = mesh.random_point(random)->position, .yaw = random.uniform(-pi, pi)};
-    if (taken.crowds(pose.position.xy()) || world.in_the_way(*blueprint, pose)) {
+    if (taken.crowds(pose.position.xy()) || world.overlapping_actor(*blueprint, pose)) {
       if (++misses < most_misses) continue;
       throw InputError(fmt::format("{} walkers do not fit on the map's sidewalks; there is room for about {}",
                                    count, placed.size()));

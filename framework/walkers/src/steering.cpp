@@ -79,7 +79,7 @@ Vec2 way_round(const Box& obstacle, Vec2 from, Vec2 target) {
 /// Whether a point that is on no polygon lies in the seam at this portal.
 bool in_seam(const Portal& portal, Vec2 point) {
   const Segment line{portal.left.xy(), portal.right.xy()};
-  const double share = nearest_share(line, point);
+  const double share = nearest_fraction(line, point);
   return share > 0 && share < 1 && distance(line, point) <= widest_seam;
 }
 

@@ -46,7 +46,9 @@ struct WalkPlanner::Scratch : walkers::MeshSearch {};
 
 WalkPlanner::WalkPlanner(const NavMesh& mesh) : mesh_(&mesh), scratch_(std::make_unique<Scratch>()) {}
 WalkPlanner::~WalkPlanner() = default;
+WalkPlanner::WalkPlanner(const WalkPlanner&) = default;
 WalkPlanner::WalkPlanner(WalkPlanner&&) noexcept = default;
+WalkPlanner& WalkPlanner::operator=(const WalkPlanner&) = default;
 WalkPlanner& WalkPlanner::operator=(WalkPlanner&&) noexcept = default;
 
 Walk WalkPlanner::plan(Vec3 from, Vec3 to, const WalkOptions& options) {

@@ -163,7 +163,7 @@ NavPoint Walker::stride(const World& world, const Commons& commons, Vec2 target,
 void Walker::follow_path(const World& world, const Commons& commons) {
   const Vec2 from = place_.position.xy();
   const Segment leg{path_[next_ == 0 ? 0 : next_ - 1].position.xy(), path_[next_].position.xy()};
-  const Vec2 abreast = lerp(leg.from, leg.to, nearest_share(leg, from));
+  const Vec2 abreast = lerp(leg.from, leg.to, nearest_fraction(leg, from));
   const double half_a_pace = options_.speed * world.options().step / 2;
   if (distance(from, abreast) < half_a_pace || commons.surroundings.on(id_).from_vehicles != Vec2{}) {
     rejoining_ = false;

@@ -25,7 +25,8 @@ std::optional<Separation> impact(const Sweep& a, const Sweep& b) {
   if (share > 0 && share <= 1) {
     const Vec2 axis = separation(a.at(share), b.at(share)).axis;
     const double apart = dot(b.box.centre.xy() - a.box.centre.xy(), axis);
-    return Separation{axis, std::min(0.0, apart - reach_along(a.box, axis) - reach_along(b.box, axis))};
+    return Separation{axis,
+                      std::min(0.0, apart - half_extent_along(a.box, axis) - half_extent_along(b.box, axis))};
   }
   if (share == 0 && touch(a.box, b.box)) return separation(a.box, b.box);
   return std::nullopt;
@@ -36,7 +37,7 @@ bool side_by_side(const Sweep& a, const Sweep& b) {
   constexpr double clearly = 0.01;
   const Vec2 across = right_of(a.box.forward);
   return std::abs(dot(b.box.centre.xy() - a.box.centre.xy(), across)) >
-         a.box.half_size.y + reach_along(b.box, across) + std::abs(dot(b.travel - a.travel, across)) +
+         a.box.half_size.y + half_extent_along(b.box, across) + std::abs(dot(b.travel - a.travel, across)) +
              clearly;
 }
 
@@ -121,8 +122,8 @@ void World::find_map_contacts(ActorId vehicle) {
     const auto met = impact(sweep, {.box = object});
     if (met && (!deepest || met->gap < deepest->gap)) deepest = met;
   };
-  body.room_to_objects =
-      fixtures_->objects.for_each_within(sweep.box.centre.xy(), body.radius + length(sweep.travel), meet);
+  body.room_to_objects = static_geometry_->objects.for_each_within(sweep.box.centre.xy(),
+                                                                   body.radius + length(sweep.travel), meet);
   if (deepest) contacts_.push_back({.actor = vehicle, .normal = deepest->axis, .depth = -deepest->gap});
 }
 

@@ -27,7 +27,7 @@ class FixedBoxes {
   double for_each_within(Vec2 centre, double radius, const Visit& visit) const {
     constexpr double horizon = 20;
     double room = horizon;
-    tree_.for_each_meeting(Bounds{centre, centre}.grown(radius + horizon), [&](std::uint32_t index) {
+    tree_.for_each_overlapping(Bounds{centre, centre}.grown(radius + horizon), [&](std::uint32_t index) {
       const double gap = distance(nearest_point(boxes_[index], centre), centre) - radius;
       room = std::min(room, gap);
       if (gap <= 0) visit(index, boxes_[index]);

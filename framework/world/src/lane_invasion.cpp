@@ -31,7 +31,7 @@ bool is_clear_of_marks(const Map& map, const LanePosition& on, const Box& body) 
   // What a bend of 10 m radius, or a taper, can take from a corner's room.
   const double allowance = std::max(0.3, body.half_size.x * body.half_size.x / 20);
   return map.lane(on.waypoint.lane).junction ||
-         std::abs(on.offset) + reach_along(body, right_of(on.forward)) + allowance < on.width / 2;
+         std::abs(on.offset) + half_extent_along(body, right_of(on.forward)) + allowance < on.width / 2;
 }
 
 }  // namespace

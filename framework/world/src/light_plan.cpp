@@ -82,10 +82,8 @@ std::optional<JunctionId> junction_ahead(const Map& map, Waypoint at) {
   return lane->junction;
 }
 
-void World::plan_lights() {
-  lights_.resize(map_->signals().size());
-  frame_.lights.assign(lights_.size(), LightState::off);
-  const std::vector<Phase> phases = phases_of(*map_);
+World::LightPlan::LightPlan(const Map& map) : lights(map.signals().size()) {
+  const std::vector<Phase> phases = phases_of(map);
   for (auto first = phases.begin(); first != phases.end();) {
     const auto last = std::find_if(first + 1, phases.end(), [&](const Phase& phase) {
       return !phase.junction || phase.junction != first->junction;
@@ -95,10 +93,10 @@ void World::plan_lights() {
     LightCycle cycle{.junction = first->junction};
     for (const Phase& phase : std::span(first, last)) {
       for (const SignalId light : phase.lights)
-        lights_[index_of(light)] = {.cycle = cycles_.size(), .turn = cycle.turns.size()};
+        lights[index_of(light)] = {.cycle = cycles.size(), .turn = cycle.turns.size()};
       cycle.turns.push_back({phase.lights, times});
     }
-    cycles_.push_back(std::move(cycle));
+    cycles.push_back(std::move(cycle));
     first = last;
   }
 }

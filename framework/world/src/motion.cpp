@@ -14,7 +14,6 @@ constexpr double walker_deceleration = 2;
 }  // namespace
 
 void World::drive_vehicles() {
-  driven_.clear();
   for (std::size_t i = 0; i < bodies_.size(); ++i) {
     const Body& body = bodies_[i];
     if (body.kind != ActorKind::vehicle || body.is_fixed() || body.placement) continue;
@@ -26,6 +25,7 @@ void World::drive_vehicles() {
     }
   }
   step(driven_, options_.step);
+  driven_.clear();  // A copy of this world must hold no pointer into it.
 }
 
 void World::move_bodies() {

@@ -28,7 +28,7 @@ void World::meet_signals() {
     if (body.moved && body.room_to_triggers <= 0) meet_triggers(vehicle);
     if (!body.visit || body.visit->cleared || frame_.time < body.visit->next_check) continue;
 
-    const Trigger& sign = fixtures_->triggers[body.visit->trigger];
+    const Trigger& sign = static_geometry_->triggers[body.visit->trigger];
     body.visit->cleared = way_is_clear(vehicle, sign);
     body.visit->next_check += timing_of(map_->signal(sign.signal).kind).interval;
   }
@@ -37,7 +37,7 @@ void World::meet_signals() {
 void World::meet_triggers(ActorId vehicle) {
   Body& body = bodies_[index_of(vehicle)];
   const Box box = frame_.body(vehicle);
-  const auto signal_of = [&](std::uint32_t trigger) { return fixtures_->triggers[trigger].signal; };
+  const auto signal_of = [&](std::uint32_t trigger) { return static_geometry_->triggers[trigger].signal; };
 
   // A vehicle keeps the signal that it is at. Of new ones a light comes before a sign.
   std::optional<std::uint32_t> met;
@@ -52,7 +52,7 @@ void World::meet_triggers(ActorId vehicle) {
     stays = stays || (body.visit && signal_of(body.visit->trigger) == signal_of(index));
     if (!met || signal.kind < map_->signal(signal_of(*met)).kind) met = index;
   };
-  body.room_to_triggers = fixtures_->trigger_boxes.for_each_within(box.centre.xy(), body.radius, meet);
+  body.room_to_triggers = static_geometry_->trigger_boxes.for_each_within(box.centre.xy(), body.radius, meet);
   if (stays) return;
 
   body.visit.reset();
@@ -89,7 +89,7 @@ double World::speed_limit(ActorId vehicle) const {
 std::optional<SignalId> World::signal_at(ActorId vehicle) const {
   const auto& visit = bodies_[index_of(vehicle)].visit;
   if (!visit) return std::nullopt;
-  return fixtures_->triggers[visit->trigger].signal;
+  return static_geometry_->triggers[visit->trigger].signal;
 }
 
 LightState World::signal_state(ActorId vehicle) const {

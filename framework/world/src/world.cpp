@@ -53,14 +53,28 @@ std::shared_ptr<const VehicleModel> model_of(const Blueprint& blueprint) {
   return std::make_shared<const VehicleModel>(physics_for_size(blueprint.half_size));
 }
 
+template <class T>
+std::shared_ptr<const T> non_owning(const T& object) {
+  return {std::shared_ptr<const T>(), &object};
+}
+
 }  // namespace
 
 World::World(const Map& map, const WorldOptions& options)
+    : World(map, options, std::make_shared<const StaticGeometry>(map), LightPlan(map)) {}
+
+World::World(const TownView& town, const WorldOptions& options)
+    : World(town.map(), options, non_owning(town.derived<StaticGeometry>()), town.derived<LightPlan>()) {}
+
+World::World(const Map& map, const WorldOptions& options,
+             std::shared_ptr<const StaticGeometry> static_geometry, const LightPlan& light_plan)
     : map_(&map),
       options_(checked(options)),
-      fixtures_(std::make_shared<const Fixtures>(map)),
+      static_geometry_(std::move(static_geometry)),
+      lights_(light_plan.lights),
+      cycles_(light_plan.cycles),
       neighbours_(neighbour_cell) {
-  plan_lights();
+  frame_.lights.assign(lights_.size(), LightState::off);
   switch_lights();
 }
 
@@ -104,7 +118,7 @@ ActorId World::spawn(std::string name, const Blueprint& blueprint, const Pose& p
   if (!std::isfinite(speed)) throw InputError(fmt::format("the speed of \"{}\" must be finite", name));
   if (blueprint.kind == ActorKind::prop && speed != 0)
     throw InputError(fmt::format("\"{}\" is a prop, which cannot have a speed", name));
-  if (const auto other = in_the_way(blueprint, pose))
+  if (const auto other = overlapping_actor(blueprint, pose))
     throw InputError(
         fmt::format(R"(there is no room for "{}": "{}" is in its place)", name, frame_.info(*other).name));
 
@@ -133,7 +147,7 @@ ActorId World::spawn(std::string name, const Blueprint& blueprint, const Pose& p
   return actor;
 }
 
-ActorId World::admit(ActorInfo info, const ActorState& state) {
+ActorId World::add_kinematic(ActorInfo info, const ActorState& state) {
   if (!is_finite(info.half_size + info.box_centre))
     throw InputError(fmt::format("the box of \"{}\" must be finite", info.name));
   auto model = info.kind == ActorKind::vehicle ? std::make_shared<const VehicleModel>() : nullptr;
@@ -168,7 +182,7 @@ ActorId World::add(ActorInfo info, const ActorState& state, std::shared_ptr<cons
   return id_at<ActorId>(bodies_.size() - 1);
 }
 
-std::optional<ActorId> World::in_the_way(const Blueprint& blueprint, const Pose& pose) const {
+std::optional<ActorId> World::overlapping_actor(const Blueprint& blueprint, const Pose& pose) const {
   const double ground = ground_at(*map_, blueprint.kind, pose).centre.z;
   const Box box{.centre = with_z(pose.position.xy(), ground + blueprint.half_size.z),
                 .forward = direction(pose.yaw),

@@ -61,8 +61,8 @@ struct World::Body {
 };
 
 /// What the map holds that vehicles can meet.
-struct World::Fixtures {
-  explicit Fixtures(const Map& map);
+struct World::StaticGeometry {
+  explicit StaticGeometry(const Map& map);
 
   std::vector<Trigger> triggers;  ///< Of speed signs too.
   FixedBoxes trigger_boxes;
@@ -99,6 +99,14 @@ struct World::Light {
   bool held = false;
   bool set = false;  ///< Whether it shows a state of its own until `next_change`.
   std::int64_t next_change = 0;
+};
+
+/// The map's lights and cycles at time 0. Each world starts from a copy, because a run may retime them.
+struct World::LightPlan {
+  explicit LightPlan(const Map& map);
+
+  std::vector<Light> lights;  ///< By SignalId.
+  std::vector<LightCycle> cycles;
 };
 
 struct World::InvasionSensor {

@@ -66,7 +66,7 @@ Canvas::Canvas(const Bounds& view, std::string_view title, std::string_view styl
 pugi::xml_node Canvas::path(std::string_view style, std::span<const Vec2> points, std::string_view ending) {
   Bounds bounds;
   for (const Vec2 point : points) bounds.include(point);
-  if (!bounds.meets(view_)) return {};
+  if (!bounds.overlaps(view_)) return {};
   std::string steps;
   for (const Vec2 point : points) {
     steps += fmt::format("{}{:.1f},{:.1f}", steps.empty() ? 'M' : ' ', on_page(point).x, on_page(point).y);

@@ -24,7 +24,7 @@ class Canvas {
   const Bounds& view() const { return view_; }
   /// Metres of ground under so many pixels.
   double pixels(double count) const { return count / scale_; }
-  bool shows(Vec2 point) const { return view_.meets({point, point}); }
+  bool shows(Vec2 point) const { return view_.overlaps({point, point}); }
 
   /// A `tip` shows when the pointer rests on the shape.
   void polygon(std::string_view style, std::span<const Vec2> corners, std::string_view tip = {});

@@ -181,7 +181,7 @@ void find_obstacles(std::span<Track> tracks, std::span<Piece> pieces, const Boun
                     const Box& box) {
   Bounds bounds;
   for (const Vec2 corner : corners(box)) bounds.include(corner);
-  tree.for_each_meeting(bounds, [&](std::size_t i) {
+  tree.for_each_overlapping(bounds, [&](std::size_t i) {
     auto& obstacles = tracks[pieces[i].track->index].obstacles;
     if ((obstacles.empty() || obstacles.back() != &box) && intrudes(box, pieces[i]))
       obstacles.push_back(&box);
@@ -202,7 +202,7 @@ void find_conflicts(std::span<Track> tracks, std::span<const MapObject> objects)
   for (std::size_t i = 0; i < pieces.size(); ++i) {
     const Track& track = *pieces[i].track;
     if (!may_overlap(track)) continue;
-    tree.for_each_meeting(bounds[i], [&](std::size_t j) {
+    tree.for_each_overlapping(bounds[i], [&](std::size_t j) {
       const Track& other = *pieces[j].track;
       if (&other == &track || (j < i && may_overlap(other))) return;
       if (const auto found = overlap(pieces[i], pieces[j])) join(overlaps[track.index], *found);

@@ -124,7 +124,7 @@ std::optional<Lookout::Sighting> Lookout::sight(const Stray& stray) const {
   if (overhead || box.centre.z + box.half_size.z < found->height - 1) return std::nullopt;
 
   const Vec2 forward = found->chord->direction;
-  const Span stations = Span{found->station, found->station}.grown(reach_along(box, forward));
+  const Span stations = Span{found->station, found->station}.grown(half_extent_along(box, forward));
   if (stations.to < path_.station() || stations.from > horizon_) return std::nullopt;
   // The vehicle sweeps what lies between its lines before and after the stray, and its nose swings out.
   const double before = path_.line(std::max(stations.from - car_.tail, path_.station())).offset;
@@ -132,7 +132,7 @@ std::optional<Lookout::Sighting> Lookout::sight(const Stray& stray) const {
   const double swing = car_.nose * car_.nose * std::clamp(found->chord->curvature, -0.2, 0.2);
   const Span swept =
       Span{std::min(before, after) - std::max(swing, 0.0), std::max(before, after) - std::min(swing, 0.0)}
-          .grown(car_.half_size.y + reach_along(box, right_of(forward)));
+          .grown(car_.half_size.y + half_extent_along(box, right_of(forward)));
   const double side = found->offset - swept.middle();
   return Sighting{.stations = stations,
                   .side_gap = std::abs(side) - swept.length() / 2,

@@ -175,10 +175,10 @@ void Scene::add_loose(const World& world, const Stray& stray) {
   const LanePosition& position = world.lane_position(stray.actor);
   if (!network_->track_of(position.waypoint.lane)) return;
   const double clearance = distance(position.centre.xy(), stray.box.centre.xy()) -
-                           reach_along(stray.box, right_of(position.forward));
+                           half_extent_along(stray.box, right_of(position.forward));
   if (clearance > design_width / 2) return;
   const auto [track, at] = network_->locate(position.waypoint);
-  const Span body = Span{at, at}.grown(reach_along(stray.box, position.forward));
+  const Span body = Span{at, at}.grown(half_extent_along(stray.box, position.forward));
   const double speed = dot(stray.velocity, position.forward);
   add_occupant(*track, {.span = body, .speed = speed, .actor = stray.actor, .kind = Occupant::Kind::loose});
   if (!stray.autopilot && speed > standstill)

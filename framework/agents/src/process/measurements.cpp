@@ -49,7 +49,7 @@ Measurements::Shares Measurements::shares(const World& world) const {
     const Lane& lane = map.lane(on.waypoint.lane);
     return driving_lanes.contains(lane.type) && !lane.junction && dot(on.forward, box.forward) < 0;
   };
-  const double reach = std::abs(own.offset) + reach_along(box, right_of(own.forward)) + room_for_a_bend;
+  const double reach = std::abs(own.offset) + half_extent_along(box, right_of(own.forward)) + room_for_a_bend;
   if (reach < own.width / 2 && !is_oncoming(own)) return {};
 
   int oncoming = 0;

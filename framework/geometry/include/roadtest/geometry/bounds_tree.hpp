@@ -20,7 +20,7 @@ struct Bounds {
     high = {std::max(high.x, point.x), std::max(high.y, point.y)};
   }
   Bounds grown(double by) const { return {low - Vec2{by, by}, high + Vec2{by, by}}; }
-  bool meets(const Bounds& other) const {
+  bool overlaps(const Bounds& other) const {
     return low.x <= other.high.x && other.low.x <= high.x && low.y <= other.high.y && other.low.y <= high.y;
   }
 };
@@ -33,10 +33,10 @@ class BoundsTree {
 
   /// Calls `visit(index)` once for each such item, in an order that the items alone decide.
   template <class Visit>
-  void for_each_meeting(const Bounds& bounds, const Visit& visit) const {
+  void for_each_overlapping(const Bounds& bounds, const Visit& visit) const {
     for (std::size_t i = 0; i < nodes_.size();) {
       const Node& node = nodes_[i];
-      const bool met = node.bounds.meets(bounds);
+      const bool met = node.bounds.overlaps(bounds);
       if (met && node.size == 1) visit(node.item);
       i += met ? 1 : node.size;
     }

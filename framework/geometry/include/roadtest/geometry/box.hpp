@@ -20,7 +20,7 @@ std::array<Vec2, 4> corners(const Box& box);
 inline Vec2 front(const Box& box) { return box.centre.xy() + box.forward * box.half_size.x; }
 
 /// How far the box reaches from its centre along the unit vector `axis`.
-inline double reach_along(const Box& box, Vec2 axis) {
+inline double half_extent_along(const Box& box, Vec2 axis) {
   return box.half_size.x * std::abs(dot(box.forward, axis)) +
          box.half_size.y * std::abs(cross(box.forward, axis));
 }

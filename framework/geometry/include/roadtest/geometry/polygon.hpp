@@ -14,7 +14,7 @@ struct Segment {
 };
 
 /// How far along the segment, from 0 to 1, its nearest point to `point` lies.
-double nearest_share(const Segment& segment, Vec2 point);
+double nearest_fraction(const Segment& segment, Vec2 point);
 
 double distance(const Segment& segment, Vec2 point);
 

@@ -53,7 +53,7 @@ class LaneTypes {
     return types;
   }
   constexpr bool contains(LaneType type) const { return (bits_ >> static_cast<unsigned>(type) & 1U) != 0; }
-  constexpr bool meets(LaneTypes other) const { return (bits_ & other.bits_) != 0; }
+  constexpr bool overlaps(LaneTypes other) const { return (bits_ & other.bits_) != 0; }
   constexpr LaneTypes operator|(LaneTypes other) const {
     other.bits_ |= bits_;
     return other;

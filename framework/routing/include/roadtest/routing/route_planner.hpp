@@ -1,9 +1,9 @@
 #pragma once
 
-#include <memory>
 #include <span>
 #include <vector>
 
+#include "roadtest/base/value_ptr.hpp"
 #include "roadtest/map/map.hpp"
 #include "roadtest/model/quirks.hpp"
 #include "roadtest/model/route.hpp"
@@ -29,7 +29,9 @@ class RoutePlanner {
  public:
   /// The town must outlive the planner. Its graph is first asked for by the first search.
   explicit RoutePlanner(const TownView& town, const RoutePlannerOptions& options = {});
+  RoutePlanner(const RoutePlanner&);
   RoutePlanner(RoutePlanner&&) noexcept;
+  RoutePlanner& operator=(const RoutePlanner&);
   RoutePlanner& operator=(RoutePlanner&&) noexcept;
   ~RoutePlanner();
 
@@ -43,7 +45,7 @@ class RoutePlanner {
 
   const TownView* town_;
   RoutePlannerOptions options_;
-  std::unique_ptr<Workspace> workspace_;  ///< Made by the first search.
+  ValuePtr<Workspace> workspace_;  ///< Made by the first search.
 };
 
 /// One route that passes two or more stops in order; or the search between two of them that failed.

@@ -1,8 +1,7 @@
 #pragma once
 
-#include <memory>
-
 #include "roadtest/base/random.hpp"
+#include "roadtest/base/value_ptr.hpp"
 #include "roadtest/model/town_view.hpp"
 #include "roadtest/walkers/walk_planner.hpp"
 #include "roadtest/walkers/walker_options.hpp"
@@ -16,7 +15,9 @@ class Crowd {
   /// The town must outlive the crowd. Its mesh is not asked for until a walker is added.
   explicit Crowd(const TownView& town, const SearchBudget& budget = walk_budget, const Quirks& quirks = {});
   ~Crowd();
+  Crowd(const Crowd&);
   Crowd(Crowd&&) noexcept;
+  Crowd& operator=(const Crowd&);
   Crowd& operator=(Crowd&&) noexcept;
 
   /// Takes over a walker, who wanders until it is sent somewhere. Throws InputError as `snap_to_mesh` does,
@@ -39,7 +40,7 @@ class Crowd {
  private:
   class Manager;
 
-  std::unique_ptr<Manager> manager_;
+  ValuePtr<Manager> manager_;
 };
 
 }  // namespace roadtest

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 #include <limits>
-#include <memory>
 
+#include "roadtest/base/value_ptr.hpp"
 #include "roadtest/model/nav_mesh.hpp"
 
 namespace roadtest {
@@ -34,7 +34,9 @@ class WalkPlanner {
  public:
   explicit WalkPlanner(const NavMesh& mesh);
   ~WalkPlanner();
+  WalkPlanner(const WalkPlanner&);
   WalkPlanner(WalkPlanner&&) noexcept;
+  WalkPlanner& operator=(const WalkPlanner&);
   WalkPlanner& operator=(WalkPlanner&&) noexcept;
 
   /// A walk that is not a success holds the part of the way that was found. Throws InputError as
@@ -46,7 +48,7 @@ class WalkPlanner {
   struct Scratch;
 
   const NavMesh* mesh_;
-  std::unique_ptr<Scratch> scratch_;
+  ValuePtr<Scratch> scratch_;
 };
 
 }  // namespace roadtest

@@ -10,6 +10,7 @@
 #include "roadtest/map/map.hpp"
 #include "roadtest/model/frame.hpp"
 #include "roadtest/model/quirks.hpp"
+#include "roadtest/model/town_view.hpp"
 #include "roadtest/world/blueprint.hpp"
 #include "roadtest/world/vehicle.hpp"
 
@@ -47,6 +48,9 @@ class World {
  public:
   /// The map must outlive the world. Throws InputError for a step that is not above 0 and at most 1 s.
   explicit World(const Map& map, const WorldOptions& options = {});
+  /// Shares the town's static geometry and light plan, where the constructor above builds its own. The town
+  /// must outlive the world and its copies.
+  explicit World(const TownView& town, const WorldOptions& options = {});
   World(const World& other);
   World(World&& other) noexcept;
   World& operator=(const World& other);
@@ -63,9 +67,9 @@ class World {
   ActorId spawn(std::string name, const Blueprint& blueprint, const Pose& pose, double speed = 0);
   /// Adds an actor exactly as given, as a replay needs: on no ground, and with no check for room. Only `move`
   /// moves it.
-  ActorId admit(ActorInfo info, const ActorState& state);
+  ActorId add_kinematic(ActorInfo info, const ActorState& state);
   /// The actor whose box a spawn there would meet.
-  std::optional<ActorId> in_the_way(const Blueprint& blueprint, const Pose& pose) const;
+  std::optional<ActorId> overlapping_actor(const Blueprint& blueprint, const Pose& pose) const;
   void destroy(ActorId actor);
 
   /// A control acts from the next tick on, until it is replaced. A vehicle that never got one is parked.
@@ -133,10 +137,14 @@ class World {
  private:
   struct Body;
   struct Contact;
-  struct Fixtures;
   struct InvasionSensor;
   struct Light;
   struct LightCycle;
+  struct LightPlan;
+  struct StaticGeometry;
+
+  World(const Map& map, const WorldOptions& options, std::shared_ptr<const StaticGeometry> static_geometry,
+        const LightPlan& light_plan);
 
   void start_frame();
   void switch_lights();
@@ -149,7 +157,6 @@ class World {
   void sense_lane_invasions();
 
   ActorId add(ActorInfo info, const ActorState& state, std::shared_ptr<const VehicleModel> model);
-  void plan_lights();
   void show_and_schedule(const LightCycle& cycle);
   void set_drive_speed(ActorId vehicle, double speed);
   void require_light(SignalId signal) const;
@@ -171,7 +178,7 @@ class World {
 
   const Map* map_;
   WorldOptions options_;
-  std::shared_ptr<const Fixtures> fixtures_;
+  std::shared_ptr<const StaticGeometry> static_geometry_;
   Frame frame_;
   std::vector<Event> reported_;
   std::vector<Light> lights_;  ///< By SignalId.

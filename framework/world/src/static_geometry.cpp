@@ -56,7 +56,7 @@ Trigger trigger_of(const Map& map, const SignalLine& line) {
   return box_at(map, line.signal, at, {half_length, map.width(at) / 4, half_height});
 }
 
-World::Fixtures::Fixtures(const Map& map)
+World::StaticGeometry::StaticGeometry(const Map& map)
     : triggers(triggers_of(map)), trigger_boxes(boxes_of(triggers)), objects(boxes_of(map.objects())) {}
 
 }  // namespace roadtest

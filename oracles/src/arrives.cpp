@@ -33,7 +33,7 @@ double entry_share(const Segment& path, Vec2 goal, double radius) {
   return std::clamp((dot(along, goal - path.from) - half_chord) / span, 0.0, 1.0);
 }
 
-class ArrivalJudge final : public Expectation {
+class ArrivalJudge final : public CopyableExpectation<ArrivalJudge> {
  public:
   explicit ArrivalJudge(const Arrives& options)
       : options_(options), subjects_(options.actor, {ActorKind::vehicle, ActorKind::walker}) {}
@@ -79,7 +79,7 @@ class ArrivalJudge final : public Expectation {
       journey.deadline = moment_of(frame, actor);
     if (!state.present) return journey.last.reset();
     const std::optional<Vec2> last = std::exchange(journey.last, position.xy());
-    if (journey.goal_z && std::abs(position.z - *journey.goal_z) > level_height) return;
+    if (journey.goal_z && std::abs(position.z - *journey.goal_z) > level_tolerance) return;
 
     if (!last || jumped(*last, position.xy(), frame.time - before)) before = frame.time;
     const Segment path{before < frame.time ? *last : position.xy(), position.xy()};

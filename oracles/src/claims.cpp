@@ -56,7 +56,7 @@ void check_bounds(const Bounded& bounded) {
 
 /// All three quantifiers look for one tick that settles the matter: for `always` one at which the statement
 /// is false, and for the others one at which it is true.
-class ClaimJudge final : public Expectation {
+class ClaimJudge final : public CopyableExpectation<ClaimJudge> {
  public:
   ClaimJudge(Quantifier quantifier, Claim claim) : quantifier_(quantifier), claim_(std::move(claim)) {
     if (bounded() != nullptr) check_bounds(*bounded());

@@ -39,6 +39,8 @@ class Matches final : public Expectation {
                   margin);
   }
 
+  std::unique_ptr<Expectation> clone() const override { throw InputError("matches_trace cannot be copied"); }
+
  private:
   MatchesTrace options_;
   TraceComparer comparer_;
@@ -54,6 +56,11 @@ class Renews final : public Expectation {
   Verdict conclude(const FrameContext& /*end*/) override {
     writer_->finish();
     return passed(fmt::format("wrote {}", file_.string()));
+  }
+
+  std::unique_ptr<Expectation> clone() const override {
+    throw InputError(
+        fmt::format("this run cannot be copied while --update-traces writes it to {}", file_.string()));
   }
 
  private:

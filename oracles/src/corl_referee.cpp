@@ -1,8 +1,9 @@
 #include <array>
 #include <utility>
 
-#include "footprint.hpp"
 #include "infractions.hpp"
+#include "motion.hpp"
+#include "roadtest/model/footprint.hpp"
 #include "subjects.hpp"
 #include "verdicts.hpp"
 
@@ -22,7 +23,7 @@ constexpr std::array surfaces{std::pair{InfractionKind::opposite_lane, WrongGrou
 struct CorlReferee::State {
   const Map* map;
   Subjects vehicle;
-  Footprint footprint{};
+  LaneTracker lanes{};
   std::optional<Vec3> last_position{};
   std::array<std::optional<double>, kinds> counted_at{};  ///< By kind: the start of the present violation.
 };
@@ -40,7 +41,7 @@ void CorlReferee::observe(const Frame& frame) {
   driven_ += distance(position, std::exchange(state_->last_position, position).value_or(position));
 
   for (const auto& [kind, ground] : surfaces) {
-    if (state_->footprint.share_on(ground, *state_->map, frame, vehicle).value_or(0) > tolerated_share) {
+    if (footprint_share(ground, *state_->map, frame, vehicle, state_->lanes) > tolerated_share) {
       count({.kind = kind, .moment = moment_of(frame, vehicle)});
     } else {
       state_->counted_at[index_of(kind)].reset();

@@ -49,7 +49,7 @@ struct Track {
   Trip trip;
 };
 
-class CrossesRoad final : public Expectation {
+class CrossesRoad final : public CopyableExpectation<CrossesRoad> {
  public:
   CrossesRoad(const Crosses& wanted, const Map& map)
       : wanted_(wanted), map_(map), walkers_(wanted.actor, {ActorKind::walker}) {

@@ -1,12 +1,13 @@
 #include <utility>
 
+#include "roadtest/base/value_ptr.hpp"
 #include "roadtest/oracles/logic.hpp"
 #include "verdicts.hpp"
 
 namespace roadtest {
 namespace {
 
-class Negation final : public Expectation {
+class Negation final : public CopyableExpectation<Negation> {
  public:
   explicit Negation(std::unique_ptr<Expectation> inner) : inner_(std::move(inner)) {}
 
@@ -23,7 +24,7 @@ class Negation final : public Expectation {
   }
 
  private:
-  std::unique_ptr<Expectation> inner_;
+  ValuePtr<Expectation> inner_;
 };
 
 }  // namespace

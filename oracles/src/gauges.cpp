@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "footprint.hpp"
 #include "motion.hpp"
 #include "roadtest/geometry/point_grid.hpp"
 #include "roadtest/geometry/units.hpp"
+#include "roadtest/model/footprint.hpp"
 #include "subjects.hpp"
 
 namespace roadtest {
@@ -96,10 +96,10 @@ struct StandstillMeter {
 struct FootprintMeter {
   const Map* map = nullptr;
   WrongGround ground{};
-  PerActor<Footprint> footprints{};
+  LaneTracker lanes{};
 
   MeterReading read(const Frame& frame, ActorId vehicle) {
-    return std::max(0.0, footprints[vehicle].share_on(ground, *map, frame, vehicle).value_or(0));
+    return footprint_share(ground, *map, frame, vehicle, lanes);
   }
 };
 

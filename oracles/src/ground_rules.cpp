@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "findings.hpp"
-#include "footprint.hpp"
+#include "roadtest/model/footprint.hpp"
 #include "roadtest/oracles/lane_keeping.hpp"
 #include "subjects.hpp"
 #include "wording.hpp"
@@ -11,7 +11,7 @@
 namespace roadtest {
 namespace {
 
-class GroundJudge final : public Expectation {
+class GroundJudge final : public CopyableExpectation<GroundJudge> {
  public:
   GroundJudge(const Map& map, WrongGround ground, const std::string& actor, double max_share)
       : map_(&map), ground_(ground), subjects_(actor, {ActorKind::vehicle}), max_share_(max_share) {}
@@ -20,7 +20,8 @@ class GroundJudge final : public Expectation {
     const Frame& frame = now.frame;
     for (const ActorId vehicle : subjects_.update(frame)) {
       if (!frame.state(vehicle).present) continue;
-      const std::optional<double> share = footprints_[vehicle].share_on(ground_, *map_, frame, vehicle);
+      const std::optional<double> share =
+          signed_footprint_share(ground_, *map_, frame, vehicle, now.lanes_or(own_lanes_));
       if (!share) continue;
       findings_.note(max_share_ - *share);
       if (*share <= max_share_ || findings_.has_failed()) continue;
@@ -48,7 +49,7 @@ class GroundJudge final : public Expectation {
   WrongGround ground_;
   Subjects subjects_;
   double max_share_;
-  PerActor<Footprint> footprints_;
+  LaneTracker own_lanes_;
   Findings findings_;
 };
 

@@ -6,17 +6,7 @@
 
 namespace roadtest {
 
-std::string_view name(InfractionKind kind) {
-  return std::array{"opposite_lane",    "sidewalk",  "static_collision", "vehicle_collision",
-                    "walker_collision", "red_light", "stop_sign"}
-      .at(index_of(kind));
-}
-
 std::string_view name(LeaderboardRules rules) { return std::array{"1.0", "2.0", "2.1"}.at(index_of(rules)); }
-
-std::string_view name(RouteEnding ending) {
-  return std::array{"completed", "deviated", "blocked", "timed_out"}.at(index_of(ending));
-}
 
 Infraction collision_with(const Frame& frame, ActorId vehicle, std::optional<ActorId> other) {
   Infraction infraction{.kind = InfractionKind::static_collision, .moment = moment_of(frame, vehicle)};

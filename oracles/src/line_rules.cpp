@@ -49,7 +49,7 @@ void LineRule::charge(ActorId vehicle, std::span<const SignalLine* const> lines,
 }
 
 LightRule::LightRule(const ObeysLights& options, const Map& map, Probe probe)
-    : LineRule(map, SignalKind::light, options.actor, red_light_range, probe) {}
+    : CopyableExpectation(map, SignalKind::light, options.actor, red_light_range, probe) {}
 
 void LightRule::judge(const Frame& frame, ActorId vehicle, std::span<const Encounter> encounters) {
   std::vector<const SignalLine*> run;
@@ -90,7 +90,8 @@ Verdict LightRule::without_offence(const Frame& last, const std::string& who) co
 }
 
 StopSignRule::StopSignRule(const ObeysStopSigns& options, const Map& map)
-    : LineRule(map, SignalKind::stop, options.actor, options.reach), rest_speed_(options.rest_speed) {}
+    : CopyableExpectation(map, SignalKind::stop, options.actor, options.reach),
+      rest_speed_(options.rest_speed) {}
 
 void StopSignRule::judge(const Frame& frame, ActorId vehicle, std::span<const Encounter> encounters) {
   const double speed = ground_speed(frame.state(vehicle));

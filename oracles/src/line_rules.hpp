@@ -43,7 +43,7 @@ class LineRule : public Expectation {
   bool stops_at_first_ = true;
 };
 
-class LightRule final : public LineRule {
+class LightRule final : public CopyableExpectation<LightRule, LineRule> {
  public:
   LightRule(const ObeysLights& options, const Map& map, Probe probe = Probe::front);
 
@@ -56,7 +56,7 @@ class LightRule final : public LineRule {
   std::size_t dark_passages_ = 0;  ///< At lines whose lights all showed nothing.
 };
 
-class StopSignRule final : public LineRule {
+class StopSignRule final : public CopyableExpectation<StopSignRule, LineRule> {
  public:
   StopSignRule(const ObeysStopSigns& options, const Map& map);
 

@@ -122,7 +122,7 @@ std::span<const Encounter> LineWatch::look_closely(const Frame& frame, const Act
 bool LineWatch::faces(const SignalLine& line, const ActorState& state) const {
   if (dot(line.forward, state.forward) < least_alignment) return false;
   const Vec3 position = state.pose.position;
-  if (std::abs(position.z - line.centre.z) < level_height) return true;
+  if (std::abs(position.z - line.centre.z) < level_tolerance) return true;
   return may_lack_height(position) && !map_->lane_under(position);
 }
 

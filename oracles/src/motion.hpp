@@ -6,15 +6,13 @@
 
 #include "roadtest/map/map.hpp"
 #include "roadtest/model/frame.hpp"
+#include "roadtest/model/lane_tracker.hpp"
 
 /// What the oracles share in following actors from one Frame to the next.
 namespace roadtest {
 
 /// Times that differ by less are the same: 3,600 steps of 0.05 s are 180 s.
 inline constexpr double time_slack = 1e-9;
-
-/// Heights that differ by more are on different levels. A bridge clears the road below by over 4 m.
-inline constexpr double level_height = 3;
 
 /// In plan, so that a car which CARLA drops onto the road is at rest.
 inline double ground_speed(const ActorState& state) { return length(state.velocity.xy()); }
@@ -32,18 +30,6 @@ inline std::optional<std::optional<ActorId>> collision_partner(const Event& even
   const auto* collision = std::get_if<Collision>(&event.what);
   if (collision == nullptr || (event.actor != actor && collision->other != actor)) return std::nullopt;
   return std::make_optional(event.actor == actor ? collision->other : event.actor);
-}
-
-/// A log without heights has 0 for each.
-inline bool may_lack_height(Vec3 position) { return position.z == 0; }
-
-/// Where a point lies on lanes of these types, given where it lay before. Nothing on a map without any.
-inline std::optional<LanePosition> relocated(const Map& map, std::optional<LanePosition> last, Vec3 point,
-                                             Vec2 heading, LaneTypes types = driving_lanes) {
-  if (!last) last = map.nearest(point, types);
-  if (!last) return std::nullopt;
-  if (may_lack_height(point)) point.z = last->centre.z;
-  return map.follow(*last, point, heading, types);
 }
 
 /// A value for each actor, made when it is first asked for.

@@ -79,7 +79,7 @@ Subjects subjects_of(const std::string& actor) {
 
 /// Only a pair that could beat the least clearance so far is measured, and such pairs are looked for only
 /// every few ticks, so the usual cost of an actor is one copy and a comparison or two.
-class CollisionJudge final : public Expectation {
+class CollisionJudge final : public CopyableExpectation<CollisionJudge> {
  public:
   explicit CollisionJudge(const NoCollision& options) : subjects_(subjects_of(options.actor)) {}
 

@@ -9,7 +9,7 @@
 namespace roadtest {
 namespace {
 
-class BlockageJudge final : public Expectation {
+class BlockageJudge final : public CopyableExpectation<BlockageJudge> {
  public:
   explicit BlockageJudge(const NotBlocked& options)
       : options_(options), subjects_(options.actor, {ActorKind::vehicle}) {}

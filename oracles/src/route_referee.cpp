@@ -240,6 +240,8 @@ RouteReferee::RouteReferee(const Map& map, const std::string& vehicle, std::span
     : drive_(std::make_unique<Drive>(map, vehicle, route, rules)) {}
 
 RouteReferee::~RouteReferee() = default;
+RouteReferee::RouteReferee(const RouteReferee& other) = default;
+RouteReferee& RouteReferee::operator=(const RouteReferee& other) = default;
 
 void RouteReferee::observe(const Frame& frame) { drive_->observe(frame); }
 bool RouteReferee::has_ended() const { return drive_->has_ended(); }

@@ -88,10 +88,10 @@ std::string spelled(std::span<const RoadOption> turns) {
   return fmt::format("[{}]", fmt::join(words, ", "));
 }
 
-class FirstSearch final : public SearchExpectation {
+class FirstSearch final : public CopyableExpectation<FirstSearch, SearchExpectation> {
  public:
   explicit FirstSearch(ExpectRoute options)
-      : SearchExpectation(options.actor),
+      : CopyableExpectation(options.actor),
         wanted_(std::move(options)),
         status_(wanted_.status.value_or(wanted_.limit ? SearchStatus::exhausted : SearchStatus::success)) {
     if (wanted_.limit && status_ != SearchStatus::exhausted) {
@@ -154,10 +154,10 @@ Complaint gave_up(const SearchReport& report) {
                      outcome(report.status, report.limit));
 }
 
-class OptimalSearches final : public SearchExpectation {
+class OptimalSearches final : public CopyableExpectation<OptimalSearches, SearchExpectation> {
  public:
   OptimalSearches(const RouteOptimal& options, const TownView& town)
-      : SearchExpectation(options.actor), oracle_(options.oracle), town_(town) {}
+      : CopyableExpectation(options.actor), oracle_(options.oracle), town_(town) {}
 
  private:
   std::string_view oracle_name() const {

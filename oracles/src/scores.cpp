@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -18,7 +19,7 @@ std::string account_of(const RouteScore& score) {
   return account;
 }
 
-class ScoreJudge final : public Expectation {
+class ScoreJudge final : public CopyableExpectation<ScoreJudge> {
  public:
   ScoreJudge(Scores options, const Map& map) : options_(std::move(options)), map_(map) {}
 
@@ -30,17 +31,23 @@ class ScoreJudge final : public Expectation {
   }
 
   bool has_ended() const override { return referee_ && referee_->has_ended(); }
+  /// The Leaderboard scores the route of a crashed agent as far as the agent got.
+  bool judges_partial_runs() const override { return true; }
 
   Verdict conclude(const FrameContext& end) override {
     const Frame& last = end.frame;
     if (!referee_) return untested(last, fmt::format("{} found no route to be scored on", options_.actor));
-    const RouteScore score = referee_->conclude();
+    RouteScore score = referee_->conclude();
     const double margin = score.score() - options_.at_least;
     const std::string seen =
         fmt::format("{} scored {:.1f} ({})", options_.actor, score.score(), account_of(score));
-    if (margin >= 0) return passed(seen, margin);
-    return failed(score.infractions.empty() ? score.end : score.infractions.front().moment,
-                  fmt::format("{}; expected at least {:g}", seen, options_.at_least), margin);
+    const Moment& first_fault = score.infractions.empty() ? score.end : score.infractions.front().moment;
+    Verdict verdict =
+        margin >= 0
+            ? passed(seen, margin)
+            : failed(first_fault, fmt::format("{}; expected at least {:g}", seen, options_.at_least), margin);
+    verdict.route_score = std::move(score);
+    return verdict;
   }
 
  private:

@@ -72,7 +72,7 @@ double beyond(const LaneEdges& edges, Side side, Vec2 point) {
                             : dot(point - edges.right.xy(), rightward);
 }
 
-class SolidLineJudge final : public Expectation {
+class SolidLineJudge final : public CopyableExpectation<SolidLineJudge> {
  public:
   SolidLineJudge(const NoSolidLineCrossing& options, const Map& map)
       : map_(&map), subjects_(options.actor, {ActorKind::vehicle}), tolerance_(options.tolerance) {}
@@ -102,8 +102,8 @@ class SolidLineJudge final : public Expectation {
  private:
   void move(const Frame& frame, ActorId vehicle, Corner& corner, Vec2 point) {
     const ActorState& state = frame.state(vehicle);
-    corner.position =
-        relocated(*map_, corner.position, with_z(point, state.pose.position.z), state.forward, roadway_lanes);
+    corner.position = match_to_lane(*map_, corner.position, with_z(point, state.pose.position.z),
+                                    state.forward, roadway_lanes);
     if (!corner.position || map_->lane(corner.position->waypoint.lane).junction) return corner.home.reset();
 
     const Waypoint under = corner.position->waypoint;

@@ -16,7 +16,7 @@ constexpr double default_limit = from_kmh(30);
 /// CARLA applies a sign once the vehicle meets a box that ends at it, so a higher limit holds from here.
 constexpr double sign_box_length = 3;
 
-class SpeedLimitJudge final : public Expectation {
+class SpeedLimitJudge final : public CopyableExpectation<SpeedLimitJudge> {
  public:
   SpeedLimitJudge(const ObeysSpeedLimit& options, const Map& map)
       : options_(options),
@@ -31,7 +31,7 @@ class SpeedLimitJudge final : public Expectation {
       // A vehicle that starts beside a sign has seen it, although its front never passed it.
       const double beside = drivers_[vehicle].limit == 0 ? 2 * frame.info(vehicle).half_size.x : 0;
       const std::span<const Encounter> signs = signs_.look(frame, vehicle, sign_box_length + beside);
-      if (frame.state(vehicle).present) judge(frame, vehicle, signs, beside);
+      if (frame.state(vehicle).present) judge(now, vehicle, signs, beside);
     }
   }
 
@@ -50,12 +50,12 @@ class SpeedLimitJudge final : public Expectation {
   };
   struct Driver {
     std::optional<double> sign;
-    std::optional<LanePosition> position;
     double limit = 0;
     std::vector<Former> former;
   };
 
-  void judge(const Frame& frame, ActorId vehicle, std::span<const Encounter> signs, double beside) {
+  void judge(const FrameContext& now, ActorId vehicle, std::span<const Encounter> signs, double beside) {
+    const Frame& frame = now.frame;
     const ActorState& state = frame.state(vehicle);
     Driver& driver = drivers_[vehicle];
     double coming = 0;
@@ -65,7 +65,8 @@ class SpeedLimitJudge final : public Expectation {
       if (sign.in_lane && sign.ahead >= 0 && sign.distance <= sign_box_length)
         coming = std::max(coming, limit);
     }
-    const double limit = std::max(coming, with_grace(driver, present_limit(driver, state), frame.time));
+    const double posted = driver.sign ? *driver.sign : limit_without_sign(now, vehicle);
+    const double limit = std::max(coming, with_grace(driver, posted, frame.time));
     const double speed = ground_speed(state);
     const double margin = limit * (1 + options_.tolerance) - speed;
     if (margin >= findings_.margin()) return;
@@ -78,19 +79,21 @@ class SpeedLimitJudge final : public Expectation {
                                called(frame, vehicle), kmh(speed), kmh(limit), kmh(speed + margin)));
   }
 
-  double present_limit(Driver& driver, const ActorState& state) const {
-    if (driver.sign || options_.limits_from_signs) return driver.sign.value_or(default_limit);
-    driver.position = relocated(*map_, driver.position, state.pose.position, state.forward);
-    if (!driver.position) return default_limit;
-    const Lane& lane = map_->lane(driver.position->waypoint.lane);
-    double limit = record_at(driver.position->waypoint);
+  double limit_without_sign(const FrameContext& now, ActorId vehicle) {
+    if (options_.limits_from_signs) return default_limit;
+    const ActorState& state = now.frame.state(vehicle);
+    const std::optional<LanePosition> position =
+        now.lanes_or(own_lanes_).locate(*map_, now.frame, vehicle, ReferencePoint::origin);
+    if (!position) return default_limit;
+    const Lane& lane = map_->lane(position->waypoint.lane);
+    double limit = record_at(position->waypoint);
     if (!lane.junction || ground_speed(state) <= limit) return limit;
     // The ways from a fork overlap at first, and the vehicle may be on any that it has not left.
     for (const LaneId before : lane.predecessors) {
       for (const LaneId way : map_->lane(before).successors) {
         const Lane& other = map_->lane(way);
-        const Waypoint abreast{
-            way, other.s_after(std::min(other.length(), lane.progress(driver.position->waypoint.s)))};
+        const Waypoint abreast{way,
+                               other.s_after(std::min(other.length(), lane.progress(position->waypoint.s)))};
         if (distance(map_->pose(abreast).position.xy(), state.pose.position.xy()) < map_->width(abreast) / 2)
           limit = std::max(limit, record_at(abreast));
       }
@@ -113,6 +116,7 @@ class SpeedLimitJudge final : public Expectation {
   Subjects subjects_;
   LineWatch signs_;
   PerActor<Driver> drivers_;
+  LaneTracker own_lanes_;
   Findings findings_;
   double nearest_speed_ = 0;
   double nearest_limit_ = 0;

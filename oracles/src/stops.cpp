@@ -75,7 +75,7 @@ bool stands_on(const Map& map, WayAhead::Stretch stretch, const Box& body, doubl
       const Vec3 point = lerp(from.position, centre[i].position, (first + probe * probe_spacing) / span);
       const Vec2 offset = nearest_point(body, point.xy()) - point.xy();
       if (length(offset) < from.width / 2 && dot(offset, from.forward) >= 0 &&
-          std::abs(body.centre.z - body.half_size.z - point.z) < level_height)
+          std::abs(body.centre.z - body.half_size.z - point.z) < level_tolerance)
         return true;
     }
   }
@@ -98,7 +98,7 @@ struct Attempt {
   std::optional<Verdict> overrun;  ///< It passed the line, or hit the body.
 };
 
-class StopJudge final : public Expectation {
+class StopJudge final : public CopyableExpectation<StopJudge> {
  public:
   StopJudge(const Stops& options, const Map& map, std::optional<SignalKind> kind)
       : options_(options), map_(&map), kind_(kind), subjects_(options.actor, {ActorKind::vehicle}) {
@@ -124,8 +124,7 @@ class StopJudge final : public Expectation {
       attempt.has_moved =
           attempt.has_moved || distance(*attempt.start, state.pose.position.xy()) > least_move;
       attempt.speed_before = ground_speed(state);
-      attempt.front = relocated(*map_, attempt.front,
-                                with_z(front(frame.body(vehicle)), state.pose.position.z), state.forward);
+      attempt.front = now.lanes_or(own_lanes_).locate(*map_, frame, vehicle, ReferencePoint::front);
       if (attempt.has_moved && attempt.front && ground_speed(state) < options_.rest_speed)
         note_rest(frame, vehicle, attempt);
     }
@@ -249,6 +248,7 @@ class StopJudge final : public Expectation {
   std::optional<LineWatch> lines_;  ///< Either this or the next.
   std::optional<Subjects> obstacle_;
   PerActor<Attempt> attempts_;
+  LaneTracker own_lanes_;
   WayAhead way_;
 };
 

@@ -18,7 +18,7 @@ std::string names_of(std::span<const WalkerEvent> events) {
   return listed(words, "and");
 }
 
-class EventsInOrder final : public Expectation {
+class EventsInOrder final : public CopyableExpectation<EventsInOrder> {
  public:
   explicit EventsInOrder(const WalkerEvents& events)
       : walkers_(events.actor, {ActorKind::walker}), wanted_(events.in_order) {}

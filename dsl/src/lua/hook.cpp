@@ -54,6 +54,8 @@ class HookJudge final : public Expectation {
     return verdict_;
   }
 
+  std::unique_ptr<Expectation> clone() const override { throw InputError("a Lua hook cannot be copied"); }
+
  private:
   bool wants(const std::optional<Function>& function) const { return function && verdict_.passed; }
 

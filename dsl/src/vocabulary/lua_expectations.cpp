@@ -77,6 +77,7 @@ class Scripted final : public Expectation {
     inner_->observe(now);
   }
   Verdict conclude(const FrameContext& end) override { return inner_->conclude(end); }
+  std::unique_ptr<Expectation> clone() const override { throw InputError("a Lua state cannot be copied"); }
 
  private:
   std::shared_ptr<Script> script_;

@@ -9,7 +9,7 @@
 namespace roadtest {
 namespace {
 
-/// Twice the area of the triangle of a fan that lies between corners `i` and `i + 1`.
+/// Twice the area of the triangle of corners 0, `i` and `i + 1`.
 double fan_area(std::span<const Vec3> corners, std::size_t i) {
   return cross((corners[i] - corners[0]).xy(), (corners[i + 1] - corners[0]).xy());
 }
@@ -71,7 +71,7 @@ Bounds NavPolygon::bounds() const {
 }
 
 void NavMesh::Sidewalks::add(std::uint32_t polygon, double area) {
-  area_so_far.push_back(area + (polygons.empty() ? 0 : area_so_far.back()));
+  cumulative_area.push_back(area + (polygons.empty() ? 0 : cumulative_area.back()));
   polygons.push_back(polygon);
 }
 
@@ -149,8 +149,8 @@ std::optional<NavPoint> NavMesh::random_point(Random& random, std::uint32_t near
 std::optional<NavPoint> NavMesh::random_point(Random& random, const Sidewalks& among) const {
   if (among.polygons.empty()) return std::nullopt;
   const auto chosen =
-      std::ranges::lower_bound(among.area_so_far, among.area_so_far.back() * random.uniform());
-  const std::uint32_t index = among.polygons[chosen - among.area_so_far.begin()];
+      std::ranges::lower_bound(among.cumulative_area, among.cumulative_area.back() * random.uniform());
+  const std::uint32_t index = among.polygons[chosen - among.cumulative_area.begin()];
   return NavPoint{index, random_point_in(polygon(index), random)};
 }
 

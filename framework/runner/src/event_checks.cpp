@@ -5,7 +5,7 @@
 namespace roadtest {
 namespace {
 
-class EventFires final : public Expectation {
+class EventFires final : public CopyableExpectation<EventFires> {
  public:
   EventFires(std::string name, std::string condition)
       : name_(std::move(name)), condition_(std::move(condition)) {}

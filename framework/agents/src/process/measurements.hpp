@@ -1,22 +1,23 @@
 #pragma once
 
+#include "roadtest/model/lane_tracker.hpp"
 #include "roadtest/world/world.hpp"
 
 namespace roadtest::process {
 
-/// What CARLA's first paper gives a driver to know of its own vehicle, beside its pose and speed.
+/// The measurements of its own vehicle that the CoRL 2017 paper gives an agent, besides pose and speed.
 class Measurements {
  public:
   Measurements(const World& world, ActorId vehicle)
       : vehicle_(vehicle), velocity_(world.frame().state(vehicle).velocity.xy()), tick_(world.frame().tick) {}
 
-  /// Call it once a tick.
+  /// Call once per tick, before reading the measurements.
   void update(const World& world);
 
-  /// Forward and to the right, over the last tick.
+  /// The mean acceleration over the last tick, in m/s^2: x is forward and y is right.
   Vec2 acceleration() const { return acceleration_; }
 
-  /// Sums since the start, in N s.
+  /// Collision impulses summed since the start, in N s, by the kind of the other body.
   struct Impulses {
     double vehicles = 0;
     double walkers = 0;
@@ -24,12 +25,12 @@ class Measurements {
   };
   const Impulses& impulses() const { return impulses_; }
 
-  /// Shares of the footprint, from 0 to 1.
+  /// The shares of the vehicle's footprint on each wrong surface, from 0 to 1.
   struct Shares {
     double opposite_lane = 0;
     double sidewalk = 0;
   };
-  Shares shares(const World& world) const;
+  const Shares& shares() const { return shares_; }
 
  private:
   ActorId vehicle_;
@@ -37,6 +38,8 @@ class Measurements {
   std::int64_t tick_;
   Vec2 acceleration_;
   Impulses impulses_;
+  Shares shares_;
+  LaneTracker lanes_;
 };
 
 }  // namespace roadtest::process

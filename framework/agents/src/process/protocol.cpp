@@ -54,7 +54,7 @@ std::string_view Observer::line(const World& world, const Guide& guide, const Me
 }
 
 void Observer::write_ego(const World& world, const Measurements& measured) {
-  const auto shares = measured.shares(world);
+  const auto shares = measured.shares();
   text_ += R"(,"ego":{)";
   write_body(world.frame(), vehicle_);
   write(R"(,"wheelbase":)", world.drive(vehicle_).model->physics().wheelbase);

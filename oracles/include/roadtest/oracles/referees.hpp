@@ -7,29 +7,11 @@
 #include <string_view>
 #include <vector>
 
+#include "roadtest/base/value_ptr.hpp"
 #include "roadtest/model/expectation.hpp"
 
 /// The judges of CARLA's driving benchmarks. An expectation stops at the first fault; a referee counts them.
 namespace roadtest {
-
-enum class InfractionKind : std::uint8_t {
-  opposite_lane,
-  sidewalk,
-  static_collision,
-  vehicle_collision,
-  walker_collision,
-  red_light,
-  stop_sign,
-};
-
-std::string_view name(InfractionKind kind);
-
-struct Infraction {
-  InfractionKind kind = InfractionKind::opposite_lane;
-  Moment moment;
-  std::string other{};      ///< The other actor's name, or the signal's id.
-  std::string blueprint{};  ///< The other actor's.
-};
 
 /// Counts the CoRL 2017 paper's five kinds of infraction, and the distance driven. Being on the wrong surface
 /// takes more than 30 % of the footprint, and a violation that goes on counts again every 2 s.
@@ -62,22 +44,6 @@ enum class LeaderboardRules : std::uint8_t { v1_0, v2_0, v2_1 };
 /// `1.0`, `2.0` or `2.1`.
 std::string_view name(LeaderboardRules rules);
 
-enum class RouteEnding : std::uint8_t { completed, deviated, blocked, timed_out };
-
-std::string_view name(RouteEnding ending);
-
-struct RouteScore {
-  RouteEnding ending = RouteEnding::completed;
-  Moment end;
-  double completion = 0;     ///< From 0 to 100.
-  double penalty = 1;        ///< From 0 to 1.
-  double outside_lanes = 0;  ///< Metres of the route that were covered off its lanes, or against them.
-  double outside_share = 0;  ///< Of the part that was covered.
-  std::vector<Infraction> infractions;  ///< In order of time.
-
-  double score() const { return completion * penalty; }
-};
-
 /// The most time that a route can take under these rules. From 2.0 on, a vehicle earns it as it goes.
 double longest_time(const Map& map, std::span<const RoutePoint> route, LeaderboardRules rules);
 
@@ -88,8 +54,8 @@ class RouteReferee {
   RouteReferee(const Map& map, const std::string& vehicle, std::span<const RoutePoint> route,
                LeaderboardRules rules);
   ~RouteReferee();
-  RouteReferee(const RouteReferee&) = delete;
-  RouteReferee& operator=(const RouteReferee&) = delete;
+  RouteReferee(const RouteReferee& other);
+  RouteReferee& operator=(const RouteReferee& other);
 
   /// Frames after the route's end are ignored.
   void observe(const Frame& frame);
@@ -100,7 +66,7 @@ class RouteReferee {
  private:
   class Drive;
 
-  std::unique_ptr<Drive> drive_;
+  ValuePtr<Drive> drive_;
 };
 
 /// The route that this vehicle found in this Frame, or null.

@@ -13,15 +13,16 @@ enum class ActorId : std::uint32_t {};
 
 enum class ActorKind : std::uint8_t { vehicle, walker, prop };
 
-/// What never changes about an actor.
+/// An actor's constant properties.
 struct ActorInfo {
   std::string name;  ///< The scenario's name for it, or CARLA's id.
-  std::string role;  ///< A second name from a recording, such as `hero`.
+  std::string role;  ///< A recording's role name, such as `hero`.
   std::string blueprint;
   ActorKind kind = ActorKind::vehicle;
-  Vec3 half_size;   ///< Of its box: forward, right, up.
-  Vec3 box_centre;  ///< From its origin, in its own axes. A vehicle's origin is on the ground, a walker's at
-                    ///< its centre.
+  Vec3 half_size;  ///< Half the bounding box's extents: forward, right, up.
+  /// The bounding box's centre, in the actor's own axes. A vehicle's origin is on the ground, and a walker's
+  /// is at its centre.
+  Vec3 box_centre;
 
   bool operator==(const ActorInfo&) const = default;
 };
@@ -36,13 +37,13 @@ struct Control {
   bool operator==(const Control&) const = default;
 };
 
-/// What can be seen of an actor at one tick.
+/// An actor's observable state at one tick.
 struct ActorState {
   Pose pose;
-  Vec2 forward{1, 0};  ///< `direction(pose.yaw)`, kept because everything needs it.
+  Vec2 forward{1, 0};  ///< `direction(pose.yaw)`, cached.
   Vec3 velocity;
-  double yaw_rate = 0;
-  Control control;       ///< The one that drove the step which led here.
+  double yaw_rate = 0;   ///< In rad/s.
+  Control control;       ///< The control that was applied in the step before this tick.
   int gear = 0;          ///< 0 is neutral and -1 reverse.
   bool present = false;  ///< False once destroyed; the other fields then keep their last values.
 
@@ -50,6 +51,7 @@ struct ActorState {
   bool operator==(const ActorState&) const = default;
 };
 
+/// The actor's bounding box, in world coordinates.
 inline Box body(const ActorInfo& info, const ActorState& state) {
   return {
       .centre = state.pose.position + with_z(rotated(info.box_centre.xy(), state.forward), info.box_centre.z),

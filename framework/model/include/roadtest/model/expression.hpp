@@ -8,11 +8,11 @@
 
 namespace roadtest {
 
-/// A question to put to each Frame. It has no answer while an actor that it names is absent, and throws
-/// InputError when it cannot be evaluated.
+/// A function of a Frame. `evaluate` returns nothing while an actor that the expression names is absent, and
+/// throws InputError when evaluation fails.
 template <class Value>
 struct Expression {
-  std::string text;  ///< For messages.
+  std::string text;  ///< The source text, for messages.
   std::function<std::optional<Value>(const FrameContext&)> evaluate;
 };
 

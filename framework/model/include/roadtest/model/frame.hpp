@@ -17,15 +17,15 @@ enum class LightState : std::uint8_t { red, yellow, green, off };
 
 std::string_view name(LightState state);
 
-/// All that can be seen at one tick, whether it comes from a live run, a stored trace or a recording.
-/// Producers update one Frame in place, so a consumer copies what it wants to keep.
+/// The observable state at one tick, from a live run, a stored trace or a recording. Producers update one
+/// Frame in place, so a consumer must copy whatever it keeps.
 struct Frame {
   std::int64_t tick = 0;  ///< 0 is the start, before anything has moved.
   double time = 0;
-  std::vector<ActorInfo> actor_info;  ///< By ActorId: everyone so far. It only grows.
+  std::vector<ActorInfo> actor_info;  ///< By ActorId: every actor so far, destroyed ones too.
   std::vector<ActorState> actors;     ///< By ActorId, and as long as `actor_info`.
   std::vector<LightState> lights;     ///< By SignalId; empty when the source has none.
-  std::vector<Event> events;          ///< Since the Frame before.
+  std::vector<Event> events;          ///< The events since the previous Frame.
 
   const ActorInfo& info(ActorId id) const { return actor_info[index_of(id)]; }
   const ActorState& state(ActorId id) const { return actors[index_of(id)]; }
@@ -38,7 +38,7 @@ struct Frame {
   bool operator==(const Frame&) const = default;
 };
 
-/// What a source of Frames can tell. A live run tells everything; a CSV log has little more than poses.
+/// Which kinds of data a source of Frames provides. A live run has all; a CSV log has little more than poses.
 struct TraceChannels {
   bool lights = true;
   bool bodies = true;    ///< The actors' sizes.

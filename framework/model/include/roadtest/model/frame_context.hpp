@@ -6,6 +6,8 @@
 
 namespace roadtest {
 
+class LaneTracker;
+
 /// The state in which one run's expressions and hooks are evaluated, such as a Lua state.
 class Interpreter {
  public:
@@ -17,11 +19,15 @@ class Interpreter {
   virtual std::unique_ptr<Interpreter> clone() const = 0;
 };
 
-/// One Frame, with the state that all of a run's expectations and expressions share. It is valid for one
-/// call, so that nothing which is copied with a run keeps an address in it.
+/// One Frame, with the state that all of a run's expectations and expressions share. A FrameContext is valid
+/// only during the call that receives it: a copy of the run has other addresses.
 struct FrameContext {
   const Frame& frame;
   Interpreter* interpreter = nullptr;  ///< Null when the scenario has no expression or hook.
+  LaneTracker* lanes = nullptr;        ///< The Evaluator's lane lookups; null outside an Evaluator.
+
+  /// The shared LaneTracker if there is one, and else the caller's own.
+  LaneTracker& lanes_or(LaneTracker& own) const { return lanes != nullptr ? *lanes : own; }
 };
 
 }  // namespace roadtest

@@ -19,7 +19,7 @@ constexpr bool allows(Crossing crossing, Area area) {
   return area != Area::road || crossing == Crossing::anywhere;
 }
 
-/// What a metre costs in each area. Each is finite and at least 1.
+/// The cost per metre of each area type. Every cost is finite and at least 1.
 struct AreaCosts {
   double sidewalk = 1;
   double crosswalk = 1;
@@ -31,7 +31,7 @@ struct AreaCosts {
   }
 };
 
-/// The way from one polygon into a neighbour, with its ends as one who goes through it sees them.
+/// The edge between a polygon and its neighbour `to`. Left and right are as seen when leaving the polygon.
 struct Portal {
   std::uint32_t to = 0;
   Vec3 left;
@@ -42,8 +42,8 @@ struct Portal {
 
 struct NavPolygon {
   Area area = Area::sidewalk;
-  std::vector<Vec3> corners;    ///< Convex, and going round to the right.
-  std::vector<Portal> portals;  ///< At most one for each neighbour, which has the same one back.
+  std::vector<Vec3> corners;    ///< A convex outline, clockwise seen from above.
+  std::vector<Portal> portals;  ///< At most one per neighbour; portals are symmetric.
 
   /// The point of the polygon that is nearest in plan view, at the polygon's height there.
   Vec3 nearest(Vec2 point) const;
@@ -57,8 +57,8 @@ struct NavPoint {
   Vec3 position;
 };
 
-/// The ground that walkers use. Polygons may lie over one another, as junction lanes do and a crosswalk
-/// does over its road. It never changes, so any number of threads may share it.
+/// The walkers' navigation mesh. Polygons may overlap, as junction lanes do, or a crosswalk and its road. The
+/// mesh is immutable, so threads may share it.
 class NavMesh {
  public:
   NavMesh() = default;
@@ -69,25 +69,25 @@ class NavMesh {
   std::size_t polygon_count() const { return polygons_.size(); }
   bool has_sidewalk() const { return !all_sidewalks_.polygons.empty(); }
 
-  /// An island is all the ground that a walker who crosses so can reach from one place.
+  /// The number of islands: the connected components of the polygons that `crossing` allows.
   std::size_t island_count(Crossing crossing = Crossing::anywhere) const;
-  /// Nothing for a polygon that such a walker may not use.
+  /// The polygon's island, or nothing if `crossing` forbids the polygon.
   std::optional<std::uint32_t> island_of(std::uint32_t polygon, Crossing crossing) const;
 
-  /// The nearest point that such a walker may use, within `reach` sideways and `height` up or down. A metre
-  /// of height is free, so a walker's centre finds the ground under it. Of equals, a sidewalk comes before a
-  /// crosswalk, and that before a road.
+  /// The nearest point that `crossing` allows, within `reach` horizontally and `height` vertically. The first
+  /// metre of height is not counted, so a walker's centre finds the ground below. Ties prefer a sidewalk,
+  /// then a crosswalk, then a road.
   std::optional<NavPoint> nearest(Vec3 point, Crossing crossing, double reach, double height) const;
 
-  /// Uniform over the area of all sidewalks. Nothing when there are none.
+  /// A point drawn uniformly from the area of all sidewalks, or nothing if there are no sidewalks.
   std::optional<NavPoint> random_point(Random& random) const;
-  /// The same over the sidewalks of the island that holds the polygon `near`.
+  /// A point drawn uniformly from the sidewalks of the island that contains the polygon `near`.
   std::optional<NavPoint> random_point(Random& random, std::uint32_t near, Crossing crossing) const;
 
  private:
   struct Sidewalks {
     std::vector<std::uint32_t> polygons;
-    std::vector<double> area_so_far;
+    std::vector<double> cumulative_area;
 
     void add(std::uint32_t polygon, double area);
   };

@@ -2,12 +2,12 @@
 
 namespace roadtest {
 
-/// Each of these restores a fault of CARLA's that roadtest corrects by default.
+/// Each flag restores a CARLA fault that roadtest corrects by default.
 struct Quirks {
-  bool astar = false;              ///< Routes by A* with an estimate in metres, which can miss the cheapest.
-  bool stale_turns = false;        ///< A route can inherit a turn from the route before it.
-  bool open_angles = false;        ///< Agents do not see what lies exactly on the edge of an angle range.
-  bool nearest_light = false;      ///< A walker obeys the nearest light, at any distance and on any road.
+  bool astar = false;          ///< A* uses CARLA's heuristic in metres, which can miss the cheapest route.
+  bool stale_turns = false;    ///< A route can inherit a turn from the route before it.
+  bool open_angles = false;    ///< Agents do not see what lies exactly on the edge of an angle range.
+  bool nearest_light = false;  ///< A walker obeys the nearest light, at any distance and on any road.
   bool limits_from_signs = false;  ///< Only signs set a vehicle's speed limit.
   bool one_trigger = false;  ///< CARLA's agents look for a red light on its middle lane, not on their own.
 

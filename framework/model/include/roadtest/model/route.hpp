@@ -9,7 +9,7 @@
 
 namespace roadtest {
 
-/// What a driver does at one step of a route.
+/// The manoeuvre at one point of a route, like CARLA's RoadOption.
 enum class RoadOption : std::uint8_t {
   left,
   right,
@@ -29,7 +29,7 @@ struct RoutePoint {
   bool operator==(const RoutePoint&) const = default;
 };
 
-/// A part of a route that stays on one lane, from and to an s.
+/// A part of a route that stays on one lane, between two values of the road's s.
 struct RouteLeg {
   LaneId lane{};
   double from_s = 0;
@@ -38,15 +38,15 @@ struct RouteLeg {
   bool operator==(const RouteLeg&) const = default;
 };
 
-/// A route that can be driven. Only `report`, `from`, `to` and `resolution` are set unless it is a success.
+/// The result of a route search. A failed search sets only `report`, `from`, `to` and `resolution`.
 struct Route {
   SearchReport report;
   Waypoint from;
   Waypoint to;
-  double resolution = 2;  ///< Of the graph that was searched, in metres.
-  std::int64_t cost = 0;  ///< In the graph's samples, without the goal's lane.
-  /// Every lane on the way, however short. Each leg's lane succeeds the one before, or lies beside it: the
-  /// change then takes the stretch between the one's `to_s` and the other's `from_s`.
+  double resolution = 2;  ///< The searched graph's sample spacing, in metres.
+  std::int64_t cost = 0;  ///< Counted in graph samples, excluding the goal's lane.
+  /// One leg for every lane used, however short. Each leg's lane is a successor or a neighbour of the
+  /// previous leg's. A lane change runs from the previous leg's `to_s` to the next leg's `from_s`.
   std::vector<RouteLeg> legs;
   std::vector<RoutePoint> points;  ///< From the start to the goal, about `resolution` apart.
   std::vector<RoadOption> turns;   ///< Left, right or straight, once for each junction.
@@ -54,7 +54,7 @@ struct Route {
   bool operator==(const Route&) const = default;
 };
 
-/// Metres along its points.
+/// The length of the route's polyline, in metres.
 double length(const Route& route);
 
 }  // namespace roadtest

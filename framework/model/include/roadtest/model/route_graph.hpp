@@ -10,20 +10,20 @@
 
 namespace roadtest {
 
-/// An index into a graph's `nodes`; or negative, for a loose end.
+/// An index into a RouteGraph's `nodes`. A negative id refers to its `loose_ends`.
 enum class RouteNodeId : std::int32_t {};
 
-/// A lane piece, or a lane change from the entry of one piece to the entry of another.
+/// An edge of CARLA's graph: either one lane from entry to exit, or a lane change between two lanes' entries.
 struct RouteEdge {
   RouteNodeId to{};
-  std::int64_t cost = 0;                        ///< The piece's samples plus one; 0 for a change.
-  RoadOption option = RoadOption::lane_follow;  ///< Or one of the two changes.
-  LaneId lane{};                                ///< Where it starts.
+  std::int64_t cost = 0;                        ///< The lane's sample count plus one; 0 for a lane change.
+  RoadOption option = RoadOption::lane_follow;  ///< `lane_follow`, or a lane change left or right.
+  LaneId lane{};                                ///< The lane on which the edge starts.
 };
 
 struct RouteNode {
-  Vec3 position;                 ///< In whole metres: all the ends of pieces that round to it are one node.
-  std::vector<RouteEdge> edges;  ///< At most one to each other node.
+  Vec3 position;                 ///< Rounded to whole metres; lane ends that round alike share a node.
+  std::vector<RouteEdge> edges;  ///< At most one edge to each other node.
 };
 
 /// The two nodes that a lane runs between.
@@ -35,18 +35,18 @@ struct RoutePiece {
 /// A declared link from a driving lane to the next.
 struct RouteLink {
   LaneId to{};
-  /// Of the lane that it leaves. It is that piece's cost, or 0 for a piece that lies within one node.
+  /// The edge cost of the lane that the link leaves, or 0 if both ends of that lane are the same node.
   std::int64_t cost = 0;
 };
 
-/// A part of a lane, in s from its entry.
+/// An interval of a lane, in metres of s from the lane's entry.
 struct Stretch {
   double from = 0;
   double to = 0;
 };
 
-/// The least s that a lane change takes, in metres. A car that turns on a radius of 5.3 m covers 3.5 m
-/// sideways in it.
+/// The minimum length of a lane change, in metres of s. A car with a turning radius of 5.3 m moves 3.5 m
+/// sideways in that length.
 inline constexpr double shortest_lane_change = 5;
 
 /// No route changes into a lane where it is narrower than this, in metres.
@@ -56,20 +56,22 @@ inline constexpr double narrowest_lane_to_enter = 1;
 struct RouteLane {
   std::optional<RoutePiece> piece;
   std::vector<RouteLink> links;
-  /// Where it may change to each neighbour, in order: outside junctions, over a mark that allows it, into a
-  /// driving lane of the same direction that is wide enough. None is shorter than a change.
+  /// The intervals, in order, where a lane change to each side is allowed: outside junctions, over a
+  /// crossable mark, into a wide enough driving lane of the same direction. Each is at least
+  /// `shortest_lane_change` long.
   std::vector<Stretch> to_left;
   std::vector<Stretch> to_right;
 
   std::span<const Stretch> changes(Side side) const { return side == Side::left ? to_left : to_right; }
 };
 
-/// Two views of a map's roads, with the same costs. `nodes` is CARLA's graph, which joins whatever rounds to
-/// the same metre and changes lane without regard to room or direction. `lanes` is what can be driven.
+/// Two graphs of a map's roads, with the same costs. `nodes` is CARLA's graph, which merges lane ends that
+/// round to the same metre and allows lane changes regardless of room or direction. `lanes` has only drivable
+/// moves.
 struct RouteGraph {
   double resolution = 2;  ///< Metres of s between samples.
   std::vector<RouteNode> nodes;
-  std::vector<RouteNode> loose_ends;  ///< Nodes -1, -2 and so on. No edge leaves them.
+  std::vector<RouteNode> loose_ends;  ///< Dead ends, with ids -1, -2 and so on; no edge leaves one.
   std::vector<RouteLane> lanes;       ///< By LaneId.
 
   const RouteNode& node(RouteNodeId id) const {

@@ -6,13 +6,13 @@
 
 namespace roadtest {
 
-/// What one search may spend. The limits are independent, and 0 forbids the operation.
+/// The limits on one search. They are independent, and a limit of 0 forbids that operation.
 struct SearchBudget {
-  std::int64_t nodes = 4096;       ///< Discovered.
-  std::int64_t expansions = 8192;  ///< Popping the goal is not one.
+  std::int64_t nodes = 4096;       ///< Nodes discovered.
+  std::int64_t expansions = 8192;  ///< Nodes expanded; popping the goal does not count.
   std::int64_t queue = 8192;       ///< Entries in the heap at one time.
-  std::int64_t pops = 32768;       ///< Stale entries count.
-  std::int64_t edges = 65536;      ///< Examined, whether or not they lead anywhere.
+  std::int64_t pops = 32768;       ///< Heap pops, including stale entries.
+  std::int64_t edges = 65536;      ///< Edges examined, whether or not they improve a path.
 
   bool operator==(const SearchBudget&) const = default;
 };
@@ -26,7 +26,7 @@ std::string_view name(SearchLimit limit);
 /// How a search ended, and its exact counts.
 struct SearchReport {
   SearchStatus status = SearchStatus::unreachable;
-  std::optional<SearchLimit> limit;  ///< The first that ran out.
+  std::optional<SearchLimit> limit;  ///< The first limit that was reached.
   std::int64_t discovered = 0;
   std::int64_t expanded = 0;
   std::int64_t queue_peak = 0;

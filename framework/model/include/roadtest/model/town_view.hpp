@@ -11,12 +11,12 @@ namespace roadtest {
 struct RouteGraph;
 class NavMesh;
 
-/// A map and what is derived from it. The references last as long as the view, and never change.
+/// A map and the immutable data derived from it. Returned references are valid for the view's lifetime.
 class TownView {
  public:
   virtual ~TownView() = default;
 
-  /// Throws InputError when there is none, as for a trace whose map was not found.
+  /// Throws InputError when there is no map, as for a trace whose map was not found.
   virtual const Map& map() const = 0;
   /// `resolution` is the distance between samples, in metres.
   virtual const RouteGraph& route_graph(double resolution) const = 0;
@@ -33,7 +33,7 @@ class TownView {
  private:
   using Cache = LazyMap<std::type_index, std::shared_ptr<const void>>;
 
-  std::shared_ptr<Cache> derived_ = std::make_shared<Cache>();  ///< A copy of the view shares it.
+  std::shared_ptr<Cache> derived_ = std::make_shared<Cache>();  ///< Shared by copies of the view.
 };
 
 }  // namespace roadtest

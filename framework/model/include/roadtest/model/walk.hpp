@@ -19,12 +19,12 @@ struct Walk {
   Crossing crossing = Crossing::crosswalks;
   double cost = 0;                      ///< Metres, weighted by the cost of each area.
   std::vector<std::uint32_t> polygons;  ///< The corridor, as indices into the mesh.
-  std::vector<Vec3> points;             ///< The path, pulled tight.
+  std::vector<Vec3> points;             ///< The path after string pulling.
 
   bool operator==(const Walk&) const = default;
 };
 
-/// Metres along its points.
+/// The length of the walk's polyline, in metres.
 double length(const Walk& walk);
 
 }  // namespace roadtest

@@ -1,17 +1,20 @@
-#include "footprint.hpp"
+#include "roadtest/model/footprint.hpp"
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <span>
 
+#include "roadtest/geometry/polygon.hpp"
 #include "roadtest/geometry/units.hpp"
 
 namespace roadtest {
 namespace {
 
-/// The footprint is tested at the nodes of this many cells along it and across it: under 1 m apart sideways.
+/// The footprint is sampled on a grid of this many cells, whose nodes are under 1 m apart sideways.
 constexpr std::size_t cells_along = 4;
 constexpr std::size_t cells_across = 3;
-/// Finds where the ground changes between two nodes to about a millimetre.
+/// Enough bisections to find a boundary between two grid nodes to about a millimetre.
 constexpr int bisections = 9;
 
 bool is_wrong(WrongGround ground, const Lane& lane, bool is_oncoming) {
@@ -28,8 +31,8 @@ bool is_wrong_at(WrongGround ground, const Map& map, Vec3 point, Vec2 heading) {
   return ground == WrongGround::off_roadway;
 }
 
-/// The share of the unit square on which `test` holds, by marching squares: exact for a straight border at
-/// any angle, and deaf to the seams between lanes.
+/// The share of the unit square on which `test` holds, by marching squares. The result is exact for a
+/// straight boundary at any angle, and ignores hairline gaps between lanes.
 template <class Test>
 double share_where(const Test& test) {
   struct Node {
@@ -67,7 +70,8 @@ double share_where(const Test& test) {
   return share;
 }
 
-/// From the lane's centre to the wrong ground on one side, over the lanes of this road. Infinity if none.
+/// The distance from the lane's centre to `ground` on one side, across this road's lanes; infinity if that
+/// side has no such ground.
 double room_beside(WrongGround ground, const Map& map, const LanePosition& position, Side side,
                    Vec2 heading) {
   const Lane& own = map.lane(position.waypoint.lane);
@@ -84,7 +88,8 @@ double room_beside(WrongGround ground, const Map& map, const LanePosition& posit
   }
 }
 
-/// The room between a body and the wrong ground to its sides, as far as the lane under its centre tells.
+/// The lateral clearance between a body and `ground`. Returns nothing where the lane under the centre cannot
+/// tell, as at a dead end.
 std::optional<double> room_around(WrongGround ground, const Map& map, const LanePosition& position,
                                   const Box& body) {
   const Lane& lane = map.lane(position.waypoint.lane);
@@ -107,20 +112,19 @@ std::optional<double> room_around(WrongGround ground, const Map& map, const Lane
 
 }  // namespace
 
-std::optional<double> Footprint::share_on(WrongGround ground, const Map& map, const Frame& frame,
-                                          ActorId vehicle) {
+std::optional<double> signed_footprint_share(WrongGround ground, const Map& map, const Frame& frame,
+                                             ActorId vehicle, LaneTracker& lanes) {
   const Box body = frame.body(vehicle);
   Vec3 foot = with_z(body.centre.xy(), frame.state(vehicle).pose.position.z);
-  position_ = relocated(map, position_, foot, body.forward, roadway_lanes);
-  if (position_ && may_lack_height(foot)) foot.z = position_->centre.z;
+  const std::optional<LanePosition> position = lanes.locate(map, frame, vehicle, ReferencePoint::centre);
+  if (position && may_lack_height(foot)) foot.z = position->centre.z;
 
-  if (position_ && std::abs(foot.z - position_->centre.z) < level_height) {
-    const bool in_junction = map.lane(position_->waypoint.lane).junction.has_value();
-    const double room = room_around(ground, map, *position_, body).value_or(0);
-    // In a junction other roads lie beside this one, so only its own lane says anything.
-    const bool fits_lane =
-        std::abs(position_->offset) + half_extent_along(body, right_of(position_->forward)) <
-        position_->width / 2;
+  if (position && std::abs(foot.z - position->centre.z) < level_tolerance) {
+    const bool in_junction = map.lane(position->waypoint.lane).junction.has_value();
+    const double room = room_around(ground, map, *position, body).value_or(0);
+    // In a junction, other roads lie alongside, so the shortcut holds only for a body inside its own lane.
+    const bool fits_lane = std::abs(position->offset) + half_extent_along(body, right_of(position->forward)) <
+                           position->width / 2;
     if (room > 0 && in_junction && fits_lane) return std::nullopt;
     if (room > 0 && !in_junction)
       return room < infinity ? std::optional(-room / (2 * body.half_size.y)) : std::nullopt;
@@ -130,6 +134,11 @@ std::optional<double> Footprint::share_on(WrongGround ground, const Map& map, co
     return is_wrong_at(ground, map, foot + with_z(rotated(local, body.forward), 0), body.forward);
   });
   return share > 0 ? std::optional(share) : std::nullopt;
+}
+
+double footprint_share(WrongGround ground, const Map& map, const Frame& frame, ActorId vehicle,
+                       LaneTracker& lanes) {
+  return std::max(0.0, signed_footprint_share(ground, map, frame, vehicle, lanes).value_or(0));
 }
 
 }  // namespace roadtest

@@ -1,1 +1,1 @@
-roadtest_library(dsl COLD USES runner oracles LINKS ICU::uc Lua::Lua nlohmann_json::nlohmann_json yaml-cpp)
+roadtest_library(dsl COLD USES runner oracles LINKS Lua::Lua nlohmann_json::nlohmann_json yaml-cpp)

@@ -45,7 +45,7 @@ class FuzzMaps final : public Command {
     if (map.starts_with('{')) throw InputError("fuzz maps takes files and names, not a generator");
     const std::string label = maps_.find(map, console)->label();
     const std::optional<std::string_view> builtin = builtin_map(label);
-    return builtin ? std::string(*builtin) : read_file(label, largest_map_file);
+    return builtin ? std::string(*builtin) : read_text_file(label, largest_map_file);
   }
 
   std::vector<std::string> originals_;

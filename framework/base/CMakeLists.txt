@@ -1,1 +1,1 @@
-roadtest_library(base)
+roadtest_library(base LINKS ICU::uc pugixml::pugixml)

@@ -10,11 +10,11 @@ from typing import Any
 
 import pytest
 
-from ._native import InputError
+from ._native import InputError, decode_text
 from ._suite import Case, load
 
 _SUFFIXES = {".yaml", ".yml", ".lua"}
-_SCENARIO_KEY = re.compile(rb"^(\xef\xbb\xbf)?(- |  )?(expect|actors) *:|\bexpect *= *\{", re.MULTILINE)
+_SCENARIO_KEY = re.compile(r"^(- |  )?(expect|actors) *:|\bexpect *= *\{", re.MULTILINE)
 _BYTES_SNIFFED = 2**16
 
 
@@ -49,7 +49,7 @@ def _is_scenario(file: Path, parent: pytest.Collector) -> bool:
     if any(part.startswith(("_", ".")) and part != ".." for part in parts):
         return False
     with file.open("rb") as stream:
-        start = stream.read(_BYTES_SNIFFED)
+        start = decode_text(stream.read(_BYTES_SNIFFED))
     if _SCENARIO_KEY.search(start):
         return True
     # A Lua file with no expectations may be a module.

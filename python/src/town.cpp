@@ -3,6 +3,7 @@
 #include <array>
 
 #include "bindings.hpp"
+#include "roadtest/base/encoding.hpp"
 #include "roadtest/dsl/load.hpp"
 #include "roadtest/map/generators.hpp"
 #include "roadtest/map/opendrive.hpp"
@@ -129,6 +130,7 @@ void bind_town(py::module_& module) {
   for (std::size_t i = 0; i <= index_of(LaneType::other); ++i) types.append(name(id_at<LaneType>(i)));
   module.attr("LANE_TYPES") = types;
   module.def("blueprints", blueprint_kinds);
+  module.def("decode_text", decode_text);
   module.def("builtin_map", builtin_map);
   module.def("builtin_map_names", builtin_map_names);
 

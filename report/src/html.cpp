@@ -213,7 +213,7 @@ class HtmlReport::Contents {
     if (!is_scenario || !has_room || sources_.contains(file) || !std::filesystem::is_regular_file(file))
       return;
     if (std::filesystem::file_size(file) > source_bytes) return;
-    source_bytes_ += sources_.emplace(file, read_file(file, source_bytes)).first->second.size();
+    source_bytes_ += sources_.emplace(file, read_text_file(file, source_bytes)).first->second.size();
   }
 
   std::mutex mutex_;

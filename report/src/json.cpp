@@ -15,6 +15,8 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
+constexpr std::size_t largest_results_file = 1'000'000'000;  ///< In bytes.
+
 /// What is not known is null.
 template <class Value>
 Json or_null(bool known, const Value& value) {
@@ -132,7 +134,7 @@ Part read_part(const std::filesystem::path& file) try {
     if (depth > deepest) throw InputError("these are not results of roadtest run: they nest too deeply");
     return true;
   };
-  const Json json = Json::parse(open_file(file), refuse_depth);
+  const Json json = Json::parse(read_text_file(file, largest_results_file), refuse_depth);
   if (json.at("format") != results_format) {
     throw InputError(fmt::format("these results have format {}, but this roadtest reads {}",
                                  json["format"].dump(), results_format));

@@ -1,10 +1,10 @@
 #include "roadtest/report/text.hpp"
 
-#include <algorithm>
 #include <cctype>
 
 #include <fmt/core.h>
-#include <unicode/unistr.h>
+
+#include "roadtest/base/text.hpp"
 
 namespace roadtest {
 namespace {
@@ -52,20 +52,6 @@ std::string explain(const CaseResult& result) {
     if (!outcome.verdict.passed) text += (text.empty() ? "" : "\n") + explain(outcome);
   }
   return text.empty() || result.info.rerun.empty() ? text : text + "\nrun it again: " + result.info.rerun;
-}
-
-std::string printable(std::string_view text) {
-  const auto is_plain = [](char letter) { return (letter >= ' ' && letter <= '~') || letter == '\n'; };
-  if (std::ranges::all_of(text, is_plain)) return std::string(text);
-  auto wide =
-      icu::UnicodeString::fromUTF8({std::to_address(text.begin()), static_cast<std::int32_t>(text.size())});
-  for (std::int32_t i = 0; i < wide.length(); ++i) {
-    const char16_t unit = wide[i];
-    const bool control = (unit < u' ' && unit != u'\n' && unit != u'\t') || (unit >= 0x7F && unit < 0xA0);
-    if (control || unit >= 0xFFFE) wide.setCharAt(i, u'\uFFFD');
-  }
-  std::string clean;
-  return wide.toUTF8String(clean);
 }
 
 std::string shell_word(std::string_view text) {

@@ -6,10 +6,10 @@
 #include <fmt/core.h>
 #include <pugixml.hpp>
 
+#include "roadtest/base/encoding.hpp"
 #include "roadtest/base/files.hpp"
 #include "roadtest/base/text.hpp"
 #include "roadtest/geometry/units.hpp"
-#include "roadtest/report/text.hpp"
 
 namespace roadtest {
 namespace {
@@ -22,10 +22,10 @@ constexpr double furthest = 1e8;
 
 class RouteFile {
  public:
-  explicit RouteFile(const std::filesystem::path& file) : name_(file), text_(read_file(file, most_bytes)) {
-    const pugi::xml_parse_result parsed = document_.load_buffer(text_.data(), text_.size());
-    // pugixml's offsets count bytes of UTF-8, so they find a line only in a file that is UTF-8.
-    if (parsed.encoding != pugi::encoding_utf8) text_.clear();
+  explicit RouteFile(const std::filesystem::path& file)
+      : name_(file), text_(read_text_file(file, most_bytes)) {
+    const pugi::xml_parse_result parsed =
+        document_.load_buffer(text_.data(), text_.size(), pugi::parse_default, pugi::encoding_utf8);
     if (!parsed) {
       throw InputError(position(parsed.offset), fmt::format("the XML is malformed or cut short: {}",
                                                             lower_case(parsed.description())));
@@ -94,7 +94,8 @@ class RouteFile {
   std::string text(pugi::xml_node node, const char* attribute) const {
     const std::string_view value = trimmed(node.attribute(attribute).value());
     if (value.empty()) refuse(node, fmt::format("<{}> has no {}", node.name(), attribute));
-    if (printable(value) != value) refuse(node, fmt::format("its {} is not text in UTF-8", attribute));
+    if (has_invalid_bytes(value) || printable(value) != value)
+      refuse(node, fmt::format("its {} is not text in UTF-8", attribute));
     return std::string(value);
   }
 
@@ -107,7 +108,7 @@ class RouteFile {
   }
 
   SourcePosition position(std::ptrdiff_t offset) const {
-    if (text_.empty() || offset < 0) return {.file = name_};
+    if (offset < 0) return {.file = name_};
     return position_in(name_, text_, std::min(static_cast<std::size_t>(offset), text_.size()));
   }
   SourcePosition position(pugi::xml_node node) const { return position(node.offset_debug() - 1); }

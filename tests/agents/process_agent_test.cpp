@@ -211,7 +211,7 @@ TEST(ProcessAgent, NonsenseFailsWithWhatWasSaid) {
   EXPECT_TRUE(fails_saying("not true or false",
                            answering(R"({"throttle": 0, "brake": 0, "steer": 0, "reverse": 1})")));
   EXPECT_TRUE(fails_saying("more than one line", answering("{}\n{}")));
-  EXPECT_TRUE(fails_saying("answered `\xEF\xBF\xBD[2J`", answering("\xFF\x1B[2J")));
+  EXPECT_TRUE(fails_saying("answered `\uFFFD\uFFFD[2J`", answering("\xFF\x1B[2J")));
   EXPECT_TRUE(fails_saying("more than 65536 bytes", script("cat /dev/zero")));
   EXPECT_TRUE(fails_saying("not a JSON object", answering(std::string(60000, '['))));
 }

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "roadtest/base/diagnostic.hpp"
+#include "roadtest/base/encoding.hpp"
 #include "roadtest/base/files.hpp"
 #include "roadtest/base/random.hpp"
 #include "roadtest/base/text.hpp"
@@ -19,7 +20,7 @@ TEST(Diagnostic, PutsTheCaretUnderTheCharacterEvenAfterAccents) {
   EXPECT_EQ(to_string(diagnostic), "a.yaml:3:5: no\n    3 | é: x\n      |    ^");
 }
 
-TEST(Diagnostic, BlamingPlacesOnlyAnErrorThatHasNoPlace) {
+TEST(Diagnostic, WithSourceLocationFillsInOnlyAMissingPosition) {
   const SourcePosition outer{.file = "outer", .line = 1};
   EXPECT_THAT([&] { with_source_location(outer, [] { throw InputError("bad"); }); },
               ThrowsMessage<InputError>(testing::StrEq("outer:1: bad")));
@@ -53,6 +54,50 @@ TEST(Text, SuggestsANearWordOrListsThemAll) {
   EXPECT_EQ(suggestion("sped", known), "; did you mean \"speed\"?");
   EXPECT_EQ(suggestion("tpye", known), "; did you mean \"type\"?");
   EXPECT_EQ(suggestion("colour", known), "; expected speed, to or type");
+}
+
+TEST(Text, PrintableReplacesControlCharactersAndInvalidBytes) {
+  EXPECT_EQ(printable("é\t\x1B[2J\xFF\r\nb\rc"), "é\t\uFFFD[2J\uFFFD\nb\uFFFDc");
+}
+
+TEST(Encoding, FollowsTheByteOrderMarkOrTheXmlDeclaration) {
+  using namespace std::string_view_literals;
+  for (const std::string_view bytes :
+       {"é🚗"sv, "\xEF\xBB\xBFé🚗"sv, "\xFF\xFE\xE9\0\x3D\xD8\x97\xDE"sv, "\xFE\xFF\0\xE9\xD8\x3D\xDE\x97"sv,
+        "\xFF\xFE\0\0\xE9\0\0\0\x97\xF6\x01\0"sv}) {
+    EXPECT_EQ(decode_text(bytes), "é🚗");
+  }
+  const std::string declaration = R"(<?xml version="1.0" encoding="ISO-8859-1"?>)";
+  EXPECT_EQ(decode_text(declaration + "\xE9"), declaration + "é");
+  EXPECT_EQ(decode_text({}), "");
+}
+
+TEST(Encoding, KeepsInvalidBytesDistinct) {
+  EXPECT_EQ(decode_text("M\xFCller M\xF6ller \xC3"),
+            "M\uFFFD"
+            "FCller M\uFFFD"
+            "F6ller \uFFFD"
+            "C3");
+  EXPECT_EQ(decode_text(std::string_view("\xFE\xFF\xD8\x3D\0x", 6)),
+            "\uFFFD"
+            "D83Dx");
+  EXPECT_EQ(decode_text(std::string(100'000, '\xFF')).size(), 500'000);
+  EXPECT_TRUE(has_invalid_bytes("\xFC"));
+  EXPECT_TRUE(has_invalid_bytes(decode_text("\xFC")));
+  EXPECT_FALSE(has_invalid_bytes("ü"));
+}
+
+TEST(Encoding, ABlockMayEndInsideACharacter) {
+  const std::string_view utf16("\xFE\xFF\0a\0b\xD8\x3D\xDE\x97\xFE\xFF", 12);
+  for (const std::string_view bytes : {std::string_view("\uFEFFab🚗\uFEFF"), utf16}) {
+    for (std::size_t split = 4; split <= bytes.size(); ++split) {
+      TextDecoder decoder;
+      std::string text;
+      decoder.decode(bytes.substr(0, split), false, text);
+      decoder.decode(bytes.substr(split), true, text);
+      EXPECT_EQ(text, "ab🚗\uFEFF") << split;
+    }
+  }
 }
 
 TEST(Files, RefusesWhatIsMissingAFolderOrTooLarge) {

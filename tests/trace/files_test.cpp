@@ -56,6 +56,23 @@ TEST_F(Csv, ReadsAsCleanWhatASpreadsheetSaved) {
             read(clean_log));
 }
 
+TEST_F(Csv, KeepsNamesApartThatDifferOnlyInInvalidBytes) {
+  EXPECT_EQ(read("time,actor,x,y\n0,M\xFCller,0,0\n1,M\xF6ller,1,0\n").at(1).actor_info.size(), 2);
+}
+
+TEST_F(Csv, StreamsALongLogInUtf16) {
+  std::string latin1 = std::string(70'000, '-') + "\r\ntime;actor;x;y\r\n";
+  for (int i = 0; i < 9000; ++i) latin1 += std::to_string(i) + ";Zo\xEB;" + std::to_string(i) + ";0\r\n";
+  std::string utf16 = "\xFF\xFE";
+  for (const char letter : latin1) utf16 += {letter, '\0'};
+  const std::vector<Frame> frames = read(utf16);
+  ASSERT_EQ(frames.size(), 9000);
+  ASSERT_EQ(frames.back().actor_info.size(), 1);
+  EXPECT_EQ(frames.back().actor_info[0].name, "Zoë");
+  for (const Frame& frame : frames) ASSERT_EQ(frame.actors[0].pose.position.x, frame.time);
+  EXPECT_THAT(refusal(utf16 + std::string("x\0\n\0", 4)), HasSubstr(":9003:"));
+}
+
 TEST_F(Csv, WorksOutMotionFromPositionsAloneAndClaimsNoMore) {
   const auto reader = open("time,actor,x,y\n0,a,0,0\n2,a,6,6\n");
   EXPECT_EQ(reader->header().channels, (TraceChannels{false, false, false, false}));

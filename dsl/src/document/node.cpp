@@ -4,28 +4,12 @@
 #include <utility>
 
 #include <fmt/core.h>
-#include <unicode/ucnv.h>
-#include <unicode/unistr.h>
 
 #include "limits.hpp"
+#include "roadtest/base/encoding.hpp"
 #include "roadtest/base/files.hpp"
 
 namespace roadtest::dsl {
-
-namespace {
-
-/// ICU takes the encoding from the byte-order mark, and marks what it cannot decode with U+FFFD.
-std::string decoded(std::string_view bytes) {
-  const auto size = static_cast<std::int32_t>(bytes.size());
-  std::int32_t mark = 0;
-  UErrorCode status = U_ZERO_ERROR;
-  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): `size` is its size.
-  const char* encoding = ucnv_detectUnicodeSignature(bytes.data(), size, &mark, &status);
-  std::string text;
-  return icu::UnicodeString(std::to_address(bytes.begin() + mark), size - mark, encoding).toUTF8String(text);
-}
-
-}  // namespace
 
 std::shared_ptr<const Source> Source::of_file(const std::filesystem::path& file) {
   return of_file(file, file);
@@ -43,7 +27,7 @@ std::shared_ptr<const Source> Source::of_option(std::string name, std::string_vi
 }
 
 Source::Source(std::string name, std::string_view bytes, std::filesystem::path folder)
-    : name_(std::move(name)), text_(decoded(bytes)), folder_(std::move(folder)), line_starts_{0} {
+    : name_(std::move(name)), text_(decode_text(bytes)), folder_(std::move(folder)), line_starts_{0} {
   for (std::size_t i = 0; i < text_.size(); ++i) {
     if (text_[i] == '\r' && text_[i + 1] != '\n')
       text_[i] = '\n';  // A line break in YAML, but not to yaml-cpp.
@@ -153,11 +137,7 @@ void SizeGuard::count_copy(const Node& tree, const Origin& origin, std::size_t d
 }
 
 void require_utf8(std::string_view text, const Origin& origin) {
-  const icu::StringPiece bytes(std::to_address(text.begin()), static_cast<std::int32_t>(text.size()));
-  const bool ascii = std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; });
-  if (!ascii && icu::UnicodeString::fromUTF8(bytes).indexOf(u'\uFFFD') >= 0) {
-    origin.refuse("this text is not UTF-8; save the file as UTF-8");
-  }
+  if (has_invalid_bytes(text)) origin.refuse("this text is not UTF-8; save the file as UTF-8");
 }
 
 }  // namespace roadtest::dsl

@@ -13,7 +13,7 @@ constexpr std::size_t longest_excerpt = 200;
 
 bool continues_a_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U; }
 
-/// Blanks as wide as `text` is on a terminal.
+/// White space as wide as `text` is on a terminal, to indent a caret.
 std::string blanked(std::string_view text) {
   std::string blanks;
   for (const char byte : text) {
@@ -25,7 +25,7 @@ std::string blanked(std::string_view text) {
 }  // namespace
 
 SourcePosition position_in(std::string file, std::string_view text, std::size_t offset) {
-  constexpr std::size_t longest_line = 1000;  // Some programs write a whole file on one.
+  constexpr std::size_t longest_line = 1000;  // Some programs write a whole file on one line.
   const std::string_view before = text.substr(0, offset);
   const std::size_t line_start = before.rfind('\n') + 1;
   const std::string_view rest = text.substr(line_start, longest_line);

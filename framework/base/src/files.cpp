@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "roadtest/base/diagnostic.hpp"
+#include "roadtest/base/encoding.hpp"
 
 namespace roadtest {
 namespace {
@@ -54,32 +55,36 @@ std::string read_file(const fs::path& file, std::size_t max_bytes) {
   return bytes;
 }
 
+std::string read_text_file(const fs::path& file, std::size_t max_bytes) {
+  return decode_text(read_file(file, max_bytes));
+}
+
 OutputFile::OutputFile(fs::path file) : file_(std::move(file)) {
   std::error_code error;
   if (file_.has_parent_path()) fs::create_directories(file_.parent_path(), error);
   if (error) throw failure(file_, "write", error);
   const fs::file_status status = fs::symlink_status(file_, error);
   if (!fs::exists(status) || fs::is_regular_file(status)) {
-    draft_ = file_.parent_path() /
-             fmt::format(".{}.{}.{}.part", file_.filename().string(), getpid(), fmt::ptr(this));
+    temporary_ = file_.parent_path() /
+                 fmt::format(".{}.{}.{}.part", file_.filename().string(), getpid(), fmt::ptr(this));
   }
-  stream_.open(draft_.empty() ? file_ : draft_, std::ios::binary);
+  stream_.open(temporary_.empty() ? file_ : temporary_, std::ios::binary);
   if (!stream_) throw failure(file_, "write", last_error());
 }
 
 OutputFile::~OutputFile() {
   std::error_code ignored;
-  if (!draft_.empty()) fs::remove(draft_, ignored);
+  if (!temporary_.empty()) fs::remove(temporary_, ignored);
 }
 
 void OutputFile::commit() {
   stream_.close();
   if (!stream_) throw failure(file_, "write", last_error());
-  if (draft_.empty()) return;
+  if (temporary_.empty()) return;
   std::error_code error;
-  fs::rename(draft_, file_, error);
+  fs::rename(temporary_, file_, error);
   if (error) throw failure(file_, "write", error);
-  draft_.clear();
+  temporary_.clear();
 }
 
 }  // namespace roadtest

@@ -3,15 +3,18 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <cstdint>
+#include <memory>
 #include <numeric>
 #include <vector>
 
 #include <fmt/core.h>
+#include <unicode/unistr.h>
 
 namespace roadtest {
 namespace {
 
-/// Insertions, deletions, replacements and swaps of neighbours, one each.
+/// The Damerau-Levenshtein distance (optimal string alignment), with unit costs.
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> two_back(b.size() + 1);
   std::vector<std::size_t> one_back(b.size() + 1);
@@ -60,6 +63,21 @@ std::string lower_case(std::string_view text) {
     if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
   }
   return result;
+}
+
+std::string printable(std::string_view text) {
+  const auto is_plain = [](char letter) { return (letter >= ' ' && letter <= '~') || letter == '\n'; };
+  if (std::ranges::all_of(text, is_plain)) return std::string(text);
+  auto wide =
+      icu::UnicodeString::fromUTF8({std::to_address(text.begin()), static_cast<std::int32_t>(text.size())});
+  wide.findAndReplace(u"\r\n", u"\n");
+  for (std::int32_t i = 0; i < wide.length(); ++i) {
+    const char16_t unit = wide[i];
+    const bool control = (unit < u' ' && unit != u'\n' && unit != u'\t') || (unit >= 0x7F && unit < 0xA0);
+    if (control || unit >= 0xFFFE) wide.setCharAt(i, u'\uFFFD');
+  }
+  std::string clean;
+  return wide.toUTF8String(clean);
 }
 
 std::optional<double> parse_number(std::string_view text) {

@@ -32,14 +32,14 @@ Element root_of(const pugi::xml_document& document, const pugi::xml_parse_result
 }  // namespace
 
 Map load_opendrive(const std::filesystem::path& file) {
-  return parse_opendrive(read_file(file, largest_map_file), file.string());
+  return parse_opendrive(read_text_file(file, largest_map_file), file.string());
 }
 
 Map parse_opendrive(std::string_view xml, const std::string& file_name) {
   pugi::xml_document document;
-  const pugi::xml_parse_result parsed = document.load_buffer(xml.data(), xml.size());
-  // pugixml's offsets count bytes of UTF-8, so they find a line only in a file that is UTF-8.
-  Source source(file_name, parsed.encoding == pugi::encoding_utf8 ? xml : "", xml.size());
+  const pugi::xml_parse_result parsed =
+      document.load_buffer(xml.data(), xml.size(), pugi::parse_default, pugi::encoding_utf8);
+  Source source(file_name, xml);
   MapRecords records = read_records(root_of(document, parsed, source));
   document.reset();
 

@@ -8,10 +8,10 @@
 
 namespace roadtest {
 
-Source::Source(std::string name, std::string_view text, std::size_t file_bytes)
+Source::Source(std::string name, std::string_view text)
     : name_(std::move(name)),
       text_(text),
-      most_details_(map_limits::details + file_bytes / map_limits::bytes_per_further_detail) {}
+      most_details_(map_limits::details + text.size() / map_limits::bytes_per_further_detail) {}
 
 void Source::add_details(double count, FileOffset where, std::string_view road) {
   details_ += count;
@@ -42,7 +42,7 @@ std::vector<Diagnostic> Source::warnings() const {
 }
 
 SourcePosition Source::position(FileOffset where) const {
-  if (where == FileOffset::unknown || text_.empty()) return {.file = name_};
+  if (where == FileOffset::unknown) return {.file = name_};
   return position_in(name_, text_, static_cast<std::size_t>(where));
 }
 

@@ -9,19 +9,20 @@
 
 namespace roadtest {
 
-/// Where an element stands in its file, in bytes.
+/// An element's offset in the file's decoded text, in bytes.
 enum class FileOffset : std::ptrdiff_t { unknown = -1 };
 
-/// The file that is being read, and what has been found wrong with it.
+/// The OpenDRIVE file that is being read. Gives errors their line, and collects warnings.
 class Source {
  public:
-  /// With an empty `text`, messages have no line.
-  Source(std::string name, std::string_view text, std::size_t file_bytes);
+  /// `text` must outlive the Source.
+  Source(std::string name, std::string_view text);
 
   [[noreturn]] void fail(FileOffset where, std::string message) const;
   void warn(FileOffset where, std::string message);
   std::vector<Diagnostic> warnings() const;
-  /// Counts details that are made of a road's records, and refuses the map when it has too many for its file.
+  /// Counts items generated for a road (curve points, lane records, stop lines, object corners). Throws
+  /// InputError when their total passes the limit for a file of this size.
   void add_details(double count, FileOffset where, std::string_view road);
 
  private:

@@ -27,26 +27,43 @@ bool needs_text_mark(std::string_view text) {
 
 }  // namespace
 
-Scanner::Scanner(ByteFile file) : file_(std::move(file)) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  if (file_.peek(byte_order_mark.size()) == byte_order_mark) file_.take(byte_order_mark.size());
+void TextFile::rewind_to(std::uint64_t target) {
+  if (target < window_offset_) {
+    file_.seek(0);
+    *this = TextFile(std::move(file_));
+  }
+  while (window_offset_ + window_.size() < target && file_.remaining() > 0) {
+    next_ = window_.size();
+    decode_block();
+  }
+  next_ = std::min<std::uint64_t>(target - window_offset_, window_.size());
+}
+
+void TextFile::decode_block() {
+  constexpr std::size_t block_size = 1 << 16;
+  window_.erase(0, next_);
+  window_offset_ += std::exchange(next_, 0);
+  const std::string_view block = file_.take(block_size).rest();
+  decoder_.decode(block, file_.remaining() == 0, window_);
 }
 
 void Scanner::restart(Place place, char delimiter) {
-  file_.seek(place.offset);
+  file_.rewind_to(place.offset);
   next_line_ = place.line;
   delimiter_ = delimiter;
 }
 
 bool Scanner::next() {
-  if (file_.remaining() == 0) return false;
+  if (file_.peek(1).empty()) return false;
   line_ = next_line_;
   for (const std::size_t reach : {usual_row, 32 * usual_row, longest_row}) {
-    const std::string_view bytes = file_.peek(reach);
+    const std::string_view bytes = file_.peek(reach + 1);
     const std::size_t size = split(bytes);
-    if (size == bytes.size() && size < file_.remaining()) continue;
-    row_ = file_.take(size).rest();
-    const auto breaks = 1 + std::ranges::count(text_, '\n');
+    if (size > reach) continue;
+    row_ = bytes.substr(0, size);
+    file_.skip(size);
+    const bool spans_lines = text_.find('\n') != std::string::npos;  // Rare, and faster than counting.
+    const auto breaks = 1 + (spans_lines ? std::ranges::count(text_, '\n') : 0);
     next_line_ = static_cast<int>(std::min<std::int64_t>(line_ + breaks, std::numeric_limits<int>::max()));
     for (filled_ = cells_.size(); filled_ > 0 && cell(filled_ - 1).empty();) --filled_;
     return true;

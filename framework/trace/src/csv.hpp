@@ -4,12 +4,42 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "bytes.hpp"
+#include "roadtest/base/encoding.hpp"
 
 /// Comma-separated text, as programs write it and as spreadsheets save it.
 namespace roadtest::csv {
+
+/// A file's decoded text, read through a sliding window. Offsets count bytes of the decoded text.
+class TextFile {
+ public:
+  explicit TextFile(ByteFile file) : file_(std::move(file)) {}
+
+  const std::string& name() const { return file_.name(); }
+  std::uint64_t offset() const { return window_offset_ + next_; }
+  /// Moves to an earlier offset. If that has left the window, the file is decoded again from its start.
+  void rewind_to(std::uint64_t target);
+
+  /// The next `count` bytes of text, or all that remain. Valid until the next `peek` or `rewind_to`.
+  std::string_view peek(std::size_t count) {
+    while (window_.size() - next_ < count && file_.remaining() > 0) decode_block();
+    return std::string_view(window_).substr(next_, count);
+  }
+  /// Moves past bytes that `peek` has returned.
+  void skip(std::size_t count) { next_ += count; }
+
+ private:
+  void decode_block();
+
+  ByteFile file_;
+  TextDecoder decoder_;
+  std::string window_;
+  std::uint64_t window_offset_ = 0;
+  std::size_t next_ = 0;  ///< The index in `window_` of the first unread byte.
+};
 
 /// Splits a file into rows of cells.
 class Scanner {
@@ -19,7 +49,7 @@ class Scanner {
     int line = 1;
   };
 
-  explicit Scanner(ByteFile file);
+  explicit Scanner(TextFile file) : file_(std::move(file)) {}
 
   const std::string& name() const { return file_.name(); }
   char delimiter() const { return delimiter_; }
@@ -48,7 +78,7 @@ class Scanner {
 
   std::size_t split(std::string_view bytes);
 
-  ByteFile file_;
+  TextFile file_;
   char delimiter_ = ',';
   int line_ = 0;
   int next_line_ = 1;

@@ -85,7 +85,7 @@ ActorKind kind_of(std::string_view type) {
 
 }  // namespace
 
-Rows::Rows(ByteFile file) : scanner_(std::move(file)) {
+Rows::Rows(TextFile file) : scanner_(std::move(file)) {
   find_header();
   read_header();
   first_row_ = scanner_.place();

@@ -54,7 +54,7 @@ struct Row {
 class Rows {
  public:
   /// Finds the header. Throws InputError when there is none, as `next` does for a bad row.
-  explicit Rows(ByteFile file);
+  explicit Rows(TextFile file);
 
   const std::string& name() const { return scanner_.name(); }
   /// Everyone so far, each with the first type and the first size that their rows give.

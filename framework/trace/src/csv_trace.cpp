@@ -77,7 +77,7 @@ class CsvWriter final : public TraceWriter {
 
 class CsvReader final : public TraceReader {
  public:
-  explicit CsvReader(ByteFile file) : rows_(std::move(file)) {
+  explicit CsvReader(csv::TextFile file) : rows_(std::move(file)) {
     if (!survey()) sort_rows();
     check_ticks();
     warn_of_empty_cells();
@@ -250,16 +250,13 @@ class CsvReader final : public TraceReader {
 };
 
 /// Names the cause where a file is plainly not the text that a log has to be.
-void require_text(ByteFile& file) {
+void require_text(csv::TextFile& file) {
   constexpr std::size_t sample_size = 256;
   const std::string_view start = file.peek(sample_size);
   const auto refuse = [&](std::string message) {
     throw InputError({.file = file.name()}, std::move(message));
   };
   if (start.empty()) refuse("this file is empty");
-  if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF")) {
-    refuse("this file is in UTF-16; save it as CSV in UTF-8");
-  }
   if (start.find('\0') != std::string_view::npos) {
     refuse(
         "byte 0 starts neither one of roadtest's traces nor a CARLA recording, and this is not CSV in UTF-8");
@@ -269,8 +266,9 @@ void require_text(ByteFile& file) {
 }  // namespace
 
 std::unique_ptr<TraceReader> read_csv_trace(ByteFile file) {
-  require_text(file);
-  return std::make_unique<CsvReader>(std::move(file));
+  csv::TextFile text(std::move(file));
+  require_text(text);
+  return std::make_unique<CsvReader>(std::move(text));
 }
 
 std::unique_ptr<TraceWriter> write_csv_trace(const std::filesystem::path& file, const TraceHeader& header) {

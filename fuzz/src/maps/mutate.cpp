@@ -71,7 +71,8 @@ std::string mutated_opendrive(const std::string& xml, Random& random) {
   constexpr std::size_t most_changes = 4;
   constexpr std::size_t one_cut_in = 50;
   pugi::xml_document document;
-  if (!document.load_buffer(xml.data(), xml.size()) || random.below(one_cut_in) == 0) {
+  if (!document.load_buffer(xml.data(), xml.size(), pugi::parse_default, pugi::encoding_utf8) ||
+      random.below(one_cut_in) == 0) {
     return xml.substr(0, random.below(xml.size() + 1));
   }
   for (std::size_t left = 1 + random.below(most_changes); left > 0; --left) {

@@ -323,7 +323,7 @@ class Map(Partial):
             return text
         if not Path(label).is_absolute():
             raise missing("Map.to_opendrive for a generated map")
-        return Path(label).read_text(encoding="utf-8-sig")
+        return _native.decode_text(Path(label).read_bytes())
 
     def __repr__(self) -> str:
         return f"Map(name={self.name})"

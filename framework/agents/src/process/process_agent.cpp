@@ -6,6 +6,7 @@
 
 #include "program.hpp"
 #include "protocol.hpp"
+#include "roadtest/base/text.hpp"
 
 namespace roadtest {
 
@@ -52,7 +53,7 @@ Control ProcessAgent::run_step(World& world) {
     return process::read_control(state.program.ask(seen, state.timeout));
   } catch (const AgentFailure& failure) {
     const Frame& frame = world.frame();
-    const std::string errors = process::printable(state.program.abort());
+    const std::string errors = printable(state.program.abort());
     throw AgentFailure(fmt::format("at tick {} ({:.2f} s), the program that drives {} {}{}{}", frame.tick,
                                    frame.time, frame.info(state.vehicle).name, failure.what(),
                                    errors.empty() ? "" : "\nits standard error ended with:\n", errors));

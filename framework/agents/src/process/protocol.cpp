@@ -188,10 +188,4 @@ Control read_control(std::string_view line) {
           flag("reverse")};
 }
 
-std::string printable(std::string_view bytes) {
-  auto text = Json::parse(json_string(bytes)).get<std::string>();
-  std::erase_if(text, [](unsigned char c) { return (c < ' ' && c != '\n' && c != '\t') || c == 0x7F; });
-  return text;
-}
-
 }  // namespace roadtest::process

@@ -39,7 +39,4 @@ class Observer {
 /// Throws AgentFailure, with what the program did wrong: "answered ...".
 Control read_control(std::string_view line);
 
-/// A program's output made fit for a message: valid UTF-8, with no control characters but newlines and tabs.
-std::string printable(std::string_view bytes);
-
 }  // namespace roadtest::process

@@ -3,16 +3,13 @@
 #include <string>
 #include <string_view>
 
+#include "roadtest/base/text.hpp"
 #include "roadtest/report/explain.hpp"
 
-/// Users' text, made safe for where it goes.
+/// Escapes users' text for shells, file names and GitHub Actions.
 namespace roadtest {
 
-/// Valid UTF-8 that a terminal shows and XML allows: any other byte, and any control character but a tab or
-/// a newline, becomes U+FFFD.
-std::string printable(std::string_view text);
-
-/// As one word of a POSIX shell.
+/// Quotes `text`, if needed, so that a POSIX shell reads it as one word.
 std::string shell_word(std::string_view text);
 
 /// A short name for a file, made of the letters and digits in a title.

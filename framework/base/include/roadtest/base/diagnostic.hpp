@@ -6,18 +6,18 @@
 
 namespace roadtest {
 
-/// A place in a user's file. Lines and columns count from 1; 0 means not known.
+/// A place in a user's file. Lines and columns (in bytes of UTF-8) count from 1; 0 means unknown.
 struct SourcePosition {
   std::string file;
   int line = 0;
   int column = 0;
-  std::string line_text;  ///< Shown under the message, with a caret at the column.
-  std::string key_path;   ///< Such as `actors.ego.at`, where there is no line to point at.
+  std::string line_text;  ///< The source line, shown under the message with a caret at the column.
+  std::string key_path;   ///< Locates a value that has no line, such as `actors.ego.at`.
 
   bool operator==(const SourcePosition&) const = default;
 };
 
-/// Of the byte at `offset` in a file's text.
+/// The line and column of the byte at `offset` in a file's text.
 SourcePosition position_in(std::string file, std::string_view text, std::size_t offset);
 
 /// What is wrong with a user's input, and where.
@@ -28,10 +28,10 @@ struct Diagnostic {
   bool operator==(const Diagnostic&) const = default;
 };
 
-/// `file:line:column`, as far as those are known, or `file: key.path`.
+/// Formats `file:line:column`, leaving out unknown parts, or `file: key.path`.
 std::string to_string(const SourcePosition& where);
 
-/// `file:line:column: message`, then the line and a caret where there is one. No final newline.
+/// Formats `file:line:column: message`, then the source line and a caret if known. No final newline.
 std::string to_string(const Diagnostic& diagnostic);
 
 /// Thrown for bad input, and for nothing else: the command line turns it into exit status 2.
@@ -39,7 +39,7 @@ class InputError : public std::runtime_error {
  public:
   explicit InputError(Diagnostic diagnostic);
   InputError(SourcePosition where, std::string message);
-  /// For code that does not know where its argument was written. See `with_source_location`.
+  /// An error without a position. A caller can add one with `with_source_location`.
   explicit InputError(std::string message);
 
   const Diagnostic& diagnostic() const { return diagnostic_; }
@@ -48,7 +48,7 @@ class InputError : public std::runtime_error {
   Diagnostic diagnostic_;
 };
 
-/// Calls `work`, and gives `where` to any InputError from it that has no place of its own.
+/// Calls `work`, and adds the position `where` to any InputError that is thrown without one.
 template <class Work>
 decltype(auto) with_source_location(const SourcePosition& where, const Work& work) {
   try {

@@ -7,7 +7,7 @@
 
 namespace roadtest {
 
-/// A value that the first thread to ask for it makes. If making it fails, it fails for every later one too.
+/// A value that is initialised on first use, thread-safely. If `make` throws, every later `get` rethrows.
 template <class Value>
 class Lazy {
  public:

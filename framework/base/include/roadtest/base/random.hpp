@@ -6,26 +6,26 @@
 
 namespace roadtest {
 
-/// The minimal-standard generator, with draws that are the same on every machine and standard library.
+/// The MINSTD (Park-Miller) generator, whose draws are the same on every machine and standard library.
 class Random {
  public:
-  /// Takes the state as it is. Small seeds start with small draws, so prefer `Random::stream`.
+  /// Uses the seed unhashed. Small seeds then start with small draws, so prefer `Random::stream`.
   explicit Random(std::uint64_t seed) : state_(seed % modulus == 0 ? 1 : seed % modulus) {}
 
-  /// The stream of one actor or purpose. Adding another name to a scenario does not disturb it.
+  /// An independent generator for one actor or purpose. Its draws depend only on `seed` and `name`.
   static Random stream(std::uint64_t seed, std::string_view name);
 
-  /// From 1 to 2^31 - 2.
+  /// The next raw draw, from 1 to 2^31 - 2.
   std::uint32_t next() {
     state_ = state_ * multiplier % modulus;
     return static_cast<std::uint32_t>(state_);
   }
 
-  /// In [0, 1).
+  /// A uniform draw from [0, 1).
   double uniform() { return (next() - 1) / 2147483648.0; }
   double uniform(double low, double high) { return low + (high - low) * uniform(); }
 
-  /// An index below `count`, which must not be 0.
+  /// A uniformly drawn index below `count`, which must not be 0.
   std::size_t below(std::size_t count) {
     return static_cast<std::size_t>(uniform() * static_cast<double>(count));
   }

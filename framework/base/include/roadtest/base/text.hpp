@@ -7,26 +7,30 @@
 
 namespace roadtest {
 
-/// Without the white space at each end.
+/// `text` without leading and trailing white space.
 std::string_view trimmed(std::string_view text);
 
-/// With ASCII letters in lower case.
+/// `text` with its ASCII letters in lower case.
 std::string lower_case(std::string_view text);
+
+/// `text` as valid UTF-8 that is safe for a terminal and for XML. CRLF becomes a newline. An invalid byte, or
+/// a control character other than a tab or a newline, becomes U+FFFD.
+std::string printable(std::string_view text);
 
 /// The finite decimal number that `text` holds, with nothing else but white space. Ignores the locale.
 std::optional<double> parse_number(std::string_view text);
 
-/// `1 line`, `2 lines`.
+/// A count with its noun in the singular or plural: `1 line`, `2 lines`.
 std::string counted(std::size_t count, std::string_view thing);
 
-/// `a, b or c`, cut short after a dozen.
+/// Joins words as `a, b or c`. Words after the twelfth are only counted.
 std::string listed(std::span<const std::string> words, std::string_view conjunction = "or");
 
-/// The end of a message about an unknown word: `; did you mean "speed"?` when a known one is near, or
-/// nothing.
+/// The end of a message about an unknown word: `; did you mean "speed"?` if a known word is spelled
+/// similarly, and otherwise empty.
 std::string near_suggestion(std::string_view word, std::span<const std::string> known);
 
-/// The same, but `; expected a, b or c` when none is near.
+/// Like `near_suggestion`, but gives `; expected a, b or c` when no known word is similar.
 std::string suggestion(std::string_view word, std::span<const std::string> known);
 
 }  // namespace roadtest

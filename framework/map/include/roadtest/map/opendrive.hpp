@@ -16,7 +16,7 @@ inline constexpr double widest_lane_gap = 0.25;
 /// Reads OpenDRIVE 1.4 to 1.8. Throws InputError with the line, the road and the cause.
 Map load_opendrive(const std::filesystem::path& file);
 
-/// The same from memory; messages call it `file_name`.
+/// Reads OpenDRIVE from UTF-8 text, whatever encoding the text declares. Messages call it `file_name`.
 Map parse_opendrive(std::string_view xml, const std::string& file_name = "map.xodr");
 
 }  // namespace roadtest

@@ -3,7 +3,7 @@
 #include <sys/resource.h>
 
 #include "roadtest/dsl/load.hpp"
-#include "roadtest/runner/run.hpp"
+#include "roadtest/runner/suite.hpp"
 #include "towns.hpp"
 
 namespace roadtest::bench {

@@ -10,7 +10,7 @@
 #include "figures.hpp"
 #include "roadtest/oracles/referees.hpp"
 #include "roadtest/report/html.hpp"
-#include "roadtest/runner/run.hpp"
+#include "roadtest/runner/suite.hpp"
 #include "roadtest/suites/episode.hpp"
 
 namespace roadtest::cli {

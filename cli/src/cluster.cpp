@@ -1,8 +1,8 @@
 #include "roadtest/cli/cluster.hpp"
 
 #include "roadtest/report/json.hpp"
-#include "roadtest/runner/run.hpp"
 #include "roadtest/runner/scenario.hpp"
+#include "roadtest/runner/suite.hpp"
 
 namespace roadtest {
 namespace {

@@ -11,7 +11,7 @@
 #include "roadtest/report/json.hpp"
 #include "roadtest/report/text.hpp"
 #include "roadtest/runner/parallel.hpp"
-#include "roadtest/runner/run.hpp"
+#include "roadtest/runner/suite.hpp"
 #include "trace_recorder.hpp"
 
 namespace roadtest::cli {
@@ -44,7 +44,7 @@ std::function<void(CaseResult)> running_failures_again(std::span<const Case> cas
   };
 }
 
-class Run final : public Command {
+class RunFiles final : public Command {
  public:
   Arguments arguments() override {
     return Arguments{{"PATH", &paths_, "Scenario files, and folders to search at any depth"}} +
@@ -151,7 +151,7 @@ class Merge final : public Command {
 Commands run_commands() {
   return {
       {"run", "Run scenarios, and judge them", "roadtest run scenarios --tag lights --junit results.xml",
-       std::make_shared<Run>()},
+       std::make_shared<RunFiles>()},
       {"check", "Validate scenarios without running them", "roadtest check scenarios",
        std::make_shared<CheckFiles>()},
       {"merge", "Join the results of shards", "roadtest merge shard-*.json --json all.json --junit all.xml",

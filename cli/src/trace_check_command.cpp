@@ -3,30 +3,23 @@
 
 #include "reports.hpp"
 #include "roadtest/dsl/load.hpp"
+#include "roadtest/runner/evaluator.hpp"
 #include "roadtest/runner/recorded_blueprints.hpp"
-#include "roadtest/trace/hash.hpp"
 #include "trace_commands.hpp"
 #include "trace_source.hpp"
 
 namespace roadtest::cli {
 namespace {
 
-void judge(TraceReader& reader, std::span<const Check> checks, const TownView& town, CaseResult& result) {
-  Evaluator evaluator(checks, {.town = town, .channels = reader.header().channels});
-  TraceHash hash;
+CaseResult judge(TraceReader& reader, const Expectations& expected, const TownView& town) {
+  Evaluator evaluator(expected.scenario, {.town = town, .channels = reader.header().channels});
   const Frame* last = nullptr;
-  double start = 0;
   while (const Frame* frame = reader.next()) {
-    hash.add(*frame);
     evaluator.observe(*frame);
-    if (last == nullptr) start = frame->time;
     last = frame;
   }
   if (last == nullptr) throw InputError("this trace has no frames");
-  result.outcomes = evaluator.conclude(*last);
-  result.ticks = last->tick;
-  result.time = last->time - start;
-  result.trace_hash = hash.text();
+  return evaluator.conclude(*last, expected.info);
 }
 
 class CheckTrace final : public Command {
@@ -66,14 +59,13 @@ class CheckTrace final : public Command {
     const TraceTown town = map_.attach(*reader, console, expected.town);
     if (!std::exchange(warned_, true)) print_warnings(reader->warnings(), console);
 
-    std::vector<Check> checks = expected.checks;
-    if (reader->header().channels.plans) {
-      checks.insert(checks.end(), expected.event_checks.begin(), expected.event_checks.end());
-    } else if (!expected.event_checks.empty()) {
+    const std::vector<EventSpec>& events = expected.scenario.events;
+    const auto required = std::ranges::find(events, false, &EventSpec::optional);
+    if (!reader->header().channels.plans && required != events.end()) {
       const char* message = "only a trace of a run can show whether events fired, so that is not checked";
-      print_warnings({{{expected.event_checks.front().source, message}}}, console);
+      print_warnings({{{required->source, message}}}, console);
     }
-    judge(*reader, checks, town, result);
+    result = judge(*reader, expected, town);
   }
 
   std::string file_;

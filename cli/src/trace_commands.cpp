@@ -13,7 +13,7 @@
 #include "roadtest/dsl/load.hpp"
 #include "roadtest/report/text.hpp"
 #include "roadtest/runner/recorded_blueprints.hpp"
-#include "roadtest/runner/run.hpp"
+#include "roadtest/runner/suite.hpp"
 #include "trace_source.hpp"
 
 namespace roadtest::cli {

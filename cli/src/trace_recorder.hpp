@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <span>
 
-#include "roadtest/runner/run.hpp"
+#include "roadtest/runner/suite.hpp"
 
 namespace roadtest::cli {
 

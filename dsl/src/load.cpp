@@ -138,7 +138,7 @@ std::vector<Expectations> load_expectations(const fs::path& file, TownCache& tow
       const CaseInfo info = info_of(*document, choice);
       Instance instance = instantiate(*document, choice, info);
       Scenario scenario = read_expectations(instance.tree, instance.context);
-      all.push_back({info, std::move(scenario.checks), checks_of(scenario.events)});
+      all.push_back({info, std::move(scenario)});
       if (const Node* map = instance.tree.find("map")) {
         all.back().town = [document, info, map = *map] {
           Context context{*document->towns, *document->options, info};

@@ -36,7 +36,7 @@ class Case:
 
     def start(self) -> Simulation:
         """Places the actors, for the caller to step. Raises InputError."""
-        return Simulation(_native.SteppedRun(self._suite, self._index))
+        return Simulation(_native.start(self._suite, self._index))
 
 
 def load(

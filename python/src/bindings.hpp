@@ -18,6 +18,7 @@ namespace py = pybind11;
 
 void bind_town(py::module_& module);
 void bind_server(py::module_& module);
+void bind_stepped_run(py::module_& module);
 void bind_traces(py::module_& module);
 
 /// Starts a `python` agent in a process of its own.

@@ -102,6 +102,10 @@ py::tuple tuple_of(const Event& event, double time) {
       [](const LaneInvasion& invasion) { return py::dict("mark"_a = name(invasion.mark)); },
       [](WalkerEvent /*event*/) { return py::dict(); },
       [](const Fired& fired) { return py::dict("name"_a = printable(fired.name)); },
+      [](const ActionFailed& failed) {
+        return py::dict("name"_a = printable(failed.event), "reason"_a = printable(failed.reason));
+      },
+      [](const AgentFailed& failed) { return py::dict("reason"_a = printable(failed.reason)); },
   };
   return py::make_tuple(time, kind_name(event), index_of(event.actor), std::visit(details, event.what));
 }

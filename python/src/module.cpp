@@ -1,4 +1,4 @@
-// The command line, suites, and runs that a caller steps.
+// The command line and suites.
 
 #include <sstream>
 
@@ -10,9 +10,8 @@
 #include "roadtest/report/json.hpp"
 #include "roadtest/report/text.hpp"
 #include "roadtest/runner/run.hpp"
-#include "roadtest/runner/simulation.hpp"
-#include "roadtest/trace/hash.hpp"
-#include "server.hpp"
+#include "roadtest/runner/suite.hpp"
+#include "stepped_run.hpp"
 
 namespace roadtest::python {
 namespace {
@@ -114,75 +113,17 @@ struct Suite {
   }
 };
 
-Scenario with_event_checks(Scenario scenario) {
-  std::ranges::move(checks_of(scenario.events), std::back_inserter(scenario.checks));
-  return scenario;
-}
-
-/// A scenario that is judged as its caller steps it.
-class SteppedRun {
- public:
-  SteppedRun(Scenario scenario, CaseInfo info)
-      : scenario_(with_event_checks(std::move(scenario))),
-        info_(std::move(info)),
-        evaluator_(scenario_.checks, {.town = *scenario_.town}),
-        simulation_(scenario_),
-        server_{*scenario_.town, simulation_.world(), scenario_.seed} {
-    observe();
-  }
-
-  Server& server() { return server_; }
-  std::shared_ptr<Town> town() const { return std::const_pointer_cast<Town>(scenario_.town); }
-  bool over() const { return simulation_.over(); }
-
-  void step() {
-    server_.drive();
-    simulation_.step();
-    observe();
-  }
-
-  std::pair<std::string, std::string> conclude() {
-    const Frame& frame = simulation_.frame();
-    CaseResult result{info_, frame.tick, frame.time, hash_.text(), evaluator_.conclude(frame)};
-    std::ranges::copy(simulation_.misfires(), std::back_inserter(result.outcomes));
-    return reported(result);
-  }
-
- private:
-  void observe() {
-    hash_.add(simulation_.frame());
-    evaluator_.observe(simulation_.frame());
-  }
-
-  Scenario scenario_;
-  CaseInfo info_;
-  Evaluator evaluator_;
-  TraceHash hash_;
-  Simulation simulation_;
-  Server server_;
-};
-
 void bind_runs(py::module_& module) {
   py::class_<Suite>(module, "Suite")
       .def(py::init<std::vector<fs::path>, std::vector<fs::path>, std::optional<std::uint64_t>, Texts, Texts,
                     bool, Texts, Texts>())
       .def("describe", &Suite::describe)
       .def("run", &Suite::run);
-
-  py::class_<SteppedRun>(module, "SteppedRun")
-      .def(py::init([](const Suite& suite, std::size_t index) {
-             const Case& test = suite.cases.at(index);
-             return std::make_unique<SteppedRun>(test.build(), test.info);
-           }),
-           py::keep_alive<1, 2>())
-      .def(py::init([](std::shared_ptr<Town> town, double step) {
-        return std::make_unique<SteppedRun>(Scenario{.town = std::move(town), .step = step}, CaseInfo{});
-      }))
-      .def("server", &SteppedRun::server, py::return_value_policy::reference_internal)
-      .def("town", &SteppedRun::town)
-      .def("over", &SteppedRun::over)
-      .def("step", &SteppedRun::step)
-      .def("conclude", &SteppedRun::conclude);
+  // The run's scenario refers to the suite's options and maps, so the run keeps the suite.
+  module.def("start", [](const py::object& suite, std::size_t index) {
+    const Case& test = suite.cast<const Suite&>().cases.at(index);
+    return std::make_unique<SteppedRun>(Run(test.build()), test.info, suite);
+  });
 }
 
 Texts work(const Texts& recipes, const std::vector<std::pair<std::string, std::string>>& copies,
@@ -214,6 +155,7 @@ PYBIND11_MODULE(_native, module) {
   py::register_exception<AgentFailure>(module, "AgentFailure", PyExc_RuntimeError);
   bind_town(module);
   bind_server(module);
+  bind_stepped_run(module);
   bind_traces(module);
   bind_runs(module);
   module.def("main", [](const Texts& arguments) {

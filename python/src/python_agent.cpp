@@ -9,9 +9,8 @@ namespace {
 /// Passes each call on to `AgentProcess` in _agent_process.py.
 class PythonAgent final : public Agent {
  public:
-  PythonAgent(World& world, const AgentContext& context, const PythonAgentOptions& options)
-      : vehicle_(context.vehicle),
-        server_{dynamic_cast<const Town&>(context.town), world, options.seed},
+  PythonAgent(const AgentContext& context, const PythonAgentOptions& options)
+      : server_{*context.actors},
         process_(py::module_::import("roadtest._agent_process")
                      .attr("AgentProcess")(py::cast(server_, py::return_value_policy::reference),
                                            server_.town.label(), index_of(context.vehicle), options.entry,
@@ -19,16 +18,12 @@ class PythonAgent final : public Agent {
     if (options.speed) call("set_speed", *options.speed);
   }
 
-  Control run_step(World& world) override {
-    server_.drive();
-    // An agent may hand its own vehicle to the autopilot, whose control then counts.
-    const auto piloted =
-        server_.autopilots.contains(vehicle_) ? std::optional(world.drive(vehicle_).control) : std::nullopt;
-    return piloted.value_or(in_python([&] {
+  Control run_step(World& /*world*/) override {
+    return in_python([&] {
       const auto [throttle, brake, steer, hand_brake, reverse] =
           py::cast<std::tuple<double, double, double, bool, bool>>(ask("run_step"));
       return Control{throttle, brake, steer, hand_brake, reverse};
-    }));
+    });
   }
 
   void set_destination(World& /*world*/, Waypoint goal) override {
@@ -60,7 +55,6 @@ class PythonAgent final : public Agent {
     in_python([&] { ask(method, arguments...); });
   }
 
-  ActorId vehicle_;
   Server server_;
   Closing process_;
   bool done_ = false;
@@ -68,9 +62,9 @@ class PythonAgent final : public Agent {
 
 }  // namespace
 
-std::unique_ptr<Agent> make_agent(World& world, const AgentContext& context,
+std::unique_ptr<Agent> make_agent(World& /*world*/, const AgentContext& context,
                                   const PythonAgentOptions& options) {
-  return in_python([&] { return std::make_unique<PythonAgent>(world, context, options); });
+  return in_python([&] { return std::make_unique<PythonAgent>(context, options); });
 }
 
 }  // namespace roadtest::python

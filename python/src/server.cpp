@@ -62,8 +62,9 @@ py::tuple physics(const Server& server, std::size_t index) {
                         car.brake_torque, car.hand_brake_torque);
 }
 
-std::size_t spawn(Server& server, std::string name, const std::string& blueprint, const Placement& at) {
-  return index_of(server.world.spawn(std::move(name), find_blueprint(blueprint), pose_of(at)));
+std::size_t spawn(Server& server, const std::string& name, const std::string& blueprint,
+                  const Placement& at) {
+  return index_of(server.actors.spawn(name, find_blueprint(blueprint), pose_of(at)));
 }
 
 void teleport(Server& server, std::size_t index, const Placement& at) {
@@ -97,24 +98,16 @@ AutopilotOptions options_of(const py::dict& settings) {
   return options;
 }
 
-/// One that is already engaged only takes the settings.
 void engage_autopilot(Server& server, std::size_t index, const py::dict& settings, const std::string& word) {
   const ActorId vehicle = present(server, index);
-  if (!server.traffic) server.traffic.emplace(server.town.traffic_map());
-  if (!server.autopilots.contains(vehicle)) {
-    const AgentContext context{
-        .town = server.town, .vehicle = vehicle, .random = stream_of(server, vehicle, word)};
-    server.autopilots.emplace(vehicle, std::make_unique<Autopilot>(server.world, context, *server.traffic));
-  }
-  server.autopilots.at(vehicle)->set_options(options_of(settings));
+  server.actors.engage_autopilot(vehicle, options_of(settings), stream_of(server, vehicle, word));
 }
 
 /// As in CARLA, nothing happens without an autopilot, or where there is no such lane.
 void force_lane_change(Server& server, std::size_t index, bool right) {
-  const auto driven = server.autopilots.find(present(server, index));
+  auto autopilot = server.actors.autopilot(present(server, index));
   const Side side = right ? Side::right : Side::left;
-  if (driven != server.autopilots.end() && driven->second->has_lane_on(server.world, side))
-    driven->second->change_lane(server.world, {side});
+  if (autopilot && autopilot->has_lane_on(server.world, side)) autopilot->change_lane(server.world, {side});
 }
 
 std::array<double, 3> light_times(const Server& server, std::size_t light) {
@@ -148,16 +141,13 @@ void guide_walker(Server& server, std::size_t index, std::optional<double> speed
                   bool jaywalks, const std::string& word) {
   const ActorId walker = present(server, index);
   if (!speed) {
-    server.crowd.remove(walker);
-    server.world.apply_control(walker,
-                               WalkerControl{.direction = server.world.frame().state(walker).forward});
+    server.actors.leave_crowd(walker);
     return;
   }
   const WalkerOptions options{.crossing = jaywalks ? Crossing::anywhere : Crossing::crosswalks};
-  if (!server.crowd.contains(walker))
-    server.crowd.add(server.world, walker, options, stream_of(server, walker, word));
-  server.crowd.set_speed(walker, *speed);
-  if (goal) server.crowd.go_to(server.world, walker, vector_of(*goal));
+  server.actors.join_crowd(walker, options, stream_of(server, walker, word));
+  server.actors.crowd().set_speed(walker, *speed);
+  if (goal) server.actors.crowd().go_to(server.world, walker, vector_of(*goal));
 }
 
 std::optional<Point> random_place(Server& server) {
@@ -166,14 +156,6 @@ std::optional<Point> random_place(Server& server) {
 }
 
 }  // namespace
-
-void Server::drive() {
-  std::erase_if(autopilots, [&](const auto& entry) { return !world.frame().state(entry.first).present; });
-  if (traffic) traffic->update(world);
-  for (const auto& [vehicle, autopilot] : autopilots)
-    world.apply_control(vehicle, autopilot->run_step(world));
-  crowd.step(world);
-}
 
 void bind_server(py::module_& module) {
   py::class_<Server>(module, "Server")
@@ -185,7 +167,9 @@ void bind_server(py::module_& module) {
       .def("hold_speed", hold_speed)
       .def("engage_autopilot", engage_autopilot)
       .def("release_autopilot",
-           [](Server& server, std::size_t vehicle) { server.autopilots.erase(present(server, vehicle)); })
+           [](Server& server, std::size_t vehicle) {
+             server.actors.release_autopilot(present(server, vehicle));
+           })
       .def("set_velocity",
            [](Server& server, std::size_t actor, const Point& velocity) {
              server.world.set_velocity(present(server, actor), vector_of(velocity));
@@ -203,7 +187,8 @@ void bind_server(py::module_& module) {
       .def("take_over", take_over)
       .def("guide_walker", guide_walker)
       .def("random_place", random_place)
-      .def("destroy", [](Server& server, std::size_t actor) { server.world.destroy(present(server, actor)); })
+      .def("destroy",
+           [](Server& server, std::size_t actor) { server.actors.destroy(present(server, actor)); })
       .def("seed_places",
            [](Server& server, std::uint64_t seed) { server.places = Random::stream(seed, "navigation"); })
       .def("control_walker",

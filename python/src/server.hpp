@@ -1,27 +1,16 @@
 #pragma once
 
-#include <map>
-#include <memory>
-#include <optional>
-
-#include "roadtest/agents/autopilot.hpp"
-#include "roadtest/runner/town.hpp"
-#include "roadtest/walkers/crowd.hpp"
+#include "roadtest/runner/actor_manager.hpp"
 
 namespace roadtest::python {
 
-/// A world, with what a CARLA server adds for its clients: autopilots and walkers' controllers on demand.
+/// The end of CARLA's API that faces a run: what a client asks of a server goes to the run's ActorManager.
 struct Server {
-  const Town& town;
-  World& world;
-  std::uint64_t seed = 1;
-  Random places = Random::stream(seed, "navigation");
-  Crowd crowd{town};
-  std::optional<Traffic> traffic{};
-  std::map<ActorId, std::unique_ptr<Autopilot>> autopilots{};
-
-  /// Gives the autopilots and the crowd their turn. Call it before each tick.
-  void drive();
+  ActorManager& actors;
+  World& world = actors.world();
+  const Town& town = *actors.scenario().town;
+  std::uint64_t seed = actors.scenario().seed;
+  Random places = Random::stream(seed, "navigation");  ///< For `get_random_location_from_navigation`.
 };
 
 }  // namespace roadtest::python

@@ -8,7 +8,7 @@
 
 #include "roadtest/dsl/load.hpp"
 #include "roadtest/geometry/units.hpp"
-#include "roadtest/runner/simulation.hpp"
+#include "roadtest/runner/run.hpp"
 #include "roadtest/trace/hash.hpp"
 #include "support/allocations.hpp"
 #include "support/files.hpp"
@@ -29,16 +29,13 @@ Scenario scenario_of(const std::string& yaml) {
 /// Runs a scenario, and gives the kind and the message of each expectation that failed.
 std::vector<std::string> failures(const std::string& yaml,
                                   const std::function<void(const Frame&)>& watch = {}) {
-  const Scenario scenario = scenario_of(yaml);
-  Evaluator evaluator(scenario.checks, {.town = *scenario.town});
-  Simulation simulation(scenario);
-  for (;; simulation.step()) {
-    evaluator.observe(simulation.frame());
-    if (watch) watch(simulation.frame());
-    if (simulation.over()) break;
+  roadtest::Run run(scenario_of(yaml));
+  for (;; run.step()) {
+    if (watch) watch(run.frame());
+    if (run.over()) break;
   }
   std::vector<std::string> failed;
-  for (const Outcome& outcome : evaluator.conclude(simulation.frame())) {
+  for (const Outcome& outcome : run.conclude().outcomes) {
     if (!outcome.verdict.passed) failed.push_back(outcome.kind + ": " + outcome.verdict.message);
   }
   return failed;
@@ -166,7 +163,7 @@ expect: [no_collision: all, obeys_lights: all, obeys_stop_signs: all, obeys_spee
 TEST(Traffic, IsSeededAndOfMixedBlueprints) {
   const auto start = [](int seed) {
     const Scenario scenario = scenario_of(traffic_on("town", 30, seed));
-    return Simulation(scenario).frame();
+    return roadtest::Run(scenario).frame();
   };
   const Frame first = start(1);
   EXPECT_EQ(first.actors, start(1).actors);
@@ -190,19 +187,15 @@ traffic: {vehicles: 40, walkers: 40, cross_factor: 0.2}
 actors:
   ego: {at: {road: 7, lane: -1, s: 150}, agent: autopilot}
 expect: [no_collision: all, obeys_lights: all, always: {value: ego.speed, below: 60 km/h}])");
-  Evaluator evaluator(scenario.checks, {.town = *scenario.town});
-  TraceHash hash;
-  Simulation simulation(scenario);
+  roadtest::Run run(scenario);
   const auto is_search = [](const Event& event) { return std::holds_alternative<Walk>(event.what); };
   int plain_ticks = 0;
-  while (!simulation.over()) {
+  while (!run.over()) {
     const std::size_t before = allocations();
-    simulation.step();
-    hash.add(simulation.frame());
-    evaluator.observe(simulation.frame());
+    run.step();
     // A wanderer's new path is an event, which holds its points.
-    if (simulation.frame().time < 20 || std::ranges::any_of(simulation.frame().events, is_search)) continue;
-    ASSERT_EQ(allocations(), before) << "at tick " << simulation.frame().tick;
+    if (run.frame().time < 20 || std::ranges::any_of(run.frame().events, is_search)) continue;
+    ASSERT_EQ(allocations(), before) << "at tick " << run.frame().tick;
     ++plain_ticks;
   }
   EXPECT_GT(plain_ticks, 700);

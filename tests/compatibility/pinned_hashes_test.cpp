@@ -4,7 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "roadtest/dsl/load.hpp"
-#include "roadtest/runner/run.hpp"
+#include "roadtest/runner/suite.hpp"
 #include "support/files.hpp"
 
 namespace roadtest::test {

@@ -7,7 +7,7 @@
 
 #include "roadtest/dsl/load.hpp"
 #include "roadtest/report/text.hpp"
-#include "roadtest/runner/run.hpp"
+#include "roadtest/runner/suite.hpp"
 
 namespace roadtest::test {
 

@@ -71,8 +71,7 @@ expect: [no_collision: all])",
                                 .build();
   const auto writer =
       create_trace(file, {.title = "seed", .map = "town", .signals = signal_ids(scenario.town->map())});
-  for (Simulation simulation(scenario); !simulation.over(); simulation.step())
-    writer->write(simulation.frame());
+  for (Run run(scenario); !run.over(); run.step()) writer->write(run.frame());
   writer->finish();
 }
 

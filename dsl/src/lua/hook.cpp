@@ -23,6 +23,7 @@ void push_event(lua_State* lua, const Frame& frame, const Event& event) {
       },
       [&](const LaneInvasion& invasion) { set("name", name(invasion.mark)); },
       [&](const Fired& fired) { set("name", fired.name); },
+      [&](const ActionFailed& failed) { set("name", failed.event); },
       [&](const Route& route) { set("status", name(route.report.status)); },
       [&](const Walk& walk) { set("status", name(walk.report.status)); },
       [](const auto& /*plain*/) {},

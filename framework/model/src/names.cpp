@@ -40,6 +40,8 @@ std::string_view kind_name(const Event& event) {
                         [](const LaneInvasion&) { return "lane_invasion"sv; },
                         [](WalkerEvent walker_event) { return name(walker_event); },
                         [](const Fired&) { return "fired"sv; },
+                        [](const ActionFailed&) { return "action_failed"sv; },
+                        [](const AgentFailed&) { return "agent_failed"sv; },
                     },
                     event.what);
 }

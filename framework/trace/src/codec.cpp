@@ -18,10 +18,10 @@ concept OneOf = (std::same_as<std::remove_const_t<Value>, Types> || ...);
 /// that is added to the model stops the build here: store it, and raise the format's version.
 template <class Record>
 auto fields(Record& record) {
-  if constexpr (OneOf<Record, GoalSet, LaneInvasion, Fired>) {
+  if constexpr (OneOf<Record, GoalSet, LaneInvasion, Fired, AgentFailed>) {
     auto& [a] = record;
     return std::tie(a);
-  } else if constexpr (OneOf<Record, Waypoint, Collision, Event>) {
+  } else if constexpr (OneOf<Record, Waypoint, Collision, ActionFailed, Event>) {
     auto& [a, b] = record;
     return std::tie(a, b);
   } else if constexpr (OneOf<Record, Vec3, Pose, RoutePoint, RouteLeg>) {

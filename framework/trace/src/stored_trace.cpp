@@ -17,7 +17,8 @@
 namespace roadtest {
 namespace {
 
-constexpr std::uint16_t version = 1;
+/// Version 2 adds the events ActionFailed and AgentFailed, so its reader reads version 1 as it is.
+constexpr std::uint16_t version = 2;
 constexpr std::uint32_t largest_packet = 256'000'000;
 
 class StoredTraceWriter final : public TraceWriter {
@@ -81,9 +82,9 @@ class StoredTraceReader final : public TraceReader {
  public:
   explicit StoredTraceReader(ByteFile file) : file_(std::move(file)) {
     file_.take(stored_trace_magic.size());
-    if (const auto found = take(sizeof version).read<std::uint16_t>(); found != version) {
+    if (const auto found = take(sizeof version).read<std::uint16_t>(); found < 1 || found > version) {
       throw refusal(
-          fmt::format("this trace has format {}, and this roadtest reads format {}", found, version));
+          fmt::format("this trace has format {}, and this roadtest reads formats 1 to {}", found, version));
     }
     ByteCursor packet = read_packet();
     codec::decode(packet, header_);
@@ -176,7 +177,9 @@ class StoredTraceReader final : public TraceReader {
     frame_.events.clear();
     codec::decode(packet, frame_.events);
     for (const Event& event : frame_.events) {
-      if (!event.actor && !std::holds_alternative<Fired>(event.what)) packet.fail("an event has no actor");
+      const bool of_scenario =
+          std::holds_alternative<Fired>(event.what) || std::holds_alternative<ActionFailed>(event.what);
+      if (!event.actor && !of_scenario) packet.fail("an event has no actor");
       require_actor(event.actor);
       std::visit(Overloaded{[&](const Collision& collision) { require_actor(collision.other); },
                             [&](const Route& route) { require_on_map(route); }, [](const auto&) {}},

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "roadtest/runner/parallel.hpp"
-#include "roadtest/runner/run.hpp"
+#include "roadtest/runner/suite.hpp"
 #include "scenario/pursuit.hpp"
 #include "scenario/region.hpp"
 #include "scenario/results.hpp"

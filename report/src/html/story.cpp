@@ -61,6 +61,10 @@ std::string in_words(const Event& event, const Footage& footage) {
       },
       [](WalkerEvent step) { return std::string(name(step)); },
       [](const Fired& fired) { return fmt::format("\"{}\" fires", fired.name); },
+      [](const ActionFailed& failed) {
+        return fmt::format("\"{}\" cannot be carried out: {}", failed.event, failed.reason);
+      },
+      [](const AgentFailed& /*failed*/) { return std::string("stops, because its agent failed"); },
   };
   const std::string who = event.actor ? footage.actor_info.at(index_of(*event.actor)).name + " " : "";
   return who + std::visit(words, event.what);

@@ -10,6 +10,7 @@
 #include "roadtest/dsl/options.hpp"
 #include "roadtest/runner/case.hpp"
 #include "roadtest/runner/place.hpp"
+#include "roadtest/runner/scenario.hpp"
 #include "roadtest/runner/town_cache.hpp"
 
 /// From YAML and Lua to cases. The TownCache must outlive the cases that are made with it.
@@ -38,8 +39,7 @@ Place parse_place(const std::string& option, std::string_view text, TownCache& t
 /// What a file expects of Frames that come from elsewhere.
 struct Expectations {
   CaseInfo info;
-  std::vector<Check> checks;
-  std::vector<Check> event_checks;  ///< That its events fired, which only roadtest's own traces can show.
+  Scenario scenario;  ///< Holds only what an Evaluator reads: the checks, the events and their interpreter.
   /// Loads the file's own map; empty when it names none.
   std::function<std::shared_ptr<const Town>()> town;
 };

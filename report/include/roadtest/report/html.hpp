@@ -7,7 +7,7 @@
 #include <string>
 
 #include "roadtest/dsl/template.hpp"
-#include "roadtest/runner/run.hpp"
+#include "roadtest/runner/suite.hpp"
 #include "roadtest/runner/town.hpp"
 #include "roadtest/trace/trace.hpp"
 

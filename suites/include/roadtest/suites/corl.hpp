@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "roadtest/oracles/referees.hpp"
-#include "roadtest/runner/run.hpp"
+#include "roadtest/runner/suite.hpp"
 #include "roadtest/suites/episode.hpp"
 
 /// The benchmark of "CARLA: An Open Urban Driving Simulator" (Dosovitskiy et al., CoRL 2017).

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "roadtest/runner/run.hpp"
+#include "roadtest/runner/suite.hpp"
 #include "roadtest/suites/episode.hpp"
 #include "roadtest/suites/route_file.hpp"
 

@@ -10,12 +10,16 @@
 
 namespace roadtest {
 
+class ActorManager;
+
 /// What every agent is made from, besides its own options. The town must outlive the agent.
 struct AgentContext {
   const TownView& town;
   ActorId vehicle{};
   Random random{1};  ///< This actor's own stream.
   SearchBudget budget;
+  ActorManager* actors =
+      nullptr;  ///< The run's, for an agent that commands other actors; null outside a run.
 };
 
 struct LaneChange {

@@ -55,15 +55,33 @@ struct Fired {
   bool operator==(const Fired&) const = default;
 };
 
+/// The condition of one of the scenario's `events` held, but one of its actions could not be carried out.
+struct ActionFailed {
+  std::string event;  ///< The event's name.
+  std::string reason;
+
+  bool operator==(const ActionFailed&) const = default;
+};
+
+/// The actor's outside agent crashed, hung or gave an invalid answer. The run ends with this Frame.
+struct AgentFailed {
+  std::string reason;
+
+  bool operator==(const AgentFailed&) const = default;
+};
+
 /// Something that happened in one tick. A Route or a Walk is the outcome of a search.
 struct Event {
-  std::optional<ActorId> actor;  ///< Nothing for `Fired`.
-  std::variant<GoalSet, Route, Walk, Collision, LaneInvasion, WalkerEvent, Fired> what;
+  std::optional<ActorId> actor;  ///< Nothing for `Fired` and `ActionFailed`.
+  /// Traces store the alternative's index, so a new alternative goes last.
+  std::variant<GoalSet, Route, Walk, Collision, LaneInvasion, WalkerEvent, Fired, ActionFailed, AgentFailed>
+      what;
 
   bool operator==(const Event&) const = default;
 };
 
-/// `goal`, `route`, `walk`, `collision`, `lane_invasion`, `fired`, or a walker event's own name.
+/// `goal`, `route`, `walk`, `collision`, `lane_invasion`, `fired`, `action_failed`, `agent_failed`, or a
+/// walker event's own name.
 std::string_view kind_name(const Event& event);
 
 }  // namespace roadtest

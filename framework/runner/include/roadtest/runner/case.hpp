@@ -8,7 +8,7 @@
 #include <variant>
 #include <vector>
 
-#include "roadtest/runner/evaluator.hpp"
+#include "roadtest/runner/check.hpp"
 
 namespace roadtest {
 
@@ -51,7 +51,8 @@ struct CaseResult {
   std::int64_t ticks = 0;
   double time = 0;  ///< Simulated.
   std::string trace_hash;
-  /// Of its checks, in order; or one of kind `agent`, when an outside agent ended the run.
+  /// One for each check, in order, and then the events that did not fire. When an outside agent failed, an
+  /// outcome of kind `agent` comes first, and the checks that need a whole run are left out.
   std::vector<Outcome> outcomes;
   std::optional<Diagnostic> error;  ///< The bad input that kept it from a verdict.
   double wall_seconds = 0;

@@ -1,55 +1,51 @@
 #pragma once
 
-#include <memory>
 #include <optional>
-#include <span>
+#include <set>
 #include <string>
 #include <vector>
 
-#include "roadtest/base/diagnostic.hpp"
-#include "roadtest/model/expectation.hpp"
-#include "roadtest/model/expression.hpp"
+#include "roadtest/base/value_ptr.hpp"
+#include "roadtest/runner/case.hpp"
+#include "roadtest/trace/hash.hpp"
 
 namespace roadtest {
 
-/// The value that a check keeps within bounds, for a plot.
-struct Gauge {
-  Measure value;
-  std::optional<double> above{};
-  std::optional<double> below{};
-};
+struct Scenario;
 
-/// One expectation of a scenario.
-struct Check {
-  std::string kind;
-  ExpectationFactory make;
-  SourcePosition source{};
-  std::optional<Gauge> gauge{};
-  bool reported_when_held = true;
-  std::string writes{};  ///< The file that judging replaces, if any.
-};
-
-/// How one check came out.
-struct Outcome {
-  std::string kind;
-  SourcePosition source;
-  Verdict verdict;
-};
-
-/// Puts checks to Frames, wherever those come from. An InputError from it points at the check's source.
+/// Judges Frames, from a run or from a file, against a scenario's checks and events. The result depends on
+/// the Frames alone. An InputError from a check points at that check's source.
 class Evaluator {
  public:
-  /// The checks and the context's town must outlive the evaluator.
-  Evaluator(std::span<const Check> checks, const OracleContext& context);
+  /// The scenario and the context's town must outlive the evaluator. Whether events fired is judged only if
+  /// the context has the `plans` channel.
+  Evaluator(const Scenario& scenario, const OracleContext& context);
 
+  /// Call it for each Frame in order.
   void observe(const Frame& frame);
+  /// For evaluating other expressions of the scenario on the Frame that was observed last.
+  FrameContext context(const Frame& frame);
+
+  /// True once an agent has failed, or the rules of every expectation end the run.
   bool has_ended() const;
-  /// In the order of the checks.
-  std::vector<Outcome> conclude(const Frame& last);
+  /// Call it once, with the Frame that was observed last.
+  CaseResult conclude(const Frame& last, CaseInfo info);
 
  private:
-  std::span<const Check> checks_;
-  std::vector<std::unique_ptr<Expectation>> expectations_;
+  void record(const Event& event, const Moment& cause);
+  void conclude_checks(const Frame& last, std::vector<Outcome>& outcomes);
+  void conclude_events(const Frame& last, std::vector<Outcome>& outcomes) const;
+
+  const Scenario* scenario_;
+  bool judges_events_;
+  ValuePtr<Interpreter> interpreter_;
+  std::vector<ValuePtr<Expectation>> expectations_;  ///< One for each of the scenario's checks.
+  TraceHash hash_;
+  std::optional<double> start_time_;
+  Moment latest_;                           ///< The tick and time of the Frame that was observed last.
+  std::set<std::string> triggered_events_;  ///< The names of the events whose condition has held.
+  std::vector<Outcome> failed_actions_;
+  std::vector<Outcome> failed_agents_;
 };
 
 }  // namespace roadtest

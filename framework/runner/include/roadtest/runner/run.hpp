@@ -1,45 +1,57 @@
 #pragma once
 
-#include <cstddef>
-#include <functional>
 #include <memory>
-#include <optional>
-#include <span>
-#include <vector>
 
-#include "roadtest/model/frame_context.hpp"
+#include "roadtest/base/value_ptr.hpp"
 #include "roadtest/runner/case.hpp"
+#include "roadtest/runner/scenario.hpp"
 
 namespace roadtest {
 
-/// Watches one run, on that run's thread. It may throw InputError, which makes the case an error.
-class Observer {
+class ActorManager;
+
+/// All that changes while a scenario runs: the world, what moves each actor, the events and the expectations.
+///
+///     Run run(scenario);
+///     while (!run.over()) run.step();
+///     const CaseResult result = run.conclude();
+///
+/// A copy goes on independently, on any thread, and gives the Frames that the original would.
+class Run {
  public:
-  virtual ~Observer() = default;
+  /// Places the actors, plans their routes and judges Frame 0. Throws InputError for what cannot be placed.
+  explicit Run(std::shared_ptr<const Scenario> scenario);
+  explicit Run(Scenario scenario) : Run(std::make_shared<const Scenario>(std::move(scenario))) {}
+  /// Throws InputError when the run has an outside agent or a Lua function, whose state cannot be copied.
+  Run(const Run& other);
+  Run(Run&& other) noexcept;
+  Run& operator=(const Run& other);
+  Run& operator=(Run&& other) noexcept;
+  ~Run();
 
-  virtual void observe(const FrameContext& now) = 0;
-  /// Called unless the case is an error.
-  virtual void finish(const CaseResult& result) = 0;
+  const Scenario& scenario() const;
+  const Frame& frame() const;
+  /// The present Frame, in the form that the scenario's expressions and observers take.
+  FrameContext context();
+  /// Between steps, a caller may add and remove actors, and drive any actor that has no agent.
+  ActorManager& actors();
+
+  /// True once the time is up, `end_when` holds, every actor that was sent somewhere is done, the
+  /// expectations end the run, or an agent has failed.
+  bool over() const;
+
+  /// Fires the events that are due, moves the actors by one tick and judges the new Frame. An action or an
+  /// agent that fails becomes an event in that Frame. Throws InputError when an expression cannot be
+  /// evaluated, and AgentFailure when an agent had already failed before this step.
+  void step();
+
+  /// The verdicts on the Frames so far. No step may follow.
+  CaseResult conclude(CaseInfo info = {});
+
+ private:
+  struct State;
+
+  ValuePtr<State> state_;  ///< On the heap, because an outside agent may keep the ActorManager's address.
 };
-
-/// Makes an observer, or null, for the case at `index`. The Scenario outlives the observer.
-using ObserverFactory =
-    std::function<std::unique_ptr<Observer>(std::size_t index, const CaseInfo&, const Scenario&)>;
-
-/// Bad input is reported in the result, not thrown.
-CaseResult run_case(const Case& test, std::span<const ObserverFactory> observers = {}, std::size_t index = 0);
-
-/// Builds the case, places its actors and tries its expressions on the first Frame; starts no outside agent.
-/// Gives the first fault.
-std::optional<Diagnostic> check_case(const Case& test);
-
-struct SuiteOptions {
-  unsigned jobs = 0;  ///< 0 is one for each core. With 1, all runs on the calling thread.
-  std::vector<ObserverFactory> observers{};
-};
-
-/// Runs cases in parallel, and hands over their results one at a time, in order.
-void run_suite(std::span<const Case> cases, const SuiteOptions& options,
-               const std::function<void(CaseResult)>& on_result);
 
 }  // namespace roadtest

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -10,7 +11,7 @@
 #include "roadtest/model/expression.hpp"
 #include "roadtest/runner/action.hpp"
 #include "roadtest/runner/actor_spec.hpp"
-#include "roadtest/runner/evaluator.hpp"
+#include "roadtest/runner/check.hpp"
 #include "roadtest/runner/town.hpp"
 #include "roadtest/runner/trace_follower.hpp"
 #include "roadtest/walkers/walk_planner.hpp"
@@ -34,7 +35,10 @@ struct EventSpec {
   SourcePosition source{};
 };
 
-/// All that one run needs. Its expressions may keep state, so it serves a single run.
+/// Makes the state in which one run evaluates the scenario's expressions and hooks.
+using InterpreterFactory = std::function<std::unique_ptr<Interpreter>(const OracleContext&)>;
+
+/// The description of a run. It is const data: any number of runs and threads may share it.
 struct Scenario {
   std::shared_ptr<const Town> town;
   std::uint64_t seed = 1;
@@ -51,9 +55,7 @@ struct Scenario {
   std::optional<ReplayOptions> replay{};  ///< Actors and lights that follow a recording.
   std::vector<EventSpec> events{};
   std::vector<Check> checks{};
+  InterpreterFactory interpreter{};  ///< Empty when no expression or hook needs one.
 };
-
-/// One check of kind `event` for each event that is not optional: that it fired.
-std::vector<Check> checks_of(const std::vector<EventSpec>& events);
 
 }  // namespace roadtest

@@ -1,0 +1,159 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "roadtest/agents/autopilot.hpp"
+#include "roadtest/agents/traffic.hpp"
+#include "roadtest/runner/scenario.hpp"
+#include "roadtest/walkers/crowd.hpp"
+#include "roadtest/world/world.hpp"
+
+namespace roadtest {
+
+/// Stands in for a Traffic that owns its autopilots. With that Traffic: delete this class, make `traffic_` a
+/// Traffic, and let `ActorManager::autopilot` return `std::optional<Autopilot>`.
+class Pilots {
+ public:
+  explicit Pilots(const Town& town) : town_(&town) {}
+  void add(World& world, const AgentContext& context, const AutopilotOptions& options = {}) {
+    if (!traffic_) traffic_ = std::make_shared<Traffic>(town_->traffic_map());
+    pilots_[context.vehicle] = std::make_shared<Autopilot>(world, context, *traffic_, options);
+  }
+  void remove(ActorId id) { pilots_.erase(id); }
+  bool contains(ActorId id) const { return pilots_.contains(id); }
+  Autopilot& autopilot(ActorId id) { return *pilots_.at(id); }
+  void update(const World& world) {
+    if (traffic_) traffic_->update(world);
+  }
+
+ private:
+  const Town* town_;
+  std::shared_ptr<Traffic> traffic_;
+  std::map<ActorId, std::shared_ptr<Autopilot>> pilots_;
+};
+
+/// A run's world, with whatever moves each actor in it: an agent, the autopilot, the crowd, an action or a
+/// replay. A scenario's actions and CARLA's API both go through it, so both get the scenario's quirks and
+/// search budgets. Every method throws InputError for what cannot be done.
+class ActorManager {
+ public:
+  /// Places the scenario's actors, its replay and its traffic, and starts their agents. The scenario must
+  /// outlive the manager.
+  explicit ActorManager(const Scenario& scenario);
+
+  const Scenario& scenario() const { return *scenario_; }
+  World& world() { return world_; }
+  const World& world() const { return world_; }
+
+  /// Refuses an action whose places are not on the map, as far as that is known before the run.
+  void validate(const Action& action) const;
+  void apply(const Action& action);
+
+  ActorId spawn(const std::string& name, const Blueprint& blueprint, const Pose& pose, double speed = 0);
+  void destroy(ActorId actor);
+
+  /// Gives a vehicle to the autopilot, whose control overrides that of any other agent. A vehicle that the
+  /// autopilot already drives only takes the new options.
+  void engage_autopilot(ActorId vehicle, const AutopilotOptions& options, Random random);
+  void release_autopilot(ActorId vehicle);
+  /// Nothing unless the autopilot drives this vehicle.
+  Autopilot* autopilot(ActorId vehicle);
+
+  /// Gives a walker to the crowd, unless it is a member already. It wanders until it is sent somewhere.
+  void join_crowd(ActorId walker, const WalkerOptions& options, Random random);
+  /// Takes a walker out of the crowd, and stops it.
+  void leave_crowd(ActorId walker);
+  Crowd& crowd() { return crowd_; }
+
+  /// Gives every actor its control, and advances the world by one tick. An outside agent that fails is
+  /// reported to the world as an AgentFailed event, and its vehicle brakes.
+  void step();
+  /// True when at least one actor was sent to a goal, and every such actor is done.
+  bool all_done();
+
+ private:
+  /// A target speed that moves at a fixed rate.
+  struct SpeedRamp {
+    double speed;
+    double target;
+    double rate;
+  };
+
+  /// Owns an agent. Copying it clones the agent, or throws InputError for an agent that cannot be cloned.
+  struct OwnedAgent {
+    std::unique_ptr<Agent> agent{};
+    std::string vehicle_name{};  ///< For that error.
+
+    OwnedAgent() = default;
+    OwnedAgent(std::unique_ptr<Agent> owned, std::string name);
+    OwnedAgent(const OwnedAgent& other);
+    OwnedAgent(OwnedAgent&&) = default;
+    OwnedAgent& operator=(const OwnedAgent& other) { return *this = OwnedAgent(other); }
+    OwnedAgent& operator=(OwnedAgent&&) = default;
+    ~OwnedAgent() = default;
+  };
+
+  /// What moves one actor, besides the Traffic, the Crowd and the replay.
+  struct ActorController {
+    ActorId id{};
+    OwnedAgent driver{};
+    bool outside = false;   ///< The agent came from an AgentFactory.
+    bool has_goal = false;  ///< The actor is listed in `sent_to_goals_`.
+    bool stranded = false;  ///< There is no route through the agent's `via` places, so the vehicle is parked.
+    std::optional<SpeedRamp> ramp{};
+    std::optional<double> overridden_until{};  ///< A SetControl holds the pedals until this time.
+    std::optional<Vec2> walk_target{};         ///< Where a WalkTo is taking the walker.
+    double walk_speed = 0;
+  };
+
+  void place_actors();
+  void place_traffic();
+  Location find(const Place& place, ActorKind kind) const;
+  Waypoint lane_of_goal(const Place& place, const Location& goal) const;
+  ActorController& spawn(const ActorSpec& actor, const Pose& pose);
+  ActorController& controller_of(ActorId actor);
+  ActorController& controller_named(const std::string& name);
+  AgentContext context_of(ActorId vehicle, Random random);
+  void start_agent(ActorController& controller, const AgentSpec& spec);
+  void attach_agent(ActorController& controller, const Driver& driver);
+  void send(ActorController& controller, const Place& to, const std::vector<Place>& via);
+
+  bool has_agent(const ActorController& controller) const;
+  template <class Call>
+  void call_agent(ActorController& controller, const Call& call);
+  void report_failure(ActorController& controller, const AgentFailure& failure);
+
+  void perform(const WalkTo& walk);
+  void perform(const SetSpeed& set);
+  void perform(const SetDestination& set);
+  void perform(const ChangeLane& change);
+  void perform(const SetControl& set);
+  void perform(const SetLight& set);
+  void perform(const Spawn& spawn);
+  void perform(const Destroy& destroy);
+
+  void set_speed(ActorController& controller, double speed);
+  void update(ActorController& controller);
+  void follow_ramp(ActorController& controller);
+  void walk_to_target(ActorController& controller);
+  void drive(ActorController& controller, Agent& agent);
+
+  const Scenario* scenario_;
+  World world_;
+  Pilots traffic_;
+  Crowd crowd_;
+  std::shared_ptr<TraceFollower> replay_;  // To be std::optional, once a TraceFollower copies.
+  /// By ActorId. It is a deque because an outside agent may spawn an actor while its own entry is in use.
+  std::deque<ActorController> controllers_;
+  std::map<std::string, ActorId, std::less<>> by_name_;  ///< The present actors, but for the replay's.
+  std::vector<ActorId> outside_agents_;
+  std::vector<ActorId> sent_to_goals_;
+};
+
+}  // namespace roadtest

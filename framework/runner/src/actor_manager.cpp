@@ -1,0 +1,446 @@
+#include "roadtest/runner/actor_manager.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "roadtest/agents/basic_agent.hpp"
+#include "roadtest/agents/behavior_agent.hpp"
+#include "roadtest/agents/constant_velocity_agent.hpp"
+#include "roadtest/base/overloaded.hpp"
+#include "roadtest/routing/route_planner.hpp"
+#include "roadtest/walkers/placement.hpp"
+
+namespace roadtest {
+namespace {
+
+constexpr Control parked{.brake = 1, .hand_brake = true};
+
+LaneTypes lanes_for(ActorKind kind) { return kind == ActorKind::vehicle ? driving_lanes : LaneTypes::all(); }
+
+using ActorsByName = std::map<std::string_view, const ActorSpec*>;
+
+/// Where each actor starts. An actor may be placed ahead of any other, whatever their order.
+std::map<std::string_view, Location> starts_of(const ActorsByName& actors, const Map& map) {
+  std::map<std::string_view, Location> starts;
+  const auto anchor_of = [&](const AheadOf* ahead) -> std::optional<Waypoint> {
+    if (ahead == nullptr || !starts.contains(ahead->actor)) return std::nullopt;
+    return starts.at(ahead->actor).waypoint;
+  };
+  for (const auto& [name, first] : actors) {
+    std::vector<const ActorSpec*> chain;
+    std::set<const ActorSpec*> seen;
+    for (const ActorSpec* actor = first; actor != nullptr && !starts.contains(actor->name);) {
+      if (!seen.insert(actor).second) {
+        throw InputError(actor->at.source, actor->name + " is placed, in the end, ahead of itself");
+      }
+      chain.push_back(actor);
+      const auto* ahead = std::get_if<AheadOf>(&actor->at.where);
+      actor = ahead != nullptr && actors.contains(ahead->actor) ? actors.at(ahead->actor) : nullptr;
+    }
+    for (; !chain.empty(); chain.pop_back()) {
+      const ActorSpec& actor = *chain.back();
+      starts[actor.name] = locate(map, actor.at, lanes_for(actor.blueprint.kind),
+                                  anchor_of(std::get_if<AheadOf>(&actor.at.where)));
+    }
+  }
+  return starts;
+}
+
+}  // namespace
+
+ActorManager::OwnedAgent::OwnedAgent(std::unique_ptr<Agent> owned, std::string name)
+    : agent(std::move(owned)), vehicle_name(std::move(name)) {}
+
+ActorManager::OwnedAgent::OwnedAgent(const OwnedAgent& other)
+    : agent(other.agent ? other.agent->clone() : nullptr), vehicle_name(other.vehicle_name) {
+  if (other.agent && !agent) {
+    throw InputError(
+        fmt::format("this run cannot be copied: an outside agent drives {}, and its state cannot be copied",
+                    vehicle_name));
+  }
+}
+
+bool ActorManager::has_agent(const ActorController& controller) const {
+  return controller.driver.agent || traffic_.contains(controller.id);
+}
+
+/// Calls `call` with the vehicle's own agent, or else with its autopilot. Does nothing if it has neither.
+template <class Call>
+void ActorManager::call_agent(ActorController& controller, const Call& call) {
+  try {
+    if (controller.driver.agent) {
+      call(*controller.driver.agent);
+    } else if (auto pilot = autopilot(controller.id)) {
+      call(*pilot);
+    }
+  } catch (const AgentFailure& failure) {
+    report_failure(controller, failure);
+  }
+}
+
+void ActorManager::report_failure(ActorController& controller, const AgentFailure& failure) {
+  world_.report({controller.id, AgentFailed{failure.what()}});
+  controller.driver = {};
+  if (world_.frame().state(controller.id).present) world_.apply_control(controller.id, parked);
+}
+
+// Placing actors, and starting their agents.
+
+ActorManager::ActorManager(const Scenario& scenario)
+    : scenario_(&scenario),
+      world_(*scenario.town, {.step = scenario.step, .quirks = scenario.quirks}),
+      traffic_(*scenario.town),
+      crowd_(*scenario.town, scenario.walk_budget, scenario.quirks) {
+  for (const auto& [light, state] : scenario.held_lights) world_.hold_light(light, state);
+  place_actors();
+  if (scenario.replay)
+    (replay_ = std::make_shared<TraceFollower>(*scenario.replay, world_.map()))->start(world_);
+  place_traffic();
+}
+
+void ActorManager::place_actors() {
+  ActorsByName actors;
+  for (const ActorSpec& actor : scenario_->actors) {
+    if (!actors.emplace(actor.name, &actor).second) {
+      throw InputError(actor.source, "there is already an actor called " + actor.name);
+    }
+  }
+  const auto starts = starts_of(actors, world_.map());
+  for (const auto& [name, actor] : actors) spawn(*actor, starts.at(name).pose);
+  for (const auto& [name, actor] : actors) {
+    if (actor->agent) start_agent(controller_named(actor->name), *actor->agent);
+  }
+}
+
+void ActorManager::place_traffic() {
+  const TrafficSpec& traffic = scenario_->traffic;
+  const Town& town = *scenario_->town;
+  const auto add = [&](const std::string& name, const Blueprint& blueprint, const Pose& pose,
+                       const Driver& driver) {
+    attach_agent(controller_of(spawn(name, blueprint, pose)), driver);
+  };
+  with_source_location(traffic.source, [&] {
+    if (traffic.vehicles > 0) {
+      const Random random = Random::stream(scenario_->seed, "traffic.vehicles");
+      const auto cars = roadtest::place_traffic(town.traffic_map(), world_, traffic.vehicles, random);
+      for (std::size_t i = 0; i < cars.size(); ++i) {
+        add(fmt::format("traffic.vehicle.{}", i + 1), *cars[i].blueprint, cars[i].pose, AutopilotOptions{});
+      }
+    }
+    if (traffic.walkers > 0) {
+      const Random random = Random::stream(scenario_->seed, "traffic.walkers");
+      const auto people = place_walkers(town.mesh(), world_, traffic.walkers, traffic.cross_factor, random);
+      for (std::size_t i = 0; i < people.size(); ++i) {
+        add(fmt::format("traffic.walker.{}", i + 1), *people[i].blueprint, people[i].pose, people[i].options);
+      }
+    }
+  });
+}
+
+Location ActorManager::find(const Place& place, ActorKind kind) const {
+  std::optional<Waypoint> anchor;
+  if (const auto* ahead = std::get_if<AheadOf>(&place.where)) {
+    const std::optional<ActorId> id = world_.frame().find(ahead->actor);
+    if (id && world_.frame().state(*id).present) anchor = world_.lane_position(*id).waypoint;
+  }
+  return locate(world_.map(), place, lanes_for(kind), anchor);
+}
+
+Waypoint ActorManager::lane_of_goal(const Place& place, const Location& goal) const {
+  const Lane& lane = world_.map().lane(goal.waypoint.lane);
+  if (!driving_lanes.contains(lane.type)) {
+    throw InputError(place.source,
+                     fmt::format("lane {} of road {} is of type {}; a vehicle's goal needs a driving lane",
+                                 lane.number, world_.map().road(lane.road).id, name(lane.type)));
+  }
+  return goal.waypoint;
+}
+
+ActorId ActorManager::spawn(const std::string& name, const Blueprint& blueprint, const Pose& pose,
+                            double speed) {
+  return by_name_[name] = world_.spawn(name, blueprint, pose, speed);
+}
+
+ActorManager::ActorController& ActorManager::spawn(const ActorSpec& actor, const Pose& pose) {
+  return controller_of(with_source_location(
+      actor.at.source, [&] { return spawn(actor.name, actor.blueprint, pose, actor.speed); }));
+}
+
+void ActorManager::destroy(ActorId actor) {
+  world_.destroy(actor);
+  traffic_.remove(actor);
+  crowd_.remove(actor);
+  const auto named = by_name_.find(world_.frame().info(actor).name);
+  if (named != by_name_.end() && named->second == actor) by_name_.erase(named);
+  // The controller is cleared by `update`, because an outside agent may be destroying its own vehicle.
+}
+
+ActorManager::ActorController& ActorManager::controller_of(ActorId actor) {
+  while (controllers_.size() <= index_of(actor))
+    controllers_.push_back({.id = id_at<ActorId>(controllers_.size())});
+  return controllers_[index_of(actor)];
+}
+
+ActorManager::ActorController& ActorManager::controller_named(const std::string& name) {
+  const auto found = by_name_.find(name);
+  if (found == by_name_.end()) throw InputError(name + " is not there");
+  return controller_of(found->second);
+}
+
+AgentContext ActorManager::context_of(ActorId vehicle, Random random) {
+  return {.town = *scenario_->town,
+          .vehicle = vehicle,
+          .random = random,
+          .budget = scenario_->route_budget,
+          .actors = this};
+}
+
+void ActorManager::start_agent(ActorController& controller, const AgentSpec& spec) {
+  try {
+    with_source_location(spec.source, [&] { attach_agent(controller, spec.driver); });
+  } catch (const AgentFailure& failure) {
+    report_failure(controller, failure);
+  }
+  if (has_agent(controller)) world_.watch_lane_invasions(controller.id);
+  if (spec.to) send(controller, *spec.to, spec.via);
+}
+
+void ActorManager::attach_agent(ActorController& controller, const Driver& driver) {
+  const std::string name = world_.frame().info(controller.id).name;
+  const AgentContext context = context_of(controller.id, Random::stream(scenario_->seed, name));
+  const auto own = [&](std::unique_ptr<Agent> agent) { controller.driver = {std::move(agent), name}; };
+  const Overloaded attach{
+      [&](const BasicAgentOptions& options) { own(std::make_unique<BasicAgent>(world_, context, options)); },
+      [&](const BehaviorOptions& options) { own(std::make_unique<BehaviorAgent>(world_, context, options)); },
+      [&](const ConstantVelocityOptions& options) {
+        own(std::make_unique<ConstantVelocityAgent>(world_, context, options));
+      },
+      [&](const AutopilotOptions& options) { traffic_.add(world_, context, options); },
+      [&](const WalkerOptions& options) { crowd_.add(world_, controller.id, options, context.random); },
+      [&](const AgentFactory& factory) {
+        own(factory(world_, context));
+        controller.outside = true;
+        outside_agents_.push_back(controller.id);
+      },
+  };
+  std::visit(attach, driver);
+}
+
+void ActorManager::send(ActorController& controller, const Place& to, const std::vector<Place>& via) {
+  const ActorKind kind = world_.frame().info(controller.id).kind;
+  const Location goal = find(to, kind);
+  if (!std::exchange(controller.has_goal, true)) sent_to_goals_.push_back(controller.id);
+  controller.stranded = false;
+  world_.report({controller.id, GoalSet{goal.pose.position}});
+
+  if (kind == ActorKind::walker) {
+    with_source_location(to.source, [&] { crowd_.go_to(world_, controller.id, goal.pose.position); });
+    return;
+  }
+  std::vector<Waypoint> stops{world_.lane_position(controller.id).waypoint};
+  for (const Place& place : via) stops.push_back(lane_of_goal(place, find(place, kind)));
+  stops.push_back(lane_of_goal(to, goal));
+  call_agent(controller, [&](Agent& agent) {
+    if (via.empty()) {
+      with_source_location(to.source, [&] { agent.set_destination(world_, stops.back()); });
+      return;
+    }
+    RoutePlanner planner(*scenario_->town, {.budget = scenario_->route_budget, .quirks = scenario_->quirks});
+    const Route route = with_source_location(to.source, [&] { return route_through(planner, stops); });
+    world_.report({controller.id, route});
+    controller.stranded = route.report.status != SearchStatus::success;
+    if (!controller.stranded) agent.set_route(world_, route);
+  });
+}
+
+void ActorManager::engage_autopilot(ActorId vehicle, const AutopilotOptions& options, Random random) {
+  controller_of(vehicle).stranded = false;
+  if (!traffic_.contains(vehicle)) traffic_.add(world_, context_of(vehicle, random));
+  traffic_.autopilot(vehicle).set_options(options);
+}
+
+void ActorManager::release_autopilot(ActorId vehicle) {
+  traffic_.remove(vehicle);
+  // The goal was the autopilot's, and losing its agent must not count as the vehicle's arrival.
+  ActorController& controller = controller_of(vehicle);
+  if (!has_agent(controller) && std::exchange(controller.has_goal, false))
+    std::erase(sent_to_goals_, vehicle);
+}
+
+Autopilot* ActorManager::autopilot(ActorId vehicle) {
+  return traffic_.contains(vehicle) ? &traffic_.autopilot(vehicle) : nullptr;
+}
+
+void ActorManager::join_crowd(ActorId walker, const WalkerOptions& options, Random random) {
+  if (!crowd_.contains(walker)) crowd_.add(world_, walker, options, random);
+  controller_of(walker).walk_target.reset();
+}
+
+void ActorManager::leave_crowd(ActorId walker) {
+  crowd_.remove(walker);
+  world_.apply_control(walker, WalkerControl{.direction = world_.frame().state(walker).forward});
+}
+
+// Actions.
+
+void ActorManager::validate(const Action& action) const {
+  const auto check = [&](const Place& place, ActorKind kind) {
+    if (!std::holds_alternative<AheadOf>(place.where)) find(place, kind);
+  };
+  const Overloaded check_places{
+      [&](const WalkTo& walk) { check(walk.to, ActorKind::walker); },
+      [&](const SetDestination& set) { check(set.to, ActorKind::walker); },
+      [&](const Spawn& spawn) {
+        const ActorSpec& actor = spawn.actor;
+        check(actor.at, actor.blueprint.kind);
+        if (actor.agent && actor.agent->to) check(*actor.agent->to, actor.blueprint.kind);
+      },
+      [](const auto& /*has_no_place*/) {},
+  };
+  std::visit(check_places, action);
+}
+
+void ActorManager::apply(const Action& action) {
+  std::visit([this](const auto& one) { perform(one); }, action);
+}
+
+void ActorManager::perform(const WalkTo& walk) {
+  ActorController& walker = controller_named(walk.actor);
+  const Vec3 goal = find(walk.to, ActorKind::walker).pose.position;
+  crowd_.remove(walker.id);
+  walker.walk_target = goal.xy();
+  walker.walk_speed = walk.speed;
+  walker.ramp.reset();
+  world_.report({walker.id, GoalSet{goal}});
+}
+
+void ActorManager::perform(const SetSpeed& set) {
+  ActorController& controller = controller_named(set.actor);
+  controller.ramp.reset();
+  if (set.rate) {
+    controller.ramp = {
+        .speed = world_.frame().state(controller.id).speed(), .target = set.speed, .rate = *set.rate};
+  } else {
+    set_speed(controller, set.speed);
+  }
+}
+
+void ActorManager::perform(const SetDestination& set) {
+  ActorController& controller = controller_named(set.actor);
+  if (world_.frame().info(controller.id).kind == ActorKind::walker)
+    join_crowd(controller.id, {}, Random::stream(scenario_->seed, set.actor));
+  send(controller, set.to, {});
+}
+
+void ActorManager::perform(const ChangeLane& change) {
+  call_agent(controller_named(change.actor), [&](Agent& agent) { agent.change_lane(world_, change.change); });
+}
+
+void ActorManager::perform(const SetControl& set) {
+  ActorController& vehicle = controller_named(set.actor);
+  vehicle.overridden_until = world_.frame().time + set.duration;
+  vehicle.ramp.reset();
+  world_.hold_speed(vehicle.id, std::nullopt);
+  world_.apply_control(vehicle.id, set.control);
+}
+
+void ActorManager::perform(const SetLight& set) {
+  for (const SignalId light : set.lights) world_.hold_light(light, set.state);
+}
+
+void ActorManager::perform(const Spawn& spawn) {
+  const ActorSpec& actor = spawn.actor;
+  ActorController& controller = this->spawn(actor, find(actor.at, actor.blueprint.kind).pose);
+  if (actor.agent) start_agent(controller, *actor.agent);
+}
+
+void ActorManager::perform(const Destroy& destroy) { this->destroy(controller_named(destroy.actor).id); }
+
+void ActorManager::set_speed(ActorController& controller, double speed) {
+  controller.walk_speed = speed;
+  if (has_agent(controller)) {
+    call_agent(controller, [&](Agent& agent) { agent.set_speed(speed); });
+  } else if (crowd_.contains(controller.id)) {
+    crowd_.set_speed(controller.id, speed);
+  } else if (world_.frame().info(controller.id).kind == ActorKind::vehicle) {
+    world_.hold_speed(controller.id, speed);
+  }
+}
+
+// The tick.
+
+void ActorManager::step() {
+  if (replay_) replay_->step(world_);
+  // Outside agents go first, because they may spawn and destroy actors, and engage autopilots.
+  for (const ActorId vehicle : outside_agents_) update(controller_of(vehicle));
+  traffic_.update(world_);
+  for (ActorController& controller : controllers_) {
+    if (!controller.outside) update(controller);
+    if (auto pilot = autopilot(controller.id)) drive(controller, *pilot);
+  }
+  crowd_.step(world_);
+  world_.tick();
+}
+
+void ActorManager::update(ActorController& controller) {
+  if (!world_.frame().state(controller.id).present) {
+    controller = {.id = controller.id};
+    return;
+  }
+  if (controller.ramp) follow_ramp(controller);
+  if (controller.walk_target) walk_to_target(controller);
+  // Half a step of slack keeps the rounding of the two times from adding a tick.
+  if (controller.overridden_until &&
+      world_.frame().time + scenario_->step / 2 >= *controller.overridden_until) {
+    controller.overridden_until.reset();
+    if (!has_agent(controller)) world_.apply_control(controller.id, parked);
+  }
+  if (controller.driver.agent) call_agent(controller, [&](Agent& agent) { drive(controller, agent); });
+}
+
+void ActorManager::follow_ramp(ActorController& controller) {
+  SpeedRamp& ramp = *controller.ramp;
+  const double max_change = ramp.rate * scenario_->step;
+  ramp.speed = std::clamp(ramp.target, ramp.speed - max_change, ramp.speed + max_change);
+  set_speed(controller, ramp.speed);
+  if (ramp.speed == ramp.target) controller.ramp.reset();
+}
+
+void ActorManager::walk_to_target(ActorController& controller) {
+  const ActorState& walker = world_.frame().state(controller.id);
+  const Vec2 way = *controller.walk_target - walker.pose.position.xy();
+  constexpr double arrival_radius = 1e-3;
+  if (length(way) < arrival_radius) {
+    world_.apply_control(controller.id, WalkerControl{.direction = walker.forward});
+    controller.walk_target.reset();
+    return;
+  }
+  // The walker slows in time to stop on the target. This deceleration is a little under a walker's limit.
+  constexpr double braking = 1.8;
+  const double per_step = braking * scenario_->step;
+  const double stoppable = std::sqrt(2 * braking * length(way) + per_step * per_step) - per_step;
+  const double speed = std::min(controller.walk_speed, stoppable);
+  world_.apply_control(controller.id, WalkerControl{.direction = normalized(way), .speed = speed});
+}
+
+void ActorManager::drive(ActorController& controller, Agent& agent) {
+  if (controller.overridden_until) return;
+  const Control control = controller.stranded ? parked : agent.run_step(world_);
+  if (world_.frame().state(controller.id).present) world_.apply_control(controller.id, control);
+}
+
+bool ActorManager::all_done() {
+  return !sent_to_goals_.empty() && std::ranges::all_of(sent_to_goals_, [&](ActorId actor) {
+    ActorController& controller = controller_of(actor);
+    if (!world_.frame().state(actor).present || controller.stranded) return true;
+    if (controller.driver.agent) return controller.driver.agent->done();
+    if (const auto pilot = autopilot(actor)) return pilot->done();
+    return crowd_.contains(actor) ? crowd_.done(actor) : !controller.walk_target;
+  });
+}
+
+}  // namespace roadtest

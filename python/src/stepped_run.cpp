@@ -1,0 +1,44 @@
+#include "stepped_run.hpp"
+
+#include "roadtest/report/explain.hpp"
+#include "roadtest/report/json.hpp"
+#include "roadtest/report/text.hpp"
+
+namespace roadtest::python {
+namespace {
+
+std::unique_ptr<SteppedRun> empty_run(std::shared_ptr<Town> town, double step) {
+  return std::make_unique<SteppedRun>(Run(Scenario{.town = std::move(town), .step = step}));
+}
+
+std::unique_ptr<SteppedRun> copy_run(const SteppedRun& original) {
+  auto copy = std::make_unique<SteppedRun>(original.run, original.info, original.suite);
+  copy->server.places = original.server.places;
+  return copy;
+}
+
+/// The result's JSON, and its failures in words.
+std::pair<std::string, std::string> conclude_run(SteppedRun& stepped) {
+  const CaseResult result = stepped.run.conclude(stepped.info);
+  return {result_to_json(result), printable(explain(result))};
+}
+
+}  // namespace
+
+void bind_stepped_run(py::module_& module) {
+  py::class_<SteppedRun>(module, "SteppedRun")
+      .def(py::init(&empty_run))
+      .def(
+          "server", [](SteppedRun& stepped) -> Server& { return stepped.server; },
+          py::return_value_policy::reference_internal)
+      .def("town",
+           [](const SteppedRun& stepped) {
+             return std::const_pointer_cast<Town>(stepped.run.scenario().town);
+           })
+      .def("over", [](const SteppedRun& stepped) { return stepped.run.over(); })
+      .def("step", [](SteppedRun& stepped) { stepped.run.step(); })
+      .def("copy", copy_run)
+      .def("conclude", conclude_run);
+}
+
+}  // namespace roadtest::python

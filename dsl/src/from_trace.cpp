@@ -55,7 +55,7 @@ class Journey {
   explicit Journey(const Map& map) : map_(map) {}
 
   /// False once the hero has been put elsewhere, which no agent could follow.
-  bool add(const Sighting& now) {
+  bool add(const TimedState& now) {
     const Vec3 position = now.state.pose.position;
     if (first_ && is_jump(last_.state.pose.position, position, now.time - last_.time)) {
       if (distance(first_->state.pose.position.xy(), last_.state.pose.position.xy()) > 1) return false;
@@ -72,8 +72,8 @@ class Journey {
     return true;
   }
 
-  const std::optional<Sighting>& first() const { return first_; }
-  const Sighting& last() const { return last_; }
+  const std::optional<TimedState>& first() const { return first_; }
+  const TimedState& last() const { return last_; }
   double top_speed() const { return top_speed_; }
 
   /// One on each road between the first and the last, and then the goal. Empty if it kept to no lane.
@@ -125,8 +125,8 @@ class Journey {
   }
 
   const Map& map_;
-  std::optional<Sighting> first_;
-  Sighting last_;
+  std::optional<TimedState> first_;
+  TimedState last_;
   double top_speed_ = 0;
   std::vector<std::vector<Waypoint>> visits_;  ///< For each road in turn, its places there.
 };
@@ -192,7 +192,7 @@ ReenactedScenario scenario_from_trace(const Reenactment& options, const Map& map
     const Hero hero = choose_hero(summary, options.hero);
     const ActorInfo& info = summary.actors[index_of(hero.id)].info;
     const Journey journey = journey_of(hero.id, options, map);
-    const std::optional<Sighting>& first = journey.first();
+    const std::optional<TimedState>& first = journey.first();
     constexpr double shortest = 0.001;
     if (!first || journey.last().time - first->time < shortest) {
       throw InputError(fmt::format("{} is not on a road of the map {} from {:g} s to {:g} s", hero.name,

@@ -30,7 +30,7 @@ void ActorPairing::update(const Frame& frame, const std::vector<ActorState>& exp
     if (seen_[i] || !frame.actors[i].present || frame.actor_info[i].kind == ActorKind::prop) continue;
     seen_[i] = true;
     for (std::size_t k = 0; k < trace_.actors.size(); ++k) {
-      const std::optional<Sighting>& first = trace_.actors[k].first;
+      const std::optional<TimedState>& first = trace_.actors[k].first;
       if (!first || trace_.actors[k].info.kind != frame.actor_info[i].kind) continue;
       const Vec3 there = (expected[k].present ? expected[k] : first->state).pose.position;
       const double apart = distance(frame.actors[i].pose.position, there);

@@ -17,7 +17,7 @@ namespace {
 class Matches final : public Expectation {
  public:
   explicit Matches(const MatchesTrace& options)
-      : options_(options), comparer_(open_trace(options.file), options, {}, "the run") {}
+      : options_(options), comparer_(TraceCursor(options.file), options, {}, "the run") {}
 
   void observe(const FrameContext& now) override { comparer_.observe(now.frame); }
 
@@ -93,10 +93,9 @@ std::unique_ptr<Expectation> expect(const MatchesTrace& options, const OracleCon
 }
 
 Comparison compare_traces(TraceReader& first, bool collisions, const MatchesTrace& options, const Map* map) {
-  std::unique_ptr<TraceReader> second = open_trace(options.file);
-  if (map != nullptr) second->use_map(*map);
+  TraceCursor second(options.file, map);
   const TraceHeader& ours = first.header();
-  const TraceHeader& theirs = second->header();
+  const TraceHeader& theirs = second.reader().header();
   const EventKinds kinds{
       .collisions = collisions && trace_format(options.file) != TraceFormat::csv,
       .plans = ours.channels.plans && theirs.channels.plans,

@@ -32,15 +32,14 @@ std::optional<double> first_appearance(const TraceSummary& trace) {
 
 }  // namespace
 
-TraceComparer::TraceComparer(std::unique_ptr<TraceReader> trace, MatchesTrace options, EventKinds events,
-                             std::string run_name)
+TraceComparer::TraceComparer(TraceCursor trace, MatchesTrace options, EventKinds events, std::string run_name)
     : options_(std::move(options)),
       run_name_(std::move(run_name)),
       trace_name_(options_.file.filename().string()),
       pairing_(summarize(*open_trace(options_.file))),
-      run_events_(events, trace->header().signals),
+      run_events_(events, trace.reader().header().signals),
       trace_events_(run_events_),
-      sampler_(std::move(trace), [this](const Frame& frame) { trace_events_.observe(frame); }),
+      sampler_(std::move(trace)),
       offset_(options_.offset),
       expected_(pairing_.trace().actors.size()) {}
 
@@ -89,7 +88,7 @@ bool TraceComparer::align_clocks(const Frame& frame) {
 }
 
 void TraceComparer::sample_trace(double time) {
-  sampler_.advance_to(time);
+  sampler_.advance_to(time, [&](const Frame& frame) { trace_events_.observe(frame); });
   for (std::size_t k = 0; k < expected_.size(); ++k) expected_[k] = sampler_.state(id_at<ActorId>(k));
 }
 
@@ -146,7 +145,7 @@ void TraceComparer::diverge(Moment moment, std::string_view quantity, std::strin
 
 Comparison TraceComparer::conclude(const Frame& last) {
   result_.offset = offset_.value_or(0);
-  sampler_.advance_to(infinity);
+  sample_trace(infinity);
   const std::span<const Diagnostic> warnings = sampler_.reader().warnings();
   result_.warnings.assign(warnings.begin(), warnings.end());
   list_actors(last);

@@ -15,11 +15,8 @@ namespace roadtest {
 /// Holds each Frame of a run against a trace at the same time, reading the trace as it goes.
 class TraceComparer {
  public:
-  /// `trace` is `options.file`, not yet read. `run_name` is how messages speak of the run.
-  TraceComparer(std::unique_ptr<TraceReader> trace, MatchesTrace options, EventKinds events,
-                std::string run_name);
-  TraceComparer(const TraceComparer&) = delete;
-  TraceComparer& operator=(const TraceComparer&) = delete;
+  /// `trace` is at the first Frame of `options.file`. `run_name` is how messages speak of the run.
+  TraceComparer(TraceCursor trace, MatchesTrace options, EventKinds events, std::string run_name);
 
   void observe(const Frame& frame);
   Comparison conclude(const Frame& last);

@@ -1,1 +1,1 @@
-roadtest_tests(trace roadtest::trace nlohmann_json::nlohmann_json)
+roadtest_tests(trace roadtest::runner nlohmann_json::nlohmann_json)

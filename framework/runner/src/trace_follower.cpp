@@ -12,8 +12,8 @@
 namespace roadtest {
 namespace {
 
-/// In a world, everyone has a body.
-ActorInfo with_body(ActorInfo info) {
+/// Gives an actor of unknown size its blueprint's box, or else a typical one. A World needs a box.
+ActorInfo with_bounding_box(ActorInfo info) {
   if (info.half_size != Vec3{}) return info;
   std::optional<Extent> extent = blueprint_extent(info.blueprint);
   if (!extent) {
@@ -25,19 +25,12 @@ ActorInfo with_body(ActorInfo info) {
   return info;
 }
 
-std::unique_ptr<TraceReader> open_on(const std::filesystem::path& file, const Map& map) {
-  std::unique_ptr<TraceReader> reader = open_trace(file, blueprint_extent);
-  reader->use_map(map);
-  return reader;
-}
-
 }  // namespace
 
 class TraceFollower::Playback {
  public:
   Playback(const ReplayOptions& options, const Map& map)
-      : sampler_(open_on(options.file, map), [this](const Frame& frame) { lights_ = frame.lights; }),
-        held_(map.signals().size()) {
+      : sampler_(TraceCursor(options.file, &map, blueprint_extent)), held_(map.signals().size()) {
     const std::span<const Diagnostic> warnings = sampler_.reader().warnings();
     warnings_.assign(warnings.begin(), warnings.end());
     const TraceSummary summary = summarize(*open_trace(options.file, blueprint_extent));
@@ -47,44 +40,45 @@ class TraceFollower::Playback {
       throw InputError(fmt::format("the replay cannot start at {:g} s: the trace lasts from {:g} s to {:g} s",
                                    from_, summary.start, end_));
     }
-    choose_cast(summary, options);
+    select_actors(summary, options);
   }
 
-  std::span<const ActorInfo> actor_info() const { return cast_; }
+  std::span<const ActorInfo> actor_info() const { return actor_info_; }
   std::span<const Diagnostic> warnings() const { return warnings_; }
 
-  /// Makes the world's next Frame the one at this time of the run.
-  void show(World& world, double run_time) {
+  /// Sets the world's actors and lights to the trace's state at `run_time` seconds into the run.
+  void apply(World& world, double run_time) {
     const double time = from_ + run_time;
-    sampler_.advance_to(time);
-    for (std::size_t i = 0; i < parts_.size(); ++i) {
-      ActorState state = sampler_.state(parts_[i].recorded);
-      if (time > parts_[i].last.time + same_time && parts_[i].outlasts_file) {
-        state = parts_[i].last.state;
+    sampler_.advance_to(time, [&](const Frame& frame) { lights_ = frame.lights; });
+    for (std::size_t i = 0; i < actors_.size(); ++i) {
+      ActorState state = sampler_.state(actors_[i].recorded);
+      if (time > actors_[i].last.time + same_time && actors_[i].stays_after_end) {
+        state = actors_[i].last.state;
         state.velocity = {};
       } else if (time > end_ + same_time) {
         state.present = false;
       }
-      play(world, cast_[i], parts_[i].live, state);
+      update_actor(world, actor_info_[i], actors_[i].live, state);
     }
     if (sampler_.reader().header().signals.size() == held_.size()) hold_lights(world);
   }
 
  private:
-  struct Part {
-    ActorId recorded{};
-    Sighting last;
-    bool outlasts_file = false;
-    std::optional<ActorId> live{};
+  struct ReplayedActor {
+    ActorId recorded{};  ///< The id in the trace.
+    TimedState last;
+    bool stays_after_end = false;
+    std::optional<ActorId> live{};  ///< The id in the World, while the actor is present.
   };
 
-  /// One that was moving cannot stay, since no one behind it could stop as suddenly.
-  static bool stands_at_the_end(const TraceSummary& summary, const Sighting& last) {
+  /// True if the actor is at rest when the trace ends, and so stays afterwards. A moving actor is removed
+  /// instead, since the vehicles behind it could not stop as suddenly.
+  static bool stands_at_the_end(const TraceSummary& summary, const TimedState& last) {
     constexpr double standing = 0.5;
     return summary.is_clearing_up(last.time) && length(last.state.velocity.xy()) < standing;
   }
 
-  void choose_cast(const TraceSummary& summary, const ReplayOptions& options) {
+  void select_actors(const TraceSummary& summary, const ReplayOptions& options) {
     for (const std::string& word : options.except) summary.find(word);
     for (std::size_t i = 0; i < summary.actors.size(); ++i) {
       const auto& [info, first, last, distance, top_speed] = summary.actors[i];
@@ -98,14 +92,15 @@ class TraceFollower::Playback {
                                          kept ? "gets a usual one" : "is left out")});
         if (!kept) continue;
       }
-      cast_.push_back(with_body(info));
-      parts_.push_back({id_at<ActorId>(i), *last, stands_at_the_end(summary, *last)});
+      actor_info_.push_back(with_bounding_box(info));
+      actors_.push_back({id_at<ActorId>(i), *last, stands_at_the_end(summary, *last)});
     }
   }
 
-  /// One that the scenario destroys stays away until the file brings it back.
-  static void play(World& world, const ActorInfo& info, std::optional<ActorId>& live,
-                   const ActorState& state) {
+  /// Adds, moves or removes one actor. An actor that the scenario has destroyed returns only if it leaves the
+  /// trace and appears there again.
+  static void update_actor(World& world, const ActorInfo& info, std::optional<ActorId>& live,
+                           const ActorState& state) {
     if (state.present && !live) live = world.add_kinematic(info, state);
     if (!live) return;
     const bool exists = world.frame().state(*live).present;
@@ -114,7 +109,8 @@ class TraceFollower::Playback {
     if (!state.present) live.reset();
   }
 
-  /// A light that is `off` from the start is one that the file does not have, and keeps its cycle.
+  /// Holds each light in its recorded state. A light that is `off` from the start is missing from the file,
+  /// and keeps its own cycle.
   void hold_lights(World& world) {
     for (std::size_t i = 0; i < std::min(lights_.size(), held_.size()); ++i) {
       const auto signal = id_at<SignalId>(i);
@@ -129,13 +125,15 @@ class TraceFollower::Playback {
   std::vector<std::optional<LightState>> held_;
   double from_ = 0;
   double end_ = 0;
-  std::vector<ActorInfo> cast_;
-  std::vector<Part> parts_;  ///< One for each of the cast.
+  std::vector<ActorInfo> actor_info_;
+  std::vector<ReplayedActor> actors_;  ///< Parallel to `actor_info_`.
   std::vector<Diagnostic> warnings_;
 };
 
 TraceFollower::TraceFollower(const ReplayOptions& options, const Map& map)
     : playback_(std::make_unique<Playback>(options, map)) {}
+TraceFollower::TraceFollower(const TraceFollower& other) = default;
+TraceFollower& TraceFollower::operator=(const TraceFollower& other) = default;
 TraceFollower::TraceFollower(TraceFollower&& other) noexcept = default;
 TraceFollower& TraceFollower::operator=(TraceFollower&& other) noexcept = default;
 TraceFollower::~TraceFollower() = default;
@@ -143,10 +141,10 @@ TraceFollower::~TraceFollower() = default;
 std::span<const ActorInfo> TraceFollower::actor_info() const { return playback_->actor_info(); }
 std::span<const Diagnostic> TraceFollower::warnings() const { return playback_->warnings(); }
 
-void TraceFollower::start(World& world) { playback_->show(world, 0); }
+void TraceFollower::start(World& world) { playback_->apply(world, 0); }
 
 void TraceFollower::step(World& world) {
-  playback_->show(world, static_cast<double>(world.frame().tick + 1) * world.options().step);
+  playback_->apply(world, static_cast<double>(world.frame().tick + 1) * world.options().step);
 }
 
 }  // namespace roadtest

@@ -1,5 +1,6 @@
 #include "roadtest/trace/sampler.hpp"
 
+#include <system_error>
 #include <utility>
 
 #include "roadtest/geometry/angle.hpp"
@@ -12,49 +13,70 @@ ActorState state_in(const std::vector<ActorState>& actors, ActorId actor) {
   return index_of(actor) < actors.size() ? actors[index_of(actor)] : ActorState{};
 }
 
-/// The control is the later one's, since that drives the step between them.
-ActorState blend(const ActorState& from, const ActorState& to, double share) {
+/// Interpolates linearly. The control is taken from `to`, since that control drove the step from `from`.
+ActorState interpolate(const ActorState& from, const ActorState& to, double fraction) {
   ActorState state = to;
-  state.pose = {.position = lerp(from.pose.position, to.pose.position, share),
-                .yaw = wrapped(from.pose.yaw + wrapped(to.pose.yaw - from.pose.yaw) * share),
-                .pitch = from.pose.pitch + (to.pose.pitch - from.pose.pitch) * share};
+  state.pose = {.position = lerp(from.pose.position, to.pose.position, fraction),
+                .yaw = wrapped(from.pose.yaw + wrapped(to.pose.yaw - from.pose.yaw) * fraction),
+                .pitch = from.pose.pitch + (to.pose.pitch - from.pose.pitch) * fraction};
   state.forward = direction(state.pose.yaw);
-  state.velocity = lerp(from.velocity, to.velocity, share);
-  state.yaw_rate = from.yaw_rate + (to.yaw_rate - from.yaw_rate) * share;
+  state.velocity = lerp(from.velocity, to.velocity, fraction);
+  state.yaw_rate = from.yaw_rate + (to.yaw_rate - from.yaw_rate) * fraction;
   return state;
 }
 
 }  // namespace
 
 bool is_jump(Vec3 from, Vec3 to, double seconds) {
-  constexpr double fastest = 150;
-  constexpr double jolt = 1;  // What a collision or a noisy sensor adds to the shortest step.
-  return distance(from, to) > fastest * seconds + jolt;
+  constexpr double fastest = 150;  // m/s
+  constexpr double tolerance =
+      1;  // Metres that a collision or sensor noise may add to even the shortest step.
+  return distance(from, to) > fastest * seconds + tolerance;
 }
 
-TraceSampler::TraceSampler(std::unique_ptr<TraceReader> reader, std::function<void(const Frame&)> on_frame)
-    : reader_(std::move(reader)), on_frame_(std::move(on_frame)), after_(reader_->next()) {}
+TraceCursor::TraceCursor(std::filesystem::path file, const Map* map, ExtentCatalogue catalogue)
+    : file_(std::move(file)), map_(map), catalogue_(std::move(catalogue)), version_(version_of(file_)) {
+  open();
+}
 
-void TraceSampler::advance_to(double time) {
-  time_ = time;
-  for (; after_ != nullptr && after_->time <= time + same_time; after_ = reader_->next()) {
-    before_ = after_->actors;
-    before_time_ = after_->time;
-    if (on_frame_) on_frame_(*after_);
+TraceCursor::TraceCursor(const TraceCursor& other)
+    : file_(other.file_), map_(other.map_), catalogue_(other.catalogue_), version_(version_of(file_)) {
+  if (version_ != other.version_) {
+    throw InputError(
+        {.file = file_.string()},
+        "this trace was changed or removed while a run was reading it, so the run cannot be copied");
   }
+  open();
+  while (frame_index_ < other.frame_index_) advance();
+}
+
+TraceCursor::FileVersion TraceCursor::version_of(const std::filesystem::path& file) {
+  std::error_code ignored;  // For a missing file both calls return values that no real file has.
+  return {std::filesystem::file_size(file, ignored), std::filesystem::last_write_time(file, ignored)};
+}
+
+void TraceCursor::open() {
+  reader_ = open_trace(file_, catalogue_);
+  if (map_ != nullptr) reader_->use_map(*map_);
+  frame_ = reader_->next();
+}
+
+void TraceCursor::advance() {
+  frame_ = reader_->next();
+  ++frame_index_;
 }
 
 ActorState TraceSampler::state(ActorId actor) const {
   const ActorState from = state_in(before_, actor);
   if (!from.present || !between_frames()) return from;
-  const ActorState to = state_in(after_->actors, actor);
-  const double step = after_->time - before_time_;
+  const ActorState to = state_in(after_.frame()->actors, actor);
+  const double step = after_.frame()->time - before_time_;
   if (!to.present || is_jump(from.pose.position, to.pose.position, step)) return from;
-  return blend(from, to, (time_ - before_time_) / step);
+  return interpolate(from, to, (time_ - before_time_) / step);
 }
 
 ActorState TraceSampler::upcoming(ActorId actor) const {
-  return state_in(between_frames() ? after_->actors : before_, actor);
+  return state_in(between_frames() ? after_.frame()->actors : before_, actor);
 }
 
 }  // namespace roadtest

@@ -22,7 +22,7 @@ void add_time(TraceSummary& summary, double time) {
   ++summary.frames;
 }
 
-void add_sighting(ActorSummary& actor, const Sighting& now) {
+void add_state(ActorSummary& actor, const TimedState& now) {
   if (!actor.first) actor.first = actor.last = now;
   const Vec3 from = actor.last->state.pose.position;
   const Vec3 to = now.state.pose.position;
@@ -52,7 +52,7 @@ TraceSummary summarize(TraceReader& reader) {
     add_time(summary, frame->time);
     for (std::size_t i = 0; i < frame->actor_info.size(); ++i) {
       if (i == summary.actors.size()) summary.actors.push_back({.info = frame->actor_info[i]});
-      if (frame->actors[i].present) add_sighting(summary.actors[i], {frame->time, frame->actors[i]});
+      if (frame->actors[i].present) add_state(summary.actors[i], {frame->time, frame->actors[i]});
     }
     for (const Event& event : frame->events) ++summary.events[std::string(kind_name(event))];
   }

@@ -12,15 +12,15 @@
 
 namespace roadtest {
 
-struct Sighting {
+struct TimedState {
   double time = 0;
   ActorState state;
 };
 
 struct ActorSummary {
   ActorInfo info;
-  std::optional<Sighting> first;  ///< Nothing for one who was never present, as is the next.
-  std::optional<Sighting> last;
+  std::optional<TimedState> first;  ///< Nothing for one who was never present, as is the next.
+  std::optional<TimedState> last;
   double distance = 0;  ///< In plan view, without jumps. So is the next.
   double top_speed = 0;
 };

@@ -30,7 +30,7 @@ def compare(build: Path, town04: Path) -> Comparison:
     town = carla.Map("Town04", town04.read_text())
     points = [(carla.Location(*map(float, words)),) for words in queries["nearest"]]
     places = [(int(road), int(lane), float(s)) for road, lane, s in queries["pose"]]
-    # LibCarla refuses a road that is not there at once, so such a call costs only the way in and out.
+    # LibCarla refuses a road that is not there at once, so such a call measures the Python overhead.
     nowhere = [(2**31 - 1, lane, s) for _, lane, s in places]
     call = _each(town.get_waypoint_xodr, nowhere)
 
@@ -98,7 +98,7 @@ def _each(function: Callable[..., object], calls: Calls, repeats: int = REPEATS)
 
 
 def _our_time(programs: Path, town: Path, benchmark: str) -> float:
-    """The best of as many passes of one benchmark."""
+    """The best time of one benchmark, over the same number of passes."""
     options = [f"filter=^{benchmark}$", f"repetitions={REPEATS}", "format=json"]
     report = subprocess.check_output(
         [programs / "map_bench", *(f"--benchmark_{option}" for option in options)],

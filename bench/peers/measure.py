@@ -1,4 +1,4 @@
-"""What every comparison is made of."""
+"""The timing and the result rows that all comparisons share."""
 
 import os
 import subprocess
@@ -35,7 +35,7 @@ class Cost(NamedTuple):
 
 
 def cost_of(command: Sequence[str | Path]) -> Cost:
-    """Of the whole process, which must succeed."""
+    """The CPU time of the whole process, which must succeed."""
     start = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
         _, status, usage = os.wait4(process.pid, 0)
@@ -45,6 +45,6 @@ def cost_of(command: Sequence[str | Path]) -> Cost:
 
 
 def least_costs(*commands: Sequence[str | Path]) -> list[Cost]:
-    """The best of several runs of each. They take turns, so that a busy spell falls on all alike."""
+    """The best of several runs of each task. The tasks alternate, so that machine load affects all alike."""
     rounds = [[cost_of(command) for command in commands] for _ in range(REPEATS)]
     return [Cost(*map(min, zip(*costs, strict=True))) for costs in zip(*rounds, strict=True)]

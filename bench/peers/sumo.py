@@ -36,7 +36,7 @@ def command_for(town: Path, cars: int, walkers: int, folder: Path) -> list[str |
 
 
 def _lengths(network: ElementTree.Element, for_walkers: bool) -> dict[str, float]:
-    """Of the edges between junctions that have a lane for them."""
+    """Considers only the edges between junctions that have a lane for this class of road user."""
     return {
         edge.attrib["id"]: float(lane.attrib["length"])
         for edge in network.iterfind("edge")
@@ -64,7 +64,7 @@ def _cars(network: ElementTree.Element, count: int) -> str:
 
 
 def _walkers(network: ElementTree.Element, count: int) -> str:
-    """Each walks up and down one sidewalk, which spares SUMO any search."""
+    """Each walker goes up and down one sidewalk, which spares SUMO any search."""
     lengths = {edge: length for edge, length in _lengths(network, for_walkers=True).items() if length > 20}
     draw = random.Random(1)
     people = []

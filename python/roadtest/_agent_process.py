@@ -22,7 +22,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
 from . import _native
-from ._frames import Member, Snapshot
+from ._frames import ActorInfo, Snapshot
 
 PACKAGE = Path(__file__).parent
 
@@ -110,7 +110,7 @@ class AgentProcess:
         self._server = server
         self._timeout = timeout
         self._snapshot = Snapshot(*server.snapshot(0))
-        self._name = Member(*self._snapshot.newcomers[vehicle]).name
+        self._name = ActorInfo(*self._snapshot.new_actors[vehicle]).name
         self._log = tempfile.NamedTemporaryFile("r", errors="replace", prefix="roadtest-")  # noqa: SIM115
         self._host: _Host | None = _take_idle_host() or _Host()
         self._channel = self._host.channel
@@ -141,7 +141,7 @@ class AgentProcess:
         """Lets the agent's process end as a program does, and passes on what it printed."""
         if self._host is None:
             return
-        if self._has_ended(farewell=True):
+        if self._has_ended(ask_to_end=True):
             _idle_hosts.append(self._host)
         else:
             self._host.close()
@@ -171,7 +171,7 @@ class AgentProcess:
         if self._pid is not None:
             with contextlib.suppress(ProcessLookupError):
                 os.kill(self._pid, signal.SIGUSR1)  # It prints its stack, and ends.
-            self._has_ended(farewell=False)
+            self._has_ended(ask_to_end=False)
         return self._fail(f"did not answer within {seconds:g} s")
 
     def _serve(self, method: str, arguments: tuple[object, ...]) -> tuple[object, str | None]:
@@ -180,9 +180,9 @@ class AgentProcess:
         except (_native.InputError, TypeError, IndexError) as error:
             return None, str(error)
 
-    def _has_ended(self, farewell: bool) -> bool:
+    def _has_ended(self, ask_to_end: bool) -> bool:
         with contextlib.suppress(EOFError, OSError):
-            if farewell:
+            if ask_to_end:
                 self._channel.send(None)
             return self._channel.poll(_GRACE_SECONDS) and self._channel.recv()[0] == "ended"
         return False

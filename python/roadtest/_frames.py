@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 Triple = tuple[float, float, float]
 
 
-class Member(NamedTuple):
+class ActorInfo(NamedTuple):
     """What never changes about an actor."""
 
     name: str
@@ -40,7 +40,7 @@ class State(NamedTuple):
 
 
 class Event(NamedTuple):
-    """Actors are indices into the cast."""
+    """Something that happened in one tick. Actors are given by their index in the frame."""
 
     time: float
     kind: str
@@ -57,7 +57,7 @@ class Snapshot(NamedTuple):
     tick: int
     time: float
     step: float
-    newcomers: list[Any]
+    new_actors: list[Any]
     states: bytes
     present: bytes
     lights: bytes

@@ -13,10 +13,10 @@ def one_or_many(given: StrPath | Iterable[StrPath]) -> list[str]:
 
 
 def assignments(values: Mapping[str, object] | None) -> list[str]:
-    """Each as `NAME=YAML`."""
+    """The values as `NAME=YAML` texts, which `--set` and `--agent` take."""
     return [f"{name}={_yaml_of(value)}" for name, value in (values or {}).items()]
 
 
 def _yaml_of(value: object) -> str:
-    """A string is YAML already."""
+    """A value as YAML. A string is taken to be YAML already."""
     return value if isinstance(value, str) else json.dumps(value, default=os.fspath, ensure_ascii=False)

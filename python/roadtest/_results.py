@@ -1,11 +1,11 @@
-"""How a case came out."""
+"""The result of a case."""
 
 import json
 from dataclasses import dataclass, fields
 from typing import Any, Literal, TypeVar
 
 Value = float | bool | str
-"""A parameter's. Numbers are in metres, seconds, m/s and degrees."""
+"""A parameter's value. Numbers are in metres, seconds, m/s and degrees."""
 
 _Record = TypeVar("_Record")
 

@@ -11,7 +11,7 @@ from .carla._enums import RoadOption
 
 
 class Simulation:
-    """A case in motion, seen through CARLA's API. The caller may drive any actor that has no agent."""
+    """A running case, seen through CARLA's API. The caller may drive any actor that has no agent."""
 
     def __init__(self, run: _native.SteppedRun) -> None:
         self._run = run
@@ -34,7 +34,7 @@ class Simulation:
 
     def actor(self, name: str) -> Body:
         """A `carla.Vehicle`, a `carla.Walker` or a prop, by the scenario's name for it."""
-        return {body._member.name: body for body in self.world._bodies}[name]
+        return {body._info.name: body for body in self.world._bodies}[name]
 
     def route(self, name: str) -> list[tuple[Waypoint, RoadOption]]:
         """The last route that was planned for a vehicle, in the form that `set_global_plan` takes."""
@@ -43,8 +43,26 @@ class Simulation:
         return self.world.get_map()._plan(event.details["points"]) if event else []
 
     def step(self) -> None:
-        """Raises AgentFailure when a `process` or `python` agent fails."""
+        """Advances one tick. If an outside agent fails, the run is over, and one more step raises AgentFailure."""
         self.world.tick()
+
+    def copy(self) -> Simulation:
+        """An independent run from the same tick. Sensors' and `on_tick` callbacks stay with the original.
+
+        Raises InputError for a run with an outside agent or a Lua function, whose state cannot be copied.
+        """
+        self._require_unfinished()
+        copied = object.__new__(Simulation)
+        copied._run = self._run.copy()
+        copied._result = None
+        copied._routes = dict(self._routes)
+        copied.world = self.world._copy(copied._run.server(), copied._advance)
+        return copied
+
+    __copy__ = copy
+
+    def __deepcopy__(self, memo: object) -> Simulation:
+        return self.copy()
 
     def finish(self) -> Result:
         """Judges the ticks so far. No step can follow."""
@@ -53,10 +71,13 @@ class Simulation:
         return self._result
 
     def _advance(self) -> None:
-        if self._result is not None:
-            raise RuntimeError("the simulation has finished")
+        self._require_unfinished()
         self._note_routes()
         self._run.step()
+
+    def _require_unfinished(self) -> None:
+        if self._result is not None:
+            raise RuntimeError("the simulation has finished")
 
     def _note_routes(self) -> None:
         events = map(Event._make, self.world._snapshot.events)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from . import _native
-from ._frames import Event, Member, State, Triple
+from ._frames import ActorInfo, Event, State, Triple
 from ._options import StrPath, one_or_many
 
 if TYPE_CHECKING:
@@ -70,7 +70,7 @@ def read_trace(
     for warning in raw["warnings"]:
         warnings.warn(warning, stacklevel=2)
 
-    cast = [Member(*member) for member in raw["cast"]]
+    cast = [ActorInfo(*member) for member in raw["cast"]]
     names = _distinct(member.name for member in cast)
     actors = {}
     for name, member, rows in zip(names, cast, raw["tracks"], strict=True):

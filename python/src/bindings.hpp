@@ -29,7 +29,7 @@ std::unique_ptr<Agent> make_agent(World& world, const AgentContext& context,
 using StateRow = std::array<double, 17>;
 
 StateRow row_of(const ActorState& state, double time);
-/// In the order of `Member` in _frames.py.
+/// In the order of `ActorInfo` in _frames.py.
 py::tuple tuple_of(const ActorInfo& info);
 /// In the order of `Event` in _frames.py.
 py::tuple tuple_of(const Event& event, double time);
@@ -39,7 +39,7 @@ py::bytes bytes_of(const std::vector<Value>& values) {
   return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(Value)};
 }
 
-/// Calls Python from any thread. Our two exceptions come back as themselves.
+/// Calls Python from any thread. Python's AgentFailure and InputError become the C++ exceptions.
 template <class Work>
 decltype(auto) in_python(const Work& work) {
   const py::gil_scoped_acquire gil;
@@ -53,7 +53,7 @@ decltype(auto) in_python(const Work& work) {
   }
 }
 
-/// A Python object with a `close` method, which any thread may let go of.
+/// Owns a Python object, and calls its `close` method when destroyed, on any thread.
 class Closing {
  public:
   explicit Closing(py::object object) : object_(std::move(object)) {}

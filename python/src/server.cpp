@@ -1,4 +1,4 @@
-// What roadtest.carla asks of a world. An actor is an index into the cast.
+// What roadtest.carla asks of a world. An actor is given by its index in the Frame.
 
 #include "server.hpp"
 
@@ -20,19 +20,20 @@ ActorId present(const Server& server, std::size_t index) {
   return id_at<ActorId>(index);
 }
 
-/// The word, such as a script's seed, makes the actor's choices differ.
-Random stream_of(const Server& server, ActorId actor, const std::string& word) {
-  return Random::stream(server.seed, server.world.frame().info(actor).name + word);
+/// The actor's own random stream. A different `salt`, such as a script's seed, gives a different stream.
+Random stream_of(const Server& server, ActorId actor, const std::string& salt) {
+  return Random::stream(server.seed, server.world.frame().info(actor).name + salt);
 }
 
-/// In the order of `Snapshot` in _frames.py. The cast starts after those that the caller knows.
+/// The fields of `Snapshot` in _frames.py. It has the ActorInfo only of the actors after the first `known`.
 py::tuple snapshot(const Server& server, std::size_t known) {
   const World& world = server.world;
   const Frame& frame = world.frame();
-  py::list cast;
-  for (std::size_t i = known; i < frame.actor_info.size(); ++i) cast.append(tuple_of(frame.actor_info[i]));
+  py::list new_actors;
+  for (std::size_t i = known; i < frame.actor_info.size(); ++i)
+    new_actors.append(tuple_of(frame.actor_info[i]));
   // CARLA's agents overlook a light or a car that is exactly ahead. On a server, noise keeps anything from
-  // being.
+  // being exactly ahead, so a tiny yaw offset does that here.
   const double skew = world.options().quirks.open_angles ? 0 : from_degrees(1e-5);
   std::vector<StateRow> states;
   std::vector<std::uint8_t> here;
@@ -43,8 +44,8 @@ py::tuple snapshot(const Server& server, std::size_t known) {
   }
   py::list events;
   for (const Event& event : frame.events) events.append(tuple_of(event, frame.time));
-  return py::make_tuple(frame.tick, frame.time, world.options().step, cast, bytes_of(states), bytes_of(here),
-                        bytes_of(frame.lights), events);
+  return py::make_tuple(frame.tick, frame.time, world.options().step, new_actors, bytes_of(states),
+                        bytes_of(here), bytes_of(frame.lights), events);
 }
 
 py::tuple signals_at(const Server& server, std::size_t index) {
@@ -80,7 +81,7 @@ void control_vehicle(Server& server, std::size_t index, double throttle, double 
   server.world.apply_control(present(server, index), {throttle, brake, steer, hand_brake, reverse});
 }
 
-/// The defaults, but for the options that are named.
+/// The default options, with the given settings applied.
 AutopilotOptions options_of(const py::dict& settings) {
   AutopilotOptions options;
   const auto read = [&]<class T>(const char* name, T& option) {
@@ -98,9 +99,9 @@ AutopilotOptions options_of(const py::dict& settings) {
   return options;
 }
 
-void engage_autopilot(Server& server, std::size_t index, const py::dict& settings, const std::string& word) {
+void engage_autopilot(Server& server, std::size_t index, const py::dict& settings, const std::string& salt) {
   const ActorId vehicle = present(server, index);
-  server.actors.engage_autopilot(vehicle, options_of(settings), stream_of(server, vehicle, word));
+  server.actors.engage_autopilot(vehicle, options_of(settings), stream_of(server, vehicle, salt));
 }
 
 /// As in CARLA, nothing happens without an autopilot, or where there is no such lane.
@@ -119,7 +120,7 @@ void set_light_times(Server& server, std::size_t light, double green, double yel
   server.world.set_light_times(id_at<SignalId>(light), {green, yellow, red});
 }
 
-/// The seconds of its stage that have passed, and those that are left.
+/// The seconds that have passed in a light's present stage, and the seconds until it changes.
 std::pair<double, double> light_progress(const Server& server, std::size_t index) {
   const auto light = id_at<SignalId>(index);
   return {server.world.time_in_stage(light), server.world.time_to_change(light)};
@@ -130,22 +131,22 @@ std::optional<std::string> light_junction(const Server& server, std::size_t ligh
   return junction ? std::optional(server.town.map().junctions()[index_of(*junction)].id) : std::nullopt;
 }
 
-/// All that a script can change while its world has no bodies.
+/// Copies from another world what a script can change before it spawns an actor: the lights and the seed.
 void take_over(Server& server, const Server& old) {
   server.world.copy_lights(old.world);
   server.places = old.places;
 }
 
-/// With no speed, it leaves the crowd and stands. With no goal, it keeps the one that it has, or wanders.
+/// With no speed, the walker leaves the crowd and stands. With no goal, it keeps its old goal, or wanders.
 void guide_walker(Server& server, std::size_t index, std::optional<double> speed, std::optional<Point> goal,
-                  bool jaywalks, const std::string& word) {
+                  bool jaywalks, const std::string& salt) {
   const ActorId walker = present(server, index);
   if (!speed) {
     server.actors.leave_crowd(walker);
     return;
   }
   const WalkerOptions options{.crossing = jaywalks ? Crossing::anywhere : Crossing::crosswalks};
-  server.actors.join_crowd(walker, options, stream_of(server, walker, word));
+  server.actors.join_crowd(walker, options, stream_of(server, walker, salt));
   server.actors.crowd().set_speed(walker, *speed);
   if (goal) server.actors.crowd().go_to(server.world, walker, vector_of(*goal));
 }

@@ -1,4 +1,4 @@
-// A map's answers. A waypoint is a lane's index and an s.
+// Map queries for roadtest.carla. A waypoint is a lane's index and an s coordinate.
 
 #include <array>
 

@@ -33,7 +33,7 @@ void parallel_in_order(std::size_t count, unsigned jobs, const std::function<voi
   const auto sink = [&](std::size_t index) {
     if (deliver) deliver(index);
   };
-  // Enough for the other threads to go on while one long piece of work holds up the deliveries.
+  // The pipeline is deep enough to keep the other threads busy while one slow item holds up the deliveries.
   constexpr std::size_t in_flight = 4096;
   // Outside agents wait for their programs, so more jobs than cores can be worth having.
   const tbb::global_control allowed(tbb::global_control::max_allowed_parallelism, threads);

@@ -11,14 +11,14 @@
 namespace roadtest {
 namespace {
 
-/// Further than this from every lane, a point is taken for a slip, such as a y of the wrong sign.
+/// A point further than this from every lane is refused as a typing error, such as a y of the wrong sign.
 constexpr double furthest_from_a_lane = 50;
 constexpr double furthest_ahead = 100'000;
 
 Location on_centre(const Map& map, Waypoint waypoint) { return {map.pose(waypoint), waypoint}; }
 
-/// The map's search is in three dimensions, so this moves the point to the height that it finds until the
-/// answer settles.
+/// The nearest lane in plan view. The map searches in three dimensions, so this moves the point to the height
+/// of each answer and searches again, until the answer no longer changes.
 std::optional<LanePosition> nearest_in_plan(const Map& map, Vec2 point, LaneTypes types) {
   std::optional<LanePosition> best = map.nearest(with_z(point, 0), types);
   if (!best) return best;

@@ -11,9 +11,9 @@
 namespace roadtest {
 namespace {
 
-/// Runs `work`, and gives the bad input that stopped it.
+/// Runs `work`, and returns the diagnostic of any InputError that it throws.
 template <class Work>
-std::optional<Diagnostic> fault_of(const CaseInfo& info, const Work& work) {
+std::optional<Diagnostic> input_error_of(const CaseInfo& info, const Work& work) {
   try {
     with_source_location({.file = info.file}, work);
     return std::nullopt;
@@ -47,7 +47,7 @@ CaseStatus CaseResult::status() const {
 CaseResult run_case(const Case& test, std::span<const ObserverFactory> observers, std::size_t index) {
   const auto started = std::chrono::steady_clock::now();
   CaseResult result{.info = test.info};
-  result.error = fault_of(test.info, [&] {
+  result.error = input_error_of(test.info, [&] {
     const auto scenario = std::make_shared<const Scenario>(test.build());
     std::vector<std::unique_ptr<Observer>> watching;
     for (const ObserverFactory& make : observers) {
@@ -66,7 +66,7 @@ CaseResult run_case(const Case& test, std::span<const ObserverFactory> observers
 }
 
 std::optional<Diagnostic> check_case(const Case& test) {
-  return fault_of(test.info, [&] {
+  return input_error_of(test.info, [&] {
     Scenario scenario = test.build();
     leave_out_outside_agents(scenario);
     Run run(std::move(scenario));

@@ -25,7 +25,7 @@ bool is_file(const fs::path& path) {
   return fs::is_regular_file(path, ignored);
 }
 
-/// None, if it cannot be read.
+/// Empty if the folder cannot be read.
 std::vector<fs::path> entries_of(const fs::path& folder) {
   std::error_code ignored;
   std::vector<fs::path> entries(fs::directory_iterator(folder, ignored), fs::directory_iterator());
@@ -33,7 +33,7 @@ std::vector<fs::path> entries_of(const fs::path& folder) {
   return entries;
 }
 
-/// A package and a source build of CARLA 0.9 and 0.10 each keep their maps in a place of their own.
+/// The map folders under CARLA_ROOT, which differ between packages and source builds of CARLA 0.9 and 0.10.
 void add_carla_folders(const fs::path& root, std::vector<fs::path>& folders) {
   for (const char* project : {"CarlaUE4", "CarlaUnreal", "Unreal/CarlaUE4", "Unreal/CarlaUnreal"}) {
     const fs::path maps = root / project / "Content/Carla/Maps";
@@ -88,7 +88,7 @@ std::shared_ptr<const Town> TownCache::find(const std::string& map, const fs::pa
   if (constexpr std::string_view layered = "_Opt"; name.ends_with(layered)) {
     return find(name.substr(0, name.size() - layered.size()), folder);
   }
-  // One of CARLA's towns that is not there is no slip for another.
+  // A missing CARLA town is not a misspelling of another town, so none is suggested.
   const bool is_carlas = name.starts_with("Town") && name.size() > 5 && parse_number(name.substr(4, 2));
   const std::string near = is_carlas ? "" : near_suggestion(name, known_names());
   throw InputError(fmt::format(

@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 from functools import cache
 from typing import TYPE_CHECKING
 
-from .._frames import Member, Snapshot, State
+from .._frames import ActorInfo, Snapshot, State
 from ._blueprints import blueprint_of
 from ._enums import TrafficLightState, VehicleLightState
 from ._geometry import BoundingBox, Location, Transform, Vector3D, transform_of
@@ -25,7 +25,7 @@ _CENTIMETRES = 100
 
 
 class Actor(Partial):
-    """By itself, one with no body: it stays where it is put, or moves with its parent."""
+    """The base class is an actor with no body, which stays where it is put or moves with its parent."""
 
     def __init__(
         self, world: World, id: int, type_id: str, at: Transform, parent: Actor | None = None
@@ -60,7 +60,7 @@ class Actor(Partial):
         return self._velocity_in(self._world._snapshot)
 
     def get_angular_velocity(self) -> Vector3D:
-        """In degrees a second."""
+        """The angular velocity, in degrees a second."""
         return Vector3D(z=self._yaw_rate_in(self._world._snapshot))
 
     def get_acceleration(self) -> Vector3D:
@@ -98,19 +98,19 @@ class Actor(Partial):
 
 
 class Body(Actor):
-    """A vehicle, a walker or a prop. What is asked of it shows after the next tick."""
+    """A vehicle, a walker or a prop. A command to it takes effect on the next tick."""
 
-    def __init__(self, world: World, id: int, index: int, member: Member) -> None:
-        super().__init__(world, id, member.blueprint, Transform())
-        self.attributes = {one.id: str(one) for one in blueprint_of(member)}
-        self.attributes["role_name"] = member.role or member.name
+    def __init__(self, world: World, id: int, index: int, info: ActorInfo) -> None:
+        super().__init__(world, id, info.blueprint, Transform())
+        self.attributes = {one.id: str(one) for one in blueprint_of(info)}
+        self.attributes["role_name"] = info.role or info.name
         self._index = index
-        self._member = member
+        self._info = info
         self._server = world._server
 
     @property
     def bounding_box(self) -> BoundingBox:
-        return BoundingBox(Location(*self._member.box_centre), Vector3D(*self._member.half_size))
+        return BoundingBox(Location(*self._info.box_centre), Vector3D(*self._info.half_size))
 
     def get_location(self) -> Location:
         state = self._state()
@@ -120,11 +120,11 @@ class Body(Actor):
         self._server.teleport(self._index, placement_of(transform))
 
     def set_target_velocity(self, velocity: Vector3D) -> None:
-        """In the world's axes. Of a vehicle's, only the part along it counts."""
+        """The velocity is in the world's axes. A vehicle takes only the component along its heading."""
         self._server.set_velocity(self._index, (velocity.x, velocity.y, velocity.z))
 
     def set_simulate_physics(self, enabled: bool = True) -> None:
-        """Without physics, it stays where it is put. As in CARLA, a walker's controller still moves it."""
+        """An actor without physics stays put, but as in CARLA a walker's controller still moves it."""
         self._server.simulate_physics(self._index, bool(enabled))
 
     def destroy(self) -> bool:
@@ -166,7 +166,7 @@ class Vehicle(Body):
         self._server.control_vehicle(self._index, control.throttle, control.brake, control.steer, *flags)
 
     def get_control(self) -> VehicleControl:
-        """The one that drove the last tick."""
+        """The control that drove the last tick."""
         now = self._state()
         flags = bool(now.hand_brake), bool(now.reverse)
         return VehicleControl(now.throttle, now.steer, now.brake, *flags, gear=int(now.gear))
@@ -179,21 +179,21 @@ class Vehicle(Body):
             self._world._managers[tm_port].engage(self)
 
     def set_light_state(self, light_state: VehicleLightState) -> None:
-        """It is kept for `get_light_state`, and no driver sees it."""
+        """The state is only stored for `get_light_state`: no driver sees a vehicle's lamps."""
         self._lamps = VehicleLightState(light_state)
 
     def get_light_state(self) -> VehicleLightState:
         return self._lamps
 
     def enable_constant_velocity(self, velocity: Vector3D) -> None:
-        """In the vehicle's own axes. Only x counts."""
+        """The velocity is in the vehicle's own axes, and only its x counts."""
         self._server.hold_speed(self._index, velocity.x)
 
     def disable_constant_velocity(self) -> None:
         self._server.hold_speed(self._index, None)
 
     def get_speed_limit(self) -> float:
-        """In km/h."""
+        """The speed is in km/h."""
         return round(self._server.signals_at(self._index)[0] * _KMH, 6)
 
     def get_traffic_light_state(self) -> TrafficLightState:
@@ -237,7 +237,7 @@ class Walker(Body):
 
 
 class WalkerAIController(Actor):
-    """Once started, its walker wanders over the navigation mesh until it is sent somewhere."""
+    """Once the controller is started, its walker wanders over the navigation mesh until it gets a goal."""
 
     parent: Walker
     _speed = 1.47
@@ -267,9 +267,9 @@ class WalkerAIController(Actor):
 
     def _guide(self, goal: tuple[float, float, float] | None = None) -> None:
         world = self._world
-        word = "" if world._pedestrians_seed is None else f" {world._pedestrians_seed}"
-        jaywalks = random.Random(f"{self.parent.id}{word}").random() < world._cross_factor
-        world._server.guide_walker(self.parent._index, self._speed, goal, jaywalks, word)
+        salt = "" if world._pedestrians_seed is None else f" {world._pedestrians_seed}"
+        jaywalks = random.Random(f"{self.parent.id}{salt}").random() < world._cross_factor
+        world._server.guide_walker(self.parent._index, self._speed, goal, jaywalks, salt)
 
 
 _matches = cache(fnmatchcase)

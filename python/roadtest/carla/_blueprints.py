@@ -1,4 +1,4 @@
-"""What can be spawned."""
+"""The blueprint library: the vehicles, walkers, props and sensors that can be spawned."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
 from .. import _native
-from .._frames import Member
+from .._frames import ActorInfo
 from ._missing import Partial
 
 COLLISION_SENSOR = "sensor.other.collision"
@@ -56,7 +56,7 @@ class ActorAttribute(Partial):
 
 
 class ActorBlueprint(Partial):
-    """Its attributes pass to the actor, and change nothing else."""
+    """A blueprint's attributes are copied to the spawned actor, and have no other effect."""
 
     def __init__(self, id: str, attributes: Iterable[ActorAttribute] = ()) -> None:
         self.id = id
@@ -125,10 +125,10 @@ def _fixed(id: str, value: object) -> ActorAttribute:
     return ActorAttribute(id, str(value), is_modifiable=False)
 
 
-def blueprint_of(member: Member) -> ActorBlueprint:
-    id = member.blueprint
+def blueprint_of(info: ActorInfo) -> ActorBlueprint:
+    id = info.blueprint
     attributes = []
-    if member.kind == "vehicle":
+    if info.kind == "vehicle":
         base_type = next((name for name, words in _BASE_TYPES.items() if words & set(id.split("."))), "car")
         attributes = [
             ActorAttribute("color", "255,255,255", ["255,255,255"]),
@@ -136,7 +136,7 @@ def blueprint_of(member: Member) -> ActorBlueprint:
             _fixed("generation", 2 if _SECOND_GENERATION.search(id) else 1),
             _fixed("number_of_wheels", 2 if base_type in ("bicycle", "motorcycle") else 4),
         ]
-    elif member.kind == "walker":
+    elif info.kind == "walker":
         attributes = [
             ActorAttribute("speed", "0.0", ["0.0", "1.4", "2.8"]),
             ActorAttribute("is_invincible", "true"),
@@ -146,6 +146,6 @@ def blueprint_of(member: Member) -> ActorBlueprint:
 
 
 def all_blueprints() -> BlueprintLibrary:
-    bodies = [blueprint_of(Member(*member)) for member in _native.blueprints()]
+    bodies = [blueprint_of(ActorInfo(*info)) for info in _native.blueprints()]
     attachments = map(ActorBlueprint, (COLLISION_SENSOR, LANE_INVASION_SENSOR, WALKER_CONTROLLER))
     return BlueprintLibrary([*bodies, *attachments])

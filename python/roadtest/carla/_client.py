@@ -17,7 +17,7 @@ from .command import Command, Response
 _API_VERSION = "0.9.16"
 
 worlds: dict[int | None, World] = {}
-"""By port, so that clients share a world as they would a server. `None` serves every port."""
+"""The worlds by port, which clients share as they would a server. The key `None` serves every port."""
 
 
 def _find_map(name: str) -> Map:
@@ -44,7 +44,7 @@ class Client(Partial):
         return sorted({*files, *_native.builtin_map_names()})
 
     def get_world(self) -> World:
-        """An agent's is its scenario's. A script's starts as the built-in town."""
+        """An agent gets its scenario's world. A script's world starts as the built-in town."""
         return worlds.get(None) or worlds.get(self._port) or self.load_world("town")
 
     def load_world(self, map_name: str, reset_settings: bool = True) -> World:

@@ -78,7 +78,7 @@ class TrafficLightState(_Named):
 
 
 class VehicleLightState(IntFlag):
-    """Any mix of these is a state too."""
+    """Flags for a vehicle's lamps, which can be combined."""
 
     NONE = 0
     Position = 1
@@ -111,7 +111,7 @@ class AttachmentType(_Named):
 
 
 class RoadOption(_Named):
-    """Each equals the member of that name in CARLA's `agents.navigation.local_planner`."""
+    """Each option equals the one of the same name in CARLA's `agents.navigation.local_planner`."""
 
     LEFT = 1
     RIGHT = 2

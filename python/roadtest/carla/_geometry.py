@@ -94,7 +94,7 @@ class Vector3D:
         return (self.x - vector.x) ** 2 + (self.y - vector.y) ** 2
 
     def get_vector_angle(self, vector: Vector3D) -> float:
-        """In radians."""
+        """The angle between the two vectors, in radians."""
         return math.atan2(self.cross(vector).length(), self.dot(vector))
 
     def __add__(self, other: Vector3D) -> Vector3D:
@@ -142,7 +142,7 @@ class Location(Vector3D):
 
 @dataclass
 class Rotation:
-    """In degrees."""
+    """Pitch, yaw and roll, in degrees."""
 
     pitch: float = 0.0
     yaw: float = 0.0
@@ -171,7 +171,7 @@ class Rotation:
 
 
 class Transform:
-    """It owns its location and rotation: reading one gives that very object, and assigning copies into it."""
+    """As in CARLA, reading `location` or `rotation` gives a live reference, and assigning copies into it."""
 
     def __init__(self, location: Vector3D | None = None, rotation: Rotation | None = None) -> None:
         self._location = Location(location or 0.0)
@@ -204,7 +204,7 @@ class Transform:
         return self._rotation.get_up_vector()
 
     def transform_vector(self, in_point: Vector3D) -> Vector3D:
-        """Like the next two, it also changes its argument, as CARLA's does."""
+        """As in CARLA, this and the next two methods also change their argument in place."""
         forward, right, up = self._rotation._axes()
         return Vector3D(in_point._become(forward * in_point.x + right * in_point.y + up * in_point.z))
 
@@ -233,7 +233,7 @@ class Transform:
 
 
 def transform_of(x: float, y: float, z: float, yaw: float, pitch: float) -> Transform:
-    """From one of roadtest's poses, whose pitch has the other sign."""
+    """Converts one of roadtest's poses, whose pitch has the opposite sign to CARLA's."""
     transform = Transform.__new__(Transform)
     transform._location = Location(x, y, z)
     transform._rotation = Rotation(0.0 - pitch, yaw)
@@ -241,7 +241,7 @@ def transform_of(x: float, y: float, z: float, yaw: float, pitch: float) -> Tran
 
 
 class BoundingBox:
-    """`extent` is half its size."""
+    """`extent` is half the box's size."""
 
     def __init__(self, location: Vector3D | None = None, extent: Vector3D | None = None) -> None:
         self.location = Location(location or 0.0)

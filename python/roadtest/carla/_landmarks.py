@@ -33,7 +33,7 @@ class Placement(NamedTuple):
 
 
 class Landmark(Partial):
-    """A signal, or a reference to one. Only one that a waypoint found has a `waypoint` and a `distance`."""
+    """A signal or a signal reference. `waypoint` and `distance` are set only by a search from a waypoint."""
 
     id: str
     name: str
@@ -83,7 +83,7 @@ class Signals:
         return [Landmark(placement) for placements in self._by_road.values() for placement in placements]
 
     def ahead_of(self, start: Place, reach: float, stop_at_junction: bool) -> list[Landmark]:
-        """Nearest first, on every branch."""
+        """The landmarks ahead on every branch, nearest first."""
         lanes = self._map._lanes
         found: dict[int, Landmark] = {}
         entered = set()

@@ -17,7 +17,7 @@ from ._landmarks import Landmark, Signals
 from ._missing import Partial, missing
 
 Place = tuple[int, float]
-"""A lane's index, and an s."""
+"""A waypoint in the native module: a lane's index, and the s coordinate along its road."""
 
 Id = int | str
 """CARLA's ids are numbers. OpenDRIVE allows any text, which stays text."""
@@ -94,7 +94,7 @@ class Waypoint(Partial):
 
     @property
     def id(self) -> int:
-        """The same within each 5 mm of a lane."""
+        """Waypoints in the same 5 mm stretch of a lane have the same id."""
         return self._place[0] << 32 | int(self.s * 200)
 
     @property
@@ -166,7 +166,7 @@ class Waypoint(Partial):
         return [Waypoint(self._map, place) for place in self._map._town.next(self._place, distance, ahead)]
 
     def _walk_the_road(self, distance: float, ahead: bool) -> list[Waypoint]:
-        """At each `distance` along this lane, through its road's sections, and at its end."""
+        """Waypoints `distance` apart along this lane, through its road's sections, and one at its end."""
         _require_step(distance)
         lanes, index = self._map._lanes, self._place[0]
         sign = 1 if self._lane.with_s == ahead else -1
@@ -199,7 +199,7 @@ class Junction(Partial):
         self.id = id
 
     def get_waypoints(self, lane_type: int) -> list[tuple[Waypoint, Waypoint]]:
-        """The entry and the exit of each such lane."""
+        """The entry and exit waypoints of each of the junction's lanes of that type."""
         return [
             (Waypoint(self._map, (index, lane.entry_s)), Waypoint(self._map, (index, lane.exit_s)))
             for index, lane in enumerate(self._map._lanes)
@@ -208,7 +208,7 @@ class Junction(Partial):
 
     @property
     def bounding_box(self) -> BoundingBox:
-        """Around the centres of its lanes."""
+        """The box around the centre lines of the junction's lanes."""
         samples = 10
         points = [
             self._map._town.pose((entry._place[0], entry.s + (end.s - entry.s) * i / samples))[:3]
@@ -266,7 +266,7 @@ class Map(Partial):
     def get_waypoint(
         self, location: Vector3D, project_to_road: bool = True, lane_type: int = LaneType.Driving
     ) -> Waypoint | None:
-        """The nearest. Without `project_to_road`, only if the location is on that lane."""
+        """The nearest waypoint. Without `project_to_road`, None unless the location is on its lane."""
         place = self._town.nearest((location.x, location.y, location.z), _native_types(lane_type))
         if place is None:
             return None
@@ -298,7 +298,7 @@ class Map(Partial):
         return [transform_of(x, y, z + _SPAWN_HEIGHT, yaw, pitch) for x, y, z, yaw, pitch in poses]
 
     def get_crosswalks(self) -> list[Location]:
-        """All outlines in one list. Each ends with its first corner again."""
+        """The corners of all crosswalks in one list. Each outline ends by repeating its first corner."""
         return [Location(*corner) for outline in self._town.crosswalks() for corner in [*outline, outline[0]]]
 
     def get_all_landmarks(self) -> list[Landmark]:
@@ -311,7 +311,7 @@ class Map(Partial):
         return [landmark for landmark in self.get_all_landmarks() if landmark.type == type]
 
     def get_landmark_group(self, landmark: Landmark) -> list[Landmark]:
-        """Those of the signals that switch with it."""
+        """The landmarks of the signals that switch together with this one."""
         group = landmark._signal.controller
         return [
             one for one in self.get_all_landmarks() if group is not None and one._signal.controller == group
@@ -329,7 +329,7 @@ class Map(Partial):
         return f"Map(name={self.name})"
 
     def _places_at(self, road: Id, s: float) -> list[Place]:
-        """On each lane of the section there; where two sections meet, of the later."""
+        """A waypoint on each lane of the section at that s. Where two sections meet, the later one counts."""
         there = [i for i in self._roads.get(road, []) if self._lanes[i].s_min <= s <= self._lanes[i].s_max]
         section = max((self._lanes[i].section for i in there), default=0)
         return [(i, s) for i in there if self._lanes[i].section == section]

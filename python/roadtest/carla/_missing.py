@@ -8,7 +8,7 @@ def missing(member: str) -> AttributeError:
 
 
 class Partial:
-    """A class that has only some of the members of CARLA's."""
+    """Base of a class with only some of CARLA's members. Asking for another raises an error that names it."""
 
     if not TYPE_CHECKING:
 

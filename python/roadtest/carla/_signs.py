@@ -38,7 +38,7 @@ class TrafficSign(Actor):
 
     @property
     def trigger_volume(self) -> BoundingBox:
-        """In the post's own axes, and centred on the middle lane."""
+        """The trigger box, in the post's own axes, centred on the middle lane."""
         centre = self._trigger_centre()
         half_width = max(
             one.transform.location.distance(centre) + one.lane_width / 4 for one in self._triggers
@@ -71,11 +71,11 @@ class TrafficLight(TrafficSign):
         self._world._refresh()
 
     def freeze(self, freeze: bool) -> None:
-        """As in CARLA, this is for all lights."""
+        """As in CARLA, this freezes every light of the world."""
         self._world.freeze_all_traffic_lights(freeze)
 
     def is_frozen(self) -> bool:
-        """So is one that the scenario holds."""
+        """A light that the scenario holds in one state also counts as frozen."""
         return math.isinf(self._world._server.light_progress(self._index)[1])
 
     def reset_group(self) -> None:
@@ -89,7 +89,7 @@ class TrafficLight(TrafficSign):
         return self._times().yellow
 
     def get_red_time(self) -> float:
-        """The pause after its turn. It stays red through the other lights' turns."""
+        """The all-red pause after this light's phase. The light also stays red during the other phases."""
         return self._times().red
 
     def get_elapsed_time(self) -> float:

@@ -19,9 +19,10 @@ _PERCENT = 100
 
 
 class Autopilots:
-    """Those of one manager in one world. Settings are named as in `AutopilotOptions`, and are in SI units.
+    """The autopilots of one traffic manager in one world.
 
-    A vehicle's own beat the common ones, and may come before its autopilot.
+    Settings are named as in `AutopilotOptions`, and are in SI units. A vehicle's own settings override the
+    common ones, and may be given before its autopilot is engaged.
     """
 
     def __init__(self) -> None:
@@ -79,7 +80,7 @@ def _nothing(self: object, *arguments: object, **options: object) -> None:
 
 
 class TrafficManager(Partial):
-    """It is always synchronous. An `ignore_` percentage is the chance that the vehicle always does so."""
+    """Always synchronous. An `ignore_` percentage is drawn once: the vehicle then always or never ignores."""
 
     def __init__(self, port: int, get_world: Callable[[], World]) -> None:
         self._port = port
@@ -90,7 +91,7 @@ class TrafficManager(Partial):
         return self._get_world()._managers[self._port]
 
     def _over(self, actor: Vehicle) -> Autopilots:
-        """A stepped scenario's world is not the client's."""
+        """The autopilots of the vehicle's own world, which in a stepped scenario is not the client's world."""
         return actor._world._managers[self._port]
 
     def get_port(self) -> int:
@@ -106,7 +107,7 @@ class TrafficManager(Partial):
         self._over(actor).tune(actor, speed=None, share_of_limit=_share(percentage))
 
     def set_desired_speed(self, actor: Vehicle, speed: float) -> None:
-        """In km/h."""
+        """The speed is in km/h."""
         self._over(actor).tune(actor, speed=_measure("a speed", speed) / _KMH)
 
     def set_global_distance_to_leading_vehicle(self, distance: float) -> None:
@@ -119,7 +120,7 @@ class TrafficManager(Partial):
         self._over(actor).tune(actor, overtakes=bool(enable))
 
     def force_lane_change(self, actor: Vehicle, direction: bool) -> None:
-        """True is to the right. It waits for a gap."""
+        """`True` changes lane to the right. The vehicle first waits for a gap."""
         actor._server.force_lane_change(actor._index, bool(direction))
 
     def ignore_lights_percentage(self, actor: Vehicle, perc: float) -> None:
@@ -134,6 +135,6 @@ class TrafficManager(Partial):
     def ignore_walkers_percentage(self, actor: Vehicle, perc: float) -> None:
         self._over(actor).tune_by_chance(actor, "ignore_walkers", perc)
 
-    # These pace a server, spare it work, or only change its pictures.
+    # On a server these only affect timing, load or rendering, so here they do nothing.
     set_synchronous_mode = set_hybrid_physics_mode = set_hybrid_physics_radius = _nothing
     set_respawn_dormant_vehicles = set_boundaries_respawn_dormant_vehicles = update_vehicle_lights = _nothing

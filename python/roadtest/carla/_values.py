@@ -61,7 +61,7 @@ class WorldSettings:
 
 @dataclass
 class OpendriveGenerationParameters:
-    """They shape a server's meshes, so here they change nothing."""
+    """These parameters shape a server's meshes, so here they have no effect."""
 
     vertex_distance: float = 2.0
     max_road_length: float = 50.0

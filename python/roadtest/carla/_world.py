@@ -5,11 +5,11 @@ from __future__ import annotations
 import copy
 import itertools
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from .. import _native
-from .._frames import Event, Member, Snapshot
+from .._frames import ActorInfo, Event, Snapshot
 from . import _blueprints
 from ._actors import Actor, ActorList, Body, Vehicle, Walker, WalkerAIController, placement_of
 from ._blueprints import ActorBlueprint, BlueprintLibrary
@@ -33,7 +33,7 @@ _ATTACHMENTS: dict[str, tuple[type[Actor], type[Actor], str]] = {
 
 
 class DebugHelper(Partial):
-    """There is no screen, so it draws nothing."""
+    """There is no screen, so the drawing methods do nothing."""
 
     def draw_point(self, *arguments: object, **options: object) -> None:
         pass
@@ -46,11 +46,11 @@ class World(Partial):
     debug = DebugHelper()
 
     def __init__(self, map: Map, server: _native.Server, advance: Callable[[], None] | None) -> None:
-        """Without `advance`, someone else ticks it, and calls `_show`."""
+        """With no `advance`, the runner ticks the world and passes each snapshot to `_show`."""
         self._map = map
         self._server = server
         self._advance = advance
-        self._ids = itertools.count(1)
+        self._ids: Iterator[int] = itertools.count(1)
         self._spectator = Actor(self, next(self._ids), "spectator", Transform())
         self._signs = signs_of(self, self._ids)
         self._lights = [sign for sign in self._signs if isinstance(sign, TrafficLight)]
@@ -93,7 +93,7 @@ class World(Partial):
         return self._snapshot.tick
 
     def wait_for_tick(self, seconds: float = 0.0) -> WorldSnapshot:
-        """No one else would tick it, so this does."""
+        """Ticks the world, because there is no server that would."""
         self.tick()
         return self.get_snapshot()
 
@@ -154,7 +154,7 @@ class World(Partial):
             return None
 
     def get_random_location_from_navigation(self) -> Location | None:
-        """On a sidewalk."""
+        """A random point on a sidewalk."""
         point = self._server.random_place()
         return None if point is None else Location(*point)
 
@@ -193,6 +193,23 @@ class World(Partial):
     def __repr__(self) -> str:
         return f"World(id={self.id})"
 
+    def _copy(self, server: _native.Server, advance: Callable[[], None]) -> World:
+        """The view of a copied run, with the same actors under the same ids. It has no callbacks."""
+        self._ids, ids = itertools.tee(self._ids)
+        shared = [self._map, self._snapshot, self._previous]
+        shared += [part for sign in self._signs for part in (sign._signal, sign._lines, sign._triggers)]
+        callbacks = [actor._callback for actor in self._actors.values() if isinstance(actor, Sensor)]
+        replacements: dict[int, object] = {
+            **{id(part): part for part in shared},
+            **{id(callback): None for callback in callbacks},
+            id(self._server): server,
+            id(self._advance): advance,
+            id(self._ids): ids,
+            id(self._tick_callbacks): {},
+            id(self._callback_ids): itertools.count(1),
+        }
+        return copy.deepcopy(self, replacements)
+
     def _refresh(self) -> None:
         self._show(self._server.snapshot(len(self._bodies)))
 
@@ -201,7 +218,7 @@ class World(Partial):
         before, now = self._snapshot, Snapshot(*fields)
         self._snapshot = now
         if now.present != before.present or len(now.present) > len(self._bodies):
-            self._update_cast(now)
+            self._update_actors(now)
         if now.tick == before.tick:
             return
         self._previous = before
@@ -212,10 +229,10 @@ class World(Partial):
         for callback in list(self._tick_callbacks.values()):
             callback(self.get_snapshot())
 
-    def _update_cast(self, now: Snapshot) -> None:
+    def _update_actors(self, now: Snapshot) -> None:
         for index in range(len(self._bodies), len(now.present)):
-            member = Member(*now.newcomers[index - len(now.present)])
-            body = _BODIES[member.kind](self, next(self._ids), index, member)
+            info = ActorInfo(*now.new_actors[index - len(now.present)])
+            body = _BODIES[info.kind](self, next(self._ids), index, info)
             self._bodies.append(body)
             self._actors[body.id] = body
         for body, present in zip(self._bodies, now.present, strict=True):

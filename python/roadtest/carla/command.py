@@ -13,7 +13,7 @@ from ._missing import missing
 from ._world import World
 
 FutureActor = 0
-"""In a command that follows a spawn, the spawned actor."""
+"""Stands for the spawned actor, in a command that follows a spawn."""
 
 
 @dataclass
@@ -50,7 +50,7 @@ def _find(world: World, id: int) -> Actor:
 
 class SpawnActor(Command):
     def __init__(self, blueprint: ActorBlueprint, transform: Transform, parent: Actor | int = 0) -> None:
-        # Scripts set one blueprint's attributes anew for each command of a batch.
+        # The blueprint is copied, because scripts change its attributes for each command of a batch.
         super().__init__(parent, *copy.deepcopy((blueprint, transform)))
         self._then: list[Command] = []
 

@@ -22,7 +22,7 @@ struct WalkTo {
 struct SetSpeed {
   std::string actor;
   double speed = 0;
-  std::optional<double> rate{};  ///< In m/s²: the target moves there from the present speed.
+  std::optional<double> rate{};  ///< In m/s². The target speed then ramps from the present speed.
 };
 
 struct SetDestination {
@@ -35,7 +35,7 @@ struct ChangeLane {
   LaneChange change;
 };
 
-/// Takes the pedals and the wheel from a vehicle's agent.
+/// Overrides a vehicle's agent with a fixed control, for `duration` seconds.
 struct SetControl {
   std::string actor;
   Control control;

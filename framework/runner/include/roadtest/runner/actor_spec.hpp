@@ -24,8 +24,8 @@ using Driver = std::variant<BasicAgentOptions, BehaviorOptions, ConstantVelocity
 
 struct AgentSpec {
   Driver driver;
-  std::optional<Place> to{};  ///< Without it, a vehicle roams and a walker wanders.
-  std::vector<Place> via{};   ///< What a vehicle passes on its way there, in order.
+  std::optional<Place> to{};  ///< The goal. With none, a vehicle roams and a walker wanders.
+  std::vector<Place> via{};   ///< The places that a vehicle passes on its way to the goal, in order.
   SourcePosition source{};
 };
 
@@ -33,8 +33,8 @@ struct ActorSpec {
   std::string name;
   Blueprint blueprint = find_blueprint("vehicle.lincoln.mkz");
   Place at;
-  double speed = 0;                  ///< At the start.
-  std::optional<AgentSpec> agent{};  ///< Without one, it stands.
+  double speed = 0;                  ///< The initial speed, in m/s.
+  std::optional<AgentSpec> agent{};  ///< An actor with no agent stands still.
   SourcePosition source{};
 };
 

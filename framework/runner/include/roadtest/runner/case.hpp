@@ -18,28 +18,28 @@ struct Scenario;
 struct Parameter {
   std::string name;
   std::variant<double, bool, std::string> value;  ///< A number is in metres, seconds, m/s or degrees.
-  std::string text;                               ///< As `--set` takes it: `30 km/h`.
-  bool swept = false;                             ///< Whether the scenario's other cases have other values.
+  std::string text;                               ///< The value as `--set` takes it: `30 km/h`.
+  bool swept = false;                             ///< True if the parameter varies over the scenario's cases.
 };
 
-/// What tells one case from another.
+/// The identity of a case: its name, file, parameters and seed.
 struct CaseInfo {
-  std::string name;      ///< The scenario's, and then the swept parameters: `cut-in (gap=8 m)`.
-  std::string scenario;  ///< Without those.
+  std::string name;      ///< The scenario's name and the swept parameters: `cut-in (gap=8 m)`.
+  std::string scenario;  ///< The scenario's name alone.
   std::string file;
   std::vector<std::string> tags;
   std::vector<Parameter> parameters;  ///< In order of name.
   std::uint64_t seed = 1;
-  std::string rerun;  ///< A shell command that runs it alone; may be empty.
+  std::string rerun;  ///< A shell command that runs only this case; may be empty.
 };
 
 /// One scenario, with one value for each parameter.
 struct Case {
   CaseInfo info;
-  /// Makes a fresh Scenario, on any thread. Throws InputError.
+  /// Decodes the case's Scenario. Any thread may call it. Throws InputError.
   std::function<Scenario()> build;
-  bool readable = true;      ///< False for the stand-in of a file that could not be read.
-  std::size_t position = 0;  ///< Among the cases of its file.
+  bool readable = true;      ///< False for the placeholder case of a file that could not be read.
+  std::size_t position = 0;  ///< The case's index among the cases of its file.
 };
 
 enum class CaseStatus : std::uint8_t { passed, failed, error };
@@ -49,12 +49,12 @@ std::string_view name(CaseStatus status);
 struct CaseResult {
   CaseInfo info;
   std::int64_t ticks = 0;
-  double time = 0;  ///< Simulated.
+  double time = 0;  ///< Simulated seconds.
   std::string trace_hash;
   /// One for each check, in order, and then the events that did not fire. When an outside agent failed, an
   /// outcome of kind `agent` comes first, and the checks that need a whole run are left out.
   std::vector<Outcome> outcomes;
-  std::optional<Diagnostic> error;  ///< The bad input that kept it from a verdict.
+  std::optional<Diagnostic> error;  ///< The bad input that kept the case from reaching a verdict.
   double wall_seconds = 0;
 
   CaseStatus status() const;

@@ -19,35 +19,35 @@ struct OnLane {
 struct AtPoint {
   double x = 0;
   double y = 0;
-  std::optional<double> z{};  ///< By default, that of the lane which is nearest in plan.
+  std::optional<double> z{};  ///< By default, the height of the lane that is nearest in plan view.
 };
 
 struct AtSpawnPoint {
   std::size_t index = 0;
 };
 
-/// Along an actor's lane, by the straightest way at each fork.
+/// A place some distance along another actor's lane, taking the straightest branch at each fork.
 struct AheadOf {
   std::string actor;
-  double by = 0;              ///< Negative is behind.
-  std::optional<int> lane{};  ///< Another lane of the road there.
+  double by = 0;              ///< Metres ahead of that actor; negative is behind.
+  std::optional<int> lane{};  ///< The id of another lane of the same road, in place of the actor's lane.
 };
 
 /// A place as a scenario gives it.
 struct Place {
   std::variant<OnLane, AtPoint, AtSpawnPoint, AheadOf> where;
-  double offset = 0;            ///< Metres to the right of that.
-  std::optional<double> yaw{};  ///< By default, the lane's.
+  double offset = 0;            ///< Metres to the right of `where`.
+  std::optional<double> yaw{};  ///< By default, the lane's heading.
   SourcePosition source{};
 };
 
-/// A place as it lies on a map.
+/// A Place, resolved on a map.
 struct Location {
-  Pose pose;          ///< On the ground.
+  Pose pose;          ///< At the height of the ground.
   Waypoint waypoint;  ///< On the lane that the place names, or else on the nearest.
 };
 
-/// `anchor` is where the actor of an AheadOf is, and a point's nearest lane is one of `types`.
+/// Resolves a place. `anchor` is the waypoint of an AheadOf's actor, and a point snaps to a lane of `types`.
 /// Throws InputError, at the place's source, when the map has no such place.
 Location locate(const Map& map, const Place& place, LaneTypes types = driving_lanes,
                 std::optional<Waypoint> anchor = std::nullopt);

@@ -22,16 +22,16 @@ namespace roadtest {
 struct TrafficSpec {
   std::size_t vehicles = 0;
   std::size_t walkers = 0;
-  double cross_factor = 0;  ///< The chance that a walker may cross anywhere.
+  double cross_factor = 0;  ///< The probability that a walker may cross the road anywhere.
   SourcePosition source{};
 };
 
 /// Actions that are carried out once, when a condition first holds.
 struct EventSpec {
-  std::string name;  ///< No two events share one.
+  std::string name;  ///< Unique among the scenario's events.
   Condition when;
   std::vector<Action> actions;
-  bool optional = false;  ///< Whether the case can pass without it.
+  bool optional = false;  ///< True if the case can pass although this event never fires.
   SourcePosition source{};
 };
 
@@ -50,7 +50,7 @@ struct Scenario {
   SearchBudget walk_budget = roadtest::walk_budget;
 
   std::vector<std::pair<SignalId, LightState>> held_lights{};
-  std::vector<ActorSpec> actors{};  ///< They get their ids in the order of their names.
+  std::vector<ActorSpec> actors{};  ///< Actors get their ids in the order of their names.
   TrafficSpec traffic{};
   std::optional<ReplayOptions> replay{};  ///< Actors and lights that follow a recording.
   std::vector<EventSpec> events{};

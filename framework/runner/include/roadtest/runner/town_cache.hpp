@@ -19,14 +19,15 @@ class TownCache {
   /// built-in maps. Throws InputError for an entry of `map_path` that is not a folder.
   explicit TownCache(std::vector<std::filesystem::path> map_path = {});
 
-  /// A path, taken from `folder`, or a name. Throws InputError when the map is missing or broken.
+  /// The town for a map's name, or for a path relative to `folder`. Throws InputError when the map is missing
+  /// or broken.
   std::shared_ptr<const Town> find(const std::string& map, const std::filesystem::path& folder = {});
 
   /// The town that has this label; `opendrive` is called only if there is none yet.
   std::shared_ptr<const Town> generate(const std::string& label,
                                        const std::function<std::string()>& opendrive);
 
-  /// What the reader let pass in the maps loaded since the last call.
+  /// The OpenDRIVE reader's warnings on the maps that were loaded since the last call.
   std::vector<Diagnostic> take_warnings();
 
  private:

@@ -1,0 +1,1 @@
+roadtest_tests(runner roadtest::report)

@@ -36,7 +36,7 @@ def command_for(town: Path, cars: int, walkers: int, folder: Path) -> list[str |
 
 
 def _lengths(network: ElementTree.Element, for_walkers: bool) -> dict[str, float]:
-    """Considers only the edges between junctions that have a lane for this class of road user."""
+    """The lengths of the edges between junctions that have a lane for walkers, or else for cars."""
     return {
         edge.attrib["id"]: float(lane.attrib["length"])
         for edge in network.iterfind("edge")

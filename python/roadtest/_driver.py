@@ -27,7 +27,7 @@ _METRES_TO_NEXT_GOAL = 15
 _FULL_BRAKE = 0.0, 1.0, 0.0, False, False
 
 
-class _AgentMisbehaved(Exception):
+class _BadAnswer(Exception):
     pass
 
 
@@ -94,7 +94,7 @@ class Driver:
             return _FULL_BRAKE
         control = _control_of(self._agent.run_step())
         if not self._vehicle.is_alive:
-            raise _AgentMisbehaved("destroyed its own vehicle")
+            raise _BadAnswer("destroyed its own vehicle")
         return control
 
     def done(self) -> bool:
@@ -129,7 +129,7 @@ def _load_class(entry: str) -> Any:
 
 def _control_of(answer: Any) -> Control:
     if not all(hasattr(answer, name) for name in ("throttle", "brake", "steer")):
-        raise _AgentMisbehaved(
+        raise _BadAnswer(
             f"returned {reprlib.repr(answer)} from run_step, which is not a carla.VehicleControl"
         )
 
@@ -141,16 +141,14 @@ def _control_of(answer: Any) -> Control:
             wanted = "a finite number"
         except TypeError:
             wanted = "a single number"
-        raise _AgentMisbehaved(
-            f"returned a control whose {name} is {reprlib.repr(value)}, which is not {wanted}"
-        )
+        raise _BadAnswer(f"returned a control whose {name} is {reprlib.repr(value)}, which is not {wanted}")
 
     hand_brake, reverse = (bool(getattr(answer, flag, False)) for flag in ("hand_brake", "reverse"))
     return number("throttle"), number("brake"), number("steer"), hand_brake, reverse
 
 
 def _describe(error: BaseException) -> str:
-    if isinstance(error, _AgentMisbehaved):
+    if isinstance(error, _BadAnswer):
         return str(error)
     report = traceback.TracebackException.from_exception(error)
     ours = str(PACKAGE), "<frozen ", os.path.dirname(importlib.__file__)

@@ -43,7 +43,7 @@ class Simulation:
         return self.world.get_map()._plan(event.details["points"]) if event else []
 
     def step(self) -> None:
-        """Advances one tick. If an outside agent fails, the run is over, and one more step raises AgentFailure."""
+        """Advances one tick. An outside agent's failure ends the run; a further step raises AgentFailure."""
         self.world.tick()
 
     def copy(self) -> Simulation:

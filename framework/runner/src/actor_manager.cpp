@@ -97,8 +97,7 @@ ActorManager::ActorManager(const Scenario& scenario)
       crowd_(*scenario.town, scenario.walk_budget, scenario.quirks) {
   for (const auto& [light, state] : scenario.held_lights) world_.hold_light(light, state);
   place_actors();
-  if (scenario.replay)
-    (replay_ = std::make_shared<TraceFollower>(*scenario.replay, world_.map()))->start(world_);
+  if (scenario.replay) replay_.emplace(*scenario.replay, world_.map()).start(world_);
   place_traffic();
 }
 

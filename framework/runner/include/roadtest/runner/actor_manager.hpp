@@ -148,7 +148,7 @@ class ActorManager {
   World world_;
   Pilots traffic_;
   Crowd crowd_;
-  std::shared_ptr<TraceFollower> replay_;  // To be std::optional, once a TraceFollower copies.
+  std::optional<TraceFollower> replay_;
   /// By ActorId. It is a deque because an outside agent may spawn an actor while its own entry is in use.
   std::deque<ActorController> controllers_;
   std::map<std::string, ActorId, std::less<>> by_name_;  ///< The present actors, but for the replay's.

@@ -14,7 +14,7 @@
 namespace roadtest::cli {
 namespace {
 
-ErrorFigures in_degrees(const ErrorFigures& angle) {
+ErrorStats in_degrees(const ErrorStats& angle) {
   return {to_degrees(angle.mean), to_degrees(angle.largest), angle.time_of_largest};
 }
 
@@ -23,7 +23,7 @@ std::string error_table(const Comparison& comparison) {
   for (const ActorErrors& actor : comparison.actors) {
     std::vector row{actor.name == actor.partner ? actor.name : actor.name + " = " + actor.partner,
                     std::to_string(actor.samples)};
-    for (const ErrorFigures& errors : {actor.position, actor.speed, in_degrees(actor.heading)})
+    for (const ErrorStats& errors : {actor.position, actor.speed, in_degrees(actor.heading)})
       row.insert(row.end(), {fmt::format("{:.3f}", errors.mean), fmt::format("{:.3f}", errors.largest)});
     table.add(std::move(row));
   }
@@ -50,7 +50,7 @@ std::string as_text(const Comparison& comparison) {
                             comparison.divergence->message);
 }
 
-Json as_json(const ErrorFigures& errors) {
+Json as_json(const ErrorStats& errors) {
   return {{"mean", errors.mean}, {"max", errors.largest}, {"time_of_max", errors.time_of_largest}};
 }
 

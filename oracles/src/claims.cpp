@@ -16,21 +16,21 @@ namespace {
 
 enum class Quantifier { always, never, eventually };
 
-/// What a statement came to at one tick.
-struct Reading {
+/// A statement's result at one tick.
+struct Evaluation {
   bool holds = false;
-  double value = 0;  ///< Of a Bounded.
-  double depth = 0;  ///< How far inside its bounds that value lies.
+  double value = 0;  ///< Set only for a Bounded statement.
+  double depth = 0;  ///< How far `value` lies inside its bounds; negative outside them.
   Moment moment{};
 };
 
-std::optional<Reading> read(const Condition& condition, const FrameContext& now) {
+std::optional<Evaluation> evaluate(const Condition& condition, const FrameContext& now) {
   const std::optional<bool> holds = condition.evaluate(now);
   if (!holds) return std::nullopt;
-  return Reading{.holds = *holds, .depth = *holds ? infinity : -infinity};
+  return Evaluation{.holds = *holds, .depth = *holds ? infinity : -infinity};
 }
 
-std::optional<Reading> read(const Bounded& bounded, const FrameContext& now) {
+std::optional<Evaluation> evaluate(const Bounded& bounded, const FrameContext& now) {
   const std::optional<double> value = bounded.value.evaluate(now);
   if (!value) return std::nullopt;
   if (std::isnan(*value)) {
@@ -38,7 +38,7 @@ std::optional<Reading> read(const Bounded& bounded, const FrameContext& now) {
   }
   const double depth = std::min(bounded.above ? *value - *bounded.above : infinity,
                                 bounded.below ? *bounded.below - *value : infinity);
-  return Reading{.holds = depth > 0, .value = *value, .depth = depth};
+  return Evaluation{.holds = depth > 0, .value = *value, .depth = depth};
 }
 
 std::string bounds_of(const Bounded& bounded) {
@@ -54,30 +54,31 @@ void check_bounds(const Bounded& bounded) {
   }
 }
 
-/// All three quantifiers look for one tick that settles the matter: for `always` one at which the statement
-/// is false, and for the others one at which it is true.
-class ClaimJudge final : public CopyableExpectation<ClaimJudge> {
+/// Each quantifier is decided by a single tick: `always` by a tick at which the statement is false, and
+/// `never` and `eventually` by a tick at which it is true.
+class ClaimOracle final : public CopyableExpectation<ClaimOracle> {
  public:
-  ClaimJudge(Quantifier quantifier, Claim claim) : quantifier_(quantifier), claim_(std::move(claim)) {
+  ClaimOracle(Quantifier quantifier, Claim claim) : quantifier_(quantifier), claim_(std::move(claim)) {
     if (bounded() != nullptr) check_bounds(*bounded());
   }
 
   void observe(const FrameContext& now) override {
     const Frame& frame = now.frame;
-    const bool has_more_to_learn = !witness_ || bounded() != nullptr;
-    if (!has_more_to_learn || !is_in_window(now)) return;
-    last_look_ = moment_of(frame);
-    auto reading = std::visit([&](const auto& that) { return read(that, now); }, claim_.that);
-    if (!reading) return;
-    reading->moment = last_look_;
-    if (!witness_ && reading->holds == seeks_truth()) witness_ = reading;
-    if (!extreme_ || (seeks_truth() ? reading->depth > extreme_->depth : reading->depth < extreme_->depth))
-      extreme_ = reading;
+    const bool can_still_change = !decisive_ || bounded() != nullptr;
+    if (!can_still_change || !is_in_window(now)) return;
+    last_evaluated_ = moment_of(frame);
+    auto evaluation = std::visit([&](const auto& that) { return evaluate(that, now); }, claim_.that);
+    if (!evaluation) return;
+    evaluation->moment = last_evaluated_;
+    if (!decisive_ && evaluation->holds == decided_by_true()) decisive_ = evaluation;
+    if (!extreme_ ||
+        (decided_by_true() ? evaluation->depth > extreme_->depth : evaluation->depth < extreme_->depth))
+      extreme_ = evaluation;
   }
 
   Verdict conclude(const FrameContext& end) override {
     const Frame& last = end.frame;
-    if (!opened_) {
+    if (!window_start_) {
       return untested(
           last, fmt::format("`{}` never held, so `{}` was never looked at", claim_.after->text, text()));
     }
@@ -85,24 +86,25 @@ class ClaimJudge final : public CopyableExpectation<ClaimJudge> {
       return untested(
           last, fmt::format("`{}` had no value{}: an actor that it names was absent", text(), window()));
     }
-    const std::string seen = witness_ ? witnessed() : not_witnessed();
-    if (witness_.has_value() == (quantifier_ == Quantifier::eventually)) return passed(seen, margin());
-    return failed(witness_ ? witness_->moment : last_look_, fmt::format("{}; expected {}", seen, wanted()),
-                  margin());
+    const std::string seen = decisive_ ? describe_decisive() : describe_extreme();
+    if (decisive_.has_value() == (quantifier_ == Quantifier::eventually)) return passed(seen, margin());
+    return failed(decisive_ ? decisive_->moment : last_evaluated_,
+                  fmt::format("{}; expected {}", seen, wanted()), margin());
   }
 
  private:
   const Bounded* bounded() const { return std::get_if<Bounded>(&claim_.that); }
-  bool seeks_truth() const { return quantifier_ != Quantifier::always; }
+  bool decided_by_true() const { return quantifier_ != Quantifier::always; }
 
   bool is_in_window(const FrameContext& now) {
-    if (!opened_ && (!claim_.after || holds(*claim_.after, now))) opened_ = now.frame.time;
-    return opened_ && now.frame.time <= *opened_ + claim_.within.value_or(infinity) + time_slack;
+    if (!window_start_ && (!claim_.after || holds(*claim_.after, now))) window_start_ = now.frame.time;
+    return window_start_ &&
+           now.frame.time <= *window_start_ + claim_.within.value_or(infinity) + time_epsilon;
   }
 
   double margin() const {
-    if (bounded() == nullptr && quantifier_ == Quantifier::eventually && witness_ && claim_.within)
-      return *opened_ + *claim_.within - witness_->moment.time;
+    if (bounded() == nullptr && quantifier_ == Quantifier::eventually && decisive_ && claim_.within)
+      return *window_start_ + *claim_.within - decisive_->moment.time;
     return quantifier_ == Quantifier::never ? -extreme_->depth : extreme_->depth;
   }
 
@@ -112,17 +114,17 @@ class ClaimJudge final : public CopyableExpectation<ClaimJudge> {
 
   std::string window() const {
     if (!claim_.after && !claim_.within) return "";
-    return fmt::format(" from {} to {}", seconds(*opened_), seconds(last_look_.time));
+    return fmt::format(" from {} to {}", seconds(*window_start_), seconds(last_evaluated_.time));
   }
 
-  std::string witnessed() const {
+  std::string describe_decisive() const {
     const std::string value =
-        bounded() != nullptr ? fmt::format("{:.4g}", witness_->value) : fmt::format("{}", witness_->holds);
-    return fmt::format("`{}` was {} at {}", text(), value, seconds(witness_->moment.time));
+        bounded() != nullptr ? fmt::format("{:.4g}", decisive_->value) : fmt::format("{}", decisive_->holds);
+    return fmt::format("`{}` was {} at {}", text(), value, seconds(decisive_->moment.time));
   }
 
-  std::string not_witnessed() const {
-    const std::string_view how_often = seeks_truth() ? "never" : "always";
+  std::string describe_extreme() const {
+    const std::string_view how_often = decided_by_true() ? "never" : "always";
     if (bounded() == nullptr) return fmt::format("`{}` was {} true{}", text(), how_often, window());
     return fmt::format("`{}` was {} {}{} (nearest: {:.4g} at {})", text(), how_often, bounds_of(*bounded()),
                        window(), extreme_->value, seconds(extreme_->moment.time));
@@ -138,24 +140,24 @@ class ClaimJudge final : public CopyableExpectation<ClaimJudge> {
 
   Quantifier quantifier_;
   Claim claim_;
-  std::optional<double> opened_;  ///< When the window did.
-  Moment last_look_;
-  std::optional<Reading> witness_;  ///< The first that settled the matter.
-  std::optional<Reading> extreme_;  ///< The one that came nearest to it, or went furthest.
+  std::optional<double> window_start_;  ///< The time at which the window opened.
+  Moment last_evaluated_;
+  std::optional<Evaluation> decisive_;  ///< The first evaluation that decided the verdict.
+  std::optional<Evaluation> extreme_;   ///< The evaluation that gives the margin.
 };
 
 }  // namespace
 
 std::unique_ptr<Expectation> expect(const Always& options, const OracleContext& /*context*/) {
-  return std::make_unique<ClaimJudge>(Quantifier::always, options);
+  return std::make_unique<ClaimOracle>(Quantifier::always, options);
 }
 
 std::unique_ptr<Expectation> expect(const Never& options, const OracleContext& /*context*/) {
-  return std::make_unique<ClaimJudge>(Quantifier::never, options);
+  return std::make_unique<ClaimOracle>(Quantifier::never, options);
 }
 
 std::unique_ptr<Expectation> expect(const Eventually& options, const OracleContext& /*context*/) {
-  return std::make_unique<ClaimJudge>(Quantifier::eventually, options);
+  return std::make_unique<ClaimOracle>(Quantifier::eventually, options);
 }
 
 }  // namespace roadtest

@@ -14,9 +14,9 @@
 namespace roadtest {
 namespace {
 
-class Matches final : public Expectation {
+class TraceOracle final : public CopyableExpectation<TraceOracle> {
  public:
-  explicit Matches(const MatchesTrace& options)
+  explicit TraceOracle(const MatchesTrace& options)
       : options_(options), comparer_(TraceCursor(options.file), options, {}, "the run") {}
 
   void observe(const FrameContext& now) override { comparer_.observe(now.frame); }
@@ -39,16 +39,14 @@ class Matches final : public Expectation {
                   margin);
   }
 
-  std::unique_ptr<Expectation> clone() const override { throw InputError("matches_trace cannot be copied"); }
-
  private:
   MatchesTrace options_;
   TraceComparer comparer_;
 };
 
-class Renews final : public Expectation {
+class TraceUpdater final : public Expectation {
  public:
-  Renews(std::filesystem::path file, const TraceHeader& header)
+  TraceUpdater(std::filesystem::path file, const TraceHeader& header)
       : file_(std::move(file)), writer_(create_trace(file_, header)) {}
 
   void observe(const FrameContext& now) override { writer_->write(now.frame); }
@@ -70,7 +68,7 @@ class Renews final : public Expectation {
 
 }  // namespace
 
-bool renews(const MatchesTrace& options) {
+bool overwrites_trace(const MatchesTrace& options) {
   if (!options.update) return false;
   std::error_code ignored;
   if (!std::filesystem::exists(options.file, ignored)) return true;
@@ -79,9 +77,9 @@ bool renews(const MatchesTrace& options) {
 }
 
 std::unique_ptr<Expectation> expect(const MatchesTrace& options, const OracleContext& context) {
-  if (renews(options)) {
+  if (overwrites_trace(options)) {
     const Map& map = context.town.map();
-    return std::make_unique<Renews>(
+    return std::make_unique<TraceUpdater>(
         options.file,
         TraceHeader{.map = map.name(), .signals = signal_ids(map), .channels = context.channels});
   }
@@ -89,7 +87,7 @@ std::unique_ptr<Expectation> expect(const MatchesTrace& options, const OracleCon
   if (!std::filesystem::exists(options.file, error) && !error) {
     throw InputError(fmt::format("there is no trace {}; --update-traces writes it", options.file.string()));
   }
-  return std::make_unique<Matches>(options);
+  return std::make_unique<TraceOracle>(options);
 }
 
 Comparison compare_traces(TraceReader& first, bool collisions, const MatchesTrace& options, const Map* map) {

@@ -1,10 +1,10 @@
 #include <array>
 #include <utility>
 
+#include "actor_selection.hpp"
 #include "infractions.hpp"
 #include "motion.hpp"
 #include "roadtest/model/footprint.hpp"
-#include "subjects.hpp"
 #include "verdicts.hpp"
 
 namespace roadtest {
@@ -22,10 +22,11 @@ constexpr std::array surfaces{std::pair{InfractionKind::opposite_lane, WrongGrou
 
 struct CorlReferee::State {
   const Map* map;
-  Subjects vehicle;
+  ActorSelection vehicle;
   LaneTracker lanes{};
   std::optional<Vec3> last_position{};
-  std::array<std::optional<double>, kinds> counted_at{};  ///< By kind: the start of the present violation.
+  /// By InfractionKind: when the ongoing violation was last counted.
+  std::array<std::optional<double>, kinds> counted_at{};
 };
 
 CorlReferee::CorlReferee(const Map& map, std::string vehicle)
@@ -47,7 +48,7 @@ void CorlReferee::observe(const Frame& frame) {
       state_->counted_at[index_of(kind)].reset();
     }
   }
-  // Bodies that push each other part and meet again every few ticks, so only time ends a collision.
+  // Bodies in contact separate and touch again every few ticks, so only elapsed time ends a collision.
   for (const Event& event : frame.events) {
     if (const auto other = collision_partner(event, vehicle)) count(collision_with(frame, vehicle, *other));
   }
@@ -55,7 +56,7 @@ void CorlReferee::observe(const Frame& frame) {
 
 void CorlReferee::count(Infraction infraction) {
   std::optional<double>& counted_at = state_->counted_at[index_of(infraction.kind)];
-  if (counted_at && infraction.moment.time < *counted_at + longest_violation - time_slack) return;
+  if (counted_at && infraction.moment.time < *counted_at + longest_violation - time_epsilon) return;
   counted_at = infraction.moment.time;
   infractions_.push_back(std::move(infraction));
 }

@@ -9,8 +9,8 @@
 namespace roadtest {
 namespace {
 
-constexpr double rounding = 1e-6;     ///< Metres.
-constexpr double mark_spacing = 0.5;  ///< Metres of s between looks at the mark that a change crosses.
+constexpr double rounding = 1e-6;     ///< The rounding error allowed in s, in metres.
+constexpr double mark_spacing = 0.5;  ///< Metres of s between samples of the mark that a lane change crosses.
 
 using Reason = std::optional<std::string>;
 
@@ -18,7 +18,8 @@ std::string lane_name(const Map& map, LaneId id) {
   return fmt::format("lane {} of road {}", map.lane(id).number, map.road(map.lane(id).road).id);
 }
 
-/// Nothing when the legs meet end to end: on a ring, a lane's neighbour can also be its successor.
+/// The side of the lane change between two legs, or nothing if they meet end to end. On a ring road, a lane's
+/// neighbour can also be its successor.
 std::optional<Side> side_changed_to(const Map& map, const RouteLeg& before, const RouteLeg& after) {
   const Lane& lane = map.lane(before.lane);
   if (before.to_s == lane.exit_s() && after.from_s == map.lane(after.lane).entry_s()) return std::nullopt;
@@ -68,10 +69,10 @@ Reason check_change(const Map& map, const RouteLeg& before, const RouteLeg& afte
     return because(
         fmt::format("within {}, where a change takes {}", metres(size), metres(shortest_lane_change)));
   }
-  const auto looks = static_cast<std::int64_t>(std::ceil(size / mark_spacing));
-  for (std::int64_t i = 0; i < looks; ++i) {
+  const auto samples = static_cast<std::int64_t>(std::ceil(size / mark_spacing));
+  for (std::int64_t i = 0; i < samples; ++i) {
     const double s =
-        std::lerp(before.to_s, after.from_s, (static_cast<double>(i) + 0.5) / static_cast<double>(looks));
+        std::lerp(before.to_s, after.from_s, (static_cast<double>(i) + 0.5) / static_cast<double>(samples));
     if (!map.mark({before.lane, s}, side).crossable) {
       return because(fmt::format("at s = {}, where the mark forbids it", metres(s)));
     }
@@ -92,7 +93,7 @@ Reason check_legs(const Map& map, std::span<const RouteLeg> legs) {
   return std::nullopt;
 }
 
-/// The points must lie on the legs, in the order of travel.
+/// Checks that the route's points lie on its legs, in the order of travel.
 Reason check_points(const Map& map, const Route& route) {
   auto leg = route.legs.begin();
   double passed_s = leg->from_s;

@@ -9,8 +9,8 @@
 namespace roadtest {
 namespace {
 
-/// Events this many seconds apart are the same one, and a contact that pauses for less is still the same.
-constexpr double about_then = 0.5;
+/// In seconds: equal events this close in time match, and a shorter pause does not end a contact.
+constexpr double match_window = 0.5;
 
 }  // namespace
 
@@ -37,7 +37,7 @@ void EventLog::observe(const Frame& frame) {
 }
 
 bool EventLog::starts_contact(const Contact& contact) {
-  std::erase_if(contacts_, [&](const Contact& old) { return contact.time - old.time > about_then; });
+  std::erase_if(contacts_, [&](const Contact& old) { return contact.time - old.time > match_window; });
   const auto ended = std::erase_if(contacts_, [&](const Contact& old) {
     return old.actor == contact.actor && old.other == contact.other;
   });
@@ -63,26 +63,27 @@ std::vector<EventLog::Entry> EventLog::entries(
   return entries;
 }
 
-std::vector<LoneEvent> lone_events(std::vector<EventLog::Entry> first, std::vector<EventLog::Entry> second) {
+std::vector<UnmatchedEvent> unmatched_events(std::vector<EventLog::Entry> first,
+                                             std::vector<EventLog::Entry> second) {
   const auto order = [](const EventLog::Entry& entry) { return std::tie(entry.what, entry.time); };
   std::ranges::sort(first, {}, order);
   std::ranges::sort(second, {}, order);
-  std::vector<LoneEvent> lone;
+  std::vector<UnmatchedEvent> unmatched;
   auto a = first.begin();
   auto b = second.begin();
   while (a != first.end() || b != second.end()) {
     const bool both = a != first.end() && b != second.end();
-    if (both && a->what == b->what && std::abs(a->time - b->time) <= about_then) {
+    if (both && a->what == b->what && std::abs(a->time - b->time) <= match_window) {
       ++a;
       ++b;
       continue;
     }
     const bool in_first = both ? order(*a) < order(*b) : a != first.end();
     const EventLog::Entry& entry = in_first ? *a++ : *b++;
-    lone.push_back({entry.time, entry.what, in_first});
+    unmatched.push_back({entry.time, entry.what, in_first});
   }
-  std::ranges::stable_sort(lone, {}, &LoneEvent::time);
-  return lone;
+  std::ranges::stable_sort(unmatched, {}, &UnmatchedEvent::time);
+  return unmatched;
 }
 
 }  // namespace roadtest

@@ -13,7 +13,7 @@ namespace roadtest {
 /// Which events a trace can hold.
 struct EventKinds {
   bool collisions = false;
-  bool plans = false;  ///< All else that a Frame lists.
+  bool plans = false;  ///< Every event other than a collision.
   bool lights = false;
 };
 
@@ -30,7 +30,8 @@ class EventLog {
 
   void observe(const Frame& frame);
 
-  /// `name` gives an actor's name, or nothing to leave out the events that concern only such actors.
+  /// `name` returns an actor's name, or nothing for an actor to ignore. Events of only ignored actors are
+  /// left out.
   std::vector<Entry> entries(const std::function<std::optional<std::string>(ActorId)>& name) const;
 
  private:
@@ -43,7 +44,7 @@ class EventLog {
   struct Contact {
     ActorId actor{};
     std::optional<ActorId> other;
-    double time = 0;  ///< When it was last reported.
+    double time = 0;  ///< When the contact was last reported.
   };
 
   bool starts_contact(const Contact& contact);
@@ -55,7 +56,8 @@ class EventLog {
   std::vector<Record> records_;
 };
 
-/// The entries of each list that have no like in the other, at about the same time.
-std::vector<LoneEvent> lone_events(std::vector<EventLog::Entry> first, std::vector<EventLog::Entry> second);
+/// The entries of either list that have no equal entry in the other list at about the same time.
+std::vector<UnmatchedEvent> unmatched_events(std::vector<EventLog::Entry> first,
+                                             std::vector<EventLog::Entry> second);
 
 }  // namespace roadtest

@@ -2,11 +2,12 @@
 
 #include <algorithm>
 
+#include "actor_selection.hpp"
+#include "crosswalk_outlines.hpp"
 #include "motion.hpp"
 #include "roadtest/geometry/point_grid.hpp"
 #include "roadtest/geometry/units.hpp"
 #include "roadtest/model/footprint.hpp"
-#include "subjects.hpp"
 
 namespace roadtest {
 namespace {
@@ -16,14 +17,15 @@ using MeterReading = std::optional<double>;
 constexpr auto smaller = [](double a, double b) { return std::min(a, b); };
 constexpr auto larger = [](double a, double b) { return std::max(a, b); };
 
-/// Calls `meter.begin(frame)`, and gives the `worse` of `meter.read(frame, actor)` over those present.
+/// A Measure that calls `meter.begin(frame)`, if there is one, and returns the worst `meter.read(frame,
+/// actor)` over the selected actors that are present.
 template <class Meter, class Worse>
-Measure measured(std::string text, Subjects subjects, Meter meter, Worse worse) {
-  return {std::move(text), [subjects = std::move(subjects), meter, worse](const FrameContext& now) mutable {
+Measure measured(std::string text, ActorSelection selection, Meter meter, Worse worse) {
+  return {std::move(text), [selection = std::move(selection), meter, worse](const FrameContext& now) mutable {
             const Frame& frame = now.frame;
             if constexpr (requires { meter.begin(frame); }) meter.begin(frame);
             MeterReading worst;
-            for (const ActorId actor : subjects.update(frame)) {
+            for (const ActorId actor : selection.update(frame)) {
               const MeterReading reading =
                   frame.state(actor).present ? meter.read(frame, actor) : std::nullopt;
               if (reading) worst = worse(*reading, worst.value_or(*reading));
@@ -32,8 +34,10 @@ Measure measured(std::string text, Subjects subjects, Meter meter, Worse worse) 
           }};
 }
 
-Subjects movers(const std::string& actor) { return {actor, {ActorKind::vehicle, ActorKind::walker}}; }
-Subjects vehicles(const std::string& actor) { return {actor, {ActorKind::vehicle}}; }
+ActorSelection vehicles_and_walkers(const std::string& actor) {
+  return {actor, {ActorKind::vehicle, ActorKind::walker}};
+}
+ActorSelection vehicles(const std::string& actor) { return {actor, {ActorKind::vehicle}}; }
 
 struct GoalMeter {
   std::optional<Vec2> fixed;
@@ -53,10 +57,10 @@ struct GoalMeter {
 };
 
 struct ClearanceMeter {
-  static constexpr double sight = 30;
+  static constexpr double range = 30;
 
   std::vector<PointGrid::Entry> origins;
-  PointGrid grid{2 * sight};
+  PointGrid grid{2 * range};
 
   void begin(const Frame& frame) {
     origins.clear();
@@ -70,7 +74,7 @@ struct ClearanceMeter {
     const Box body = frame.body(actor);
     const bool is_walker = frame.info(actor).kind == ActorKind::walker;
     double nearest = infinity;
-    grid.for_each_within(body.centre.xy(), sight, [&](std::uint32_t item) {
+    grid.for_each_within(body.centre.xy(), range, [&](std::uint32_t item) {
       if (item == index_of(actor) || (is_walker && frame.actor_info[item].kind == ActorKind::walker)) return;
       nearest = std::min(nearest, clearance(body, frame.body(id_at<ActorId>(item))));
     });
@@ -103,21 +107,16 @@ struct FootprintMeter {
   }
 };
 
-struct JaywalkMeter {
+struct CrosswalkMeter {
   const Map* map = nullptr;
+  const CrosswalkOutlines* crosswalks = nullptr;
   bool wanted = false;
-  std::vector<Vec2> outline{};
 
-  MeterReading read(const Frame& frame, ActorId walker) {
+  MeterReading read(const Frame& frame, ActorId walker) const {
     const Vec3 here = frame.state(walker).pose.position;
     if (!wanted || map->lane_under(here, {LaneType::sidewalk}) || !map->lane_under(here, roadway_lanes))
       return std::nullopt;
-    double nearest = infinity;
-    for (const Crosswalk& crosswalk : map->crosswalks()) {
-      outline.clear();
-      for (const Vec3& corner : crosswalk.outline) outline.push_back(corner.xy());
-      nearest = std::min(nearest, distance(outline, here.xy()));
-    }
+    const double nearest = crosswalks->distance_to_nearest(here.xy());
     return nearest < infinity ? MeterReading(nearest) : std::nullopt;
   }
 };
@@ -125,12 +124,14 @@ struct JaywalkMeter {
 }  // namespace
 
 Bounded gauge_of(const Arrives& options) {
-  return {.value = measured("Distance to the goal", movers(options.actor), GoalMeter{options.to}, larger),
+  return {.value = measured("Distance to the goal", vehicles_and_walkers(options.actor),
+                            GoalMeter{options.to}, larger),
           .below = options.radius};
 }
 
 Bounded gauge_of(const NoCollision& options) {
-  return {.value = measured("Clearance", movers(options.actor), ClearanceMeter{}, smaller), .above = 0};
+  return {.value = measured("Clearance", vehicles_and_walkers(options.actor), ClearanceMeter{}, smaller),
+          .above = 0};
 }
 
 Bounded gauge_of(const NotBlocked& options) {
@@ -138,20 +139,20 @@ Bounded gauge_of(const NotBlocked& options) {
           .below = options.duration};
 }
 
-Bounded gauge_of(const StaysOnRoad& options, const Map& map) {
-  const FootprintMeter meter{&map, WrongGround::off_roadway};
+Bounded gauge_of(const StaysOnRoad& options, const TownView& town) {
+  const FootprintMeter meter{&town.map(), WrongGround::off_roadway};
   return {.value = measured("Share off the road", vehicles(options.actor), meter, larger),
           .below = options.max_share};
 }
 
-Bounded gauge_of(const KeepsDirection& options, const Map& map) {
-  const FootprintMeter meter{&map, WrongGround::oncoming};
+Bounded gauge_of(const KeepsDirection& options, const TownView& town) {
+  const FootprintMeter meter{&town.map(), WrongGround::oncoming};
   return {.value = measured("Share on oncoming lanes", vehicles(options.actor), meter, larger),
           .below = options.max_share};
 }
 
-Bounded gauge_of(const Crosses& options, const Map& map) {
-  const JaywalkMeter meter{&map, options.only_at_crosswalk};
+Bounded gauge_of(const Crosses& options, const TownView& town) {
+  const CrosswalkMeter meter{&town.map(), &town.derived<CrosswalkOutlines>(), options.only_at_crosswalk};
   return {.value = measured("Distance to a crosswalk", {options.actor, {ActorKind::walker}}, meter, larger),
           .below = options.tolerance};
 }

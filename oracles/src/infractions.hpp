@@ -6,7 +6,7 @@
 
 namespace roadtest {
 
-/// The infraction of a vehicle that hit `other`, or else a part of the map.
+/// The infraction for a collision with `other`, or with a part of the map if `other` is empty.
 Infraction collision_with(const Frame& frame, ActorId vehicle, std::optional<ActorId> other);
 
 }  // namespace roadtest

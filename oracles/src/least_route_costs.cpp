@@ -7,16 +7,17 @@ namespace roadtest {
 namespace {
 
 /// A lane, and the least progress at which a vehicle can be on it.
-struct Foothold {
+struct LaneProgress {
   LaneId lane{};
   double progress = 0;
 };
 
-/// `start` and each lane beside it that lane changes lead to.
-std::vector<Foothold> across_from(const Map& map, const RouteGraph& graph, Foothold start) {
-  std::vector<Foothold> reached{start};
+/// `start`, and the earliest point of each lane that lane changes from `start` can reach.
+std::vector<LaneProgress> reachable_by_lane_changes(const Map& map, const RouteGraph& graph,
+                                                    LaneProgress start) {
+  std::vector<LaneProgress> reached{start};
   for (const Side side : {Side::left, Side::right}) {
-    for (Foothold at = start;;) {
+    for (LaneProgress at = start;;) {
       const auto done_by = [&](const Stretch& s) {
         return std::max(at.progress, s.from) + shortest_lane_change;
       };
@@ -34,7 +35,8 @@ std::vector<Foothold> across_from(const Map& map, const RouteGraph& graph, Footh
 
 }  // namespace
 
-/// The vertices are the entries of the driving lanes. An arc is any lane changes and then one link.
+/// A graph whose vertices are the entries of the driving lanes. Each arc is any number of lane changes
+/// followed by one link.
 struct LeastRouteCosts::Tables {
   struct Arrival {
     std::size_t vertex = 0;
@@ -51,16 +53,17 @@ struct LeastRouteCosts::Tables {
     }
     Digraph arcs;
     for (const LaneId lane : lanes) {
-      const std::vector<Foothold> across = across_from(map, graph, {lane, 0});
-      for (const Foothold& at : across) arrivals[index_of(at.lane)].push_back({arcs.size(), at.progress});
-      arcs.push_back(links_from(across));
+      const std::vector<LaneProgress> reachable = reachable_by_lane_changes(map, graph, {lane, 0});
+      for (const LaneProgress& at : reachable)
+        arrivals[index_of(at.lane)].push_back({arcs.size(), at.progress});
+      arcs.push_back(links_from(reachable));
     }
     paths = shortest_paths(arcs, oracle);
   }
 
-  std::vector<CostedVertex> links_from(std::span<const Foothold> across) const {
+  std::vector<CostedVertex> links_from(std::span<const LaneProgress> reachable) const {
     std::vector<CostedVertex> arcs;
-    for (const Foothold& at : across) {
+    for (const LaneProgress& at : reachable) {
       for (const RouteLink& link : graph.lane(at.lane).links) {
         arcs.push_back({vertex_of[index_of(link.to)], link.cost});
       }
@@ -72,7 +75,7 @@ struct LeastRouteCosts::Tables {
   const RouteGraph& graph;
   std::vector<std::size_t> vertex_of;  ///< By LaneId.
   std::vector<std::vector<Arrival>>
-      arrivals;  ///< By LaneId: from which entries of its section, and how soon.
+      arrivals;  ///< By LaneId: the lane entries that reach this lane by lane changes, and how early.
   std::unique_ptr<ShortestPaths> paths;
 };
 
@@ -82,19 +85,20 @@ LeastRouteCosts::LeastRouteCosts(const Map& map, const RouteGraph& graph, RouteO
 std::optional<std::int64_t> LeastRouteCosts::between(Waypoint from, Waypoint to) const {
   const Map& map = tables_->map;
   const double goal = map.lane(to.lane).progress(to.s);
-  const std::vector<Foothold> across =
-      across_from(map, tables_->graph, {from.lane, map.lane(from.lane).progress(from.s)});
-  if (std::ranges::any_of(across, [&](Foothold at) { return at.lane == to.lane && at.progress <= goal; }))
+  const std::vector<LaneProgress> reachable =
+      reachable_by_lane_changes(map, tables_->graph, {from.lane, map.lane(from.lane).progress(from.s)});
+  if (std::ranges::any_of(reachable,
+                          [&](LaneProgress at) { return at.lane == to.lane && at.progress <= goal; }))
     return 0;
 
-  std::vector<CostedVertex> ways_out;
+  std::vector<CostedVertex> targets;
   for (const Tables::Arrival& arrival : tables_->arrivals[index_of(to.lane)]) {
-    if (arrival.progress <= goal) ways_out.push_back({arrival.vertex, 0});
+    if (arrival.progress <= goal) targets.push_back({arrival.vertex, 0});
   }
-  return tables_->paths->least(tables_->links_from(across), ways_out);
+  return tables_->paths->least(tables_->links_from(reachable), targets);
 }
 
-/// Goes from lane to lane, each time over a link from which the rest costs just what remains.
+/// Rebuilds the route by following only links after which the optimal cost equals the remaining cost.
 std::vector<RouteLeg> LeastRouteCosts::legs_between(Waypoint from, Waypoint to) const {
   const Map& map = tables_->map;
   const std::optional<std::int64_t> least = between(from, to);
@@ -105,14 +109,14 @@ std::vector<RouteLeg> LeastRouteCosts::legs_between(Waypoint from, Waypoint to) 
     std::int64_t remaining = 0;
     std::vector<RouteLeg> legs{};
   };
-  // Links that cost nothing could lead in a ring, so this backtracks, and enters no lane twice.
+  // Zero-cost links can form a cycle, so this depth-first search enters no lane twice.
   std::vector<Step> open{{from, *least}};
   std::vector<bool> entered(map.lanes().size());
   while (!open.empty()) {
     const Step step = std::move(open.back());
     open.pop_back();
-    const Foothold start{step.at.lane, map.lane(step.at.lane).progress(step.at.s)};
-    for (const Foothold& at : across_from(map, tables_->graph, start)) {
+    const LaneProgress start{step.at.lane, map.lane(step.at.lane).progress(step.at.s)};
+    for (const LaneProgress& at : reachable_by_lane_changes(map, tables_->graph, start)) {
       const Lane& lane = map.lane(at.lane);
       const auto legs_to = [&](double s) {
         std::vector<RouteLeg> legs = step.legs;
@@ -135,7 +139,7 @@ std::vector<RouteLeg> LeastRouteCosts::legs_between(Waypoint from, Waypoint to) 
   return {};
 }
 
-/// The vertices are the loose ends, from the last, and then the nodes.
+/// A graph whose vertices are the loose ends, in reverse order, followed by the nodes.
 struct LeastGraphCosts::Tables {
   std::int64_t loose_ends = 0;
   std::unique_ptr<ShortestPaths> paths;

@@ -20,20 +20,23 @@ using Graph = boost::compressed_sparse_row_graph<boost::directedS, boost::no_pro
 constexpr std::size_t start_vertex = 0;
 constexpr std::size_t goal_vertex = 1;
 
-/// The polygon that an end of the walk lies on. Where several hold it, the corridor says which was meant.
+/// The polygon under one end of a walk. Where polygons overlap, the one from the walk's corridor is
+/// preferred.
 std::optional<std::uint32_t> polygon_at(const NavMesh& mesh, Vec3 end, Crossing crossing,
-                                        std::optional<std::uint32_t> claimed) {
+                                        std::optional<std::uint32_t> from_corridor) {
   constexpr double slack = 0.25;
-  if (claimed && *claimed < mesh.polygon_count()) {
-    const NavPolygon& polygon = mesh.polygon(*claimed);
-    if (allows(crossing, polygon.area) && distance(polygon.nearest(end.xy()), end) <= slack) return claimed;
+  if (from_corridor && *from_corridor < mesh.polygon_count()) {
+    const NavPolygon& polygon = mesh.polygon(*from_corridor);
+    if (allows(crossing, polygon.area) && distance(polygon.nearest(end.xy()), end) <= slack)
+      return from_corridor;
   }
   const std::optional<NavPoint> nearest = mesh.nearest(end, crossing, 2, 4);
   return nearest ? std::optional(nearest->polygon) : std::nullopt;
 }
 
-/// A vertex for each end of the walk and each portal, and a step between any two on one polygon. The planner
-/// keeps one way into each polygon; this graph keeps them all, so it can be a little cheaper.
+/// A graph with a vertex for each portal and each end of the walk, and an edge between any two vertices on
+/// one polygon. The planner keeps only one entry into each polygon, so this graph's paths can be a little
+/// cheaper.
 Graph portal_graph(const NavMesh& mesh, const Walk& walk, std::uint32_t first, std::uint32_t last,
                    std::vector<Vec3>& places) {
   places = {walk.from, walk.to};

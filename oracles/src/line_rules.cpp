@@ -11,140 +11,141 @@
 namespace roadtest {
 namespace {
 
-/// A red light that is further away than this gives no margin.
+/// A red light further away than this many metres gives no margin.
 constexpr double red_light_range = 60;
 
 }  // namespace
 
-LineRule::LineRule(const Map& map, SignalKind kind, std::string actor, double range, Probe probe)
-    : map_(&map),
-      subjects_(std::move(actor), {ActorKind::vehicle}),
-      watch_(map, kind, probe),
+LineRule::LineRule(const TownView& town, SignalKind kind, std::string actor, double range, ProbePoint probe)
+    : map_(&town.map()),
+      selection_(std::move(actor), {ActorKind::vehicle}),
+      detector_(town, kind, probe),
       range_(range),
-      offences_(map) {}
+      violations_(town.map()) {}
 
 void LineRule::observe(const FrameContext& now) {
   const Frame& frame = now.frame;
-  offences_.observe(frame);
-  if (stops_at_first_ && !offences().empty()) return;
-  const std::span<const ActorId> vehicles = subjects_.update(frame);
-  if (!watch_.has_lines()) return;
-  watch_.begin(frame);
+  violations_.observe(frame);
+  if (stops_at_first_ && !violations().empty()) return;
+  const std::span<const ActorId> vehicles = selection_.update(frame);
+  if (!detector_.has_lines()) return;
+  detector_.begin(frame);
   for (const ActorId vehicle : vehicles) {
-    const std::span<const Encounter> encounters = watch_.look(frame, vehicle, range_);
-    if (!encounters.empty()) judge(frame, vehicle, encounters);
+    const std::span<const NearbyLine> nearby_lines = detector_.detect(frame, vehicle, range_);
+    if (!nearby_lines.empty()) judge(frame, vehicle, nearby_lines);
   }
 }
 
 Verdict LineRule::conclude(const FrameContext& end) {
   const Frame& last = end.frame;
-  offences_.conclude(last);
-  if (!offences().empty()) return offences().front().verdict;
-  if (subjects_.empty()) return subjects_.never_appeared(last);
-  return without_offence(last, subjects_.who(last));
+  violations_.conclude(last);
+  if (!violations().empty()) return violations().front().verdict;
+  if (selection_.empty()) return selection_.never_appeared(last);
+  return verdict_without_violation(last, selection_.description(last));
 }
 
-void LineRule::charge(ActorId vehicle, std::span<const SignalLine* const> lines, Verdict failure) {
-  offences_.charge(vehicle, lines, std::move(failure));
+void LineRule::report(ActorId vehicle, std::span<const SignalLine* const> lines, Verdict failure) {
+  violations_.report(vehicle, lines, std::move(failure));
 }
 
-LightRule::LightRule(const ObeysLights& options, const Map& map, Probe probe)
-    : CopyableExpectation(map, SignalKind::light, options.actor, red_light_range, probe) {}
+LightRule::LightRule(const ObeysLights& options, const TownView& town, ProbePoint probe)
+    : CopyableExpectation(town, SignalKind::light, options.actor, red_light_range, probe) {}
 
-void LightRule::judge(const Frame& frame, ActorId vehicle, std::span<const Encounter> encounters) {
-  std::vector<const SignalLine*> run;
+void LightRule::judge(const Frame& frame, ActorId vehicle, std::span<const NearbyLine> nearby_lines) {
+  std::vector<const SignalLine*> violated;
   bool has_passed = false;
   bool was_lit = false;
-  for (const Encounter& encounter : encounters) {
-    const LightState state = shown(frame, encounter.line->signal);
-    // A line just behind counts too: the vehicle that barely beat the red is as near to failing.
-    if (state == LightState::red && encounter.in_lane && encounter.distance < nearest_red_) {
-      nearest_red_ = encounter.distance;
+  for (const NearbyLine& nearby : nearby_lines) {
+    const LightState state = light_state(frame, nearby.line->signal);
+    // A line just behind counts too, since crossing just before red is also a near failure.
+    if (state == LightState::red && nearby.in_lane && nearby.distance < nearest_red_) {
+      nearest_red_ = nearby.distance;
       narrow_range(std::min(range(), nearest_red_));
     }
-    if (!encounter.passed) continue;
+    if (!nearby.passed) continue;
     has_passed = true;
     was_lit = was_lit || state != LightState::off;
-    if (watch().stayed_red(frame, encounter.line->signal)) run.push_back(encounter.line);
+    if (detector().stayed_red(frame, nearby.line->signal)) violated.push_back(nearby.line);
   }
   passages_ += has_passed ? 1 : 0;
-  dark_passages_ += has_passed && !was_lit ? 1 : 0;
-  if (run.empty()) return;
+  unlit_passages_ += has_passed && !was_lit ? 1 : 0;
+  if (violated.empty()) return;
   const double speed = ground_speed(frame.state(vehicle));
-  charge(vehicle, run,
+  report(vehicle, violated,
          failed(moment_of(frame, vehicle),
                 fmt::format("{} passed {} on red at {}; expected it to wait before the line",
-                            called(frame, vehicle), described(map(), *run.front()), kmh(speed)),
+                            subject_name(frame, vehicle), describe(map(), *violated.front()), kmh(speed)),
                 -speed));
 }
 
-Verdict LightRule::without_offence(const Frame& last, const std::string& who) const {
-  if (!watch().has_lines()) return passed(fmt::format("{} ran no red light: the map has no lights", who));
-  if (dark_passages_ > 0 && dark_passages_ == passages_ && nearest_red_ == infinity) {
+Verdict LightRule::verdict_without_violation(const Frame& last, const std::string& who) const {
+  if (!detector().has_lines()) return passed(fmt::format("{} ran no red light: the map has no lights", who));
+  if (unlit_passages_ > 0 && unlit_passages_ == passages_ && nearest_red_ == infinity) {
     return untested(last, fmt::format("{} passed {}, but nothing tells what any of them showed", who,
                                       counted(passages_, "light")));
   }
-  const std::string dark = dark_passages_ > 0 ? fmt::format(" ({} off or unknown)", dark_passages_) : "";
-  return passed(fmt::format("{} passed {}{} and ran no red", who, counted(passages_, "light"), dark),
+  const std::string unlit = unlit_passages_ > 0 ? fmt::format(" ({} off or unknown)", unlit_passages_) : "";
+  return passed(fmt::format("{} passed {}{} and ran no red", who, counted(passages_, "light"), unlit),
                 nearest_red_);
 }
 
-StopSignRule::StopSignRule(const ObeysStopSigns& options, const Map& map)
-    : CopyableExpectation(map, SignalKind::stop, options.actor, options.reach),
+StopSignRule::StopSignRule(const ObeysStopSigns& options, const TownView& town)
+    : CopyableExpectation(town, SignalKind::stop, options.actor, options.reach),
       rest_speed_(options.rest_speed) {}
 
-void StopSignRule::judge(const Frame& frame, ActorId vehicle, std::span<const Encounter> encounters) {
+void StopSignRule::judge(const Frame& frame, ActorId vehicle, std::span<const NearbyLine> nearby_lines) {
   const double speed = ground_speed(frame.state(vehicle));
   std::vector<Approach>& approaches = approaches_[vehicle];
-  std::vector<const SignalLine*> run;
+  std::vector<const SignalLine*> violated;
   double lowest_speed = infinity;
-  for (const Encounter& encounter : encounters) {
-    if (encounter.ahead < 0 && !encounter.passed) continue;
-    auto approach = std::ranges::find(approaches, encounter.line, &Approach::line);
-    if (approach == approaches.end()) approach = approaches.insert(approach, {.line = encounter.line});
+  for (const NearbyLine& nearby : nearby_lines) {
+    if (nearby.ahead < 0 && !nearby.passed) continue;
+    auto approach = std::ranges::find(approaches, nearby.line, &Approach::line);
+    if (approach == approaches.end()) approach = approaches.insert(approach, {.line = nearby.line});
     if (approach->last_tick + 1 < frame.tick) approach->lowest_speed = infinity;
     approach->last_tick = frame.tick;
-    if (!encounter.passed) {
+    if (!nearby.passed) {
       approach->lowest_speed = std::min(approach->lowest_speed, speed);
       continue;
     }
-    // A halt beyond the line is none, so this Frame's speed counts only for want of another.
+    // A stop beyond the line does not count, so this Frame's speed is used only if there is no earlier
+    // sample.
     const double lowest = approach->lowest_speed < infinity ? approach->lowest_speed : speed;
     lowest_speed = std::min(lowest_speed, lowest);
-    if (lowest >= rest_speed_) run.push_back(encounter.line);
+    if (lowest >= rest_speed_) violated.push_back(nearby.line);
   }
   std::erase_if(approaches, [&](const Approach& approach) { return approach.last_tick != frame.tick; });
 
   if (lowest_speed < rest_speed_) {
-    ++halts_;
+    ++stops_made_;
     margin_ = std::min(margin_, rest_speed_ - lowest_speed);
-  } else if (!run.empty()) {
-    charge(
-        vehicle, run,
+  } else if (!violated.empty()) {
+    report(
+        vehicle, violated,
         failed(moment_of(frame, vehicle),
                fmt::format("{} passed {} and was never slower than {}; expected a halt within {} of the line",
-                           called(frame, vehicle), described(map(), *run.front()), kmh(lowest_speed),
-                           metres(range())),
+                           subject_name(frame, vehicle), describe(map(), *violated.front()),
+                           kmh(lowest_speed), metres(range())),
                rest_speed_ - lowest_speed));
   }
 }
 
-Verdict StopSignRule::without_offence(const Frame& /*last*/, const std::string& who) const {
-  if (halts_ == 0) return passed(fmt::format("{} passed no stop sign", who));
-  return passed(fmt::format("{} passed {}, after a halt at each", who, counted(halts_, "stop sign")),
+Verdict StopSignRule::verdict_without_violation(const Frame& /*last*/, const std::string& who) const {
+  if (stops_made_ == 0) return passed(fmt::format("{} passed no stop sign", who));
+  return passed(fmt::format("{} passed {}, after a halt at each", who, counted(stops_made_, "stop sign")),
                 margin_);
 }
 
 std::unique_ptr<Expectation> expect(const ObeysLights& options, const OracleContext& context) {
-  const Map& map = context.town.map();
+  require_map(context);
   require(context, &TraceChannels::lights, "obeys_lights");
   require(context, &TraceChannels::bodies, "obeys_lights");
-  return std::make_unique<LightRule>(options, map);
+  return std::make_unique<LightRule>(options, context.town);
 }
 
 std::unique_ptr<Expectation> expect(const ObeysStopSigns& options, const OracleContext& context) {
   require(context, &TraceChannels::bodies, "obeys_stop_signs");
-  return std::make_unique<StopSignRule>(options, context.town.map());
+  return std::make_unique<StopSignRule>(options, context.town);
 }
 
 }  // namespace roadtest

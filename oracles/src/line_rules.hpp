@@ -3,77 +3,79 @@
 #include <string>
 #include <vector>
 
-#include "line_watch.hpp"
-#include "offences.hpp"
+#include "actor_selection.hpp"
+#include "line_detector.hpp"
 #include "roadtest/geometry/units.hpp"
 #include "roadtest/oracles/traffic_rules.hpp"
-#include "subjects.hpp"
+#include "violations.hpp"
 
 namespace roadtest {
 
-/// A rule about passing the lines of one kind of signal. Its verdict is the first offence.
+/// The base of the expectations about crossing one kind of signal's stop lines. The Verdict is the first
+/// violation.
 class LineRule : public Expectation {
  public:
   void observe(const FrameContext& now) final;
   Verdict conclude(const FrameContext& end) final;
 
-  /// Makes it go on after the first offence.
-  void count_every_offence() { stops_at_first_ = false; }
-  std::span<const Offence> offences() const { return offences_.proven(); }
+  /// Keeps checking after the first violation, so that `violations()` lists them all.
+  void count_every_violation() { stops_at_first_ = false; }
+  std::span<const Violation> violations() const { return violations_.confirmed(); }
 
  protected:
-  LineRule(const Map& map, SignalKind kind, std::string actor, double range, Probe probe = Probe::front);
+  LineRule(const TownView& town, SignalKind kind, std::string actor, double range,
+           ProbePoint probe = ProbePoint::front);
 
-  /// Called for each vehicle that has some encounter.
-  virtual void judge(const Frame& frame, ActorId vehicle, std::span<const Encounter> encounters) = 0;
-  virtual Verdict without_offence(const Frame& last, const std::string& who) const = 0;
+  /// Called in each Frame for each vehicle that has a nearby line.
+  virtual void judge(const Frame& frame, ActorId vehicle, std::span<const NearbyLine> nearby_lines) = 0;
+  virtual Verdict verdict_without_violation(const Frame& last, const std::string& who) const = 0;
 
   const Map& map() const { return *map_; }
-  const LineWatch& watch() const { return watch_; }
+  const LineDetector& detector() const { return detector_; }
   double range() const { return range_; }
   void narrow_range(double range) { range_ = range; }
-  void charge(ActorId vehicle, std::span<const SignalLine* const> lines, Verdict failure);
+  void report(ActorId vehicle, std::span<const SignalLine* const> lines, Verdict failure);
 
  private:
   const Map* map_;
-  Subjects subjects_;
-  LineWatch watch_;
+  ActorSelection selection_;
+  LineDetector detector_;
   double range_;
-  Offences offences_;
+  ViolationLog violations_;
   bool stops_at_first_ = true;
 };
 
 class LightRule final : public CopyableExpectation<LightRule, LineRule> {
  public:
-  LightRule(const ObeysLights& options, const Map& map, Probe probe = Probe::front);
+  LightRule(const ObeysLights& options, const TownView& town, ProbePoint probe = ProbePoint::front);
 
  private:
-  void judge(const Frame& frame, ActorId vehicle, std::span<const Encounter> encounters) override;
-  Verdict without_offence(const Frame& last, const std::string& who) const override;
+  void judge(const Frame& frame, ActorId vehicle, std::span<const NearbyLine> nearby_lines) override;
+  Verdict verdict_without_violation(const Frame& last, const std::string& who) const override;
 
   double nearest_red_ = infinity;
   std::size_t passages_ = 0;
-  std::size_t dark_passages_ = 0;  ///< At lines whose lights all showed nothing.
+  std::size_t unlit_passages_ = 0;  ///< Lines crossed while all their lights were off or unknown.
 };
 
 class StopSignRule final : public CopyableExpectation<StopSignRule, LineRule> {
  public:
-  StopSignRule(const ObeysStopSigns& options, const Map& map);
+  StopSignRule(const ObeysStopSigns& options, const TownView& town);
 
  private:
-  /// A vehicle's stay within reach of one line.
+  /// A vehicle's time within `reach` of one stop line.
   struct Approach {
     const SignalLine* line = nullptr;
     double lowest_speed = infinity;
     std::int64_t last_tick = 0;
   };
 
-  void judge(const Frame& frame, ActorId vehicle, std::span<const Encounter> encounters) override;
-  Verdict without_offence(const Frame& last, const std::string& who) const override;
+  void judge(const Frame& frame, ActorId vehicle, std::span<const NearbyLine> nearby_lines) override;
+  Verdict verdict_without_violation(const Frame& last, const std::string& who) const override;
 
   double rest_speed_;
   PerActor<std::vector<Approach>> approaches_;
-  std::size_t halts_ = 0;
+  std::size_t stops_made_ = 0;
   double margin_ = infinity;
 };
 

@@ -8,31 +8,32 @@
 #include "roadtest/model/frame.hpp"
 #include "roadtest/model/lane_tracker.hpp"
 
-/// What the oracles share in following actors from one Frame to the next.
+/// Helpers for following actors from one Frame to the next.
 namespace roadtest {
 
-/// Times that differ by less are the same: 3,600 steps of 0.05 s are 180 s.
-inline constexpr double time_slack = 1e-9;
+/// Times that differ by fewer seconds are equal, so that 3,600 steps of 0.05 s make 180 s.
+inline constexpr double time_epsilon = 1e-9;
 
-/// In plan, so that a car which CARLA drops onto the road is at rest.
+/// The horizontal speed, so that a car which CARLA drops onto the road counts as at rest.
 inline double ground_speed(const ActorState& state) { return length(state.velocity.xy()); }
 
-/// Whether an actor was put at its new place, and so did not pass the points between.
-inline bool jumped(Vec2 from, Vec2 to, double elapsed) {
+/// True if a move is too fast to have been driven, so the actor did not pass the points between.
+inline bool teleported(Vec2 from, Vec2 to, double elapsed) {
   constexpr double top_speed = 120;
   constexpr double noise = 1;
   const double reach = top_speed * elapsed + noise;
   return distance_squared(from, to) > reach * reach;
 }
 
-/// Whether a Collision event names the actor, and if so the other body: nothing for a part of the map.
+/// Empty unless the event is a Collision of `actor`. The inner value is then the other actor, or empty for a
+/// part of the map.
 inline std::optional<std::optional<ActorId>> collision_partner(const Event& event, ActorId actor) {
   const auto* collision = std::get_if<Collision>(&event.what);
   if (collision == nullptr || (event.actor != actor && collision->other != actor)) return std::nullopt;
   return std::make_optional(event.actor == actor ? collision->other : event.actor);
 }
 
-/// A value for each actor, made when it is first asked for.
+/// A value for each actor, default-constructed on first access.
 template <class Value>
 class PerActor {
  public:

@@ -4,55 +4,55 @@
 
 #include <fmt/format.h>
 
+#include "actor_selection.hpp"
 #include "motion.hpp"
 #include "roadtest/geometry/point_grid.hpp"
 #include "roadtest/geometry/polygon.hpp"
 #include "roadtest/geometry/units.hpp"
 #include "roadtest/oracles/collisions.hpp"
-#include "subjects.hpp"
 #include "verdicts.hpp"
 #include "wording.hpp"
 
 namespace roadtest {
 namespace {
 
-/// How far a body may move before the list of neighbours is made again.
-constexpr double leeway = 12;
+/// How far a body may move, in metres, before the broad-phase pairs are rebuilt.
+constexpr double broad_phase_margin = 12;
 constexpr double grid_cell = 48;
-/// A pair that cannot beat the least clearance by more than this is not measured.
-constexpr double clearance_slack = 1e-9;
+/// A pair is measured only if it could lower the least clearance by more than this many metres.
+constexpr double clearance_epsilon = 1e-9;
 
-/// An actor's body, and its step from the Frame before.
-struct Body {
+/// An actor's bounding box, and its motion since the previous Frame.
+struct SweptBody {
   Box box;
-  Vec2 shift;  ///< Zero when it has just appeared or jumped.
+  Vec2 shift;  ///< The displacement; zero if the actor has just spawned or teleported.
   Vec2 forward_before;
   Vec2 velocity;
   Vec2 velocity_before;
-  double radius = 0;  ///< Of the circle round its footprint.
-  Vec2 anchor;        ///< Where it was when the neighbours were listed.
+  double radius = 0;  ///< The radius of the footprint's bounding circle.
+  Vec2 anchor;        ///< The box's centre when the broad-phase pairs were built.
   bool present = false;
-  bool stepped = false;  ///< Whether it came here from the Frame before.
+  bool stepped = false;  ///< True if the actor moved here continuously from the previous Frame.
 };
 
-/// A box that lay inside the body throughout its step if moved along the chord, put at the step's start.
-/// Turning and accelerating take the body off the chord, so long steps never invent a collision.
-std::optional<Box> core_at_start(const Body& body, double elapsed) {
-  const double bow = distance(body.velocity, body.velocity_before) * elapsed / 8;
-  const double swing = distance(body.box.forward, body.forward_before) * body.radius;
-  Box core = body.box;
-  core.centre = core.centre - with_z(body.shift, 0);
-  core.half_size = core.half_size - Vec3{bow + swing, bow + swing, 0};
-  return std::min(core.half_size.x, core.half_size.y) < 0 ? std::nullopt : std::optional(core);
+/// The box at the start of the step, shrunk so that sweeping it in a straight line keeps it inside the real
+/// body, which may turn and accelerate. A long step therefore never gives a false collision.
+std::optional<Box> inner_box_at_start(const SweptBody& body, double elapsed) {
+  const double path_sag = distance(body.velocity, body.velocity_before) * elapsed / 8;
+  const double rotation_sweep = distance(body.box.forward, body.forward_before) * body.radius;
+  Box inner = body.box;
+  inner.centre = inner.centre - with_z(body.shift, 0);
+  inner.half_size = inner.half_size - Vec3{path_sag + rotation_sweep, path_sag + rotation_sweep, 0};
+  return std::min(inner.half_size.x, inner.half_size.y) < 0 ? std::nullopt : std::optional(inner);
 }
 
-/// The least clearance strictly between the two Frames, which is always that of two corners.
-double clearance_in_passing(const Body& a, const Body& b, double elapsed) {
-  const std::optional<Box> core_a = core_at_start(a, elapsed);
-  const std::optional<Box> core_b = core_at_start(b, elapsed);
-  if (!core_a || !core_b) return infinity;
-  const Box& first = *core_a;
-  const Box& second = *core_b;
+/// The least clearance strictly between two Frames. A minimum inside a step is always between two corners.
+double swept_clearance(const SweptBody& a, const SweptBody& b, double elapsed) {
+  const std::optional<Box> inner_a = inner_box_at_start(a, elapsed);
+  const std::optional<Box> inner_b = inner_box_at_start(b, elapsed);
+  if (!inner_a || !inner_b) return infinity;
+  const Box& first = *inner_a;
+  const Box& second = *inner_b;
   if (std::abs(first.centre.z - second.centre.z) > first.half_size.z + second.half_size.z) return infinity;
   if (time_to_collision(first, a.shift, second, b.shift) <= 1) return 0;
   double least = infinity;
@@ -64,46 +64,48 @@ double clearance_in_passing(const Body& a, const Body& b, double elapsed) {
   return least;
 }
 
-/// How far apart the bodies stayed along `axis` for the whole step; not above 0 if they did not.
-double gap_along(const Body& a, const Body& b, Vec2 axis) {
+/// The bodies' least separation along `axis` over the step; at most 0 if `axis` does not separate them.
+double gap_along(const SweptBody& a, const SweptBody& b, Vec2 axis) {
   const double now = dot(b.box.centre.xy() - a.box.centre.xy(), axis);
   const double before = now - dot(b.shift - a.shift, axis);
   return std::max(std::min(now, before), -std::max(now, before)) - half_extent_along(a.box, axis) -
          half_extent_along(b.box, axis);
 }
 
-Subjects subjects_of(const std::string& actor) {
+ActorSelection selection_of(const std::string& actor) {
   if (actor == "all") return {actor, {ActorKind::vehicle, ActorKind::walker}};
   return {actor, {ActorKind::vehicle, ActorKind::walker, ActorKind::prop}};
 }
 
-/// Only a pair that could beat the least clearance so far is measured, and such pairs are looked for only
-/// every few ticks, so the usual cost of an actor is one copy and a comparison or two.
-class CollisionJudge final : public CopyableExpectation<CollisionJudge> {
+/// Continuous collision detection. The broad phase is a Verlet list, rebuilt every few ticks, and the narrow
+/// phase measures only pairs that could lower the least clearance so far.
+class CollisionOracle final : public CopyableExpectation<CollisionOracle> {
  public:
-  explicit CollisionJudge(const NoCollision& options) : subjects_(subjects_of(options.actor)) {}
+  explicit CollisionOracle(const NoCollision& options) : selection_(selection_of(options.actor)) {}
 
   void observe(const FrameContext& now) override {
     const Frame& frame = now.frame;
     if (failure_) return;
-    subjects_.update(frame);
+    selection_.update(frame);
     const bool list_is_stale = move_bodies(frame);
     read_events(frame);
-    if (list_is_stale) return list_neighbours(frame);
-    for (Neighbours& neighbours : neighbours_) {
-      if (odometer(neighbours.pair) >= neighbours.safe_until) look_at(frame, neighbours);
+    if (list_is_stale) return rebuild_candidates(frame);
+    for (CandidatePair& candidate : candidates_) {
+      if (odometer(candidate.pair) >= candidate.safe_until) check_pair(frame, candidate);
     }
   }
 
   Verdict conclude(const FrameContext& end) override {
     const Frame& last = end.frame;
     if (failure_) return *failure_;
-    if (subjects_.empty()) return subjects_.never_appeared(last);
-    if (least_ == infinity) return passed(fmt::format("{} touched nothing", subjects_.who(last)));
-    return passed(fmt::format("{} touched nothing; {} came within {} of {} at {}", subjects_.who(last),
-                              called(last, nearest_.subject), metres(least_),
-                              introduced(last, nearest_.other), seconds(nearest_time_)),
-                  least_);
+    if (selection_.empty()) return selection_.never_appeared(last);
+    if (least_clearance_ == infinity)
+      return passed(fmt::format("{} touched nothing", selection_.description(last)));
+    return passed(
+        fmt::format("{} touched nothing; {} came within {} of {} at {}", selection_.description(last),
+                    subject_name(last, nearest_.subject), metres(least_clearance_),
+                    kind_and_name(last, nearest_.other), seconds(nearest_time_)),
+        least_clearance_);
   }
 
  private:
@@ -112,18 +114,20 @@ class CollisionJudge final : public CopyableExpectation<CollisionJudge> {
     ActorId other{};
   };
 
-  struct Neighbours {
+  struct CandidatePair {
     Pair pair;
-    double safe_until = 0;  ///< Below this on their odometer, they cannot beat the least clearance.
+    /// The pair cannot lower the least clearance until its `odometer` reaches this value.
+    double safe_until = 0;
   };
 
   double odometer(Pair pair) const {
     return odometers_[index_of(pair.subject)] + odometers_[index_of(pair.other)];
   }
 
-  const Body& body(ActorId id) const { return bodies_[index_of(id)]; }
+  const SweptBody& body(ActorId id) const { return bodies_[index_of(id)]; }
 
-  /// Returns whether anyone has appeared, or has used up its leeway.
+  /// Returns true if an actor has spawned or moved further than `broad_phase_margin`, which makes the pair
+  /// list stale.
   bool move_bodies(const Frame& frame) {
     elapsed_ = frame.time - std::exchange(time_, frame.time);
     bodies_.resize(frame.actors.size());
@@ -131,13 +135,13 @@ class CollisionJudge final : public CopyableExpectation<CollisionJudge> {
     bool stale = false;
     double longest_shift_squared = 0;
     for (std::size_t i = 0; i < bodies_.size(); ++i) {
-      Body& body = bodies_[i];
+      SweptBody& body = bodies_[i];
       const ActorState& state = frame.actors[i];
       const bool was_present = std::exchange(body.present, state.present);
       if (!state.present) continue;
       const Box box = roadtest::body(frame.actor_info[i], state);
       if (!was_present) body.radius = length(box.half_size.xy());
-      body.stepped = was_present && !jumped(body.box.centre.xy(), box.centre.xy(), elapsed_);
+      body.stepped = was_present && !teleported(body.box.centre.xy(), box.centre.xy(), elapsed_);
       body.shift = body.stepped ? box.centre.xy() - body.box.centre.xy() : Vec2{};
       body.forward_before = body.box.forward;
       body.velocity_before = body.stepped ? body.velocity : state.velocity.xy();
@@ -149,7 +153,8 @@ class CollisionJudge final : public CopyableExpectation<CollisionJudge> {
                          std::abs(turned.y);
       body.box = box;
       longest_shift_squared = std::max(longest_shift_squared, dot(body.shift, body.shift));
-      stale = stale || !was_present || distance_squared(body.anchor, box.centre.xy()) > leeway * leeway;
+      stale = stale || !was_present ||
+              distance_squared(body.anchor, box.centre.xy()) > broad_phase_margin * broad_phase_margin;
     }
     longest_shift_ = std::sqrt(longest_shift_squared);
     return stale;
@@ -160,45 +165,48 @@ class CollisionJudge final : public CopyableExpectation<CollisionJudge> {
       const auto* collision = std::get_if<Collision>(&event.what);
       if (collision == nullptr || !event.actor || failure_) continue;
       if (!collision->other) {
-        if (subjects_.includes(*event.actor)) fail(frame, *event.actor, std::nullopt);
+        if (selection_.includes(*event.actor)) fail(frame, *event.actor, std::nullopt);
       } else if (const std::optional<Pair> pair = judged_pair(frame, *event.actor, *collision->other)) {
         fail(frame, pair->subject, pair->other);
       }
     }
   }
 
-  /// The two with a subject first, if their touching would count.
+  /// The pair with a selected actor first, or nothing if contact between the two does not count.
   std::optional<Pair> judged_pair(const Frame& frame, ActorId a, ActorId b) const {
     const ActorKind kind_a = frame.info(a).kind;
     const ActorKind kind_b = frame.info(b).kind;
     if (kind_a == kind_b && kind_a != ActorKind::vehicle) return std::nullopt;
-    // Of two subjects a vehicle comes before a walker, and else the lower id.
-    if (subjects_.is_all()) return std::pair(kind_a, a) < std::pair(kind_b, b) ? Pair{a, b} : Pair{b, a};
-    if (subjects_.includes(a)) return Pair{a, b};
-    if (subjects_.includes(b)) return Pair{b, a};
+    // When both actors are selected, a vehicle comes before a walker, and then the lower id first.
+    if (selection_.is_all()) return std::pair(kind_a, a) < std::pair(kind_b, b) ? Pair{a, b} : Pair{b, a};
+    if (selection_.includes(a)) return Pair{a, b};
+    if (selection_.includes(b)) return Pair{b, a};
     return std::nullopt;
   }
 
-  /// How far apart two bodies' circles may be now, and still matter before the next listing.
-  double horizon() const { return least_ + 2 * std::max(leeway, longest_shift_); }
+  /// The largest gap between two bounding circles at which the pair can matter before the next rebuild.
+  double broad_phase_range() const {
+    return least_clearance_ + 2 * std::max(broad_phase_margin, longest_shift_);
+  }
 
-  void list_neighbours(const Frame& frame) {
-    neighbours_.clear();
+  void rebuild_candidates(const Frame& frame) {
+    candidates_.clear();
     entries_.clear();
     for (std::uint32_t i = 0; i < bodies_.size(); ++i) {
       bodies_[i].anchor = bodies_[i].box.centre.xy();
       if (bodies_[i].present) entries_.push_back({bodies_[i].anchor, i});
     }
-    if (subjects_.is_all()) return list_all_pairs(frame);
-    for (const ActorId subject : subjects_.ids()) {
+    if (selection_.is_all()) return list_all_pairs(frame);
+    for (const ActorId subject : selection_.ids()) {
       for (const PointGrid::Entry& entry : entries_) consider(frame, subject, id_at<ActorId>(entry.item));
     }
   }
 
-  /// The larger body of each pair finds the other, so one long barrier does not widen every search.
+  /// The larger body of each pair searches for the smaller, so that one long barrier does not widen every
+  /// search.
   void list_all_pairs(const Frame& frame) {
-    constexpr std::size_t usual_neighbours = 16;
-    neighbours_.reserve(bodies_.size() * usual_neighbours);
+    constexpr std::size_t usual_pairs_per_body = 16;
+    candidates_.reserve(bodies_.size() * usual_pairs_per_body);
     grid_.assign(entries_);
     const auto is_walker = [&](const PointGrid::Entry& entry) {
       return frame.actor_info[entry.item].kind == ActorKind::walker;
@@ -209,10 +217,10 @@ class CollisionJudge final : public CopyableExpectation<CollisionJudge> {
     }
     for (const PointGrid::Entry& entry : entries_) {
       const double radius = bodies_[entry.item].radius;
-      if (is_walker(entry) && radius < smallest_other) continue;  // It would find only walkers.
-      // Until there is a clearance to beat, the horizon is endless: look no further than traffic does.
+      if (is_walker(entry) && radius < smallest_other) continue;  // All smaller bodies are walkers.
+      // The range is infinite until a first clearance is measured, so the search radius is capped.
       const double reach =
-          2 * radius + std::min(horizon(), 2 * std::max(grid_cell, longest_shift_) + grid_cell);
+          2 * radius + std::min(broad_phase_range(), 2 * std::max(grid_cell, longest_shift_) + grid_cell);
       grid_.for_each_within(entry.point, reach, [&](std::uint32_t other) {
         if (std::pair(bodies_[other].radius, other) < std::pair(radius, entry.item))
           consider(frame, id_at<ActorId>(entry.item), id_at<ActorId>(other));
@@ -221,60 +229,63 @@ class CollisionJudge final : public CopyableExpectation<CollisionJudge> {
   }
 
   void consider(const Frame& frame, ActorId a, ActorId b) {
-    const double reach = horizon() + body(a).radius + body(b).radius;
+    const double reach = broad_phase_range() + body(a).radius + body(b).radius;
     if (a == b || distance_squared(body(a).anchor, body(b).anchor) > reach * reach) return;
     if (const std::optional<Pair> pair = judged_pair(frame, a, b)) {
-      look_at(frame, neighbours_.emplace_back(Neighbours{*pair}));
+      check_pair(frame, candidates_.emplace_back(CandidatePair{*pair}));
     }
   }
 
-  void look_at(const Frame& frame, Neighbours& neighbours) {
-    const Body& a = body(neighbours.pair.subject);
-    const Body& b = body(neighbours.pair.other);
-    const double to_beat = std::max(0.0, least_ - clearance_slack);
+  void check_pair(const Frame& frame, CandidatePair& candidate) {
+    const SweptBody& a = body(candidate.pair.subject);
+    const SweptBody& b = body(candidate.pair.other);
+    const double to_beat = std::max(0.0, least_clearance_ - clearance_epsilon);
     double apart = distance(a.box.centre.xy(), b.box.centre.xy()) - a.radius - b.radius - 2 * longest_shift_;
     if (apart <= to_beat) apart = gap_along(a, b, right_of(a.box.forward));
     if (apart <= to_beat) apart = gap_along(a, b, a.box.forward);
-    if (apart <= to_beat) return measure(frame, neighbours.pair);
-    neighbours.safe_until = odometer(neighbours.pair) + apart - to_beat;
+    if (apart <= to_beat) return measure(frame, candidate.pair);
+    candidate.safe_until = odometer(candidate.pair) + apart - to_beat;
   }
 
   void measure(const Frame& frame, Pair pair) {
-    const Body& a = body(pair.subject);
-    const Body& b = body(pair.other);
+    const SweptBody& a = body(pair.subject);
+    const SweptBody& b = body(pair.other);
     if (!a.present || !b.present || failure_) return;
 
     double gap = clearance(a.box, b.box);
-    if (a.stepped && b.stepped) gap = std::min(gap, clearance_in_passing(a, b, elapsed_));
+    if (a.stepped && b.stepped) gap = std::min(gap, swept_clearance(a, b, elapsed_));
     if (gap <= 0) return fail(frame, pair.subject, pair.other);
-    if (gap >= least_) return;
-    least_ = gap;
+    if (gap >= least_clearance_) return;
+    least_clearance_ = gap;
     nearest_ = pair;
     nearest_time_ = frame.time;
   }
 
-  /// By the time of the Frame the impact has changed the velocities, so those of the one before count.
+  /// Records a collision. The impact speed uses the previous Frame's velocities, since the impact has already
+  /// changed this Frame's.
   void fail(const Frame& frame, ActorId subject, std::optional<ActorId> other) {
     const double speed =
         distance(body(subject).velocity_before, other ? body(*other).velocity_before : Vec2{});
-    failure_ = failed(moment_of(frame, subject),
-                      fmt::format("{} collided with {} at {}; expected no contact", called(frame, subject),
-                                  other ? introduced(frame, *other) : "a part of the map", kmh(speed)),
-                      -speed);
+    failure_ =
+        failed(moment_of(frame, subject),
+               fmt::format("{} collided with {} at {}; expected no contact", subject_name(frame, subject),
+                           other ? kind_and_name(frame, *other) : "a part of the map", kmh(speed)),
+               -speed);
   }
 
-  Subjects subjects_;
-  std::vector<Body> bodies_;       ///< By ActorId.
-  std::vector<double> odometers_;  ///< By ActorId: no point of the body has moved further.
+  ActorSelection selection_;
+  std::vector<SweptBody> bodies_;  ///< By ActorId.
+  /// By ActorId: an upper bound on the distance that any point of the body has moved.
+  std::vector<double> odometers_;
   double time_ = 0;
   double elapsed_ = 0;
   double longest_shift_ = 0;
 
-  std::vector<Neighbours> neighbours_;
+  std::vector<CandidatePair> candidates_;
   std::vector<PointGrid::Entry> entries_;
   PointGrid grid_{grid_cell};
 
-  double least_ = infinity;
+  double least_clearance_ = infinity;
   Pair nearest_;
   double nearest_time_ = 0;
   std::optional<Verdict> failure_;
@@ -284,7 +295,7 @@ class CollisionJudge final : public CopyableExpectation<CollisionJudge> {
 
 std::unique_ptr<Expectation> expect(const NoCollision& options, const OracleContext& context) {
   require(context, &TraceChannels::bodies, "no_collision");
-  return std::make_unique<CollisionJudge>(options);
+  return std::make_unique<CollisionOracle>(options);
 }
 
 }  // namespace roadtest

@@ -1,36 +1,37 @@
 #include "roadtest/oracles/routes.hpp"
 
 #include <algorithm>
-#include <map>
 #include <set>
 #include <utility>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "actor_selection.hpp"
+#include "roadtest/base/lazy.hpp"
 #include "roadtest/oracles/walkers.hpp"
-#include "subjects.hpp"
 #include "verdicts.hpp"
 #include "wording.hpp"
 
 namespace roadtest {
 namespace {
 
-/// Why a search is not as it should be, as the rest of a sentence about "ego's route".
-using Complaint = std::optional<std::string>;
+/// What is wrong with a search, worded to follow "ego's route"; empty if nothing is wrong.
+using Problem = std::optional<std::string>;
 
-/// Hands on the searches of an expectation's actors, until the first complaint.
+/// The base of the expectations about searches. It judges each search of the selected actors, until the first
+/// problem.
 class SearchExpectation : public Expectation {
  public:
   explicit SearchExpectation(std::string actor)
-      : subjects_(std::move(actor), {ActorKind::vehicle, ActorKind::walker}) {}
+      : selection_(std::move(actor), {ActorKind::vehicle, ActorKind::walker}) {}
 
   void observe(const FrameContext& now) final {
     const Frame& frame = now.frame;
     if (failure_) return;
-    subjects_.update(frame);
+    selection_.update(frame);
     for (const Event& event : frame.events) {
-      if (failure_ || !event.actor || !subjects_.includes(*event.actor)) continue;
+      if (failure_ || !event.actor || !selection_.includes(*event.actor)) continue;
       if (const auto* route = std::get_if<Route>(&event.what)) consider(frame, *event.actor, *route, "route");
       if (const auto* walk = std::get_if<Walk>(&event.what)) consider(frame, *event.actor, *walk, "walk");
     }
@@ -39,39 +40,40 @@ class SearchExpectation : public Expectation {
   Verdict conclude(const FrameContext& end) final {
     const Frame& last = end.frame;
     if (failure_) return *failure_;
-    if (subjects_.empty()) return subjects_.never_appeared(last);
+    if (selection_.empty()) return selection_.never_appeared(last);
     if (searches_ == 0) {
-      return untested(last, subjects_.is_all()
-                                ? "no one planned a route"
-                                : subjects_.who(last) + " never planned a route; give its agent a `to`");
+      return untested(last, selection_.is_all() ? "no one planned a route"
+                                                : selection_.description(last) +
+                                                      " never planned a route; give its agent a `to`");
     }
-    return passed(searches_ == 1 ? fmt::format("{} {}", last_search_, praise()) : praise_all(searches_),
+    return passed(searches_ == 1 ? fmt::format("{} {}", last_search_, pass_message())
+                                 : pass_message_for_many(searches_),
                   margin());
   }
 
  protected:
-  bool is_all() const { return subjects_.is_all(); }
+  bool is_all() const { return selection_.is_all(); }
 
  private:
-  virtual bool concerns(ActorId /*actor*/) { return true; }
-  virtual Complaint judge(const Route& route) = 0;
-  virtual Complaint judge(const Walk& walk) = 0;
-  /// What was right with the only search, and with many.
-  virtual std::string praise() const = 0;
-  virtual std::string praise_all(std::size_t searches) const = 0;
+  virtual bool should_judge(ActorId /*actor*/) { return true; }
+  virtual Problem judge(const Route& route) = 0;
+  virtual Problem judge(const Walk& walk) = 0;
+  /// The message of a pass: after a single search, and after several.
+  virtual std::string pass_message() const = 0;
+  virtual std::string pass_message_for_many(std::size_t searches) const = 0;
   virtual std::optional<double> margin() const { return std::nullopt; }
 
   template <class Search>
   void consider(const Frame& frame, ActorId actor, const Search& search, std::string_view kind) {
-    if (!concerns(actor)) return;
+    if (!should_judge(actor)) return;
     ++searches_;
-    last_search_ = fmt::format("{}'s {}", called(frame, actor), kind);
-    if (const Complaint complaint = judge(search)) {
-      failure_ = failed(moment_of(frame, actor), fmt::format("{} {}", last_search_, *complaint), margin());
+    last_search_ = fmt::format("{}'s {}", subject_name(frame, actor), kind);
+    if (const Problem problem = judge(search)) {
+      failure_ = failed(moment_of(frame, actor), fmt::format("{} {}", last_search_, *problem), margin());
     }
   }
 
-  Subjects subjects_;
+  ActorSelection selection_;
   std::size_t searches_ = 0;
   std::string last_search_;
   std::optional<Verdict> failure_;
@@ -82,81 +84,95 @@ std::string outcome(SearchStatus status, std::optional<SearchLimit> limit) {
   return limit ? fmt::format("{} ({})", name(status), name(*limit)) : std::string(name(status));
 }
 
-std::string spelled(std::span<const RoadOption> turns) {
+std::string turn_list(std::span<const RoadOption> turns) {
   std::vector<std::string_view> words;
   for (const RoadOption turn : turns) words.push_back(name(turn));
   return fmt::format("[{}]", fmt::join(words, ", "));
 }
 
-class FirstSearch final : public CopyableExpectation<FirstSearch, SearchExpectation> {
+class FirstSearchOracle final : public CopyableExpectation<FirstSearchOracle, SearchExpectation> {
  public:
-  explicit FirstSearch(ExpectRoute options)
+  explicit FirstSearchOracle(ExpectRoute options)
       : CopyableExpectation(options.actor),
-        wanted_(std::move(options)),
-        status_(wanted_.status.value_or(wanted_.limit ? SearchStatus::exhausted : SearchStatus::success)) {
-    if (wanted_.limit && status_ != SearchStatus::exhausted) {
+        options_(std::move(options)),
+        status_(options_.status.value_or(options_.limit ? SearchStatus::exhausted : SearchStatus::success)) {
+    if (options_.limit && status_ != SearchStatus::exhausted) {
       throw InputError(
           fmt::format("only an exhausted search has a `limit`, but `status` is {}", name(status_)));
     }
   }
 
  private:
-  bool concerns(ActorId actor) override { return judged_.insert(actor).second; }
+  bool should_judge(ActorId actor) override { return judged_.insert(actor).second; }
 
-  Complaint judge(const Route& route) override {
-    if (Complaint complaint = judge_outcome(route.report, length(route))) return complaint;
-    if (!wanted_.turns) return std::nullopt;
-    seen_ += " with the turns " + spelled(route.turns);
-    if (route.turns == *wanted_.turns) return std::nullopt;
-    return fmt::format("has the turns {}; expected {}", spelled(route.turns), spelled(*wanted_.turns));
+  Problem judge(const Route& route) override {
+    if (Problem problem = judge_outcome(route.report, length(route))) return problem;
+    if (!options_.turns) return std::nullopt;
+    seen_ += " with the turns " + turn_list(route.turns);
+    if (route.turns == *options_.turns) return std::nullopt;
+    return fmt::format("has the turns {}; expected {}", turn_list(route.turns), turn_list(*options_.turns));
   }
 
-  Complaint judge(const Walk& walk) override {
-    if (wanted_.turns && !is_all()) {
+  Problem judge(const Walk& walk) override {
+    if (options_.turns && !is_all()) {
       throw InputError(
-          fmt::format("\"{}\" is a walker, but only a vehicle's route has `turns`", wanted_.actor));
+          fmt::format("\"{}\" is a walker, but only a vehicle's route has `turns`", options_.actor));
     }
     return judge_outcome(walk.report, length(walk));
   }
 
-  Complaint judge_outcome(const SearchReport& report, double size) {
+  Problem judge_outcome(const SearchReport& report, double size) {
     seen_ = "search ended as " + outcome(report.status, report.limit);
-    if (report.status != status_ || (wanted_.limit && report.limit != wanted_.limit)) {
+    if (report.status != status_ || (options_.limit && report.limit != options_.limit)) {
       margin_.reset();
       return fmt::format("{} after {}; expected {}", seen_, counted(report.expanded, "expansion"),
-                         outcome(status_, wanted_.limit));
+                         outcome(status_, options_.limit));
     }
     if (report.status == SearchStatus::success) seen_ = fmt::format("is {} long", metres(size));
-    if (!wanted_.max_length) return std::nullopt;
-    const double spare = *wanted_.max_length - size;
+    if (!options_.max_length) return std::nullopt;
+    const double spare = *options_.max_length - size;
     margin_ = std::min(margin_.value_or(spare), spare);
     if (spare >= 0) return std::nullopt;
-    return fmt::format("is {} long; expected at most {}", metres(size), metres(*wanted_.max_length));
+    return fmt::format("is {} long; expected at most {}", metres(size), metres(*options_.max_length));
   }
 
-  std::string praise() const override { return seen_; }
-  std::string praise_all(std::size_t searches) const override {
+  std::string pass_message() const override { return seen_; }
+  std::string pass_message_for_many(std::size_t searches) const override {
     return fmt::format("the first searches of {} actors ended as {}", searches,
-                       outcome(status_, wanted_.limit));
+                       outcome(status_, options_.limit));
   }
   std::optional<double> margin() const override { return margin_; }
 
-  ExpectRoute wanted_;
+  ExpectRoute options_;
   SearchStatus status_;
   std::set<ActorId> judged_;
   std::string seen_;
   std::optional<double> margin_;
 };
 
-Complaint gave_up(const SearchReport& report) {
+Problem budget_problem(const SearchReport& report) {
   if (report.status != SearchStatus::exhausted) return std::nullopt;
   return fmt::format("search ended as {}, so it has no cost to judge; raise that budget",
                      outcome(report.status, report.limit));
 }
 
-class OptimalSearches final : public CopyableExpectation<OptimalSearches, SearchExpectation> {
+/// A town's reference solvers, by graph resolution and algorithm, for `TownView::derived`.
+class ReferenceSolvers {
  public:
-  OptimalSearches(const RouteOptimal& options, const TownView& town)
+  explicit ReferenceSolvers(Map map) : map_(std::move(map)) {}
+
+  const LeastRouteCosts& get(const RouteGraph& graph, RouteOracle oracle) const {
+    return solvers_.get({graph.resolution, oracle}, [&] { return LeastRouteCosts(map_, graph, oracle); });
+  }
+
+ private:
+  Map map_;
+  mutable LazyMap<std::pair<double, RouteOracle>, LeastRouteCosts> solvers_;
+};
+
+class OptimalityOracle final : public CopyableExpectation<OptimalityOracle, SearchExpectation> {
+ public:
+  OptimalityOracle(const RouteOptimal& options, const TownView& town)
       : CopyableExpectation(options.actor), oracle_(options.oracle), town_(town) {}
 
  private:
@@ -164,11 +180,11 @@ class OptimalSearches final : public CopyableExpectation<OptimalSearches, Search
     return oracle_ == RouteOracle::dijkstra ? "Dijkstra" : "Floyd-Warshall";
   }
 
-  Complaint judge(const Route& route) override {
-    if (Complaint complaint = gave_up(route.report)) return complaint;
+  Problem judge(const Route& route) override {
+    if (Problem problem = budget_problem(route.report)) return problem;
     const Map& map = town_.map();
     const RouteGraph& graph = town_.route_graph(route.resolution);
-    const LeastRouteCosts& costs = costs_.try_emplace(route.resolution, map, graph, oracle_).first->second;
+    const LeastRouteCosts& costs = town_.derived<ReferenceSolvers>().get(graph, oracle_);
     const std::optional<std::int64_t> least = costs.between(route.from, route.to);
     if (route.report.status == SearchStatus::unreachable) {
       seen_ = fmt::format("search ended as unreachable, and {} agrees", oracle_name());
@@ -188,8 +204,8 @@ class OptimalSearches final : public CopyableExpectation<OptimalSearches, Search
                        coordinates(route.points.back().pose.position.xy()), *cost, *least, oracle_name());
   }
 
-  Complaint judge(const Walk& walk) override {
-    if (Complaint complaint = gave_up(walk.report)) return complaint;
+  Problem judge(const Walk& walk) override {
+    if (Problem problem = budget_problem(walk.report)) return problem;
     const std::optional<double> least = least_walk_cost(town_.mesh(), walk);
     if (walk.report.status == SearchStatus::unreachable) {
       seen_ = "search ended as unreachable, and Dijkstra agrees";
@@ -204,14 +220,13 @@ class OptimalSearches final : public CopyableExpectation<OptimalSearches, Search
     return fmt::format("to {} costs {:.1f}; expected {}", coordinates(walk.to.xy()), walk.cost, bound);
   }
 
-  std::string praise() const override { return seen_; }
-  std::string praise_all(std::size_t searches) const override {
+  std::string pass_message() const override { return seen_; }
+  std::string pass_message_for_many(std::size_t searches) const override {
     return fmt::format("all {} searches agree with the oracle", searches);
   }
 
   RouteOracle oracle_;
   const TownView& town_;
-  std::map<double, LeastRouteCosts> costs_;  ///< By resolution.
   std::string seen_;
 };
 
@@ -219,12 +234,12 @@ class OptimalSearches final : public CopyableExpectation<OptimalSearches, Search
 
 std::unique_ptr<Expectation> expect(const ExpectRoute& options, const OracleContext& context) {
   require(context, &TraceChannels::plans, "route");
-  return std::make_unique<FirstSearch>(options);
+  return std::make_unique<FirstSearchOracle>(options);
 }
 
 std::unique_ptr<Expectation> expect(const RouteOptimal& options, const OracleContext& context) {
   require(context, &TraceChannels::plans, "route_optimal");
-  return std::make_unique<OptimalSearches>(options, context.town);
+  return std::make_unique<OptimalityOracle>(options, context.town);
 }
 
 }  // namespace roadtest

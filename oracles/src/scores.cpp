@@ -11,22 +11,22 @@
 namespace roadtest {
 namespace {
 
-std::string account_of(const RouteScore& score) {
-  std::string account = fmt::format("{} at {}", name(score.ending), percent(score.completion / 100));
+std::string summary_of(const RouteScore& score) {
+  std::string summary = fmt::format("{} at {}", name(score.ending), percent(score.completion / 100));
   for (const Infraction& infraction : score.infractions)
-    account += fmt::format(", {} at {}", name(infraction.kind), seconds(infraction.moment.time));
-  if (score.outside_lanes > 0) account += fmt::format(", {} outside its lanes", metres(score.outside_lanes));
-  return account;
+    summary += fmt::format(", {} at {}", name(infraction.kind), seconds(infraction.moment.time));
+  if (score.outside_lanes > 0) summary += fmt::format(", {} outside its lanes", metres(score.outside_lanes));
+  return summary;
 }
 
-class ScoreJudge final : public CopyableExpectation<ScoreJudge> {
+class ScoreOracle final : public CopyableExpectation<ScoreOracle> {
  public:
-  ScoreJudge(Scores options, const Map& map) : options_(std::move(options)), map_(map) {}
+  ScoreOracle(Scores options, const TownView& town) : options_(std::move(options)), town_(town) {}
 
   void observe(const FrameContext& now) override {
     const Frame& frame = now.frame;
     if (const Route* route = referee_ ? nullptr : route_found(frame, options_.actor))
-      referee_.emplace(map_, options_.actor, route->points, options_.rules);
+      referee_.emplace(town_, options_.actor, route->points, options_.rules);
     if (referee_) referee_->observe(frame);
   }
 
@@ -40,7 +40,7 @@ class ScoreJudge final : public CopyableExpectation<ScoreJudge> {
     RouteScore score = referee_->conclude();
     const double margin = score.score() - options_.at_least;
     const std::string seen =
-        fmt::format("{} scored {:.1f} ({})", options_.actor, score.score(), account_of(score));
+        fmt::format("{} scored {:.1f} ({})", options_.actor, score.score(), summary_of(score));
     const Moment& first_fault = score.infractions.empty() ? score.end : score.infractions.front().moment;
     Verdict verdict =
         margin >= 0
@@ -52,7 +52,7 @@ class ScoreJudge final : public CopyableExpectation<ScoreJudge> {
 
  private:
   Scores options_;
-  const Map& map_;
+  const TownView& town_;
   std::optional<RouteReferee> referee_;
 };
 
@@ -70,7 +70,8 @@ const Route* route_found(const Frame& frame, std::string_view vehicle) {
 
 std::unique_ptr<Expectation> expect(const Scores& options, const OracleContext& context) {
   require(context, &TraceChannels::plans, "scores");
-  return std::make_unique<ScoreJudge>(options, context.town.map());
+  require_map(context);
+  return std::make_unique<ScoreOracle>(options, context.town);
 }
 
 }  // namespace roadtest

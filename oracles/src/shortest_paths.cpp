@@ -14,19 +14,19 @@
 namespace roadtest {
 namespace {
 
-/// Exact below `too_costly`, which stands for every larger sum.
+/// A saturating sum: exact below `saturated`, which stands for every larger value.
 using Sum = std::uint64_t;
-constexpr Sum too_costly = Sum{1} << 63;
+constexpr Sum saturated = Sum{1} << 63;
 constexpr Sum no_path = std::numeric_limits<Sum>::max();
 
 constexpr Sum plus(Sum a, Sum b) {
   if (a == no_path || b == no_path) return no_path;
-  return a >= too_costly - b ? too_costly : a + b;
+  return a >= saturated - b ? saturated : a + b;
 }
 
 std::optional<std::int64_t> answer(Sum least) {
   if (least == no_path) return std::nullopt;
-  if (least == too_costly) throw std::overflow_error("the least cost does not fit in 64 bits");
+  if (least == saturated) throw std::overflow_error("the least cost does not fit in 64 bits");
   return static_cast<std::int64_t>(least);
 }
 
@@ -44,12 +44,12 @@ class BoostDijkstra final : public ShortestPaths {
     graph_ = Graph(boost::edges_are_sorted, ends.begin(), ends.end(), costs.begin(), graph.size());
   }
 
-  std::optional<std::int64_t> least(std::span<const CostedVertex> ways_in,
-                                    std::span<const CostedVertex> ways_out) const override {
-    // The start's own expansion: each way in is a source that begins at its cost.
+  std::optional<std::int64_t> least(std::span<const CostedVertex> starts,
+                                    std::span<const CostedVertex> goals) const override {
+    // Multi-source Dijkstra: each start begins at its own cost.
     std::vector<Sum> distance(num_vertices(graph_), no_path);
     std::vector<std::size_t> sources;
-    for (const auto& [vertex, cost] : ways_in) {
+    for (const auto& [vertex, cost] : starts) {
       if (distance[vertex] == no_path) sources.push_back(vertex);
       distance[vertex] = std::min(distance[vertex], static_cast<Sum>(cost));
     }
@@ -62,7 +62,7 @@ class BoostDijkstra final : public ShortestPaths {
         boost::make_iterator_property_map(colours.begin(), index));
 
     Sum best = no_path;
-    for (const auto& [vertex, cost] : ways_out) best = std::min(best, plus(distance[vertex], cost));
+    for (const auto& [vertex, cost] : goals) best = std::min(best, plus(distance[vertex], cost));
     return answer(best);
   }
 
@@ -82,11 +82,11 @@ class FloydWarshall final : public ShortestPaths {
     for (const std::size_t via : least_connected_first(graph)) allow_paths_through(via);
   }
 
-  std::optional<std::int64_t> least(std::span<const CostedVertex> ways_in,
-                                    std::span<const CostedVertex> ways_out) const override {
+  std::optional<std::int64_t> least(std::span<const CostedVertex> starts,
+                                    std::span<const CostedVertex> goals) const override {
     Sum best = no_path;
-    for (const CostedVertex& in : ways_in) {
-      for (const CostedVertex& out : ways_out) {
+    for (const CostedVertex& in : starts) {
+      for (const CostedVertex& out : goals) {
         best = std::min(best, plus(plus(in.cost, table_[in.vertex * size_ + out.vertex]), out.cost));
       }
     }
@@ -94,7 +94,8 @@ class FloydWarshall final : public ShortestPaths {
   }
 
  private:
-  /// Any order is right. This one keeps the table sparse for as long as it can.
+  /// The order of the intermediate vertices. Any order is correct; this order keeps the table sparse for
+  /// longest.
   static std::vector<std::size_t> least_connected_first(const Digraph& graph) {
     std::vector<std::size_t> order(graph.size());
     std::iota(order.begin(), order.end(), 0);

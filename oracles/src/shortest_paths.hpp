@@ -11,7 +11,7 @@
 
 namespace roadtest {
 
-/// The way to or from one vertex. The cost is not negative.
+/// A vertex, and the non-negative cost of an arc to or from it.
 struct CostedVertex {
   std::size_t vertex = 0;
   std::int64_t cost = 0;
@@ -20,15 +20,15 @@ struct CostedVertex {
 /// By vertex, the arcs that leave it.
 using Digraph = std::vector<std::vector<CostedVertex>>;
 
-/// Least costs over a directed graph, by one of the oracles.
+/// Least path costs in a directed graph, by Dijkstra's algorithm or Floyd-Warshall.
 class ShortestPaths {
  public:
   virtual ~ShortestPaths() = default;
 
-  /// From a start outside the graph, by one of the `ways_in`, to a goal outside it, by one of the `ways_out`.
-  /// Nothing when there is no path. Throws std::overflow_error for a least cost past 64 bits.
-  virtual std::optional<std::int64_t> least(std::span<const CostedVertex> ways_in,
-                                            std::span<const CostedVertex> ways_out) const = 0;
+  /// The least cost from any of `starts` to any of `goals`, including the costs of those two ends. Returns
+  /// nothing if there is no path. Throws std::overflow_error for a cost past 64 bits.
+  virtual std::optional<std::int64_t> least(std::span<const CostedVertex> starts,
+                                            std::span<const CostedVertex> goals) const = 0;
 };
 
 /// Throws InputError for a graph too large for Floyd-Warshall.

@@ -3,25 +3,25 @@
 
 #include <fmt/format.h>
 
-#include "findings.hpp"
+#include "actor_selection.hpp"
+#include "margin_tracker.hpp"
 #include "motion.hpp"
 #include "roadtest/oracles/lane_keeping.hpp"
-#include "subjects.hpp"
 #include "wording.hpp"
 
 namespace roadtest {
 namespace {
 
-/// A step may skip this many short lane sections.
+/// The most lane links that one step can pass, where lane sections are short.
 constexpr int most_links = 3;
 
-/// One corner of a vehicle, and the lane that it belongs to until it leaves over a mark that it may cross.
+/// One corner of a vehicle. The corner keeps `own_lane` until it leaves over a mark that it may cross.
 struct Corner {
   std::optional<LanePosition> position;
-  std::optional<LaneId> home;
+  std::optional<LaneId> own_lane;
   bool was_inside = false;
-  /// It came out of a junction, or started, in another lane than the vehicle's centre, and may go back.
-  bool astray = false;
+  /// True if the corner started, or left a junction, in another lane than the vehicle's centre.
+  bool may_cross_back = false;
 };
 
 struct Outline {
@@ -36,14 +36,15 @@ bool leads_to(const Map& map, LaneId from, LaneId to, std::vector<LaneId> Lane::
          });
 }
 
-/// The lane that carries `home` on, in the same section as `lane`.
-std::optional<LaneId> continuation(const Map& map, LaneId home, LaneId lane) {
-  if (home == lane) return home;
+/// The lane that continues `own_lane` in the lane section of `lane`.
+std::optional<LaneId> continuation(const Map& map, LaneId own_lane, LaneId lane) {
+  if (own_lane == lane) return own_lane;
   const Lane& here = map.lane(lane);
   for (int links = 0; links <= most_links; ++links) {
     const auto continues = [&](LaneId id) {
-      return map.lane(id).section == here.section && (leads_to(map, home, id, &Lane::successors, links) ||
-                                                      leads_to(map, home, id, &Lane::predecessors, links));
+      return map.lane(id).section == here.section &&
+             (leads_to(map, own_lane, id, &Lane::successors, links) ||
+              leads_to(map, own_lane, id, &Lane::predecessors, links));
     };
     if (continues(lane)) return lane;
     const std::vector<LaneId>& lanes = map.road(here.road).lanes;
@@ -52,7 +53,7 @@ std::optional<LaneId> continuation(const Map& map, LaneId home, LaneId lane) {
   return std::nullopt;
 }
 
-/// The next lane that has a width, on the way across a section.
+/// The next lane of nonzero width, going sideways from `from` toward `to`.
 LaneId next_toward(const Map& map, LaneId from, Waypoint to) {
   constexpr double no_width = 0.01;
   const int goal = map.lane(to.lane).number;
@@ -72,20 +73,21 @@ double beyond(const LaneEdges& edges, Side side, Vec2 point) {
                             : dot(point - edges.right.xy(), rightward);
 }
 
-class SolidLineJudge final : public CopyableExpectation<SolidLineJudge> {
+class SolidLineOracle final : public CopyableExpectation<SolidLineOracle> {
  public:
-  SolidLineJudge(const NoSolidLineCrossing& options, const Map& map)
-      : map_(&map), subjects_(options.actor, {ActorKind::vehicle}), tolerance_(options.tolerance) {}
+  SolidLineOracle(const NoSolidLineCrossing& options, const Map& map)
+      : map_(&map), selection_(options.actor, {ActorKind::vehicle}), tolerance_(options.tolerance) {}
 
   void observe(const FrameContext& now) override {
     const Frame& frame = now.frame;
     const double elapsed = frame.time - std::exchange(time_, frame.time);
-    for (const ActorId vehicle : subjects_.update(frame)) {
-      if (findings_.has_failed()) return;
+    for (const ActorId vehicle : selection_.update(frame)) {
+      if (margins_.has_failed()) return;
       Outline& outline = outlines_[vehicle];
       const Box body = frame.body(vehicle);
       const bool is_present = frame.state(vehicle).present;
-      if (!is_present || (outline.centre && jumped(*outline.centre, body.centre.xy(), elapsed))) outline = {};
+      if (!is_present || (outline.centre && teleported(*outline.centre, body.centre.xy(), elapsed)))
+        outline = {};
       if (!is_present) continue;
       outline.centre = body.centre.xy();
       const std::array<Vec2, 4> points = corners(body);
@@ -95,8 +97,8 @@ class SolidLineJudge final : public CopyableExpectation<SolidLineJudge> {
 
   Verdict conclude(const FrameContext& end) override {
     const Frame& last = end.frame;
-    if (subjects_.empty()) return subjects_.never_appeared(last);
-    return findings_.verdict(fmt::format("{} crossed no solid line", subjects_.who(last)));
+    if (selection_.empty()) return selection_.never_appeared(last);
+    return margins_.verdict(fmt::format("{} crossed no solid line", selection_.description(last)));
   }
 
  private:
@@ -104,67 +106,69 @@ class SolidLineJudge final : public CopyableExpectation<SolidLineJudge> {
     const ActorState& state = frame.state(vehicle);
     corner.position = match_to_lane(*map_, corner.position, with_z(point, state.pose.position.z),
                                     state.forward, roadway_lanes);
-    if (!corner.position || map_->lane(corner.position->waypoint.lane).junction) return corner.home.reset();
+    if (!corner.position || map_->lane(corner.position->waypoint.lane).junction)
+      return corner.own_lane.reset();
 
     const Waypoint under = corner.position->waypoint;
-    if (corner.home) corner.home = continuation(*map_, *corner.home, under.lane);
-    if (!corner.home)
-      corner = {.position = corner.position, .home = under.lane, .was_inside = false, .astray = true};
+    if (corner.own_lane) corner.own_lane = continuation(*map_, *corner.own_lane, under.lane);
+    if (!corner.own_lane)
+      corner = {
+          .position = corner.position, .own_lane = under.lane, .was_inside = false, .may_cross_back = true};
 
-    // At a coarse step it can pass whole lanes, and each one's marks count.
-    while (!stays_home(frame, vehicle, corner, point) && corner.home != under.lane) {
-      corner.home = next_toward(*map_, *corner.home, under);
-      const bool has_arrived = corner.home == under.lane;
+    // In a long step the corner can cross whole lanes, and every lane's marks count.
+    while (!stays_in_own_lane(frame, vehicle, corner, point) && corner.own_lane != under.lane) {
+      corner.own_lane = next_toward(*map_, *corner.own_lane, under);
+      const bool has_arrived = corner.own_lane == under.lane;
       corner.was_inside = !has_arrived || std::abs(corner.position->offset) <= corner.position->width / 2;
       if (has_arrived) return;
     }
   }
 
-  /// Judges the marks of the corner's own lane.
-  bool stays_home(const Frame& frame, ActorId vehicle, Corner& corner, Vec2 point) {
-    const Waypoint home{*corner.home, corner.position->waypoint.s};
-    const LaneEdges edges = map_->edges(home);
+  /// Judges the corner against the marks of its own lane, and returns true if it is still inside that lane.
+  bool stays_in_own_lane(const Frame& frame, ActorId vehicle, Corner& corner, Vec2 point) {
+    const Waypoint own_lane{*corner.own_lane, corner.position->waypoint.s};
+    const LaneEdges edges = map_->edges(own_lane);
     const Vec2 centre = frame.body(vehicle).centre.xy();
 
     bool is_inside = true;
-    bool is_astray = false;
+    bool may_cross_back = false;
     for (const Side side : {Side::left, Side::right}) {
       const double over = beyond(edges, side, point);
-      const bool leads_back = corner.astray && beyond(edges, side, centre) > 0;
-      const bool is_barred = !leads_back && map_->mark(home, side).solid;
-      is_astray = is_astray || leads_back;
-      is_inside = is_inside && over <= (is_barred ? tolerance_ : 0);
-      if (is_barred && corner.was_inside) judge(frame, vehicle, home, side, over);
+      const bool leads_back = corner.may_cross_back && beyond(edges, side, centre) > 0;
+      const bool is_forbidden = !leads_back && map_->mark(own_lane, side).solid;
+      may_cross_back = may_cross_back || leads_back;
+      is_inside = is_inside && over <= (is_forbidden ? tolerance_ : 0);
+      if (is_forbidden && corner.was_inside) judge(frame, vehicle, own_lane, side, over);
     }
-    corner.astray = is_astray;
+    corner.may_cross_back = may_cross_back;
     corner.was_inside = is_inside;
     return is_inside;
   }
 
-  void judge(const Frame& frame, ActorId vehicle, Waypoint home, Side side, double over) {
-    findings_.note(tolerance_ - over);
-    if (over <= tolerance_ || findings_.has_failed()) return;
-    const Lane& lane = map_->lane(home.lane);
-    findings_.fail(moment_of(frame, vehicle),
-                   fmt::format("{} went {} over the solid line on the {} of lane {} of road {}; expected {}",
-                               called(frame, vehicle), metres(over), side == Side::left ? "left" : "right",
-                               lane.number, map_->road(lane.road).id,
-                               tolerance_ > 0 ? "at most " + metres(tolerance_) : "it to stay inside"));
+  void judge(const Frame& frame, ActorId vehicle, Waypoint own_lane, Side side, double over) {
+    margins_.record_margin(tolerance_ - over);
+    if (over <= tolerance_ || margins_.has_failed()) return;
+    const Lane& lane = map_->lane(own_lane.lane);
+    margins_.fail(moment_of(frame, vehicle),
+                  fmt::format("{} went {} over the solid line on the {} of lane {} of road {}; expected {}",
+                              subject_name(frame, vehicle), metres(over),
+                              side == Side::left ? "left" : "right", lane.number, map_->road(lane.road).id,
+                              tolerance_ > 0 ? "at most " + metres(tolerance_) : "it to stay inside"));
   }
 
   const Map* map_;
-  Subjects subjects_;
+  ActorSelection selection_;
   double tolerance_;
   double time_ = 0;
   PerActor<Outline> outlines_;
-  Findings findings_;
+  MarginTracker margins_;
 };
 
 }  // namespace
 
 std::unique_ptr<Expectation> expect(const NoSolidLineCrossing& options, const OracleContext& context) {
   require(context, &TraceChannels::bodies, "no_solid_line_crossing");
-  return std::make_unique<SolidLineJudge>(options, context.town.map());
+  return std::make_unique<SolidLineOracle>(options, context.town.map());
 }
 
 }  // namespace roadtest

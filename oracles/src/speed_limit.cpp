@@ -3,80 +3,82 @@
 
 #include <fmt/format.h>
 
-#include "findings.hpp"
-#include "line_watch.hpp"
+#include "actor_selection.hpp"
+#include "line_detector.hpp"
+#include "margin_tracker.hpp"
 #include "roadtest/oracles/traffic_rules.hpp"
-#include "subjects.hpp"
 #include "wording.hpp"
 
 namespace roadtest {
 namespace {
 
 constexpr double default_limit = from_kmh(30);
-/// CARLA applies a sign once the vehicle meets a box that ends at it, so a higher limit holds from here.
+/// The length of a sign's trigger box in CARLA, in metres. A higher limit applies from this far before the
+/// sign.
 constexpr double sign_box_length = 3;
 
-class SpeedLimitJudge final : public CopyableExpectation<SpeedLimitJudge> {
+class SpeedLimitOracle final : public CopyableExpectation<SpeedLimitOracle> {
  public:
-  SpeedLimitJudge(const ObeysSpeedLimit& options, const Map& map)
+  SpeedLimitOracle(const ObeysSpeedLimit& options, const TownView& town)
       : options_(options),
-        map_(&map),
-        subjects_(options.actor, {ActorKind::vehicle}),
-        signs_(map, SignalKind::speed_limit) {}
+        map_(&town.map()),
+        selection_(options.actor, {ActorKind::vehicle}),
+        signs_(town, SignalKind::speed_limit) {}
 
   void observe(const FrameContext& now) override {
     const Frame& frame = now.frame;
     signs_.begin(frame);
-    for (const ActorId vehicle : subjects_.update(frame)) {
+    for (const ActorId vehicle : selection_.update(frame)) {
       // A vehicle that starts beside a sign has seen it, although its front never passed it.
-      const double beside = drivers_[vehicle].limit == 0 ? 2 * frame.info(vehicle).half_size.x : 0;
-      const std::span<const Encounter> signs = signs_.look(frame, vehicle, sign_box_length + beside);
+      const double beside = vehicles_[vehicle].limit == 0 ? 2 * frame.info(vehicle).half_size.x : 0;
+      const std::span<const NearbyLine> signs = signs_.detect(frame, vehicle, sign_box_length + beside);
       if (frame.state(vehicle).present) judge(now, vehicle, signs, beside);
     }
   }
 
   Verdict conclude(const FrameContext& end) override {
     const Frame& last = end.frame;
-    if (subjects_.empty()) return subjects_.never_appeared(last);
-    return findings_.verdict(fmt::format("{} kept to the limit; the nearest was {} under a limit of {}",
-                                         subjects_.who(last), kmh(nearest_speed_), kmh(nearest_limit_)));
+    if (selection_.empty()) return selection_.never_appeared(last);
+    return margins_.verdict(fmt::format("{} kept to the limit; the nearest was {} under a limit of {}",
+                                        selection_.description(last), kmh(nearest_speed_),
+                                        kmh(nearest_limit_)));
   }
 
  private:
-  /// A limit that has been replaced, and holds until its grace is over.
-  struct Former {
+  /// A replaced limit, which still applies until its grace period ends.
+  struct PreviousLimit {
     double limit;
     double until;
   };
-  struct Driver {
+  struct VehicleState {
     std::optional<double> sign;
     double limit = 0;
-    std::vector<Former> former;
+    std::vector<PreviousLimit> former;
   };
 
-  void judge(const FrameContext& now, ActorId vehicle, std::span<const Encounter> signs, double beside) {
+  void judge(const FrameContext& now, ActorId vehicle, std::span<const NearbyLine> signs, double beside) {
     const Frame& frame = now.frame;
     const ActorState& state = frame.state(vehicle);
-    Driver& driver = drivers_[vehicle];
-    double coming = 0;
-    for (const Encounter& sign : signs) {
+    VehicleState& tracked = vehicles_[vehicle];
+    double upcoming = 0;
+    for (const NearbyLine& sign : signs) {
       const double limit = map_->signal(sign.line->signal).speed_limit;
-      if (sign.passed || (sign.in_lane && sign.ahead < 0 && sign.ahead >= -beside)) driver.sign = limit;
+      if (sign.passed || (sign.in_lane && sign.ahead < 0 && sign.ahead >= -beside)) tracked.sign = limit;
       if (sign.in_lane && sign.ahead >= 0 && sign.distance <= sign_box_length)
-        coming = std::max(coming, limit);
+        upcoming = std::max(upcoming, limit);
     }
-    const double posted = driver.sign ? *driver.sign : limit_without_sign(now, vehicle);
-    const double limit = std::max(coming, with_grace(driver, posted, frame.time));
+    const double posted = tracked.sign ? *tracked.sign : limit_without_sign(now, vehicle);
+    const double limit = std::max(upcoming, with_grace(tracked, posted, frame.time));
     const double speed = ground_speed(state);
     const double margin = limit * (1 + options_.tolerance) - speed;
-    if (margin >= findings_.margin()) return;
-    findings_.note(margin);
+    if (margin >= margins_.least_margin()) return;
+    margins_.record_margin(margin);
     nearest_speed_ = speed;
     nearest_limit_ = limit;
-    if (margin >= 0 || findings_.has_failed()) return;
-    findings_.fail(moment_of(frame, vehicle),
-                   fmt::format("{} drove at {} where the limit is {}; expected at most {}",
-                               called(frame, vehicle), kmh(speed), kmh(limit), kmh(speed + margin)));
+    if (margin >= 0 || margins_.has_failed()) return;
+    margins_.fail(moment_of(frame, vehicle),
+                  fmt::format("{} drove at {} where the limit is {}; expected at most {}",
+                              subject_name(frame, vehicle), kmh(speed), kmh(limit), kmh(speed + margin)));
   }
 
   double limit_without_sign(const FrameContext& now, ActorId vehicle) {
@@ -88,7 +90,7 @@ class SpeedLimitJudge final : public CopyableExpectation<SpeedLimitJudge> {
     const Lane& lane = map_->lane(position->waypoint.lane);
     double limit = record_at(position->waypoint);
     if (!lane.junction || ground_speed(state) <= limit) return limit;
-    // The ways from a fork overlap at first, and the vehicle may be on any that it has not left.
+    // A junction's branches overlap at first, so the highest limit of the branches under the vehicle applies.
     for (const LaneId before : lane.predecessors) {
       for (const LaneId way : map_->lane(before).successors) {
         const Lane& other = map_->lane(way);
@@ -103,21 +105,22 @@ class SpeedLimitJudge final : public CopyableExpectation<SpeedLimitJudge> {
 
   double record_at(Waypoint at) const { return map_->speed_record(at).value_or(default_limit); }
 
-  double with_grace(Driver& driver, double limit, double time) const {
-    if (limit < driver.limit) driver.former.push_back({driver.limit, time + options_.grace});
-    driver.limit = limit;
-    std::erase_if(driver.former, [&](const Former& former) { return time >= former.until - time_slack; });
-    for (const Former& former : driver.former) limit = std::max(limit, former.limit);
+  double with_grace(VehicleState& tracked, double limit, double time) const {
+    if (limit < tracked.limit) tracked.former.push_back({tracked.limit, time + options_.grace});
+    tracked.limit = limit;
+    std::erase_if(tracked.former,
+                  [&](const PreviousLimit& former) { return time >= former.until - time_epsilon; });
+    for (const PreviousLimit& former : tracked.former) limit = std::max(limit, former.limit);
     return limit;
   }
 
   ObeysSpeedLimit options_;
   const Map* map_;
-  Subjects subjects_;
-  LineWatch signs_;
-  PerActor<Driver> drivers_;
+  ActorSelection selection_;
+  LineDetector signs_;
+  PerActor<VehicleState> vehicles_;
   LaneTracker own_lanes_;
-  Findings findings_;
+  MarginTracker margins_;
   double nearest_speed_ = 0;
   double nearest_limit_ = 0;
 };
@@ -125,7 +128,7 @@ class SpeedLimitJudge final : public CopyableExpectation<SpeedLimitJudge> {
 }  // namespace
 
 std::unique_ptr<Expectation> expect(const ObeysSpeedLimit& options, const OracleContext& context) {
-  return std::make_unique<SpeedLimitJudge>(options, context.town.map());
+  return std::make_unique<SpeedLimitOracle>(options, context.town);
 }
 
 }  // namespace roadtest

@@ -14,11 +14,11 @@ namespace roadtest {
 namespace {
 
 /// Traces whose actors first appear further apart than this, in seconds, are on different clocks.
-constexpr double same_clock = 1;
+constexpr double max_start_difference = 1;
 
-void add(ErrorFigures& figures, double error, double time) {
-  figures.mean += error;
-  if (error > figures.largest) figures = {figures.mean, error, time};
+void add(ErrorStats& stats, double error, double time) {
+  stats.mean += error;
+  if (error > stats.largest) stats = {stats.mean, error, time};
 }
 
 std::optional<double> first_appearance(const TraceSummary& trace) {
@@ -43,20 +43,21 @@ TraceComparer::TraceComparer(TraceCursor trace, MatchesTrace options, EventKinds
       offset_(options_.offset),
       expected_(pairing_.trace().actors.size()) {}
 
-bool TraceComparer::is_chosen(const ActorInfo& info) const {
+bool TraceComparer::is_selected(const ActorInfo& info) const {
   const auto names_it = [&](const std::string& word) { return word == info.name || word == info.role; };
   return info.kind != ActorKind::prop &&
          (options_.actors.empty() || std::ranges::any_of(options_.actors, names_it));
 }
 
-bool TraceComparer::is_chosen_in_run(const Frame& frame, ActorId actor) const {
-  const std::optional<ActorId> partner = pairing_.partner(actor);
-  return is_chosen(frame.info(actor)) || (partner && is_chosen(trace().actors[index_of(*partner)].info));
+bool TraceComparer::is_selected_in_run(const Frame& frame, ActorId actor) const {
+  const std::optional<ActorId> partner = pairing_.partner_in_trace(actor);
+  return is_selected(frame.info(actor)) || (partner && is_selected(trace().actors[index_of(*partner)].info));
 }
 
-bool TraceComparer::is_chosen_in_trace(const Frame& frame, ActorId actor) const {
-  const std::optional<ActorId> claimant = pairing_.claimant(actor);
-  return claimant ? is_chosen_in_run(frame, *claimant) : is_chosen(trace().actors[index_of(actor)].info);
+bool TraceComparer::is_selected_in_trace(const Frame& frame, ActorId actor) const {
+  const std::optional<ActorId> partner_in_run = pairing_.partner_in_run(actor);
+  return partner_in_run ? is_selected_in_run(frame, *partner_in_run)
+                        : is_selected(trace().actors[index_of(actor)].info);
 }
 
 void TraceComparer::observe(const Frame& frame) {
@@ -72,17 +73,17 @@ void TraceComparer::observe(const Frame& frame) {
   if (!aligned || time < trace().start - same_time || time > trace().end + same_time) return;
   for (std::size_t i = 0; i < frame.actor_info.size(); ++i) {
     const auto actor = id_at<ActorId>(i);
-    if (frame.actors[i].present && is_chosen_in_run(frame, actor)) compare_actor(frame, actor);
+    if (frame.actors[i].present && is_selected_in_run(frame, actor)) compare_actor(frame, actor);
   }
-  look_for_absentees(frame);
+  check_missing_actors(frame);
 }
 
-/// Returns false while nobody has appeared to set the clocks by.
+/// Chooses the time offset between the run and the trace. Returns false until the first actor appears.
 bool TraceComparer::align_clocks(const Frame& frame) {
   for (std::size_t i = 0; !offset_ && i < frame.actor_info.size(); ++i) {
     if (!frame.actors[i].present || frame.actor_info[i].kind == ActorKind::prop) continue;
     const double apart = first_appearance(trace()).value_or(frame.time) - frame.time;
-    offset_ = std::abs(apart) > same_clock ? apart : 0;
+    offset_ = std::abs(apart) > max_start_difference ? apart : 0;
   }
   return offset_.has_value();
 }
@@ -93,15 +94,15 @@ void TraceComparer::sample_trace(double time) {
 }
 
 void TraceComparer::compare_actor(const Frame& frame, ActorId actor) {
-  const std::optional<ActorId> partner = pairing_.partner(actor);
+  const std::optional<ActorId> partner = pairing_.partner_in_trace(actor);
   const bool was_there = partner && expected_[index_of(*partner)].present;
   const bool will_be_there = partner && sampler_.upcoming(*partner).present;
   if (!was_there && !will_be_there) {
     if (result_.divergence || (!options_.whole && trace().is_clearing_up(frame.time + *offset_))) return;
     diverge(moment_of(frame, actor), "presence",
-            fmt::format("{} is in {}, but not in {}", called(frame, actor), run_name_, trace_name_));
+            fmt::format("{} is in {}, but not in {}", subject_name(frame, actor), run_name_, trace_name_));
   }
-  // The trace does not say when between two Frames an actor came or went.
+  // The trace does not record when, between two Frames, an actor spawned or was destroyed.
   if (!was_there || !will_be_there) return;
 
   const ActorState& seen = frame.state(actor);
@@ -119,19 +120,19 @@ void TraceComparer::compare_actor(const Frame& frame, ActorId actor) {
     if (error <= tolerance || result_.divergence) return;
     diverge(moment_of(frame, actor), quantity,
             fmt::format("the {} of {} differs from {} by {:.3f} {}; the tolerance is {:g} {}", quantity,
-                        called(frame, actor), trace_name_, error, unit, tolerance, unit));
+                        subject_name(frame, actor), trace_name_, error, unit, tolerance, unit));
   };
   check("position", position, options_.position, "m");
   check("speed", speed, options_.speed, "m/s");
   check("heading", to_degrees(heading), to_degrees(options_.heading), "degrees");
 }
 
-void TraceComparer::look_for_absentees(const Frame& frame) {
+void TraceComparer::check_missing_actors(const Frame& frame) {
   for (std::size_t k = 0; k < expected_.size() && !result_.divergence; ++k) {
     const auto actor = id_at<ActorId>(k);
-    const std::optional<ActorId> claimant = pairing_.claimant(actor);
-    if (!expected_[k].present || (claimant && frame.state(*claimant).present)) continue;
-    if (!sampler_.upcoming(actor).present || !is_chosen_in_trace(frame, actor)) continue;
+    const std::optional<ActorId> partner_in_run = pairing_.partner_in_run(actor);
+    if (!expected_[k].present || (partner_in_run && frame.state(*partner_in_run).present)) continue;
+    if (!sampler_.upcoming(actor).present || !is_selected_in_trace(frame, actor)) continue;
     const ActorInfo& info = trace().actors[k].info;
     diverge({frame.tick, frame.time, info.name, expected_[k].pose.position}, "presence",
             fmt::format("{} {} is in {}, but not in {}", noun(info.kind), info.name, trace_name_, run_name_));
@@ -184,8 +185,8 @@ void TraceComparer::list_actors(const Frame& last) {
   }
   for (std::size_t i = 0; i < errors_.size(); ++i) {
     const auto actor = id_at<ActorId>(i);
-    if (!pairing_.has_appeared(actor) || !is_chosen_in_run(last, actor)) continue;
-    const std::optional<ActorId> partner = pairing_.partner(actor);
+    if (!pairing_.has_appeared(actor) || !is_selected_in_run(last, actor)) continue;
+    const std::optional<ActorId> partner = pairing_.partner_in_trace(actor);
     if (!partner) {
       result_.only_in_first.push_back(last.actor_info[i].name);
       continue;
@@ -193,13 +194,13 @@ void TraceComparer::list_actors(const Frame& last) {
     ActorErrors& errors = result_.actors.emplace_back(errors_[i]);
     errors.name = last.actor_info[i].name;
     errors.partner = trace().actors[index_of(*partner)].info.name;
-    for (ErrorFigures* figures : {&errors.position, &errors.speed, &errors.heading}) {
-      figures->mean /= static_cast<double>(std::max<std::int64_t>(errors.samples, 1));
+    for (ErrorStats* stats : {&errors.position, &errors.speed, &errors.heading}) {
+      stats->mean /= static_cast<double>(std::max<std::int64_t>(errors.samples, 1));
     }
   }
   for (std::size_t k = 0; k < expected_.size(); ++k) {
     const ActorSummary& actor = trace().actors[k];
-    if (actor.first && !pairing_.claimant(id_at<ActorId>(k)) && is_chosen(actor.info)) {
+    if (actor.first && !pairing_.partner_in_run(id_at<ActorId>(k)) && is_selected(actor.info)) {
       result_.only_in_second.push_back(actor.info.name);
     }
   }
@@ -207,20 +208,21 @@ void TraceComparer::list_actors(const Frame& last) {
 
 void TraceComparer::list_events(const Frame& last) {
   auto ours = run_events_.entries([&](ActorId actor) {
-    return is_chosen_in_run(last, actor) ? std::optional(last.info(actor).name) : std::nullopt;
+    return is_selected_in_run(last, actor) ? std::optional(last.info(actor).name) : std::nullopt;
   });
   auto theirs = trace_events_.entries([&](ActorId actor) {
-    const std::optional<ActorId> claimant = pairing_.claimant(actor);
-    const ActorInfo& info = claimant ? last.info(*claimant) : trace().actors[index_of(actor)].info;
-    return is_chosen_in_trace(last, actor) ? std::optional(info.name) : std::nullopt;
+    const std::optional<ActorId> partner_in_run = pairing_.partner_in_run(actor);
+    const ActorInfo& info =
+        partner_in_run ? last.info(*partner_in_run) : trace().actors[index_of(actor)].info;
+    return is_selected_in_trace(last, actor) ? std::optional(info.name) : std::nullopt;
   });
   for (EventLog::Entry& entry : theirs) entry.time -= result_.offset;
-  result_.events = lone_events(std::move(ours), std::move(theirs));
+  result_.events = unmatched_events(std::move(ours), std::move(theirs));
   if (options_.whole) return;
   const double start = std::max(start_.value_or(0), trace().start - result_.offset);
   const double end = std::min(last.time, trace().end - result_.offset);
   std::erase_if(result_.events,
-                [&](const LoneEvent& event) { return event.time < start || event.time > end; });
+                [&](const UnmatchedEvent& event) { return event.time < start || event.time > end; });
 }
 
 }  // namespace roadtest

@@ -12,7 +12,7 @@
 
 namespace roadtest {
 
-/// Holds each Frame of a run against a trace at the same time, reading the trace as it goes.
+/// Compares each Frame of a run with a trace's state at the same time, reading the trace incrementally.
 class TraceComparer {
  public:
   /// `trace` is at the first Frame of `options.file`. `run_name` is how messages speak of the run.
@@ -23,14 +23,14 @@ class TraceComparer {
 
  private:
   const TraceSummary& trace() const { return pairing_.trace(); }
-  bool is_chosen(const ActorInfo& info) const;
-  bool is_chosen_in_run(const Frame& frame, ActorId actor) const;
-  bool is_chosen_in_trace(const Frame& frame, ActorId actor) const;
+  bool is_selected(const ActorInfo& info) const;
+  bool is_selected_in_run(const Frame& frame, ActorId actor) const;
+  bool is_selected_in_trace(const Frame& frame, ActorId actor) const;
 
   bool align_clocks(const Frame& frame);
   void sample_trace(double time);
   void compare_actor(const Frame& frame, ActorId actor);
-  void look_for_absentees(const Frame& frame);
+  void check_missing_actors(const Frame& frame);
   void compare_ends(const Frame& last);
   void list_actors(const Frame& last);
   void list_events(const Frame& last);
@@ -45,11 +45,11 @@ class TraceComparer {
   TraceSampler sampler_;
 
   std::optional<double> offset_;
-  std::optional<double> start_;  ///< Of the run, as are the next two.
+  std::optional<double> start_;  ///< The time of the run's first Frame.
   double time_ = 0;
   double longest_step_ = 0;
   std::vector<ActorState> expected_;  ///< By the trace's ActorId.
-  std::vector<ActorErrors> errors_;   ///< By the run's. Each mean is a sum until the end.
+  std::vector<ActorErrors> errors_;   ///< By the run's ActorId. Each `mean` is a sum until `conclude`.
   Comparison result_;
 };
 

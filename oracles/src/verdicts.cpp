@@ -17,7 +17,7 @@ std::optional<double> clamped(std::optional<double> margin, double low, double h
   return std::clamp(*margin, low, high);
 }
 
-std::string_view described(bool TraceChannels::* channels) {
+std::string_view describe(bool TraceChannels::* channels) {
   if (channels == &TraceChannels::lights) return "the states of the lights";
   if (channels == &TraceChannels::bodies) return "the actors' sizes";
   if (channels == &TraceChannels::controls) return "the vehicles' controls";
@@ -58,7 +58,7 @@ Verdict untested(const Frame& last, std::string message) {
 void require(const OracleContext& context, bool TraceChannels::* channels, std::string_view expectation) {
   if (context.channels.*channels) return;
   throw InputError(
-      fmt::format("{} needs {}, which this trace does not hold", expectation, described(channels)));
+      fmt::format("{} needs {}, which this trace does not hold", expectation, describe(channels)));
 }
 
 }  // namespace roadtest

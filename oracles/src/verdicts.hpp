@@ -11,15 +11,16 @@ namespace roadtest {
 Moment moment_of(const Frame& frame);
 Moment moment_of(const Frame& frame, ActorId actor);
 
-/// These two keep the margin on its own side of zero, and drop one that is not finite.
+/// `passed` and `failed` clamp the margin to their own side of zero, and drop a margin that is not finite.
 Verdict passed(std::string message, std::optional<double> margin = {});
 Verdict failed(Moment moment, std::string message, std::optional<double> margin = {});
 
-/// The failure of an expectation that the run never put to the test.
+/// The failed Verdict of an expectation that the run never exercised.
 Verdict untested(const Frame& last, std::string message);
 
-/// Throws InputError unless the context has that channel: `require(context, &TraceChannels::lights,
-/// "stops")`.
+/// Throws InputError, naming `expectation`, if the Frames lack that channel.
 void require(const OracleContext& context, bool TraceChannels::* channels, std::string_view expectation);
+/// Throws InputError if the town has no map.
+inline void require_map(const OracleContext& context) { context.town.map(); }
 
 }  // namespace roadtest

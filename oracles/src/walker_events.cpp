@@ -3,9 +3,9 @@
 
 #include <fmt/format.h>
 
+#include "actor_selection.hpp"
 #include "roadtest/base/text.hpp"
 #include "roadtest/oracles/walkers.hpp"
-#include "subjects.hpp"
 #include "verdicts.hpp"
 #include "wording.hpp"
 
@@ -18,9 +18,9 @@ std::string names_of(std::span<const WalkerEvent> events) {
   return listed(words, "and");
 }
 
-class EventsInOrder final : public CopyableExpectation<EventsInOrder> {
+class WalkerEventOracle final : public CopyableExpectation<WalkerEventOracle> {
  public:
-  explicit EventsInOrder(const WalkerEvents& events)
+  explicit WalkerEventOracle(const WalkerEvents& events)
       : walkers_(events.actor, {ActorKind::walker}), wanted_(events.in_order) {}
 
   void observe(const FrameContext& now) override {
@@ -42,13 +42,13 @@ class EventsInOrder final : public CopyableExpectation<EventsInOrder> {
     for (const ActorId walker : walkers_.ids()) {
       if (progress_[index_of(walker)].matched < wanted_.size()) return missing(last, walker);
     }
-    return passed(fmt::format("{} had {}, in that order", walkers_.who(last), names_of(wanted_)));
+    return passed(fmt::format("{} had {}, in that order", walkers_.description(last), names_of(wanted_)));
   }
 
  private:
   struct Progress {
     std::size_t matched = 0;
-    std::array<WalkerEvent, 12> seen{};  ///< The first few, for the message.
+    std::array<WalkerEvent, 12> seen{};  ///< The walker's first few events, for the message.
     std::size_t seen_count = 0;
   };
 
@@ -61,11 +61,11 @@ class EventsInOrder final : public CopyableExpectation<EventsInOrder> {
             ? "it had no events"
             : fmt::format("its {}events were {}", progress.seen_count == progress.seen.size() ? "first " : "",
                           names_of(std::span(progress.seen).first(progress.seen_count)));
-    return failed(moment_of(last, walker), fmt::format("{} had no {}{}; {}", called(last, walker),
+    return failed(moment_of(last, walker), fmt::format("{} had no {}{}; {}", subject_name(last, walker),
                                                        name(wanted_[progress.matched]), after, seen));
   }
 
-  Subjects walkers_;
+  ActorSelection walkers_;
   std::vector<WalkerEvent> wanted_;
   std::vector<Progress> progress_;  ///< By ActorId.
 };
@@ -75,7 +75,7 @@ class EventsInOrder final : public CopyableExpectation<EventsInOrder> {
 std::unique_ptr<Expectation> expect(const WalkerEvents& events, const OracleContext& context) {
   require(context, &TraceChannels::plans, "walker_events");
   if (events.in_order.empty()) throw InputError("walker_events needs at least one event in `in_order`");
-  return std::make_unique<EventsInOrder>(events);
+  return std::make_unique<WalkerEventOracle>(events);
 }
 
 }  // namespace roadtest

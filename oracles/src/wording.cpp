@@ -19,12 +19,12 @@ std::string_view noun(ActorKind kind) {
   return kind == ActorKind::walker ? "walker" : "prop";
 }
 
-std::string called(const Frame& frame, ActorId actor) {
+std::string subject_name(const Frame& frame, ActorId actor) {
   const ActorInfo& info = frame.info(actor);
   return parse_number(info.name) ? fmt::format("{} {}", noun(info.kind), info.name) : info.name;
 }
 
-std::string introduced(const Frame& frame, ActorId actor) {
+std::string kind_and_name(const Frame& frame, ActorId actor) {
   const ActorInfo& info = frame.info(actor);
   return fmt::format("{} \"{}\"", noun(info.kind), info.name);
 }

@@ -6,7 +6,7 @@
 #include "roadtest/base/text.hpp"
 #include "roadtest/model/frame.hpp"
 
-/// How verdicts put things into words.
+/// Formatting for verdicts' messages.
 namespace roadtest {
 
 std::string metres(double length);    ///< `0.42 m`
@@ -18,9 +18,9 @@ std::string coordinates(Vec2 point);  ///< `(250.0, 1.8)`
 std::string_view noun(ActorKind kind);
 
 /// The actor as the subject of a sentence: `ego`, or `vehicle 174` where its name is a number.
-std::string called(const Frame& frame, ActorId actor);
+std::string subject_name(const Frame& frame, ActorId actor);
 
-/// The actor as an object: `walker "kid"`.
-std::string introduced(const Frame& frame, ActorId actor);
+/// The actor as the object of a sentence: `walker "kid"`.
+std::string kind_and_name(const Frame& frame, ActorId actor);
 
 }  // namespace roadtest

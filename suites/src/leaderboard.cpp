@@ -79,7 +79,7 @@ class RouteObserver final : public Observer {
   void observe(const FrameContext& now) override {
     const Frame& frame = now.frame;
     if (const Route* route = referee_ ? nullptr : route_found(frame, "ego"))
-      referee_.emplace(episode_.town->map(), "ego", route->points, episode_.rules);
+      referee_.emplace(*episode_.town, "ego", route->points, episode_.rules);
     if (referee_) referee_->observe(frame);
     for (const Event& event : frame.events) {
       if (const auto* fired = std::get_if<Fired>(&event.what)) fired_.insert(fired->name);

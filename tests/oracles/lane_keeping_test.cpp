@@ -2,36 +2,36 @@
 
 #include <cmath>
 
-#include "film.hpp"
+#include "frame_builder.hpp"
 #include "roadtest/geometry/units.hpp"
 
 namespace roadtest::test {
 namespace {
 
-Film standing(Vec3 at, double yaw_degrees = 0) {
-  Film film;
-  film.car("ego", at, yaw_degrees);
-  film.roll(0.2);
-  return film;
+FrameBuilder standing(Vec3 at, double yaw_degrees = 0) {
+  FrameBuilder run;
+  run.car("ego", at, yaw_degrees);
+  run.advance(0.2);
+  return run;
 }
 
-/// At 10 m/s along the street, and `sideways` m/s to the right.
-Film drifting(Vec2 from, double sideways, double duration, double step = 0.1) {
-  Film film;
-  film.drive(film.car("ego", with_z(from, 0)), {10, sideways}, duration, step);
-  return film;
+/// The ego drives at 10 m/s along the street, and `sideways` m/s to the right.
+FrameBuilder drifting(Vec2 from, double sideways, double duration, double step = 0.1) {
+  FrameBuilder run;
+  run.drive(run.car("ego", with_z(from, 0)), {10, sideways}, duration, step);
+  return run;
 }
 
-double share_off_road(const Film& film, const TownView& town = street()) {
-  return 1 - *film.judge(StaysOnRoad{"ego", 1}, town).margin;
+double share_off_road(const FrameBuilder& run, const TownView& town = street()) {
+  return 1 - *run.judge(StaysOnRoad{"ego", 1}, town).margin;
 }
 
 TEST(StaysOnRoad, MeasuresTheShareOfTheFootprintAtAnyAngle) {
   EXPECT_NEAR(share_off_road(standing({50, 6.5, 0})), 0.25, 0.005);
   EXPECT_NEAR(share_off_road(standing({50, 6.2, 0}, 90)), 0.3, 0.005);
   EXPECT_NEAR(share_off_road(standing({50, 7, 0}, 37)), 0.5, 0.005);
-  // At 45 degrees a corner reaches 3 / sqrt(2) m sideways, and the 1 m of it that is out is a triangle of 1
-  // m².
+  // At 45 degrees a corner reaches 3 / sqrt(2) m sideways. The last 1 m of that is off the road: a triangle
+  // of 1 m², out of 8 m².
   EXPECT_NEAR(share_off_road(standing({50, 8 - 3 / std::sqrt(2), 0}, 45)), 0.125, 0.005);
   EXPECT_NEAR(share_off_road(standing({299.6, 1.75, 0})), 0.4, 0.01);  // Lanes reach 2 cm past their ends.
   EXPECT_NEAR(share_off_road(standing({50, 80, 0})), 1, 1e-9);
@@ -50,8 +50,8 @@ TEST(StaysOnRoad, MarginSlopesWhileTheCarIsStillOnTheRoad) {
   EXPECT_TRUE(passes(standing({50, -1.75, 6}, 180).judge(StaysOnRoad{"ego"}, street()), 0.3 + 0.75 / 2));
 }
 
-TEST(StaysOnRoad, AllTheWaysOfAJunctionAreRoadway) {
-  // Half on the straight way and half on the turn.
+TEST(StaysOnRoad, AllTheLanesOfAJunctionAreRoadway) {
+  // The car is half on the straight lane and half on the turning lane.
   EXPECT_LT(share_off_road(standing({109, 3.2, 0}, 15), forked_road()), 0.01);
   EXPECT_GT(share_off_road(standing({125, 5, 0}), forked_road()), 0.99);
 }
@@ -68,9 +68,9 @@ TEST(KeepsDirection, MeasuresTheShareOnOncomingLanes) {
 TEST(KeepsDirection, LeavesJunctionsAndReversingAlone) {
   EXPECT_TRUE(passes(standing({120, 1.75, 0}, 180).judge(KeepsDirection{"ego"}, forked_road())));
   EXPECT_FALSE(standing({80, 1.75, 0}, 180).judge(KeepsDirection{"ego"}, forked_road()).passed);
-  Film film;
-  film.drive(film.car("ego", {50, 1.75, 0}), {-2, 0}, 3);
-  EXPECT_TRUE(passes(film.judge(KeepsDirection{"ego"}, street())));
+  FrameBuilder run;
+  run.drive(run.car("ego", {50, 1.75, 0}), {-2, 0}, 3);
+  EXPECT_TRUE(passes(run.judge(KeepsDirection{"ego"}, street())));
 }
 
 TEST(NoSolidLineCrossing, FailsWhenACornerGoesOver) {
@@ -93,9 +93,9 @@ TEST(NoSolidLineCrossing, AllowsAChangeOnlyWhereTheMarkIsBroken) {
 }
 
 TEST(NoSolidLineCrossing, SeesTheMarksOfALanePassedInOneStep) {
-  const Film film = drifting({10, 5.25}, -14, 0.5, 0.5);
-  EXPECT_TRUE(fails_at(film.judge(NoSolidLineCrossing{"ego"}, street()), 0.5, "on the left of lane -1"));
-  EXPECT_TRUE(passes(film.judge(NoSolidLineCrossing{"ego", 3}, street()), 0.25));
+  const FrameBuilder run = drifting({10, 5.25}, -14, 0.5, 0.5);
+  EXPECT_TRUE(fails_at(run.judge(NoSolidLineCrossing{"ego"}, street()), 0.5, "on the left of lane -1"));
+  EXPECT_TRUE(passes(run.judge(NoSolidLineCrossing{"ego", 3}, street()), 0.25));
 }
 
 TEST(NoSolidLineCrossing, ACarThatStartsOnTheLineMayLeaveIt) {
@@ -104,12 +104,12 @@ TEST(NoSolidLineCrossing, ACarThatStartsOnTheLineMayLeaveIt) {
 }
 
 TEST(LaneKeeping, NeedsAMapAndBodies) {
-  const Film film = standing({50, 1.75, 0});
-  EXPECT_THROW(film.judge(StaysOnRoad{"ego"}), InputError);
-  EXPECT_THROW(film.judge(KeepsDirection{"ego"}, street(), {.bodies = false}), InputError);
-  EXPECT_THROW(film.judge(NoSolidLineCrossing{"ego"}, street(), {.bodies = false}), InputError);
-  EXPECT_TRUE(is_untested(film.judge(StaysOnRoad{"hero"}, street()), "never appeared"));
-  EXPECT_TRUE(is_untested(film.judge(NoSolidLineCrossing{"hero"}, street()), "never appeared"));
+  const FrameBuilder run = standing({50, 1.75, 0});
+  EXPECT_THROW(run.judge(StaysOnRoad{"ego"}), InputError);
+  EXPECT_THROW(run.judge(KeepsDirection{"ego"}, street(), {.bodies = false}), InputError);
+  EXPECT_THROW(run.judge(NoSolidLineCrossing{"ego"}, street(), {.bodies = false}), InputError);
+  EXPECT_TRUE(is_untested(run.judge(StaysOnRoad{"hero"}, street()), "never appeared"));
+  EXPECT_TRUE(is_untested(run.judge(NoSolidLineCrossing{"hero"}, street()), "never appeared"));
 }
 
 }  // namespace

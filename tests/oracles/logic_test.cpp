@@ -2,16 +2,16 @@
 
 #include <cmath>
 
-#include "film.hpp"
+#include "frame_builder.hpp"
 #include "roadtest/geometry/units.hpp"
 
 namespace roadtest::test {
 namespace {
 
-Film ten_seconds() {
-  Film film;
-  film.roll(10, 0.5);
-  return film;
+FrameBuilder ten_seconds() {
+  FrameBuilder run;
+  run.advance(10, 0.5);
+  return run;
 }
 
 Condition later_than(double time) {
@@ -19,7 +19,7 @@ Condition later_than(double time) {
           [time](const FrameContext& now) { return now.frame.time > time; }};
 }
 
-/// From 25 down to 0 at 5 s, and back.
+/// A measure that falls from 25 to 0 at 5 s, and rises again.
 Measure parabola() {
   return {"gap", [](const FrameContext& now) { return (now.frame.time - 5) * (now.frame.time - 5); }};
 }
@@ -58,12 +58,12 @@ TEST(Eventually, FailsWhenItsWindowCloses) {
   EXPECT_TRUE(fails_at(ten_seconds().judge(Eventually{{later_than(20)}}), 10, "was never true"));
 }
 
-TEST(Claims, ProveNothingWithoutAWindowOrAValue) {
+TEST(Claims, AreUntestedWithoutAWindowOrAValue) {
   EXPECT_TRUE(is_untested(ten_seconds().judge(Never{{later_than(30), later_than(20)}}), "never held"));
   EXPECT_TRUE(is_untested(ten_seconds().judge(Always{{Bounded{constant({}), 1}}}), "absent"));
 }
 
-TEST(Claims, TakeInfinityButRefuseNonsense) {
+TEST(Claims, AcceptInfinityButRejectNanAndBadBounds) {
   EXPECT_TRUE(passes(ten_seconds().judge(Always{{Bounded{constant(infinity), 1}}})));
   EXPECT_FALSE(ten_seconds().judge(Always{{Bounded{constant(infinity), {}, 1}}}).passed);
   EXPECT_THROW(ten_seconds().judge(Never{{Bounded{constant(NAN), 1}}}), InputError);
@@ -75,7 +75,7 @@ Fails failure_of(const Always& inner) {
   return {[inner](const OracleContext& context) { return expect(inner, context); }};
 }
 
-TEST(Fails, HoldsOnlyForAFailureThatWasPutToTheTest) {
+TEST(Fails, HoldsOnlyForAFailureThatWasExercised) {
   EXPECT_TRUE(passes(ten_seconds().judge(failure_of({{Bounded{parabola(), 4}}})), 4));
   EXPECT_TRUE(
       fails_at(ten_seconds().judge(failure_of({{Bounded{parabola(), -1}}})), 10, "expected a failure"));

@@ -2,19 +2,19 @@
 
 #include <cmath>
 
-#include "film.hpp"
+#include "frame_builder.hpp"
 #include "roadtest/geometry/units.hpp"
 
 namespace roadtest::test {
 namespace {
 
-/// At 10 m/s along x from the origin, for 12 s.
-Film heading_for(Vec3 goal, double step = 0.1) {
-  Film film;
-  film.car("ego", {0, 0, 0});
-  film.frame().events.push_back({ego, GoalSet{goal}});
-  film.drive(ego, {10, 0}, 12, step);
-  return film;
+/// The ego has this goal, and drives at 10 m/s along x from the origin for 12 s.
+FrameBuilder heading_for(Vec3 goal, double step = 0.1) {
+  FrameBuilder run;
+  run.car("ego", {0, 0, 0});
+  run.frame().events.push_back({ego, GoalSet{goal}});
+  run.drive(ego, {10, 0}, 12, step);
+  return run;
 }
 
 TEST(Arrives, NeedsTheRadiusAtAnyStep) {
@@ -40,36 +40,36 @@ TEST(Arrives, TheRoadBelowTheGoalDoesNotCount) {
 }
 
 TEST(Arrives, OnlyTheLastGoalCounts) {
-  Film film = heading_for({100, 0, 0});
-  film.frame().events.push_back({ego, GoalSet{{150, 0, 0}}});
-  EXPECT_FALSE(film.judge(Arrives{"ego"}).passed);
-  film.roll(3);
-  EXPECT_TRUE(passes(film.judge(Arrives{"ego"})));
+  FrameBuilder run = heading_for({100, 0, 0});
+  run.frame().events.push_back({ego, GoalSet{{150, 0, 0}}});
+  EXPECT_FALSE(run.judge(Arrives{"ego"}).passed);
+  run.advance(3);
+  EXPECT_TRUE(passes(run.judge(Arrives{"ego"})));
 }
 
 TEST(Arrives, AllMeansEveryoneWithAGoal) {
-  Film film = heading_for({100, 0, 0});
-  const ActorId walker = film.walker("kid", {0, 9});
-  EXPECT_TRUE(passes(film.judge(Arrives{"all"})));
-  EXPECT_TRUE(is_untested(film.judge(Arrives{"kid"}), "no goal"));
-  film.frame().events.push_back({walker, GoalSet{{5, 9, 0}}});
-  EXPECT_TRUE(fails_at(film.judge(Arrives{"all"}), 12, "kid came no nearer than 5.00 m"));
+  FrameBuilder run = heading_for({100, 0, 0});
+  const ActorId walker = run.walker("kid", {0, 9});
+  EXPECT_TRUE(passes(run.judge(Arrives{"all"})));
+  EXPECT_TRUE(is_untested(run.judge(Arrives{"kid"}), "no goal"));
+  run.frame().events.push_back({walker, GoalSet{{5, 9, 0}}});
+  EXPECT_TRUE(fails_at(run.judge(Arrives{"all"}), 12, "kid came no nearer than 5.00 m"));
 }
 
 TEST(Arrives, ARecordingNeedsToBeToldTheGoal) {
-  const Film film = heading_for({500, 0, 0});
-  EXPECT_THROW(film.judge(Arrives{"ego"}, no_town(), {.plans = false}), InputError);
-  EXPECT_TRUE(passes(film.judge(Arrives{.actor = "ego", .to = Vec2{50, 0}}, no_town(), {.plans = false})));
+  const FrameBuilder run = heading_for({500, 0, 0});
+  EXPECT_THROW(run.judge(Arrives{"ego"}, no_town(), {.plans = false}), InputError);
+  EXPECT_TRUE(passes(run.judge(Arrives{.actor = "ego", .to = Vec2{50, 0}}, no_town(), {.plans = false})));
 }
 
-/// Its front comes to rest `gap` short of x = 150.
-Film resting(double gap, LightState light = LightState::red, double y = 1.75) {
-  Film film;
-  film.car("ego", {98 - gap, y, 0});
-  film.frame().lights = {light};
-  film.drive(ego, {10, 0}, 5);
-  film.drive(ego, {0, 0}, 1);
-  return film;
+/// The ego's front comes to rest `gap` metres short of x = 150.
+FrameBuilder resting(double gap, LightState light = LightState::red, double y = 1.75) {
+  FrameBuilder run;
+  run.car("ego", {98 - gap, y, 0});
+  run.frame().lights = {light};
+  run.drive(ego, {10, 0}, 5);
+  run.drive(ego, {0, 0}, 1);
+  return run;
 }
 
 TEST(Stops, NeedsTheGapToARedLight) {
@@ -83,7 +83,7 @@ TEST(Stops, NeedsTheGapToARedLight) {
   EXPECT_TRUE(fails_at(resting(-1.5).judge(rule, street_with_light()), 4.9, "passed light \"10\""));
 }
 
-TEST(Stops, AGreenLightOrAnotherLanesProvesNothing) {
+TEST(Stops, IsUntestedAtAGreenLightOrAnotherLanesLight) {
   const Stops rule{"ego", "red_light"};
   EXPECT_TRUE(
       is_untested(resting(3, LightState::green).judge(rule, street_with_light()), "never came to rest"));
@@ -92,31 +92,31 @@ TEST(Stops, AGreenLightOrAnotherLanesProvesNothing) {
 }
 
 TEST(Stops, ACarThatNeverMovedDidNotStop) {
-  Film film;
-  film.car("ego", {145, 1.75, 0});
-  film.roll(1);
-  EXPECT_TRUE(fails_at(film.judge(Stops{"ego", "stop_sign"}, street_with_stop_sign()), 1, "never moved"));
+  FrameBuilder run;
+  run.car("ego", {145, 1.75, 0});
+  run.advance(1);
+  EXPECT_TRUE(fails_at(run.judge(Stops{"ego", "stop_sign"}, street_with_stop_sign()), 1, "never moved"));
 }
 
 TEST(Stops, MeasuresAlongABend) {
   constexpr double radius = 48.25;
-  Film film;
-  film.car("ego", {0, 1.75, 0});
+  FrameBuilder run;
+  run.car("ego", {0, 1.75, 0});
   for (int degrees = 1; degrees <= 60; ++degrees) {
-    film.drive(ego, {8, 0}, 0.1);
+    run.drive(ego, {8, 0}, 0.1);
     const double angle = from_degrees(degrees);
-    film.place(ego, {radius * std::sin(angle), 50 - radius * std::cos(angle), 0}, degrees);
+    run.place(ego, {radius * std::sin(angle), 50 - radius * std::cos(angle), 0}, degrees);
   }
-  film.set_velocity(ego, {0, 0});
+  run.set_velocity(ego, {0, 0});
   const double gap = radius * (pi / 6 - std::atan(2 / radius));
-  EXPECT_TRUE(passes(film.judge(Stops{"ego", "stop_sign", 0, 30}, bend()), 30 - gap));
+  EXPECT_TRUE(passes(run.judge(Stops{"ego", "stop_sign", 0, 30}, bend()), 30 - gap));
 }
 
-TEST(Stops, BeforeABodyOnItsOwnWay) {
+TEST(Stops, BeforeAnActorOnTheLanesAhead) {
   const auto with_car_at = [](Vec3 at) {
-    Film film = resting(3);
-    film.car("lead", at);
-    return film.judge(Stops{"ego", "lead", 0, 8}, street());
+    FrameBuilder run = resting(3);
+    run.car("lead", at);
+    return run.judge(Stops{"ego", "lead", 0, 8}, street());
   };
   EXPECT_TRUE(passes(with_car_at({152, 1.75, 0}), 3));
   EXPECT_TRUE(fails_at(with_car_at({160, 1.75, 0}), 6, "stopped 11.00 m short of vehicle \"lead\""));
@@ -126,33 +126,33 @@ TEST(Stops, BeforeABodyOnItsOwnWay) {
 }
 
 TEST(Stops, ACrashIsNoStop) {
-  Film film;
-  film.car("ego", {98, 1.75, 0});
-  const ActorId lead = film.car("lead", {152.01, 1.75, 0});
-  film.drive(ego, {10, 0}, 5);
-  film.frame().events.push_back({ego, Collision{lead}});
-  film.drive(ego, {0, 0}, 1);
+  FrameBuilder run;
+  run.car("ego", {98, 1.75, 0});
+  const ActorId lead = run.car("lead", {152.01, 1.75, 0});
+  run.drive(ego, {10, 0}, 5);
+  run.frame().events.push_back({ego, Collision{lead}});
+  run.drive(ego, {0, 0}, 1);
   EXPECT_TRUE(
-      fails_at(film.judge(Stops{"ego", "lead"}, street()), 5, "ran into vehicle \"lead\" at 36.0 km/h"));
+      fails_at(run.judge(Stops{"ego", "lead"}, street()), 5, "ran into vehicle \"lead\" at 36.0 km/h"));
 }
 
-TEST(NotBlocked, CountsTheLongestStandOnEnd) {
-  Film film;
-  film.drive(film.car("ego", {0, 0, 0}), {0.05, 0}, 171, 1);
-  film.drive(ego, {1, 0}, 1, 1);
-  film.drive(ego, {0, 0}, 100, 1);
-  EXPECT_TRUE(passes(film.judge(NotBlocked{"ego"}), 10));
-  film.roll(100, 0.5);
-  EXPECT_TRUE(fails_at(film.judge(NotBlocked{"ego"}), 352, "from 172.00 s on"));
+TEST(NotBlocked, MeasuresTheLongestUnbrokenStandstill) {
+  FrameBuilder run;
+  run.drive(run.car("ego", {0, 0, 0}), {0.05, 0}, 171, 1);
+  run.drive(ego, {1, 0}, 1, 1);
+  run.drive(ego, {0, 0}, 100, 1);
+  EXPECT_TRUE(passes(run.judge(NotBlocked{"ego"}), 10));
+  run.advance(100, 0.5);
+  EXPECT_TRUE(fails_at(run.judge(NotBlocked{"ego"}), 352, "from 172.00 s on"));
 }
 
 TEST(NotBlocked, ACarThatIsGoneIsNotBlocked) {
-  Film film;
-  film.car("ego", {0, 0, 0});
-  film.roll(10, 1);
-  film.state(ego).present = false;
-  film.roll(200, 1);
-  EXPECT_TRUE(passes(film.judge(NotBlocked{"all"}), 171));
+  FrameBuilder run;
+  run.car("ego", {0, 0, 0});
+  run.advance(10, 1);
+  run.state(ego).present = false;
+  run.advance(200, 1);
+  EXPECT_TRUE(passes(run.judge(NotBlocked{"all"}), 171));
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "film.hpp"
+#include "frame_builder.hpp"
 
 namespace roadtest::test {
 namespace {
@@ -15,16 +15,18 @@ constexpr ActorId car{1};
 constexpr ActorId kid{2};
 
 /// The ego stands at x = 10; a car and a walker are far off, to be named in collisions.
-Film start(double y = 1.75) {
-  Film film;
-  film.car("ego", {10, y, 0});
-  film.car("car", {0, 500, 0});
-  film.walker("kid", {0, 600});
-  film.frame().lights = {LightState::red};
-  return film;
+FrameBuilder start(double y = 1.75) {
+  FrameBuilder run;
+  run.car("ego", {10, y, 0});
+  run.car("car", {0, 500, 0});
+  run.walker("kid", {0, 600});
+  run.frame().lights = {LightState::red};
+  return run;
 }
 
-void hit(Film& film, std::optional<ActorId> other) { film.frame().events.push_back({ego, Collision{other}}); }
+void hit(FrameBuilder& run, std::optional<ActorId> other) {
+  run.frame().events.push_back({ego, Collision{other}});
+}
 
 Kinds kinds_of(std::span<const Infraction> infractions) {
   Kinds kinds;
@@ -32,18 +34,18 @@ Kinds kinds_of(std::span<const Infraction> infractions) {
   return kinds;
 }
 
-Kinds corl_infractions(const Film& film) {
+Kinds corl_infractions(const FrameBuilder& run) {
   CorlReferee referee(street().map(), "ego");
-  for (const Frame& frame : film.frames()) referee.observe(frame);
+  for (const Frame& frame : run.frames()) referee.observe(frame);
   return kinds_of(referee.infractions());
 }
 
 TEST(CorlReferee, TenSecondsOnTheWrongSurfaceCountFive) {
   for (const auto& [y, kind] : {std::pair{8.0, sidewalk}, std::pair{-1.75, opposite_lane}}) {
-    Film film = start(y);
-    film.drive(ego, {5, 0}, 10);
-    film.place(ego, {60, 1.75, 0});
-    EXPECT_EQ(corl_infractions(film), Kinds(5, kind));
+    FrameBuilder run = start(y);
+    run.drive(ego, {5, 0}, 10);
+    run.place(ego, {60, 1.75, 0});
+    EXPECT_EQ(corl_infractions(run), Kinds(5, kind));
   }
 }
 
@@ -55,22 +57,22 @@ TEST(CorlReferee, TheWrongSurfaceTakesMoreThanThirtyPerCent) {
 }
 
 TEST(CorlReferee, CountsCollisionsByKindAndMeasuresTheDrive) {
-  Film film = start();
-  hit(film, std::nullopt);
-  film.frame().events.push_back({kid, Collision{ego}});
-  film.frame().events.push_back({car, Collision{kid}});
+  FrameBuilder run = start();
+  hit(run, std::nullopt);
+  run.frame().events.push_back({kid, Collision{ego}});
+  run.frame().events.push_back({car, Collision{kid}});
   for (int i = 0; i < 6; ++i) {
-    hit(film, car);
-    film.drive(ego, {4, 0}, 0.5);
+    hit(run, car);
+    run.drive(ego, {4, 0}, 0.5);
   }
-  EXPECT_EQ(corl_infractions(film),
+  EXPECT_EQ(corl_infractions(run),
             (Kinds{static_collision, walker_collision, vehicle_collision, vehicle_collision}));
   CorlReferee referee(street().map(), "ego");
-  for (const Frame& frame : film.frames()) referee.observe(frame);
+  for (const Frame& frame : run.frames()) referee.observe(frame);
   EXPECT_NEAR(referee.driven(), 12, 1e-9);
 }
 
-/// 200 m of lane -1, from x = 10.
+/// A route along 200 m of lane -1, from x = 10.
 std::vector<RoutePoint> route_on(const Map& map) {
   std::vector<RoutePoint> route;
   for (int s = 10; s <= 210; s += 2)
@@ -78,21 +80,21 @@ std::vector<RoutePoint> route_on(const Map& map) {
   return route;
 }
 
-RouteScore scored(const Film& film, LeaderboardRules rules = v1_0, const TownView& town = street()) {
-  RouteReferee referee(town.map(), "ego", route_on(town.map()), rules);
-  for (const Frame& frame : film.frames()) referee.observe(frame);
+RouteScore scored(const FrameBuilder& run, LeaderboardRules rules = v1_0, const TownView& town = street()) {
+  RouteReferee referee(town, "ego", route_on(town.map()), rules);
+  for (const Frame& frame : run.frames()) referee.observe(frame);
   return referee.conclude();
 }
 
-/// It drives the whole route, and hits these 20 m apart.
-Film drive_hitting(const std::vector<std::optional<ActorId>>& others) {
-  Film film = start();
+/// The ego drives the whole route, and collides with each of `others`, 20 m apart.
+FrameBuilder drive_hitting(const std::vector<std::optional<ActorId>>& others) {
+  FrameBuilder run = start();
   for (const std::optional<ActorId> other : others) {
-    film.drive(ego, {10, 0}, 2);
-    hit(film, other);
+    run.drive(ego, {10, 0}, 2);
+    hit(run, other);
   }
-  film.drive(ego, {10, 0}, 21);
-  return film;
+  run.drive(ego, {10, 0}, 21);
+  return run;
 }
 
 TEST(RouteReferee, ACleanDriveScoresAHundredAndEndsPastNinetyNinePerCent) {
@@ -124,42 +126,42 @@ TEST(RouteReferee, Version21AddsCoefficients) {
 }
 
 TEST(RouteReferee, ARedLightIsRunByTheTail) {
-  Film film = start();
-  film.drive(ego, {10, 0}, 14);
-  film.drive(ego, {0, 0}, 5);
-  EXPECT_EQ(scored(film, v1_0, street_with_light()).penalty, 1);
-  film.drive(ego, {10, 0}, 0.4);
-  EXPECT_DOUBLE_EQ(scored(film, v1_0, street_with_light()).penalty, 0.7);
+  FrameBuilder run = start();
+  run.drive(ego, {10, 0}, 14);
+  run.drive(ego, {0, 0}, 5);
+  EXPECT_EQ(scored(run, v1_0, street_with_light()).penalty, 1);
+  run.drive(ego, {10, 0}, 0.4);
+  EXPECT_DOUBLE_EQ(scored(run, v1_0, street_with_light()).penalty, 0.7);
 }
 
 TEST(RouteReferee, CollisionsCloseInTimeOrPlaceAreOne) {
   EXPECT_DOUBLE_EQ(scored(drive_hitting({car, car, car})).penalty, 0.6);
   EXPECT_DOUBLE_EQ(scored(drive_hitting({car, car, car, car})).penalty, 0.36);
-  Film film = start();
-  film.drive(ego, {10, 0}, 1);
-  hit(film, car);
-  film.roll(0.4);
-  hit(film, kid);
-  EXPECT_DOUBLE_EQ(scored(film, v1_0).penalty, 0.3);
-  EXPECT_DOUBLE_EQ(scored(film, v2_0).penalty, 0.6);
+  FrameBuilder run = start();
+  run.drive(ego, {10, 0}, 1);
+  hit(run, car);
+  run.advance(0.4);
+  hit(run, kid);
+  EXPECT_DOUBLE_EQ(scored(run, v1_0).penalty, 0.3);
+  EXPECT_DOUBLE_EQ(scored(run, v2_0).penalty, 0.6);
 }
 
 TEST(RouteReferee, FromVersion2AStandingVehicleIsNotAtFault) {
-  Film film = start();
-  film.roll(1);
-  hit(film, car);
-  EXPECT_DOUBLE_EQ(scored(film, v1_0).penalty, 0.6);
-  EXPECT_DOUBLE_EQ(scored(film, v2_0).penalty, 1);
+  FrameBuilder run = start();
+  run.advance(1);
+  hit(run, car);
+  EXPECT_DOUBLE_EQ(scored(run, v1_0).penalty, 0.6);
+  EXPECT_DOUBLE_EQ(scored(run, v2_0).penalty, 1);
 }
 
 TEST(RouteReferee, DrivingOutsideTheLanesTakesOffItsShare) {
   const auto penalty = [](double y, LeaderboardRules rules) {
-    Film film = start(y);
-    film.drive(ego, {10, 0}, 2.5);
-    film.roll(0.1);
-    film.place(ego, {36, 1.75, 0});
-    film.roll(7.4);
-    return scored(film, rules).penalty;
+    FrameBuilder run = start(y);
+    run.drive(ego, {10, 0}, 2.5);
+    run.advance(0.1);
+    run.place(ego, {36, 1.75, 0});
+    run.advance(7.4);
+    return scored(run, rules).penalty;
   };
   EXPECT_NEAR(penalty(-1.75, v1_0), 0.75, 1e-9);
   EXPECT_NEAR(penalty(8.5, v1_0), 0.75, 1e-9);
@@ -169,41 +171,41 @@ TEST(RouteReferee, DrivingOutsideTheLanesTakesOffItsShare) {
 }
 
 TEST(RouteReferee, EndsThirtyMetresFromTheRoute) {
-  Film film = start();
-  film.drive(ego, {10, 0}, 5);
-  film.drive(ego, {0, 7}, 6);
-  film.drive(ego, {10, 0}, 20);
-  const RouteScore score = scored(film);
+  FrameBuilder run = start();
+  run.drive(ego, {10, 0}, 5);
+  run.drive(ego, {0, 7}, 6);
+  run.drive(ego, {10, 0}, 20);
+  const RouteScore score = scored(run);
   EXPECT_EQ(score.ending, RouteEnding::deviated);
   EXPECT_NEAR(score.end.time, 9.3, 1e-9);
   EXPECT_NEAR(score.completion, 25, 1e-9);
 }
 
 TEST(RouteReferee, EndsAfterThirtyPerCentOfTheRouteFarFromIt) {
-  Film film = start(20);
-  film.drive(ego, {7, 0}, 20);
-  EXPECT_EQ(scored(film).ending, RouteEnding::deviated);
-  EXPECT_NEAR(scored(film).completion, 30.1, 1e-9);
+  FrameBuilder run = start(20);
+  run.drive(ego, {7, 0}, 20);
+  EXPECT_EQ(scored(run).ending, RouteEnding::deviated);
+  EXPECT_NEAR(scored(run).completion, 30.1, 1e-9);
 }
 
 TEST(RouteReferee, EndsAfter180SecondsBlocked) {
-  Film film = start();
-  film.drive(ego, {10, 0}, 4, 1);
-  film.drive(ego, {0, 0}, 200, 1);
-  const RouteScore score = scored(film, v2_0);
+  FrameBuilder run = start();
+  run.drive(ego, {10, 0}, 4, 1);
+  run.drive(ego, {0, 0}, 200, 1);
+  const RouteScore score = scored(run, v2_0);
   EXPECT_EQ(score.ending, RouteEnding::blocked);
   EXPECT_EQ(score.end.time, 183);
   EXPECT_NEAR(score.score(), 20, 1e-9);
 }
 
 TEST(RouteReferee, TimesOut) {
-  Film film = start();
-  film.drive(ego, {0.25, 0}, 500, 1);
-  EXPECT_EQ(scored(film, v1_0).ending, RouteEnding::timed_out);
-  EXPECT_EQ(scored(film, v1_0).end.time, 0.8 * 200 + 5);
+  FrameBuilder run = start();
+  run.drive(ego, {0.25, 0}, 500, 1);
+  EXPECT_EQ(scored(run, v1_0).ending, RouteEnding::timed_out);
+  EXPECT_EQ(scored(run, v1_0).end.time, 0.8 * 200 + 5);
   // At a tenth of 50 km/h a metre earns 0.72 s, so t = 300 + 0.72 * 0.25 t.
-  EXPECT_EQ(scored(film, v2_0).ending, RouteEnding::timed_out);
-  EXPECT_NEAR(scored(film, v2_0).end.time, 300 / (1 - 0.18), 1.5);
+  EXPECT_EQ(scored(run, v2_0).ending, RouteEnding::timed_out);
+  EXPECT_NEAR(scored(run, v2_0).end.time, 300 / (1 - 0.18), 1.5);
   EXPECT_NEAR(longest_time(street().map(), route_on(street().map()), v2_0), 300 + 190 * 0.72 + 10 * 1.2, 1);
 }
 

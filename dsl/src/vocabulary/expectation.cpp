@@ -36,8 +36,8 @@ std::optional<Gauge> gauge_for(const Options& options, const Context& context) {
   std::optional<Bounded> bounded;
   if constexpr (requires { gauge_of(options); }) {
     bounded = gauge_of(options);
-  } else if constexpr (requires { gauge_of(options, context.town->map()); }) {
-    if (context.town) bounded = gauge_of(options, context.town->map());
+  } else if constexpr (requires { gauge_of(options, *context.town); }) {
+    if (context.town) bounded = gauge_of(options, *context.town);
   }
   if (!bounded) return std::nullopt;
   return Gauge{std::move(bounded->value), bounded->above, bounded->below};
@@ -56,7 +56,7 @@ Keyword<Check> holds_when(std::string name, std::string help, const Keys<Options
         .make = [options](const OracleContext& oracle_context) { return expect(options, oracle_context); },
         .gauge = gauge_for(options, context)};
     if constexpr (std::is_same_v<Options, MatchesTrace>)
-      check.writes = renews(options) ? options.file.string() : "";
+      check.writes = overwrites_trace(options) ? options.file.string() : "";
     return check;
   };
   return {std::move(name), std::move(help), {either({keys.fields().front().schema, keys.schema()}), read}};

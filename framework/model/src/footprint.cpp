@@ -72,26 +72,26 @@ double share_where(const Test& test) {
 
 /// The distance from the lane's centre to `ground` on one side, across this road's lanes; infinity if that
 /// side has no such ground.
-double room_beside(WrongGround ground, const Map& map, const LanePosition& position, Side side,
-                   Vec2 heading) {
+double distance_beside(WrongGround ground, const Map& map, const LanePosition& position, Side side,
+                       Vec2 heading) {
   const Lane& own = map.lane(position.waypoint.lane);
   const bool own_is_oncoming = dot(position.forward, heading) < 0;
-  double room = position.width / 2;
+  double gap = position.width / 2;
   for (const Lane* lane = &own;;) {
     const bool toward_left = (side == Side::left) == (lane->with_s == own.with_s);
     const std::optional<LaneId> next = toward_left ? lane->left : lane->right;
-    if (!next) return ground == WrongGround::off_roadway ? room : infinity;
+    if (!next) return ground == WrongGround::off_roadway ? gap : infinity;
     lane = &map.lane(*next);
     const double width = map.width({*next, position.waypoint.s});
-    if (width > 0 && is_wrong(ground, *lane, own_is_oncoming == (lane->with_s == own.with_s))) return room;
-    room += width;
+    if (width > 0 && is_wrong(ground, *lane, own_is_oncoming == (lane->with_s == own.with_s))) return gap;
+    gap += width;
   }
 }
 
 /// The lateral clearance between a body and `ground`. Returns nothing where the lane under the centre cannot
 /// tell, as at a dead end.
-std::optional<double> room_around(WrongGround ground, const Map& map, const LanePosition& position,
-                                  const Box& body) {
+std::optional<double> lateral_clearance(WrongGround ground, const Map& map, const LanePosition& position,
+                                        const Box& body) {
   const Lane& lane = map.lane(position.waypoint.lane);
   if (std::abs(position.offset) > position.width / 2) return std::nullopt;
   if (is_wrong(ground, lane, dot(position.forward, body.forward) < 0)) return std::nullopt;
@@ -105,8 +105,8 @@ std::optional<double> room_around(WrongGround ground, const Map& map, const Lane
   if (std::abs(dot(body.centre.xy() - position.centre.xy(), position.forward)) > along) return std::nullopt;
 
   const double bend = std::abs(centre[position.chord].curvature) * along * along / 2;
-  const double left = room_beside(ground, map, position, Side::left, body.forward) + position.offset;
-  const double right = room_beside(ground, map, position, Side::right, body.forward) - position.offset;
+  const double left = distance_beside(ground, map, position, Side::left, body.forward) + position.offset;
+  const double right = distance_beside(ground, map, position, Side::right, body.forward) - position.offset;
   return std::min(left, right) - half_extent_along(body, right_of(position.forward)) - bend;
 }
 
@@ -121,13 +121,13 @@ std::optional<double> signed_footprint_share(WrongGround ground, const Map& map,
 
   if (position && std::abs(foot.z - position->centre.z) < level_tolerance) {
     const bool in_junction = map.lane(position->waypoint.lane).junction.has_value();
-    const double room = room_around(ground, map, *position, body).value_or(0);
+    const double gap = lateral_clearance(ground, map, *position, body).value_or(0);
     // In a junction, other roads lie alongside, so the shortcut holds only for a body inside its own lane.
     const bool fits_lane = std::abs(position->offset) + half_extent_along(body, right_of(position->forward)) <
                            position->width / 2;
-    if (room > 0 && in_junction && fits_lane) return std::nullopt;
-    if (room > 0 && !in_junction)
-      return room < infinity ? std::optional(-room / (2 * body.half_size.y)) : std::nullopt;
+    if (gap > 0 && in_junction && fits_lane) return std::nullopt;
+    if (gap > 0 && !in_junction)
+      return gap < infinity ? std::optional(-gap / (2 * body.half_size.y)) : std::nullopt;
   }
   const double share = share_where([&](Vec2 unit) {
     const Vec2 local{(2 * unit.x - 1) * body.half_size.x, (2 * unit.y - 1) * body.half_size.y};

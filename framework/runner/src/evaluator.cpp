@@ -46,7 +46,7 @@ Evaluator::Evaluator(const Scenario& scenario, const OracleContext& context)
 }
 
 FrameContext Evaluator::context(const Frame& frame) {
-  return {.frame = frame, .interpreter = interpreter_.get()};
+  return {.frame = frame, .interpreter = interpreter_.get(), .lanes = &lanes_};
 }
 
 void Evaluator::observe(const Frame& frame) {

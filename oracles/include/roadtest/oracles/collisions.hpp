@@ -7,8 +7,9 @@
 
 namespace roadtest {
 
-/// The actor's body touches no other, at a tick or between two, and no Collision event names it. Two walkers
-/// touching do not count. The margin is the least clearance, or minus the speed of the impact in m/s.
+/// The actor's body touches no other body, at a tick or between ticks, and no Collision event names the
+/// actor. Contact between two walkers does not count. The margin is the least clearance in metres, or minus
+/// the impact speed in m/s.
 struct NoCollision {
   std::string actor;  ///< A name, a role, or `all` for every vehicle and walker.
 };

@@ -17,17 +17,19 @@ struct MatchesTrace {
   double position = 0.1;      ///< In metres.
   double speed = 0.1;         ///< In m/s.
   double heading = infinity;  ///< In radians.
-  bool update = false;        ///< Writes this run to `file` instead, and holds.
-  /// The names or roles of those to compare. Empty means every vehicle and walker.
+  bool update = false;        ///< Writes this run to `file` instead of comparing, and passes.
+  /// The names or roles of the actors to compare. Empty means every vehicle and walker.
   std::vector<std::string> actors;
-  /// The file's clock less the run's. By default 0, unless they start over 1 s apart: then the starts meet.
+  /// The file's time minus the run's time, in seconds. The default is 0, or the difference of the two start
+  /// times if that is over 1 s.
   std::optional<double> offset;
-  bool whole = true;  ///< Whether both must last equally long. If not, only the time that they share counts.
+  /// True if the run and the file must last equally long; otherwise only their overlap in time is compared.
+  bool whole = true;
 };
 
-/// Whether `update` is carried out. No run can bring back a recording, or the part of a file that is not
-/// compared, so those are kept.
-bool renews(const MatchesTrace& options);
+/// True if the expectation will write `file`. Even with `update`, a CARLA recording or a file that is only
+/// partly compared is kept, since a run cannot reproduce either.
+bool overwrites_trace(const MatchesTrace& options);
 
 /// Throws InputError when the file cannot be read or, with `update`, written.
 std::unique_ptr<Expectation> expect(const MatchesTrace& options, const OracleContext& context);

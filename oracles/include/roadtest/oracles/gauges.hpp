@@ -6,17 +6,17 @@
 #include "roadtest/oracles/progress.hpp"
 #include "roadtest/oracles/walkers.hpp"
 
-/// The value that an expectation holds to a bound, tick by tick, for plots; it decides no verdict. With
-/// several actors it is the worst of theirs. Show each gauge every Frame of one run, in order. A map must
-/// outlive its gauge.
+/// A gauge is the value that an expectation bounds, tick by tick, for plots; it affects no verdict. For
+/// several actors it is the worst of their values. A gauge has state: make one for each run, and evaluate it
+/// on every Frame in order. A town must outlive its gauges.
 namespace roadtest {
 
 Bounded gauge_of(const Arrives& options);
 Bounded gauge_of(const NoCollision& options);
 Bounded gauge_of(const NotBlocked& options);
-Bounded gauge_of(const StaysOnRoad& options, const Map& map);
-Bounded gauge_of(const KeepsDirection& options, const Map& map);
-/// It has no value unless the walker must keep to crosswalks.
-Bounded gauge_of(const Crosses& options, const Map& map);
+Bounded gauge_of(const StaysOnRoad& options, const TownView& town);
+Bounded gauge_of(const KeepsDirection& options, const TownView& town);
+/// This gauge has a value only with `only_at_crosswalk`.
+Bounded gauge_of(const Crosses& options, const TownView& town);
 
 }  // namespace roadtest

@@ -14,15 +14,14 @@ struct StaysOnRoad {
   double max_share = 0.3;
 };
 
-/// Outside junctions, at most `max_share` of the vehicle's footprint is on lanes whose traffic comes toward
-/// it.
+/// Outside junctions, at most `max_share` of the vehicle's footprint is on oncoming lanes.
 struct KeepsDirection {
   std::string actor;
   double max_share = 0.3;
 };
 
 /// Outside junctions, no corner of the vehicle goes more than `tolerance` over a mark that is solid on the
-/// side that it comes from. The margin is in metres.
+/// corner's side. The margin is in metres.
 struct NoSolidLineCrossing {
   std::string actor;
   double tolerance = 0;

@@ -10,27 +10,28 @@
 /// Expectations that are made from expressions, or from another expectation.
 namespace roadtest {
 
-/// Holds while the value is strictly above and below the bounds, of which it needs at least one. It gives a
-/// margin in the value's own unit.
+/// True while `value` is strictly between the bounds; at least one bound is required. The margin is in the
+/// value's own unit.
 struct Bounded {
   Measure value;
   std::optional<double> above{};
   std::optional<double> below{};
 };
 
-/// A statement, and the window of time in which it is looked at. If the window never opens, or the statement
-/// has no answer in it, nothing is proved and the expectation fails.
+/// A statement, and the time window in which it is evaluated. The expectation fails as untested if the window
+/// never opens, or the statement never has a value in the window.
 struct Claim {
   std::variant<Condition, Bounded> that;
-  std::optional<Condition> after{};  ///< The window opens when this first holds; by default, at the start.
-  std::optional<double> within{};    ///< It closes so many seconds later; by default, at the end.
+  /// The window opens when this condition first holds; by default, at the start.
+  std::optional<Condition> after{};
+  std::optional<double> within{};  ///< The window's length in seconds; by default, until the run ends.
 };
 
 struct Always : Claim {};
 struct Never : Claim {};
 struct Eventually : Claim {};
 
-/// The inner expectation is put to the test, and does not hold. The margin is the inner one's, negated.
+/// Passes if the inner expectation is exercised and fails. The margin is the inner margin, negated.
 struct Fails {
   ExpectationFactory inner;
 };

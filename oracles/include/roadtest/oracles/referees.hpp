@@ -10,14 +10,15 @@
 #include "roadtest/base/value_ptr.hpp"
 #include "roadtest/model/expectation.hpp"
 
-/// The judges of CARLA's driving benchmarks. An expectation stops at the first fault; a referee counts them.
+/// Scoring for CARLA's driving benchmarks. An expectation reports the first violation; a referee counts them
+/// all.
 namespace roadtest {
 
 /// Counts the CoRL 2017 paper's five kinds of infraction, and the distance driven. Being on the wrong surface
 /// takes more than 30 % of the footprint, and a violation that goes on counts again every 2 s.
 class CorlReferee {
  public:
-  /// The map must outlive it.
+  /// The map must outlive the referee.
   CorlReferee(const Map& map, std::string vehicle);
   ~CorlReferee();
   CorlReferee(const CorlReferee&) = delete;
@@ -44,14 +45,15 @@ enum class LeaderboardRules : std::uint8_t { v1_0, v2_0, v2_1 };
 /// `1.0`, `2.0` or `2.1`.
 std::string_view name(LeaderboardRules rules);
 
-/// The most time that a route can take under these rules. From 2.0 on, a vehicle earns it as it goes.
+/// The longest time limit that the route can have, in seconds. From version 2.0, the limit grows as the
+/// vehicle progresses.
 double longest_time(const Map& map, std::span<const RoutePoint> route, LeaderboardRules rules);
 
 /// Scores one vehicle's drive along a route as the Leaderboard does.
 class RouteReferee {
  public:
-  /// The map must outlive it. Throws InputError for a route of no length.
-  RouteReferee(const Map& map, const std::string& vehicle, std::span<const RoutePoint> route,
+  /// The town must outlive the referee. Throws InputError for a route of no length.
+  RouteReferee(const TownView& town, const std::string& vehicle, std::span<const RoutePoint> route,
                LeaderboardRules rules);
   ~RouteReferee();
   RouteReferee(const RouteReferee& other);
@@ -60,19 +62,20 @@ class RouteReferee {
   /// Frames after the route's end are ignored.
   void observe(const Frame& frame);
   bool has_ended() const;
-  /// A run that is over before the route is, because its agent gave up, counts as blocked.
+  /// If the Frames stop before the route has ended, the ending is `blocked`.
   RouteScore conclude();
 
  private:
-  class Drive;
+  class Impl;
 
-  ValuePtr<Drive> drive_;
+  ValuePtr<Impl> impl_;
 };
 
-/// The route that this vehicle found in this Frame, or null.
+/// The route that the vehicle's search found in this Frame, or null. The pointer is into `frame`.
 const Route* route_found(const Frame& frame, std::string_view vehicle);
 
-/// It scores enough along the first route that it finds. The check ends with that route.
+/// The vehicle's Leaderboard score on the first route that it finds is `at_least` or more. The expectation
+/// ends when that route does.
 struct Scores {
   std::string actor;
   double at_least = 100;

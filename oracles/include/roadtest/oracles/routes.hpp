@@ -12,7 +12,7 @@
 
 namespace roadtest {
 
-/// The actor's first search, for a route or for a walk, ended so.
+/// The actor's first search, for a route or a walk, has the given outcome.
 struct ExpectRoute {
   std::string actor;                   ///< `all` is every actor that planned.
   std::optional<SearchStatus> status;  ///< By default `exhausted` when there is a `limit`, else `success`.
@@ -23,7 +23,8 @@ struct ExpectRoute {
 
 enum class RouteOracle : std::uint8_t { dijkstra, floyd_warshall };
 
-/// The share by which a walk may cost more than the least: the mesh search keeps one way into each polygon.
+/// The share by which a walk may cost more than the optimum, since the mesh search keeps only one entry into
+/// each polygon.
 inline constexpr double walk_cost_allowance = 0.1;
 
 /// Each route that the actor planned can be driven and costs the least, and each "unreachable" is true.
@@ -33,23 +34,24 @@ struct RouteOptimal {
   RouteOracle oracle = RouteOracle::dijkstra;
 };
 
-/// Both fail for an actor that never planned, and throw InputError for a source that records no plans.
+/// Both expectations fail for an actor that never planned, and throw InputError for a trace that records no
+/// plans.
 std::unique_ptr<Expectation> expect(const ExpectRoute& options, const OracleContext& context);
 std::unique_ptr<Expectation> expect(const RouteOptimal& options, const OracleContext& context);
 
 /// Floyd-Warshall's table grows with the square of the driving lanes, or of the nodes.
 inline constexpr std::size_t most_lanes_for_floyd_warshall = 4096;
 
-/// The least costs of the routes that can be driven. Making one does the work that all its queries share:
-/// with Floyd-Warshall, nearly all. It never changes, so any number of threads may share it.
+/// A reference solver for the least cost of a drivable route. The constructor does the work that queries
+/// share, which for Floyd-Warshall is nearly all. The object is immutable, so threads may share it.
 class LeastRouteCosts {
  public:
-  /// The map and the graph must outlive it. Throws InputError for a map too large for the oracle.
+  /// The map and the graph must outlive this object. Throws InputError for a map too large for `oracle`.
   LeastRouteCosts(const Map& map, const RouteGraph& graph, RouteOracle oracle = RouteOracle::dijkstra);
 
-  /// Nothing when there is no route. Throws std::overflow_error for a cost past 64 bits.
+  /// The least cost, or nothing if there is no route. Throws std::overflow_error for a cost past 64 bits.
   std::optional<std::int64_t> between(Waypoint from, Waypoint to) const;
-  /// A route that costs so much, with each lane change as early as can be; empty when there is none.
+  /// A least-cost route, with each lane change as early as possible; empty if there is no route.
   std::vector<RouteLeg> legs_between(Waypoint from, Waypoint to) const;
 
  private:
@@ -58,7 +60,7 @@ class LeastRouteCosts {
   std::shared_ptr<const Tables> tables_;
 };
 
-/// The same over CARLA's graph.
+/// A reference solver for the least cost between two nodes of CARLA's graph (`RouteGraph::nodes`).
 class LeastGraphCosts {
  public:
   explicit LeastGraphCosts(const RouteGraph& graph, RouteOracle oracle = RouteOracle::dijkstra);
@@ -71,10 +73,11 @@ class LeastGraphCosts {
   std::shared_ptr<const Tables> tables_;
 };
 
-/// What the legs of a route cost, whatever the route says of itself. Nothing if the graph lacks a link.
+/// The route's cost recomputed from its legs, ignoring `Route::cost`. Returns nothing if the graph lacks a
+/// link.
 std::optional<std::int64_t> cost_of_legs(const Map& map, const RouteGraph& graph, const Route& route);
 
-/// Why a successful route cannot be driven, judged from the map alone; or nothing.
+/// The reason why a successful route cannot be driven, judged from the map alone; nothing if it is drivable.
 std::optional<std::string> why_undrivable(const Map& map, const Route& route);
 
 }  // namespace roadtest

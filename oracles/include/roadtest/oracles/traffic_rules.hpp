@@ -8,14 +8,14 @@
 /// Expectations of how a vehicle treats lights and signs. Each `actor` is a name, a role, or `all`.
 namespace roadtest {
 
-/// The vehicle's front passes no line of its own way on red. The margin is the least distance to a line
-/// while its light was red, or minus the speed at which it passed, in m/s.
+/// The vehicle's front crosses no stop line while the light that governs its path is red. The margin is the
+/// least distance to a line at red, or minus the crossing speed in m/s.
 struct ObeysLights {
   std::string actor;
 };
 
-/// The vehicle halts within `reach` of each stop sign's line before its front passes it. The margin is
-/// `rest_speed` less the lowest speed there.
+/// The vehicle stops within `reach` metres of each stop sign's line before its front crosses the line. The
+/// margin is `rest_speed` minus the lowest speed there, in m/s.
 struct ObeysStopSigns {
   std::string actor;
   double reach = 8;
@@ -27,7 +27,7 @@ struct ObeysStopSigns {
 struct ObeysSpeedLimit {
   std::string actor;
   double tolerance = 0.05;         ///< A share of the limit.
-  double grace = 2;                ///< For this many seconds after a limit drops, the one before still holds.
+  double grace = 2;                ///< Seconds for which the old limit still applies after the limit drops.
   bool limits_from_signs = false;  ///< Ignores the map's records, as CARLA does.
 };
 

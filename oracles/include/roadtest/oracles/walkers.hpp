@@ -9,17 +9,17 @@
 
 namespace roadtest {
 
-/// The walker crosses a road. It is judged from poses and the map alone. With `all`, at least one walker
-/// crosses, and none breaks a condition.
+/// The walker crosses a road, as judged from poses and the map alone. With `all`, at least one walker
+/// crosses, and no walker breaks a condition.
 struct Crosses {
   std::string actor;
   bool only_at_crosswalk = false;
-  /// What the vehicles' lights must show whenever it steps off the kerb.
+  /// The state that the vehicles' light must show whenever the walker steps off the kerb.
   std::optional<LightState> while_light;
-  double tolerance = 1.5;  ///< How far from a crosswalk's outline still counts as at it, in metres.
+  double tolerance = 1.5;  ///< How far outside a crosswalk's outline the walker may be, in metres.
 };
 
-/// These events came in this order, among others. With `all`, for every walker.
+/// The walker's events include `in_order` as a subsequence. With `all`, every walker's do.
 struct WalkerEvents {
   std::string actor;
   std::vector<WalkerEvent> in_order;
@@ -28,16 +28,16 @@ struct WalkerEvents {
 std::unique_ptr<Expectation> expect(const Crosses& crosses, const OracleContext& context);
 std::unique_ptr<Expectation> expect(const WalkerEvents& events, const OracleContext& context);
 
-/// The least that any way between the walk's ends costs under its filter, from portal middle to portal middle
-/// and in the unit of `Walk::cost`, by Boost.Graph's Dijkstra. Nothing when there is no way.
+/// The optimal cost between the walk's ends under its `crossing` rule, in the unit of `Walk::cost`, by
+/// Dijkstra's algorithm over portal midpoints. Returns nothing if there is no path.
 std::optional<double> least_walk_cost(const NavMesh& mesh, const Walk& walk);
 
 struct LeastWalk {
   double cost = 0;
-  std::vector<Vec3> points;  ///< Its ends, and the middles of the portals between.
+  std::vector<Vec3> points;  ///< The start, the midpoints of the portals passed, and the goal.
 };
 
-/// The same, with a way that costs so much.
+/// Like `least_walk_cost`, but also returns an optimal path.
 std::optional<LeastWalk> least_walk(const NavMesh& mesh, const Walk& walk);
 
 }  // namespace roadtest

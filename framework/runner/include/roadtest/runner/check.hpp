@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "roadtest/base/diagnostic.hpp"
 #include "roadtest/model/expectation.hpp"
@@ -10,10 +11,21 @@
 namespace roadtest {
 
 /// The value that a check keeps within bounds, for a plot.
-struct Gauge {
-  Measure value;
-  std::optional<double> above{};
-  std::optional<double> below{};
+class Gauge {
+ public:
+  /// `measure` may keep state from Frame to Frame, provided that copying the Measure copies the state.
+  Gauge(Measure measure, std::optional<double> above, std::optional<double> below)
+      : prototype_(std::move(measure)), above_(above), below_(below) {}
+
+  /// A Measure with fresh state, for one run.
+  Measure new_measure() const { return prototype_; }
+  std::optional<double> above() const { return above_; }
+  std::optional<double> below() const { return below_; }
+
+ private:
+  Measure prototype_;  ///< Never evaluated, so the Scenario stays constant.
+  std::optional<double> above_;
+  std::optional<double> below_;
 };
 
 /// One expectation of a scenario.

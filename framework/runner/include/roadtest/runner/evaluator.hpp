@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "roadtest/base/value_ptr.hpp"
+#include "roadtest/model/lane_tracker.hpp"
 #include "roadtest/runner/case.hpp"
 #include "roadtest/trace/hash.hpp"
 
@@ -39,6 +40,7 @@ class Evaluator {
   const Scenario* scenario_;
   bool judges_events_;
   ValuePtr<Interpreter> interpreter_;
+  LaneTracker lanes_;
   std::vector<ValuePtr<Expectation>> expectations_;  ///< One for each of the scenario's checks.
   TraceHash hash_;
   std::optional<double> start_time_;

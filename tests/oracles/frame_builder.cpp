@@ -1,4 +1,4 @@
-#include "film.hpp"
+#include "frame_builder.hpp"
 
 #include <cmath>
 #include <utility>
@@ -137,17 +137,17 @@ const TownView& no_town() {
   return town;
 }
 
-ActorId Film::car(std::string name, Vec3 at, double yaw_degrees) {
+ActorId FrameBuilder::car(std::string name, Vec3 at, double yaw_degrees) {
   return add({std::move(name), "", "vehicle.test", ActorKind::vehicle, {2, 1, 0.75}, {0, 0, 0.75}}, at,
              yaw_degrees);
 }
 
-ActorId Film::walker(std::string name, Vec2 at) {
+ActorId FrameBuilder::walker(std::string name, Vec2 at) {
   return add({std::move(name), "", "walker.test", ActorKind::walker, {0.25, 0.25, 0.9}, {}}, with_z(at, 0.9),
              0);
 }
 
-ActorId Film::add(ActorInfo info, Vec3 at, double yaw_degrees) {
+ActorId FrameBuilder::add(ActorInfo info, Vec3 at, double yaw_degrees) {
   const auto id = id_at<ActorId>(frame().actor_info.size());
   frame().actor_info.push_back(std::move(info));
   frame().actors.emplace_back().present = true;
@@ -155,12 +155,12 @@ ActorId Film::add(ActorInfo info, Vec3 at, double yaw_degrees) {
   return id;
 }
 
-void Film::place(ActorId actor, Vec3 at, double yaw_degrees) {
+void FrameBuilder::place(ActorId actor, Vec3 at, double yaw_degrees) {
   state(actor).pose = {.position = at, .yaw = from_degrees(yaw_degrees)};
   state(actor).forward = direction(from_degrees(yaw_degrees));
 }
 
-void Film::roll(double duration, double step) {
+void FrameBuilder::advance(double duration, double step) {
   for (auto steps = std::lround(duration / step); steps > 0; --steps) {
     Frame next = frame();
     ++next.tick;
@@ -173,12 +173,12 @@ void Film::roll(double duration, double step) {
   }
 }
 
-void Film::drive(ActorId actor, Vec2 velocity, double duration, double step) {
+void FrameBuilder::drive(ActorId actor, Vec2 velocity, double duration, double step) {
   set_velocity(actor, velocity);
-  roll(duration, step);
+  advance(duration, step);
 }
 
-Verdict Film::judged_by(Expectation& expectation) const {
+Verdict FrameBuilder::judged_by(Expectation& expectation) const {
   for (const Frame& frame : frames_) expectation.observe({frame});
   return expectation.conclude({frames_.back()});
 }

@@ -1,4 +1,4 @@
-#include "subjects.hpp"
+#include "actor_selection.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -21,12 +21,12 @@ std::string either_of(std::span<const ActorKind> kinds) {
 
 }  // namespace
 
-Subjects::Subjects(std::string actor, std::initializer_list<ActorKind> kinds)
+ActorSelection::ActorSelection(std::string actor, std::initializer_list<ActorKind> kinds)
     : actor_(std::move(actor)), kinds_(kinds) {}
 
-std::span<const ActorId> Subjects::update(const Frame& frame) {
-  if (frame.actor_info.size() > cast_size_) look_through_newcomers(frame);
-  std::erase_if(awaited_, [&](ActorId id) {
+std::span<const ActorId> ActorSelection::update(const Frame& frame) {
+  if (frame.actor_info.size() > actors_seen_) add_new_actors(frame);
+  std::erase_if(not_yet_present_, [&](ActorId id) {
     if (!frame.state(id).present) return false;
     ids_.insert(std::ranges::upper_bound(ids_, id), id);
     return true;
@@ -34,14 +34,14 @@ std::span<const ActorId> Subjects::update(const Frame& frame) {
   return ids_;
 }
 
-bool Subjects::includes(ActorId id) const { return std::ranges::binary_search(ids_, id); }
+bool ActorSelection::includes(ActorId id) const { return std::ranges::binary_search(ids_, id); }
 
-std::string Subjects::who(const Frame& frame) const {
-  if (ids_.size() == 1) return called(frame, ids_.front());
+std::string ActorSelection::description(const Frame& frame) const {
+  if (ids_.size() == 1) return subject_name(frame, ids_.front());
   return fmt::format("all {} {}s", ids_.size(), kinds_.size() == 1 ? noun(kinds_.front()) : "actor");
 }
 
-Verdict Subjects::never_appeared(const Frame& last) const {
+Verdict ActorSelection::never_appeared(const Frame& last) const {
   if (is_all()) return untested(last, fmt::format("no {} ever appeared", either_of(kinds_)));
   std::vector<std::string> known;
   for (const ActorInfo& info : last.actor_info) {
@@ -49,30 +49,32 @@ Verdict Subjects::never_appeared(const Frame& last) const {
     if (!info.role.empty() && std::ranges::find(known, info.role) == known.end()) known.push_back(info.role);
     known.push_back(info.name);
   }
-  std::string hint = awaited_.empty() ? near_suggestion(actor_, known) : "";
-  if (hint.empty() && awaited_.empty() && !known.empty())
-    hint = "; those who did are " + listed(known, "and");
+  std::string hint = not_yet_present_.empty() ? near_suggestion(actor_, known) : "";
+  if (hint.empty() && not_yet_present_.empty() && !known.empty())
+    hint = "; the actors that did are " + listed(known, "and");
   return untested(last, fmt::format("\"{}\" never appeared{}", actor_, hint));
 }
 
-bool Subjects::applies_to(ActorKind kind) const { return std::ranges::find(kinds_, kind) != kinds_.end(); }
+bool ActorSelection::applies_to(ActorKind kind) const {
+  return std::ranges::find(kinds_, kind) != kinds_.end();
+}
 
-void Subjects::look_through_newcomers(const Frame& frame) {
-  const std::size_t first = std::exchange(cast_size_, frame.actor_info.size());
+void ActorSelection::add_new_actors(const Frame& frame) {
+  const std::size_t first = std::exchange(actors_seen_, frame.actor_info.size());
   if (is_all()) {
     for (std::size_t i = first; i < frame.actor_info.size(); ++i) {
-      if (applies_to(frame.actor_info[i].kind)) awaited_.push_back(id_at<ActorId>(i));
+      if (applies_to(frame.actor_info[i].kind)) not_yet_present_.push_back(id_at<ActorId>(i));
     }
     return;
   }
-  if (!ids_.empty() || !awaited_.empty()) return;
+  if (!ids_.empty() || !not_yet_present_.empty()) return;
   const std::optional<ActorId> id = frame.find(actor_);
   if (!id) return;
   if (const ActorKind kind = frame.info(*id).kind; !applies_to(kind)) {
     throw InputError(fmt::format("\"{}\" is a {}, but this expectation needs a {}", actor_, noun(kind),
                                  either_of(kinds_)));
   }
-  awaited_.push_back(*id);
+  not_yet_present_.push_back(*id);
 }
 
 }  // namespace roadtest

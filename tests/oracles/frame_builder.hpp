@@ -17,7 +17,7 @@ namespace roadtest::test {
 const TownView& street();
 /// The street, with light "10" (signal 0) on lane -1 of road 1 at x = 150.
 const TownView& street_with_light();
-/// The same with a stop sign, or with a sign of 70 km/h.
+/// The street with a stop sign, or a 70 km/h sign, in place of the light.
 const TownView& street_with_stop_sign();
 const TownView& street_with_speed_sign();
 /// A lane along y = 1.75 forks at x = 100: straight on, or right round (100, 20). Light "10" (signal 0)
@@ -25,16 +25,16 @@ const TownView& street_with_speed_sign();
 const TownView& forked_road();
 /// A lane bends right round (0, 50), at a radius of 48.25 m, with a stop sign a quarter turn on.
 const TownView& bend();
-/// As for a log whose map was not found.
+/// A town that has no map, as for a log whose map was not found.
 const TownView& no_town();
 
 /// The first actor that a test adds.
 inline constexpr ActorId ego{0};
 
-/// Frames that are made by hand. Cars are 4 m by 2 m, and walkers 0.5 m square.
-class Film {
+/// Builds the Frames of a run, with no simulation. Cars are 4 m by 2 m, and walkers are 0.5 m square.
+class FrameBuilder {
  public:
-  /// Each starts at rest, facing along x, in the latest Frame.
+  /// Adds an actor to the latest Frame, at rest and by default facing along x.
   ActorId car(std::string name, Vec3 at, double yaw_degrees = 0);
   ActorId walker(std::string name, Vec2 at);
 
@@ -44,8 +44,8 @@ class Film {
   void set_velocity(ActorId actor, Vec2 velocity) { state(actor).velocity = with_z(velocity, 0); }
   void place(ActorId actor, Vec3 at, double yaw_degrees = 0);
 
-  /// Adds Frames in which everyone keeps its velocity.
-  void roll(double duration, double step = 0.1);
+  /// Appends Frames in which every actor keeps its velocity.
+  void advance(double duration, double step = 0.1);
   void drive(ActorId actor, Vec2 velocity, double duration, double step = 0.1);
 
   template <class Options>
@@ -61,9 +61,9 @@ class Film {
 };
 
 testing::AssertionResult passes(const Verdict& verdict);
-/// It passed, with a margin within 2 cm of this.
+/// The verdict is a pass, with a margin within 0.02 of `margin`.
 testing::AssertionResult passes(const Verdict& verdict, double margin);
-/// It was put to the test and failed at that time, with those words in its message.
+/// The verdict is a real failure at `time`, and its message contains `words`.
 testing::AssertionResult fails_at(const Verdict& verdict, double time, std::string_view words);
 testing::AssertionResult is_untested(const Verdict& verdict, std::string_view words);
 

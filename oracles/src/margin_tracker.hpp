@@ -11,10 +11,10 @@
 namespace roadtest {
 
 /// The first failure and the least margin of a rule that must hold throughout a run.
-class Findings {
+class MarginTracker {
  public:
-  void note(double margin) { margin_ = std::min(margin_, margin); }
-  double margin() const { return margin_; }
+  void record_margin(double margin) { margin_ = std::min(margin_, margin); }
+  double least_margin() const { return margin_; }
 
   bool has_failed() const { return failure_.has_value(); }
   void fail(Moment moment, std::string message) { failure_ = failed(std::move(moment), std::move(message)); }

@@ -1,0 +1,96 @@
+#include "violations.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "roadtest/geometry/units.hpp"
+
+namespace roadtest {
+namespace {
+
+/// A vehicle has taken a path once it is this many metres nearer to that path than to the others.
+constexpr double decisive_difference = 2;
+/// A vehicle this many metres from every path has left the junction.
+constexpr double exit_distance = 4;
+/// A governed path must be nearer by at least this many metres to confirm a violation.
+constexpr double least_difference = 0.2;
+
+bool has(std::span<const LaneId> lanes, LaneId lane) { return std::ranges::find(lanes, lane) != lanes.end(); }
+
+/// The first lane of each path through the junction that starts at `line`.
+std::vector<LaneId> branches_at(const Map& map, const SignalLine& line) {
+  const Lane& lane = map.lane(line.at.lane);
+  if (!lane.junction) return lane.successors;
+  std::vector<LaneId> branches{line.at.lane};
+  for (const LaneId before : lane.predecessors) {
+    for (const LaneId sibling : map.lane(before).successors) {
+      if (!has(branches, sibling)) branches.push_back(sibling);
+    }
+  }
+  return branches;
+}
+
+/// `branch`, and the lanes that continue it through its junction.
+std::vector<LaneId> path_from(const Map& map, LaneId branch) {
+  std::vector<LaneId> path{branch};
+  for (std::size_t i = 0; i < path.size(); ++i) {
+    for (const LaneId next : map.lane(path[i]).successors) {
+      const std::optional<JunctionId> junction = map.lane(next).junction;
+      if (junction && junction == map.lane(branch).junction && !has(path, next)) path.push_back(next);
+    }
+  }
+  return path;
+}
+
+double distance_to(const Map& map, std::span<const LaneId> lanes, Vec2 point) {
+  double least = infinity;
+  for (const LaneId lane : lanes) {
+    const std::span<const CentrePoint> centre = map.centre_line(lane);
+    for (std::size_t i = 1; i < centre.size(); ++i)
+      least = std::min(least, distance(Segment{centre[i - 1].position.xy(), centre[i].position.xy()}, point));
+  }
+  return least;
+}
+
+}  // namespace
+
+void ViolationLog::report(ActorId vehicle, std::span<const SignalLine* const> lines, Verdict failure) {
+  Violation violation{lines.front()->signal, std::move(failure)};
+  std::vector<LaneId> named;
+  for (const SignalLine* line : lines) {
+    if (line->ways.empty()) return confirm(std::move(violation));
+    named.insert(named.end(), line->ways.begin(), line->ways.end());
+  }
+  PendingViolation pending{
+      .vehicle = vehicle, .violation = std::move(violation), .governed = named, .ungoverned = {}};
+  for (const LaneId branch : branches_at(*map_, *lines.front())) {
+    const std::vector<LaneId> path = path_from(*map_, branch);
+    const bool is_governed = std::ranges::any_of(path, [&](LaneId lane) { return has(named, lane); });
+    std::vector<LaneId>& lanes = is_governed ? pending.governed : pending.ungoverned;
+    lanes.insert(lanes.end(), path.begin(), path.end());
+  }
+  if (pending.ungoverned.empty()) return confirm(std::move(pending.violation));
+  pending_.push_back(std::move(pending));
+}
+
+void ViolationLog::resolve(const Frame& frame, bool is_last) {
+  std::erase_if(pending_, [&](const PendingViolation& pending) {
+    const Vec2 position = front(frame.body(pending.vehicle));
+    const double to_governed = distance_to(*map_, pending.governed, position);
+    const double to_ungoverned = distance_to(*map_, pending.ungoverned, position);
+    const bool is_resolved = is_last || !frame.state(pending.vehicle).present ||
+                             std::abs(to_ungoverned - to_governed) > decisive_difference ||
+                             std::min(to_ungoverned, to_governed) > exit_distance;
+    if (is_resolved && to_ungoverned - to_governed > least_difference) confirm(pending.violation);
+    return is_resolved;
+  });
+}
+
+void ViolationLog::confirm(Violation violation) {
+  const auto tick_of = [](const Violation& one) { return one.verdict.moment->tick; };
+  const auto place = std::ranges::upper_bound(confirmed_, tick_of(violation), {}, tick_of);
+  confirmed_.insert(place, std::move(violation));
+}
+
+}  // namespace roadtest

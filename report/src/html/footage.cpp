@@ -22,10 +22,11 @@ Snapshot snapshot_of(const ActorState& state) {
 
 }  // namespace
 
-Camera::Camera(std::span<const Check> checks, double offset) : checks_(checks), offset_(offset) {
+Camera::Camera(std::span<const Check> checks, double offset) : offset_(offset) {
   for (std::size_t index = 0; index < checks.size(); ++index) {
     if (const auto& gauge = checks[index].gauge) {
-      footage_.dials.push_back({index, gauge->value.text, gauge->above, gauge->below});
+      measures_.push_back(gauge->new_measure());
+      footage_.dials.push_back({index, measures_.back().text, gauge->above(), gauge->below()});
     }
   }
 }
@@ -45,9 +46,8 @@ Still Camera::still_of(const FrameContext& now) const {
   Still still{.tick = frame.tick, .time = frame.time - offset_};
   still.actors.reserve(frame.actors.size());
   for (const ActorState& state : frame.actors) still.actors.push_back(snapshot_of(state));
-  for (const Check& check : checks_) {
-    if (check.gauge) still.readings.push_back(check.gauge->value.evaluate(now).value_or(std::nan("")));
-  }
+  for (const Measure& measure : measures_)
+    still.readings.push_back(measure.evaluate(now).value_or(std::nan("")));
   return still;
 }
 

@@ -64,7 +64,7 @@ struct Footage {
 /// on, and always the last.
 class Camera {
  public:
-  /// The checks must outlive it. `offset` is taken from each Frame's time.
+  /// `offset` is taken from each Frame's time.
   explicit Camera(std::span<const Check> checks = {}, double offset = 0);
 
   void observe(const FrameContext& now);
@@ -77,7 +77,7 @@ class Camera {
   void note_events(const Frame& frame);
   bool is_lasting_contact(const Event& event, double time);
 
-  std::span<const Check> checks_;
+  std::vector<Measure> measures_;  ///< This run's own state for each check's gauge.
   double offset_;
   Footage footage_;
   std::size_t frames_ = 0;

@@ -149,8 +149,8 @@ TEST(Detection, GivesTheLowestIdAndMeasuresFromTheFrontToItsRear) {
   const ActorId near = course.add(course.at(-2, 60));
   const ActorId right = course.add(course.at(-3, 60));
   const LocalPlanner planner(course.world, ego);
-  const auto seen = [&](const Lookout& lookout) {
-    return detect_obstacle(course.world, ego, planner, lookout);
+  const auto seen = [&](const ObstacleQuery& query) {
+    return detect_obstacle(course.world, ego, planner, query);
   };
   EXPECT_EQ(seen({.range = 30})->actor, far);
   EXPECT_NEAR(seen({.range = 30})->distance, 20 - 2 * car().half_size.x, 1e-9);

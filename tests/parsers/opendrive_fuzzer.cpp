@@ -21,7 +21,7 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
       town.map().next(at, 30);
     }
     town.route_graph(2);
-    town.traffic_map();
+    town.lane_graph();
     town.mesh();
   } catch (const InputError& error) {
     if (error.diagnostic().message.empty()) std::abort();

@@ -1,7 +1,6 @@
 #include <algorithm>
-#include <memory>
 
-#include "roadtest/agents/autopilot.hpp"
+#include "roadtest/agents/traffic.hpp"
 #include "roadtest/oracles/walkers.hpp"
 #include "scene.hpp"
 #include "support/files.hpp"
@@ -18,13 +17,12 @@ struct Outing {
 Outing go_out(const WalkingTown& town, std::uint64_t seed) {
   Scene scene(town);
   World& world = scene.world;
-  const TrafficMap traffic_map(town.map());
-  Traffic traffic(traffic_map);
-  std::vector<std::unique_ptr<Autopilot>> drivers;
-  for (const Placement& car : place_traffic(traffic_map, world, 20, Random::stream(seed, "cars"))) {
+  Traffic traffic(town);
+  std::vector<Autopilot> drivers;
+  for (const Placement& car : place_traffic(town, world, 20, Random::stream(seed, "cars"))) {
     const std::string name = "car" + std::to_string(drivers.size());
     const AgentContext context{town, world.spawn(name, *car.blueprint, car.pose), Random::stream(seed, name)};
-    drivers.push_back(std::make_unique<Autopilot>(world, context, traffic));
+    drivers.push_back(traffic.add(world, context));
   }
   scene.add_walkers(100, 0.1, seed);
 
@@ -32,7 +30,7 @@ Outing go_out(const WalkingTown& town, std::uint64_t seed) {
   scene.before_tick = [&] {
     traffic.update(world);
     for (std::size_t i = 0; i < drivers.size(); ++i) {
-      world.apply_control(id_at<ActorId>(i), drivers[i]->run_step(world));
+      world.apply_control(id_at<ActorId>(i), drivers[i].run_step(world));
     }
     for (std::size_t i = 0; i < covered.size(); ++i) {
       covered[i] += world.frame().actors[drivers.size() + i].speed() * world.options().step;

@@ -12,7 +12,8 @@ BasicAgent::BasicAgent(World& world, const AgentContext& context, const BasicAge
       local_planner_(world, context.vehicle, options.planner, context.random),
       route_planner_(context.town, {.resolution = options.sampling_resolution,
                                     .budget = context.budget,
-                                    .quirks = world.options().quirks}) {}
+                                    .quirks = world.options().quirks}),
+      red_lights_(context.town) {}
 
 Control BasicAgent::run_step(World& world) {
   const double travel = options_.detection_speed_ratio * world.frame().state(vehicle_).speed();
@@ -45,11 +46,11 @@ void BasicAgent::set_global_plan(std::span<const RoutePoint> plan, const PlanOpt
   local_planner_.set_global_plan(plan, options);
 }
 
-std::optional<Obstacle> BasicAgent::obstacle(const World& world, Lookout lookout) const {
+std::optional<DetectedObstacle> BasicAgent::obstacle(const World& world, ObstacleQuery query) const {
   // In CARLA this option hides walkers from the behavior agent too.
   if (options_.ignore_vehicles) return std::nullopt;
-  lookout.use_boxes = options_.use_bbs_detection;
-  return detect_obstacle(world, vehicle_, local_planner_, lookout);
+  query.use_boxes = options_.use_bbs_detection;
+  return detect_obstacle(world, vehicle_, local_planner_, query);
 }
 
 bool BasicAgent::at_red_light(const World& world, double range) {

@@ -50,9 +50,9 @@ Control BehaviorAgent::run_step(World& world) {
   if (tailgate_pause_ > 0) --tailgate_pause_;
 
   if (at_red_light(world, options().base_tlight_threshold)) return emergency_stop;
-  const auto walker = obstacle(world, lookout(ActorKind::walker, limit));
+  const auto walker = obstacle(world, query(ActorKind::walker, limit));
   if (walker && gap_to(world, *walker) < behavior_.braking_distance) return emergency_stop;
-  const auto leader = obstacle(world, lookout(ActorKind::vehicle, limit));
+  const auto leader = obstacle(world, query(ActorKind::vehicle, limit));
   if (leader && gap_to(world, *leader) < behavior_.braking_distance) return emergency_stop;
 
   double speed = limit - behavior_.speed_lim_dist;
@@ -67,7 +67,7 @@ Control BehaviorAgent::run_step(World& world) {
 }
 
 /// CARLA's ranges in metres are shares of the limit in km/h.
-Lookout BehaviorAgent::lookout(ActorKind kind, double limit) const {
+ObstacleQuery BehaviorAgent::query(ActorKind kind, double limit) const {
   const bool walkers = kind == ActorKind::walker;
   const auto side = side_of(local_planner().target().option);
   const double cone = side ? (walkers ? 90 : 180) : (walkers ? 60 : 30);
@@ -79,7 +79,7 @@ Lookout BehaviorAgent::lookout(ActorKind kind, double limit) const {
 }
 
 /// CARLA takes both half lengths off a distance that is mostly between the bumpers already.
-double BehaviorAgent::gap_to(const World& world, const Obstacle& obstacle) const {
+double BehaviorAgent::gap_to(const World& world, const DetectedObstacle& obstacle) const {
   const auto extent = [&](ActorId actor) {
     const Vec3 half_size = world.frame().info(actor).half_size;
     return std::max(half_size.x, half_size.y);
@@ -87,7 +87,7 @@ double BehaviorAgent::gap_to(const World& world, const Obstacle& obstacle) const
   return obstacle.distance - extent(obstacle.actor) - extent(vehicle());
 }
 
-double BehaviorAgent::following_speed(const World& world, const Obstacle& leader) const {
+double BehaviorAgent::following_speed(const World& world, const DetectedObstacle& leader) const {
   const double leader_speed = world.frame().state(leader.actor).speed();
   const double closing = std::max(1.0, world.frame().state(vehicle()).speed() - leader_speed);
   const double time_to_collision = gap_to(world, leader) / closing;
@@ -115,10 +115,10 @@ void BehaviorAgent::avoid_tailgater(World& world, double limit) {
     return;
   }
 
-  Lookout around{.range = std::max(behavior_.min_proximity_threshold, to_kmh(limit) / 2),
-                 .low_angle = from_degrees(160),
-                 .high_angle = pi,
-                 .radius = vehicle_radius};
+  ObstacleQuery around{.range = std::max(behavior_.min_proximity_threshold, to_kmh(limit) / 2),
+                       .low_angle = from_degrees(160),
+                       .high_angle = pi,
+                       .radius = vehicle_radius};
   const auto behind = obstacle(world, around);
   if (!behind || world.frame().state(behind->actor).speed() <= speed) return;
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <vector>
 
 #include "roadtest/geometry/angle.hpp"
 #include "roadtest/geometry/polygon.hpp"
@@ -20,13 +21,13 @@ const Lane& lane_of(const World& world, ActorId actor) {
 }
 
 /// One look by one vehicle.
-class Look {
+class ObstacleTest {
  public:
-  Look(const World& world, ActorId vehicle, const LocalPlanner& planner, const Lookout& lookout)
+  ObstacleTest(const World& world, ActorId vehicle, const LocalPlanner& planner, const ObstacleQuery& query)
       : world_(world),
         frame_(world.frame()),
         planner_(planner),
-        lookout_(lookout),
+        query_(query),
         on_(world.lane_position(vehicle)),
         lane_(world.map().lane(on_.waypoint.lane)),
         half_size_(frame_.info(vehicle).half_size),
@@ -36,33 +37,34 @@ class Look {
     front_.position += with_z(frame_.state(vehicle).forward * tilt.x, -tilt.y) * half_size_.x;
   }
 
-  std::optional<Obstacle> at(ActorId other) const {
+  std::optional<DetectedObstacle> at(ActorId other) const {
     const ActorState& state = frame_.state(other);
     const double to_origin = distance(state.pose.position, front_.position);
-    if (to_origin > lookout_.range || distance(state.pose.position, on_.centre) >= lookout_.radius)
+    if (to_origin > query_.range || distance(state.pose.position, on_.centre) >= query_.radius)
       return std::nullopt;
 
     const Lane& other_lane = lane_of(world_, other);
     if ((uses_boxes() || other_lane.junction) && has_outline()) {
-      return outline_meets(frame_.body(other)) ? std::optional(Obstacle{other, to_origin}) : std::nullopt;
+      return outline_meets(frame_.body(other)) ? std::optional(DetectedObstacle{other, to_origin})
+                                               : std::nullopt;
     }
     if (!watches(other_lane)) return std::nullopt;
 
     const double half_length = frame_.info(other).half_size.x * direction(state.pose.pitch).x;
     const Vec3 rear = state.pose.position - with_z(state.forward * half_length, 0);
-    const AngleRange angles{lookout_.low_angle, lookout_.high_angle, world_.options().quirks.open_angles};
-    if (!is_within_distance(rear, front_, lookout_.range, angles)) return std::nullopt;
-    return Obstacle{other, distance(rear, front_.position)};
+    const AngleRange angles{query_.low_angle, query_.high_angle, world_.options().quirks.open_angles};
+    if (!is_within_distance(rear, front_, query_.range, angles)) return std::nullopt;
+    return DetectedObstacle{other, distance(rear, front_.position)};
   }
 
  private:
   bool uses_boxes() const {
     const bool leaves_lane = std::abs(planner_.offset()) + half_size_.y > on_.width / 2;
-    return lookout_.use_boxes || leaves_lane || lane_.junction;
+    return query_.use_boxes || leaves_lane || lane_.junction;
   }
 
   bool in_range(const RoutePoint& point) const {
-    return distance(point.pose.position, front_.position) <= lookout_.range;
+    return distance(point.pose.position, front_.position) <= query_.range;
   }
 
   bool has_outline() const { return !planner_.done() && in_range(planner_.plan().front()); }
@@ -71,7 +73,7 @@ class Look {
   bool watches(const Lane& other) const {
     constexpr std::size_t steps_ahead = 3;
     const int to_the_right = lane_.with_s ? -1 : 1;
-    const int shift = !lookout_.lane ? 0 : lookout_.lane == Side::right ? to_the_right : -to_the_right;
+    const int shift = !query_.lane ? 0 : query_.lane == Side::right ? to_the_right : -to_the_right;
     const auto matches = [&](const Lane& lane) {
       return other.road == lane.road && other.number == lane.number + shift;
     };
@@ -82,17 +84,17 @@ class Look {
   /// CARLA's outline zigzags from side to side along the plan, and then returns to where it began.
   template <class Visit>
   void for_each_outline_edge(const Visit& visit) const {
-    const auto rung = [&](const Pose& pose) {
+    const auto cross_line = [&](const Pose& pose) {
       const Vec2 right = right_of(direction(pose.yaw));
       return Segment{pose.position.xy() + right * (planner_.offset() + half_size_.y),
                      pose.position.xy() + right * (planner_.offset() - half_size_.y)};
     };
-    const Segment first = rung(front_);
+    const Segment first = cross_line(front_);
     Segment last = first;
     visit(first);
     for (const RoutePoint& point : planner_.plan()) {
       if (!in_range(point)) break;
-      const Segment next = rung(point.pose);
+      const Segment next = cross_line(point.pose);
       visit({last.to, next.from});
       visit(next);
       last = next;
@@ -104,7 +106,7 @@ class Look {
     // CARLA lists a box's corners in an order that makes a bow tie of it.
     const auto [front_left, front_right, rear_right, rear_left] = corners(box);
     const std::array bow_tie{rear_left, rear_right, front_left, front_right};
-    const Segment way_out{rear_left, rear_left + Vec2{4, 3} * (lookout_.range + length(box.half_size))};
+    const Segment ray{rear_left, rear_left + Vec2{4, 3} * (query_.range + length(box.half_size))};
 
     bool meets = false;
     bool inside = false;
@@ -112,7 +114,7 @@ class Look {
       for (std::size_t i = 0; i < bow_tie.size(); ++i)
         meets = meets || crossing(edge, {bow_tie[i], bow_tie[(i + 1) % bow_tie.size()]});
       meets = meets || contains(bow_tie, edge.from);
-      inside = inside != crossing(edge, way_out).has_value();
+      inside = inside != crossing(edge, ray).has_value();
     });
     return meets || inside;
   }
@@ -120,7 +122,7 @@ class Look {
   const World& world_;
   const Frame& frame_;
   const LocalPlanner& planner_;
-  const Lookout& lookout_;
+  const ObstacleQuery& query_;
   const LanePosition& on_;
   const Lane& lane_;
   Vec3 half_size_;
@@ -163,18 +165,38 @@ bool is_within_distance(Vec3 target, const Pose& from, double max_distance, cons
          (angles.high == pi ? cosine > -1 : angle < angles.high - edge);
 }
 
-std::optional<Obstacle> detect_obstacle(const World& world, ActorId vehicle, const LocalPlanner& planner,
-                                        const Lookout& lookout) {
+std::optional<DetectedObstacle> detect_obstacle(const World& world, ActorId vehicle,
+                                                const LocalPlanner& planner, const ObstacleQuery& query) {
   const Frame& frame = world.frame();
-  const double reach = lookout.range + frame.info(vehicle).half_size.x;
-  std::optional<Obstacle> first;
+  const double reach = query.range + frame.info(vehicle).half_size.x;
+  std::optional<DetectedObstacle> first;
   world.neighbours().for_each_within(frame.state(vehicle).pose.position.xy(), reach, [&](std::uint32_t item) {
     const auto other = id_at<ActorId>(item);
-    if (other == vehicle || frame.info(other).kind != lookout.kind || (first && first->actor < other)) return;
-    if (const auto seen = Look(world, vehicle, planner, lookout).at(other)) first = seen;
+    if (other == vehicle || frame.info(other).kind != query.kind || (first && first->actor < other)) return;
+    if (const auto seen = ObstacleTest(world, vehicle, planner, query).at(other)) first = seen;
   });
   return first;
 }
+
+/// The triggers of each road's traffic lights, by RoadId.
+struct RedLightDetector::RoadTriggers {
+  explicit RoadTriggers(const Map& map) {
+    for (const Road& road : map.roads()) {
+      std::vector<Trigger>& triggers = every_lane.emplace_back();
+      for (const LaneId lane : road.lanes) {
+        for (const SignalLine& line : map.signal_lines(lane)) {
+          if (map.signal(line.signal).kind == SignalKind::light) triggers.push_back(trigger_of(map, line));
+        }
+      }
+      keep_middle_lanes(map, middle_lane.emplace_back(triggers));
+    }
+  }
+
+  std::vector<std::vector<Trigger>> every_lane;
+  std::vector<std::vector<Trigger>> middle_lane;  ///< For the quirk `one_trigger`.
+};
+
+RedLightDetector::RedLightDetector(const TownView& town) : triggers_(&town.derived<RoadTriggers>()) {}
 
 std::optional<SignalId> RedLightDetector::detect(const World& world, ActorId vehicle, double range) {
   const Frame& frame = world.frame();
@@ -183,11 +205,11 @@ std::optional<SignalId> RedLightDetector::detect(const World& world, ActorId veh
 
   const LanePosition& on = world.lane_position(vehicle);
   const RoadId road = world.map().lane(on.waypoint.lane).road;
-  if (road != road_) enter(world.map(), road, world.options().quirks.one_trigger);
+  const auto& triggers = world.options().quirks.one_trigger ? triggers_->middle_lane : triggers_->every_lane;
 
   const Pose& pose = frame.state(vehicle).pose;
   const AngleRange ahead{0, pi / 2, world.options().quirks.open_angles};
-  for (const Trigger& trigger : triggers_) {
+  for (const Trigger& trigger : triggers[index_of(road)]) {
     if (frame.light(trigger.signal) == LightState::red && dot(trigger.box.forward, on.forward) >= 0 &&
         distance(trigger.box.centre, pose.position) <= range &&
         is_within_distance(trigger.box.centre, pose, range, ahead)) {
@@ -196,20 +218,6 @@ std::optional<SignalId> RedLightDetector::detect(const World& world, ActorId veh
     }
   }
   return waiting_for_;
-}
-
-void RedLightDetector::enter(const Map& map, RoadId road, bool one_trigger) {
-  // Room for any usual road at once, so that no later tick allocates.
-  constexpr std::size_t usual_most = 32;
-  triggers_.reserve(usual_most);
-  triggers_.clear();
-  road_ = road;
-  for (const LaneId lane : map.road(road).lanes) {
-    for (const SignalLine& line : map.signal_lines(lane)) {
-      if (map.signal(line.signal).kind == SignalKind::light) triggers_.push_back(trigger_of(map, line));
-    }
-  }
-  if (one_trigger) keep_middle_lanes(map, triggers_);
 }
 
 }  // namespace roadtest

@@ -73,7 +73,7 @@ Plan plan_lane_change(const World& world, ActorId vehicle, const LaneChange& cha
   const Waypoint start = first_ahead(map, here, spacing).value_or(here);
   const double wanted = std::clamp(change.duration * world.frame().state(vehicle).speed(), shortest, longest);
 
-  const auto by_way_of = [&](Plan plan, Waypoint across) {
+  const auto ending_with = [&](Plan plan, Waypoint across) {
     const bool left = change.side == Side::left;
     plan.push_back(
         point_at(map, across, left ? RoadOption::change_lane_left : RoadOption::change_lane_right));
@@ -83,9 +83,9 @@ Plan plan_lane_change(const World& world, ActorId vehicle, const LaneChange& cha
   for (int cuts = 0; cuts * shortening < wanted; ++cuts) {
     const auto end = first_ahead(map, start, wanted - cuts * shortening);
     if (const auto across = end ? driving_lane_beside(map, *end, change.side) : std::nullopt)
-      return by_way_of({point_at(map, here), point_at(map, start)}, *across);
+      return ending_with({point_at(map, here), point_at(map, start)}, *across);
   }
-  if (const auto across = driving_lane_beside(map, here, change.side)) return by_way_of({}, *across);
+  if (const auto across = driving_lane_beside(map, here, change.side)) return ending_with({}, *across);
 
   const Lane& lane = map.lane(here.lane);
   throw InputError(fmt::format(

@@ -12,7 +12,7 @@ namespace roadtest {
 namespace {
 
 /// Its vertices are the lanes, and its edges the links and the lane changes.
-using LaneGraph = boost::compressed_sparse_row_graph<>;
+using LaneLinks = boost::compressed_sparse_row_graph<>;
 using Edge = std::pair<std::size_t, std::size_t>;
 
 std::vector<Edge> edges_of(const Map& map, const RouteGraph& graph) {
@@ -28,7 +28,7 @@ std::vector<Edge> edges_of(const Map& map, const RouteGraph& graph) {
 
 /// A lane of the longest set of lanes that all lead to one another, by more than changing to and fro.
 std::optional<std::size_t> on_longest_circuit(const Map& map, const RouteGraph& graph,
-                                              const LaneGraph& lanes) {
+                                              const LaneLinks& lanes) {
   std::vector<std::size_t> component(graph.lanes.size());
   std::vector<double> lengths(boost::strong_components(
       lanes, boost::make_iterator_property_map(component.begin(), get(boost::vertex_index, lanes))));
@@ -42,7 +42,7 @@ std::optional<std::size_t> on_longest_circuit(const Map& map, const RouteGraph& 
   return best;
 }
 
-std::vector<bool> reached_from(const LaneGraph& lanes, std::size_t start) {
+std::vector<bool> reached_from(const LaneLinks& lanes, std::size_t start) {
   std::vector<bool> reached(num_vertices(lanes));
   for (std::vector<std::size_t> open{start}; !open.empty();) {
     const std::size_t lane = open.back();
@@ -77,7 +77,7 @@ LooseLanes find_loose_lanes(const TownView& town) {
   const Map& map = town.map();
   const RouteGraph& graph = town.route_graph(RoutePlannerOptions{}.resolution);
   const std::vector<Edge> edges = edges_of(map, graph);
-  const LaneGraph lanes(boost::edges_are_sorted, edges.begin(), edges.end(), graph.lanes.size());
+  const LaneLinks lanes(boost::edges_are_sorted, edges.begin(), edges.end(), graph.lanes.size());
   const std::optional<std::size_t> circuit = on_longest_circuit(map, graph, lanes);
   const std::vector<bool> reached = circuit ? reached_from(lanes, *circuit) : std::vector<bool>{};
 

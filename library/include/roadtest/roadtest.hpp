@@ -12,6 +12,7 @@
 #include "roadtest/agents/basic_agent.hpp"
 #include "roadtest/agents/behavior_agent.hpp"
 #include "roadtest/agents/constant_velocity_agent.hpp"
+#include "roadtest/agents/traffic.hpp"
 #include "roadtest/geometry/units.hpp"
 #include "roadtest/walkers/crowd.hpp"
 #include "roadtest/world/world.hpp"

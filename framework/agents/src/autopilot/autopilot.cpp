@@ -1,31 +1,75 @@
 #include "roadtest/agents/autopilot.hpp"
 
+#include <optional>
+#include <utility>
+#include <vector>
+
 #include "autopilot/driver.hpp"
+#include "roadtest/agents/traffic.hpp"
 
 namespace roadtest {
 
-Autopilot::Autopilot(World& world, const AgentContext& context, Traffic& traffic,
-                     const AutopilotOptions& options)
-    : driver_(std::make_unique<autopilot::Driver>(world, context, traffic.scene(), options)) {}
+struct Traffic::State {
+  explicit State(const LaneGraph& graph) : scene(graph) {}
 
-Autopilot::~Autopilot() = default;
+  autopilot::Driver driver(ActorId vehicle) {
+    return {scene, scene.car(vehicle), *drivers[index_of(vehicle)]};
+  }
 
-Control Autopilot::run_step(World& world) { return driver_->step(world); }
-void Autopilot::set_destination(World& world, Waypoint goal) { driver_->set_destination(world, goal); }
-void Autopilot::set_route(World& world, const Route& route) { driver_->set_route(world, route); }
-void Autopilot::set_speed(double speed) { driver_->set_speed(speed); }
-void Autopilot::set_options(const AutopilotOptions& options) { driver_->set_options(options); }
-bool Autopilot::has_lane_on(const World& world, Side side) { return driver_->has_lane_on(world, side); }
-void Autopilot::change_lane(World& world, const LaneChange& change) { driver_->change_lane(world, change); }
-bool Autopilot::done() const { return driver_->done(); }
+  autopilot::Scene scene;
+  std::vector<std::optional<autopilot::DriverState>> drivers;  ///< By ActorId.
+};
 
-TrafficMap::TrafficMap(const Map& map) : network_(std::make_shared<autopilot::Network>(map)) {}
-
-Traffic::Traffic(const TrafficMap& map) : scene_(std::make_unique<autopilot::Scene>(map.network())) {}
-Traffic::~Traffic() = default;
+Traffic::Traffic(const TownView& town) : town_(&town) {}
+Traffic::Traffic(const Traffic&) = default;
 Traffic::Traffic(Traffic&&) noexcept = default;
+Traffic& Traffic::operator=(const Traffic&) = default;
 Traffic& Traffic::operator=(Traffic&&) noexcept = default;
+Traffic::~Traffic() = default;
 
-void Traffic::update(const World& world) { scene_->update(world); }
+Autopilot Traffic::add(World& world, const AgentContext& context, const AutopilotOptions& options) {
+  if (!state_) state_ = std::make_unique<State>(town_->derived<LaneGraph>());
+  // The new autopilot is set up before anything is stored, so that an InputError changes no other autopilot.
+  autopilot::Car car = autopilot::make_car(world, context.vehicle);
+  autopilot::DriverState driver_state(world, context);
+  autopilot::Driver driver(state_->scene, car, driver_state);
+  driver.set_options(options);
+  driver.locate(world);
+
+  remove(context.vehicle);
+  const std::size_t index = index_of(context.vehicle);
+  if (state_->drivers.size() <= index) state_->drivers.resize(index + 1);
+  state_->drivers[index] = std::move(driver_state);
+  state_->scene.add(std::move(car));
+  return autopilot(context.vehicle);
+}
+
+void Traffic::remove(ActorId vehicle) {
+  if (!contains(vehicle)) return;
+  state_->drivers[index_of(vehicle)].reset();
+  state_->scene.remove(vehicle);
+}
+
+bool Traffic::contains(ActorId vehicle) const {
+  return state_ && index_of(vehicle) < state_->drivers.size() && state_->drivers[index_of(vehicle)];
+}
+
+void Traffic::update(const World& world) {
+  if (state_) state_->scene.update(world);
+}
+
+autopilot::Driver Autopilot::driver() const {
+  if (!traffic_->contains(vehicle_)) throw InputError("the vehicle has no autopilot in this traffic");
+  return traffic_->state_->driver(vehicle_);
+}
+
+Control Autopilot::run_step(World& world) { return driver().run_step(world); }
+void Autopilot::set_destination(World& world, Waypoint goal) { driver().set_destination(world, goal); }
+void Autopilot::set_route(World& world, const Route& route) { driver().set_route(world, route); }
+void Autopilot::set_speed(double speed) { driver().set_speed(speed); }
+void Autopilot::set_options(const AutopilotOptions& options) { driver().set_options(options); }
+bool Autopilot::has_lane_on(const World& world, Side side) { return driver().has_lane_on(world, side); }
+void Autopilot::change_lane(World& world, const LaneChange& change) { driver().change_lane(world, change); }
+bool Autopilot::done() const { return driver().done(); }
 
 }  // namespace roadtest

@@ -5,7 +5,8 @@
 #include <vector>
 
 #include "autopilot/path.hpp"
-#include "roadtest/agents/autopilot.hpp"
+#include "roadtest/agents/agent_options.hpp"
+#include "roadtest/model/frame.hpp"
 
 namespace roadtest::autopilot {
 
@@ -13,8 +14,8 @@ namespace roadtest::autopilot {
 inline constexpr double standstill = 0.2;
 
 /// A stretch of another track that a vehicle wants kept free.
-struct Request {
-  const Track* track = nullptr;
+struct LaneRequest {
+  const LaneChain* chain = nullptr;
   Span span;
   bool granted = false;  ///< Or else it only asks to be let in.
 };
@@ -27,31 +28,31 @@ struct Car {
   double speed = 0;
   Path path;
 
-  double nose = 0;  ///< Metres from the origin to the front, and to the rear.
-  double tail = 0;
+  double front_length = 0;  ///< Metres from the origin to the front, and to the rear.
+  double rear_length = 0;
   Vec3 half_size;
   double hard_braking = 0;  ///< What it can count on, in m/s².
-  double cruise = 0;        ///< The speed that it wants on an open road.
+  double cruise_speed = 0;  ///< The speed that it wants on an open road.
   AutopilotOptions options;
 
   /// A gate is a run of guarded track with no room to wait in it. These are in stations.
-  std::vector<Span> claims;  ///< The gates that it may pass.
-  std::optional<Span> gate;  ///< The next that it may not.
-  bool ready = false;        ///< Whether only cross traffic keeps it from claiming that.
-  double waited = 0;         ///< Seconds for which it has stood ready.
-  std::optional<Request> request;
+  std::vector<Span> reservations;  ///< The gates that it may pass.
+  std::optional<Span> next_zone;   ///< The next that it may not.
+  bool ready = false;              ///< Whether only cross traffic keeps it from claiming that.
+  double waited = 0;               ///< Seconds for which it has stood ready.
+  std::optional<LaneRequest> request;
 
   /// Whether it is, or will be, off the ground that its tracks allow for. It then watches everyone by their
   /// outlines, and they watch it so.
-  bool astray = false;
+  bool off_path = false;
   bool parked = false;
-  double stood = 0;  ///< Seconds since it last moved.
+  double stopped_for = 0;  ///< Seconds since it last moved.
 
-  double front() const { return path.station() + nose; }
-  double rear() const { return path.station() - tail; }
-  double length() const { return nose + tail; }
+  double front() const { return path.station() + front_length; }
+  double rear() const { return path.station() - rear_length; }
+  double length() const { return front_length + rear_length; }
   /// The room that it takes in a queue.
-  double berth() const { return length() + options.min_gap; }
+  double queue_length() const { return length() + options.min_gap; }
 
   void observe(const Frame& frame) {
     if (tick == frame.tick) return;

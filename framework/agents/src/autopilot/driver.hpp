@@ -8,15 +8,38 @@
 
 namespace roadtest::autopilot {
 
-/// The autopilot itself. It thinks after each survey of the scene, and steers at every tick.
+/// The private state of one autopilot. The state that other autopilots can see is in its Car.
+struct DriverState {
+  DriverState(const World& world, const AgentContext& context);
+
+  double acceleration = 0;   ///< Chosen by the last plan, in m/s².
+  bool holds_still = false;  ///< True while the brake holds the vehicle at rest.
+  bool must_plan = true;     ///< Makes the next tick plan without waiting for the scene's update.
+  bool misaligned = false;   ///< True if the vehicle points more than 35 degrees away from its path.
+  Vec2 last_position;        ///< The vehicle's position on the last tick, to detect a teleport.
+  double planned_at = 0;     ///< The time of the last plan, in seconds.
+  double unreserved_until = -infinity;  ///< The end station of a conflict zone entered with no reservation.
+  double blocked_for = 0;               ///< Seconds spent at rest before a conflict zone that is jammed.
+  Navigator navigator;
+  Rules rules;
+  std::optional<LaneChange> command;  ///< A commanded lane change that is waiting for a gap.
+  std::optional<Waypoint> goal;
+  double replan_at = infinity;  ///< After leaving the route, the station at which to search for a new one.
+  RoutePlanner route_planner;
+};
+
+/// The Car of a vehicle, with no path yet. Throws InputError if the actor is not a vehicle.
+Car make_car(const World& world, ActorId vehicle);
+
+/// The autopilot's logic, made for one call as a view of one vehicle's state. It plans after each update of
+/// the scene, and steers on every tick.
 class Driver {
  public:
-  Driver(World& world, const AgentContext& context, Scene& scene, const AutopilotOptions& options);
-  ~Driver();
-  Driver(const Driver&) = delete;
-  Driver& operator=(const Driver&) = delete;
+  Driver(Scene& scene, Car& car, DriverState& state) : scene_(scene), car_(car), state_(state) {}
 
-  Control step(World& world);
+  /// Restarts the path on the lane under the vehicle. Throws InputError if there is no driving lane.
+  void locate(const World& world);
+  Control run_step(World& world);
   void set_destination(World& world, Waypoint goal);
   void set_route(const World& world, const Route& route);
   void set_speed(double speed) { car_.options.speed = speed; }
@@ -27,34 +50,21 @@ class Driver {
 
  private:
   bool was_moved(const World& world);
-  void think(World& world);
-  void take_stock(World& world, double elapsed);
-  void mind_path_end(Pace& pace);
-  void manoeuvre(World& world, const Outlook& outlook);
-  void find_another_way();
+  void plan(World& world);
+  void update_state(World& world, double elapsed);
+  void limit_for_path_end(SpeedPlanner& planner);
+  void manoeuvre(World& world, const PlanningHorizon& horizon);
+  void reroute_if_blocked();
   double steering_curvature(const ActorState& state, const VehicleModel& model) const;
 
-  void start_from(TrackPoint place, const World& world);
+  void start_from(ChainPoint place, const World& world);
   void rejoin_centre();
   void plan_route(World& world);
   void take_route(const World& world, const Route& route);
 
-  double acceleration_ = 0;
-  bool holds_ = false;  ///< Whether it keeps the vehicle at rest.
-  bool must_think_ = true;
-  bool lost_ = false;  ///< Whether it is far from its line, or heads well away from it.
-  Scene* scene_;
-  Car car_;
-  Vec2 last_position_;
-  double thought_at_ = 0;
-  double wary_until_ = -infinity;  ///< The end of a gate that it entered with no claim.
-  double shut_out_ = 0;            ///< Seconds for which it has stood at a gate with no way through.
-  Navigator navigator_;
-  Rules rules_;
-  std::optional<LaneChange> command_;
-  std::optional<Waypoint> goal_;
-  double replan_at_ = infinity;  ///< The station from which it seeks a new route, having left the old.
-  RoutePlanner planner_;
+  Scene& scene_;
+  Car& car_;
+  DriverState& state_;
 };
 
 }  // namespace roadtest::autopilot

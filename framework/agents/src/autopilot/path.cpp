@@ -6,7 +6,7 @@ namespace roadtest::autopilot {
 namespace {
 
 /// Adds what is still to come of a shift, so that the line is 0 once all shifts are over.
-void add_remainder(Sideways& line, const Shift& shift, double station) {
+void add_remainder(LateralState& line, const LateralShift& shift, double station) {
   if (station >= shift.span.to) return;
   line.offset -= shift.by;
   if (station <= shift.span.from) return;
@@ -20,39 +20,39 @@ void add_remainder(Sideways& line, const Shift& shift, double station) {
 }  // namespace
 
 Path::Path() {
-  constexpr std::size_t ample = 48;
-  steps_.reserve(ample);
+  constexpr std::size_t reserved_capacity = 48;
+  segments_.reserve(reserved_capacity);
 }
 
-void Path::restart(TrackPoint place, std::size_t stage, Vec2 position) {
-  steps_.assign(1, {place.track, station_ - place.at, stage});
+void Path::restart(ChainPoint place, std::size_t part, Vec2 position) {
+  segments_.assign(1, {place.chain, station_ - place.at, part});
   current_ = 0;
-  chord_ = &place.track->chord_at(place.at);
-  chord_station_ = steps_.front().start + chord_->start;
+  chord_ = &place.chain->chord_at(place.at);
+  chord_station_ = segments_.front().start + chord_->start;
   out_ = back_ = {};
   follow(position);
 }
 
 void Path::forget_before(double station) {
-  while (current_ > 0 && steps_.front().end() < station) {
-    steps_.erase(steps_.begin());
+  while (current_ > 0 && segments_.front().end() < station) {
+    segments_.erase(segments_.begin());
     --current_;
   }
 }
 
 bool Path::next_chord() {
-  if (chord_ != &step().track->chords.back()) {
+  if (chord_ != &segment().chain->chords.back()) {
     ++chord_;
-  } else if (current_ + 1 < steps_.size()) {
-    chord_ = steps_[++current_].track->chords.data();
+  } else if (current_ + 1 < segments_.size()) {
+    chord_ = segments_[++current_].chain->chords.data();
   } else {
     return false;
   }
-  chord_station_ = step().start + chord_->start;
+  chord_station_ = segment().start + chord_->start;
   return true;
 }
 
-void Path::join_centre(double length) {
+void Path::return_to_centre(double length) {
   out_ = {};
   back_ = {.span = {station_, station_ + length}, .by = -offset_};
 }
@@ -62,50 +62,52 @@ void Path::swerve(double offset, Span out, Span back) {
   back_ = {.span = back, .by = -offset};
 }
 
-Sideways Path::line(double station) const {
-  Sideways line;
+LateralState Path::lateral(double station) const {
+  LateralState line;
   add_remainder(line, out_, station);
   add_remainder(line, back_, station);
   return line;
 }
 
 Vec2 Path::point(double station) const {
-  const Step* step = steps_.data();
-  while (step != &steps_.back() && step->end() < station) ++step;
-  const Chord& chord = step->track->chord_at(station - step->start);
-  return chord.point(station - step->start) + right_of(chord.direction) * line(station).offset;
+  const PathSegment* segment = segments_.data();
+  while (segment != &segments_.back() && segment->end() < station) ++segment;
+  const Chord& chord = segment->chain->chord_at(station - segment->start);
+  return chord.point(station - segment->start) + right_of(chord.direction) * lateral(station).offset;
 }
 
 std::optional<Projection> Path::project(Vec3 point, Span stations, double range) const {
   constexpr double same_level = 3.5;
-  constexpr double worth_a_leap = 4;
+  constexpr double min_skip = 4;
   Projection best;
   double least = range * range;
-  for (const Step& step : steps_) {
-    if (std::max(step.start, stations.from) > stations.to) break;
-    if (step.end() < stations.from && &step != &steps_.back()) continue;
-    const Chord* last = &step.track->chords.back();
-    for (const Chord* chord = &step.track->chord_at(stations.from - step.start);
-         chord <= last && step.start + chord->start <= stations.to; ++chord) {
+  for (const PathSegment& segment : segments_) {
+    if (std::max(segment.start, stations.from) > stations.to) break;
+    if (segment.end() < stations.from && &segment != &segments_.back()) continue;
+    const Chord* last = &segment.chain->chords.back();
+    for (const Chord* chord = &segment.chain->chord_at(stations.from - segment.start);
+         chord <= last && segment.start + chord->start <= stations.to; ++chord) {
       const Vec2 away = point.xy() - chord->from;
       const double along = dot(away, chord->direction);
       const double inside = std::clamp(along, 0.0, chord->length);
       const double offset = cross(chord->direction, away);
       const double squared = offset * offset + (along - inside) * (along - inside);
       if (squared >= least) {
-        if (squared < least + worth_a_leap * worth_a_leap) continue;
+        if (squared < least + min_skip * min_skip) continue;
         // The line needs at least this much of its length to come nearer than the best so far.
-        const double leap = std::sqrt(squared) - std::sqrt(least);
-        stations.from = std::max(stations.from, step.start + chord->start + chord->length + leap);
-        if (stations.from > std::min(step.end(), stations.to)) break;
-        while (chord < last && step.start + chord[1].start + chord[1].length < stations.from) ++chord;
+        const double skip = std::sqrt(squared) - std::sqrt(least);
+        stations.from = std::max(stations.from, segment.start + chord->start + chord->length + skip);
+        if (stations.from > std::min(segment.end(), stations.to)) break;
+        while (chord < last && segment.start + chord[1].start + chord[1].length < stations.from) ++chord;
         continue;
       }
-      const double height = chord->height + chord->climb * inside;
+      const double height = chord->height + chord->grade * inside;
       if (std::abs(point.z - height) > same_level) continue;
       least = squared;
-      best = {
-          .station = step.start + chord->start + along, .offset = offset, .chord = chord, .height = height};
+      best = {.station = segment.start + chord->start + along,
+              .offset = offset,
+              .chord = chord,
+              .height = height};
     }
   }
   return best.chord ? std::optional(best) : std::nullopt;

@@ -4,27 +4,27 @@
 #include <span>
 #include <vector>
 
-#include "autopilot/track.hpp"
+#include "roadtest/agents/lane_graph.hpp"
 
 namespace roadtest::autopilot {
 
 /// One track of a path. A station is metres along the path; it keeps counting through lane changes.
-struct Step {
-  const Track* track = nullptr;
-  double start = 0;       ///< The station of the track's entry.
-  std::size_t stage = 0;  ///< Where on the route it is.
+struct PathSegment {
+  const LaneChain* chain = nullptr;
+  double start = 0;      ///< The station of the track's entry.
+  std::size_t part = 0;  ///< Where on the route it is.
 
-  double end() const { return start + track->length; }
+  double end() const { return start + chain->length; }
 };
 
 /// A smooth move to the side, over a span of stations.
-struct Shift {
+struct LateralShift {
   Span span{-infinity, -infinity};
   double by = 0;
 };
 
 /// How a line runs against the centre of its track. All three are positive to the right.
-struct Sideways {
+struct LateralState {
   double offset = 0;
   double slope = 0;
   double curvature = 0;
@@ -44,10 +44,10 @@ class Path {
   Path();
 
   /// Starts afresh from a point of a track, at the present station.
-  void restart(TrackPoint place, std::size_t stage, Vec2 position);
-  void append(const Track& track, std::size_t stage) { steps_.push_back({&track, end(), stage}); }
+  void restart(ChainPoint place, std::size_t part, Vec2 position);
+  void append(const LaneChain& chain, std::size_t part) { segments_.push_back({&chain, end(), part}); }
   /// Keeps only the first `count` of the steps ahead, which is at least one.
-  void truncate(std::size_t count) { steps_.resize(current_ + count); }
+  void truncate(std::size_t count) { segments_.resize(current_ + count); }
   /// Drops the steps that end before this station.
   void forget_before(double station);
 
@@ -55,27 +55,27 @@ class Path {
   void follow(Vec2 position);
 
   /// From the one under the vehicle's tail.
-  std::span<const Step> steps() const { return steps_; }
+  std::span<const PathSegment> segments() const { return segments_; }
   /// From the one under its origin.
-  std::span<const Step> ahead() const { return std::span(steps_).subspan(current_); }
-  std::span<Step> ahead() { return std::span(steps_).subspan(current_); }
-  const Step& step() const { return steps_[current_]; }
+  std::span<const PathSegment> ahead() const { return std::span(segments_).subspan(current_); }
+  std::span<PathSegment> ahead() { return std::span(segments_).subspan(current_); }
+  const PathSegment& segment() const { return segments_[current_]; }
   const Chord& chord() const { return *chord_; }
-  TrackPoint place() const { return {step().track, station_ - step().start}; }
+  ChainPoint place() const { return {segment().chain, station_ - segment().start}; }
   double station() const { return station_; }
   /// Metres to the right of the centre line.
   double offset() const { return offset_; }
-  double end() const { return steps_.back().end(); }
+  double end() const { return segments_.back().end(); }
 
   /// Plans to get from where the vehicle is to the centre line within `length` metres.
-  void join_centre(double length);
+  void return_to_centre(double length);
   /// Plans to move out to `offset` over `out`, and to return over `back`.
   void swerve(double offset, Span out, Span back);
   /// Whether the line has yet to come back to the centre.
   bool shifting() const { return station_ < back_.span.to; }
-  const Shift& way_out() const { return out_; }
-  const Shift& way_back() const { return back_; }
-  Sideways line(double station) const;
+  const LateralShift& shift_out() const { return out_; }
+  const LateralShift& shift_back() const { return back_; }
+  LateralState lateral(double station) const;
   /// The point of the line.
   Vec2 point(double station) const;
 
@@ -89,10 +89,10 @@ class Path {
   double chord_station_ = 0;
   double station_ = 0;
   double offset_ = 0;
-  Shift back_;
-  Shift out_;
+  LateralShift back_;
+  LateralShift out_;
   std::size_t current_ = 0;
-  std::vector<Step> steps_;
+  std::vector<PathSegment> segments_;
 };
 
 inline void Path::follow(Vec2 position) {

@@ -5,36 +5,38 @@
 namespace roadtest::autopilot {
 namespace {
 
-void mind_shift(const Path& path, const Shift& shift, Pace& pace) {
+void limit_for_shift(const Path& path, const LateralShift& shift, SpeedPlanner& planner) {
   // A shift is at its sharpest only for a moment, and to brake in one would surprise the traffic behind.
   constexpr double tolerance = 2;
   if (path.station() >= shift.span.to) return;
   const double sharpest = 6 * shift.by / (shift.span.length() * shift.span.length());
-  pace.slow_to(tolerance * bend_speed_squared(sharpest), shift.span.from - path.station());
+  planner.slow_to(tolerance * curve_speed_squared(sharpest), shift.span.from - path.station());
 }
 
 /// Whether the line is for those who take the first of these steps, and then the others.
-bool governs(const Line& line, std::span<const Step> steps) {
-  constexpr std::size_t steps_to_a_way = 3;
-  if (line.ways.empty() || steps.size() == 1) return true;
-  return std::ranges::any_of(steps.first(std::min(steps.size(), steps_to_a_way)),
-                             [&](const Step& step) { return std::ranges::count(line.ways, step.track) > 0; });
+bool governs(const StopLine& line, std::span<const PathSegment> segments) {
+  constexpr std::size_t segments_to_check = 3;
+  if (line.ways.empty() || segments.size() == 1) return true;
+  return std::ranges::any_of(
+      segments.first(std::min(segments.size(), segments_to_check)),
+      [&](const PathSegment& segment) { return std::ranges::count(line.ways, segment.chain) > 0; });
 }
 
 }  // namespace
 
-void mind_bends(const Car& car, double horizon, Pace& pace) {
+void limit_for_curves(const Car& car, double horizon, SpeedPlanner& planner) {
   const Path& path = car.path;
   const Chord& chord = path.chord();
-  pace.slow_to(bend_speed_squared(chord.curvature), 0);
-  pace.slow_to(chord.bend.speed_squared, path.step().start + chord.bend.at - path.station());
-  for (const Step& step : path.ahead().subspan(1)) {
-    if (step.start > horizon) break;
-    pace.slow_to(step.track->first_bend.speed_squared,
-                 step.start + step.track->first_bend.at - path.station());
+  planner.slow_to(curve_speed_squared(chord.curvature), 0);
+  planner.slow_to(chord.next_curve.speed_squared,
+                  path.segment().start + chord.next_curve.at - path.station());
+  for (const PathSegment& segment : path.ahead().subspan(1)) {
+    if (segment.start > horizon) break;
+    planner.slow_to(segment.chain->first_curve.speed_squared,
+                    segment.start + segment.chain->first_curve.at - path.station());
   }
-  mind_shift(path, path.way_out(), pace);
-  mind_shift(path, path.way_back(), pace);
+  limit_for_shift(path, path.shift_out(), planner);
+  limit_for_shift(path, path.shift_back(), planner);
 }
 
 double Rules::cruise_speed(const World& world, const Car& car) {
@@ -43,31 +45,33 @@ double Rules::cruise_speed(const World& world, const Car& car) {
   return std::min(wanted.value_or(infinity), car.options.share_of_limit * world.speed_limit(car.id));
 }
 
-void Rules::mind_limits(const World& world, const Car& car, double horizon, Pace& pace) {
+void Rules::limit_for_speed_limits(const World& world, const Car& car, double horizon,
+                                   SpeedPlanner& planner) {
   // A post may stand a little before its limit begins, and it binds until the world's own limit takes over.
   constexpr double overlap = 10;
   if (car.options.ignore_speed_limits) return;
   bool signs_only = passed_a_sign_ || world.options().quirks.limits_from_signs;
-  for (const Step& step : car.path.steps()) {
-    if (step.start > horizon) break;
-    for (const Post& post : step.track->posts) {
-      const double distance = step.start + post.at - car.front();
-      if (distance < -overlap || (signs_only && !post.sign)) continue;
-      const double limit = car.options.share_of_limit * post.limit;
-      pace.slow_to(limit * limit, distance);
-      signs_only = signs_only || post.sign;
+  for (const PathSegment& segment : car.path.segments()) {
+    if (segment.start > horizon) break;
+    for (const SpeedLimitChange& change : segment.chain->speed_limits) {
+      const double distance = segment.start + change.at - car.front();
+      if (distance < -overlap || (signs_only && !change.sign)) continue;
+      const double limit = car.options.share_of_limit * change.limit;
+      planner.slow_to(limit * limit, distance);
+      signs_only = signs_only || change.sign;
       // Only the world knows whether the vehicle began before the sign or just after it.
-      if (post.sign && distance < -car.nose && world.speed_limit(car.id) == post.limit) passed_a_sign_ = true;
+      if (change.sign && distance < -car.front_length && world.speed_limit(car.id) == change.limit)
+        passed_a_sign_ = true;
     }
   }
 }
 
-double Rules::mind_signals(const World& world, const Car& car, double horizon, Pace& pace) {
-  const auto steps = car.path.ahead();
-  for (std::size_t i = 0; i < steps.size() && steps[i].start < horizon; ++i) {
-    for (const Line& line : steps[i].track->lines) {
-      const double station = steps[i].start + line.at;
-      if (station < car.front() || station > horizon || !governs(line, steps.subspan(i))) continue;
+double Rules::limit_for_signals(const World& world, const Car& car, double horizon, SpeedPlanner& planner) {
+  const auto segments = car.path.ahead();
+  for (std::size_t i = 0; i < segments.size() && segments[i].start < horizon; ++i) {
+    for (const StopLine& line : segments[i].chain->stop_lines) {
+      const double station = segments[i].start + line.at;
+      if (station < car.front() || station > horizon || !governs(line, segments.subspan(i))) continue;
       const bool stops = line.kind == SignalKind::light
                              ? stops_for_light(world, car, line.signal, station)
                              : line.kind == SignalKind::stop && stops_for_sign(car, station);
@@ -75,7 +79,7 @@ double Rules::mind_signals(const World& world, const Car& car, double horizon, P
       const double distance = station - car.front();
       // When it is late, the margin is the first thing to give up.
       const bool late = braking_distance(car.speed, car.hard_braking) > distance - line_margin;
-      pace.stop_after(late && car.speed > 1 ? distance - line_margin / 2 : distance - line_margin);
+      planner.stop_after(late && car.speed > 1 ? distance - line_margin / 2 : distance - line_margin);
       return stopping_at_ = station;
     }
   }
@@ -105,7 +109,7 @@ bool Rules::stops_for_sign(const Car& car, double station) {
   constexpr double reach = 6;
   constexpr double halt = 1;
   if (car.options.ignore_stop_signs || station < halted_until_) return false;
-  if (car.stood >= halt && station - car.front() < reach) halted_until_ = car.front() + reach;
+  if (car.stopped_for >= halt && station - car.front() < reach) halted_until_ = car.front() + reach;
   return true;
 }
 

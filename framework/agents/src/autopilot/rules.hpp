@@ -1,7 +1,8 @@
 #pragma once
 
 #include "autopilot/car.hpp"
-#include "autopilot/pace.hpp"
+#include "autopilot/speed_planner.hpp"
+#include "roadtest/world/world.hpp"
 
 namespace roadtest::autopilot {
 
@@ -9,7 +10,7 @@ namespace roadtest::autopilot {
 inline constexpr double line_margin = 1;
 
 /// Slows for the bends on the path up to the station `horizon`, and for its moves to the side.
-void mind_bends(const Car& car, double horizon, Pace& pace);
+void limit_for_curves(const Car& car, double horizon, SpeedPlanner& planner);
 
 /// Keeps to speed limits, lights and stop signs.
 class Rules {
@@ -17,9 +18,9 @@ class Rules {
   /// The speed for an open road here.
   static double cruise_speed(const World& world, const Car& car);
 
-  void mind_limits(const World& world, const Car& car, double horizon, Pace& pace);
+  void limit_for_speed_limits(const World& world, const Car& car, double horizon, SpeedPlanner& planner);
   /// Returns the station of the first line that the vehicle may not pass, or infinity.
-  double mind_signals(const World& world, const Car& car, double horizon, Pace& pace);
+  double limit_for_signals(const World& world, const Car& car, double horizon, SpeedPlanner& planner);
 
  private:
   bool stops_for_light(const World& world, const Car& car, SignalId light, double station) const;

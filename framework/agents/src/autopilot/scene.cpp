@@ -1,23 +1,24 @@
 #include "autopilot/scene.hpp"
 
 #include <cmath>
+#include <utility>
 
-#include "autopilot/pace.hpp"
+#include "autopilot/speed_planner.hpp"
 
 namespace roadtest::autopilot {
 namespace {
 
 /// Seconds between surveys, and so the longest that a driver takes to notice anything.
-constexpr double survey_period = 0.2;
-constexpr double stray_cell_size = 64;
+constexpr double planning_period = 0.2;
+constexpr double obstacle_cell_size = 64;
 /// For how many seconds ahead a stranger's ways are marked, and a stray's straight course is minded.
-constexpr double stranger_notice = 9;
-constexpr double stray_notice = 3;
+constexpr double unmanaged_look_ahead = 9;
+constexpr double obstacle_look_ahead = 3;
 constexpr double walker_reach = 8;
 
-bool stops_for_red(const Frame& frame, const Track& track, const Arrival& arrival) {
+bool stops_for_red(const Frame& frame, const LaneChain& chain, const Arrival& arrival) {
   constexpr double firm_braking = 4;
-  return std::ranges::any_of(track.lines, [&](const Line& line) {
+  return std::ranges::any_of(chain.stop_lines, [&](const StopLine& line) {
     return line.kind == SignalKind::light && frame.light(line.signal) == LightState::red &&
            line.at - arrival.body.to > braking_distance(arrival.speed, firm_braking);
   });
@@ -25,176 +26,178 @@ bool stops_for_red(const Frame& frame, const Track& track, const Arrival& arriva
 
 }  // namespace
 
-Scene::Scene(const Network& network)
-    : network_(&network),
-      occupants_(network.cell_count()),
-      arrivals_(network.tracks().size()),
-      stray_grid_(stray_cell_size) {}
+Scene::Scene(const LaneGraph& graph)
+    : graph_(&graph),
+      occupants_(graph.cell_count()),
+      arrivals_(graph.chains().size()),
+      obstacle_grid_(obstacle_cell_size) {}
 
-void Scene::enrol(Car& car) {
-  if (members_.size() <= index_of(car.id)) members_.resize(index_of(car.id) + 1);
-  members_[index_of(car.id)].car = &car;
+void Scene::add(Car car) {
+  const std::size_t index = index_of(car.id);
+  if (actors_.size() <= index) actors_.resize(index + 1);
+  actors_[index].car = std::move(car);
 }
 
-void Scene::leave(const Car& car) {
-  if (members_[index_of(car.id)].car == &car) members_[index_of(car.id)].car = nullptr;
-  // The lists point at the car, so they go until the next update surveys afresh.
+void Scene::remove(ActorId actor) {
+  actors_[index_of(actor)].car.reset();
+  // Occupants and arrivals may name the removed car, so drop them all and rebuild them at the next update.
   occupants_.clear(0);
   arrivals_.clear(0);
-  next_survey_ = 0;
+  next_update_ = 0;
 }
 
 void Scene::update(const World& world) {
   const Frame& frame = world.frame();
-  if (frame.tick < next_survey_ && frame.actors.size() == surveyed_actors_) return;
+  if (frame.tick < next_update_ && frame.actors.size() == actor_count_) return;
   constexpr double rounding = 1e-6;
-  const auto period = static_cast<std::int64_t>(survey_period / world.options().step + rounding);
-  surveyed_at_ = frame.tick;
-  next_survey_ = frame.tick + period;
-  survey(world);
+  const auto period = static_cast<std::int64_t>(planning_period / world.options().step + rounding);
+  updated_at_ = frame.tick;
+  next_update_ = frame.tick + period;
+  update_occupancy(world);
 }
 
-void Scene::survey(const World& world) {
-  constexpr std::size_t ample_each = 8;
-  constexpr std::size_t ample_spare = 64;
+void Scene::update_occupancy(const World& world) {
+  constexpr std::size_t capacity_per_actor = 8;
+  constexpr std::size_t spare_capacity = 64;
   const Frame& frame = world.frame();
   const std::size_t count = frame.actors.size();
-  if (count != surveyed_actors_) {
-    surveyed_actors_ = count;
-    members_.resize(std::max(members_.size(), count));
-    strays_.reserve(count);
-    queue_.reserve(ample_spare);
+  if (count != actor_count_) {
+    actor_count_ = count;
+    actors_.resize(std::max(actors_.size(), count));
+    obstacles_.reserve(count);
+    queue_.reserve(spare_capacity);
     // Filled once with everyone, the grid has room for any number of strays.
-    stray_points_.resize(count);
-    stray_grid_.assign(stray_points_);
+    obstacle_points_.resize(count);
+    obstacle_grid_.assign(obstacle_points_);
   }
-  occupants_.clear(count * ample_each + ample_spare);
-  arrivals_.clear(count * ample_each + ample_spare);
-  strays_.clear();
-  stray_points_.clear();
-  longest_occupant_ = stray_reach_ = 0;
+  occupants_.clear(count * capacity_per_actor + spare_capacity);
+  arrivals_.clear(count * capacity_per_actor + spare_capacity);
+  obstacles_.clear();
+  obstacle_points_.clear();
+  longest_occupant_ = obstacle_reach_ = 0;
   for (std::size_t i = 0; i < count; ++i) {
     if (!frame.actors[i].present) continue;
-    if (Car* car = driven(id_at<ActorId>(i), frame)) {
-      survey_car(world, *car);
+    if (cooperates(id_at<ActorId>(i), frame)) {
+      record_car(world, *actors_[i].car);
     } else {
-      survey_other(world, id_at<ActorId>(i));
+      record_unmanaged(world, id_at<ActorId>(i));
     }
   }
-  stray_grid_.assign(stray_points_);
+  obstacle_grid_.assign(obstacle_points_);
 }
 
-Car* Scene::driven(ActorId actor, const Frame& frame) const {
-  Car* car = index_of(actor) < members_.size() ? members_[index_of(actor)].car : nullptr;
-  const bool takes_part =
-      car && car->driven_at + 1 >= frame.tick && !car->parked && !car->options.ignore_vehicles;
-  return takes_part ? car : nullptr;
+bool Scene::cooperates(ActorId actor, const Frame& frame) const {
+  if (index_of(actor) >= actors_.size()) return false;
+  const std::optional<Car>& car = actors_[index_of(actor)].car;
+  return car && car->driven_at + 1 >= frame.tick && !car->parked && !car->options.ignore_vehicles;
 }
 
-void Scene::survey_car(const World& world, Car& car) {
+void Scene::record_car(const World& world, Car& car) {
   car.observe(world.frame());
-  show_body(car);
-  for (const Span gate : car.claims) show_claim(car, gate);
-  if (car.gate && car.ready) show_arrival(car, *car.gate, Arrival::Kind::intent);
-  if (car.astray) {
-    const Stray stray = describe(world, car.id);
-    add_stray(stray);
-    add_loose(world, stray);
+  publish_body(car);
+  for (const Span zone : car.reservations) publish_reservation(car, zone);
+  if (car.next_zone && car.ready) publish_arrival(car, *car.next_zone, Arrival::Kind::intent);
+  if (car.off_path) {
+    const Obstacle obstacle = obstacle_of(world, car.id);
+    add_obstacle(obstacle);
+    add_obstacle_occupant(world, obstacle);
   }
 }
 
-void Scene::show_body(const Car& car) {
+void Scene::publish_body(const Car& car) {
   const Span body{car.rear(), car.front()};
-  for (const Step& step : car.path.steps()) {
-    if (step.start > body.to) break;
-    add_occupant(*step.track,
-                 {.span = body.shifted(-step.start), .speed = car.speed, .car = &car, .actor = car.id});
+  for (const PathSegment& segment : car.path.segments()) {
+    if (segment.start > body.to) break;
+    add_occupant(
+        *segment.chain,
+        {.span = body.shifted(-segment.start), .speed = car.speed, .managed = true, .actor = car.id});
   }
   if (const auto& request = car.request) {
-    const auto kind = request->granted ? Occupant::Kind::in_lane : Occupant::Kind::asking;
-    add_occupant(*request->track, {.span = request->span, .actor = car.id, .kind = kind});
+    const auto kind = request->granted ? Occupant::Kind::in_lane : Occupant::Kind::merge_request;
+    add_occupant(*request->chain, {.span = request->span, .actor = car.id, .kind = kind});
   }
 }
 
-void Scene::show_arrival(const Car& car, Span gate, Arrival::Kind kind) {
-  for (const Step& step : car.path.steps()) {
-    if (step.start >= gate.to) break;
-    if (step.end() <= gate.from || step.track->conflicts.empty()) continue;
-    arrivals_.add(step.track->index, {.body = Span{car.rear(), car.front()}.shifted(-step.start),
-                                      .until = gate.to - step.start,
-                                      .speed = car.speed,
-                                      .waited = car.waited,
-                                      .car = &car,
-                                      .kind = kind});
+void Scene::publish_arrival(const Car& car, Span zone, Arrival::Kind kind) {
+  for (const PathSegment& segment : car.path.segments()) {
+    if (segment.start >= zone.to) break;
+    if (segment.end() <= zone.from || segment.chain->conflicts.empty()) continue;
+    arrivals_.add(segment.chain->index, {.body = Span{car.rear(), car.front()}.shifted(-segment.start),
+                                         .until = zone.to - segment.start,
+                                         .speed = car.speed,
+                                         .waited = car.waited,
+                                         .car = car.id,
+                                         .kind = kind});
   }
 }
 
-void Scene::survey_other(const World& world, ActorId actor) {
+void Scene::record_unmanaged(const World& world, ActorId actor) {
   const ActorState& state = world.frame().state(actor);
   const Vec2 velocity = state.velocity.xy();
   if (dot(velocity, velocity) > standstill * standstill)
-    members_[index_of(actor)].moved_at = world.frame().time;
-  const Stray stray = describe(world, actor);
-  add_stray(stray);
-  if (stray.kind != ActorKind::walker) add_loose(world, stray);
+    actors_[index_of(actor)].moved_at = world.frame().time;
+  const Obstacle obstacle = obstacle_of(world, actor);
+  add_obstacle(obstacle);
+  if (obstacle.kind != ActorKind::walker) add_obstacle_occupant(world, obstacle);
 }
 
-Stray Scene::describe(const World& world, ActorId actor) const {
+Obstacle Scene::obstacle_of(const World& world, ActorId actor) const {
   constexpr double longest_halt = 10;
   const Frame& frame = world.frame();
   const ActorState& state = frame.state(actor);
-  Stray stray{.actor = actor,
-              .kind = frame.info(actor).kind,
-              .box = frame.body(actor),
-              .velocity = state.velocity.xy(),
-              .autopilot = driven(actor, frame) != nullptr};
-  if (stray.autopilot || index_of(actor) >= members_.size()) return stray;
-  const double moved_at = members_[index_of(actor)].moved_at;
+  Obstacle obstacle{.actor = actor,
+                    .kind = frame.info(actor).kind,
+                    .box = frame.body(actor),
+                    .velocity = state.velocity.xy(),
+                    .autopilot = cooperates(actor, frame)};
+  if (obstacle.autopilot || index_of(actor) >= actors_.size()) return obstacle;
+  const double moved_at = actors_[index_of(actor)].moved_at;
   const bool halted_for_long = frame.time - std::max(moved_at, 0.0) > longest_halt;
-  stray.parked =
-      moved_at < frame.time && (stray.kind == ActorKind::prop || state.control.hand_brake || halted_for_long);
-  return stray;
+  obstacle.parked = moved_at < frame.time &&
+                    (obstacle.kind == ActorKind::prop || state.control.hand_brake || halted_for_long);
+  return obstacle;
 }
 
-void Scene::add_stray(const Stray& stray) {
-  const double travel = stray.autopilot ? 0 : length(stray.velocity) * stray_notice;
-  const double reach = stray.box.half_size.x + stray.box.half_size.y + travel;
-  stray_reach_ =
-      std::max(stray_reach_, stray.kind == ActorKind::walker ? std::max(reach, walker_reach) : reach);
-  stray_points_.push_back({stray.box.centre.xy(), static_cast<std::uint32_t>(strays_.size())});
-  strays_.push_back(stray);
+void Scene::add_obstacle(const Obstacle& obstacle) {
+  const double travel = obstacle.autopilot ? 0 : length(obstacle.velocity) * obstacle_look_ahead;
+  const double reach = obstacle.box.half_size.x + obstacle.box.half_size.y + travel;
+  obstacle_reach_ =
+      std::max(obstacle_reach_, obstacle.kind == ActorKind::walker ? std::max(reach, walker_reach) : reach);
+  obstacle_points_.push_back({obstacle.box.centre.xy(), static_cast<std::uint32_t>(obstacles_.size())});
+  obstacles_.push_back(obstacle);
 }
 
-void Scene::add_occupant(const Track& track, const Occupant& occupant) {
+void Scene::add_occupant(const LaneChain& chain, const Occupant& occupant) {
   longest_occupant_ = std::max(longest_occupant_, occupant.span.length());
-  occupants_.add(track.cell_at(occupant.span.from), occupant);
+  occupants_.add(chain.cell_at(occupant.span.from), occupant);
 }
 
-void Scene::add_loose(const World& world, const Stray& stray) {
-  constexpr int most_hops = 12;
-  const LanePosition& position = world.lane_position(stray.actor);
-  if (!network_->track_of(position.waypoint.lane)) return;
-  const double clearance = distance(position.centre.xy(), stray.box.centre.xy()) -
-                           half_extent_along(stray.box, right_of(position.forward));
+void Scene::add_obstacle_occupant(const World& world, const Obstacle& obstacle) {
+  constexpr int max_hops = 12;
+  const LanePosition& position = world.lane_position(obstacle.actor);
+  if (!graph_->chain_of(position.waypoint.lane)) return;
+  const double clearance = distance(position.centre.xy(), obstacle.box.centre.xy()) -
+                           half_extent_along(obstacle.box, right_of(position.forward));
   if (clearance > design_width / 2) return;
-  const auto [track, at] = network_->locate(position.waypoint);
-  const Span body = Span{at, at}.grown(half_extent_along(stray.box, position.forward));
-  const double speed = dot(stray.velocity, position.forward);
-  add_occupant(*track, {.span = body, .speed = speed, .actor = stray.actor, .kind = Occupant::Kind::loose});
-  if (!stray.autopilot && speed > standstill)
-    expect_stranger(world.frame(), *track, {.body = body, .speed = speed, .kind = Arrival::Kind::stranger},
-                    most_hops);
+  const auto [chain, at] = graph_->locate(position.waypoint);
+  const Span body = Span{at, at}.grown(half_extent_along(obstacle.box, position.forward));
+  const double speed = dot(obstacle.velocity, position.forward);
+  add_occupant(*chain,
+               {.span = body, .speed = speed, .actor = obstacle.actor, .kind = Occupant::Kind::obstacle});
+  if (!obstacle.autopilot && speed > standstill)
+    predict_arrivals(world.frame(), *chain, {.body = body, .speed = speed, .kind = Arrival::Kind::unmanaged},
+                     max_hops);
 }
 
-void Scene::expect_stranger(const Frame& frame, const Track& track, Arrival arrival, int hops) {
+void Scene::predict_arrivals(const Frame& frame, const LaneChain& chain, Arrival arrival, int hops) {
   constexpr double least_reach = 10;
-  if (!track.conflicts.empty()) arrivals_.add(track.index, arrival);
-  if (hops == 0 || stops_for_red(frame, track, arrival)) return;
-  arrival.body = arrival.body.shifted(-track.length);
-  if (-arrival.body.to > least_reach + arrival.speed * stranger_notice) return;
+  if (!chain.conflicts.empty()) arrivals_.add(chain.index, arrival);
+  if (hops == 0 || stops_for_red(frame, chain, arrival)) return;
+  arrival.body = arrival.body.shifted(-chain.length);
+  if (-arrival.body.to > least_reach + arrival.speed * unmanaged_look_ahead) return;
   // Each fork costs more, which bounds the walk on a dense net of short tracks.
-  const int left = std::max(0, hops - static_cast<int>(track.successors.size()));
-  for (const Track* next : track.successors) expect_stranger(frame, *next, arrival, left);
+  const int left = std::max(0, hops - static_cast<int>(chain.successors.size()));
+  for (const LaneChain* next : chain.successors) predict_arrivals(frame, *next, arrival, left);
 }
 
 }  // namespace roadtest::autopilot

@@ -1,10 +1,7 @@
 #pragma once
 
-#include <memory>
-#include <optional>
-
 #include "roadtest/agents/agent.hpp"
-#include "roadtest/agents/traffic.hpp"
+#include "roadtest/agents/agent_options.hpp"
 
 namespace roadtest {
 
@@ -12,28 +9,14 @@ namespace autopilot {
 class Driver;
 }
 
-struct AutopilotOptions {
-  std::optional<double> speed;  ///< An upper bound in m/s; it keeps to the speed limit in any case.
-  double headway = 1.2;         ///< Seconds behind the vehicle ahead, on top of `min_gap`.
-  double min_gap = 2.5;         ///< Metres between bodies, at rest; never under 0.5.
-  bool overtakes = true;        ///< Whether it changes lane to pass what is slow or stands in its way.
+class Traffic;
 
-  /// These make an adversary of it.
-  bool ignore_traffic_lights = false;
-  bool ignore_stop_signs = false;
-  bool ignore_speed_limits = false;  ///< It then drives at `speed`, if that is given.
-  bool ignore_vehicles = false;      ///< It neither follows them nor gives way.
-  bool ignore_walkers = false;
-
-  double share_of_limit = 1;  ///< What it takes each speed limit for.
-};
-
-/// A careful driver: the background traffic, and a baseline for other agents.
-class Autopilot : public Agent {
+/// A careful driver: the background traffic, and a baseline for other agents. This class is a cheap handle to
+/// one vehicle's autopilot, whose state a Traffic owns. The handle lasts until that Traffic is moved or
+/// destroyed, and each call throws InputError if the vehicle has no autopilot there.
+class Autopilot final : public Agent {
  public:
-  Autopilot(World& world, const AgentContext& context, Traffic& traffic,
-            const AutopilotOptions& options = {});
-  ~Autopilot() override;
+  Autopilot(Traffic& traffic, ActorId vehicle) : traffic_(&traffic), vehicle_(vehicle) {}
 
   Control run_step(World& world) override;
   void set_destination(World& world, Waypoint goal) override;
@@ -47,7 +30,10 @@ class Autopilot : public Agent {
   bool done() const override;
 
  private:
-  std::unique_ptr<autopilot::Driver> driver_;
+  autopilot::Driver driver() const;
+
+  Traffic* traffic_;
+  ActorId vehicle_;
 };
 
 }  // namespace roadtest

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
+#include <typeinfo>
 
 #include "roadtest/agents/agent.hpp"
 #include "roadtest/agents/detection.hpp"
@@ -10,26 +12,13 @@
 
 namespace roadtest {
 
-struct BasicAgentOptions {
-  LocalPlannerOptions planner;
-  bool ignore_traffic_lights = false;
-  bool ignore_stop_signs = false;  ///< Changes nothing: CARLA's agents never stop for one.
-  bool ignore_vehicles = false;
-  bool use_bbs_detection = false;
-  double sampling_resolution = 2;     ///< Metres between a route's points.
-  double base_tlight_threshold = 5;   ///< It sees red lights this many metres ahead,
-  double base_vehicle_threshold = 5;  ///< and vehicles this many,
-  double detection_speed_ratio = 1;   ///< each plus this many seconds of travel.
-  /// CARLA's option `max_brake` sets both this and `planner.controller.max_brake`.
-  double emergency_brake = 0.6;
-};
-
 /// CARLA's basic agent. It follows its route, and brakes for a red light or a vehicle in its way.
 /// It ignores walkers, yellow lights, stop signs and yield signs.
 class BasicAgent : public Agent {
  public:
   BasicAgent(World& world, const AgentContext& context, const BasicAgentOptions& options = {});
 
+  std::unique_ptr<Agent> clone() const override { return clone_exactly(*this); }
   Control run_step(World& world) override;
   void set_destination(World& world, Waypoint goal) override;
   void set_route(World& world, const Route& route) override;
@@ -44,9 +33,15 @@ class BasicAgent : public Agent {
   const LocalPlanner& local_planner() const { return local_planner_; }
 
  protected:
+  /// A copy of `agent`; null if it is of a subclass of `Kind`, which a copy would slice.
+  template <class Kind>
+  static std::unique_ptr<Agent> clone_exactly(const Kind& agent) {
+    return typeid(agent) == typeid(Kind) ? std::make_unique<Kind>(agent) : nullptr;
+  }
+
   ActorId vehicle() const { return vehicle_; }
   const BasicAgentOptions& options() const { return options_; }
-  std::optional<Obstacle> obstacle(const World& world, Lookout lookout) const;
+  std::optional<DetectedObstacle> obstacle(const World& world, ObstacleQuery query) const;
   bool at_red_light(const World& world, double range);
 
  private:

@@ -1,16 +1,11 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 
 #include "roadtest/agents/basic_agent.hpp"
 
 namespace roadtest {
-
-struct ConstantVelocityOptions {
-  BasicAgentOptions basic;
-  double restart_time = infinity;   ///< Seconds from a collision until it holds its speed again.
-  bool use_basic_behavior = false;  ///< Whether it drives as the basic agent meanwhile, or coasts.
-};
 
 /// CARLA's constant-velocity agent. The world holds its speed: the target, that of a vehicle in its way, or
 /// 0 at a red light. A collision ends that, and so does the end of its route.
@@ -19,6 +14,7 @@ class ConstantVelocityAgent : public BasicAgent {
   ConstantVelocityAgent(World& world, const AgentContext& context,
                         const ConstantVelocityOptions& options = {});
 
+  std::unique_ptr<Agent> clone() const override { return clone_exactly(*this); }
   Control run_step(World& world) override;
   void set_speed(double speed) override;
 

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <optional>
-#include <vector>
 
 #include "roadtest/agents/local_planner.hpp"
+#include "roadtest/model/town_view.hpp"
 
 /// How CARLA's agents see red lights and obstacles, blind spots included.
 namespace roadtest {
@@ -19,7 +19,7 @@ struct AngleRange {
 bool is_within_distance(Vec3 target, const Pose& from, double max_distance, const AngleRange& angles = {});
 
 /// What an agent looks for, and where.
-struct Lookout {
+struct ObstacleQuery {
   ActorKind kind = ActorKind::vehicle;
   double range = 5;  ///< From the agent's front to the other's origin.
   double low_angle = 0;
@@ -29,26 +29,28 @@ struct Lookout {
   bool use_boxes = false;    ///< Tests boxes against the plan's outline everywhere, as in a junction.
 };
 
-struct Obstacle {
+struct DetectedObstacle {
   ActorId actor{};
   double distance = 0;  ///< From the agent's front to its rear; to its origin when boxes were tested.
 };
 
 /// The obstacle with the lowest id, which need not be the nearest.
-std::optional<Obstacle> detect_obstacle(const World& world, ActorId vehicle, const LocalPlanner& planner,
-                                        const Lookout& lookout);
+std::optional<DetectedObstacle> detect_obstacle(const World& world, ActorId vehicle,
+                                                const LocalPlanner& planner, const ObstacleQuery& query);
 
 /// Watches the lights of the road that a vehicle is on.
 class RedLightDetector {
  public:
+  /// The town must outlive the detector.
+  explicit RedLightDetector(const TownView& town);
+
   /// A red light whose trigger is ahead and within `range`. Once seen, it counts until it is no longer red.
   std::optional<SignalId> detect(const World& world, ActorId vehicle, double range);
 
  private:
-  void enter(const Map& map, RoadId road, bool one_trigger);
+  struct RoadTriggers;
 
-  std::optional<RoadId> road_;
-  std::vector<Trigger> triggers_;  ///< Of that road's lights.
+  const RoadTriggers* triggers_;
   std::optional<SignalId> waiting_for_;
 };
 

@@ -11,15 +11,6 @@
 
 namespace roadtest {
 
-struct LocalPlannerOptions {
-  double target_speed = from_kmh(20);
-  bool follow_speed_limits = false;  ///< In place of the target speed.
-  double sampling_radius = 2;        ///< Metres between the points that it adds while it roams.
-  double base_min_distance = 3;      ///< A point is reached within this many metres,
-  double distance_ratio = 0.5;       ///< plus this many seconds of travel.
-  ControllerOptions controller;
-};
-
 struct PlanOptions {
   bool stop_waypoint_creation = true;  ///< Whether to stop at the plan's end, or roam on from it.
   bool clean_queue = true;             ///< Whether to replace the present plan, or extend it.

@@ -1,48 +1,45 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 #include <vector>
 
+#include "roadtest/agents/autopilot.hpp"
 #include "roadtest/base/random.hpp"
+#include "roadtest/base/value_ptr.hpp"
 #include "roadtest/world/world.hpp"
 
 namespace roadtest {
 
-namespace autopilot {
-class Network;
-class Scene;
-}  // namespace autopilot
-
-/// What autopilots know of a map: how fast its bends can be taken, where its lanes cross and merge, and who
-/// gives way there. It never changes, so any number of runs and threads may share it.
-class TrafficMap {
- public:
-  /// The map must outlive this.
-  explicit TrafficMap(const Map& map);
-
-  const autopilot::Network& network() const { return *network_; }
-
- private:
-  std::shared_ptr<const autopilot::Network> network_;
-};
-
-/// What the autopilots of one run share: who is on which lane, and who has the right of way where.
+/// All the autopilots of one run, by ActorId, with the lane occupancy and the reservations that they share.
+/// Traffic is a plain value: a copy drives on independently, in a copy of the World.
 class Traffic {
  public:
-  /// The traffic map must outlive this, and this its autopilots.
-  explicit Traffic(const TrafficMap& map);
+  /// The town must outlive the traffic. The first `add` asks for the town's lane graph.
+  explicit Traffic(const TownView& town);
+  Traffic(const Traffic& other);
+  Traffic(Traffic&& other) noexcept;
+  Traffic& operator=(const Traffic& other);
+  Traffic& operator=(Traffic&& other) noexcept;
   ~Traffic();
-  Traffic(Traffic&&) noexcept;
-  Traffic& operator=(Traffic&&) noexcept;
 
-  /// Call it once a tick, before any autopilot's step.
+  /// Gives `context.vehicle` a new autopilot, in place of any that it has. Throws InputError if the actor is
+  /// not a vehicle or has no driving lane.
+  Autopilot add(World& world, const AgentContext& context, const AutopilotOptions& options = {});
+  /// Removes a vehicle's autopilot, if it has one.
+  void remove(ActorId vehicle);
+  bool contains(ActorId vehicle) const;
+  /// A handle to the autopilot of a vehicle that was added.
+  Autopilot autopilot(ActorId vehicle) { return {*this, vehicle}; }
+
+  /// Call once a tick, before any autopilot's `run_step`. Does nothing until the first `add`.
   void update(const World& world);
 
-  autopilot::Scene& scene() { return *scene_; }
-
  private:
-  std::unique_ptr<autopilot::Scene> scene_;
+  friend class Autopilot;
+  struct State;
+
+  const TownView* town_;
+  ValuePtr<State> state_;  ///< Null until the first `add`.
 };
 
 /// A vehicle to spawn, at rest.
@@ -54,7 +51,7 @@ struct Placement {
 /// Vehicles of mixed blueprints, spread along the lanes outside junctions. They keep clear of the world's
 /// actors, and of the stretch that a moving one needs to stop. Throws InputError, with how many fit, when
 /// `count` is more than that.
-std::vector<Placement> place_traffic(const TrafficMap& map, const World& world, std::size_t count,
+std::vector<Placement> place_traffic(const TownView& town, const World& world, std::size_t count,
                                      Random random);
 
 }  // namespace roadtest

@@ -7,9 +7,8 @@
 #include <variant>
 #include <vector>
 
-#include "roadtest/agents/autopilot.hpp"
-#include "roadtest/agents/behavior_agent.hpp"
-#include "roadtest/agents/constant_velocity_agent.hpp"
+#include "roadtest/agents/agent.hpp"
+#include "roadtest/agents/agent_options.hpp"
 #include "roadtest/runner/place.hpp"
 #include "roadtest/walkers/walker_options.hpp"
 #include "roadtest/world/blueprint.hpp"

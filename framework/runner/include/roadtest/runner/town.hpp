@@ -2,14 +2,14 @@
 
 #include <string>
 
-#include "roadtest/agents/traffic.hpp"
+#include "roadtest/agents/lane_graph.hpp"
 #include "roadtest/model/nav_mesh.hpp"
 #include "roadtest/model/route_graph.hpp"
 #include "roadtest/model/town_view.hpp"
 
 namespace roadtest {
 
-/// A map, with its route graphs, mesh and traffic map, each built when first asked for.
+/// A map, with its route graphs, mesh and lane graph, each built when first asked for.
 /// Any number of threads may share it.
 class Town : public TownView {
  public:
@@ -20,7 +20,7 @@ class Town : public TownView {
   const Map& map() const override { return map_; }
   const RouteGraph& route_graph(double resolution) const override;
   const NavMesh& mesh() const override;
-  const TrafficMap& traffic_map() const { return derived<TrafficMap>(); }
+  const LaneGraph& lane_graph() const { return derived<LaneGraph>(); }
 
  private:
   Map map_;

@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "autopilot/pace.hpp"
 #include "autopilot/scene.hpp"
+#include "autopilot/speed_planner.hpp"
 
 namespace roadtest::autopilot {
 
@@ -22,17 +22,18 @@ struct Leader {
 };
 
 /// Looks along one path for whatever is in a vehicle's way, or soon will be, and slows for it.
-class Lookout {
+class ObstacleDetector {
  public:
   /// The path is the car's own, or one that it thinks of taking. `horizon` is a station.
-  Lookout(const World& world, const Car& car, const Path& path, double horizon, Pace& pace)
-      : world_(world), car_(car), path_(path), horizon_(horizon), pace_(pace) {}
+  ObstacleDetector(const World& world, const Car& car, const Path& path, double horizon,
+                   SpeedPlanner& planner)
+      : world_(world), car_(car), path_(path), horizon_(horizon), planner_(planner) {}
 
-  Leader look(const Scene& scene, bool at_everyone);
+  Leader detect(const Scene& scene, bool all_actors);
 
  private:
   /// Where a stray lies against the line.
-  struct Sighting {
+  struct ProjectedObstacle {
     Span stations;
     double side_gap;  ///< Between it and the ground that the vehicle sweeps; negative on it.
     double breadth;   ///< How far it must move across to clear that ground, beyond the gap.
@@ -40,29 +41,29 @@ class Lookout {
     double closing;   ///< Toward the line.
   };
 
-  void follow_tracks(const Scene& scene);
-  void consider(const Occupant& occupant, double start, Leader& nearest);
-  void watch(const Stray& stray);
-  double range_for(const Stray& stray) const;
-  std::optional<Sighting> sight(const Stray& stray) const;
-  void watch_standing(const Stray& stray, const Sighting& sighting);
-  void watch_walker(const Stray& stray, const Sighting& sighting);
-  void watch_vehicle(const Stray& stray, const Sighting& sighting);
+  void find_chain_leaders(const Scene& scene);
+  void consider(const Scene& scene, const Occupant& occupant, double start, Leader& nearest);
+  void limit_for_obstacle(const Obstacle& obstacle);
+  double range_for(const Obstacle& obstacle) const;
+  std::optional<ProjectedObstacle> project(const Obstacle& obstacle) const;
+  void limit_for_stationary(const Obstacle& obstacle, const ProjectedObstacle& projected);
+  void limit_for_walker(const Obstacle& obstacle, const ProjectedObstacle& projected);
+  void limit_for_vehicle(const Obstacle& obstacle, const ProjectedObstacle& projected);
   /// Whether it will be on the line when the vehicle gets there, give or take `margin` seconds.
-  bool meets(const Sighting& sighting, double margin) const;
-  void keep_behind(const Leader& leader);
+  bool paths_cross(const ProjectedObstacle& projected, double margin) const;
+  void follow_leader(const Leader& leader);
   Box body_at(double station) const;
-  double front() const { return path_.station() + car_.nose; }
+  double front() const { return path_.station() + car_.front_length; }
 
   const World& world_;
   const Car& car_;
   const Path& path_;
   double horizon_;
-  Pace& pace_;
+  SpeedPlanner& planner_;
   Leader leader_;
 };
 
 /// For a vehicle that has lost its line: whether it is about to touch anyone, going straight on.
-bool heads_into_someone(const World& world, const Car& car);
+bool collision_is_imminent(const World& world, const Car& car);
 
 }  // namespace roadtest::autopilot

@@ -2,16 +2,16 @@
 
 #include <cmath>
 
-#include "autopilot/network.hpp"
+#include "lane_graph/build.hpp"
 #include "roadtest/geometry/bounds_tree.hpp"
 
-namespace roadtest::autopilot {
+namespace roadtest {
 namespace {
 
 constexpr double disc_spacing = 1;
 constexpr double piece_length = 12;
 /// Two places that lie this near along the way are one vehicle's, or its follower's.
-constexpr double in_line = 8;
+constexpr double following_distance = 8;
 constexpr double headroom = 3;
 
 /// A slice of the ground that a vehicle of the design size sweeps.
@@ -24,24 +24,24 @@ struct Disc {
 
 /// The sharpest curvature that bears on a place: a vehicle's nose gets there while it is still in the bend
 /// behind.
-double sharpest_before(const Track& track, const Chord& chord, double at) {
-  constexpr double nose = 3.5;
+double sharpest_before(const LaneChain& chain, const Chord& chord, double at) {
+  constexpr double front_length = 3.5;
   constexpr double tightest = 0.2;
   double sharpest = chord.curvature;
-  for (const Chord* behind = &chord; behind != track.chords.data() && behind->start > at - nose;) {
+  for (const Chord* behind = &chord; behind != chain.chords.data() && behind->start > at - front_length;) {
     if (std::abs((--behind)->curvature) > std::abs(sharpest)) sharpest = behind->curvature;
   }
   return std::clamp(sharpest, -tightest, tightest);
 }
 
 /// In a bend the nose swings out, the flank cuts in a little, and the driver strays from the line.
-Disc disc_at(const Track& track, const Chord& chord, double at) {
+Disc disc_at(const LaneChain& chain, const Chord& chord, double at) {
   constexpr double spare = 0.15;
   constexpr double swing = 2.7;  // Metres for each 1/m of curvature, as is the next.
   constexpr double widening = 5.3;
   constexpr double running_wide = 3;
-  const double curvature = sharpest_before(track, chord, at);
-  const double wide = track.hairpin ? running_wide * at / track.length : 0;
+  const double curvature = sharpest_before(chain, chord, at);
+  const double wide = chain.hairpin ? running_wide * at / chain.length : 0;
   return {.centre = chord.point(at) - right_of(chord.direction) * (swing * curvature),
           .radius = design_width / 2 + spare + widening * std::abs(curvature) + wide,
           .height = chord.height_at(at),
@@ -50,7 +50,7 @@ Disc disc_at(const Track& track, const Chord& chord, double at) {
 
 /// A few metres of a track. Its discs are made only when it lies near enough to another to need them.
 struct Piece {
-  const Track* track;
+  const LaneChain* chain;
   Span span;
   std::vector<Disc> discs;
 
@@ -60,18 +60,18 @@ struct Piece {
     discs.reserve(count);
     for (int i = 0; i < count; ++i) {
       const double at = span.from + span.length() * (i + 0.5) / count;
-      discs.push_back(disc_at(*track, track->chord_at(at), at));
+      discs.push_back(disc_at(*chain, chain->chord_at(at), at));
     }
     return discs;
   }
 
   Bounds bounds() const {
     Bounds all;
-    const Chord* last = &track->chord_at(span.to);
-    for (const Chord* chord = &track->chord_at(span.from); chord <= last; ++chord) {
+    const Chord* last = &chain->chord_at(span.to);
+    for (const Chord* chord = &chain->chord_at(span.from); chord <= last; ++chord) {
       const Span part = span.within({chord->start, chord->start + chord->length});
       for (const double at : {part.from, part.to}) {
-        const Disc disc = disc_at(*track, *chord, at);
+        const Disc disc = disc_at(*chain, *chord, at);
         all.include(disc.centre - Vec2{disc.radius, disc.radius});
         all.include(disc.centre + Vec2{disc.radius, disc.radius});
       }
@@ -80,49 +80,51 @@ struct Piece {
   }
 };
 
-std::vector<Piece> cut_into_pieces(std::span<const Track> tracks) {
+std::vector<Piece> cut_into_pieces(std::span<const LaneChain> chains) {
   std::vector<Piece> pieces;
-  for (const Track& track : tracks) {
-    const int count = static_cast<int>(track.length / piece_length) + 1;
+  for (const LaneChain& chain : chains) {
+    const int count = static_cast<int>(chain.length / piece_length) + 1;
     for (int i = 0; i < count; ++i)
-      pieces.push_back({.track = &track, .span = {track.length * i / count, track.length * (i + 1) / count}});
+      pieces.push_back({.chain = &chain, .span = {chain.length * i / count, chain.length * (i + 1) / count}});
   }
   return pieces;
 }
 
 /// Elsewhere, tracks run side by side in lanes of their own.
-bool may_overlap(const Track& track) {
-  const auto forks = [](const Track* before) { return before->successors.size() > 1; };
-  const auto merges = [](const Track* next) { return next->predecessors.size() > 1; };
-  return track.in_junction || track.pinched || std::ranges::any_of(track.predecessors, forks) ||
-         std::ranges::any_of(track.successors, merges);
+bool may_overlap(const LaneChain& chain) {
+  const auto forks = [](const LaneChain* before) { return before->successors.size() > 1; };
+  const auto merges = [](const LaneChain* next) { return next->predecessors.size() > 1; };
+  return chain.in_junction || chain.has_lane_closure || std::ranges::any_of(chain.predecessors, forks) ||
+         std::ranges::any_of(chain.successors, merges);
 }
 
 /// The way from one track's exit to another's entry, where that is short.
-double way_between(const Track& from, const Track& to, int hops = 4) {
+double distance_between(const LaneChain& from, const LaneChain& to, int hops = 4) {
   double least = infinity;
-  for (const Track* next : from.successors) {
+  for (const LaneChain* next : from.successors) {
     if (next == &to) return 0;
-    if (hops > 0 && next->length < in_line)
-      least = std::min(least, next->length + way_between(*next, to, hops - 1));
+    if (hops > 0 && next->length < following_distance)
+      least = std::min(least, next->length + distance_between(*next, to, hops - 1));
   }
   return least;
 }
 
 Span hull(Span a, Span b) { return {std::min(a.from, b.from), std::max(a.to, b.to)}; }
 
-std::optional<Conflict> overlap(Piece& a, Piece& b) {
-  const double a_to_b = way_between(*a.track, *b.track) + a.track->length;
-  const double b_to_a = way_between(*b.track, *a.track) + b.track->length;
+std::optional<LaneConflict> find_overlap(Piece& a, Piece& b) {
+  const double a_to_b = distance_between(*a.chain, *b.chain) + a.chain->length;
+  const double b_to_a = distance_between(*b.chain, *a.chain) + b.chain->length;
   const auto theirs = b.swept();
-  std::optional<Conflict> found;
+  std::optional<LaneConflict> found;
   for (const Disc& mine : a.swept()) {
     for (const Disc& other : theirs) {
       const double reach = mine.radius + other.radius;
       if (distance_squared(mine.centre, other.centre) >= reach * reach) continue;
       if (std::abs(mine.height - other.height) > headroom) continue;
-      if (a_to_b + other.at - mine.at < in_line || b_to_a + mine.at - other.at < in_line) continue;
-      const Conflict touch{.here = {mine.at, mine.at}, .other = b.track, .there = {other.at, other.at}};
+      if (a_to_b + other.at - mine.at < following_distance ||
+          b_to_a + mine.at - other.at < following_distance)
+        continue;
+      const LaneConflict touch{.here = {mine.at, mine.at}, .other = b.chain, .there = {other.at, other.at}};
       if (!found) found = touch;
       found->here = hull(found->here, touch.here);
       found->there = hull(found->there, touch.there);
@@ -132,42 +134,43 @@ std::optional<Conflict> overlap(Piece& a, Piece& b) {
 }
 
 /// Adds an overlap to those of its track, joined with all that it adjoins.
-void join(std::vector<Conflict>& overlaps, Conflict added) {
-  std::erase_if(overlaps, [&](const Conflict& known) {
-    const bool adjoins = known.other == added.other && known.here.grown(in_line).meets(added.here) &&
-                         known.there.grown(in_line).meets(added.there);
+void merge_overlap(std::vector<LaneConflict>& overlaps, LaneConflict added) {
+  std::erase_if(overlaps, [&](const LaneConflict& known) {
+    const bool adjoins = known.other == added.other &&
+                         known.here.grown(following_distance).overlaps(added.here) &&
+                         known.there.grown(following_distance).overlaps(added.there);
     if (adjoins) added = {hull(known.here, added.here), added.other, hull(known.there, added.there)};
     return adjoins;
   });
   overlaps.push_back(added);
 }
 
-bool is_fork(const Track& track, const Conflict& overlap) {
+bool is_fork(const LaneChain& chain, const LaneConflict& overlap) {
   const auto& others = overlap.other->predecessors;
   return overlap.here.from < disc_spacing && overlap.there.from < disc_spacing &&
-         std::ranges::find_first_of(track.predecessors, others) != track.predecessors.end();
+         std::ranges::find_first_of(chain.predecessors, others) != chain.predecessors.end();
 }
 
-void record(Track& track, const Conflict& overlap) {
+void record_overlap(LaneChain& chain, const LaneConflict& overlap) {
   const Span here = overlap.here.grown(disc_spacing / 2);
   const Span there = overlap.there.grown(disc_spacing / 2);
-  if (is_fork(track, overlap)) {
-    track.forks.push_back({.other = overlap.other, .shared = there.to});
+  if (is_fork(chain, overlap)) {
+    chain.forks.push_back({.other = overlap.other, .shared_length = there.to});
   } else {
-    track.conflicts.push_back({.here = here.within({0, track.length}),
+    chain.conflicts.push_back({.here = here.within({0, chain.length}),
                                .other = overlap.other,
                                .there = there.within({0, overlap.other->length})});
   }
 }
 
-void guard(Track& track) {
-  if (track.conflicts.empty()) return;
-  if (track.in_junction) {
-    track.guarded = {{0, track.length}};
+void find_conflict_zones(LaneChain& chain) {
+  if (chain.conflicts.empty()) return;
+  if (chain.in_junction) {
+    chain.conflict_zones = {{0, chain.length}};
     return;
   }
-  for (const Conflict& conflict : track.conflicts) track.guarded.push_back(conflict.here);
-  std::ranges::stable_sort(track.guarded, {}, &Span::from);
+  for (const LaneConflict& conflict : chain.conflicts) chain.conflict_zones.push_back(conflict.here);
+  std::ranges::stable_sort(chain.conflict_zones, {}, &Span::from);
 }
 
 bool intrudes(const Box& box, Piece& piece) {
@@ -177,12 +180,12 @@ bool intrudes(const Box& box, Piece& piece) {
   });
 }
 
-void find_obstacles(std::span<Track> tracks, std::span<Piece> pieces, const BoundsTree& tree,
+void find_obstacles(std::span<LaneChain> chains, std::span<Piece> pieces, const BoundsTree& tree,
                     const Box& box) {
   Bounds bounds;
   for (const Vec2 corner : corners(box)) bounds.include(corner);
   tree.for_each_overlapping(bounds, [&](std::size_t i) {
-    auto& obstacles = tracks[pieces[i].track->index].obstacles;
+    auto& obstacles = chains[pieces[i].chain->index].obstacles;
     if ((obstacles.empty() || obstacles.back() != &box) && intrudes(box, pieces[i]))
       obstacles.push_back(&box);
   });
@@ -190,31 +193,31 @@ void find_obstacles(std::span<Track> tracks, std::span<Piece> pieces, const Boun
 
 }  // namespace
 
-void find_conflicts(std::span<Track> tracks, std::span<const MapObject> objects) {
-  std::vector<Piece> pieces = cut_into_pieces(tracks);
+void find_conflicts(std::span<LaneChain> chains, std::span<const MapObject> objects) {
+  std::vector<Piece> pieces = cut_into_pieces(chains);
   std::vector<Bounds> bounds;
   bounds.reserve(pieces.size());
   for (const Piece& piece : pieces) bounds.push_back(piece.bounds());
   const BoundsTree tree(bounds);
-  for (const MapObject& object : objects) find_obstacles(tracks, pieces, tree, object.box);
+  for (const MapObject& object : objects) find_obstacles(chains, pieces, tree, object.box);
 
-  std::vector<std::vector<Conflict>> overlaps(tracks.size());
+  std::vector<std::vector<LaneConflict>> overlaps(chains.size());
   for (std::size_t i = 0; i < pieces.size(); ++i) {
-    const Track& track = *pieces[i].track;
-    if (!may_overlap(track)) continue;
+    const LaneChain& chain = *pieces[i].chain;
+    if (!may_overlap(chain)) continue;
     tree.for_each_overlapping(bounds[i], [&](std::size_t j) {
-      const Track& other = *pieces[j].track;
-      if (&other == &track || (j < i && may_overlap(other))) return;
-      if (const auto found = overlap(pieces[i], pieces[j])) join(overlaps[track.index], *found);
+      const LaneChain& other = *pieces[j].chain;
+      if (&other == &chain || (j < i && may_overlap(other))) return;
+      if (const auto found = find_overlap(pieces[i], pieces[j])) merge_overlap(overlaps[chain.index], *found);
     });
   }
-  for (Track& track : tracks) {
-    for (const Conflict& found : overlaps[track.index]) {
-      record(track, found);
-      record(tracks[found.other->index], {.here = found.there, .other = &track, .there = found.here});
+  for (LaneChain& chain : chains) {
+    for (const LaneConflict& found : overlaps[chain.index]) {
+      record_overlap(chain, found);
+      record_overlap(chains[found.other->index], {.here = found.there, .other = &chain, .there = found.here});
     }
   }
-  for (Track& track : tracks) guard(track);
+  for (LaneChain& chain : chains) find_conflict_zones(chain);
 }
 
-}  // namespace roadtest::autopilot
+}  // namespace roadtest

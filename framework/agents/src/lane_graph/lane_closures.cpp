@@ -1,12 +1,12 @@
 // Where a lane narrows to nothing, its centre runs along the road's edge. A track keeps a car's room from it.
 
-#include "autopilot/network.hpp"
+#include "lane_graph/build.hpp"
 
-namespace roadtest::autopilot {
+namespace roadtest {
 namespace {
 
 /// The one side on which a lane goes the same way. Between two such lanes there is no edge to keep from.
-std::optional<Side> side_with_room(const Map& map, LaneId lane) {
+std::optional<Side> side_with_neighbour(const Map& map, LaneId lane) {
   const bool left = has_lane_beside(map, lane, Side::left);
   if (left == has_lane_beside(map, lane, Side::right)) return std::nullopt;
   return left ? Side::left : Side::right;
@@ -14,16 +14,16 @@ std::optional<Side> side_with_room(const Map& map, LaneId lane) {
 
 void move_from_edge(Chord& chord, const Map& map) {
   constexpr double shortest = 1e-3;
-  const auto side = side_with_room(map, chord.lane);
+  const auto side = side_with_neighbour(map, chord.lane);
   if (!side) return;
   const Vec2 inward = right_of(chord.direction) * (*side == Side::left ? -1 : 1);
   const auto moved = [&](double at, double s) {
-    return chord.point(at) + inward * (std::max(0.0, narrowest_lane - map.width({chord.lane, s})) / 2);
+    return chord.point(at) + inward * (std::max(0.0, min_lane_width - map.width({chord.lane, s})) / 2);
   };
   const Vec2 from = moved(chord.start, chord.s.from);
   const Vec2 to = moved(chord.start + chord.length, chord.s.to);
   if (distance(from, to) < shortest) return;
-  chord.climb *= chord.length / distance(from, to);
+  chord.grade *= chord.length / distance(from, to);
   chord.from = from;
   chord.length = distance(from, to);
   chord.direction = (to - from) / chord.length;
@@ -31,27 +31,27 @@ void move_from_edge(Chord& chord, const Map& map) {
 
 }  // namespace
 
-void ease_pinches(Track& track, const Map& map) {
-  const auto is_narrow = [](const Chord& chord) { return chord.width < narrowest_lane; };
-  const auto closes = [](const Chord& chord) { return chord.width < narrowest_lane / 2; };
-  const auto begin = track.chords.begin();
-  const auto end = track.chords.end();
+void offset_at_lane_closures(LaneChain& chain, const Map& map) {
+  const auto is_narrow = [](const Chord& chord) { return chord.width < min_lane_width; };
+  const auto closes = [](const Chord& chord) { return chord.width < min_lane_width / 2; };
+  const auto begin = chain.chords.begin();
+  const auto end = chain.chords.end();
   for (auto first = std::find_if(begin, end, is_narrow); first != end;) {
     const auto last = std::find_if_not(first, end, is_narrow);
     // Nobody drives into a lane's very beginning or its dead end.
     const bool is_passed =
-        (first != begin || !track.predecessors.empty()) && (last != end || !track.successors.empty());
+        (first != begin || !chain.predecessors.empty()) && (last != end || !chain.successors.empty());
     if (is_passed && std::any_of(first, last, closes)) {
       for (Chord& chord : std::span(first, last)) move_from_edge(chord, map);
-      track.pinched = track.pinched || (first != begin && last != end);
+      chain.has_lane_closure = chain.has_lane_closure || (first != begin && last != end);
     }
     first = std::find_if(last, end, is_narrow);
   }
-  track.length = 0;
-  for (Chord& chord : track.chords) {
-    chord.start = track.length;
-    track.length += chord.length;
+  chain.length = 0;
+  for (Chord& chord : chain.chords) {
+    chord.start = chain.length;
+    chain.length += chord.length;
   }
 }
 
-}  // namespace roadtest::autopilot
+}  // namespace roadtest

@@ -3,19 +3,19 @@
 #include <algorithm>
 #include <cmath>
 
-#include "autopilot/track.hpp"
+#include "lane_graph/design_limits.hpp"
 
 namespace roadtest::autopilot {
 
 /// Gathers every reason to go slower, and gives the one acceleration that meets them all.
-class Pace {
+class SpeedPlanner {
  public:
-  Pace(double speed, double top_speed) : speed_(speed), top_squared_(top_speed * top_speed) {}
+  SpeedPlanner(double speed, double top_speed) : speed_(speed), top_squared_(top_speed * top_speed) {}
 
   /// Be down to the square root of `speed_squared` within `distance`, which may be negative.
   void slow_to(double speed_squared, double distance) {
     const double room = std::max(0.0, distance - speed_ * response_time);
-    top_squared_ = std::min(top_squared_, speed_squared + 2 * gentle_braking * room);
+    top_squared_ = std::min(top_squared_, speed_squared + 2 * comfortable_braking * room);
   }
 
   /// Come to rest after `distance`, braking gently where that is enough.
@@ -23,19 +23,19 @@ class Pace {
     constexpr double near_enough = 0.25;
     constexpr double least_distance = 0.05;
     const double needed = speed_ * speed_ / (2 * std::max(distance, least_distance));
-    if (needed >= gentle_braking || distance < near_enough) return cap(-std::max(needed, 1.0));
-    const double allowed = std::sqrt(2 * gentle_braking * distance);
-    cap((allowed - speed_) / response_time - gentle_braking * speed_ / allowed);
+    if (needed >= comfortable_braking || distance < near_enough) return cap(-std::max(needed, 1.0));
+    const double allowed = std::sqrt(2 * comfortable_braking * distance);
+    cap((allowed - speed_) / response_time - comfortable_braking * speed_ / allowed);
   }
 
   /// Keep `min_gap` and `headway` seconds behind a body `gap` ahead: the interaction term of the intelligent
   /// driver model.
-  void follow(double gap, double its_speed, double min_gap, double headway) {
+  void follow(double gap, double leader_speed, double min_gap, double headway) {
     constexpr double least_gap = 0.1;
     const double closing =
-        speed_ * (speed_ - its_speed) / (2 * std::sqrt(gentle_acceleration * gentle_braking));
+        speed_ * (speed_ - leader_speed) / (2 * std::sqrt(comfortable_acceleration * comfortable_braking));
     const double ratio = (min_gap + std::max(0.0, speed_ * headway + closing)) / std::max(gap, least_gap);
-    cap(gentle_acceleration * (1 - ratio * ratio));
+    cap(comfortable_acceleration * (1 - ratio * ratio));
   }
 
   double top_speed() const { return std::sqrt(top_squared_); }
@@ -53,16 +53,16 @@ class Pace {
 
   double speed_;
   double top_squared_;
-  double cap_ = gentle_acceleration;
+  double cap_ = comfortable_acceleration;
 };
 
-inline double braking_distance(double speed, double braking = gentle_braking) {
+inline double braking_distance(double speed, double braking = comfortable_braking) {
   return speed * speed / (2 * braking);
 }
 
 /// About how long a vehicle takes over `distance` when it speeds up to at most `top_speed`.
 inline double time_to_cover(double distance, double speed, double top_speed) {
-  constexpr double acceleration = 0.75 * gentle_acceleration;
+  constexpr double acceleration = 0.75 * comfortable_acceleration;
   if (distance <= 0) return 0;
   const double unbounded = (std::sqrt(speed * speed + 2 * acceleration * distance) - speed) / acceleration;
   return std::max(unbounded, distance / std::max(top_speed, 1.0));

@@ -1,0 +1,192 @@
+#include "autopilot/reservations.hpp"
+
+#include <cmath>
+
+#include "autopilot/rules.hpp"
+
+namespace roadtest::autopilot {
+namespace {
+
+/// A line this far into a gate still belongs to its entry.
+constexpr double entry_depth = 4;
+/// After so many seconds ready, a vehicle is let in by the autopilots that have the right of way.
+constexpr double max_wait = 12;
+/// After so many seconds at rest, a vehicle is taken to be stuck.
+constexpr double stuck_after = 6;
+/// Seconds between one vehicle's leaving a conflict and the arrival of one with the right of way.
+constexpr double accepted_gap = 1.5;
+/// How far beyond a gate the path is planned, to see the queue there.
+constexpr double look_beyond = 40;
+
+/// Whether a vehicle ahead has yet to get its own way through the gate.
+bool is_queueing(const Car& car, Span zone, const Leader& leader) {
+  const double leader_rear = car.front() + leader.gap;
+  if (leader_rear > zone.from) return false;
+  if (!leader.car) return leader.speed < standstill && !leader.walker;
+  const auto& leader_zone = leader.car->next_zone;
+  return leader_zone && leader_rear + (leader_zone->from - leader.car->rear()) < zone.to;
+}
+
+/// The vehicles on the path up to `limit`, in order and with their spans in stations.
+std::span<const Occupant> queue_ahead(const Car& car, Scene& scene, double limit) {
+  std::vector<Occupant>& queue = scene.queue();
+  queue.clear();
+  for (const PathSegment& segment : car.path.ahead()) {
+    if (segment.start > limit) break;
+    scene.for_each_occupant(
+        *segment.chain, Span{car.front(), limit}.shifted(-segment.start), [&](Occupant other) {
+          other.span = other.span.shifted(segment.start);
+          const bool counts = other.kind != Occupant::Kind::merge_request && other.actor != car.id &&
+                              other.span.to > car.front() && other.span.from < limit;
+          if (counts && std::ranges::count(queue, other.actor, &Occupant::actor) == 0) queue.push_back(other);
+        });
+  }
+  std::ranges::sort(queue, {}, [](const Occupant& other) { return std::pair(other.span.from, other.actor); });
+  return queue;
+}
+
+/// Whether the vehicle will fit beyond the gate once those ahead of it have gone as far as they surely will.
+bool has_room_beyond(const Car& car, Span zone, Scene& scene) {
+  constexpr double rolling = 1;
+  double needed = zone.to + car.queue_length();
+  for (const Occupant& other : queue_ahead(car, scene, zone.to + look_beyond)) {
+    const double length = other.span.length();
+    const Car* other_car = scene.car_of(other);
+    if (other_car && other_car->next_zone) {
+      const double waits_at = other.span.from + (other_car->next_zone->from - other_car->front());
+      if (waits_at < needed) return false;
+    }
+    const bool goes_on =
+        other.speed > rolling || (other_car && other.span.from < zone.to && other_car->stopped_for < 2);
+    if (!goes_on) return other.span.from >= needed;
+    needed += length + car.options.min_gap;
+  }
+  return true;
+}
+
+enum class CrossTraffic : std::uint8_t { clear, busy, jammed };
+
+/// Whether the vehicle lets this one pass first. `clears_in` is when it would be out of the conflict itself.
+bool yields_to(const Scene& scene, const Car& car, const LaneConflict& conflict, const Arrival& other,
+               double clears_in) {
+  const double distance = conflict.there.from - other.body.to;
+  if (other.kind == Arrival::Kind::unmanaged) {
+    const bool committed = -other.body.to < braking_distance(other.speed);
+    return (committed || conflict.right_of_way != RightOfWay::has_priority) &&
+           distance < other.speed * (clears_in + accepted_gap) + car.length();
+  }
+  if (std::max(car.waited, other.waited) > max_wait)
+    return std::pair(other.waited, *other.car) > std::pair(car.waited, car.id);
+  return conflict.right_of_way == RightOfWay::yields &&
+         time_to_cover(distance, other.speed, scene.car(*other.car).cruise_speed) < clears_in + accepted_gap;
+}
+
+CrossTraffic check_cross_traffic(const Car& car, Span zone, const Scene& scene) {
+  const bool inside = in_unreserved_zone(car);
+  CrossTraffic crossing = CrossTraffic::clear;
+  for (const PathSegment& segment : car.path.ahead()) {
+    if (segment.start >= zone.to) break;
+    const double top_speed = std::min(car.cruise_speed, std::sqrt(segment.chain->first_curve.speed_squared));
+    for (const LaneConflict& conflict : segment.chain->conflicts) {
+      const Span here = conflict.here.shifted(segment.start);
+      if (!here.overlaps(zone) || here.to < car.rear()) continue;
+      scene.for_each_arrival(*conflict.other, [&](const Arrival& other) {
+        if (other.car == car.id || other.body.from > conflict.there.to || other.until <= conflict.there.from)
+          return;
+        if (other.kind == Arrival::Kind::reservation) {
+          crossing = std::max(crossing, scene.car(*other.car).stopped_for > stuck_after ? CrossTraffic::jammed
+                                                                                        : CrossTraffic::busy);
+        } else if (crossing == CrossTraffic::clear && !inside &&
+                   yields_to(scene, car, conflict, other,
+                             time_to_cover(here.to - car.rear(), car.speed, top_speed))) {
+          crossing = CrossTraffic::busy;
+        }
+      });
+    }
+  }
+  return crossing;
+}
+
+bool is_held_up(const Car& car, Span zone, const PlanningHorizon& horizon) {
+  return horizon.stop_line < zone.from + entry_depth || is_queueing(car, zone, horizon.leader);
+}
+
+/// Hands back a claim that it will not use soon, while it can still stop.
+void release_unused_reservations(Car& car, const PlanningHorizon& horizon) {
+  if (!car.reservations.empty() && car.reservations.front().to < car.rear())
+    car.reservations.erase(car.reservations.begin());
+  for (const Span zone : car.reservations) {
+    const bool can_stop = braking_distance(car.speed, car.hard_braking) < zone.from - car.front();
+    if (can_stop && (car.stopped_for > stuck_after || is_held_up(car, zone, horizon))) {
+      car.stopped_for = 0;
+      return release_zones_from(car, zone.to);
+    }
+  }
+}
+
+bool may_reserve(Car& car, Scene& scene, const PlanningHorizon& horizon) {
+  // It asks a little before it would have to lift its foot.
+  constexpr double speed_margin = 3;
+  const Span zone = *car.next_zone;
+  car.ready = !is_held_up(car, zone, horizon);
+  if (in_unreserved_zone(car))
+    return car.stopped_for > stuck_after || check_cross_traffic(car, zone, scene) == CrossTraffic::clear;
+  if (!car.ready || zone.from - car.front() > braking_distance(car.speed + speed_margin) + 2 * line_margin)
+    return false;
+  const bool blocked = !horizon.leader.walker && !horizon.leader.car && horizon.leader.speed == 0 &&
+                       car.front() + horizon.leader.gap < zone.to + car.length();
+  car.ready = !blocked && has_room_beyond(car, zone, scene);
+  if (!car.ready) return false;
+  const CrossTraffic crossing = check_cross_traffic(car, zone, scene);
+  car.ready = crossing != CrossTraffic::jammed;
+  if (car.ready && car.speed < standstill) car.waited += horizon.elapsed;
+  return crossing == CrossTraffic::clear;
+}
+
+}  // namespace
+
+std::optional<Span> next_conflict_zone(Car& car, Navigator& navigator, double horizon) {
+  constexpr double max_zone_length = 400;
+  const double from =
+      car.reservations.empty() ? car.front() : std::max(car.front(), car.reservations.back().to);
+  std::optional<Span> zone;
+  for (std::size_t i = 0; i < car.path.ahead().size(); ++i) {
+    const PathSegment segment = car.path.ahead()[i];
+    for (const Span own : segment.chain->conflict_zones) {
+      const Span span = own.shifted(segment.start);
+      if (span.to <= from) continue;
+      if (!zone && span.from > horizon) return zone;
+      if (!zone) zone = span;
+      if (span.from > zone->to + car.length() + 2 * line_margin || zone->length() > max_zone_length)
+        return zone;
+      zone->to = std::max(zone->to, span.to);
+      navigator.extend(car.path, zone->to + look_beyond);
+    }
+  }
+  return zone;
+}
+
+void reserve_conflict_zones(Car& car, Navigator& navigator, Scene& scene, const PlanningHorizon& horizon,
+                            SpeedPlanner& planner) {
+  if (car.options.ignore_vehicles) return;
+  release_unused_reservations(car, horizon);
+  for (;;) {
+    if (!car.next_zone) car.next_zone = next_conflict_zone(car, navigator, horizon.end);
+    const auto& end = navigator.end();
+    if (car.next_zone && end && end->station + car.front_length < car.next_zone->from) car.next_zone.reset();
+    if (!car.next_zone) return;
+    if (!may_reserve(car, scene, horizon))
+      return planner.stop_after(car.next_zone->from - line_margin - car.front());
+    car.reservations.push_back(*car.next_zone);
+    scene.publish_reservation(car, *car.next_zone);
+    car.next_zone.reset();
+    car.waited = car.stopped_for = 0;
+  }
+}
+
+void release_zones_from(Car& car, double station) {
+  std::erase_if(car.reservations, [&](Span zone) { return zone.to >= station; });
+  car.next_zone.reset();
+}
+
+}  // namespace roadtest::autopilot

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <span>
+
+#include "lane_graph/design_limits.hpp"
+#include "roadtest/agents/lane_graph.hpp"
+
+/// The later phases of building a LaneGraph, in the order in which they run.
+namespace roadtest {
+
+void offset_at_lane_closures(LaneChain& chain, const Map& map);
+void find_conflicts(std::span<LaneChain> chains, std::span<const MapObject> objects);
+void assign_right_of_way(std::span<LaneChain> chains, const Map& map);
+void find_lane_change_zones(LaneChain& chain, const LaneGraph& graph);
+void find_required_changes(std::span<LaneChain> chains);
+
+/// True if the next lane on that side is a driving lane of the same direction.
+bool has_lane_beside(const Map& map, LaneId lane, Side side);
+
+}  // namespace roadtest

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+
+/// The limits that the lane graph is built for, and that the autopilot drives within.
+namespace roadtest {
+
+/// Accelerations that a passenger finds comfortable, in m/s².
+inline constexpr double comfortable_acceleration = 2;
+inline constexpr double comfortable_braking = 2.5;
+inline constexpr double comfortable_cornering = 3;
+
+/// The size of the design vehicle, in metres: the largest body that the lane graph's conflicts allow for.
+inline constexpr double design_length = 6;
+inline constexpr double design_width = 2.2;
+
+/// The narrowest lane that holds a car clear of the next lane's traffic, in metres.
+inline constexpr double min_lane_width = 2.4;
+/// The shortest distance in which a car changes lane, in metres.
+inline constexpr double min_lane_change_length = 9;
+/// The length of lane that a spawned vehicle gets, in metres.
+inline constexpr double spawn_slot_length = design_length + 3;
+
+/// The square of the speed at which this curvature (1/m) gives the comfortable lateral acceleration.
+inline double curve_speed_squared(double curvature) {
+  constexpr double straight = 1e-6;
+  return comfortable_cornering / std::max(std::abs(curvature), straight);
+}
+
+}  // namespace roadtest

@@ -66,7 +66,7 @@ Control BehaviorAgent::run_step(World& world) {
   return local_planner().run_step(world);
 }
 
-/// CARLA's ranges in metres are shares of the limit in km/h.
+/// The detection region for one kind of actor. CARLA's range in metres is a fraction of the limit in km/h.
 ObstacleQuery BehaviorAgent::query(ActorKind kind, double limit) const {
   const bool walkers = kind == ActorKind::walker;
   const auto side = side_of(local_planner().target().option);
@@ -78,7 +78,8 @@ ObstacleQuery BehaviorAgent::query(ActorKind kind, double limit) const {
           .radius = walkers ? walker_radius : vehicle_radius};
 }
 
-/// CARLA takes both half lengths off a distance that is mostly between the bumpers already.
+/// The gap as CARLA computes it: both half lengths come off a distance that is mostly bumper to bumper
+/// already.
 double BehaviorAgent::gap_to(const World& world, const DetectedObstacle& obstacle) const {
   const auto extent = [&](ActorId actor) {
     const Vec3 half_size = world.frame().info(actor).half_size;
@@ -98,7 +99,8 @@ double BehaviorAgent::following_speed(const World& world, const DetectedObstacle
 }
 
 bool BehaviorAgent::turn_is_near(const Map& map, double limit) const {
-  // One point ahead for each 10 km/h. Going to m/s and back can leave a limit just under its round value.
+  // CARLA looks one waypoint ahead per 10 km/h of the limit. `rounding` undoes the error of converting from
+  // m/s.
   constexpr double rounding = 1e-6;
   const double steps = std::clamp(to_kmh(limit) / 10 + rounding, 0.0, 100.0);
   const RoutePoint* ahead = local_planner().incoming(static_cast<std::size_t>(steps));

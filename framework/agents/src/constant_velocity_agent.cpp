@@ -6,7 +6,7 @@
 namespace roadtest {
 namespace {
 
-/// It looks for red lights this many seconds of travel beyond its base range.
+/// Seconds of travel that are added to the detection range for red lights.
 constexpr double light_speed_ratio = 0.3;
 
 bool collides(const Frame& frame, ActorId actor) {

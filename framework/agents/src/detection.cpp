@@ -20,7 +20,7 @@ const Lane& lane_of(const World& world, ActorId actor) {
   return world.map().lane(on.waypoint.lane);
 }
 
-/// One look by one vehicle.
+/// Tests other actors against one vehicle's ObstacleQuery.
 class ObstacleTest {
  public:
   ObstacleTest(const World& world, ActorId vehicle, const LocalPlanner& planner, const ObstacleQuery& query)
@@ -48,7 +48,7 @@ class ObstacleTest {
       return outline_meets(frame_.body(other)) ? std::optional(DetectedObstacle{other, to_origin})
                                                : std::nullopt;
     }
-    if (!watches(other_lane)) return std::nullopt;
+    if (!is_searched_lane(other_lane)) return std::nullopt;
 
     const double half_length = frame_.info(other).half_size.x * direction(state.pose.pitch).x;
     const Vec3 rear = state.pose.position - with_z(state.forward * half_length, 0);
@@ -69,8 +69,8 @@ class ObstacleTest {
 
   bool has_outline() const { return !planner_.done() && in_range(planner_.plan().front()); }
 
-  /// Whether `other` is the lane that it looks at, on its own road or on that of a point a little ahead.
-  bool watches(const Lane& other) const {
+  /// True if `other` is the lane to search, on the vehicle's road or on that of a waypoint a little ahead.
+  bool is_searched_lane(const Lane& other) const {
     constexpr std::size_t steps_ahead = 3;
     const int to_the_right = lane_.with_s ? -1 : 1;
     const int shift = !query_.lane ? 0 : query_.lane == Side::right ? to_the_right : -to_the_right;
@@ -81,7 +81,7 @@ class ObstacleTest {
     return matches(lane_) || (ahead && matches(world_.map().lane(ahead->waypoint.lane)));
   }
 
-  /// CARLA's outline zigzags from side to side along the plan, and then returns to where it began.
+  /// Visits the edges of CARLA's outline of the plan, which zigzags from side to side and then closes.
   template <class Visit>
   void for_each_outline_edge(const Visit& visit) const {
     const auto cross_line = [&](const Pose& pose) {
@@ -103,7 +103,7 @@ class ObstacleTest {
   }
 
   bool outline_meets(const Box& box) const {
-    // CARLA lists a box's corners in an order that makes a bow tie of it.
+    // CARLA lists a box's corners in an order that makes a self-intersecting polygon (a bow tie).
     const auto [front_left, front_right, rear_right, rear_left] = corners(box);
     const std::array bow_tie{rear_left, rear_right, front_left, front_right};
     const Segment ray{rear_left, rear_left + Vec2{4, 3} * (query_.range + length(box.half_size))};
@@ -129,7 +129,7 @@ class ObstacleTest {
   Pose front_;
 };
 
-/// Leaves one trigger for each light and direction.
+/// Keeps only the middle lane's trigger for each light and driving direction.
 void keep_middle_lanes(const Map& map, std::vector<Trigger>& triggers) {
   const auto approach = [&](const Trigger& one) {
     return std::pair(one.signal, map.lane(one.at.lane).with_s);
@@ -152,14 +152,14 @@ bool is_within_distance(Vec3 target, const Pose& from, double max_distance, cons
   if (length(toward) < same_place) return true;
   if (length(toward) > max_distance) return false;
 
-  // The angle is from the pitched forward vector to the level one toward the target.
+  // As in CARLA, the angle is between the pitched forward vector and the horizontal direction to the target.
   const Vec2 forward = direction(from.yaw);
   const Vec2 tilt = direction(from.pitch);
   const double ahead = dot(forward, toward);
   const double angle = angle_of({ahead * tilt.x, length(Vec2{cross(forward, toward), ahead * tilt.y})});
   constexpr double edge = 1e-8;
   if (!angles.open) return angles.low - edge < angle && angle < angles.high + edge;
-  // CARLA takes an arc cosine, so rounding decides whether what is all but straight ahead lies at 0 degrees.
+  // CARLA takes an arc cosine, so rounding decides whether a target almost straight ahead is at exactly 0.
   const double cosine = ahead * tilt.x / length(toward);
   return (angles.low == 0 ? cosine < 1 : angle > angles.low + edge) &&
          (angles.high == pi ? cosine > -1 : angle < angles.high - edge);

@@ -8,7 +8,7 @@
 namespace roadtest {
 namespace {
 
-/// While it roams, it adds this many points whenever fewer remain.
+/// A roaming planner adds this many waypoints whenever fewer remain.
 constexpr std::size_t batch = 100;
 constexpr double last_point_radius = 1;
 
@@ -53,7 +53,7 @@ Control LocalPlanner::run_step(const World& world) {
 }
 
 void LocalPlanner::set_global_plan(std::span<const RoutePoint> plan, const PlanOptions& options) {
-  // `plan` may be a part of the queue.
+  // The new queue is built separately, because `plan` may point into the present queue.
   const auto kept = options.clean_queue ? std::span<const RoutePoint>() : this->plan();
   Plan queue;
   queue.reserve(std::max(2 * batch, kept.size() + plan.size()));

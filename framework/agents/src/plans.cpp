@@ -12,7 +12,7 @@
 namespace roadtest {
 namespace {
 
-/// CARLA draws a branch, and then takes the first that has the same label.
+/// Chooses a branch as CARLA does: draws one at random, then takes the first with the same turn label.
 RoutePoint choose_branch(const Map& map, const RoutePoint& fork, std::vector<Waypoint>& branches,
                          Random& random) {
   constexpr double look_ahead = 3;
@@ -58,7 +58,7 @@ void roam_on(const Map& map, Plan& plan, std::size_t count, double spacing, Rand
 Plan plan_to(World& world, ActorId vehicle, RoutePlanner& planner, Waypoint goal, Plan lead_in) {
   Route route =
       planner.plan(lead_in.empty() ? world.lane_position(vehicle).waypoint : lead_in.back().waypoint, goal);
-  if (!lead_in.empty() && !route.points.empty()) lead_in.pop_back();  // The route starts with it.
+  if (!lead_in.empty() && !route.points.empty()) lead_in.pop_back();  // The route repeats this point.
   lead_in.insert(lead_in.end(), route.points.begin(), route.points.end());
   world.report({vehicle, std::move(route)});
   return lead_in;

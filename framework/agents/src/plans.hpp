@@ -6,7 +6,7 @@
 #include "roadtest/agents/agent.hpp"
 #include "roadtest/routing/route_planner.hpp"
 
-/// The ways in which CARLA's agents and the process agent come by the points that they follow.
+/// Builds the lists of waypoints that CARLA's agents and the process agent follow.
 namespace roadtest {
 
 using Plan = std::vector<RoutePoint>;
@@ -18,11 +18,12 @@ RoutePoint point_at(const Map& map, Waypoint at, RoadOption option = RoadOption:
 void roam_on(const Map& map, Plan& plan, std::size_t count, double spacing, Random& random,
              std::vector<Waypoint>& branches);
 
-/// `lead_in`, then the route from its end to the goal; from the vehicle when it is empty. Reports the search.
+/// `lead_in`, followed by a route to the goal from its end, or from the vehicle if `lead_in` is empty.
+/// Reports the route search to the world as an event.
 Plan plan_to(World& world, ActorId vehicle, RoutePlanner& planner, Waypoint goal, Plan lead_in = {});
 
-/// From the vehicle into the next lane of its direction, whatever the mark says. The change is shortened
-/// where that lane ends sooner. Throws InputError when there is no such lane.
+/// A plan from the vehicle into the next lane of the same direction, whatever the road mark. The change is
+/// shortened if that lane ends sooner. Throws InputError when there is no such lane.
 Plan plan_lane_change(const World& world, ActorId vehicle, const LaneChange& change, double spacing);
 
 }  // namespace roadtest

@@ -10,48 +10,48 @@
 
 namespace roadtest::autopilot {
 
-/// Anything slower stands still, in m/s.
+/// An actor slower than this, in m/s, counts as stationary.
 inline constexpr double standstill = 0.2;
 
-/// A stretch of another track that a vehicle wants kept free.
+/// A stretch of a neighbouring chain that a car asks other autopilots to keep free.
 struct LaneRequest {
   const LaneChain* chain = nullptr;
   Span span;
-  bool granted = false;  ///< Or else it only asks to be let in.
+  bool granted = false;  ///< True if the car holds the stretch; false if it only asks to merge there.
 };
 
-/// A vehicle under an autopilot: what its driver knows of it, and shows to the other drivers.
+/// The state of a vehicle under an autopilot that the other autopilots can see.
 struct Car {
   ActorId id{};
-  std::int64_t tick = -1;  ///< When it was last observed.
-  std::int64_t driven_at = 0;
+  std::int64_t tick = -1;      ///< The tick at which `speed` and `path` were last updated.
+  std::int64_t driven_at = 0;  ///< The last tick on which the autopilot drove the car.
   double speed = 0;
   Path path;
 
-  double front_length = 0;  ///< Metres from the origin to the front, and to the rear.
-  double rear_length = 0;
+  double front_length = 0;  ///< Metres from the vehicle's origin to its front bumper.
+  double rear_length = 0;   ///< Metres from the vehicle's origin to its rear bumper.
   Vec3 half_size;
-  double hard_braking = 0;  ///< What it can count on, in m/s².
-  double cruise_speed = 0;  ///< The speed that it wants on an open road.
+  double hard_braking = 0;  ///< The deceleration of full braking, in m/s².
+  double cruise_speed = 0;  ///< The target speed on an open road, in m/s.
   AutopilotOptions options;
 
-  /// A gate is a run of guarded track with no room to wait in it. These are in stations.
-  std::vector<Span> reservations;  ///< The gates that it may pass.
-  std::optional<Span> next_zone;   ///< The next that it may not.
-  bool ready = false;              ///< Whether only cross traffic keeps it from claiming that.
-  double waited = 0;               ///< Seconds for which it has stood ready.
+  /// Conflict zones as spans of stations. Zones with no room to wait between them are merged into one.
+  std::vector<Span> reservations;  ///< The zones that the car has reserved, nearest first.
+  std::optional<Span> next_zone;   ///< The first zone ahead that the car has not reserved.
+  bool ready = false;              ///< True if only cross traffic keeps the car from reserving `next_zone`.
+  double waited = 0;               ///< Seconds spent at rest while `ready`.
   std::optional<LaneRequest> request;
 
-  /// Whether it is, or will be, off the ground that its tracks allow for. It then watches everyone by their
-  /// outlines, and they watch it so.
+  /// True if the car is, or will be, outside the area that the lane graph assumes it sweeps. The car and its
+  /// neighbours then avoid each other by their bounding boxes.
   bool off_path = false;
-  bool parked = false;
-  double stopped_for = 0;  ///< Seconds since it last moved.
+  bool parked = false;     ///< True once the car has reached its goal or a dead end, or has no route.
+  double stopped_for = 0;  ///< Seconds since the car last moved.
 
   double front() const { return path.station() + front_length; }
   double rear() const { return path.station() - rear_length; }
   double length() const { return front_length + rear_length; }
-  /// The room that it takes in a queue.
+  /// The length of road that the car takes up in a queue.
   double queue_length() const { return length() + options.min_gap; }
 
   void observe(const Frame& frame) {

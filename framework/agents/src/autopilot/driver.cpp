@@ -8,10 +8,10 @@
 namespace roadtest::autopilot {
 namespace {
 
-/// An error from the line, in metres, beyond which a vehicle is astray.
+/// A car further than this from its planned line, in metres, is off its path.
 constexpr double max_lateral_error = 0.5;
 
-/// How badly a pose suits a track, in metres.
+/// The mismatch between a vehicle's pose and a point of a chain: distance plus a heading penalty, in metres.
 double pose_error(ChainPoint place, const ActorState& state) {
   constexpr double metres_for_a_right_angle = 8;
   const Chord& chord = place.chain->chord_at(place.at);
@@ -19,7 +19,7 @@ double pose_error(ChainPoint place, const ActorState& state) {
          metres_for_a_right_angle * distance(chord.direction, state.forward) / std::sqrt(2.0);
 }
 
-/// Where a vehicle is. In a junction several lanes lie under it, and its heading tells which it is on.
+/// The point of the lane graph that a vehicle is at. Where lanes overlap in a junction, its heading decides.
 ChainPoint find_place(const World& world, ActorId vehicle, const LaneGraph& graph) {
   const LaneId lane = world.lane_position(vehicle).waypoint.lane;
   if (index_of(lane) >= world.map().lanes().size() || !graph.chain_of(lane))
@@ -38,7 +38,7 @@ ChainPoint find_place(const World& world, ActorId vehicle, const LaneGraph& grap
   return best;
 }
 
-/// How far ahead it looks: far enough to stop gently, and to be seen coming at a junction.
+/// The length of the planning horizon: enough to stop comfortably, and to announce an arrival at a junction.
 double look_ahead_distance(const Car& car) {
   constexpr double least = 27.5;
   constexpr double look_ahead_time = 7;
@@ -73,7 +73,7 @@ Car make_car(const World& world, ActorId vehicle) {
 void Driver::locate(const World& world) { start_from(find_place(world, car_.id, scene_.graph()), world); }
 
 void Driver::set_options(const AutopilotOptions& options) {
-  constexpr double least_gap = 0.5;  // It cannot stop more exactly than this.
+  constexpr double least_gap = 0.5;  // Metres; a car cannot stop more precisely than this.
   car_.options = options;
   car_.options.min_gap = std::max(options.min_gap, least_gap);
 }
@@ -92,7 +92,7 @@ void Driver::rejoin_centre() {
       std::max(min_lane_change_length + std::abs(car_.path.offset()), joining_time * car_.speed));
 }
 
-/// Whether someone else has driven it since its last step, or has put it somewhere else.
+/// True if something else has driven or teleported the vehicle since this autopilot's last step.
 bool Driver::was_moved(const World& world) {
   constexpr double furthest_push = 2;
   const Frame& frame = world.frame();
@@ -161,7 +161,7 @@ void Driver::update_state(World& world, double elapsed) {
   if (in_unreserved_zone(car_)) state_.unreserved_until = car_.next_zone->to;
   if (!path.shifting() || (car_.request && !car_.request->granted)) car_.request.reset();
 
-  // A lane that jumps aside, a push, or a turn too tight to follow: it plans a way back from where it is.
+  // After a jump in the lane, a push or too tight a turn, plan a new way back to the centre line.
   if (std::abs(path.offset() - path.lateral(path.station()).offset) > 2 * max_lateral_error) rejoin_centre();
   const Vec2 course = rotated(normalized({1, path.shifting() ? path.lateral(path.station()).slope : 0}),
                               path.chord().direction);
@@ -205,7 +205,7 @@ void Driver::manoeuvre(World& world, const PlanningHorizon& horizon) {
   reroute_if_blocked();
 }
 
-/// Gives up a lane change that it has missed or cannot make, and a roaming vehicle's turn into a jam.
+/// Abandons a lane change that the car has missed or cannot make, and a roaming car's turn into a jam.
 void Driver::reroute_if_blocked() {
   constexpr double max_wait_at_zone = 6;
   constexpr double max_wait_roaming = 15;
@@ -232,7 +232,8 @@ void Driver::reroute_if_blocked() {
   state_.navigator.roam();
 }
 
-/// The line's own curvature, and a correction that takes the origin back to the line without overshoot.
+/// The steering law: the planned line's curvature as feedforward, plus critically damped feedback on the
+/// lateral offset and the course error.
 double Driver::steering_curvature(const ActorState& state, const VehicleModel& model) const {
   constexpr double steepest_return = 0.6;
   const Path& path = car_.path;
@@ -241,7 +242,7 @@ double Driver::steering_curvature(const ActorState& state, const VehicleModel& m
   const LateralState line = path.shifting() ? path.lateral(path.station()) : LateralState{};
   const double cosine = path.shifting() ? 1 / std::sqrt(1 + line.slope * line.slope) : 1;
   const double curvature = chord.curvature + line.curvature * cosine * cosine * cosine;
-  // The body turns a moment after the wheel, so the wheel takes the line's bends that much early.
+  // The yaw rate lags the steering, so the curvature of a lateral shift is read that far ahead.
   const double lag = speed * speed * model.constants().yaw_lag;
   const double early = path.shifting() ? path.lateral(path.station() + lag).curvature - line.curvature : 0;
 
@@ -249,13 +250,13 @@ double Driver::steering_curvature(const ActorState& state, const VehicleModel& m
   const double heading =
       dot(chord.direction, state.forward) > 0 ? across : std::copysign(2.0, across) - across;
   const double along = std::clamp(path.place().at - chord.start, 0.0, chord.length);
-  // In a turn the origin moves to the inside of where the body points, less the drift of the tires.
+  // The slip angle: in a turn the origin moves to the inside of the heading, less the tires' side slip.
   const double slip_angle =
       curvature * (model.physics().rear_axle_behind_origin - model.constants().side_slip * speed * speed);
   const double course_error =
       heading + slip_angle - chord.curvature * (along - chord.length / 2) - line.slope * cosine;
 
-  // The body answers the wheel more slowly at speed, so the distance to settle grows faster than the speed.
+  // The yaw response is slower at speed, so the settling distance grows faster than the speed.
   const double per_metre = 1 / (2.5 + speed * (0.3 + 0.02 * speed));
   const double aim =
       std::clamp((line.offset - path.offset()) * per_metre / 2, -steepest_return, steepest_return);
@@ -268,7 +269,7 @@ void Driver::set_destination(World& world, Waypoint goal) {
   plan_route(world);
 }
 
-/// Just past a fork the vehicle is still on each of its branches, so it takes the one that serves best.
+/// Searches for a route to the goal. Just past a fork the car can still take any branch, so each is tried.
 void Driver::plan_route(World& world) {
   const ChainPoint place = car_.path.place();
   const ActorState& state = world.frame().state(car_.id);

@@ -5,10 +5,10 @@
 namespace roadtest::autopilot {
 namespace {
 
-/// Seconds for a change of its own choosing.
+/// The duration in seconds, and the least length in metres, of an unhurried lane change.
 constexpr double normal_change_time = 3.2;
 constexpr double normal_change_length = 14;
-/// It asks no more braking of itself, or of the vehicle that it pulls out in front of, in m/s².
+/// The hardest braking, in m/s², that a lane change may demand of the car or of its new follower.
 constexpr double max_imposed_braking = 1.5;
 constexpr double look_behind = 200;
 
@@ -20,7 +20,7 @@ bool same_direction(ChainPoint a, ChainPoint b) {
   return dot(a.chain->chord_at(a.at).direction, b.chain->chord_at(b.at).direction) > 0;
 }
 
-/// Whether nobody is on this span of the track, and `accepts(gap, speed)` holds for everyone before it.
+/// True if this span of the chain is empty, and `accepts(gap, speed)` holds for each occupant behind it.
 template <class Accepts>
 bool is_clear(const ManoeuvreContext& context, const LaneChain& chain, Span span, const Accepts& accepts,
               int hops = 8) {
@@ -39,7 +39,7 @@ bool is_clear(const ManoeuvreContext& context, const LaneChain& chain, Span span
   });
 }
 
-/// Whether the vehicle can pull out in front of the traffic on the target lane.
+/// Gap acceptance: true if the car can move in ahead of the traffic on the target lane.
 bool has_gap_behind(const ManoeuvreContext& context, ChainPoint target) {
   constexpr double least_gap = 1.5;
   constexpr double least_headway = 0.7;
@@ -52,7 +52,7 @@ bool has_gap_behind(const ManoeuvreContext& context, ChainPoint target) {
       });
 }
 
-/// What the vehicle would meet on another path.
+/// The leader and the acceleration that the car would have on a candidate path.
 struct Trial {
   Leader leader;
   double acceleration = 0;
@@ -70,7 +70,7 @@ Trial try_path(const ManoeuvreContext& context, const Path& path) {
   return {.leader = leader, .acceleration = planner.acceleration()};
 }
 
-/// Beyond the target track, it looks along the straightest way.
+/// Evaluates a lane change. Beyond the target chain, the candidate path takes the straightest branch.
 Trial try_change(const ManoeuvreContext& context, ChainPoint target, double length) {
   constexpr std::size_t max_segments = 12;
   Path& path = context.scene.trial_path() = context.car.path;
@@ -96,7 +96,7 @@ void begin_change(const ManoeuvreContext& context, ChainPoint target, double len
   context.scene.publish_body(car);
 }
 
-/// Whether the vehicle could stop for a gate on the target lane, which it has not claimed.
+/// True if the car could stop before any conflict zone on the target lane, where it has no reservation.
 bool can_stop_for_zones(const Car& car, ChainPoint target) {
   const Span needed{target.at - car.rear_length,
                     target.at + car.front_length + braking_distance(car.speed, 1.3 * comfortable_braking)};
@@ -109,7 +109,7 @@ bool can_stop_for_zones(const Car& car, ChainPoint target) {
                               [&](const LaneChain* next) { return has_zone(*next, target.chain->length); });
 }
 
-/// An easy change, cut short to fit the room and to clear what stands ahead.
+/// The length of an unhurried lane change, shortened to fit `room` and to clear a stationary leader.
 double change_length(const ManoeuvreContext& context, double room) {
   const Leader& leader = context.horizon.leader;
   if (leader.speed < 1) room = std::min(room, 1.4 * leader.gap);
@@ -122,14 +122,14 @@ bool is_too_sharp(const Car& car, double length) {
   return length < car.speed * shortest_duration;
 }
 
-/// How fast the vehicle could go on for a while behind this leader.
+/// The mean speed that the car could keep for the next ten seconds behind this leader.
 double expected_speed(const Car& car, const Leader& leader) {
   constexpr double averaging_time = 10;
   const double spare = std::max(0.0, leader.gap - car.options.min_gap - car.speed * car.options.headway);
   return std::min(car.cruise_speed, std::max(leader.speed, 0.0) + spare / averaging_time);
 }
 
-/// Whether what stands ahead may only be waiting its turn.
+/// True if the leader may only be queueing for a stop line or a conflict zone.
 bool may_be_waiting(const ManoeuvreContext& context) {
   constexpr double longest_queue = 40;
   constexpr double longest_wait = 45;
@@ -145,18 +145,18 @@ bool may_be_waiting(const ManoeuvreContext& context) {
   return control.brake > 0 && !control.hand_brake && car.stopped_for < longest_wait;
 }
 
-/// Whether the way ends before the vehicle would be past its leader.
+/// True if the car's path ends before the car could get past its leader.
 bool ends_behind_leader(const ManoeuvreContext& context) {
   const auto& end = context.navigator.end();
   return end && end->kind != PathEnd::Kind::lane_change &&
          end->station < context.car.front() + context.horizon.leader.gap + 2 * context.car.queue_length();
 }
 
-/// The line that passes a box on one side.
+/// The lateral offset at which a car passes a box on one side.
 struct Swerve {
   Side side;
   double offset;
-  Span passing;  ///< The stations of the origin while it is beside the box.
+  Span passing;  ///< The stations of the car's origin while the car is beside the box.
 };
 
 std::optional<Swerve> swerve_past(const Car& car, const Box& box, Side side, double horizon) {
@@ -177,7 +177,7 @@ std::optional<Swerve> swerve_past(const Car& car, const Box& box, Side side, dou
                 .passing = {stations.from - car.front_length / 2, stations.to + car.rear_length}};
 }
 
-/// The stretch of the next lane that a swerve takes, if the vehicle may have it now.
+/// The stretch of the next lane that a swerve needs; nothing if the car may not use it now.
 std::optional<LaneRequest> borrow_lane(const ManoeuvreContext& context, const Swerve& swerve, Span stations) {
   constexpr double passing_speed = 5;
   constexpr double spare_time = 3;
@@ -200,7 +200,8 @@ std::optional<LaneRequest> borrow_lane(const ManoeuvreContext& context, const Sw
                : std::nullopt;
 }
 
-/// Lays the swerve on the trial path, drawn out past any parked things that follow closely.
+/// Plans the swerve on the scene's trial path, and extends it past any parked obstacles that follow closely.
+/// Returns true if the swerve can be driven.
 bool plan_swerve(const ManoeuvreContext& context, Swerve& swerve) {
   constexpr int max_obstacles = 12;
   const Car& car = context.car;
@@ -275,13 +276,13 @@ bool change_for_route(const ManoeuvreContext& context) {
 }
 
 bool overtake(const ManoeuvreContext& context) {
-  constexpr double slow_share = 0.8;  // The share of its own speed under which a leader is slow.
+  constexpr double slow_share = 0.8;  // A leader below this share of the car's cruise speed is slow.
   constexpr double least_gain = 2;
   const Car& car = context.car;
   const Leader& leader = context.horizon.leader;
   const auto [chain, at] = car.path.place();
   const double own_expected_speed = expected_speed(car, leader);
-  // A queue, or an autopilot that is held up itself, is nothing to overtake.
+  // An autopilot leader is judged by its target speed, so that one held up in a queue is not overtaken.
   const double leader_target_speed = leader.car ? leader.car->options.speed.value_or(infinity) : leader.speed;
   if (chain->lane_change_zones.empty() || leader_target_speed > slow_share * car.cruise_speed ||
       own_expected_speed > car.cruise_speed - least_gain)
@@ -314,7 +315,7 @@ bool overtake(const ManoeuvreContext& context) {
 }
 
 bool avoid_obstacle(const ManoeuvreContext& context) {
-  constexpr double min_wait = 3;  // Seconds at rest before it leaves its lane.
+  constexpr double min_wait = 3;  // Seconds that a car waits at rest before it swerves out of its lane.
   Car& car = context.car;
   const Leader& leader = context.horizon.leader;
   if (!leader.parked || leader.gap > normal_change_length + normal_change_time * car.speed ||

@@ -3,10 +3,11 @@
 #include "autopilot/reservations.hpp"
 #include "roadtest/agents/agent.hpp"
 
-/// Leaving the centre of the lane: to change to another, or to go round what stands in it.
+/// Manoeuvres that leave the lane's centre: lane changes, and swerves round obstacles. Each function that
+/// takes a ManoeuvreContext returns true if it has begun its manoeuvre.
 namespace roadtest::autopilot {
 
-/// What a manoeuvre is judged by, and what it alters.
+/// The state that a manoeuvre reads and changes.
 struct ManoeuvreContext {
   const World& world;
   Scene& scene;
@@ -15,18 +16,16 @@ struct ManoeuvreContext {
   const PlanningHorizon& horizon;
 };
 
-/// Each of these returns whether it has begun a manoeuvre.
-
-/// The change that the scenario asks for, whatever the marks say.
+/// Tries a lane change that the scenario commands, whatever the road marks say.
 bool change_on_command(const ManoeuvreContext& context, const LaneChange& command);
-/// The change at the end of the path.
+/// Tries the lane change at which the car's path ends.
 bool change_for_route(const ManoeuvreContext& context);
-/// A change past a slow or parked leader.
+/// Tries a lane change to pass a slow or parked leader.
 bool overtake(const ManoeuvreContext& context);
-/// A swerve round a parked leader: within the lane, or else over a line that is not solid.
+/// Tries a swerve round a parked leader: within the lane, or else across a road mark that is not solid.
 bool avoid_obstacle(const ManoeuvreContext& context);
 
-/// The driving lane on that side, if its traffic goes the same way.
+/// The point abreast of the car on the next driving lane to that side, if that lane has the same direction.
 std::optional<ChainPoint> lane_beside(const LaneGraph& graph, const Path& path, Side side);
 
 }  // namespace roadtest::autopilot

@@ -7,9 +7,9 @@
 namespace roadtest::autopilot {
 namespace {
 
-/// A roaming vehicle's origin stops this far before the end of the road.
+/// A roaming car's origin stops this many metres before a dead end.
 constexpr double dead_end_margin = 4;
-/// A change is best finished this far before the next thing to do: another change, a stop line, the goal.
+/// A lane change should end this many metres before the next lane change, stop line or goal.
 constexpr double settling_distance = 14;
 
 PathEnd change_within(Span window, const LaneChain& target) {
@@ -19,7 +19,7 @@ PathEnd change_within(Span window, const LaneChain& target) {
           .target = &target};
 }
 
-/// Where the lane is last wide enough for a car.
+/// Metres along the chain to the last point where the lane is wide enough for a car.
 double usable_length(const LaneChain& chain) {
   for (std::size_t i = chain.chords.size(); i-- > 0;) {
     if (chain.chords[i].width >= min_lane_width) return chain.chords[i].start + chain.chords[i].length;
@@ -27,10 +27,10 @@ double usable_length(const LaneChain& chain) {
   return chain.length;
 }
 
-/// A roaming vehicle chooses among the ways that appeal most.
+/// Scores a branch for a roaming car, which picks at random among the branches with the highest score.
 int preference(const LaneChain* way) { return (way->endless ? 2 : 0) + (way->hairpin ? 0 : 1); }
 
-/// The window less its last metres, as far as that leaves room for a change.
+/// The window, cut to end `settling_distance` before `limit` as far as that leaves room for a lane change.
 Span with_settling_room(Span window, double limit) {
   window.to = std::min(window.to, std::max(limit - settling_distance, window.from + min_lane_change_length));
   return window;
@@ -71,7 +71,8 @@ void Navigator::read_legs(const Route& route, const LaneGraph& graph) {
   parts_.back().leave_by = graph.locate({route.legs.back().lane, route.legs.back().to_s}).at;
 }
 
-/// A route names one short stretch for each change. Traffic may call for any other that serves as well.
+/// Replaces the route's short stretch for each lane change by the longest equivalent lane change zone, so
+/// that the car has time to find a gap.
 void Navigator::widen_windows() {
   for (std::size_t i = parts_.size() - 1; i-- > 0;) {
     RoutePart& part = parts_[i];
@@ -147,7 +148,7 @@ std::size_t Navigator::insert_change(const PathSegment& from, ChainPoint to) {
     if (zone.to == part.chain && zone.span.contains(to.at)) window = zone.span.within(window);
   }
   window = with_settling_room(window, limit);
-  // The stage before this one is behind the vehicle, so its place is free.
+  // The previous part of the route is behind the car, so the detour can overwrite it without allocating.
   const RoutePart detour{.chain = to.chain, .leave_by = window.to, .window = window};
   if (from.part == 0) {
     parts_.insert(parts_.begin(), detour);

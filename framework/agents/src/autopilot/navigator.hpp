@@ -10,53 +10,52 @@
 
 namespace roadtest::autopilot {
 
-/// Why a path goes no further.
+/// Where and why a path ends.
 struct PathEnd {
   enum class Kind : std::uint8_t { goal, dead_end, lane_change };
 
   Kind kind = Kind::goal;
-  double station = 0;                 ///< Where the vehicle's origin must come to rest.
-  Span window;                        ///< The stations within which the change is to be made.
-  const LaneChain* target = nullptr;  ///< Of the change.
+  double station = 0;                 ///< Where the car's origin must come to rest.
+  Span window;                        ///< The stations within which the lane change must be made.
+  const LaneChain* target = nullptr;  ///< The chain that the lane change leads to.
 };
 
-/// Chooses a path's tracks: those of a route, or else at random.
+/// Chooses the chains of a car's path: those of its route, or random ones when it has no route.
 class Navigator {
  public:
   explicit Navigator(Random random) : random_(random) {}
 
-  /// Takes a route that starts on the path's present track, or before it. Returns the station up to which
-  /// the path has stayed as it was.
+  /// Adopts a route that starts on the path's present chain, or before it. Returns the station up to which
+  /// the path is unchanged.
   double take_route(const Route& route, const LaneGraph& graph, Path& path);
-  /// Forgets the route, and any change that is due: the path goes on wherever its last track leads.
+  /// Drops the route and any pending lane change. The path then continues at random from its last chain.
   void roam();
   bool has_route() const { return !parts_.empty(); }
 
-  /// Lengthens the path until it reaches `station` or has an end.
+  /// Extends the path until it reaches `station` or comes to a PathEnd.
   void extend(Path& path, double station) {
     while (!end_ && (path.end() < station || ends_on(path.segments().back()))) append(path);
   }
   const std::optional<PathEnd>& end() const { return end_; }
 
-  /// Says that the path has been cut short or restarted.
+  /// Forgets the PathEnd. Call this after truncating or restarting the path.
   void reopen() { end_.reset(); }
-  /// The stations on the present track within which a vehicle that leaves it must be back, or nothing when
-  /// it need not return.
+  /// The station by which a car that leaves its present chain must be back on it; nothing without a route.
   std::optional<double> return_by(const Path& path) const;
-  /// Works a change to the next lane into the route, and returns the stage of that lane.
+  /// Inserts a change to the next lane into the route, and returns the index of that lane's RoutePart.
   std::size_t insert_change(const PathSegment& from, ChainPoint to);
 
  private:
-  /// One track of a route.
+  /// The part of a route that lies on one chain.
   struct RoutePart {
     const LaneChain* chain = nullptr;
-    double leave_by = 0;           ///< The goal, the end of the window, or the track's exit.
-    std::optional<Span> window{};  ///< Where it changes lane to the next stage.
+    double leave_by = 0;  ///< Metres along the chain to the goal, the window's end or the chain's exit.
+    std::optional<Span> window{};  ///< Where the car changes lane to the next part, if it does.
   };
 
   void read_legs(const Route& route, const LaneGraph& graph);
   void widen_windows();
-  /// Whether the way ends or changes lane somewhere on this step, which may be long before its exit.
+  /// True if the path ends or changes lane on this segment, which may be long before the segment's exit.
   bool ends_on(const PathSegment& segment) const {
     if (parts_.empty()) return segment.chain->required_change || segment.chain->successors.empty();
     return segment.part + 1 == parts_.size() || parts_[segment.part].window;

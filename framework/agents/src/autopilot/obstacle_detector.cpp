@@ -7,16 +7,17 @@
 namespace roadtest::autopilot {
 namespace {
 
-/// The least room to the side with which it passes, and the room under which it passes slowly.
+/// Lateral clearances in metres: the least at which a car passes a vehicle and a walker, and the clearance
+/// below which it slows to `tight_speed`.
 constexpr double vehicle_clearance = 0.2;
 constexpr double walker_clearance = 0.3;
 constexpr double tight_clearance = 0.5;
 constexpr double tight_speed = 5;
-/// The gap that it leaves behind what is parked, from which it can still pull out.
+/// Metres that a car leaves behind a parked obstacle, so that it can still steer round it.
 constexpr double pulling_out_gap = 6;
-/// What stands further than this to the side is not looked at closely.
+/// A stationary obstacle further than this from the car's corridor, in metres, gets no exact test.
 constexpr double surely_clear = 1.5;
-/// How many seconds before a walker would step into its way it takes notice.
+/// A car reacts to a walker who would enter its corridor within this many seconds.
 constexpr double walker_look_ahead_on_road = 5;
 constexpr double walker_look_ahead_off_road = 2.5;
 
@@ -25,7 +26,7 @@ constexpr double walker_look_ahead_off_road = 2.5;
 Leader ObstacleDetector::detect(const Scene& scene, bool all_actors) {
   if (!car_.options.ignore_vehicles) find_chain_leaders(scene);
   if (!all_actors && !scene.has_obstacles()) return leader_;
-  // No point of the path is further from its middle than half its length.
+  // The whole path lies within half its length of its midpoint, which bounds the search radius.
   const Span searched{path_.station(),
                       std::max(front(), std::min(horizon_, path_.end() + car_.front_length))};
   const Vec2 middle = path_.point(searched.middle());
@@ -36,7 +37,7 @@ Leader ObstacleDetector::detect(const Scene& scene, bool all_actors) {
         limit_for_obstacle(scene.obstacle_of(world_, id_at<ActorId>(actor)));
     });
   } else {
-    // A path strays from the straight line between its ends by only as much as its length allows.
+    // The path's length bounds how far it can bulge from the straight line between its ends.
     const Span whole{path_.station() - car_.rear_length, searched.to};
     const Segment straight_line{path_.point(whole.from), path_.point(whole.to)};
     const double slack =
@@ -113,7 +114,7 @@ void ObstacleDetector::limit_for_obstacle(const Obstacle& obstacle) {
   }
 }
 
-/// How far from the centre line a stray can be, and still matter.
+/// The furthest that an obstacle can be from the path's centre line and still affect the car.
 double ObstacleDetector::range_for(const Obstacle& obstacle) const {
   if (obstacle.kind != ActorKind::walker) return infinity;
   const double line = path_.shifting() ? std::abs(path_.shift_out().by) + std::abs(path_.shift_back().by) : 0;
@@ -134,7 +135,8 @@ std::optional<ObstacleDetector::ProjectedObstacle> ObstacleDetector::project(con
   const Vec2 forward = found->chord->direction;
   const Span stations = Span{found->station, found->station}.grown(half_extent_along(box, forward));
   if (stations.to < path_.station() || stations.from > horizon_) return std::nullopt;
-  // The vehicle sweeps what lies between its lines before and after the stray, and its nose swings out.
+  // The corridor spans the car's lateral offsets before and after the obstacle, plus the outward swing of its
+  // front in a curve.
   const double before = path_.lateral(std::max(stations.from - car_.rear_length, path_.station())).offset;
   const double after = path_.lateral(stations.to + car_.front_length).offset;
   const double swing = car_.front_length * car_.front_length * std::clamp(found->chord->curvature, -0.2, 0.2);
@@ -149,7 +151,7 @@ std::optional<ObstacleDetector::ProjectedObstacle> ObstacleDetector::project(con
                            .closing = cross(forward, obstacle.velocity) * (side < 0 ? 1 : -1)};
 }
 
-/// The origin keeps to the line, and the body points along where the line has just been.
+/// The car's predicted box at a station: its origin is on the planned line, and its heading lags that line.
 Box ObstacleDetector::body_at(double station) const {
   const Vec2 origin = path_.point(station);
   const Vec2 forward = normalized(origin - path_.point(station - 0.6 * car_.length()));
@@ -158,12 +160,12 @@ Box ObstacleDetector::body_at(double station) const {
           .half_size = car_.half_size};
 }
 
-/// Slides the vehicle's outline along the line, to find where it would come too near.
+/// Sweeps the car's box along its path, to find where it would first come too near a stationary obstacle.
 void ObstacleDetector::limit_for_stationary(const Obstacle& obstacle, const ProjectedObstacle& projected) {
   constexpr double min_increment = 0.25;
   if (projected.side_gap > surely_clear) return;
   const bool walker = obstacle.kind == ActorKind::walker;
-  // What is already nearer than the clearance is in the way only if it comes nearer still.
+  // An obstacle that is already within the clearance blocks the car only if driving on narrows the gap.
   const double present = separation(body_at(path_.station()), obstacle.box).gap;
   const double clearance = std::min(walker ? walker_clearance : vehicle_clearance, present - 0.02);
   const double last = std::min(projected.stations.to + car_.rear_length, horizon_);
@@ -201,7 +203,7 @@ void ObstacleDetector::limit_for_walker(const Obstacle& obstacle, const Projecte
   const double gap = projected.stations.from - front();
   const bool beside = projected.stations.to < front();
   if (beside) {
-    // To wait for someone who waits for the car to pass would be to wait for ever.
+    // The wait is limited, since a walker who is waiting for the car to pass would cause a deadlock.
     constexpr double max_wait = 3;
     const bool steps_in = projected.side_gap < walker_clearance && projected.closing > least_closing;
     if (steps_in && car_.stopped_for < max_wait) planner_.stop_after(0);
@@ -229,7 +231,7 @@ void ObstacleDetector::limit_for_vehicle(const Obstacle& obstacle, const Project
   const Leader leader{
       .gap = projected.stations.from - front(), .speed = projected.speed, .actor = obstacle.actor};
   if (projected.side_gap < vehicle_clearance) return follow_leader(leader);
-  // An autopilot shows where it is going. Of any other, only its course and speed tell.
+  // Another autopilot's intent is in the scene already. Other vehicles are predicted at constant velocity.
   if (obstacle.autopilot || projected.closing < least_closing) return;
   const bool coming = projected.side_gap < projected.closing * cut_in_look_ahead ||
                       projected.side_gap < braking_distance(projected.closing);

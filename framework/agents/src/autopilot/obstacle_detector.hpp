@@ -7,13 +7,13 @@
 
 namespace roadtest::autopilot {
 
-/// The nearest body in a vehicle's way.
+/// The nearest vehicle or obstacle on a car's path.
 struct Leader {
   double gap = infinity;
   double speed = 0;
-  const Car* car = nullptr;  ///< When it is an autopilot in its lane.
+  const Car* car = nullptr;  ///< Set if the leader is an autopilot that follows its lane.
   ActorId actor{};
-  const Box* object = nullptr;  ///< In place of an actor, for a part of the map.
+  const Box* object = nullptr;  ///< Set in place of `actor` if the leader is one of the map's objects.
   bool parked = false;
   bool walker = false;
 
@@ -21,24 +21,27 @@ struct Leader {
   Box box(const Frame& frame) const { return object ? *object : frame.body(actor); }
 };
 
-/// Looks along one path for whatever is in a vehicle's way, or soon will be, and slows for it.
+/// Searches one path for whatever blocks a car, or soon will, and limits the car's speed for each.
 class ObstacleDetector {
  public:
-  /// The path is the car's own, or one that it thinks of taking. `horizon` is a station.
+  /// `path` is the car's own, or a candidate for a manoeuvre. The search ends at the station `horizon`.
   ObstacleDetector(const World& world, const Car& car, const Path& path, double horizon,
                    SpeedPlanner& planner)
       : world_(world), car_(car), path_(path), horizon_(horizon), planner_(planner) {}
 
+  /// Returns the nearest leader. With `all_actors`, even cars that follow their chains are tested by their
+  /// boxes.
   Leader detect(const Scene& scene, bool all_actors);
 
  private:
-  /// Where a stray lies against the line.
+  /// An obstacle's position and velocity in the path's (Frenet) coordinates.
   struct ProjectedObstacle {
     Span stations;
-    double side_gap;  ///< Between it and the ground that the vehicle sweeps; negative on it.
-    double breadth;   ///< How far it must move across to clear that ground, beyond the gap.
-    double speed;     ///< Along the path.
-    double closing;   ///< Toward the line.
+    double side_gap;  ///< Metres from the obstacle to the corridor that the car sweeps; negative inside it.
+    double
+        breadth;   ///< Metres that the obstacle must move sideways from entering the corridor to leaving it.
+    double speed;  ///< The obstacle's speed along the path.
+    double closing;  ///< The obstacle's lateral speed toward the corridor.
   };
 
   void find_chain_leaders(const Scene& scene);
@@ -49,7 +52,7 @@ class ObstacleDetector {
   void limit_for_stationary(const Obstacle& obstacle, const ProjectedObstacle& projected);
   void limit_for_walker(const Obstacle& obstacle, const ProjectedObstacle& projected);
   void limit_for_vehicle(const Obstacle& obstacle, const ProjectedObstacle& projected);
-  /// Whether it will be on the line when the vehicle gets there, give or take `margin` seconds.
+  /// True if the obstacle will be in the corridor when the car gets there, to within `margin` seconds.
   bool paths_cross(const ProjectedObstacle& projected, double margin) const;
   void follow_leader(const Leader& leader);
   Box body_at(double station) const;
@@ -63,7 +66,7 @@ class ObstacleDetector {
   Leader leader_;
 };
 
-/// For a vehicle that has lost its line: whether it is about to touch anyone, going straight on.
+/// True if the car, driving straight on, would touch another actor within about its stopping distance.
 bool collision_is_imminent(const World& world, const Car& car);
 
 }  // namespace roadtest::autopilot

@@ -5,7 +5,7 @@
 namespace roadtest::autopilot {
 namespace {
 
-/// Adds what is still to come of a shift, so that the line is 0 once all shifts are over.
+/// Adds the part of a shift that is still ahead at `station`, so that the offset is 0 after the last shift.
 void add_remainder(LateralState& line, const LateralShift& shift, double station) {
   if (station >= shift.span.to) return;
   line.offset -= shift.by;
@@ -94,7 +94,7 @@ std::optional<Projection> Path::project(Vec3 point, Span stations, double range)
       const double squared = offset * offset + (along - inside) * (along - inside);
       if (squared >= least) {
         if (squared < least + min_skip * min_skip) continue;
-        // The line needs at least this much of its length to come nearer than the best so far.
+        // No point within this distance along the centre line can be nearer than the best so far.
         const double skip = std::sqrt(squared) - std::sqrt(least);
         stations.from = std::max(stations.from, segment.start + chord->start + chord->length + skip);
         if (stations.from > std::min(segment.end(), stations.to)) break;

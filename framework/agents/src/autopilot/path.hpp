@@ -8,78 +8,81 @@
 
 namespace roadtest::autopilot {
 
-/// One track of a path. A station is metres along the path; it keeps counting through lane changes.
+/// One chain of a path. A station is a distance along the path, in metres; it keeps counting through lane
+/// changes.
 struct PathSegment {
   const LaneChain* chain = nullptr;
-  double start = 0;      ///< The station of the track's entry.
-  std::size_t part = 0;  ///< Where on the route it is.
+  double start = 0;      ///< The station of the chain's entry.
+  std::size_t part = 0;  ///< The index of the RoutePart that this segment follows.
 
   double end() const { return start + chain->length; }
 };
 
-/// A smooth move to the side, over a span of stations.
+/// A smooth (cubic) change of lateral offset, by `by` metres to the right, over a span of stations.
 struct LateralShift {
   Span span{-infinity, -infinity};
   double by = 0;
 };
 
-/// How a line runs against the centre of its track. All three are positive to the right.
+/// The planned line's offset from the chain's centre line, and its first two derivatives by station. All
+/// three are positive to the right.
 struct LateralState {
   double offset = 0;
   double slope = 0;
   double curvature = 0;
 };
 
-/// Where a point lies against a path's centre line.
+/// A point in the (Frenet) coordinates of a path's centre line.
 struct Projection {
   double station = 0;
   double offset = 0;
   const Chord* chord = nullptr;
-  double height = 0;  ///< Of the road there.
+  double height = 0;  ///< The road's z at that station.
 };
 
-/// The tracks that a vehicle will take, the line that it means to hold on them, and where it is.
+/// The chains that a car will follow, its planned lateral offset from their centre line, and its position.
 class Path {
  public:
   Path();
 
-  /// Starts afresh from a point of a track, at the present station.
+  /// Restarts the path from a point of a chain, which takes the present station.
   void restart(ChainPoint place, std::size_t part, Vec2 position);
   void append(const LaneChain& chain, std::size_t part) { segments_.push_back({&chain, end(), part}); }
-  /// Keeps only the first `count` of the steps ahead, which is at least one.
+  /// Keeps the first `count` segments of `ahead()`. `count` must be at least 1.
   void truncate(std::size_t count) { segments_.resize(current_ + count); }
-  /// Drops the steps that end before this station.
+  /// Drops the segments that end before this station.
   void forget_before(double station);
 
-  /// Finds the vehicle, which has moved a little.
+  /// Updates the station and the offset from the car's position, which must be near its last one.
   void follow(Vec2 position);
 
-  /// From the one under the vehicle's tail.
+  /// All segments, from the one under the car's rear.
   std::span<const PathSegment> segments() const { return segments_; }
-  /// From the one under its origin.
+  /// The segments from the one under the car's origin onward.
   std::span<const PathSegment> ahead() const { return std::span(segments_).subspan(current_); }
   std::span<PathSegment> ahead() { return std::span(segments_).subspan(current_); }
   const PathSegment& segment() const { return segments_[current_]; }
   const Chord& chord() const { return *chord_; }
   ChainPoint place() const { return {segment().chain, station_ - segment().start}; }
   double station() const { return station_; }
-  /// Metres to the right of the centre line.
+  /// The car's distance to the right of the centre line, in metres.
   double offset() const { return offset_; }
   double end() const { return segments_.back().end(); }
 
-  /// Plans to get from where the vehicle is to the centre line within `length` metres.
+  /// Plans a shift from the car's present offset back to the centre line, over `length` metres.
   void return_to_centre(double length);
-  /// Plans to move out to `offset` over `out`, and to return over `back`.
+  /// Plans a shift out to `offset` over the stations `out`, and back to the centre line over `back`.
   void swerve(double offset, Span out, Span back);
-  /// Whether the line has yet to come back to the centre.
+  /// True until the car has passed the end of its planned lateral shifts.
   bool shifting() const { return station_ < back_.span.to; }
   const LateralShift& shift_out() const { return out_; }
   const LateralShift& shift_back() const { return back_; }
   LateralState lateral(double station) const;
-  /// The point of the line.
+  /// The position of the planned line at a station, lateral shifts included.
   Vec2 point(double station) const;
 
-  /// Against the nearest point within `stations` and `range` that is on about the same level, if any.
+  /// Projects a point onto the centre line within `stations`. Gives nothing if no part of the line at about
+  /// the point's height is within `range` metres.
   std::optional<Projection> project(Vec3 point, Span stations, double range = infinity) const;
 
  private:

@@ -1,4 +1,4 @@
-// Spreads background vehicles over the places where one can stand without being in anybody's way.
+// Chooses the spawn slots and the blueprints of background vehicles.
 
 #include <cmath>
 
@@ -12,7 +12,7 @@ namespace roadtest {
 namespace autopilot {
 namespace {
 
-/// Cars and vans: not two-wheelers, nor what is too large for a town's corners.
+/// The blueprints of cars and vans: no two-wheelers, and nothing larger than the design vehicle.
 std::vector<const Blueprint*> traffic_blueprints() {
   constexpr double narrowest_car = 1.4;
   std::vector<const Blueprint*> fleet;
@@ -25,7 +25,8 @@ std::vector<const Blueprint*> traffic_blueprints() {
   return fleet;
 }
 
-/// Whether a vehicle there would be too near the actor, or within the fan that it needs to stop.
+/// True if a vehicle in this slot would be too near the actor, or inside the cone that the actor needs to
+/// stop.
 bool obstructs(const Box& slot, const Box& actor, Vec2 velocity) {
   constexpr double min_clearance = 0.5;
   constexpr double reaction_time = 2;
@@ -41,7 +42,7 @@ bool obstructs(const Box& slot, const Box& actor, Vec2 velocity) {
          std::abs(cross(normalized(velocity), away)) < design_width + fan * ahead;
 }
 
-/// At random, but with the lanes that lead on for ever before those that end.
+/// The slots in random order, except that those which lead only to dead ends come last.
 std::vector<SpawnSlot> shuffled(std::vector<SpawnSlot> slots, Random& random) {
   for (std::size_t i = slots.size(); i > 1; --i) std::swap(slots[i - 1], slots[random.below(i)]);
   std::ranges::stable_partition(slots, [](const SpawnSlot& slot) { return slot.place.chain->endless; });

@@ -7,18 +7,18 @@
 namespace roadtest::autopilot {
 namespace {
 
-/// A line this far into a gate still belongs to its entry.
+/// A stop line up to this many metres inside a conflict zone counts as being at the zone's entry.
 constexpr double entry_depth = 4;
-/// After so many seconds ready, a vehicle is let in by the autopilots that have the right of way.
+/// After waiting this many seconds for cross traffic, a car is let in by autopilots that have priority.
 constexpr double max_wait = 12;
-/// After so many seconds at rest, a vehicle is taken to be stuck.
+/// A car that has been at rest for this many seconds counts as stuck.
 constexpr double stuck_after = 6;
-/// Seconds between one vehicle's leaving a conflict and the arrival of one with the right of way.
+/// The least time, in seconds, between a car's leaving a conflict and the arrival of a vehicle with priority.
 constexpr double accepted_gap = 1.5;
-/// How far beyond a gate the path is planned, to see the queue there.
+/// The path is extended this many metres beyond a conflict zone, to see any queue at its exit.
 constexpr double look_beyond = 40;
 
-/// Whether a vehicle ahead has yet to get its own way through the gate.
+/// True if the car's leader is still waiting to enter the conflict zone.
 bool is_queueing(const Car& car, Span zone, const Leader& leader) {
   const double leader_rear = car.front() + leader.gap;
   if (leader_rear > zone.from) return false;
@@ -27,7 +27,7 @@ bool is_queueing(const Car& car, Span zone, const Leader& leader) {
   return leader_zone && leader_rear + (leader_zone->from - leader.car->rear()) < zone.to;
 }
 
-/// The vehicles on the path up to `limit`, in order and with their spans in stations.
+/// The occupants of the car's path up to the station `limit`, nearest first, with their spans in stations.
 std::span<const Occupant> queue_ahead(const Car& car, Scene& scene, double limit) {
   std::vector<Occupant>& queue = scene.queue();
   queue.clear();
@@ -45,7 +45,7 @@ std::span<const Occupant> queue_ahead(const Car& car, Scene& scene, double limit
   return queue;
 }
 
-/// Whether the vehicle will fit beyond the gate once those ahead of it have gone as far as they surely will.
+/// True if the car will fit beyond the zone once the vehicles ahead have gone as far as they are sure to go.
 bool has_room_beyond(const Car& car, Span zone, Scene& scene) {
   constexpr double rolling = 1;
   double needed = zone.to + car.queue_length();
@@ -66,7 +66,7 @@ bool has_room_beyond(const Car& car, Span zone, Scene& scene) {
 
 enum class CrossTraffic : std::uint8_t { clear, busy, jammed };
 
-/// Whether the vehicle lets this one pass first. `clears_in` is when it would be out of the conflict itself.
+/// True if the car must let `other` pass first. The car would need `clears_in` seconds to clear the conflict.
 bool yields_to(const Scene& scene, const Car& car, const LaneConflict& conflict, const Arrival& other,
                double clears_in) {
   const double distance = conflict.there.from - other.body.to;
@@ -111,7 +111,7 @@ bool is_held_up(const Car& car, Span zone, const PlanningHorizon& horizon) {
   return horizon.stop_line < zone.from + entry_depth || is_queueing(car, zone, horizon.leader);
 }
 
-/// Hands back a claim that it will not use soon, while it can still stop.
+/// Releases reservations that the car has passed, and any that it will not use soon and can still stop for.
 void release_unused_reservations(Car& car, const PlanningHorizon& horizon) {
   if (!car.reservations.empty() && car.reservations.front().to < car.rear())
     car.reservations.erase(car.reservations.begin());
@@ -125,7 +125,7 @@ void release_unused_reservations(Car& car, const PlanningHorizon& horizon) {
 }
 
 bool may_reserve(Car& car, Scene& scene, const PlanningHorizon& horizon) {
-  // It asks a little before it would have to lift its foot.
+  // A car asks for a reservation as if this many m/s faster, so that it has one before it must brake.
   constexpr double speed_margin = 3;
   const Span zone = *car.next_zone;
   car.ready = !is_held_up(car, zone, horizon);

@@ -3,29 +3,31 @@
 #include "autopilot/navigator.hpp"
 #include "autopilot/obstacle_detector.hpp"
 
-/// Junctions, roundabouts and merges. A vehicle enters a gate only with a claim on all of it, and gets that
-/// only when it can also leave. No two claims conflict, so nobody waits inside for cross traffic.
+/// Reservations at junctions, roundabouts and merges. A car enters a conflict zone only after reserving all
+/// of it, and may reserve it only when there is room to leave. Reservations never conflict, so no car waits
+/// inside a zone for cross traffic.
 namespace roadtest::autopilot {
 
-/// What else bears on a claim.
+/// What one planning cycle has found ahead of a car.
 struct PlanningHorizon {
-  double end = 0;               ///< A station, as is the next.
-  double stop_line = infinity;  ///< The first that the vehicle may not pass.
+  double end = 0;               ///< The station up to which the car plans.
+  double stop_line = infinity;  ///< The station of the first stop line at which the car must stop.
   Leader leader;
-  double elapsed = 0;  ///< Seconds since the driver last thought.
+  double elapsed = 0;  ///< Seconds since the previous planning cycle.
 };
 
-/// The first gate after those claimed, if it begins before the horizon.
+/// The first conflict zone beyond the car's reservations, if it begins before the station `horizon`.
 std::optional<Span> next_conflict_zone(Car& car, Navigator& navigator, double horizon);
 
-/// Claims the gates ahead as far as it may, and stops before the first that it may not.
+/// Reserves as many of the conflict zones ahead as the car may, and plans a stop before the first of the
+/// rest.
 void reserve_conflict_zones(Car& car, Navigator& navigator, Scene& scene, const PlanningHorizon& horizon,
                             SpeedPlanner& planner);
 
-/// Gives up the gates that reach to this station, where the path has changed.
+/// Releases the reservations that end at or beyond `station`, as when the path has changed there.
 void release_zones_from(Car& car, double station);
 
-/// Whether the vehicle's front is in a gate that it has not claimed.
+/// True if the car's front is inside a conflict zone that it has not reserved.
 inline bool in_unreserved_zone(const Car& car) { return car.next_zone && car.next_zone->from < car.front(); }
 
 }  // namespace roadtest::autopilot

@@ -6,14 +6,15 @@ namespace roadtest::autopilot {
 namespace {
 
 void limit_for_shift(const Path& path, const LateralShift& shift, SpeedPlanner& planner) {
-  // A shift is at its sharpest only for a moment, and to brake in one would surprise the traffic behind.
+  // A lateral shift may reach twice the comfortable acceleration: its peak is brief, and braking during a
+  // lane change would surprise the traffic behind.
   constexpr double tolerance = 2;
   if (path.station() >= shift.span.to) return;
   const double sharpest = 6 * shift.by / (shift.span.length() * shift.span.length());
   planner.slow_to(tolerance * curve_speed_squared(sharpest), shift.span.from - path.station());
 }
 
-/// Whether the line is for those who take the first of these steps, and then the others.
+/// True if the stop line applies to a car that follows these segments.
 bool governs(const StopLine& line, std::span<const PathSegment> segments) {
   constexpr std::size_t segments_to_check = 3;
   if (line.ways.empty() || segments.size() == 1) return true;
@@ -47,7 +48,8 @@ double Rules::cruise_speed(const World& world, const Car& car) {
 
 void Rules::limit_for_speed_limits(const World& world, const Car& car, double horizon,
                                    SpeedPlanner& planner) {
-  // A post may stand a little before its limit begins, and it binds until the world's own limit takes over.
+  // A SpeedLimitChange can lie a little early, so it stays in force for this many metres behind the car's
+  // front, until the world's speed limit takes over.
   constexpr double overlap = 10;
   if (car.options.ignore_speed_limits) return;
   bool signs_only = passed_a_sign_ || world.options().quirks.limits_from_signs;
@@ -59,7 +61,8 @@ void Rules::limit_for_speed_limits(const World& world, const Car& car, double ho
       const double limit = car.options.share_of_limit * change.limit;
       planner.slow_to(limit * limit, distance);
       signs_only = signs_only || change.sign;
-      // Only the world knows whether the vehicle began before the sign or just after it.
+      // A car that spawned just after a sign has not passed it; the world's speed limit tells which case this
+      // is.
       if (change.sign && distance < -car.front_length && world.speed_limit(car.id) == change.limit)
         passed_a_sign_ = true;
     }
@@ -77,7 +80,7 @@ double Rules::limit_for_signals(const World& world, const Car& car, double horiz
                              : line.kind == SignalKind::stop && stops_for_sign(car, station);
       if (!stops) continue;
       const double distance = station - car.front();
-      // When it is late, the margin is the first thing to give up.
+      // A car that is braking late uses up half of its margin to the stop line.
       const bool late = braking_distance(car.speed, car.hard_braking) > distance - line_margin;
       planner.stop_after(late && car.speed > 1 ? distance - line_margin / 2 : distance - line_margin);
       return stopping_at_ = station;
@@ -88,7 +91,7 @@ double Rules::limit_for_signals(const World& world, const Car& car, double horiz
 
 bool Rules::stops_for_light(const World& world, const Car& car, SignalId light, double station) const {
   constexpr double firm_braking = 3.5;
-  constexpr double usable_yellow = 2.5;  // Seconds, of CARLA's three.
+  constexpr double usable_yellow = 2.5;  // Seconds; CARLA's yellow lasts 3.
   constexpr double same_line = 1;
   if (car.options.ignore_traffic_lights) return false;
   const LightState state = world.frame().light(light);
@@ -100,7 +103,7 @@ bool Rules::stops_for_light(const World& world, const Car& car, SignalId light, 
     const bool too_far = distance > car.speed * world.time_to_change(light);
     return was_stopping || too_far || braking_distance(car.speed, braking) < distance - line_margin / 2;
   }
-  // At speed there is a stretch from which a car can neither stop nor pass on yellow, so it brakes earlier.
+  // The dilemma zone: a fast car can neither stop nor pass during yellow, so it starts to brake on green.
   const bool fast = braking_distance(car.speed, braking) > car.speed * usable_yellow;
   return fast && distance > car.speed * (world.time_to_change(light) + usable_yellow);
 }

@@ -6,20 +6,20 @@
 
 namespace roadtest::autopilot {
 
-/// A vehicle waits with its front this far before a line or a gate.
+/// A car waits with its front this many metres before a stop line or a conflict zone.
 inline constexpr double line_margin = 1;
 
-/// Slows for the bends on the path up to the station `horizon`, and for its moves to the side.
+/// Limits the speed for the path's curves up to the station `horizon`, and for its lateral shifts.
 void limit_for_curves(const Car& car, double horizon, SpeedPlanner& planner);
 
-/// Keeps to speed limits, lights and stop signs.
+/// Makes a car obey speed limits, traffic lights and stop signs.
 class Rules {
  public:
-  /// The speed for an open road here.
+  /// The car's target speed on an open road at its present place, in m/s.
   static double cruise_speed(const World& world, const Car& car);
 
   void limit_for_speed_limits(const World& world, const Car& car, double horizon, SpeedPlanner& planner);
-  /// Returns the station of the first line that the vehicle may not pass, or infinity.
+  /// Plans a stop at the first stop line that the car may not pass. Returns that line's station, or infinity.
   double limit_for_signals(const World& world, const Car& car, double horizon, SpeedPlanner& planner);
 
  private:
@@ -27,8 +27,9 @@ class Rules {
   bool stops_for_sign(const Car& car, double station);
 
   bool passed_a_sign_ = false;
-  double stopping_at_ = infinity;    ///< The line that it stopped for when it last looked.
-  double halted_until_ = -infinity;  ///< It has halted for the stop signs before this station.
+  double stopping_at_ = infinity;  ///< The station of the stop line that the last plan stopped for.
+  /// The car has already made its full stop for any stop sign before this station.
+  double halted_until_ = -infinity;
 };
 
 }  // namespace roadtest::autopilot

@@ -8,10 +8,11 @@
 namespace roadtest::autopilot {
 namespace {
 
-/// Seconds between surveys, and so the longest that a driver takes to notice anything.
+/// Seconds between updates of the scene, which is an autopilot's longest reaction time.
 constexpr double planning_period = 0.2;
 constexpr double obstacle_cell_size = 64;
-/// For how many seconds ahead a stranger's ways are marked, and a stray's straight course is minded.
+/// Prediction times in seconds: for an unmanaged vehicle along its lanes, and for an obstacle in a straight
+/// line.
 constexpr double unmanaged_look_ahead = 9;
 constexpr double obstacle_look_ahead = 3;
 constexpr double walker_reach = 8;
@@ -66,7 +67,7 @@ void Scene::update_occupancy(const World& world) {
     actors_.resize(std::max(actors_.size(), count));
     obstacles_.reserve(count);
     queue_.reserve(spare_capacity);
-    // Filled once with everyone, the grid has room for any number of strays.
+    // Filling the grid once with every actor reserves its memory, so that later ticks do not allocate.
     obstacle_points_.resize(count);
     obstacle_grid_.assign(obstacle_points_);
   }
@@ -195,7 +196,7 @@ void Scene::predict_arrivals(const Frame& frame, const LaneChain& chain, Arrival
   if (hops == 0 || stops_for_red(frame, chain, arrival)) return;
   arrival.body = arrival.body.shifted(-chain.length);
   if (-arrival.body.to > least_reach + arrival.speed * unmanaged_look_ahead) return;
-  // Each fork costs more, which bounds the walk on a dense net of short tracks.
+  // A fork uses up one hop per branch, which bounds the search among many short chains.
   const int left = std::max(0, hops - static_cast<int>(chain.successors.size()));
   for (const LaneChain* next : chain.successors) predict_arrivals(frame, *next, arrival, left);
 }

@@ -10,7 +10,7 @@
 
 namespace roadtest::autopilot {
 
-/// Lists of items by number. Emptying them costs as much as they hold, however many there are.
+/// A fixed number of linked lists in one array. `clear` costs time per item, not per list.
 template <class Item>
 class BucketLists {
  public:
@@ -44,12 +44,12 @@ class BucketLists {
   std::vector<Node> nodes_;
 };
 
-/// Something that takes up a stretch of a track.
+/// An actor, or a car's lane request, that takes up a stretch of a chain.
 struct Occupant {
   enum class Kind : std::uint8_t {
-    in_lane,        ///< An autopilot that follows the track, or a stretch that one has closed.
-    obstacle,       ///< A body that lies on it, and whose outline tells whether it is in the way.
-    merge_request,  ///< An autopilot beside it that waits to be let in.
+    in_lane,        ///< A car that follows the chain, or a stretch that a swerving car holds.
+    obstacle,       ///< An Obstacle on the chain, whose box decides whether it blocks a car.
+    merge_request,  ///< A car in the next lane that is waiting to merge.
   };
 
   Span span;
@@ -59,34 +59,38 @@ struct Occupant {
   Kind kind = Kind::in_lane;
 };
 
-/// A vehicle that is on a track with conflicts, or on its way there.
+/// A vehicle that is on, or approaching, a chain that has conflicts.
 struct Arrival {
   enum class Kind : std::uint8_t {
-    reservation,  ///< An autopilot that holds the track, as far as `until`.
-    intent,       ///< An autopilot that is about to claim it.
-    unmanaged,    ///< Any other vehicle that could turn onto it.
+    reservation,  ///< A car that has reserved the chain as far as `until`.
+    intent,       ///< A car that is ready to reserve the chain.
+    unmanaged,    ///< A vehicle with no cooperating autopilot that could turn onto the chain.
   };
 
-  Span body;  ///< Negative before the track's entry.
+  Span body;  ///< The vehicle's extent along the chain; negative before the chain's entry.
   double until = infinity;
   double speed = 0;
-  double waited = 0;  ///< As of the survey, so that two drivers who think in turn agree on who is first.
+  /// `Car::waited` at the scene's update, so that two cars that plan in turn agree on which has waited
+  /// longer.
+  double waited = 0;
   std::optional<ActorId> car;  ///< Empty for an unmanaged vehicle.
   Kind kind = Kind::reservation;
 };
 
-/// An actor that no track accounts for: a walker, a prop, another agent's vehicle, an autopilot astray.
+/// An actor that is avoided by its bounding box: a walker, a prop, an unmanaged vehicle or a car that is off
+/// its path.
 struct Obstacle {
   ActorId actor{};
-  const Box* object = nullptr;  ///< In place of an actor, for a part of the map.
+  const Box* object = nullptr;  ///< Set in place of `actor` if the obstacle is one of the map's objects.
   ActorKind kind = ActorKind::vehicle;
   Box box;
   Vec2 velocity;
   bool autopilot = false;
-  bool parked = false;  ///< It is not expected to move.
+  bool parked = false;  ///< True if the obstacle is not expected to move.
 };
 
-/// Who is where. It is surveyed a few times a second, and the drivers then think; in between they only steer.
+/// What the autopilots of a run share: their cars, the occupancy of each chain, the reservations and the
+/// obstacles. It is updated five times a second; cars plan after each update, and only steer in between.
 class Scene {
  public:
   explicit Scene(const LaneGraph& graph);
@@ -107,13 +111,13 @@ class Scene {
   void update(const World& world);
   std::int64_t updated_at() const { return updated_at_; }
 
-  /// These two show at once what a driver has just decided.
+  /// These two make a car's new decision visible to the other cars before the next update.
   void publish_body(const Car& car);
   void publish_reservation(const Car& car, Span zone) {
     publish_arrival(car, zone, Arrival::Kind::reservation);
   }
 
-  /// Visits at least the occupants that meet the span.
+  /// Visits every occupant that overlaps the span, and perhaps some others nearby.
   template <class Visit>
   void for_each_occupant(const LaneChain& chain, Span span, const Visit& visit) const {
     const std::uint32_t last = chain.cell_at(span.to);
@@ -126,7 +130,7 @@ class Scene {
     arrivals_.for_each(chain.index, visit);
   }
 
-  /// Visits at least the strays that are within `radius`, or soon could be.
+  /// Visits every obstacle that is within `radius` or soon could be, and perhaps some others nearby.
   template <class Visit>
   void for_each_obstacle(Vec2 centre, double radius, const Visit& visit) const {
     obstacle_grid_.for_each_within(centre, radius + obstacle_reach_,
@@ -136,14 +140,14 @@ class Scene {
   double obstacle_reach() const { return obstacle_reach_; }
   Obstacle obstacle_of(const World& world, ActorId actor) const;
 
-  /// Scratch space for one driver at a time.
+  /// Scratch space, reused by each car in turn.
   std::vector<Occupant>& queue() { return queue_; }
   Path& trial_path() { return trial_path_; }
 
  private:
   struct Entry {
     std::optional<Car> car;
-    double moved_at = -infinity;
+    double moved_at = -infinity;  ///< When the actor last moved while unmanaged, in seconds.
   };
 
   void update_occupancy(const World& world);
@@ -154,7 +158,7 @@ class Scene {
   void add_obstacle_occupant(const World& world, const Obstacle& obstacle);
   void publish_arrival(const Car& car, Span zone, Arrival::Kind kind);
   void predict_arrivals(const Frame& frame, const LaneChain& chain, Arrival arrival, int hops);
-  /// The actor's car, while an autopilot that minds the others drives it.
+  /// True if an active autopilot that does not ignore vehicles drives the actor.
   bool cooperates(ActorId actor, const Frame& frame) const;
 
   const LaneGraph* graph_;
@@ -162,8 +166,8 @@ class Scene {
   std::int64_t next_update_ = 0;
   std::size_t actor_count_ = 0;
   std::vector<Entry> actors_;        ///< By ActorId.
-  BucketLists<Occupant> occupants_;  ///< By the cell of their rear.
-  BucketLists<Arrival> arrivals_;    ///< By track.
+  BucketLists<Occupant> occupants_;  ///< By the cell that holds each occupant's rear.
+  BucketLists<Arrival> arrivals_;    ///< By `LaneChain::index`.
   double longest_occupant_ = 0;
   std::vector<Obstacle> obstacles_;
   std::vector<PointGrid::Entry> obstacle_points_;

@@ -7,18 +7,20 @@
 
 namespace roadtest::autopilot {
 
-/// Gathers every reason to go slower, and gives the one acceleration that meets them all.
+/// The longitudinal planner: collects speed limits, stops and leaders, and gives the highest acceleration
+/// that satisfies them all.
 class SpeedPlanner {
  public:
   SpeedPlanner(double speed, double top_speed) : speed_(speed), top_squared_(top_speed * top_speed) {}
 
-  /// Be down to the square root of `speed_squared` within `distance`, which may be negative.
+  /// Limits the speed to the square root of `speed_squared` at `distance` metres ahead, which may be
+  /// negative.
   void slow_to(double speed_squared, double distance) {
     const double room = std::max(0.0, distance - speed_ * response_time);
     top_squared_ = std::min(top_squared_, speed_squared + 2 * comfortable_braking * room);
   }
 
-  /// Come to rest after `distance`, braking gently where that is enough.
+  /// Plans a stop within `distance` metres, with comfortable braking where that is enough.
   void stop_after(double distance) {
     constexpr double near_enough = 0.25;
     constexpr double least_distance = 0.05;
@@ -28,8 +30,8 @@ class SpeedPlanner {
     cap((allowed - speed_) / response_time - comfortable_braking * speed_ / allowed);
   }
 
-  /// Keep `min_gap` and `headway` seconds behind a body `gap` ahead: the interaction term of the intelligent
-  /// driver model.
+  /// Keeps `min_gap` metres plus `headway` seconds behind a leader that is `gap` metres ahead: the
+  /// interaction term of the intelligent driver model (IDM).
   void follow(double gap, double leader_speed, double min_gap, double headway) {
     constexpr double least_gap = 0.1;
     const double closing =
@@ -40,7 +42,7 @@ class SpeedPlanner {
 
   double top_speed() const { return std::sqrt(top_squared_); }
 
-  /// In m/s². It may ask for more than the brakes can give.
+  /// The planned acceleration in m/s², which may be more braking than the vehicle has.
   double acceleration() const {
     constexpr double firm_braking = 4;
     return std::min(cap_, std::max((top_speed() - speed_) / response_time, -firm_braking));
@@ -60,7 +62,7 @@ inline double braking_distance(double speed, double braking = comfortable_brakin
   return speed * speed / (2 * braking);
 }
 
-/// About how long a vehicle takes over `distance` when it speeds up to at most `top_speed`.
+/// Estimates the seconds that a car needs to cover `distance` while it accelerates to at most `top_speed`.
 inline double time_to_cover(double distance, double speed, double top_speed) {
   constexpr double acceleration = 0.75 * comfortable_acceleration;
   if (distance <= 0) return 0;

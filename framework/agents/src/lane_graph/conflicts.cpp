@@ -1,4 +1,4 @@
-// Finds where the ground that vehicles sweep on one track overlaps that of another.
+// Finds conflicts: the places where the areas that vehicles sweep on two chains overlap.
 
 #include <cmath>
 
@@ -10,11 +10,11 @@ namespace {
 
 constexpr double disc_spacing = 1;
 constexpr double piece_length = 12;
-/// Two places that lie this near along the way are one vehicle's, or its follower's.
+/// Two points this near each other along one path, in metres, are a leader and its follower, not a conflict.
 constexpr double following_distance = 8;
 constexpr double headroom = 3;
 
-/// A slice of the ground that a vehicle of the design size sweeps.
+/// One of the discs that approximate the area that the design vehicle sweeps along a chain.
 struct Disc {
   Vec2 centre;
   double radius;
@@ -22,8 +22,8 @@ struct Disc {
   double at;
 };
 
-/// The sharpest curvature that bears on a place: a vehicle's nose gets there while it is still in the bend
-/// behind.
+/// The sharpest curvature within a car's front length before `at`, since the car's origin is still back there
+/// when its front arrives.
 double sharpest_before(const LaneChain& chain, const Chord& chord, double at) {
   constexpr double front_length = 3.5;
   constexpr double tightest = 0.2;
@@ -34,10 +34,11 @@ double sharpest_before(const LaneChain& chain, const Chord& chord, double at) {
   return std::clamp(sharpest, -tightest, tightest);
 }
 
-/// In a bend the nose swings out, the flank cuts in a little, and the driver strays from the line.
+/// The swept disc at one point. In a curve it moves outward and grows: the car's front swings out, its side
+/// cuts in, and its tracking error rises.
 Disc disc_at(const LaneChain& chain, const Chord& chord, double at) {
   constexpr double spare = 0.15;
-  constexpr double swing = 2.7;  // Metres for each 1/m of curvature, as is the next.
+  constexpr double swing = 2.7;  // Metres for each 1/m of curvature, as is `widening`.
   constexpr double widening = 5.3;
   constexpr double running_wide = 3;
   const double curvature = sharpest_before(chain, chord, at);
@@ -48,7 +49,7 @@ Disc disc_at(const LaneChain& chain, const Chord& chord, double at) {
           .at = at};
 }
 
-/// A few metres of a track. Its discs are made only when it lies near enough to another to need them.
+/// A few metres of a chain: the unit of the broad phase. Its discs are made only when a test needs them.
 struct Piece {
   const LaneChain* chain;
   Span span;
@@ -90,7 +91,7 @@ std::vector<Piece> cut_into_pieces(std::span<const LaneChain> chains) {
   return pieces;
 }
 
-/// Elsewhere, tracks run side by side in lanes of their own.
+/// True if the chain can overlap another: in a junction, or at a fork, a merge or a lane closure.
 bool may_overlap(const LaneChain& chain) {
   const auto forks = [](const LaneChain* before) { return before->successors.size() > 1; };
   const auto merges = [](const LaneChain* next) { return next->predecessors.size() > 1; };
@@ -98,7 +99,8 @@ bool may_overlap(const LaneChain& chain) {
          std::ranges::any_of(chain.successors, merges);
 }
 
-/// The way from one track's exit to another's entry, where that is short.
+/// The driving distance from one chain's exit to another's entry; infinity unless only short chains lie
+/// between.
 double distance_between(const LaneChain& from, const LaneChain& to, int hops = 4) {
   double least = infinity;
   for (const LaneChain* next : from.successors) {
@@ -133,7 +135,7 @@ std::optional<LaneConflict> find_overlap(Piece& a, Piece& b) {
   return found;
 }
 
-/// Adds an overlap to those of its track, joined with all that it adjoins.
+/// Adds an overlap to a chain's list, merged with every nearby overlap with the same other chain.
 void merge_overlap(std::vector<LaneConflict>& overlaps, LaneConflict added) {
   std::erase_if(overlaps, [&](const LaneConflict& known) {
     const bool adjoins = known.other == added.other &&

@@ -9,7 +9,7 @@ bool in_conflict_zone(ChainPoint place) {
   return std::ranges::any_of(place.chain->conflict_zones, [&](Span span) { return span.contains(place.at); });
 }
 
-/// The track that one may change to from here, or null.
+/// The chain to which a lane change from this place is allowed, or null.
 const LaneChain* change_target(ChainPoint place, Side side, const LaneGraph& graph) {
   const Map& map = graph.map();
   const Waypoint here = place.chain->waypoint(place.at);
@@ -17,15 +17,15 @@ const LaneChain* change_target(ChainPoint place, Side side, const LaneGraph& gra
   if (!there || !graph.chain_of(there->lane)) return nullptr;
   if (map.width(*there) < min_lane_width) return nullptr;
   const ChainPoint target = graph.locate(*there);
-  // Where a lane tapers away, its traffic must be out of it before the two overlap.
+  // Traffic must leave a tapering lane before it overlaps the next lane, so no change starts after that.
   const bool tapered = map.width(here) < min_lane_width / 2;
   return tapered || in_conflict_zone(place) || in_conflict_zone(target) ? nullptr : target.chain;
 }
 
-/// How far one can drive from a track's exit when that is for ever.
+/// The range, in metres, of a chain from which traffic can drive on without end.
 constexpr double unlimited_range = 1e9;
 
-/// By track, how far one can drive from its exit without a lane change.
+/// Each chain's range: how far a car can drive from the chain's exit without changing lane.
 std::vector<double> ranges_in_lane(std::span<const LaneChain> chains) {
   std::vector<double> ranges(chains.size(), unlimited_range);
   std::vector<std::vector<const LaneChain*>> before(chains.size());
@@ -49,7 +49,7 @@ std::vector<double> ranges_in_lane(std::span<const LaneChain> chains) {
   return ranges;
 }
 
-/// Raises a track's range to what its successors and neighbours offer. Returns whether it rose.
+/// Raises a chain's range to the best that its successors and lane changes offer. Returns true if it rose.
 bool relax_range(LaneChain& chain, std::span<double> ranges) {
   constexpr double lane_change_cost = 20;
   double best = 0;
@@ -63,7 +63,7 @@ bool relax_range(LaneChain& chain, std::span<double> ranges) {
     const double gain = beyond - (chain.length - zone.span.to);
     const double there = ranges[zone.to->index];
     const double range = (there > unlimited_range / 2 ? there : there + gain) - lane_change_cost;
-    // Of two openings to one track the later serves more of its traffic.
+    // Of two zones that lead to the same chain, the later is taken, since more traffic can still reach it.
     const bool later = chain.required_change && chain.required_change->to == zone.to;
     if (range > to_beat || later) {
       chain.required_change = &zone;

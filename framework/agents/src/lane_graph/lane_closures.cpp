@@ -1,11 +1,12 @@
-// Where a lane narrows to nothing, its centre runs along the road's edge. A track keeps a car's room from it.
+// Where a lane narrows to nothing, its centre line runs along the road's edge. This phase moves the chain's
+// centre line inward there, so that a car stays on the road.
 
 #include "lane_graph/build.hpp"
 
 namespace roadtest {
 namespace {
 
-/// The one side on which a lane goes the same way. Between two such lanes there is no edge to keep from.
+/// The side that has a lane of the same direction. Nothing if neither side or both sides have one.
 std::optional<Side> side_with_neighbour(const Map& map, LaneId lane) {
   const bool left = has_lane_beside(map, lane, Side::left);
   if (left == has_lane_beside(map, lane, Side::right)) return std::nullopt;
@@ -38,7 +39,7 @@ void offset_at_lane_closures(LaneChain& chain, const Map& map) {
   const auto end = chain.chords.end();
   for (auto first = std::find_if(begin, end, is_narrow); first != end;) {
     const auto last = std::find_if_not(first, end, is_narrow);
-    // Nobody drives into a lane's very beginning or its dead end.
+    // No traffic passes through a narrow part at a lane's very beginning or at its dead end.
     const bool is_passed =
         (first != begin || !chain.predecessors.empty()) && (last != end || !chain.successors.empty());
     if (is_passed && std::any_of(first, last, closes)) {

@@ -18,7 +18,7 @@ std::optional<LaneId> only_drivable(const Map& map, std::span<const LaneId> lane
   return *std::ranges::find_if(lanes, is_drivable);
 }
 
-/// The lane that follows on the same track.
+/// The lane that comes after this one in the same chain, if any.
 std::optional<LaneId> continuation(const Map& map, LaneId lane) {
   const auto next = only_drivable(map, map.lane(lane).successors);
   const bool joined = next && only_drivable(map, map.lane(*next).predecessors) == lane &&
@@ -42,8 +42,8 @@ Chord chord_between(const CentrePoint& a, const CentrePoint& b, LaneId lane, dou
           .lane = lane};
 }
 
-/// Over less than half a metre, a change of heading may be the exporter's noise, so a shorter chord takes the
-/// mean curvature of the half metre around it.
+/// Gives each chord under half a metre long the mean curvature of the half metre around it, since a change of
+/// heading over so short a distance may be noise from the map's exporter.
 void smooth_curvature(LaneChain& chain) {
   constexpr double stretch = 0.5;
   const std::vector<Chord> chords = chain.chords;
@@ -60,7 +60,7 @@ void smooth_curvature(LaneChain& chain) {
   }
 }
 
-/// The curvature with which a car rounds off a corner between two chords, beyond what they bend themselves.
+/// The extra curvature that a car needs to round the corner between two chords, beyond the chords' own.
 double corner_curvature(const Chord& before, const Chord& after) {
   constexpr double rounding = 4;
   const double smooth = (before.curvature * before.length + after.curvature * after.length) / 2;
@@ -92,7 +92,7 @@ bool is_hairpin(const LaneChain& chain) {
   return chain.in_junction && beyond_lock > negligible_turn;
 }
 
-/// The map tells a record only point by point, so each post stands at the last sample before its change.
+/// Samples the map's speed records along a chain. Each change is placed at the last sample before it.
 void place_speed_records(LaneChain& chain, const Map& map) {
   constexpr double spacing = 8;
   const int samples = static_cast<int>(chain.length / spacing) + 1;
@@ -199,7 +199,7 @@ void LaneGraph::chain_lanes() {
     if (const auto next = continuation(*map_, id_at<LaneId>(i))) continues[index_of(*next)] = true;
   }
   std::vector<bool> taken(lanes_.size());
-  // A closed loop has no first lane, so it is left for the second round.
+  // A closed loop has no first lane, so a second pass picks up the loops.
   for (const bool loops : {false, true}) {
     for (std::size_t i = 0; i < lanes_.size(); ++i) {
       if (taken[i] || continues[i] != loops || !drivable(*map_, id_at<LaneId>(i))) continue;
@@ -250,7 +250,7 @@ void LaneGraph::build_chords(LaneChain& chain) {
   if (chain.chords.empty()) {
     const auto points = map_->centre_line(chain.lanes.front());
     chain.chords.push_back(chord_between(points.front(), points.back(), chain.lanes.front(), 0));
-    // With some length, no walk along a loop of such tracks goes on for ever.
+    // A length above 0 makes every search along a loop of such chains end.
     chain.length = chain.chords.front().length = shortest_chord;
   }
 }

@@ -1,4 +1,4 @@
-// Settles who gives way at each conflict. Every track gets one rank, so no circle of tracks waits on itself.
+// Assigns the right of way at each conflict. Each chain gets one rank, so yielding can never form a cycle.
 
 #include <cmath>
 
@@ -12,14 +12,15 @@ constexpr double longest_roundabout = 400;
 constexpr double widest_roundabout_radius = 80;
 constexpr double negligible_length = 3;
 
-/// How far the track turns across the oncoming traffic: to the left where traffic keeps right.
+/// The angle by which the chain turns across oncoming traffic: to the left in right-hand traffic.
 double turn_across(const LaneChain& chain, const Map& map) {
   double turn = 0;
   for (const Chord& chord : chain.chords) turn += chord.curvature * chord.length;
   return map.road(map.lane(chain.lanes.front()).road).left_hand_traffic ? turn : -turn;
 }
 
-/// Whether `goal` can be reached within `room` metres by circling alone. `visits` bounds the search.
+/// True if `goal` is within `room` metres along chains that all curve as a roundabout does. `visits` bounds
+/// the search.
 bool loops_to(const LaneChain& from, const LaneChain& goal, double room, std::span<const double> turns,
               int& visits) {
   return std::ranges::any_of(from.successors, [&](const LaneChain* next) {
@@ -30,7 +31,7 @@ bool loops_to(const LaneChain& from, const LaneChain& goal, double room, std::sp
   });
 }
 
-/// Whether a stop or yield sign stands within `reach` before the exit of `track`, for those who take `way`.
+/// True if a stop or yield sign for traffic bound for `way` stands within `reach` metres of the chain's exit.
 bool has_yield_sign(const LaneChain& chain, const LaneChain& way, double reach) {
   const auto yields = [&](const StopLine& line) {
     return line.kind != SignalKind::light && chain.length - line.at < reach &&
@@ -47,7 +48,7 @@ bool is_ramp(const LaneChain& chain, const Map& map) {
          chain.chords.back().width < min_lane_width;
 }
 
-/// How far the track turns over its last metres, which at a merge tells the ramp from the main road.
+/// The angle by which the chain turns in its last 60 m, which at a merge tells the ramp from the main road.
 double final_turn(const LaneChain& chain) {
   constexpr double stretch = 60;
   return std::abs(
@@ -58,7 +59,7 @@ std::vector<double> rank_chains(std::span<const LaneChain> chains, const Map& ma
   constexpr double sign_reach = 25;
   constexpr double least_turn = from_degrees(35);
   constexpr int max_visits = 200;
-  // Each outweighs all that follow it, and the last outweighs any angle.
+  // The terms of a rank. Each outweighs the sum of those below it, and the last outweighs `final_turn`.
   constexpr double for_a_sign = -64;
   constexpr double on_a_roundabout = 32;
   constexpr double leaving_a_roundabout = 16;

@@ -15,14 +15,14 @@ struct ProcessAgent::State {
   double timeout;
   double speed;
   RoutePlanner planner;
-  process::Guide guide;
+  process::PlanTracker tracker;
   process::Measurements measurements;
-  process::Observer observer;
+  process::ObservationWriter writer;
   process::Program program;
   std::optional<Waypoint> goal;
 
   void follow(const Map& map, Plan plan) {
-    guide.follow(std::move(plan), goal ? std::optional(map.pose(*goal).position) : std::nullopt);
+    tracker.follow(std::move(plan), goal ? std::optional(map.pose(*goal).position) : std::nullopt);
   }
 };
 
@@ -34,9 +34,9 @@ ProcessAgent::ProcessAgent(World& world, const AgentContext& context, const Proc
       .timeout = options.timeout,
       .speed = options.speed,
       .planner = RoutePlanner(context.town, {.budget = context.budget, .quirks = world.options().quirks}),
-      .guide = {world, context.vehicle, context.random},
+      .tracker = {world, context.vehicle, context.random},
       .measurements = {world, context.vehicle},
-      .observer = process::Observer(context.vehicle),
+      .writer = process::ObservationWriter(context.vehicle),
       .program = {options.command, options.folder}});
 }
 
@@ -44,12 +44,12 @@ ProcessAgent::~ProcessAgent() = default;
 
 Control ProcessAgent::run_step(World& world) {
   State& state = *state_;
-  state.guide.update(world);
+  state.tracker.update(world);
   state.measurements.update(world);
   if (done()) return {.brake = 1};
 
   try {
-    const auto seen = state.observer.line(world, state.guide, state.measurements, state.speed);
+    const auto seen = state.writer.line(world, state.tracker, state.measurements, state.speed);
     return process::read_control(state.program.ask(seen, state.timeout));
   } catch (const AgentFailure& failure) {
     const Frame& frame = world.frame();
@@ -80,6 +80,6 @@ void ProcessAgent::change_lane(World& world, const LaneChange& change) {
   state.follow(world.map(), std::move(plan));
 }
 
-bool ProcessAgent::done() const { return state_->guide.done(); }
+bool ProcessAgent::done() const { return state_->tracker.done(); }
 
 }  // namespace roadtest

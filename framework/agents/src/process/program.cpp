@@ -26,16 +26,17 @@ using namespace std::chrono_literals;
 
 constexpr std::size_t longest_answer = std::size_t{64} * 1024;
 constexpr std::size_t errors_kept = 2000;
-/// How long a program may take to end once its input has, as to finish a log.
-constexpr auto grace = 1s;
-constexpr int lifeline_number = 3;
+/// How long a program may run on after its input is closed, for example to finish a log.
+constexpr auto grace_period = 1s;
+constexpr int parent_pipe_number = 3;
 
 struct Pipe {
   Descriptor reader;
   Descriptor writer;
 };
 
-/// Both ends close on exec from the first instant, so a program that another thread starts holds neither.
+/// Opens a pipe that is close-on-exec from the start, so that no program started by another thread inherits
+/// it.
 Pipe open_pipe() {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) throw std::system_error(errno, std::generic_category(), "pipe");
@@ -47,22 +48,22 @@ Descriptor non_blocking(Descriptor descriptor) {
   return descriptor;
 }
 
-/// Starts a program, in a new group, with these as its descriptors 0, 1, 2 and 3.
+/// Starts a program in a new process group, with `descriptors` as its file descriptors 0 to 3.
 pid_t spawn(std::span<const std::string> command, const std::filesystem::path& folder,
-            const std::array<int, lifeline_number + 1>& descriptors) {
+            const std::array<int, parent_pipe_number + 1>& descriptors) {
   std::vector<std::string> words(command.begin(), command.end());
   std::vector<char*> arguments(words.size() + 1);
   for (std::size_t i = 0; i < words.size(); ++i) arguments[i] = words[i].data();
 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  for (int i = 0; i <= lifeline_number; ++i) posix_spawn_file_actions_adddup2(&actions, descriptors[i], i);
+  for (int i = 0; i <= parent_pipe_number; ++i) posix_spawn_file_actions_adddup2(&actions, descriptors[i], i);
 #if defined(__GLIBC__) && __GLIBC_MINOR__ >= 34
-  posix_spawn_file_actions_addclosefrom_np(&actions, lifeline_number + 1);
+  posix_spawn_file_actions_addclosefrom_np(&actions, parent_pipe_number + 1);
 #endif
   if (!folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
 
-  // It must not inherit the signals that this thread blocks, or that a host such as Python ignores.
+  // The child must not inherit the signals that this thread blocks, or that a host such as Python ignores.
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   sigset_t signals;
@@ -86,8 +87,9 @@ pid_t spawn(std::span<const std::string> command, const std::filesystem::path& f
                   shell_line ? "; no shell reads the command, so list its words one by one" : ""));
 }
 
-/// Has the kernel kill a group when the pipe's other end closes, which it does however our process dies.
-void tie_to([[maybe_unused]] const Descriptor& reader, [[maybe_unused]] pid_t group) {
+/// Makes the kernel kill a process group when the pipe's write end closes, as it does however the parent
+/// dies.
+void kill_on_close([[maybe_unused]] const Descriptor& reader, [[maybe_unused]] pid_t group) {
 #ifdef F_SETSIG
   fcntl(reader.number(), F_SETOWN, -group);
   fcntl(reader.number(), F_SETSIG, SIGKILL);
@@ -95,7 +97,8 @@ void tie_to([[maybe_unused]] const Descriptor& reader, [[maybe_unused]] pid_t gr
 #endif
 }
 
-/// Appends what is waiting, and closes the pipe at its end. Returns whether there was anything.
+/// Appends the pipe's waiting bytes to `text`, and closes the pipe at end of file. Returns true if it read
+/// any.
 bool read_into(std::string& text, Descriptor& pipe) {
   std::array<char, 8192> buffer;
   const ssize_t count = read(pipe.number(), buffer.data(), buffer.size());
@@ -104,8 +107,8 @@ bool read_into(std::string& text, Descriptor& pipe) {
   return count > 0;
 }
 
-/// Takes the first line that is not blank off the text, once it is whole. What follows waits for the next
-/// tick, so that a stray line fails on the same tick however soon it comes.
+/// Removes and returns the first complete non-blank line of `text`. The rest waits for the next tick, so that
+/// an unexpected line fails on the same tick however soon it arrives.
 std::optional<std::string> take_line(std::string& text) {
   const std::size_t start = text.find_first_not_of(" \t\r\n");
   const std::size_t end = text.find('\n', start);
@@ -133,24 +136,24 @@ Program::Program(std::span<const std::string> command, const std::filesystem::pa
   Pipe input = open_pipe();
   Pipe output = open_pipe();
   Pipe errors = open_pipe();
-  Pipe lifeline = open_pipe();
+  Pipe parent_pipe = open_pipe();
   id_ = spawn(
       command, folder,
-      {input.reader.number(), output.writer.number(), errors.writer.number(), lifeline.reader.number()});
-  tie_to(lifeline.reader, id_);
+      {input.reader.number(), output.writer.number(), errors.writer.number(), parent_pipe.reader.number()});
+  kill_on_close(parent_pipe.reader, id_);
   input_ = non_blocking(std::move(input.writer));
   input_reader_ = std::move(input.reader);
   output_ = non_blocking(std::move(output.reader));
   errors_ = non_blocking(std::move(errors.reader));
-  lifeline_ = std::move(lifeline.writer);
+  parent_pipe_ = std::move(parent_pipe.writer);
 }
 
 Program::~Program() {
   input_.close();
   std::string_view nothing;
-  for (const auto deadline = Clock::now() + grace; !ending() && Clock::now() < deadline;) {
+  for (const auto deadline = Clock::now() + grace_period; !exit_status() && Clock::now() < deadline;) {
     received_.clear();
-    pump(nothing, 1ms);
+    transfer(nothing, 1ms);
   }
   if (id_ == 0) return;
   if (const std::string errors = abort(); !errors.empty()) std::cerr << printable(errors) + '\n';
@@ -161,14 +164,14 @@ std::string Program::ask(std::string_view question, double timeout) {
   const auto asked = Clock::now();
   for (;;) {
     const std::size_t before = received_.size();
-    // Waking now and then catches a program that has died while its children hold its pipes open.
-    pump(question, 20ms);
+    // The short timeout detects a program that has died while its children hold its pipes open.
+    transfer(question, 20ms);
     if (auto answer = question.empty() ? take_line(received_) : std::nullopt) return std::move(*answer);
     if (received_.size() > longest_answer)
       throw AgentFailure(fmt::format("wrote more than {} bytes in place of one line", longest_answer));
 
-    if (const auto how = received_.size() == before ? ending() : std::nullopt) {
-      // It may have answered just before it ended.
+    if (const auto how = received_.size() == before ? exit_status() : std::nullopt) {
+      // The program may have answered just before it ended.
       if (!read_into(received_, output_)) throw AgentFailure(*how + " without answering");
     }
     if (std::chrono::duration<double>(Clock::now() - asked).count() > timeout) {
@@ -178,30 +181,31 @@ std::string Program::ask(std::string_view question, double timeout) {
   }
 }
 
-void Program::pump(std::string_view& unsent, std::chrono::milliseconds patience) {
+void Program::transfer(std::string_view& unsent, std::chrono::milliseconds max_wait) {
   if (!unsent.empty()) {
     const ssize_t count = write(input_.number(), unsent.data(), unsent.size());
     if (count > 0) unsent.remove_prefix(count);
-    if (unsent.empty() && watch_output()) return;
+    if (unsent.empty() && spin_for_output()) return;
   }
   std::array<pollfd, 3> pipes{{{output_.number(), POLLIN, 0},
                                {errors_.number(), POLLIN, 0},
                                {unsent.empty() ? -1 : input_.number(), POLLOUT, 0}}};
-  if (poll(pipes.data(), pipes.size(), static_cast<int>(patience.count())) <= 0) return;
+  if (poll(pipes.data(), pipes.size(), static_cast<int>(max_wait.count())) <= 0) return;
   if (pipes[0].revents != 0) read_into(received_, output_);
   if (pipes[1].revents != 0) read_errors();
 }
 
-/// Going to sleep and being woken takes as long as a quick program does to answer. Watching does not pay for
-/// a slow one, nor on a busy machine, so each miss is followed by a rest that keeps the waste to a twentieth.
-bool Program::watch_output() {
-  constexpr auto longest_watch = 300us;
-  constexpr int rest_per_waste = 20;
+/// Sleeping in `poll` and waking takes as long as a quick program's answer, so spinning is faster. For a slow
+/// program or a busy machine it is wasted, so each miss starts a back-off that keeps the waste to a
+/// twentieth.
+bool Program::spin_for_output() {
+  constexpr auto longest_spin = 300us;
+  constexpr int back_off_factor = 20;
   const auto start = Clock::now();
-  if (start < rest_until_) return false;
+  if (start < back_off_until_) return false;
   for (auto now = start;; now = Clock::now()) {
-    if (now - start > longest_watch) {
-      rest_until_ = now + rest_per_waste * (now - start);
+    if (now - start > longest_spin) {
+      back_off_until_ = now + back_off_factor * (now - start);
       return false;
     }
     if (read_into(received_, output_)) return true;
@@ -219,7 +223,7 @@ bool Program::read_errors() {
   return any;
 }
 
-std::optional<std::string> Program::ending() const {
+std::optional<std::string> Program::exit_status() const {
   siginfo_t info{};
   if (id_ == 0 || waitid(P_PID, id_, &info, WEXITED | WNOHANG | WNOWAIT) != 0) return "ended";
   if (info.si_pid == 0) return std::nullopt;
@@ -228,7 +232,7 @@ std::optional<std::string> Program::ending() const {
 }
 
 std::string Program::abort() {
-  // Enough reads to empty a full pipe, yet not for ever if something outside the group writes on.
+  // Enough reads to empty a full pipe, but bounded in case a process outside the group keeps writing.
   constexpr int most_reads = 16;
   kill();
   for (int reads = 0; reads < most_reads && read_errors();) ++reads;
@@ -238,7 +242,7 @@ std::string Program::abort() {
 void Program::kill() {
   if (id_ == 0) return;
   ::kill(-id_, SIGKILL);
-  ::kill(id_, SIGKILL);  // It may have left its group.
+  ::kill(id_, SIGKILL);  // The program may have left its process group.
   while (waitpid(id_, nullptr, 0) < 0 && errno == EINTR) {
   }
   id_ = 0;

@@ -24,7 +24,7 @@ class Descriptor {
   }
   ~Descriptor() { close(); }
 
-  /// Negative once it is closed, which `poll` skips.
+  /// The descriptor's number; negative once closed, which makes `poll` skip it.
   int number() const { return number_; }
   bool is_open() const { return number_ >= 0; }
   void close();
@@ -33,45 +33,45 @@ class Descriptor {
   int number_ = -1;
 };
 
-/// A running program that answers each line with a line. It has a process group of its own, and the whole
-/// group is killed when this is destroyed, or (on Linux) when our own process dies.
+/// A child process that answers each line with a line. It has its own process group, which is killed when
+/// this object is destroyed or, on Linux, when the parent process dies.
 class Program {
  public:
-  /// Throws InputError when it cannot be started.
+  /// Throws InputError when the program cannot be started.
   Program(std::span<const std::string> command, const std::filesystem::path& folder);
-  /// Closes its input, and gives it a moment to end by itself.
+  /// Closes the program's standard input, and gives it a second to exit before killing it.
   ~Program();
   Program(const Program&) = delete;
   Program& operator=(const Program&) = delete;
 
-  /// The answer, without its newline. Throws AgentFailure, with what the
-  /// program did in place of answering: "exited with status 3".
+  /// Sends one line, and returns the answer without its newline. Throws AgentFailure with what the program
+  /// did instead of answering, such as "exited with status 3".
   std::string ask(std::string_view question, double timeout);
 
-  /// Kills it at once, and returns the last lines of its standard error.
+  /// Kills the program at once, and returns the last lines of its standard error.
   std::string abort();
 
  private:
   using Clock = std::chrono::steady_clock;
 
-  /// Waits briefly for any pipe to be ready, and then moves what bytes it can.
-  void pump(std::string_view& unsent, std::chrono::milliseconds patience);
-  /// Reads its output if some comes within a moment, without going to sleep. Returns whether any did.
-  bool watch_output();
+  /// Writes what it can of `unsent`, and reads any output that comes within `max_wait`.
+  void transfer(std::string_view& unsent, std::chrono::milliseconds max_wait);
+  /// Busy-waits briefly for the program's output. Returns true if any was read.
+  bool spin_for_output();
   bool read_errors();
-  /// How it ended, if it has. It stays a zombie, so that its id cannot pass to another process.
-  std::optional<std::string> ending() const;
+  /// How the program ended, if it has. The process is left a zombie, so that its id cannot be reused.
+  std::optional<std::string> exit_status() const;
   void kill();
 
-  pid_t id_ = 0;  ///< 0 once it is gone.
+  pid_t id_ = 0;  ///< The process id; 0 once the process has been reaped.
   Descriptor input_;
   Descriptor input_reader_;  ///< Kept open, so that writing to a program that died raises no SIGPIPE.
   Descriptor output_;
   Descriptor errors_;
-  Descriptor lifeline_;
+  Descriptor parent_pipe_;  ///< Closing this pipe makes the kernel kill the process group.
   std::string received_;
   std::string last_errors_;
-  Clock::time_point rest_until_;  ///< Of `watch_output`.
+  Clock::time_point back_off_until_;  ///< `spin_for_output` does nothing before this time.
 };
 
 }  // namespace roadtest::process

@@ -37,8 +37,8 @@ std::string identity_of(const ActorInfo& info) {
 
 }  // namespace
 
-std::string_view Observer::line(const World& world, const Guide& guide, const Measurements& measured,
-                                double target_speed) {
+std::string_view ObservationWriter::line(const World& world, const PlanTracker& tracker,
+                                         const Measurements& measured, double target_speed) {
   text_.clear();
   fmt::format_to(std::back_inserter(text_), R"({{"protocol":{},"tick":{})", process_protocol_version,
                  world.frame().tick);
@@ -47,13 +47,13 @@ std::string_view Observer::line(const World& world, const Guide& guide, const Me
   write(R"(,"target_speed":)", target_speed);
   write(R"(,"speed_limit":)", world.speed_limit(vehicle_));
   write_ego(world, measured);
-  write_route(world, guide);
+  write_route(world, tracker);
   write_actors(world);
   text_ += "}\n";
   return text_;
 }
 
-void Observer::write_ego(const World& world, const Measurements& measured) {
+void ObservationWriter::write_ego(const World& world, const Measurements& measured) {
   const auto shares = measured.shares();
   text_ += R"(,"ego":{)";
   write_body(world.frame(), vehicle_);
@@ -68,11 +68,11 @@ void Observer::write_ego(const World& world, const Measurements& measured) {
   text_ += "}}";
 }
 
-void Observer::write_route(const World& world, const Guide& guide) {
+void ObservationWriter::write_route(const World& world, const PlanTracker& tracker) {
   text_ += R"(,"route":[)";
-  write_points(guide.ahead());
-  const RoadOption command = guide.command();
-  const auto light = guide.signal_ahead(world.map(), SignalKind::light);
+  write_points(tracker.ahead());
+  const RoadOption command = tracker.command();
+  const auto light = tracker.signal_ahead(world.map(), SignalKind::light);
   fmt::format_to(std::back_inserter(text_), R"(],"command":"{}","light":{})",
                  command == RoadOption::lane_follow ? "follow" : name(command),
                  light ? json_string(name(world.frame().light(light->signal))) : "null");
@@ -81,11 +81,11 @@ void Observer::write_route(const World& world, const Guide& guide) {
     write(key, line ? line->distance - world.frame().info(vehicle_).half_size.x : infinity);
   };
   write_gap(R"(,"light_distance":)", light);
-  write_gap(R"(,"stop_sign_distance":)", guide.signal_ahead(world.map(), SignalKind::stop));
+  write_gap(R"(,"stop_sign_distance":)", tracker.signal_ahead(world.map(), SignalKind::stop));
 }
 
-/// On most ticks they are those of the last.
-void Observer::write_points(std::span<const RoutePoint> route) {
+/// Writes the route's points, and reuses the last tick's text when they have not changed.
+void ObservationWriter::write_points(std::span<const RoutePoint> route) {
   const auto place = [](const RoutePoint& point) { return point.pose.position.xy(); };
   if (std::ranges::equal(route, points_, {}, place)) {
     text_ += points_text_;
@@ -102,7 +102,7 @@ void Observer::write_points(std::span<const RoutePoint> route) {
   points_text_.assign(text_, start);
 }
 
-void Observer::write_actors(const World& world) {
+void ObservationWriter::write_actors(const World& world) {
   const Frame& frame = world.frame();
   while (identities_.size() < frame.actor_info.size())
     identities_.push_back(identity_of(frame.actor_info[identities_.size()]));
@@ -123,7 +123,7 @@ void Observer::write_actors(const World& world) {
   text_ += ']';
 }
 
-void Observer::write_body(const Frame& frame, ActorId actor) {
+void ObservationWriter::write_body(const Frame& frame, ActorId actor) {
   const ActorState& state = frame.state(actor);
   write(R"("x":)", state.pose.position.x);
   write(R"(,"y":)", state.pose.position.y);
@@ -136,9 +136,9 @@ void Observer::write_body(const Frame& frame, ActorId actor) {
   write(R"(,"width":)", 2 * frame.info(actor).half_size.y);
 }
 
-/// To six decimals, which as a count of millionths is several times quicker to write than a double's digits.
-/// What is not finite becomes null.
-void Observer::write(std::string_view before, double value) {
+/// Writes `before`, then the value to six decimals, or null if it is not finite. Formatting an integer count
+/// of millionths is several times quicker than formatting a double.
+void ObservationWriter::write(std::string_view before, double value) {
   constexpr int million = 1'000'000;
   constexpr double too_large_to_count = 1e12;
   text_ += before;
@@ -150,7 +150,7 @@ void Observer::write(std::string_view before, double value) {
   if (value < 0 && millionths != 0) text_ += '-';
   text_ += fmt::format_int(millionths / million).c_str();
   if (millionths % million == 0) return;
-  // A leading 1 keeps the fraction's zeros.
+  // Adding a million keeps the fraction's leading zeros; the extra digit is then skipped.
   const fmt::format_int fraction(million + millionths % million);
   const std::string_view digits(fraction.data() + 1, fraction.size() - 1);
   text_ += '.';
@@ -164,7 +164,7 @@ Control read_control(std::string_view line) {
                      ? "which is not JSON: keys take double quotes, and numbers must be finite"
                      : "which is not a JSON object; anything else belongs on standard error");
   }
-  // Other keys are a driver's own business, but one that is nearly ours is a slip.
+  // Unknown keys are allowed, unless they look like a misspelling of a known key.
   static const std::array<std::string, 5> keys{"throttle", "brake", "steer", "hand_brake", "reverse"};
   for (const auto& item : answer.items()) {
     if (std::ranges::find(keys, item.key()) != keys.end()) continue;

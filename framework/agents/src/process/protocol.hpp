@@ -5,24 +5,24 @@
 #include <string_view>
 #include <vector>
 
-#include "guide.hpp"
 #include "measurements.hpp"
+#include "plan_tracker.hpp"
 
-/// The two lines of each tick, as docs/own-agent.md gives them.
+/// The JSON lines exchanged with a driver program on each tick, as specified in docs/own-agent.md.
 namespace roadtest::process {
 
-/// Writes what a driver sees.
-class Observer {
+/// Formats the observation that a driver program is sent on each tick.
+class ObservationWriter {
  public:
-  explicit Observer(ActorId vehicle) : vehicle_(vehicle) {}
+  explicit ObservationWriter(ActorId vehicle) : vehicle_(vehicle) {}
 
-  /// With its newline. It lasts until the next call.
-  std::string_view line(const World& world, const Guide& guide, const Measurements& measured,
+  /// This tick's observation, with its newline. The view lasts until the next call.
+  std::string_view line(const World& world, const PlanTracker& tracker, const Measurements& measured,
                         double target_speed);
 
  private:
   void write_ego(const World& world, const Measurements& measured);
-  void write_route(const World& world, const Guide& guide);
+  void write_route(const World& world, const PlanTracker& tracker);
   void write_points(std::span<const RoutePoint> route);
   void write_actors(const World& world);
   void write_body(const Frame& frame, ActorId actor);
@@ -33,10 +33,10 @@ class Observer {
   std::vector<Vec2> points_;
   std::string points_text_;
   std::vector<ActorId> near_;
-  std::vector<std::string> identities_;  ///< By ActorId: the keys that never change, as JSON.
+  std::vector<std::string> identities_;  ///< By ActorId: each actor's name, kind and blueprint, as JSON.
 };
 
-/// Throws AgentFailure, with what the program did wrong: "answered ...".
+/// Parses a program's answer. Throws AgentFailure, with a message that begins "answered", if it is invalid.
 Control read_control(std::string_view line);
 
 }  // namespace roadtest::process

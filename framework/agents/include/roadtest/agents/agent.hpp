@@ -12,28 +12,28 @@ namespace roadtest {
 
 class ActorManager;
 
-/// What every agent is made from, besides its own options. The town must outlive the agent.
+/// What every agent is constructed from, besides its own options. The town must outlive the agent.
 struct AgentContext {
   const TownView& town;
   ActorId vehicle{};
-  Random random{1};  ///< This actor's own stream.
+  Random random{1};  ///< The vehicle's own random stream.
   SearchBudget budget;
-  ActorManager* actors =
-      nullptr;  ///< The run's, for an agent that commands other actors; null outside a run.
+  /// The run's actor manager, for an agent that commands other actors; null outside a run.
+  ActorManager* actors = nullptr;
 };
 
 struct LaneChange {
   Side side = Side::left;
-  double duration = 2;  ///< Seconds, at the present speed.
+  double duration = 2;  ///< How long the lane change takes, in seconds.
 };
 
-/// Thrown when a user's agent crashes, hangs or talks nonsense. It fails that case, and no other.
+/// Thrown when a user's agent crashes, hangs or gives an invalid answer. Only that agent's case fails.
 class AgentFailure : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
 
-/// Drives one vehicle. It keeps no reference to the world: each call is given it.
+/// The driver of one vehicle. An agent keeps no reference to the world, which is passed to each call.
 class Agent {
  public:
   virtual ~Agent() = default;
@@ -45,17 +45,17 @@ class Agent {
   /// vehicle stays put, and the agent is done. An agent that was never given a destination roams.
   virtual void set_destination(World& world, Waypoint goal) = 0;
 
-  /// Follows a route that starts where the vehicle is, in place of one that it would plan.
+  /// Follows the given route, which must start where the vehicle is, instead of planning one.
   virtual void set_route(World& world, const Route& route) = 0;
 
-  /// In m/s.
+  /// Sets the target speed, in m/s.
   virtual void set_speed(double speed) = 0;
 
-  /// Moves to the next lane, then goes on to its destination or roams. Throws InputError when there is no
+  /// Moves to the next lane, then continues to the destination or roams. Throws InputError when there is no
   /// driving lane on that side.
   virtual void change_lane(World& world, const LaneChange& change) = 0;
 
-  /// Whether it has come to the end of its route.
+  /// True once the vehicle has reached the end of its route.
   virtual bool done() const = 0;
 
   /// An independent copy in the same state, for a copy of the run. Null if the agent cannot be copied.

@@ -23,9 +23,9 @@ class Autopilot final : public Agent {
   void set_route(World& world, const Route& route) override;
   void set_speed(double speed) override;
   void set_options(const AutopilotOptions& options);
-  /// Whether a driving lane on that side goes its way, as `change_lane` needs.
+  /// True if that side has a driving lane of the same direction, which `change_lane` needs.
   bool has_lane_on(const World& world, Side side);
-  /// It waits for a gap in that lane first, unless it ignores vehicles.
+  /// Changes lane once the target lane has a gap, or at once with `ignore_vehicles`.
   void change_lane(World& world, const LaneChange& change) override;
   bool done() const override;
 

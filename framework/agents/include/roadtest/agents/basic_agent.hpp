@@ -26,7 +26,7 @@ class BasicAgent : public Agent {
   void change_lane(World& world, const LaneChange& change) override;
   bool done() const override { return local_planner_.done(); }
 
-  /// Follows these points in place of a route of its own.
+  /// Follows these waypoints instead of a planned route.
   void set_global_plan(std::span<const RoutePoint> plan, const PlanOptions& options = {});
 
   LocalPlanner& local_planner() { return local_planner_; }

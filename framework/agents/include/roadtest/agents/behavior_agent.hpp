@@ -14,7 +14,7 @@ class BehaviorAgent : public BasicAgent {
 
   std::unique_ptr<Agent> clone() const override { return clone_exactly(*this); }
   Control run_step(World& world) override;
-  /// Sets its top speed; the limit still applies.
+  /// Sets the top speed, in m/s; the speed limit still applies.
   void set_speed(double speed) override { behavior_.max_speed = speed; }
 
  private:
@@ -25,7 +25,7 @@ class BehaviorAgent : public BasicAgent {
   void avoid_tailgater(World& world, double limit);
 
   Behavior behavior_;
-  int tailgate_pause_ = 0;  ///< In steps.
+  int tailgate_pause_ = 0;  ///< Ticks until the agent may next change lane for a tailgater.
 };
 
 }  // namespace roadtest

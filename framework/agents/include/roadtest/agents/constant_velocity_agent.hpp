@@ -7,8 +7,8 @@
 
 namespace roadtest {
 
-/// CARLA's constant-velocity agent. The world holds its speed: the target, that of a vehicle in its way, or
-/// 0 at a red light. A collision ends that, and so does the end of its route.
+/// CARLA's constant-velocity agent. The world holds the vehicle at the target speed, at its leader's speed,
+/// or at 0 for a red light, until a collision or the end of the route.
 class ConstantVelocityAgent : public BasicAgent {
  public:
   ConstantVelocityAgent(World& world, const AgentContext& context,

@@ -9,27 +9,29 @@
 /// CARLA's PID controllers.
 namespace roadtest {
 
-/// Its integral covers the last ten errors, and its first step is proportional only.
+/// A PID controller as in CARLA: the integral covers the last ten errors, and the first step is proportional
+/// only.
 class Pid {
  public:
   explicit Pid(const PidGains& gains) : gains_(gains) {}
 
-  /// From -1 to 1.
+  /// Returns the controller's output, clamped to the range -1 to 1.
   double run_step(double error);
 
  private:
   PidGains gains_;
-  std::array<double, 10> errors_{};  ///< A ring.
+  std::array<double, 10> errors_{};  ///< A ring buffer of the latest errors.
   std::size_t steps_ = 0;
 };
 
-/// The turn toward a point `offset` to the right of `target`. It is 1 when the vehicle is on that point.
+/// The angle, in radians to the right, from the vehicle's heading to the point `offset` metres to the right
+/// of `target`. As in CARLA, the angle is 1 when the vehicle is exactly on that point.
 double heading_error(const ActorState& vehicle, const Pose& target, double offset = 0);
 
-/// Works the pedals toward a speed and the wheel toward a pose.
+/// Two PID controllers: the pedals track a target speed, and the steering aims at a target pose.
 class VehicleController {
  public:
-  /// `steer` is where the wheel stands now.
+  /// `steer` is the vehicle's present steering input.
   explicit VehicleController(const ControllerOptions& options = {}, double steer = 0);
 
   Control run_step(const ActorState& vehicle, double target_speed, const Pose& target);

@@ -5,46 +5,47 @@
 #include "roadtest/agents/local_planner.hpp"
 #include "roadtest/model/town_view.hpp"
 
-/// How CARLA's agents see red lights and obstacles, blind spots included.
+/// How CARLA's agents detect red lights and obstacles, with the same blind spots.
 namespace roadtest {
 
-/// Angles from straight ahead, to either side.
+/// A range of angles from straight ahead, in radians, which applies to both sides.
 struct AngleRange {
   double low = 0;
   double high = pi;
-  bool open = false;  ///< Whether it leaves out its own ends.
+  bool open = false;  ///< True for an open interval, which excludes `low` and `high`.
 };
 
-/// Whether `target` is within that distance of `from` in plan view, and within those angles.
+/// True if `target` is within `max_distance` of `from` in plan view, and its bearing is within `angles`.
 bool is_within_distance(Vec3 target, const Pose& from, double max_distance, const AngleRange& angles = {});
 
-/// What an agent looks for, and where.
+/// The kind of obstacle to detect, and the region to search.
 struct ObstacleQuery {
   ActorKind kind = ActorKind::vehicle;
-  double range = 5;  ///< From the agent's front to the other's origin.
+  double range = 5;  ///< Metres from the agent's front to the obstacle's origin.
   double low_angle = 0;
   double high_angle = pi / 2;
-  std::optional<Side> lane;  ///< Looks at the lane on this side in place of its own.
-  double radius = infinity;  ///< Ignores what is further than this from the agent's waypoint.
-  bool use_boxes = false;    ///< Tests boxes against the plan's outline everywhere, as in a junction.
+  std::optional<Side> lane;  ///< Searches the lane on this side instead of the agent's own.
+  double radius = infinity;  ///< Actors further than this from the agent's waypoint are ignored.
+  bool use_boxes = false;    ///< Tests bounding boxes against the plan's outline outside junctions too.
 };
 
 struct DetectedObstacle {
   ActorId actor{};
-  double distance = 0;  ///< From the agent's front to its rear; to its origin when boxes were tested.
+  /// Metres from the agent's front to the obstacle's rear; to its origin if bounding boxes were tested.
+  double distance = 0;
 };
 
 /// The obstacle with the lowest id, which need not be the nearest.
 std::optional<DetectedObstacle> detect_obstacle(const World& world, ActorId vehicle,
                                                 const LocalPlanner& planner, const ObstacleQuery& query);
 
-/// Watches the lights of the road that a vehicle is on.
+/// Detects red lights on the road that a vehicle is on.
 class RedLightDetector {
  public:
   /// The town must outlive the detector.
   explicit RedLightDetector(const TownView& town);
 
-  /// A red light whose trigger is ahead and within `range`. Once seen, it counts until it is no longer red.
+  /// A red light whose trigger is ahead and within `range`. A detected light is returned until it leaves red.
   std::optional<SignalId> detect(const World& world, ActorId vehicle, double range);
 
  private:

@@ -10,21 +10,22 @@
 
 namespace roadtest {
 
-/// Rises when a line changes in a way that could break a driver. New keys do not count.
+/// The protocol's version, raised for any change that could break a driver program. A new key does not raise
+/// it.
 inline constexpr int process_protocol_version = 1;
 
 struct ProcessOptions {
-  std::vector<std::string> command;  ///< The program and its arguments. No shell reads them.
-  std::filesystem::path folder;      ///< Where it runs; the present folder when empty.
-  double timeout = 10;               ///< Seconds of wall time for each answer.
-  double speed = from_kmh(20);       ///< What the program is asked to drive at.
+  std::vector<std::string> command;  ///< The program and its arguments, not passed through a shell.
+  std::filesystem::path folder;      ///< The program's working directory; the current one when empty.
+  double timeout = 10;               ///< Seconds of wall time allowed for each answer.
+  double speed = from_kmh(20);       ///< The target speed that the program is told, in m/s.
 };
 
-/// A program that drives: each tick it reads one JSON line and writes one. docs/own-agent.md has the keys.
-/// The program and all that it started end with the agent.
+/// An agent that is an external program, which reads one JSON line and writes one on each tick; see
+/// docs/own-agent.md. Destroying the agent ends the program and its child processes.
 class ProcessAgent : public Agent {
  public:
-  /// Starts the program. Throws InputError when it cannot be found or run.
+  /// Starts the program. Throws InputError when the program cannot be found or run.
   ProcessAgent(World& world, const AgentContext& context, const ProcessOptions& options);
   ~ProcessAgent() override;
   ProcessAgent(const ProcessAgent&) = delete;
@@ -36,7 +37,7 @@ class ProcessAgent : public Agent {
   void set_route(World& world, const Route& route) override;
   void set_speed(double speed) override;
   void change_lane(World& world, const LaneChange& change) override;
-  /// Whether it has come within 1 m of its goal, or has no route there.
+  /// True once the vehicle has come within 1 m of its goal, or has no route there.
   bool done() const override;
 
  private:

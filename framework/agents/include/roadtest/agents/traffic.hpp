@@ -48,9 +48,8 @@ struct Placement {
   Pose pose;
 };
 
-/// Vehicles of mixed blueprints, spread along the lanes outside junctions. They keep clear of the world's
-/// actors, and of the stretch that a moving one needs to stop. Throws InputError, with how many fit, when
-/// `count` is more than that.
+/// Chooses `count` vehicles of mixed blueprints, spread along the lanes outside junctions, clear of the
+/// world's actors and of their stopping distances. Throws InputError, saying how many fit, if `count` do not.
 std::vector<Placement> place_traffic(const TownView& town, const World& world, std::size_t count,
                                      Random random);
 

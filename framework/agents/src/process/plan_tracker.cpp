@@ -1,4 +1,4 @@
-#include "guide.hpp"
+#include "plan_tracker.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -11,8 +11,8 @@
 namespace roadtest::process {
 namespace {
 
-constexpr double view = 50;
-constexpr double command_notice = 20;
+constexpr double view_distance = 50;
+constexpr double command_distance = 20;
 constexpr double arrival_radius = 1;
 constexpr double roaming_spacing = 2;
 constexpr std::size_t roaming_batch = 100;
@@ -40,30 +40,30 @@ void label_turns(const Map& map, Plan& plan) {
 }
 
 bool governs(const SignalLine& line, std::span<const RoutePoint> beyond) {
-  constexpr std::size_t points_to_tell = 4;
+  constexpr std::size_t points_to_check = 4;
   const auto takes_way = [&](const RoutePoint& point) {
     return std::ranges::find(line.ways, point.waypoint.lane) != line.ways.end();
   };
   return line.ways.empty() ||
-         std::ranges::any_of(beyond.first(std::min(points_to_tell, beyond.size())), takes_way);
+         std::ranges::any_of(beyond.first(std::min(points_to_check, beyond.size())), takes_way);
 }
 
 }  // namespace
 
-Guide::Guide(const World& world, ActorId vehicle, Random random)
+PlanTracker::PlanTracker(const World& world, ActorId vehicle, Random random)
     : vehicle_(vehicle),
       random_(random),
       plan_{point_at(world.map(), world.lane_position(vehicle).waypoint)},
       position_(world.frame().state(vehicle).pose.position) {}
 
-void Guide::follow(Plan plan, std::optional<Vec3> goal) {
+void PlanTracker::follow(Plan plan, std::optional<Vec3> goal) {
   plan_ = std::move(plan);
   goal_ = goal;
   passed_ = in_view_ = 0;
   arrived_ = false;
 }
 
-void Guide::update(const World& world) {
+void PlanTracker::update(const World& world) {
   const Vec3 from = std::exchange(position_, world.frame().state(vehicle_).pose.position);
   lane_ = world.lane_position(vehicle_).waypoint.lane;
   if (done()) return;
@@ -74,17 +74,17 @@ void Guide::update(const World& world) {
     return dot(position_.xy() - point.position.xy(), direction(point.yaw)) > -abreast;
   };
   while (passed_ + 1 < plan_.size() && is_passed(plan_[passed_].pose)) ++passed_;
-  in_view_ = points_within(view);
+  in_view_ = points_within(view_distance);
   arrived_ = goal_ && has_arrived(from);
 }
 
-void Guide::roam(const Map& map) {
+void PlanTracker::roam(const Map& map) {
   plan_.erase(plan_.begin(), plan_.begin() + static_cast<std::ptrdiff_t>(std::exchange(passed_, 0)));
   roam_on(map, plan_, roaming_batch, roaming_spacing, random_, branches_);
   label_turns(map, plan_);
 }
 
-std::size_t Guide::points_within(double reach) const {
+std::size_t PlanTracker::points_within(double reach) const {
   double along = distance(position_, plan_[passed_].pose.position);
   std::size_t end = passed_ + 1;
   for (; end < plan_.size(); ++end) {
@@ -94,24 +94,24 @@ std::size_t Guide::points_within(double reach) const {
   return end - passed_;
 }
 
-/// A fast vehicle can pass its goal between two ticks. One whose route runs by the goal early has not
-/// arrived.
-bool Guide::has_arrived(Vec3 from) const {
+/// True if the vehicle passed its goal on the way from `from`, as a fast one can between two ticks. Passing
+/// the goal early, with more of the route still to come, does not count.
+bool PlanTracker::has_arrived(Vec3 from) const {
   constexpr double same_level = 3;
-  constexpr double astray = 10;
-  const bool route_goes_on =
-      passed_ + in_view_ < plan_.size() && distance(position_, plan_[passed_].pose.position) < astray;
+  constexpr double off_route_distance = 10;
+  const bool route_goes_on = passed_ + in_view_ < plan_.size() &&
+                             distance(position_, plan_[passed_].pose.position) < off_route_distance;
   return !route_goes_on && std::abs(position_.z - goal_->z) < same_level &&
          distance(Segment{from.xy(), position_.xy()}, goal_->xy()) <= arrival_radius;
 }
 
-RoadOption Guide::command() const {
-  const auto near = ahead().first(points_within(command_notice));
+RoadOption PlanTracker::command() const {
+  const auto near = ahead().first(points_within(command_distance));
   const auto turn = std::ranges::find_if(near, is_turn, &RoutePoint::option);
   return turn == near.end() ? RoadOption::lane_follow : turn->option;
 }
 
-std::optional<SignalAhead> Guide::signal_ahead(const Map& map, SignalKind kind) const {
+std::optional<SignalAhead> PlanTracker::signal_ahead(const Map& map, SignalKind kind) const {
   Vec2 from = position_.xy();
   LaneId from_lane = lane_;
   double along = 0;
@@ -119,11 +119,12 @@ std::optional<SignalAhead> Guide::signal_ahead(const Map& map, SignalKind kind) 
   for (std::size_t i = passed_; i < passed_ + in_view_ && !found; ++i) {
     const Segment stretch{from, plan_[i].pose.position.xy()};
     const double stretch_length = distance(stretch.from, stretch.to);
-    // Lines and points both lie on the ends of lanes, so the stretch is grown to be sure that they meet.
+    // Stop lines and waypoints can both lie exactly on a lane's end, so the segment is extended to cross
+    // them.
     constexpr double overlap = 0.01;
     const Segment grown{lerp(stretch.from, stretch.to, -overlap),
                         lerp(stretch.from, stretch.to, 1 + overlap)};
-    const auto look_on = [&](LaneId lane) {
+    const auto search_lane = [&](LaneId lane) {
       for (const SignalLine& line : map.signal_lines(lane)) {
         if (found || map.signal(line.signal).kind != kind || !governs(line, std::span(plan_).subspan(i)))
           continue;
@@ -132,9 +133,9 @@ std::optional<SignalAhead> Guide::signal_ahead(const Map& map, SignalKind kind) 
       }
     };
     const LaneId lane = plan_[i].waypoint.lane;
-    look_on(from_lane);
-    look_on(lane);
-    for (const LaneId skipped : map.lane(lane).predecessors) look_on(skipped);
+    search_lane(from_lane);
+    search_lane(lane);
+    for (const LaneId skipped : map.lane(lane).predecessors) search_lane(skipped);
     along += stretch_length;
     from = stretch.to;
     from_lane = lane;

@@ -10,26 +10,26 @@ namespace roadtest::process {
 
 struct SignalAhead {
   SignalId signal{};
-  double distance = 0;  ///< Along the route, from the vehicle's origin to the line.
+  double distance = 0;  ///< Metres along the route from the vehicle's origin to the stop line.
 };
 
-/// Keeps track of how far along its plan a vehicle is, however badly it is driven, and says what lies ahead.
-class Guide {
+/// Tracks a vehicle's progress along its plan, however badly it is driven, and reports what lies ahead.
+class PlanTracker {
  public:
-  /// It roams until it is given a plan with an end.
-  Guide(const World& world, ActorId vehicle, Random random);
+  /// The tracker roams until `follow` gives it a goal.
+  PlanTracker(const World& world, ActorId vehicle, Random random);
 
-  /// Without a goal it roams on from the plan's end. An empty plan is done at once.
+  /// Replaces the plan. Without a goal, roaming continues from the plan's end. An empty plan is done at once.
   void follow(Plan plan, std::optional<Vec3> goal);
-  /// Call it once a tick, before any of the rest.
+  /// Call once a tick, before any of the queries below.
   void update(const World& world);
   bool done() const { return arrived_ || plan_.empty(); }
 
-  /// The next 50 m. The plan's last point is never left out.
+  /// The plan's points in the next 50 m. The plan's last point stays in this span even once it is passed.
   std::span<const RoutePoint> ahead() const { return std::span(plan_).subspan(passed_, in_view_); }
-  /// The way through the junction that it is in or nearing; else `lane_follow`.
+  /// The turn at the junction that the vehicle is in or within 20 m of; otherwise `lane_follow`.
   RoadOption command() const;
-  /// The first line of this kind that `ahead` crosses.
+  /// The first stop line of this kind of signal that the points of `ahead()` cross.
   std::optional<SignalAhead> signal_ahead(const Map& map, SignalKind kind) const;
 
  private:

@@ -125,7 +125,7 @@ void ActorManager::place_traffic() {
   with_source_location(traffic.source, [&] {
     if (traffic.vehicles > 0) {
       const Random random = Random::stream(scenario_->seed, "traffic.vehicles");
-      const auto cars = roadtest::place_traffic(town.traffic_map(), world_, traffic.vehicles, random);
+      const auto cars = roadtest::place_traffic(town, world_, traffic.vehicles, random);
       for (std::size_t i = 0; i < cars.size(); ++i) {
         add(fmt::format("traffic.vehicle.{}", i + 1), *cars[i].blueprint, cars[i].pose, AutopilotOptions{});
       }
@@ -270,8 +270,8 @@ void ActorManager::release_autopilot(ActorId vehicle) {
     std::erase(sent_to_goals_, vehicle);
 }
 
-Autopilot* ActorManager::autopilot(ActorId vehicle) {
-  return traffic_.contains(vehicle) ? &traffic_.autopilot(vehicle) : nullptr;
+std::optional<Autopilot> ActorManager::autopilot(ActorId vehicle) {
+  return traffic_.contains(vehicle) ? std::optional(traffic_.autopilot(vehicle)) : std::nullopt;
 }
 
 void ActorManager::join_crowd(ActorId walker, const WalkerOptions& options, Random random) {

@@ -16,28 +16,6 @@
 
 namespace roadtest {
 
-/// Stands in for a Traffic that owns its autopilots. With that Traffic: delete this class, make `traffic_` a
-/// Traffic, and let `ActorManager::autopilot` return `std::optional<Autopilot>`.
-class Pilots {
- public:
-  explicit Pilots(const Town& town) : town_(&town) {}
-  void add(World& world, const AgentContext& context, const AutopilotOptions& options = {}) {
-    if (!traffic_) traffic_ = std::make_shared<Traffic>(town_->traffic_map());
-    pilots_[context.vehicle] = std::make_shared<Autopilot>(world, context, *traffic_, options);
-  }
-  void remove(ActorId id) { pilots_.erase(id); }
-  bool contains(ActorId id) const { return pilots_.contains(id); }
-  Autopilot& autopilot(ActorId id) { return *pilots_.at(id); }
-  void update(const World& world) {
-    if (traffic_) traffic_->update(world);
-  }
-
- private:
-  const Town* town_;
-  std::shared_ptr<Traffic> traffic_;
-  std::map<ActorId, std::shared_ptr<Autopilot>> pilots_;
-};
-
 /// A run's world, with whatever moves each actor in it: an agent, the autopilot, the crowd, an action or a
 /// replay. A scenario's actions and CARLA's API both go through it, so both get the scenario's quirks and
 /// search budgets. Every method throws InputError for what cannot be done.
@@ -63,7 +41,7 @@ class ActorManager {
   void engage_autopilot(ActorId vehicle, const AutopilotOptions& options, Random random);
   void release_autopilot(ActorId vehicle);
   /// Nothing unless the autopilot drives this vehicle.
-  Autopilot* autopilot(ActorId vehicle);
+  std::optional<Autopilot> autopilot(ActorId vehicle);
 
   /// Gives a walker to the crowd, unless it is a member already. It wanders until it is sent somewhere.
   void join_crowd(ActorId walker, const WalkerOptions& options, Random random);
@@ -146,7 +124,7 @@ class ActorManager {
 
   const Scenario* scenario_;
   World world_;
-  Pilots traffic_;
+  Traffic traffic_;
   Crowd crowd_;
   std::optional<TraceFollower> replay_;
   /// By ActorId. It is a deque because an outside agent may spawn an actor while its own entry is in use.

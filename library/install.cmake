@@ -6,7 +6,7 @@ install(TARGETS roadtest_all ${libraries} EXPORT roadtest INCLUDES DESTINATION $
 install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/scenarios TYPE DOC)
 
-# Follow the #include lines from gtest.hpp, which includes roadtest.hpp.
+# Install the public headers: all that gtest.hpp, and through it roadtest.hpp, includes directly or not.
 set(roots ${CMAKE_CURRENT_SOURCE_DIR})
 foreach(library IN LISTS libraries)
   get_target_property(root ${library} SOURCE_DIR)

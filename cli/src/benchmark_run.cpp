@@ -3,147 +3,110 @@
 #include <ostream>
 
 #include <fmt/core.h>
-#include <nlohmann/json.hpp>
 
-#include "roadtest/base/files.hpp"
-#include "roadtest/dsl/compose.hpp"
-#include "roadtest/dsl/load.hpp"
-#include "roadtest/report/progress.hpp"
+#include "figures.hpp"
 #include "roadtest/report/text.hpp"
-#include "roadtest/runner/scenario.hpp"
 
 namespace roadtest::cli {
-namespace {
-
-/// A file's name for each, which is no other's.
-std::vector<std::string> files_of(std::span<const Episode* const> episodes) {
-  std::vector<std::string> files;
-  std::set<std::string> taken;
-  for (const Episode* episode : episodes) {
-    std::string stem = file_stem_for(episode->name);
-    while (!taken.insert(stem).second) stem += '_';
-    files.push_back(stem + ".yaml");
-  }
-  return files;
-}
-
-}  // namespace
 
 Arguments BenchmarkRun::arguments() {
-  return Arguments{{"--agent YAML", &agent_, "The agent to score; by default, the autopilot"},
-                   {"--min-score N", &least_score_, "Exit with 1 when the result is under this, of 100"},
-                   {"--seed N", &seed_, "Of the traffic"},
-                   {"--vehicles N", &vehicles_,
-                    "In the traffic; by default, as many for each metre as in the paper"},
-                   {"--walkers N", &walkers_, "The same"},
-                   json_argument(json_),
-                   {"--html FILE", &html_.path, "Write a page that replays the failures"},
-                   {"--save DIR", &folder_, "Save each episode in this folder, as a scenario"}} +
+  return Arguments{
+             {"--agent YAML", &agent_, "The agent to score; by default, the autopilot"},
+             {"--min-score N", &min_score_,
+              "Exit with 1 when the success rate or mean score is under N, of 100"},
+             {"--seed N", &seed_, "The seed of the background traffic"},
+             {"--vehicles N", &vehicles_,
+              "The number of background vehicles; by default, CoRL 2017's density"},
+             {"--walkers N", &walkers_, "The number of background walkers; by default, CoRL 2017's density"},
+             json_argument(json_),
+             {"--html FILE", &html_.path, "Write a page that replays the failures"},
+             {"--save DIR", &save_folder_, "Save each episode in this folder, as a scenario"}} +
          selection_.arguments() + jobs_.arguments() + maps_.arguments();
 }
 
-void BenchmarkRun::prepare(const std::string& command, const Output& own_output) {
-  if (least_score_ < 0 || least_score_ > 100)
-    throw InputError({.file = "--min-score"}, fmt::format("{:g} is not from 0 to 100", least_score_));
-  if (names_a_goal(agent_))
-    throw InputError({.file = "--agent"}, "the benchmark sets the route: leave out to and via");
+BenchmarkOptions BenchmarkRun::start(const std::string& command, const Console& console,
+                                     const Output& extra_output) {
+  if (min_score_ < 0 || min_score_ > 100)
+    throw InputError({.file = "--min-score"}, fmt::format("{:g} is not from 0 to 100", min_score_));
+  check_outputs(extra_output);
+  rerun_command_ =
+      fmt::format("{} --agent {} --seed {}{}", command, shell_word(agent_), seed_, maps_.as_given());
+  if (vehicles_) rerun_command_ += fmt::format(" --vehicles {}", *vehicles_);
+  if (walkers_) rerun_command_ += fmt::format(" --walkers {}", *walkers_);
+  progress_.emplace(console.progress ? &console.err : nullptr);
+
+  return {.agent = agent_,
+          .python_agent = console.python_agent,
+          .seed = seed_,
+          .vehicles = vehicles_,
+          .walkers = walkers_,
+          .selection = selection_.selection(),
+          .jobs = jobs_.count(),
+          .save_folder = save_folder_,
+          .observers = html_.wanted() ? std::vector{page_.recorder()} : std::vector<ObserverFactory>{},
+          .on_episode = [this, &console](const FinishedEpisode& episode) { on_episode(episode, console); },
+          .on_error = [this, &console](const Diagnostic& error) { print_error(error, console); },
+          .on_warning =
+              [this, &console](Diagnostic warning) {
+                maps_.print_warnings(console);  // A flaw in the map may be the cause.
+                warning.message.insert(0, "warning: ");
+                console.err << printable(to_string(warning)) << '\n';
+              }};
+}
+
+void BenchmarkRun::check_outputs(const Output& extra_output) const {
   std::set<std::string> paths;
-  for (const Output* output : std::initializer_list<const Output*>{&json_, &html_, &own_output}) {
+  for (const Output* output : {&json_, &html_, &extra_output}) {
     if (output->wanted() &&
         ((output != &json_ && output->is_standard()) || !paths.insert(output->path).second))
       throw InputError({.file = output->path},
                        "each output needs a file of its own, and only --json takes -");
     output->check();
   }
-  if (!folder_.empty()) check_folder(folder_);
-  command_ = fmt::format("{} --agent {} --seed {}{}", command, shell_word(agent_), seed_, maps_.as_given());
-  if (vehicles_) command_ += fmt::format(" --vehicles {}", *vehicles_);
-  if (walkers_) command_ += fmt::format(" --walkers {}", *walkers_);
 }
 
-BenchmarkOptions BenchmarkRun::options() const { return {seed_, vehicles_, walkers_}; }
-
-std::vector<std::size_t> BenchmarkRun::choose(std::vector<CaseInfo> candidates) const {
-  std::vector<Case> cases;
-  for (CaseInfo& info : candidates) cases.push_back({.info = std::move(info), .position = cases.size()});
-  std::vector<std::size_t> chosen;
-  for (const Case& one : select(std::move(cases), selection_.selection())) chosen.push_back(one.position);
-  return chosen;
+void BenchmarkRun::print_error(const Diagnostic& error, const Console& console) {
+  progress_->clear();
+  if (errors_.insert(error.message).second) console.err << printable(to_string(error)) << '\n';
 }
 
-std::vector<CaseResult> BenchmarkRun::run(std::span<const Episode* const> episodes,
-                                          const ObserverFactory& referee,
-                                          const std::function<void(std::size_t, CaseResult&)>& annotate,
-                                          const Console& console) {
-  const LoadOptions loading{.agents = {"ego=" + agent_}, .python_agent = console.python_agent};
-  const std::vector<std::string> files = files_of(episodes);
-  std::vector<Case> cases;
-  for (std::size_t i = 0; i < episodes.size(); ++i) {
-    cases.push_back(parse_cases(episodes[i]->yaml(files[i]), files[i], maps_.towns(), loading).front());
-    cases.back().info.rerun = fmt::format("{} --filter {}", command_, shell_word(episodes[i]->name));
-    if (i == 0) cases.front().build();
-    if (!folder_.empty()) save(*episodes[i], files[i]);
-  }
-
-  SuiteOptions options{.jobs = jobs_.count(), .observers = {referee}};
-  if (html_.wanted()) options.observers.push_back(page_.recorder());
-  Progress progress(console.progress ? &console.err : nullptr);
-  std::vector<CaseResult> results;
-  run_suite(cases, options, [&](CaseResult result) {
-    progress.clear();
-    if (result.error) report(*result.error, console);
-    for (const Outcome& outcome : result.outcomes) {
-      if (outcome.kind == "agent")
-        console.err << printable(fmt::format("{}: {}\n", result.info.name, outcome.verdict.message));
-    }
-    if (html_.wanted()) {
-      annotate(results.size(), result);
-      page_.add(result);
-      page_.add_source(result.info.file, episodes[results.size()]->yaml(result.info.file));
-    }
-    results.push_back(std::move(result));
-    progress.show(results.size(), cases.size(), "episodes");
-  });
-  progress.clear();
+void BenchmarkRun::on_episode(const FinishedEpisode& episode, const Console& console) {
+  progress_->clear();
   maps_.print_warnings(console);
-  return results;
+  for (const Outcome& outcome : episode.result.outcomes) {
+    if (outcome.kind == "agent")
+      console.err << printable(fmt::format("{}: {}\n", episode.result.info.name, outcome.verdict.message));
+  }
+  if (html_.wanted()) add_to_page(episode);
+  progress_->show(episode.done, episode.total, "episodes");
 }
 
-void BenchmarkRun::save(const Episode& episode, const std::string& file) const {
-  const std::filesystem::path path = std::filesystem::path(folder_) / file;
-  OutputFile saved(path);
-  saved.stream() << with_agent(episode.yaml(path), "ego", agent_);
-  saved.commit();
+void BenchmarkRun::add_to_page(const FinishedEpisode& episode) {
+  CaseResult result = episode.result;
+  result.info.rerun = fmt::format("{} --filter {}", rerun_command_, shell_word(result.info.name));
+  for (Outcome& outcome : result.outcomes)
+    outcome.source = position_in_yaml(episode.scenario, outcome.source);
+  if (result.error) result.error->where = position_in_yaml(episode.scenario, result.error->where);
+  // The source goes in first, or the page would show whatever file of that name lies in the working
+  // directory.
+  page_.add_source(result.info.file, to_yaml(episode.scenario));
+  page_.add(result);
 }
 
-void BenchmarkRun::report(const Diagnostic& fault, const Console& console) {
-  if (faults_.insert(fault.message).second) console.err << printable(to_string(fault)) << '\n';
-}
-
-int BenchmarkRun::finish(const std::string& text, const Json& document, std::optional<double> score,
-                         const Console& console) {
-  publish(text, document, json_, console);
-  std::string summary = text;
-  for (const std::string& fault : faults_) summary += "\nError: " + fault;
+int BenchmarkRun::finish(const std::string& table, const std::function<void(std::ostream&)>& write_results,
+                         std::optional<double> score, const Console& console) {
+  progress_->clear();
+  maps_.print_warnings(console);
+  if (!json_.is_standard()) console.out << printable(table);
+  json_.write(console, write_results);
+  std::string summary = table;
+  for (const std::string& error : errors_) summary += "\nError: " + error;
   page_.set_summary(printable(summary));
   html_.write(console, [&](std::ostream& out) { page_.write(out); });
-  const bool too_low = score && *score < least_score_;
-  if (too_low) console.err << fmt::format("{:.1f} is under --min-score {:g}\n", *score, least_score_);
-  if (!faults_.empty()) return bad_input;
+  const bool too_low = score && *score < min_score_;
+  if (too_low) console.err << fmt::format("{:.1f} is under --min-score {:g}\n", *score, min_score_);
+  if (!errors_.empty()) return bad_input;
   return too_low ? something_failed : all_held;
-}
-
-Json json_of(std::span<const Infraction> infractions) {
-  Json all = Json::array();
-  for (const Infraction& one : infractions) {
-    const Vec3 at = one.moment.position.value_or(Vec3{});
-    all.push_back({{"kind", name(one.kind)},
-                   {"time", one.moment.time},
-                   {"x", at.x},
-                   {"y", at.y},
-                   {"other", one.other}});
-  }
-  return all;
 }
 
 }  // namespace roadtest::cli

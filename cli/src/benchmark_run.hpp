@@ -1,67 +1,58 @@
 #pragma once
 
+#include <functional>
+#include <iosfwd>
 #include <optional>
 #include <set>
-#include <span>
 #include <string>
-#include <vector>
 
 #include "common_arguments.hpp"
-#include "figures.hpp"
-#include "roadtest/oracles/referees.hpp"
+#include "output.hpp"
 #include "roadtest/report/html.hpp"
-#include "roadtest/runner/suite.hpp"
-#include "roadtest/suites/episode.hpp"
+#include "roadtest/report/progress.hpp"
+#include "roadtest/suites/benchmark.hpp"
 
 namespace roadtest::cli {
 
-/// All that the two driving benchmarks do alike: their options, the run, the page and the exit status.
+/// What the two benchmark commands share: their options, progress line, HTML report and exit status.
 class BenchmarkRun {
  public:
   Arguments arguments();
 
-  /// Call it first. `command` is the one that was given, as far as its options. Throws InputError for an
-  /// output that cannot be written.
-  void prepare(const std::string& command, const Output& own_output = {});
+  /// Checks the arguments, and returns library options whose callbacks print to `console` and fill the
+  /// report. `command` is the command line without the shared options; `extra_output` is the command's own
+  /// output file. Throws InputError for an output that cannot be written.
+  BenchmarkOptions start(const std::string& command, const Console& console, const Output& extra_output = {});
 
-  MapArguments& maps() { return maps_; }
-  BenchmarkOptions options() const;
+  TownCache& towns() { return maps_.towns(); }
 
-  /// The positions of those that `--filter`, `--tag` and `--shard` ask for.
-  std::vector<std::size_t> choose(std::vector<CaseInfo> candidates) const;
-
-  /// Gives a result for each, in order, and prints the faults. `annotate` adds to a result what the
-  /// page should say of it. Throws InputError at once for a bad `--agent`.
-  std::vector<CaseResult> run(std::span<const Episode* const> episodes, const ObserverFactory& referee,
-                              const std::function<void(std::size_t, CaseResult&)>& annotate,
-                              const Console& console);
-
-  /// Says that one could not be run, and remembers it for the exit status.
-  void report(const Diagnostic& fault, const Console& console);
-
-  /// Prints or writes the results, and gives the exit status. `score` is from 0 to 100, if anything ran.
-  int finish(const std::string& text, const Json& document, std::optional<double> score,
-             const Console& console);
+  /// Prints `table`, writes the JSON and the report, and returns the exit status. `score` is from 0 to 100,
+  /// or empty if no episode was run.
+  int finish(const std::string& table, const std::function<void(std::ostream&)>& write_results,
+             std::optional<double> score, const Console& console);
 
  private:
-  void save(const Episode& episode, const std::string& file) const;
+  void check_outputs(const Output& extra_output) const;
+  void print_error(const Diagnostic& error, const Console& console);
+  void on_episode(const FinishedEpisode& episode, const Console& console);
+  void add_to_page(const FinishedEpisode& episode);
 
-  std::string command_;
-  std::string agent_ = "autopilot";
+  std::string agent_ = BenchmarkOptions{}.agent;
   std::uint64_t seed_ = BenchmarkOptions{}.seed;
   std::optional<std::uint64_t> vehicles_;
   std::optional<std::uint64_t> walkers_;
-  double least_score_ = 0;
-  std::string folder_;
+  double min_score_ = 0;
+  std::string save_folder_;
   Output json_;
   Output html_;
   MapArguments maps_;
   SelectionArguments selection_;
   JobsArgument jobs_;
-  HtmlReport page_;
-  std::set<std::string> faults_;
-};
 
-Json json_of(std::span<const Infraction> infractions);
+  std::string rerun_command_;  ///< Reruns one episode, once its `--filter` is added.
+  std::optional<Progress> progress_;
+  HtmlReport page_;
+  std::set<std::string> errors_;  ///< The distinct error messages so far; each is printed once.
+};
 
 }  // namespace roadtest::cli

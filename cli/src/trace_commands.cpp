@@ -101,11 +101,11 @@ class MakeScenario final : public Command {
         with_source_location({.file = file_}, [&] { return name_of(town.town(), reader->header().map); });
     print_warnings(reader->warnings(), console);
 
-    const auto [yaml, hero] = scenario_from_trace(options_, town.map());
-    const std::string text = agent_.empty() ? yaml : with_agent(yaml, hero, agent_);
+    auto [scenario, hero] = scenario_from_trace(options_, town.map());
+    if (!agent_.empty()) scenario = with_agent(scenario, hero, agent_);
     out_.check();
-    try_out(text, console);
-    out_.write(console, [&](std::ostream& out) { out << text; });
+    try_out(scenario, console);
+    out_.write(console, [&](std::ostream& out) { out << to_yaml(scenario); });
     if (!out_.is_standard())
       console.out << printable(
           fmt::format("Wrote {}. Next: roadtest run {}\n", out_.path, shell_word(out_.path)));
@@ -114,15 +114,15 @@ class MakeScenario final : public Command {
 
  private:
   /// The recording's own name for the map is the portable one, where `run` will find it with no option.
-  std::string name_of(const Town& town, const std::string& recorded) {
+  ScenarioNode name_of(const Town& town, const std::string& recorded) {
     const bool is_name = !recorded.starts_with('{') && !std::filesystem::path(recorded).has_parent_path();
     const bool needs_option = map_.is_given() || !map_.maps().as_given().empty();
-    return is_name && !needs_option ? yaml_text(recorded) : yaml_map(town, options_.file);
+    return is_name && !needs_option ? ScenarioNode(recorded) : map_node(town, options_.file);
   }
 
-  void try_out(const std::string& text, const Console& console) {
+  void try_out(const ScenarioNode& scenario, const Console& console) {
     const LoadOptions options{.allow_exec = true, .python_agent = console.python_agent};  // Nothing is run.
-    for (const Case& test : parse_cases(text, options_.file, map_.maps().towns(), options)) {
+    for (const Case& test : make_cases(scenario, options_.file, map_.maps().towns(), options)) {
       if (const std::optional<Diagnostic> fault = check_case(test)) throw InputError(*fault);
     }
   }
@@ -130,7 +130,7 @@ class MakeScenario final : public Command {
   std::string file_;
   Output out_;
   std::string agent_;
-  Reenactment options_;
+  FromTraceOptions options_;
   TraceMapArguments map_;
 };
 

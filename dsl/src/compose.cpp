@@ -1,11 +1,14 @@
 #include "roadtest/dsl/compose.hpp"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 #include <fmt/core.h>
 
 #include "document/yaml.hpp"
+#include "document_reader.hpp"
+#include "lua/table.hpp"
 #include "patch.hpp"
 
 namespace roadtest {
@@ -13,9 +16,99 @@ namespace roadtest {
 namespace fs = std::filesystem;
 using namespace dsl;
 
-std::string yaml_text(std::string_view text) {
-  const std::string escaped = (text.starts_with('$') ? "$" : "") + std::string(text);
-  return to_yaml_value({.kind = Node::Kind::scalar, .text = escaped, .quoted = true});
+namespace {
+
+/// True for a name such as `vehicle.audi.tt`, which every YAML reader takes for text without quotes.
+bool needs_no_quotes(std::string_view text) {
+  constexpr std::array<std::string_view, 9> reserved{"true", "false", "null", "yes", "no",
+                                                     "on",   "off",   "y",    "n"};
+  return !text.empty() && text.front() >= 'a' && text.front() <= 'z' &&
+         text.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_.") == std::string_view::npos &&
+         std::ranges::find(reserved, text) == reserved.end();
+}
+
+ScenarioNode with_unit(const std::string& digits, std::string_view unit) {
+  return ScenarioNode(scalar(unit.empty() ? digits : fmt::format("{} {}", digits, unit), {}));
+}
+
+/// Calls `visit(origin, path)` for every value in the tree, and for each key just before its value.
+template <class Visit>
+void for_each_origin(Node& node, const std::string& path, const Visit& visit) {
+  visit(node.origin, path);
+  for (std::size_t i = 0; i < node.items.size(); ++i)
+    for_each_origin(node.items[i], fmt::format("{}[{}]", path, i + 1), visit);
+  for (Entry& entry : node.entries) {
+    const std::string inner = path.empty() ? entry.key : path + "." + entry.key;
+    visit(entry.origin, inner);
+    for_each_origin(entry.value, inner, visit);
+  }
+}
+
+void require_utf8_throughout(const Node& node) {
+  require_utf8(node.text, node.origin);
+  for (const Node& item : node.items) require_utf8_throughout(item);
+  for (const Entry& entry : node.entries) {
+    require_utf8(entry.key, entry.origin);
+    require_utf8_throughout(entry.value);
+  }
+}
+
+}  // namespace
+
+ScenarioNode::ScenarioNode() : ScenarioNode(Node{}) {}
+
+ScenarioNode::ScenarioNode(std::string_view text)
+    : ScenarioNode(Node{.kind = Node::Kind::scalar,
+                        .text = (text.starts_with('$') ? "$" : "") + std::string(text),
+                        .quoted = !needs_no_quotes(text)}) {}
+
+ScenarioNode::ScenarioNode(std::initializer_list<std::pair<std::string, ScenarioNode>> entries) {
+  Node mapping{.kind = Node::Kind::mapping};
+  for (const auto& [key, value] : entries) mapping.set(key, value.tree());
+  tree_ = std::make_shared<Node>(std::move(mapping));
+}
+
+ScenarioNode::ScenarioNode(Node tree) : tree_(std::make_shared<Node>(std::move(tree))) {}
+
+ScenarioNode ScenarioNode::list(const std::vector<ScenarioNode>& items) {
+  Node list{.kind = Node::Kind::list};
+  for (const ScenarioNode& item : items) {
+    list.items.push_back(item.tree());
+    list.items.back().block_style = item.tree().entries.size() == 1;  // As in `- no_collision: ego`.
+  }
+  return ScenarioNode(std::move(list));
+}
+
+ScenarioNode ScenarioNode::unquoted(std::string text) { return ScenarioNode(scalar(std::move(text), {})); }
+
+void ScenarioNode::set(const std::string& key, const ScenarioNode& value) {
+  Node mapping{.kind = Node::Kind::mapping, .entries = tree_->entries};
+  mapping.set(key, value.tree());
+  tree_ = std::make_shared<Node>(std::move(mapping));
+}
+
+ScenarioNode number_node(double value, std::string_view unit) {
+  return with_unit(fmt::format("{}", value), unit);
+}
+
+ScenarioNode rounded_node(double value, int decimals, std::string_view unit) {
+  return with_unit(fmt::format("{:.{}f}", value, decimals), unit);
+}
+
+ScenarioNode place_node(const Map& map, Waypoint at) {
+  // At either end of a lane, or rounded past it, an s would name the next section's lane.
+  constexpr double margin = 0.002;
+  const Lane& lane = map.lane(at.lane);
+  const ScenarioNode s = lane.length() > 2 * margin
+                             ? rounded_node(std::clamp(at.s, lane.s_min + margin, lane.s_max - margin), 3)
+                             : number_node(std::midpoint(lane.s_min, lane.s_max));
+  return {{"road", map.road(lane.road).id}, {"lane", lane.number}, {"s", s}};
+}
+
+ScenarioNode map_node(const Town& town, const fs::path& file) {
+  const std::string& label = town.label();
+  if (label.starts_with('{')) return ScenarioNode(parse_option("the map", label));
+  return fs::path(label).is_absolute() ? path_from(file, label).string() : label;
 }
 
 fs::path path_from(const fs::path& from_file, const fs::path& target) {
@@ -25,33 +118,49 @@ fs::path path_from(const fs::path& from_file, const fs::path& target) {
   return related ? to.lexically_relative(from) : to;
 }
 
-std::string yaml_map(const Town& town, const fs::path& file) {
-  const std::string& label = town.label();
-  if (label.starts_with('{')) return label;
-  return yaml_text(fs::path(label).is_absolute() ? path_from(file, label).string() : label);
-}
-
-std::string yaml_place(const Map& map, Waypoint at) {
-  // At either end of a lane, or rounded past it, an s would name the next section's lane.
-  constexpr double margin = 0.002;
-  const Lane& lane = map.lane(at.lane);
-  const bool roomy = lane.length() > 2 * margin;
-  const std::string s =
-      roomy ? fmt::format("{:.3f}", std::clamp(at.s, lane.s_min + margin, lane.s_max - margin))
-            : fmt::format("{}", std::midpoint(lane.s_min, lane.s_max));
-  return fmt::format("{{road: {}, lane: {}, s: {}}}", yaml_text(map.road(lane.road).id), lane.number, s);
-}
-
-std::string with_agent(std::string_view scenario, const std::string& actor, std::string_view agent) {
-  Node tree = parse_option("the scenario", scenario);
+ScenarioNode with_agent(const ScenarioNode& scenario, const std::string& actor, std::string_view agent) {
+  Node tree = scenario.tree();
   apply_patch(tree,
               mapping_of("actors", mapping_of(actor, mapping_of("agent", parse_option("--agent", agent)))));
-  return to_yaml(tree);
+  return ScenarioNode(std::move(tree));
 }
 
 bool names_a_goal(std::string_view agent) {
   const Node node = parse_option("--agent", agent);
   return node.find("to") != nullptr || node.find("via") != nullptr;
+}
+
+std::vector<Case> make_cases(const ScenarioNode& scenario, const fs::path& file, TownCache& towns,
+                             const LoadOptions& options) {
+  const auto source = std::make_shared<const Source>(file, "", file.parent_path());
+  if (is_lua(*source)) Origin{source}.refuse("a generated scenario is YAML, so its name cannot end in .lua");
+  Node tree = scenario.tree();
+  for_each_origin(
+      tree, "", [&](Origin& origin, const std::string& path) { origin = {.source = source, .path = path}; });
+  require_utf8_throughout(tree);
+
+  DocumentReader reader(towns, options);
+  const std::shared_ptr<const ScenarioDocument> document = reader.read(source, {std::move(tree)}).front();
+  reader.require_options_used();
+  std::vector<Case> cases;
+  for (const Choice& choice : sweep(document->parameters, document->tree)) {
+    cases.push_back(case_of(document, choice));
+    cases.back().position = cases.size() - 1;
+  }
+  return cases;
+}
+
+std::string to_yaml(const ScenarioNode& scenario) { return dsl::to_yaml(scenario.tree()); }
+
+SourcePosition position_in_yaml(const ScenarioNode& scenario, const SourcePosition& where) {
+  if (where.key_path.empty()) return where;
+  // yaml-cpp's emitter does not say where it puts a value, but its parser does.
+  Node printed = parse_option(where.file, to_yaml(scenario));
+  SourcePosition found = where;
+  for_each_origin(printed, "", [&](const Origin& origin, const std::string& path) {
+    if (path == found.key_path) found = origin.position();  // This clears `key_path`, so the key wins.
+  });
+  return found;
 }
 
 }  // namespace roadtest

@@ -67,8 +67,13 @@ DocumentReader::Assignment DocumentReader::parse_assignment(const std::string& f
 
 std::vector<std::shared_ptr<const ScenarioDocument>> DocumentReader::read(
     const std::shared_ptr<const Source>& source) {
+  return read(source, read_trees(source));
+}
+
+std::vector<std::shared_ptr<const ScenarioDocument>> DocumentReader::read(
+    const std::shared_ptr<const Source>& source, std::vector<Node> trees) {
   extensions_ = 0;
-  std::vector<ScenarioDocument> documents = read_documents(source, 0);
+  std::vector<ScenarioDocument> documents = read_documents(source, std::move(trees), 0);
   std::vector<std::shared_ptr<const ScenarioDocument>> finished;
   for (ScenarioDocument& document : documents) {
     check_outline(document.tree);
@@ -85,8 +90,7 @@ std::vector<std::shared_ptr<const ScenarioDocument>> DocumentReader::read(
   return finished;
 }
 
-std::vector<ScenarioDocument> DocumentReader::read_documents(const std::shared_ptr<const Source>& source,
-                                                             int depth) {
+std::vector<Node> DocumentReader::read_trees(const std::shared_ptr<const Source>& source) {
   std::vector<Node> trees;
   if (is_lua(*source)) {
     Sandbox sandbox(source->folder(), options_->files);
@@ -97,7 +101,11 @@ std::vector<ScenarioDocument> DocumentReader::read_documents(const std::shared_p
     trees = read_yaml(source);
   }
   if (trees.empty()) Origin{source}.refuse("this file holds no scenario");
+  return trees;
+}
 
+std::vector<ScenarioDocument> DocumentReader::read_documents(const std::shared_ptr<const Source>& source,
+                                                             std::vector<Node> trees, int depth) {
   std::vector<ScenarioDocument> documents;
   for (Node& tree : trees) {
     if (!tree.is(Node::Kind::mapping)) {
@@ -143,7 +151,8 @@ ScenarioDocument DocumentReader::extend(Node tree, int depth) {
   if (!fs::is_regular_file(stored, ignored)) link.refuse("there is no file " + file);
   helpers_.insert(fs::weakly_canonical(file));
 
-  std::vector<ScenarioDocument> bases = read_documents(Source::of_file(file, stored), depth + 1);
+  const std::shared_ptr<const Source> base = Source::of_file(file, stored);
+  std::vector<ScenarioDocument> bases = read_documents(base, read_trees(base), depth + 1);
   const double chosen = position.value_or(bases.size() == 1 ? 1 : 0);
   if (chosen < 1 || chosen > static_cast<double>(bases.size())) {
     link.refuse(fmt::format("{} holds {} scenarios; name one with #1 to #{} after it", file, bases.size(),

@@ -18,6 +18,9 @@ class DocumentReader {
 
   /// Throws InputError.
   std::vector<std::shared_ptr<const ScenarioDocument>> read(const std::shared_ptr<const Source>& source);
+  /// Reads scenarios that are trees already, as if `source` held them. Throws InputError.
+  std::vector<std::shared_ptr<const ScenarioDocument>> read(const std::shared_ptr<const Source>& source,
+                                                            std::vector<Node> trees);
 
   /// Throws InputError for a `set` or an `agents` entry that no scenario so far has had a use for.
   void require_options_used() const;
@@ -35,7 +38,9 @@ class DocumentReader {
   };
 
   static Assignment parse_assignment(const std::string& flag, const std::string& text);
-  std::vector<ScenarioDocument> read_documents(const std::shared_ptr<const Source>& source, int depth);
+  std::vector<Node> read_trees(const std::shared_ptr<const Source>& source);
+  std::vector<ScenarioDocument> read_documents(const std::shared_ptr<const Source>& source,
+                                               std::vector<Node> trees, int depth);
   ScenarioDocument extend(Node tree, int depth);
   void apply_options(ScenarioDocument& document);
 

@@ -4,10 +4,9 @@
 #include <cmath>
 #include <vector>
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include "roadtest/base/text.hpp"
-#include "roadtest/dsl/compose.hpp"
 #include "roadtest/geometry/units.hpp"
 #include "roadtest/runner/place.hpp"
 #include "roadtest/runner/recorded_blueprints.hpp"
@@ -17,14 +16,15 @@
 namespace roadtest {
 namespace {
 
-/// How far the goal lies beyond the hero's last place, so that what ended the recording is no arrival.
-constexpr double run_out = 50;
-/// In metres from a driving lane's centre. A hero that is never nearer was recorded on another map.
+/// Metres from the hero's last position to the goal, so that the agent does not stop short of a recorded
+/// crash.
+constexpr double goal_overshoot = 50;
+/// A hero that never comes within this many metres of a driving lane's centre was recorded on another map.
 constexpr double furthest_from_a_lane = 10;
 
 struct Hero {
   ActorId id{};
-  std::string name;  ///< In the scenario.
+  std::string name;  ///< Its actor name in the generated scenario.
 };
 
 Hero choose_hero(const TraceSummary& trace, const std::string& wanted) {
@@ -39,27 +39,27 @@ Hero choose_hero(const TraceSummary& trace, const std::string& wanted) {
     if (actor.info.kind == ActorKind::vehicle) vehicles.push_back(actor.info.name);
   }
   for (const std::string usual : {"hero", "ego", "ego_vehicle"}) {
-    const auto is_it = [&](const ActorSummary& actor) {
+    const auto matches = [&](const ActorSummary& actor) {
       return actor.info.name == usual || actor.info.role == usual;
     };
-    if (std::ranges::any_of(trace.actors, is_it)) return choose_hero(trace, usual);
+    if (std::ranges::any_of(trace.actors, matches)) return choose_hero(trace, usual);
   }
   if (vehicles.size() == 1) return choose_hero(trace, vehicles.front());
-  throw InputError(vehicles.empty() ? "this trace has no vehicle to hand to an agent"
+  throw InputError(vehicles.empty() ? "this trace has no vehicle for an agent to drive"
                                     : "no vehicle is called hero; give --hero one of " + listed(vehicles));
 }
 
-/// What the hero did, as far as an agent needs to know.
-class Journey {
+/// The hero's recorded drive: its start, end, top speed and the roads that it took.
+class RecordedDrive {
  public:
-  explicit Journey(const Map& map) : map_(map) {}
+  explicit RecordedDrive(const Map& map) : map_(map) {}
 
-  /// False once the hero has been put elsewhere, which no agent could follow.
+  /// Returns false when the hero is teleported in mid-drive, which no agent could reproduce.
   bool add(const TimedState& now) {
     const Vec3 position = now.state.pose.position;
     if (first_ && is_jump(last_.state.pose.position, position, now.time - last_.time)) {
       if (distance(first_->state.pose.position.xy(), last_.state.pose.position.xy()) > 1) return false;
-      first_.reset();  // It only waited there to be placed.
+      first_.reset();  // The hero had not moved yet, so this jump only puts it at its start.
       visits_.clear();
     }
     const std::optional<LanePosition> lane = map_.nearest(position);
@@ -76,19 +76,21 @@ class Journey {
   const TimedState& last() const { return last_; }
   double top_speed() const { return top_speed_; }
 
-  /// One on each road between the first and the last, and then the goal. Empty if it kept to no lane.
+  /// The agent's route: a waypoint on each road after the first, then the goal. Empty if the hero never drove
+  /// along a lane.
   std::vector<Waypoint> stops() const {
     std::vector<Waypoint> stops;
     if (visits_.empty()) return stops;
     for (std::size_t i = 1; i + 1 < visits_.size(); ++i) stops.push_back(visits_[i][visits_[i].size() / 2]);
     const Waypoint end = visits_.back().back();
     if (visits_.size() > 1) stops.push_back(end);
-    stops.push_back(beyond(end));
+    stops.push_back(goal_beyond(end));
     return stops;
   }
 
  private:
-  /// Lanes overlap in junctions, and a place on an oncoming lane would send the route round the block.
+  /// Records a waypoint, unless it is in a junction, where lanes overlap, or on an oncoming lane, which would
+  /// send the route round the block.
   void visit(const LanePosition& at, Vec2 heading) {
     constexpr double least_alignment = 0.7;
     constexpr double spacing = 1;
@@ -101,22 +103,24 @@ class Journey {
     }
   }
 
-  /// Of the ways on, the one that passes nearest to where the hero was last seen, and then the straightest.
-  Waypoint beyond(Waypoint from) const {
+  /// Follows the lanes from `from` to the goal, taking the cheapest branch at each fork.
+  Waypoint goal_beyond(Waypoint from) const {
     constexpr double stride = 2;
     const ActorState& end = last_.state;
-    const double reach = run_out + distance(map_.pose(from).position, end.pose.position);
-    for (int i = 0; i * stride < std::min(reach, 4 * run_out); ++i) {
-      const std::vector<Waypoint> ways = map_.next(from, stride);
-      if (ways.empty()) break;
-      from = *std::ranges::min_element(ways, {}, [&](Waypoint way) { return misfit(way.lane, end); });
+    const double reach = goal_overshoot + distance(map_.pose(from).position, end.pose.position);
+    for (int i = 0; i * stride < std::min(reach, 4 * goal_overshoot); ++i) {
+      const std::vector<Waypoint> branches = map_.next(from, stride);
+      if (branches.empty()) break;
+      from = *std::ranges::min_element(branches, {},
+                                       [&](Waypoint branch) { return branch_cost(branch.lane, end); });
     }
     return from;
   }
 
-  double misfit(LaneId lane, const ActorState& end) const {
-    constexpr double on_it = 2;
-    double apart = on_it;
+  /// Lowest for the lane that passes nearest to the hero's last position, and then for the straightest.
+  double branch_cost(LaneId lane, const ActorState& end) const {
+    constexpr double farthest_counted = 2;
+    double apart = farthest_counted;
     const auto line = map_.centre_line(lane);
     const auto nearest = map_.follow(map_.position({lane, line.front().s}), end.pose.position, end.forward);
     if (nearest.waypoint.lane == lane)
@@ -128,85 +132,81 @@ class Journey {
   std::optional<TimedState> first_;
   TimedState last_;
   double top_speed_ = 0;
-  std::vector<std::vector<Waypoint>> visits_;  ///< For each road in turn, its places there.
+  std::vector<std::vector<Waypoint>> visits_;  ///< The hero's waypoints, grouped by road, in driving order.
 };
 
-Journey journey_of(ActorId hero, const Reenactment& options, const Map& map) {
-  Journey journey(map);
+RecordedDrive read_drive(ActorId hero, const FromTraceOptions& options, const Map& map) {
+  RecordedDrive drive(map);
   const std::unique_ptr<TraceReader> reader = open_trace(options.trace);
   while (const Frame* frame = reader->next()) {
     if (frame->time > options.to.value_or(infinity) + same_time) break;
     const bool wanted = frame->time >= options.from.value_or(-infinity) - same_time;
     if (!wanted || index_of(hero) >= frame->actors.size() || !frame->state(hero).present) continue;
-    if (!journey.add({frame->time, frame->state(hero)})) break;
+    if (!drive.add({frame->time, frame->state(hero)})) break;
   }
-  return journey;
+  return drive;
 }
 
-std::string agent_of(const Journey& journey, const Map& map) {
+ScenarioNode autopilot_for(const RecordedDrive& drive, const Map& map) {
   constexpr double least_kmh = 10;
-  std::string yaml = fmt::format("      type: autopilot\n      speed: {} km/h\n",
-                                 std::max(least_kmh, std::ceil(to_kmh(journey.top_speed()))));
-  const std::vector<Waypoint> stops = journey.stops();
-  if (stops.size() > 1) yaml += "      via:\n";
-  for (const Waypoint& stop : stops)
-    yaml += fmt::format("      {} {}\n", &stop == &stops.back() ? "to:" : "  -", yaml_place(map, stop));
-  return yaml;
+  ScenarioNode agent{
+      {"type", "autopilot"},
+      {"speed", number_node(std::max(least_kmh, std::ceil(to_kmh(drive.top_speed()))), "km/h")}};
+  std::vector<ScenarioNode> stops;
+  for (const Waypoint& stop : drive.stops()) stops.push_back(place_node(map, stop));
+  if (stops.size() > 1) agent.set("via", ScenarioNode::list({stops.begin(), stops.end() - 1}));
+  if (!stops.empty()) agent.set("to", stops.back());
+  return agent;
 }
 
-std::string start_of(const ActorInfo& info, const ActorState& state) {
+ScenarioNode hero_actor(const ActorInfo& info, const RecordedDrive& drive, const Map& map) {
+  ScenarioNode actor;
   const Blueprint* blueprint = recorded_blueprint(info.blueprint);
-  const bool usable = blueprint != nullptr && blueprint->kind == ActorKind::vehicle;
-  const Vec3& at = state.pose.position;
-  return fmt::format("{}    at: {{x: {:.3f}, y: {:.3f}, z: {:.3f}, yaw: {:.3f}}}\n    speed: {:.2f} m/s\n",
-                     usable ? fmt::format("    blueprint: {}\n", blueprint->id) : "", at.x, at.y, at.z,
-                     to_degrees(state.pose.yaw), std::max(0.0, dot(state.velocity.xy(), state.forward)));
+  if (blueprint != nullptr && blueprint->kind == ActorKind::vehicle) actor.set("blueprint", blueprint->id);
+  const ActorState& start = drive.first()->state;
+  const Vec3& at = start.pose.position;
+  actor.set("at", {{"x", rounded_node(at.x, 3)},
+                   {"y", rounded_node(at.y, 3)},
+                   {"z", rounded_node(at.z, 3)},
+                   {"yaw", rounded_node(to_degrees(start.pose.yaw), 3)}});
+  actor.set("speed", rounded_node(std::max(0.0, dot(start.velocity.xy(), start.forward)), 2, "m/s"));
+  actor.set("agent", autopilot_for(drive, map));
+  return actor;
 }
 
-/// With no end given, an agent that is a little behind the hero has time to finish what it is doing.
-double duration_of(const Journey& journey, const Reenactment& options) {
+/// Unless `to` is given, the run lasts a little longer than the recording, for an agent that lags the hero.
+double duration_of(const RecordedDrive& drive, const FromTraceOptions& options) {
   constexpr double afterward = 3;
-  return journey.last().time - journey.first()->time + (options.to ? 0 : afterward);
+  return drive.last().time - drive.first()->time + (options.to ? 0 : afterward);
 }
-
-constexpr std::string_view outline = R"(name: {name}
-description: The others and the lights follow the recording, and react to nothing.
-map: {map}
-duration: {duration:.3f} s
-replay:
-  file: {trace}
-  except: [{recorded}]
-  from: {from:.6f} s
-actors:
-  {hero}:
-{start}    agent:
-{agent}expect:
-  - no_collision: {hero}
-)";
 
 }  // namespace
 
-ReenactedScenario scenario_from_trace(const Reenactment& options, const Map& map) {
-  return with_source_location({.file = options.trace.string()}, [&]() -> ReenactedScenario {
+ScenarioFromTrace scenario_from_trace(const FromTraceOptions& options, const Map& map) {
+  return with_source_location({.file = options.trace.string()}, [&]() -> ScenarioFromTrace {
     const TraceSummary summary = summarize(*open_trace(options.trace));
     const Hero hero = choose_hero(summary, options.hero);
     const ActorInfo& info = summary.actors[index_of(hero.id)].info;
-    const Journey journey = journey_of(hero.id, options, map);
-    const std::optional<TimedState>& first = journey.first();
+    const RecordedDrive drive = read_drive(hero.id, options, map);
+    const std::optional<TimedState>& first = drive.first();
     constexpr double shortest = 0.001;
-    if (!first || journey.last().time - first->time < shortest) {
+    if (!first || drive.last().time - first->time < shortest) {
       throw InputError(fmt::format("{} is not on a road of the map {} from {:g} s to {:g} s", hero.name,
                                    map.name(), options.from.value_or(summary.start),
                                    options.to.value_or(summary.end)));
     }
-    using fmt::arg;
-    return {fmt::format(outline, arg("name", yaml_text(options.file.stem().string())),
-                        arg("map", options.map), arg("duration", duration_of(journey, options)),
-                        arg("trace", yaml_text(path_from(options.file, options.trace).string())),
-                        arg("recorded", yaml_text(info.name)), arg("from", first->time),
-                        arg("hero", yaml_text(hero.name)), arg("start", start_of(info, first->state)),
-                        arg("agent", agent_of(journey, map))),
-            hero.name};
+    const ScenarioNode scenario{
+        {"name", options.file.stem().string()},
+        {"description", "The other actors and the lights follow the recording, and react to nothing."},
+        {"map", options.map},
+        {"duration", rounded_node(duration_of(drive, options), 3, "s")},
+        {"replay",
+         {{"file", path_from(options.file, options.trace).string()},
+          {"except", ScenarioNode::list({info.name})},
+          {"from", rounded_node(first->time, 6, "s")}}},
+        {"actors", {{hero.name, hero_actor(info, drive, map)}}},
+        {"expect", ScenarioNode::list({ScenarioNode{{"no_collision", hero.name}}})}};
+    return {scenario, hero.name};
   });
 }
 

@@ -1,5 +1,6 @@
 """Scenario tests for driving agents: load, run, step and fuzz scenarios, and read their traces."""
 
+from ._benchmarks import CorlResults, RouteResults, benchmark_corl2017, benchmark_routes
 from ._fuzzing import Finding, FuzzReport, fuzz
 from ._native import VERSION, AgentFailure, InputError
 from ._results import Outcome, Result
@@ -11,15 +12,19 @@ __version__ = VERSION
 __all__ = [
     "AgentFailure",
     "Case",
+    "CorlResults",
     "Finding",
     "FuzzReport",
     "InputError",
     "Outcome",
     "Result",
+    "RouteResults",
     "Simulation",
     "Trace",
     "TraceEvent",
     "Track",
+    "benchmark_corl2017",
+    "benchmark_routes",
     "fuzz",
     "load",
     "read_trace",

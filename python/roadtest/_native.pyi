@@ -99,6 +99,26 @@ class SteppedRun:
     def conclude(self) -> tuple[str, str]: ...
 
 def start(suite: Suite, index: int, /) -> SteppedRun: ...
+
+@final
+class BenchmarkOptions:
+    def __init__(
+        self,
+        agent: str,
+        seed: int,
+        vehicles: int | None,
+        walkers: int | None,
+        filters: Sequence[str],
+        tags: Sequence[str],
+        jobs: int,
+        save_folder: _Path | None,
+        /,
+    ) -> None: ...
+
+def benchmark_corl2017(maps: Sequence[str], towns: Towns, options: BenchmarkOptions, /) -> str: ...
+def benchmark_routes(
+    file: _Path, towns: Towns, options: BenchmarkOptions, rules: str | None, /
+) -> tuple[str, str]: ...
 def blueprints() -> list[Any]: ...
 def decode_text(data: bytes, /) -> str: ...
 def builtin_map(name: str, /) -> str | None: ...

@@ -14,9 +14,9 @@ def one_or_many(given: StrPath | Iterable[StrPath]) -> list[str]:
 
 def assignments(values: Mapping[str, object] | None) -> list[str]:
     """The values as `NAME=YAML` texts, which `--set` and `--agent` take."""
-    return [f"{name}={_yaml_of(value)}" for name, value in (values or {}).items()]
+    return [f"{name}={yaml_of(value)}" for name, value in (values or {}).items()]
 
 
-def _yaml_of(value: object) -> str:
+def yaml_of(value: object) -> str:
     """A value as YAML. A string is taken to be YAML already."""
     return value if isinstance(value, str) else json.dumps(value, default=os.fspath, ensure_ascii=False)

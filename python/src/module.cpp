@@ -157,6 +157,7 @@ PYBIND11_MODULE(_native, module) {
   bind_server(module);
   bind_stepped_run(module);
   bind_traces(module);
+  bind_benchmarks(module);
   bind_runs(module);
   module.def("main", [](const Texts& arguments) {
     return run_command(arguments, Console::of_process(), py::none());

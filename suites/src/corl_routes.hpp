@@ -6,8 +6,8 @@
 
 namespace roadtest {
 
-/// `count` shortest routes that suit the task, always the same ones; or none. The two navigation tasks share
-/// theirs.
-std::vector<Route> draw_routes(const Town& town, CorlTask task, std::size_t count);
+/// Samples `count` shortest routes that suit the task, from a fixed seed, or none if the map has too few.
+/// Both navigation tasks get the same routes.
+std::vector<Route> sample_routes(const Town& town, CorlTask task, std::size_t count);
 
 }  // namespace roadtest

@@ -1,13 +1,16 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
-#include "course.hpp"
+#include "dense_route.hpp"
+#include "roadtest/dsl/compose.hpp"
 
 namespace roadtest {
 
-/// The items of an `events` list that stage a hazard on the course. The one that starts it is called `title`,
-/// and all its other names begin so. Throws InputError, with the reason, for one that is left out.
-std::string events_for(const Hazard& hazard, const std::string& title, const Course& course, const Map& map);
+/// The scenario events that carry out a hazard on the route. The first event is called `name`, which also
+/// prefixes the names of the other events and of the actors. Throws InputError if the hazard cannot be built.
+std::vector<ScenarioNode> events_for(const Hazard& hazard, const std::string& name, const DenseRoute& route,
+                                     const Map& map);
 
 }  // namespace roadtest

@@ -4,7 +4,10 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
+#include <map>
 #include <ostream>
+#include <span>
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -21,9 +24,19 @@ struct Column {
   const char* label;
 };
 
-constexpr std::array score_columns{Column{"score_composed", "Avg. driving score"},
-                                   Column{"score_route", "Avg. route completion"},
-                                   Column{"score_penalty", "Avg. infraction penalty"}};
+struct ScoreColumn {
+  const char* key;
+  const char* label;
+  double (*value)(const RouteResult&);
+};
+
+constexpr std::array score_columns{
+    ScoreColumn{"score_composed", "Avg. driving score",
+                [](const RouteResult& route) { return route.score.score(); }},
+    ScoreColumn{"score_route", "Avg. route completion",
+                [](const RouteResult& route) { return route.score.completion; }},
+    ScoreColumn{"score_penalty", "Avg. infraction penalty",
+                [](const RouteResult& route) { return route.score.penalty; }}};
 constexpr std::array infraction_columns{
     Column{"collisions_pedestrian", "Collisions with pedestrians"},
     Column{"collisions_vehicle", "Collisions with vehicles"},
@@ -38,11 +51,12 @@ constexpr std::array infraction_columns{
     Column{"scenario_timeouts", "Scenario timeouts"},
     Column{"min_speed_infractions", "Min speed infractions"}};
 
-bool is_first_version(const ScoredRoute& route) { return route.episode->rules == LeaderboardRules::v1_0; }
+bool is_first_version(const RouteResult& route) { return route.rules == LeaderboardRules::v1_0; }
 
-std::span<const Column> infractions_of(bool first_version) {
+std::span<const Column> infraction_columns_of(const RouteResult& route) {
   constexpr std::size_t in_first_version = 9;
-  return std::span(infraction_columns).first(first_version ? in_first_version : infraction_columns.size());
+  return std::span(infraction_columns)
+      .first(is_first_version(route) ? in_first_version : infraction_columns.size());
 }
 
 std::string place_of(const Moment& moment) {
@@ -50,150 +64,187 @@ std::string place_of(const Moment& moment) {
   return fmt::format("at (x={:.3f}, y={:.3f}, z={:.3f})", at.x, at.y, at.z);
 }
 
-void list(const Infraction& infraction, Json& lists) {
+/// The key of the infraction's column, and its message.
+std::pair<std::string_view, std::string> message_of(const Infraction& infraction) {
   using enum InfractionKind;
   const std::string place = place_of(infraction.moment);
-  if (infraction.kind == red_light) {
-    lists["red_light"].push_back(fmt::format("Agent ran a red light {} {}", infraction.other, place));
-  } else if (infraction.kind == stop_sign) {
-    lists["stop_infraction"].push_back(
-        fmt::format("Agent ran a stop with id={} {}", infraction.other, place));
-  } else {
-    const char* key = infraction.kind == walker_collision    ? "collisions_pedestrian"
-                      : infraction.kind == vehicle_collision ? "collisions_vehicle"
-                                                             : "collisions_layout";
-    const bool is_map = infraction.other.empty();
-    lists[key].push_back(fmt::format("Agent collided against object with type={} and id={} {}",
-                                     is_map ? "static.static" : infraction.blueprint,
-                                     is_map ? "0" : infraction.other, place));
-  }
+  if (infraction.kind == red_light)
+    return {"red_light", fmt::format("Agent ran a red light {} {}", infraction.other, place)};
+  if (infraction.kind == stop_sign)
+    return {"stop_infraction", fmt::format("Agent ran a stop with id={} {}", infraction.other, place)};
+  const char* key = infraction.kind == walker_collision    ? "collisions_pedestrian"
+                    : infraction.kind == vehicle_collision ? "collisions_vehicle"
+                                                           : "collisions_layout";
+  const bool is_map = infraction.other.empty();
+  return {key, fmt::format("Agent collided against object with type={} and id={} {}",
+                           is_map ? "static.static" : infraction.blueprint, is_map ? "0" : infraction.other,
+                           place)};
 }
 
-/// Gives the status.
-std::string list_ending(const RouteResult& result, Json& lists) {
-  const RouteScore& score = result.score;
-  if (score.ending == RouteEnding::completed) return "Completed";
-  if (result.agent_failed) return "Failed - Agent crashed";
-  if (score.ending == RouteEnding::timed_out) {
-    lists["route_timeout"].push_back("Route timeout.");
-    return "Failed - Agent timed out";
-  }
-  const bool deviated = score.ending == RouteEnding::deviated;
-  const std::string what = deviated ? "Agent deviated from the route" : "Agent got blocked";
-  lists[deviated ? "route_dev" : "vehicle_blocked"].push_back(what + " " + place_of(score.end));
-  return "Failed - " + what;
+/// A route's status in the results file, from best to worst.
+enum class RouteStatus : std::uint8_t { perfect, completed, agent_crashed, timed_out, deviated, blocked };
+
+bool is_failure(RouteStatus status) { return status > RouteStatus::completed; }
+
+const char* text_of(RouteStatus status) {
+  return std::array{"Perfect",
+                    "Completed",
+                    "Failed - Agent crashed",
+                    "Failed - Agent timed out",
+                    "Failed - Agent deviated from the route",
+                    "Failed - Agent got blocked"}
+      .at(index_of(status));
 }
 
-Json record_of(const ScoredRoute& route, std::size_t index) {
-  const RouteScore& score = route.result->score;
-  Json lists;
-  for (const Column& column : infractions_of(is_first_version(route))) lists[column.key] = Json::array();
-  for (const Infraction& infraction : score.infractions) list(infraction, lists);
+RouteStatus status_of(const RouteResult& route) {
+  const RouteScore& score = route.score;
+  if (score.ending == RouteEnding::completed) {
+    const bool has_infractions = !score.infractions.empty() || score.outside_lanes > 0;
+    return is_first_version(route) || has_infractions ? RouteStatus::completed : RouteStatus::perfect;
+  }
+  if (route.agent_failed) return RouteStatus::agent_crashed;
+  if (score.ending == RouteEnding::timed_out) return RouteStatus::timed_out;
+  return score.ending == RouteEnding::deviated ? RouteStatus::deviated : RouteStatus::blocked;
+}
+
+/// A route's infraction messages, by the key of their column.
+using Messages = std::map<std::string_view, std::vector<std::string>>;
+
+Messages messages_of(const RouteResult& route) {
+  const RouteScore& score = route.score;
+  Messages messages;
+  for (const Infraction& infraction : score.infractions) {
+    auto [key, message] = message_of(infraction);
+    messages[key].push_back(std::move(message));
+  }
   if (score.outside_lanes > 0) {
-    lists["outside_route_lanes"].push_back(fmt::format(
+    messages["outside_route_lanes"] = {fmt::format(
         "Agent went outside its route lanes for about {:.3f} meters ({:.2f}% of the completed route)",
-        score.outside_lanes, 100 * score.outside_share));
+        score.outside_lanes, 100 * score.outside_share)};
   }
-  const std::string status = list_ending(*route.result, lists);
+  const RouteStatus status = status_of(route);
+  if (status == RouteStatus::timed_out) messages["route_timeout"] = {"Route timeout."};
+  if (status == RouteStatus::deviated)
+    messages["route_dev"] = {"Agent deviated from the route " + place_of(score.end)};
+  if (status == RouteStatus::blocked)
+    messages["vehicle_blocked"] = {"Agent got blocked " + place_of(score.end)};
+  return messages;
+}
+
+std::string route_id_of(const RouteResult& route) {
+  return "RouteScenario_" + route.id + (is_first_version(route) ? "" : "_rep0");
+}
+
+Json record_of(const RouteResult& route, std::size_t index) {
+  const RouteScore& score = route.score;
+  Messages messages = messages_of(route);
+  Json infractions;
   std::size_t count = 0;
-  for (const Json& messages : lists) count += messages.size();
+  for (const Column& column : infraction_columns_of(route)) {
+    infractions[column.key] = messages[column.key];
+    count += messages[column.key].size();
+  }
   return {{"index", index},
-          {"route_id", "RouteScenario_" + route.episode->id + (is_first_version(route) ? "" : "_rep0")},
-          {"status", !is_first_version(route) && status == "Completed" && count == 0 ? "Perfect" : status},
+          {"route_id", route_id_of(route)},
+          {"status", text_of(status_of(route))},
           {"num_infractions", count},
-          {"infractions", lists},
+          {"infractions", infractions},
           {"scores",
            {{"score_route", score.completion},
             {"score_penalty", score.penalty},
             {"score_composed", score.score()}}},
           {"meta",
-           {{"route_length", route.episode->length},
+           {{"route_length", route.length},
             {"duration_game", score.end.time},
-            {"duration_system", route.result->wall_seconds}}}};
+            {"duration_system", route.wall_seconds}}}};
 }
 
-double total(const Json& records, const char* group, const char* key) {
+template <class Figure>
+double sum_over(std::span<const RouteResult> routes, const Figure& figure) {
   double sum = 0;
-  for (const Json& record : records) sum += record[group][key].get<double>();
+  for (const RouteResult& route : routes) sum += figure(route);
   return sum;
 }
 
-/// 1.0 adds up the routes' rates. Later versions divide the totals, and give the kilometres off the lanes.
-double rate_of(std::string_view key, const Json& records, std::span<const ScoredRoute> routes) {
-  constexpr double least_km = 0.001;
-  double count = 0;
-  double km = 0;
-  double rates = 0;
-  double km_outside = 0;
-  for (std::size_t i = 0; i < routes.size(); ++i) {
-    const RouteScore& score = routes[i].result->score;
-    const auto own = static_cast<double>(records[i]["infractions"].value(key, Json::array()).size());
-    const double own_km = routes[i].episode->length / 1000 * score.completion / 100;
-    count += own;
-    km += own_km;
-    rates += own_km > 0 ? own / own_km : 0;
-    km_outside += score.outside_lanes / 1000;
-  }
-  if (is_first_version(routes.front())) return rates;
-  return key == "outside_route_lanes" ? km_outside : count / std::max(km, least_km);
+double mean_of(const ScoreColumn& column, std::span<const RouteResult> routes) {
+  return sum_over(routes, column.value) / static_cast<double>(routes.size());
 }
 
-Json global_record_of(const Json& records, std::span<const ScoredRoute> routes) {
-  const bool first_version = is_first_version(routes.front());
-  const auto count = static_cast<double>(records.size());
-  Json global{{"index", -1}, {"route_id", -1}, {"status", first_version ? "Completed" : "Perfect"}};
-  for (const Column& column : infractions_of(first_version))
-    global["infractions"][column.key] = rate_of(column.key, records, routes);
-  for (const Column& column : score_columns) {
-    const double mean = total(records, "scores", column.key) / count;
-    double squares = 0;
-    for (const Json& record : records)
-      squares += std::pow(record["scores"][column.key].get<double>() - mean, 2);
-    global[first_version ? "scores" : "scores_mean"][column.key] = mean;
-    global["scores_std_dev"][column.key] = count > 1 ? std::sqrt(squares / (count - 1)) : 0;
+/// The sample standard deviation; 0 for a single route.
+double std_dev_of(const ScoreColumn& column, std::span<const RouteResult> routes) {
+  const double mean = mean_of(column, routes);
+  const double squares =
+      sum_over(routes, [&](const RouteResult& route) { return std::pow(column.value(route) - mean, 2); });
+  return routes.size() > 1 ? std::sqrt(squares / static_cast<double>(routes.size() - 1)) : 0;
+}
+
+/// Infractions per kilometre driven. Version 1.0 adds up the routes' own rates. Later versions divide the
+/// total count by the total distance, except that `outside_route_lanes` is a plain sum of kilometres.
+double rate_of(std::string_view key, std::span<const RouteResult> routes) {
+  constexpr double least_km = 0.001;
+  const auto count = [&](const RouteResult& route) {
+    return static_cast<double>(messages_of(route)[key].size());
+  };
+  const auto km = [](const RouteResult& route) { return route.length / 1000 * route.score.completion / 100; };
+  if (is_first_version(routes.front()))
+    return sum_over(routes,
+                    [&](const RouteResult& route) { return km(route) > 0 ? count(route) / km(route) : 0; });
+  if (key == "outside_route_lanes")
+    return sum_over(routes, [](const RouteResult& route) { return route.score.outside_lanes / 1000; });
+  return sum_over(routes, count) / std::max(sum_over(routes, km), least_km);
+}
+
+Json global_record_of(std::span<const RouteResult> routes) {
+  RouteStatus worst = RouteStatus::perfect;
+  Json exceptions = Json::array();
+  for (std::size_t i = 0; i < routes.size(); ++i) {
+    const RouteStatus status = status_of(routes[i]);
+    worst = std::max(worst, status);
+    if (is_failure(status)) exceptions.push_back(Json::array({route_id_of(routes[i]), i, text_of(status)}));
   }
-  global["meta"] = {{"total_length", total(records, "meta", "route_length")},
-                    {"duration_game", total(records, "meta", "duration_game")},
-                    {"duration_system", total(records, "meta", "duration_system")},
-                    {"exceptions", Json::array()}};
-  for (const Json& record : records) {
-    const std::string status = record["status"];
-    if (status == "Completed" && global["status"] == "Perfect") global["status"] = status;
-    if (!status.starts_with("Failed")) continue;
-    global["status"] = "Failed";
-    global["meta"]["exceptions"].push_back(Json::array({record["route_id"], record["index"], status}));
+  Json global{{"index", -1}, {"route_id", -1}, {"status", is_failure(worst) ? "Failed" : text_of(worst)}};
+  for (const Column& column : infraction_columns_of(routes.front()))
+    global["infractions"][column.key] = rate_of(column.key, routes);
+  for (const ScoreColumn& column : score_columns) {
+    global[is_first_version(routes.front()) ? "scores" : "scores_mean"][column.key] = mean_of(column, routes);
+    global["scores_std_dev"][column.key] = std_dev_of(column, routes);
   }
+  global["meta"] = {
+      {"total_length", sum_over(routes, std::mem_fn(&RouteResult::length))},
+      {"duration_game", sum_over(routes, [](const RouteResult& route) { return route.score.end.time; })},
+      {"duration_system", sum_over(routes, std::mem_fn(&RouteResult::wall_seconds))},
+      {"exceptions", exceptions}};
   return global;
 }
 
 }  // namespace
 
-void write_leaderboard_results(std::ostream& out, std::span<const ScoredRoute> routes, std::size_t wanted) {
+void write_leaderboard_results(std::ostream& out, const RouteResults& results) {
+  const std::span<const RouteResult> routes = results.routes;
   Json records = Json::array();
-  for (const ScoredRoute& route : routes) records.push_back(record_of(route, records.size()));
+  for (const RouteResult& route : routes) records.push_back(record_of(route, records.size()));
   Json global = Json::object();
   Json values = Json::array();
   Json labels = Json::array();
-  const auto add = [&](const char* group, std::span<const Column> columns) {
-    for (const Column& column : columns) {
-      values.push_back(fmt::format("{:.3f}", global[group][column.key].get<double>()));
-      labels.push_back(column.label);
-    }
+  const auto add_figure = [&](const char* label, double value) {
+    labels.push_back(label);
+    values.push_back(fmt::format("{:.3f}", value));
   };
   if (!routes.empty()) {
-    global = global_record_of(records, routes);
-    add(is_first_version(routes.front()) ? "scores" : "scores_mean", score_columns);
-    add("infractions", infractions_of(is_first_version(routes.front())));
+    global = global_record_of(routes);
+    for (const ScoreColumn& column : score_columns) add_figure(column.label, mean_of(column, routes));
+    for (const Column& column : infraction_columns_of(routes.front()))
+      add_figure(column.label, rate_of(column.key, routes));
   }
-  const Json results{
+  const Json document{
       {"_checkpoint",
-       {{"global_record", global}, {"progress", {routes.size(), wanted}}, {"records", records}}},
-      {"entry_status", routes.size() == wanted ? "Finished" : "Started"},
-      {"eligible", routes.size() == wanted},
+       {{"global_record", global}, {"progress", {routes.size(), results.selected()}}, {"records", records}}},
+      {"entry_status", results.errors.empty() ? "Finished" : "Started"},
+      {"eligible", results.errors.empty()},
       {"sensors", Json::array()},
       {"values", values},
       {"labels", labels}};
-  out << results.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
+  out << document.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
 }
 
 }  // namespace roadtest

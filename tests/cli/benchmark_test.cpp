@@ -1,11 +1,14 @@
 #include <fstream>
 #include <map>
+#include <sstream>
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
 #include "roadtest/base/files.hpp"
+#include "roadtest/suites/corl.hpp"
+#include "roadtest/suites/leaderboard.hpp"
 #include "support/command.hpp"
 #include "support/files.hpp"
 
@@ -28,6 +31,57 @@ json results_of(Words arguments, int status = 0) {
 }
 
 json read_json(const std::filesystem::path& file) { return json::parse(std::ifstream(file)); }
+
+template <class Results>
+json written_json(const Results& results) {
+  std::stringstream text;
+  write_json(text, results);
+  return json::parse(text);
+}
+
+/// The JSON index that an HTML report embeds.
+json page_index(const std::filesystem::path& page) {
+  const std::string html = read_file(page, 5'000'000);
+  const std::string opening = R"(<script type="application/json" id="index">)";
+  const std::size_t start = html.find(opening) + opening.size();
+  return json::parse(html.substr(start, html.find("</script>", start) - start));
+}
+
+TEST(Corl, TheLibraryGivesTheCommandsResultsAndTheHashesOfItsSavedEpisodes) {
+  const TempDir folder;
+  TownCache towns;
+  std::map<std::string, std::string> hashes;
+  const auto keep_hash = [&](const FinishedEpisode& episode) {
+    hashes[episode.result.info.name] = episode.result.trace_hash;
+    EXPECT_EQ(episode.done, hashes.size());
+    EXPECT_EQ(episode.total, 4);
+  };
+  const CorlResults results = benchmark_corl2017({"town"}, towns,
+                                                 {.agent = reckless,
+                                                  .seed = 7,
+                                                  .selection = {.filters = {"*/2"}},
+                                                  .save_folder = folder.path(),
+                                                  .on_episode = keep_hash});
+  EXPECT_EQ(written_json(results), results_of({"benchmark", "corl2017", "town", "--agent", reckless, "--seed",
+                                               "7", "--filter", "*/2"}));
+
+  const json rerun = json::parse(roadtest({"run", folder.path(), "--json", "-"}).out);
+  ASSERT_EQ(rerun["cases"].size(), 4);
+  for (const json& saved : rerun["cases"]) EXPECT_EQ(saved["trace_hash"], hashes.at(saved["name"]));
+}
+
+TEST(Corl, ThePageLinksAFailureToItsLineInTheSource) {
+  const TempDir folder;
+  const auto page = folder.path() / "page.html";
+  results_of({"benchmark", "corl2017", "town", "--filter", "*/straight/1", "--agent",
+              "{type: basic, speed: 0}", "--html", page});
+  const json index = page_index(page);
+  const json& failure = index["cases"][0]["findings"][0];
+  std::istringstream source(index["sources"].at(failure["file"]).get<std::string>());
+  std::string line;
+  for (int i = 0; i < failure["line"]; ++i) std::getline(source, line);
+  EXPECT_THAT(line, testing::StartsWith("  - arrives:"));
+}
 
 TEST(Corl, DrawsTwentyFiveEpisodesForEachTaskAndAlwaysTheSame) {
   const Words command{"benchmark", "corl2017", "town", "--agent", "{type: basic, speed: 0}",
@@ -73,12 +127,12 @@ TEST(Corl, InfractionsAreCountedAndDoNotEndAnEpisode) {
                                    "--agent", "{type: basic, offset: -1.9 m}"});
   const json& summary = results["summary"];
   EXPECT_GT(summary["success"], 0);
-  // One for each 2 s at 20 km/h.
+  // One infraction every 2 s, at 20 km/h.
   EXPECT_NEAR(summary["km_between"]["opposite_lane"], 0.0111, 0.001);
   EXPECT_TRUE(summary["km_between"]["sidewalk"].is_null());
 }
 
-TEST(Corl, TheLeastScoreDecidesTheExitStatus) {
+TEST(Corl, TheMinScoreDecidesTheExitStatus) {
   const auto status = [](const std::string& agent) {
     return roadtest({"benchmark", "corl2017", "{street: {}}", "--filter", "*/straight/1", "--min-score", "50",
                      "--agent", agent})
@@ -174,7 +228,7 @@ TEST_F(Routes, ABadRouteIsNamedAndTheOthersRun) {
       0);
 }
 
-TEST_F(Routes, TheResultsFileAndThePageOwnUpToARouteThatDidNotRun) {
+TEST_F(Routes, TheResultsFileAndThePageReportARouteThatDidNotRun) {
   const auto file = folder.path() / "results.json";
   const auto page = folder.path() / "page.html";
   results_of(command(first_format("0", "Long") + first_format("1", ""),
@@ -250,7 +304,7 @@ TEST_F(Routes, EachVersionHasItsPenaltyAndItsResultsFile) {
   EXPECT_EQ(record["infractions"]["collisions_pedestrian"].size(), 1);
   EXPECT_EQ(first["_checkpoint"]["global_record"]["scores"]["score_composed"], 50);
   EXPECT_EQ(first["labels"].size(), 12);
-  EXPECT_EQ(first["values"][3], "2.500");  // One in 0.4 km.
+  EXPECT_EQ(first["values"][3], "2.500");  // One collision in 0.4 km.
   EXPECT_EQ(run("2.1")["_checkpoint"]["global_record"]["scores_mean"]["score_penalty"], 1 / (1 + 1.0));
   EXPECT_EQ(roadtest(command(first_format("0", "Long"), {"--rules", "3"})).status, 2);
 }
@@ -264,6 +318,35 @@ TEST_F(Routes, ASavedRouteGetsTheSameScoreFromRun) {
   const json verdict = results_of({"run", saved}, 1)["cases"][0]["expectations"][0];
   EXPECT_THAT(verdict["message"], HasSubstr("ego scored 50.0 (completed at 100 %, walker_collision at"));
   EXPECT_EQ(roadtest({"run", saved, "--agent", "ego={type: autopilot, speed: 30 km/h}"}).status, 0);
+}
+
+TEST_F(Routes, TheLibraryGivesTheCommandsResultsAndTheHashOfItsSavedRoute) {
+  const auto saved = folder.path() / "saved";
+  const json expected =
+      results_of(command(second_format(hazard("DynamicObjectCrossing")) + first_format("1", "Nowhere"),
+                         {"--agent", reckless}),
+                 2);
+  TownCache towns({folder.path()});
+  std::string hash;
+  const RouteResults results = benchmark_routes(
+      folder.path() / "routes.xml", towns,
+      {.agent = reckless,
+       .vehicles = 0,
+       .walkers = 0,
+       .save_folder = saved,
+       .on_episode = [&](const FinishedEpisode& episode) { hash = episode.result.trace_hash; }});
+  EXPECT_EQ(written_json(results), expected);
+  EXPECT_EQ(results.means().value().score, 50);  // Hitting a pedestrian halves the score.
+  EXPECT_EQ(results.errors.at(0).map, "Nowhere");
+  EXPECT_EQ(results_of({"run", saved}, 1)["cases"][0]["trace_hash"], hash);
+}
+
+TEST_F(Routes, AHazardWhoseActorCannotBeSpawnedIsLeftOutWithTheCause) {
+  // Both hazards put a car in the same place.
+  const json route =
+      results_of(command(second_format(hazard("ParkedObstacle") + hazard("Accident"))))["routes"][0];
+  EXPECT_EQ(route["hazards"].at(0)["type"], "ParkedObstacle");
+  EXPECT_THAT(route["left_out"].at(0)["reason"], HasSubstr("\"hazard_2\" could not be carried out"));
 }
 
 class ReferenceBenchmarks : public NeedsReferenceData {
@@ -296,7 +379,7 @@ TEST_F(ReferenceBenchmarks, SoakARecklessAgentScoresUnderSeventy) {
   EXPECT_LT(training(reckless)["summary"]["score"], 70);
 }
 
-TEST_F(ReferenceBenchmarks, EachHazardOfASecondFormatFileIsStagedOrNamed) {
+TEST_F(ReferenceBenchmarks, EachHazardOfASecondFormatFileTakesPlaceOrIsListedAsLeftOut) {
   const json route = results({"routes", reference_dir() / "routes/leaderboard2_town10.xml"})["routes"][0];
   EXPECT_EQ(route["map"], "Town10HD");
   EXPECT_EQ(route["ending"], "completed");

@@ -1,4 +1,4 @@
-# Never built: it puts the example where the linter finds it.
+# This target is never built: it lists the examples in compile_commands.json, for clang-tidy.
 add_library(library_example OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/library/two_loops.cpp
                                                     ${PROJECT_SOURCE_DIR}/examples/library/scenarios_test.cpp)
 target_link_libraries(library_example PRIVATE roadtest::roadtest GTest::gtest)

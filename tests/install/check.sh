@@ -21,10 +21,11 @@ fi
 prefix="$work/moved prefix"
 
 if grep -rlF "$source" "$prefix/bin" "$prefix/include" "$prefix"/lib*/cmake; then
-  echo "Those files name the checkout." >&2
+  echo "The installed files listed above contain the checkout's path." >&2
   exit 1
 fi
 [[ ! -e $prefix/include/roadtest/search && ! -e $prefix/include/roadtest/cli ]]
+[[ -e $prefix/include/roadtest/suites/corl.hpp && -n $(find "$prefix" -name libroadtest_suites.a) ]]
 
 mkdir suite
 cd suite

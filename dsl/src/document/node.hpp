@@ -16,7 +16,7 @@ namespace roadtest::dsl {
 class Source {
  public:
   static std::shared_ptr<const Source> of_file(const std::filesystem::path& file);
-  /// It goes by the name `file`, and is read from `copy`.
+  /// Reads the text from `copy`, but uses `file` for messages and relative paths.
   static std::shared_ptr<const Source> of_file(const std::filesystem::path& file,
                                                const std::filesystem::path& copy);
   static std::shared_ptr<const Source> of_option(std::string name, std::string_view text);
@@ -24,9 +24,9 @@ class Source {
 
   const std::string& name() const { return name_; }
   const std::string& text() const { return text_; }  ///< In UTF-8.
-  /// What the paths in it start from.
+  /// The folder against which relative paths in the text are resolved.
   const std::filesystem::path& folder() const { return folder_; }
-  /// Whether the user typed it in the command, and so knows what it says.
+  /// True for text from the command line, which is trusted to name programs to run.
   bool is_option() const { return is_option_; }
   SourcePosition position(int line, int column) const;
 
@@ -38,7 +38,7 @@ class Source {
   std::vector<std::size_t> line_starts_;
 };
 
-/// Where a value was written. A Lua table keeps no lines, so its values have the path of their key.
+/// Where a value was written: a line and column in YAML, or a key path in a Lua table or a generated tree.
 struct Origin {
   std::shared_ptr<const Source> source;
   int line = 0;
@@ -51,18 +51,19 @@ struct Origin {
 
 struct Entry;
 
-/// One value of a scenario, whether YAML or Lua wrote it.
+/// One value in a scenario's tree, which may come from YAML, from Lua or from a generator.
 struct Node {
   enum class Kind { null, scalar, list, mapping, function };
 
   Kind kind = Kind::null;
   Origin origin;
-  std::string text;     ///< A scalar's, numbers and booleans included.
-  bool quoted = false;  ///< Whether that was written as a string.
+  std::string text;     ///< A scalar's value; numbers and booleans are text too.
+  bool quoted = false;  ///< True if the scalar was written as a string, so that "1" is not a number.
   std::vector<Node> items;
   std::vector<Entry> entries;  ///< No key is repeated.
-  std::string parameter;       ///< The one whose value this is, if `$name` stood here.
-  int function = 0;            ///< A reference in the Lua state that made this tree.
+  std::string parameter;       ///< The parameter's name, if this value was substituted for `$name`.
+  int function = 0;            ///< A function's registry reference in the Lua state that made this tree.
+  bool block_style = false;  ///< Makes `to_yaml` print this list or mapping without brackets, however short.
 
   bool is(Kind other) const { return kind == other; }
   const Node* find(std::string_view key) const;
@@ -75,30 +76,31 @@ struct Node {
 
 struct Entry {
   std::string key;
-  Origin origin;  ///< Of the key.
+  Origin origin;  ///< Where the key was written.
   Node value;
 };
 
 Node scalar(std::string text, Origin origin);
 
-/// The items of a list. A lone value is a list of one, and nothing, or an empty Lua table, a list of none.
+/// The items of a list. Null and an empty Lua table count as empty lists, any other value as a list of one.
 std::span<const Node> items_of(const Node& node);
 
-/// Refuses anything but a mapping, or nothing at all.
+/// The entries of a mapping. Null and an empty list have none; any other value throws InputError.
 std::span<const Entry> entries_of(const Node& node);
 
-/// For "expected ..., but found ...": `"abc"`, `a list`.
+/// Names a value for an "expected ..., but found ..." message: `"abc"`, `a list`.
 std::string describe(const Node& node);
 
-/// On one line, as YAML's flow style has it.
+/// The value on one line, in YAML's flow style but without quotes or escapes.
 std::string to_flow(const Node& node);
 
-/// Counts what goes into a tree, since aliases, shared tables and parameters can multiply a small file.
+/// Throws InputError when a tree grows too large or deep, as aliases, shared tables and parameters can make
+/// it.
 class SizeGuard {
  public:
-  /// One more value, without those inside it.
+  /// Counts one value, but not its children.
   void count(const Origin& origin, std::size_t text_bytes, std::size_t depth);
-  /// A copy of a whole tree.
+  /// Counts every value in `tree`.
   void count_copy(const Node& tree, const Origin& origin, std::size_t depth);
 
  private:

@@ -17,7 +17,7 @@
 namespace roadtest::dsl {
 namespace {
 
-/// Replaces `<<` by the entries that it names, save those that the mapping has itself.
+/// Replaces YAML's merge key `<<` with the entries that it names, except for `keys`, the mapping's own.
 void expand_merge_key(Node& mapping, std::set<std::string> keys) {
   const auto merge = std::ranges::find(mapping.entries, "<<", &Entry::key);
   if (merge == mapping.entries.end()) return;
@@ -49,7 +49,8 @@ class TreeBuilder final : public YAML::EventHandler {
   void OnDocumentEnd() override {}
 
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
-    const bool after_key = !open_.empty() && open_.back().key;  // The mark is then at whatever comes next.
+    const bool after_key =
+        !open_.empty() && open_.back().key;  // An omitted value's mark is at the next token.
     add(counted({.origin = after_key ? open_.back().key->origin : at(mark)}), anchor);
   }
 
@@ -90,10 +91,11 @@ class TreeBuilder final : public YAML::EventHandler {
   }
 
  private:
-  struct Open {
+  /// A list or mapping whose end has not been read yet.
+  struct OpenCollection {
     Node node;
     YAML::anchor_t anchor;
-    std::optional<Node> key;  ///< Waiting for its value.
+    std::optional<Node> key;  ///< A key that has been read, while its value has not.
     std::set<std::string> keys;
   };
 
@@ -103,7 +105,7 @@ class TreeBuilder final : public YAML::EventHandler {
   }
 
   void close() {
-    Open closed = std::move(open_.back());
+    OpenCollection closed = std::move(open_.back());
     open_.pop_back();
     add(std::move(closed.node), closed.anchor);
   }
@@ -122,7 +124,7 @@ class TreeBuilder final : public YAML::EventHandler {
     }
   }
 
-  static void add_to_mapping(Open& mapping, Node node) {
+  static void add_to_mapping(OpenCollection& mapping, Node node) {
     if (mapping.key) {
       mapping.node.entries.push_back(
           {std::move(mapping.key->text), std::move(mapping.key->origin), std::move(node)});
@@ -136,14 +138,14 @@ class TreeBuilder final : public YAML::EventHandler {
   }
 
   std::shared_ptr<const Source> source_;
-  std::vector<Open> open_;
+  std::vector<OpenCollection> open_;
   std::map<YAML::anchor_t, Node> anchors_;
   std::vector<Node> documents_;
   SizeGuard size_;
   int document_start_ = -1;
 };
 
-/// The parser's words for these two slips do not name the cause.
+/// Names a tab or a no-break space near a syntax error, which yaml-cpp's own message does not.
 std::string hint(const Origin& origin) {
   const std::string line = origin.position().line_text;
   if (line.substr(0, line.find_first_not_of(" \t")).find('\t') != std::string::npos)
@@ -159,8 +161,8 @@ void emit(YAML::Emitter& out, const Node& node, int depth) {
   constexpr std::size_t longest_flow = 80;
   const bool is_leaf = node.is(Node::Kind::scalar) || node.is(Node::Kind::null);
   const auto holds_mapping = [](const Node& item) { return item.is(Node::Kind::mapping); };
-  const bool reads_better_in_lines = depth == 0 || std::ranges::any_of(node.items, holds_mapping);
-  if (!is_leaf && !reads_better_in_lines && to_flow(node).size() <= longest_flow) out << YAML::Flow;
+  const bool is_block = node.block_style || depth == 0 || std::ranges::any_of(node.items, holds_mapping);
+  if (!is_leaf && !is_block && to_flow(node).size() <= longest_flow) out << YAML::Flow;
 
   if (node.is(Node::Kind::scalar)) {
     if (node.quoted) out << YAML::DoubleQuoted;

@@ -10,12 +10,12 @@ namespace roadtest::dsl {
 /// The source's documents that are not empty, with aliases and merge keys expanded. Throws InputError.
 std::vector<Node> parse_yaml(const std::shared_ptr<const Source>& source);
 
-/// The one value in the text of an option.
+/// Parses the text of a command-line option, which must hold exactly one YAML value. Throws InputError.
 Node parse_option(std::string name, std::string_view text);
 
-/// A YAML document that reads back as this tree, which holds no function.
+/// A YAML document that parses back to this tree. The tree must hold no Lua function.
 std::string to_yaml(const Node& tree);
-/// The same on one line.
+/// The tree as one line of YAML, in flow style.
 std::string to_yaml_value(const Node& tree);
 
 }  // namespace roadtest::dsl

@@ -10,7 +10,7 @@
 
 #include "roadtest/roadtest.hpp"
 
-/// Scenario files in your own GoogleTest program.
+/// Runs scenario files in your own GoogleTest program.
 namespace roadtest::gtest {
 
 /// `EXPECT_TRUE(roadtest::gtest::passes("scenarios/cut_in.yaml"))` runs each case of a file or a folder.
@@ -25,7 +25,7 @@ inline testing::AssertionResult passes(const std::filesystem::path& path, const 
 }
 
 /// Makes a test of each case of a file or a folder. Call it before RUN_ALL_TESTS, or to initialise a global.
-/// Gives the number of tests.
+/// Returns the number of tests.
 inline std::size_t add_tests(const char* suite, const std::filesystem::path& path,
                              const LoadOptions& options = {}) {
   class CaseTest : public testing::Test {
@@ -47,7 +47,7 @@ inline std::size_t add_tests(const char* suite, const std::filesystem::path& pat
   const auto towns = std::make_shared<TownCache>();
   const std::vector<Case> cases = load_suite({&path, 1}, *towns, options);
   for (const Case& test : cases) {
-    // These would have a meaning in --gtest_filter, or in the list of tests that CTest reads.
+    // Replace the characters that are special in --gtest_filter, or in the test list that CTest reads.
     std::string name = test.info.name;
     for (char& letter : name)
       letter = std::string_view(" \t\n:-*?#;").find(letter) == std::string_view::npos ? letter : '_';

@@ -1,6 +1,6 @@
 #pragma once
 
-// All of the library. The headers that this one reaches are installed, and no others.
+// The whole library. Only the headers that this file includes, directly or not, are installed.
 
 // Maps and routes
 #include "roadtest/map/generators.hpp"
@@ -37,3 +37,7 @@
 #include "roadtest/runner/run.hpp"
 #include "roadtest/runner/suite.hpp"
 #include "roadtest/trace/trace.hpp"
+
+// Driving benchmarks
+#include "roadtest/suites/corl.hpp"
+#include "roadtest/suites/leaderboard.hpp"

@@ -4,27 +4,30 @@
 #include <optional>
 #include <string>
 
-#include "roadtest/runner/town.hpp"
+#include "roadtest/dsl/compose.hpp"
 
 namespace roadtest {
 
-struct Reenactment {
+struct FromTraceOptions {
   std::filesystem::path trace;  ///< A stored trace, a CARLA recording or a CSV log.
   std::filesystem::path file;   ///< Where the scenario will be saved.
-  std::string map;              ///< The value of its `map`, in YAML.
-  /// The name or role of the vehicle to hand over. By default `hero`, `ego`, `ego_vehicle` or the only one.
+  ScenarioNode map;             ///< The value of the scenario's `map` key.
+  /// The name or role of the vehicle that the agent will drive. By default `hero`, `ego`, `ego_vehicle` or
+  /// the trace's only vehicle.
   std::string hero{};
-  std::optional<double> from{};  ///< The trace's times; by default, all in which the hero is on the road.
+  /// The part of the trace to keep, in its own seconds. By default, all the time that the hero is on the
+  /// road.
+  std::optional<double> from{};
   std::optional<double> to{};
 };
 
-struct ReenactedScenario {
-  std::string yaml;
-  std::string hero;  ///< Its name there.
+struct ScenarioFromTrace {
+  ScenarioNode scenario;
+  std::string hero;  ///< The hero's actor name in the scenario.
 };
 
-/// A scenario in which the others and the lights follow a trace, and the autopilot takes the hero's place,
-/// its top speed and its way through the junctions. Throws InputError.
-ReenactedScenario scenario_from_trace(const Reenactment& options, const Map& map);
+/// A scenario in which the autopilot drives the hero, with its recorded start, top speed and turns, while the
+/// other actors and the lights replay the trace. Throws InputError.
+ScenarioFromTrace scenario_from_trace(const FromTraceOptions& options, const Map& map);
 
 }  // namespace roadtest

@@ -1,56 +1,79 @@
 #pragma once
 
+#include <filesystem>
 #include <iosfwd>
-#include <memory>
 #include <optional>
-#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "roadtest/runner/suite.hpp"
-#include "roadtest/suites/episode.hpp"
-#include "roadtest/suites/route_file.hpp"
+#include "roadtest/oracles/referees.hpp"
+#include "roadtest/suites/benchmark.hpp"
 
-/// The CARLA Leaderboard's routes, as scenarios.
+/// The CARLA Leaderboard's routes, as a benchmark.
 namespace roadtest {
 
-/// What became of a hazard.
-struct HazardFate {
+/// Whether one of a route's scripted hazards took place.
+struct HazardResult {
   std::string name;
   std::string type;
-  std::string left_out{};  ///< Why; empty for one that is staged.
+  std::optional<std::string> left_out{};  ///< Why the hazard could not be built or did not start, if so.
 };
-
-struct RouteEpisode : Episode {
-  std::string id;
-  std::string map;
-  LeaderboardRules rules = LeaderboardRules::v1_0;
-  double length = 0;
-  std::vector<HazardFate> hazards{};
-};
-
-/// `rules` are by default those of the route's format. Throws InputError, naming the route, when its town is
-/// missing or its key points cannot be joined.
-RouteEpisode route_episode(const ListedRoute& route, TownCache& towns, const BenchmarkOptions& options = {},
-                           std::optional<LeaderboardRules> rules = {});
 
 struct RouteResult {
-  RouteScore score;
-  bool agent_failed = false;          ///< An outside agent crashed or hung. The score is what it had by then.
-  std::vector<HazardFate> hazards{};  ///< One that did not start is left out too.
+  std::string id;  ///< The route's id in its file.
+  std::string map;
+  LeaderboardRules rules = LeaderboardRules::v1_0;
+  double length = 0;  ///< The route's length, in metres.
+  RouteScore score{};
+  bool agent_failed =
+      false;  ///< True if an outside agent crashed or hung. `score` covers the drive until then.
+  std::vector<HazardResult> hazards{};
   double wall_seconds = 0;
+
+  /// `MAP/ID`.
+  std::string name() const { return map + "/" + id; }
+  /// The name of the score's RouteEnding, or `agent_failed`.
+  std::string_view ending() const { return agent_failed ? "agent_failed" : roadtest::name(score.ending); }
 };
 
-/// Fills in `result` when the episode's run finishes. Both must outlive the observer.
-std::unique_ptr<Observer> referee(const RouteEpisode& episode, RouteResult& result);
-
-struct ScoredRoute {
-  const RouteEpisode* episode;
-  const RouteResult* result;
+/// A route that could not be run, and so counts in no mean.
+struct RouteError {
+  std::string id;
+  std::string map;
+  Diagnostic error;
 };
 
-/// In the layout of the Leaderboard's own results file, for the first route's rules. `wanted` also counts
-/// the routes that could not be run.
-void write_leaderboard_results(std::ostream& out, std::span<const ScoredRoute> routes, std::size_t wanted);
+/// The means of the RouteScore figures with the same names.
+struct RouteMeans {
+  double completion = 0;
+  double penalty = 0;
+  double score = 0;
+};
+
+struct RouteResults {
+  std::vector<RouteResult> routes;
+  std::vector<RouteError> errors;
+
+  /// The number of routes that were selected, whether or not they could be run.
+  std::size_t selected() const { return routes.size() + errors.size(); }
+  /// The means over `routes`; empty if no route was run.
+  std::optional<RouteMeans> means() const;
+};
+
+/// Scores an agent on the routes in a Leaderboard file of format 1.0 or 2.0. `rules` default to the file's
+/// format. Throws InputError for a bad option or an unreadable file; a bad route is listed in the `errors`.
+RouteResults benchmark_routes(const std::filesystem::path& file, TownCache& towns,
+                              const BenchmarkOptions& options = {},
+                              std::optional<LeaderboardRules> rules = {});
+
+/// Reads `1.0`, `2.0` or `2.1`. Throws InputError.
+LeaderboardRules parse_leaderboard_rules(std::string_view text);
+
+/// Writes the results as `roadtest benchmark routes --json` does.
+void write_json(std::ostream& out, const RouteResults& results);
+
+/// Writes the Leaderboard's own results file, in the layout that belongs to the first route's rules.
+void write_leaderboard_results(std::ostream& out, const RouteResults& results);
 
 }  // namespace roadtest

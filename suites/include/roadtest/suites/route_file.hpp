@@ -12,6 +12,7 @@
 /// The CARLA Leaderboard's route files.
 namespace roadtest {
 
+/// A point that a route must pass, in CARLA's frame.
 struct KeyPoint {
   Vec3 position;
   std::optional<double> yaw{};
@@ -22,19 +23,21 @@ struct Hazard {
   std::string name;
   std::string type;
   Vec3 trigger;
-  std::map<std::string, std::string> values{};  ///< Of its other elements, such as `distance`.
+  std::map<std::string, std::string>
+      values{};  ///< The `value` of each other child element, such as `distance`.
 };
 
+/// One `<route>`, as the file gives it.
 struct ListedRoute {
   std::string id;
-  std::string town;  ///< As the file spells it.
+  std::string town;  ///< The town's name as the file spells it, such as `Town10HD_Opt`.
   LeaderboardRules format = LeaderboardRules::v1_0;
   std::vector<KeyPoint> key_points{};
   std::vector<Hazard> hazards{};
   SourcePosition source{};
-  std::optional<Diagnostic> fault{};  ///< Why it cannot be run; the file's other routes still can.
+  std::optional<Diagnostic> fault{};  ///< Set if this route is malformed; the other routes can still run.
 
-  /// The town without its `_Opt`.
+  /// The town's name without the suffix `_Opt`.
   std::string map() const;
   /// `MAP/ID`.
   std::string name() const { return map() + "/" + id; }

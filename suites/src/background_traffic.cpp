@@ -1,8 +1,6 @@
-#include "background.hpp"
+#include "background_traffic.hpp"
 
 #include <cmath>
-
-#include <fmt/core.h>
 
 #include "roadtest/base/random.hpp"
 
@@ -17,8 +15,9 @@ struct Population {
 constexpr Population town01{20, 50};
 constexpr Population town02{15, 50};
 constexpr double town01_road_length = 3923;
-constexpr double cross_factor = 0.1;
+constexpr double cross_factor = 0.1;  ///< The share of walkers that cross the road anywhere.
 
+/// The paper's traffic on its two towns. Any other map gets Town01's numbers, scaled by road length.
 Population corl_population(const Town& town) {
   const Map& map = town.map();
   if (map.name() == "Town01" || map.name() == "Town01_Opt") return town01;
@@ -34,11 +33,12 @@ Population corl_population(const Town& town) {
 
 }  // namespace
 
-std::string background_of(const std::string& episode, const Town& town, const BenchmarkOptions& options) {
-  const Population usual = corl_population(town);
-  return fmt::format("seed: {}\ntraffic: {{vehicles: {}, walkers: {}, cross_factor: {}}}\n",
-                     Random::stream(options.seed, episode).next(), options.vehicles.value_or(usual.vehicles),
-                     options.walkers.value_or(usual.walkers), cross_factor);
+void add_background_traffic(Episode& episode, const BenchmarkOptions& options) {
+  const Population usual = corl_population(*episode.town);
+  episode.scenario.set("seed", Random::stream(options.seed, episode.name).next());
+  episode.scenario.set("traffic", {{"vehicles", options.vehicles.value_or(usual.vehicles)},
+                                   {"walkers", options.walkers.value_or(usual.walkers)},
+                                   {"cross_factor", number_node(cross_factor)}});
 }
 
 }  // namespace roadtest

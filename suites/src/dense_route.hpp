@@ -1,0 +1,23 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "roadtest/runner/town.hpp"
+#include "roadtest/suites/route_file.hpp"
+
+namespace roadtest {
+
+/// A route's key points, joined into one drivable route.
+struct DenseRoute {
+  std::vector<Waypoint> stops;     ///< The lane position chosen for each key point.
+  std::vector<RoutePoint> points;  ///< The planned route through all the stops.
+  std::vector<double> distances;   ///< Metres along the route to each of `points`.
+};
+
+/// A key point may use any lane of its direction within 1 m of the nearest, and the choice that gives the
+/// shortest route wins.
+/// Throws InputError for a key point that is far from any lane, or that cannot be reached.
+DenseRoute join_key_points(std::span<const KeyPoint> key_points, const Town& town);
+
+}  // namespace roadtest

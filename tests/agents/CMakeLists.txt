@@ -1,2 +1,2 @@
-roadtest_tests(agents roadtest::agents nlohmann_json::nlohmann_json)
+roadtest_tests(agents roadtest::agents roadtest::oracles nlohmann_json::nlohmann_json)
 target_sources(agents_tests PRIVATE ../support/allocations.cpp)

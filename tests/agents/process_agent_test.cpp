@@ -1,5 +1,6 @@
 #include "roadtest/agents/process_agent.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <csignal>
@@ -12,6 +13,7 @@
 #include <unistd.h>
 
 #include "agents/course.hpp"
+#include "roadtest/oracles/lane_keeping.hpp"
 #include "support/files.hpp"
 
 namespace roadtest::test {
@@ -160,13 +162,48 @@ TEST(ProcessAgent, MeasuresWrongSurfacesAndImpacts) {
     course.run(seconds);
     return seen_in(course, folder).back()["ego"];
   };
-  EXPECT_EQ(last_seen(0, 0.05)["opposite_lane"], 0.5);
+  // The boundary is found to a millimetre, which is 0.0005 of the car's width.
+  EXPECT_NEAR(last_seen(0, 0.05)["opposite_lane"], 0.5, 5e-4);
   EXPECT_EQ(last_seen(0, 0.05)["sidewalk"], 0);
   EXPECT_EQ(last_seen(5, 0.05)["sidewalk"], 1);
   const Json crashed = last_seen(1.75, 1);
   EXPECT_EQ(crashed["opposite_lane"], 0);
   EXPECT_EQ(crashed["collisions"]["vehicles"], 0);
   EXPECT_NEAR(crashed["collisions"]["other"], 1696 * 10, 1696 * 3);
+}
+
+/// The share of the ego's footprint that a lane-keeping expectation finds in one Frame.
+template <class Options>
+double judged_share(const TownView& town, const Frame& frame) {
+  const auto expectation = expect(Options{.actor = "ego", .max_share = 1}, {town});
+  expectation->observe({frame});
+  return std::max(0.0, 1 - expectation->conclude({frame}).margin.value());
+}
+
+TEST(ProcessAgent, IsToldTheFootprintSharesThatItIsJudgedBy) {
+  const TempDir folder;
+  Course course(street());
+  const ActorId ego =
+      course.world.spawn("ego", car(), {.position = {20, 1.75, 0}, .yaw = from_degrees(-15)}, 12);
+  course.drive<ProcessAgent>(
+      ego, script("tee seen.jsonl | while read -r line; do " + idle + "; done", folder.path()));
+  // The car coasts across the oncoming lane until it is half on the far sidewalk, the only ground off the
+  // road.
+  std::vector<Frame> frames;
+  while (course.state(ego).pose.position.y > -3.6 && frames.size() < 200) {
+    frames.push_back(course.world.frame());
+    course.tick();
+  }
+
+  const std::vector<Json> seen = seen_in(course, folder);
+  ASSERT_EQ(seen.size(), frames.size());
+  for (std::size_t i = 0; i < seen.size(); ++i) {
+    EXPECT_NEAR(seen[i]["ego"]["opposite_lane"], judged_share<KeepsDirection>(course.town, frames[i]), 1e-6);
+    EXPECT_NEAR(seen[i]["ego"]["sidewalk"], judged_share<StaysOnRoad>(course.town, frames[i]), 1e-6);
+  }
+  EXPECT_EQ(seen.front()["ego"]["opposite_lane"], 0);
+  EXPECT_GT(seen.back()["ego"]["opposite_lane"], 0.3);
+  EXPECT_GT(seen.back()["ego"]["sidewalk"], 0.3);
 }
 
 TEST(ProcessAgent, SeesNumbersToSixDecimals) {

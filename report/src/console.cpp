@@ -47,9 +47,9 @@ void ConsoleReport::add(const CaseResult& result) {
   if (result.error && !shown_errors_.insert(explain(result)).second) return;
 
   results_ << label(status) << ' ' << on_one_line(result.info.name) << '\n';
-  for (const auto& [kind, source, verdict] : result.outcomes) {
-    if (verdict.passed && options_.verbosity == Verbosity::expectations) {
-      results_ << in_margin(fmt::format("{} held: {}", kind, verdict.message));
+  for (const Outcome& outcome : result.outcomes) {
+    if (outcome.verdict.passed && options_.verbosity == Verbosity::expectations) {
+      results_ << in_margin(fmt::format("{} held: {}", outcome.kind, outcome.verdict.message));
     }
   }
   if (status == CaseStatus::failed) results_ << in_margin(explain(result));

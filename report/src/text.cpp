@@ -83,10 +83,12 @@ std::string file_stem_for(std::string_view title) {
 std::string github_annotations(const CaseResult& result) {
   if (result.error) return annotation(result.error->where, result.info.name, result.error->message);
   std::string lines;
-  for (const auto& [kind, source, verdict] : result.outcomes) {
+  for (const Outcome& outcome : result.outcomes) {
+    const Verdict& verdict = outcome.verdict;
     if (verdict.passed) continue;
     const std::string when = verdict.moment ? "\n" + describe(*verdict.moment) : "";
-    lines += annotation(source, result.info.name, fmt::format("{}: {}{}", kind, verdict.message, when));
+    lines += annotation(outcome.source, result.info.name,
+                        fmt::format("{}: {}{}", outcome.kind, verdict.message, when));
   }
   return lines;
 }

@@ -18,7 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 using test::Recorder;
 
-/// Fifty cars that drive abreast, as a recording or converted to another format.
+/// A temporary file of fifty cars driving abreast: a CARLA recording, or its conversion to another format.
 class Sample {
  public:
   Sample(std::int64_t frames, const std::string& extension)
@@ -74,7 +74,7 @@ void reading(benchmark::State& state, const char* extension) {
   state.SetBytesProcessed(state.iterations() * static_cast<std::int64_t>(fs::file_size(sample.file())));
 }
 
-/// In a process of its own, since a peak never comes down.
+/// Measures the peak memory of `trace check` in a child process, since a process's peak cannot be reset.
 void checking(benchmark::State& state, const char* extension) {
   const Sample sample(state.range(), extension);
   rusage usage{};

@@ -1,5 +1,5 @@
 # Joins the page's files into the one document that the library embeds. The modules become a single script,
-# so their top-level names must differ, and main.js, which starts it, comes last.
+# so their top-level names must differ, and main.js, the entry point, comes last.
 
 function(join_files result)
   set(all "")

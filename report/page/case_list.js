@@ -17,7 +17,7 @@ function rowOf(test) {
   return h(test.replay ? "a" : "a.no-replay", { href: test.link }, statusMark(test.status), words);
 }
 
-/** The cases, failures first, with a filter. */
+/** The sidebar's list of cases, failures first, with a filter. */
 export class CaseList {
   #status;
   #current;
@@ -42,7 +42,7 @@ export class CaseList {
     this.#show();
   }
 
-  /** Marks a case, or none, and scrolls to it. */
+  /** Highlights a case and scrolls to it. With no case, clears the highlight. */
   mark(test) {
     this.#current = test;
     this.list.querySelector("[aria-current]")?.removeAttribute("aria-current");
@@ -52,7 +52,7 @@ export class CaseList {
     if (offset < 0 || offset > this.list.clientHeight - row?.offsetHeight) centreIn(this.list, row);
   }
 
-  /** The case so many rows after the marked one. */
+  /** The case that is `rows` rows below the highlighted case. */
   neighbour(rows) {
     return this.shown[this.shown.indexOf(this.#current) + rows];
   }

@@ -1,13 +1,13 @@
-import { readPart } from "./decode.js";
+import { readBlock } from "./decode.js";
 import { card, copyable, h, statusMark } from "./dom.js";
-import { Ground } from "./ground.js";
-import { eventsCard, findingRow, hasFailed, momentsOf, sourceCard } from "./panels.js";
+import { MapFeatures } from "./map_features.js";
+import { MapView } from "./map_view.js";
+import { eventsCard, findingRow, hasFailed, sourceCard, timelineOf } from "./panels.js";
+import { playbackControls } from "./playback_controls.js";
 import { Player } from "./player.js";
 import { plotsCard } from "./plots.js";
 import { Run } from "./run.js";
-import { Stage } from "./stage.js";
 import { sweepCard } from "./sweeps.js";
-import { transport } from "./transport.js";
 
 const PAN_STEP = 60;
 const KEY_HELP = [
@@ -21,7 +21,7 @@ const KEY_HELP = [
   ["Click", "an actor, or a place for its YAML"],
 ];
 
-function keysOf(player, stage) {
+function keysOf(player, mapView) {
   const step = (direction) => (event) =>
     event.shiftKey ? player.seek(player.time + direction) : player.step(direction);
   return {
@@ -31,40 +31,40 @@ function keysOf(player, stage) {
     home: () => player.seek(player.start),
     end: () => player.seek(player.end),
     x: () => player.seek(player.failure?.time ?? player.time),
-    "+": () => stage.zoom(1),
-    "=": () => stage.zoom(1),
-    "-": () => stage.zoom(-1),
-    0: () => stage.fit(),
-    f: () => stage.follow(),
-    w: () => stage.pan(0, -PAN_STEP),
-    a: () => stage.pan(-PAN_STEP, 0),
-    s: () => stage.pan(0, PAN_STEP),
-    d: () => stage.pan(PAN_STEP, 0),
-    escape: () => stage.pin(),
+    "+": () => mapView.zoom(1),
+    "=": () => mapView.zoom(1),
+    "-": () => mapView.zoom(-1),
+    0: () => mapView.fit(),
+    f: () => mapView.follow(),
+    w: () => mapView.pan(0, -PAN_STEP),
+    a: () => mapView.pan(-PAN_STEP, 0),
+    s: () => mapView.pan(0, PAN_STEP),
+    d: () => mapView.pan(PAN_STEP, 0),
+    escape: () => mapView.pin(),
   };
 }
 
 function replayOf({ replay, findings }) {
-  const runs = replay.runs.map((part) => new Run(readPart(`part-${part}`)));
-  const ground = new Ground(replay.ground === null ? [] : readPart(`part-${replay.ground}`));
+  const runs = replay.runs.map((block) => new Run(readBlock(`block-${block}`)));
+  const map = new MapFeatures(replay.map === null ? [] : readBlock(`block-${replay.map}`));
   const [failure] = findings.filter(({ time }) => time !== undefined).sort((a, b) => a.time - b.time);
   const player = new Player(runs, failure);
-  const stage = new Stage(ground, player);
-  const moments = momentsOf(runs, findings);
+  const mapView = new MapView(map, player);
+  const timeline = timelineOf(runs, findings);
   const help = h(
     "p.keys",
     {},
     KEY_HELP.map(([keys, effect]) => h("span", {}, h("kbd", {}, keys), effect)),
   );
-  const screen = h("section.card.screen", {}, stage.element, transport(player, moments), help);
+  const screen = h("section.card.screen", {}, mapView.element, playbackControls(player, timeline), help);
   return {
     player,
     element: h("div.replay", {}, screen, plotsCard(player, findings)),
-    events: eventsCard(player, moments),
-    keys: keysOf(player, stage),
+    events: eventsCard(player, timeline),
+    keys: keysOf(player, mapView),
     close: () => {
       player.stop();
-      stage.close();
+      mapView.close();
     },
   };
 }
@@ -85,7 +85,7 @@ function headingOf({ status, name, file, seed, time, tags, parameters }) {
   return h("header.heading", {}, h("h1", {}, statusMark(status), h("span", {}, name)), list);
 }
 
-/** Gives the element, what each key does there, and what to call on leaving it. */
+/** Builds one case's view. Returns its element, its key bindings and a `close` function. */
 export function caseView(test, report) {
   const replay = test.replay && replayOf(test);
   const rows = (findings) => findings.map((finding) => findingRow(finding, replay?.player));

@@ -1,10 +1,10 @@
-// Reads what src/html/curves.hpp writes.
+// Decodes the curves that src/html/curves.hpp encodes.
 
 import { lastAtMost, lerp } from "./numbers.js";
 
-export const readPart = (id) => JSON.parse(document.getElementById(id).textContent);
+export const readBlock = (id) => JSON.parse(document.getElementById(id).textContent);
 
-/** Points of `size` coordinates, from the steps between them. */
+/** Decodes delta-encoded points of `size` coordinates each. */
 export function pointsFrom(steps, size = 2, unit = 0.01) {
   const points = [];
   const sum = new Array(size).fill(0);
@@ -15,10 +15,10 @@ export function pointsFrom(steps, size = 2, unit = 0.01) {
   return points;
 }
 
-/** A value for each Frame, with gaps. */
+/** A piecewise-linear function of the frame index, which may have gaps. */
 export class Series {
   constructor([unit, stretches]) {
-    /** Lists of [frame, value]. */
+    /** One list of [frame, value] knots for each stretch between gaps. */
     this.stretches = stretches.map((steps) =>
       pointsFrom(steps, 2, 1).map(([at, whole]) => [at, whole * unit]),
     );
@@ -27,7 +27,7 @@ export class Series {
     this.ends = new Set(this.stretches.map((stretch) => stretch.at(-1)[0]));
   }
 
-  /** Between Frames too. Undefined in a gap. */
+  /** The value at a possibly fractional frame index. Undefined in a gap. */
   at(frame) {
     const knot = lastAtMost(this.frames, frame);
     if (knot < 0) return undefined;

@@ -1,4 +1,4 @@
-// Everything on the page is built by these, so that no text is ever read as markup.
+// DOM helpers. The page builds all its elements with these, so that no text is ever parsed as markup.
 
 function filled(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
@@ -11,7 +11,10 @@ function filled(element, attributes, children) {
   return element;
 }
 
-/** `h("li.failed", {title}, …children)`. An attribute `onclick` is a listener; false children are left out. */
+/**
+ * Creates an element, as in `h("li.failed", {title}, …children)`. An `on…` attribute adds a listener, and
+ * false children are left out.
+ */
 export function h(selector, attributes = {}, ...children) {
   const [tag, ...classes] = selector.split(".");
   const element = document.createElement(tag);
@@ -32,8 +35,8 @@ export function statusMark(status) {
   return h(`span.mark.${status}`, { role: "img", "aria-label": status }, marks[status]);
 }
 
-/** A choice among `labels`; `onChange` gets the index. */
-export function chooser(name, labels, chosen, onChange) {
+/** A drop-down list of `labels`. `onChange` gets the selected index. */
+export function dropdown(name, labels, chosen, onChange) {
   return h(
     "select",
     { "aria-label": name, onchange: (event) => onChange(event.target.selectedIndex) },
@@ -41,7 +44,7 @@ export function chooser(name, labels, chosen, onChange) {
   );
 }
 
-/** Text with a button that copies it. Where the browser forbids that, the text is left selected. */
+/** Text with a copy button. If the browser denies clipboard access, the button only selects the text. */
 export function copyable(text) {
   const code = h("code", {}, text);
   const copy = async ({ target }) => {
@@ -56,7 +59,7 @@ export function copyable(text) {
   return h("div.copyable", {}, code, h("button", { onclick: copy }, "Copy"));
 }
 
-/** Scrolls a positioned box, and not the page, until its child is in the middle. */
+/** Scrolls the positioned element `box`, and not the page, to centre `child`. */
 export function centreIn(box, child) {
   box.scrollTop = child.offsetTop - (box.clientHeight - child.offsetHeight) / 2;
 }

@@ -1,6 +1,6 @@
 import { CaseList } from "./case_list.js";
 import { caseView } from "./case_view.js";
-import { readPart } from "./decode.js";
+import { readBlock } from "./decode.js";
 import { card, h } from "./dom.js";
 import { counted } from "./numbers.js";
 import { searchCard } from "./searches.js";
@@ -8,7 +8,7 @@ import { sweepCard, sweepsOf } from "./sweeps.js";
 
 const OVERVIEW = "#overview";
 
-/** The file that all cases come from, or the folder that holds their files. */
+/** The page's title: the fuzzed scenario's name, or else the path that all the cases' files share. */
 function titleOf({ cases, searches }) {
   const paths = [...new Set(cases.map(({ file }) => file))].map((file) => file.split("/"));
   const first = paths[0] ?? [];
@@ -20,9 +20,9 @@ function titleOf({ cases, searches }) {
 }
 
 function readReport() {
-  const index = readPart("index");
+  const index = readBlock("index");
   for (const [number, test] of index.cases.entries()) test.link = `#case-${number + 1}`;
-  // A search's cases are its findings, which make no grid.
+  // A fuzzing report's cases are its findings, which do not form a sweep.
   return { ...index, title: titleOf(index), sweeps: index.searches.length > 0 ? [] : sweepsOf(index.cases) };
 }
 

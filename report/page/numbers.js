@@ -1,11 +1,11 @@
 export const clamp = (value, least, most) => Math.min(most, Math.max(least, value));
-export const lerp = (from, to, share) => from + (to - from) * share;
-export const percent = (share) => `${(100 * share).toFixed(3)}%`;
+export const lerp = (from, to, fraction) => from + (to - from) * fraction;
+export const percent = (fraction) => `${(100 * fraction).toFixed(3)}%`;
 export const seconds = (time) => `${time.toFixed(2)} s`;
 export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
-/** To at most so many significant digits. */
-export const brief = (value, digits = 4) => String(Number(value.toPrecision(digits)));
+/** Formats a number with at most `digits` significant digits. */
+export const rounded = (value, digits = 4) => String(Number(value.toPrecision(digits)));
 
 /** The index of the last of the ascending numbers that is at most `value`, or -1. */
 export function lastAtMost(numbers, value) {
@@ -18,7 +18,7 @@ export function lastAtMost(numbers, value) {
   return low - 1;
 }
 
-/** The least and the most of the numbers that are finite. */
+/** The minimum and maximum of the finite numbers. */
 export function extent(numbers) {
   let [least, most] = [Infinity, -Infinity];
   for (const number of numbers) {
@@ -33,7 +33,7 @@ export function boundsOf(points) {
   return { left, top, right, bottom };
 }
 
-/** About `count` round numbers from `least` to `most`. */
+/** About `count` round numbers from `least` to `most`, for an axis's ticks. */
 export function roundTicks(least, most, count) {
   const rough = (most - least) / count;
   if (!(rough > 0)) return [least];

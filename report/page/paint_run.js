@@ -1,9 +1,12 @@
-import { INK } from "./brush.js";
+import { COLOURS } from "./painter.js";
 
-const MOST_LABELS = 8;
+const MAX_LABELS = 8;
 
-/** From an actor's own axes, in halves of its length and width, to the map's. */
-function placer({ x, y, yaw }, { halfLength, halfWidth, ahead, aside }, growth = 1) {
+/**
+ * Returns a transform from an actor's local frame, in units of its half length and half width, to map
+ * coordinates.
+ */
+function localToMap({ x, y, yaw }, { halfLength, halfWidth, ahead, aside }, growth = 1) {
   const [cos, sin] = [Math.cos(yaw), Math.sin(yaw)];
   return ([along, across]) => {
     const [forward, right] = [ahead + along * halfLength * growth, aside + across * halfWidth * growth];
@@ -19,88 +22,90 @@ const SHAPES = {
   tail: [[-0.96, -0.9], [-0.96, 0.9]],
 };
 
-/** With no `colour`, only its outline. A body that is too small to see is drawn larger. */
-function paintBody(brush, { actor, pose, braking }, colour, edge) {
+/** Draws an actor, or only its outline if there is no `colour`. An actor too small to see is enlarged. */
+function paintBody(painter, { actor, pose, braking }, colour, edge) {
   const { box } = actor;
   if (actor.kind === "walker") {
-    const radius = brush.size(Math.max(box.halfLength, box.halfWidth), 3.5);
-    const reach = (1.9 * radius) / brush.camera.scale;
+    const radius = painter.size(Math.max(box.halfLength, box.halfWidth), 3.5);
+    const reach = (1.9 * radius) / painter.viewport.scale;
     const nose = [pose.x + reach * Math.cos(pose.yaw), pose.y + reach * Math.sin(pose.yaw)];
-    brush.stroke([[[pose.x, pose.y], nose]], colour ?? edge, 1.5);
-    brush.disc([pose.x, pose.y], radius, colour, edge, colour ? 1 : 2);
+    painter.stroke([[[pose.x, pose.y], nose]], colour ?? edge, 1.5);
+    painter.disc([pose.x, pose.y], radius, colour, edge, colour ? 1 : 2);
     return;
   }
-  const place = placer(pose, box, Math.max(1, 3.5 / (box.halfLength * brush.camera.scale)));
-  brush.fill(SHAPES.box.map(place), colour, edge, colour ? 1 : 2);
+  const place = localToMap(pose, box, Math.max(1, 3.5 / (box.halfLength * painter.viewport.scale)));
+  painter.fill(SHAPES.box.map(place), colour, edge, colour ? 1 : 2);
   if (actor.kind !== "vehicle") return;
-  brush.fill(SHAPES.windscreen.map(place), colour ? "#10141a90" : edge);
-  if (colour) brush.fill(SHAPES.rearWindow.map(place), "#10141a60");
-  if (colour && braking) brush.stroke([SHAPES.tail.map(place)], INK.red, brush.size(0.2, 1));
+  painter.fill(SHAPES.windscreen.map(place), colour ? "#10141a90" : edge);
+  if (colour) painter.fill(SHAPES.rearWindow.map(place), "#10141a60");
+  if (colour && braking) painter.stroke([SHAPES.tail.map(place)], COLOURS.red, painter.size(0.2, 1));
 }
 
-function paintPlan(brush, run, actor, time) {
+function paintPlan(painter, run, actor, time) {
   const plan = run.latest("line", actor, time);
-  if (plan) brush.stroke([plan.line], `${INK.chosen}55`, brush.size(actor.kind === "walker" ? 0.5 : 1, 6));
-  if (plan?.oracle) brush.stroke([plan.oracle.line], INK.oracle, 2, [7, 7]);
+  if (plan)
+    painter.stroke([plan.line], `${COLOURS.chosen}55`, painter.size(actor.kind === "walker" ? 0.5 : 1, 6));
+  if (plan?.oracle) painter.stroke([plan.oracle.line], COLOURS.oracle, 2, [7, 7]);
   const goal = run.latest("goal", actor, time)?.goal;
   if (!goal) return;
-  brush.disc(goal, 8, undefined, INK.chosen, 2);
-  brush.disc(goal, 3, INK.chosen);
+  painter.disc(goal, 8, undefined, COLOURS.chosen, 2);
+  painter.disc(goal, 3, COLOURS.chosen);
 }
 
-function sightings(run, time) {
+function presentActors(run, time) {
   const frame = run.frameAt(time);
   return run.actors
     .map((actor) => ({ actor, pose: run.pose(actor, time), braking: actor.brake?.at(frame) > 0.05 }))
     .filter(({ pose }) => pose);
 }
 
-/** Above each body, but for one that would cover another's. */
-function paintLabels(brush, seen, chosen) {
+/** Draws each actor's name above it, or below it where that would cover another label. */
+function paintLabels(painter, seen, chosen) {
   const isNamed = ({ actor }) => actor.key === chosen || !actor.name.startsWith("traffic.");
   const taken = [];
-  for (const { actor, pose } of seen.filter(isNamed).slice(0, MOST_LABELS)) {
+  for (const { actor, pose } of seen.filter(isNamed).slice(0, MAX_LABELS)) {
     const { halfLength, halfWidth } = actor.box;
     const reach = Math.abs(halfLength * Math.sin(pose.yaw)) + Math.abs(halfWidth * Math.cos(pose.yaw));
-    const [x, y] = brush.camera.toScreen([pose.x, pose.y]);
+    const [x, y] = painter.viewport.toScreen([pose.x, pose.y]);
     const isFree = (up) =>
       taken.every((other) => Math.abs(other.x - x) > 60 || Math.abs(other.y - y + up) > 20);
-    const rise = [1, -1].map((side) => side * (brush.size(reach, 4) + 16)).find(isFree);
+    const rise = [1, -1].map((side) => side * (painter.size(reach, 4) + 16)).find(isFree);
     if (rise === undefined) continue;
     taken.push({ x, y: y - rise });
     const name = actor.role === "hero" ? `${actor.name} (hero)` : actor.name;
-    brush.text([pose.x, pose.y], name.slice(0, 40), actor.key === chosen ? INK.chosen : INK.white, {
+    painter.text([pose.x, pose.y], name.slice(0, 40), actor.key === chosen ? COLOURS.chosen : COLOURS.white, {
       rise,
       backed: true,
     });
   }
 }
 
-/** The first run's actors are solid, and a second's are outlines over them. */
-export function paintRuns(brush, { runs: [run, second], time, chosen, failure }) {
-  const lead = run.actor(chosen);
-  const twin = second?.actor(chosen);
-  if (lead) paintPlan(brush, run, lead, time);
-  if (twin) brush.stroke(second.trail(twin), INK.second, 1.5);
-  if (lead) brush.stroke(run.trail(lead), INK.chosen, 1.5);
+/** Draws the first run's actors filled, and a second run's as outlines over them. */
+export function paintRuns(painter, { runs: [run, second], time, chosen, failure }) {
+  const selected = run.actor(chosen);
+  const counterpart = second?.actor(chosen);
+  if (selected) paintPlan(painter, run, selected, time);
+  if (counterpart) painter.stroke(second.trail(counterpart), COLOURS.second, 1.5);
+  if (selected) painter.stroke(run.trail(selected), COLOURS.chosen, 1.5);
 
-  const scene = failure && run.pose(run.actor(failure.actor), failure.time);
-  if (scene) {
-    const radius = brush.size(run.actor(failure.actor).box.halfLength + 1.2, 16);
-    brush.disc([scene.x, scene.y], radius, `${INK.red}22`, INK.red, 1.5);
+  const failurePose = failure && run.pose(run.actor(failure.actor), failure.time);
+  if (failurePose) {
+    const radius = painter.size(run.actor(failure.actor).box.halfLength + 1.2, 16);
+    painter.disc([failurePose.x, failurePose.y], radius, `${COLOURS.red}22`, COLOURS.red, 1.5);
   }
-  const seen = sightings(run, time);
+  const seen = presentActors(run, time);
   for (const one of seen.toReversed()) {
-    paintBody(brush, one, one.actor === lead ? INK.chosen : INK[one.actor.kind], INK.land);
+    paintBody(painter, one, one.actor === selected ? COLOURS.chosen : COLOURS[one.actor.kind], COLOURS.land);
   }
-  for (const one of second ? sightings(second, time) : []) paintBody(brush, one, undefined, INK.second);
-  paintLabels(brush, seen, chosen);
+  for (const one of second ? presentActors(second, time) : [])
+    paintBody(painter, one, undefined, COLOURS.second);
+  paintLabels(painter, seen, chosen);
 }
 
-/** The actor whose body is at that point of the map, or within a few pixels. */
+/** The actor whose box is at a point of the map, or within a few pixels of that point. */
 export function actorAt(run, time, [x, y], scale) {
   const slack = 5 / scale;
-  return sightings(run, time).findLast(({ actor: { box }, pose }) => {
+  return presentActors(run, time).findLast(({ actor: { box }, pose }) => {
     const [cos, sin] = [Math.cos(pose.yaw), Math.sin(pose.yaw)];
     const [dx, dy] = [x - pose.x, y - pose.y];
     return (

@@ -1,14 +1,14 @@
 import { card, centreIn, h, statusMark } from "./dom.js";
 import { seconds } from "./numbers.js";
 
-const TONES = { collision: "bad", stuck: "bad", fired: "cue" };
+const TONES = { collision: "bad", stuck: "bad", fired: "fired" };
 
-/** A message, in which backquotes mark code. */
+/** Splits a message into text and, for the parts in backquotes, <code> elements. */
 const prose = (message) => message.split("`").map((part, index) => (index % 2 ? h("code", {}, part) : part));
 
 export const hasFailed = (finding) => finding.status !== "passed";
 
-/** One expectation's verdict. With a player, its time leads there. */
+/** A list item for one expectation's verdict. With a player, a click on the verdict's time seeks to it. */
 export function findingRow(finding, player) {
   const { status, kind, message, time, line, file } = finding;
   const when = time !== undefined && `at ${seconds(time)}`;
@@ -22,8 +22,8 @@ export function findingRow(finding, player) {
   );
 }
 
-/** The events of the runs and the failures, in order of time. */
-export function momentsOf(runs, findings) {
+/** The timeline's entries: the runs' events and the failures, in order of time. */
+export function timelineOf(runs, findings) {
   const events = runs.flatMap(({ name, events }) =>
     events.map(({ time, kind, text }) => ({
       time,
@@ -37,9 +37,9 @@ export function momentsOf(runs, findings) {
   return [...events, ...failures].sort((a, b) => a.time - b.time);
 }
 
-export function eventsCard(player, moments) {
-  if (moments.length === 0) return undefined;
-  const rows = moments.map(({ time, text, tone }) =>
+export function eventsCard(player, timeline) {
+  if (timeline.length === 0) return undefined;
+  const rows = timeline.map(({ time, text, tone }) =>
     h(
       `button.${tone}`,
       { onclick: () => player.seek(time) },
@@ -50,7 +50,7 @@ export function eventsCard(player, moments) {
   const list = h("div.scroller", {}, rows);
   let latest;
   const update = () => {
-    const index = moments.findLastIndex(({ time }) => time <= player.time + 1e-3);
+    const index = timeline.findLastIndex(({ time }) => time <= player.time + 1e-3);
     if (index === latest || !list.isConnected) return;
     latest = index;
     for (const [i, row] of rows.entries()) row.classList.toggle("ahead", i > index);
@@ -61,7 +61,7 @@ export function eventsCard(player, moments) {
   return card("events", "Events", list);
 }
 
-/** The whole file if the report holds it, or else the lines that failures quote. */
+/** The source listing: the whole file if the report holds it, or else the lines that failures quote. */
 export function sourceCard({ file, findings }, text) {
   const failures = findings.filter(
     (finding) => hasFailed(finding) && finding.line > 0 && finding.file === file,

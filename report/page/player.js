@@ -1,17 +1,17 @@
 import { clamp, lastAtMost } from "./numbers.js";
 
-/** What all parts of a replay share: the time, and the actor that is looked at. */
+/** The playback state that a replay's views share: the current time and the selected actor. */
 export class Player {
   playing = false;
   rate = 1;
   #listeners = [];
   #request = 0;
 
-  /** `failure` is the first finding that failed at some time, if any did. */
+  /** `failure` is the earliest failed expectation that has a time, if there is one. */
   constructor(runs, failure) {
     this.runs = runs;
     this.failure = failure;
-    /** Those of the first run, and of any other where it goes on longer. */
+    /** Frame times: the first run's, extended by the second run's where that starts earlier or ends later. */
     const [first, last] = [runs[0].times[0], runs[0].times.at(-1)];
     const others = runs[1]?.times ?? [];
     this.times = [...others.filter((t) => t < first), ...runs[0].times, ...others.filter((t) => t > last)];
@@ -27,22 +27,22 @@ export class Player {
     listener();
   }
 
-  /** From 0 at the start to 1 at the end. */
-  share(time) {
+  /** A time as a fraction of the replay, from 0 at the start to 1 at the end. */
+  fraction(time) {
     return (time - this.start) / (this.end - this.start || 1);
   }
 
-  /** The index of the nearest of `times`. */
+  /** The index of the frame nearest to `time`. */
   indexOf(time) {
     const index = Math.max(0, lastAtMost(this.times, time));
     return this.times[index + 1] - time < time - this.times[index] ? index + 1 : index;
   }
 
-  /** Stops at the nearest Frame. */
+  /** Pauses at the frame nearest to `time`. */
   seek(time) {
     this.stop();
     this.time = this.times[this.indexOf(time)];
-    this.#tell();
+    this.#notify();
   }
 
   step(frames) {
@@ -51,7 +51,7 @@ export class Player {
 
   choose(key) {
     this.chosen = key;
-    this.#tell();
+    this.#notify();
   }
 
   toggle() {
@@ -64,7 +64,7 @@ export class Player {
       before = now;
       if (this.time >= this.end) return this.seek(this.end);
       this.#request = requestAnimationFrame(advance);
-      this.#tell();
+      this.#notify();
     };
     this.#request = requestAnimationFrame(advance);
   }
@@ -74,7 +74,7 @@ export class Player {
     cancelAnimationFrame(this.#request);
   }
 
-  #tell() {
+  #notify() {
     for (const listener of this.#listeners) listener();
   }
 }

@@ -1,17 +1,19 @@
-import { card, chooser, h, svg } from "./dom.js";
-import { brief, extent, lerp, percent, roundTicks } from "./numbers.js";
+import { card, dropdown, h, svg } from "./dom.js";
+import { extent, lerp, percent, rounded, roundTicks } from "./numbers.js";
 
 const [WIDTH, HEIGHT] = [1000, 100];
 
-/** A curve is {run, series, tone}, with an optional `label` for its reading. */
+/** The SVG path of a curve, which is {run, series, tone}, with an optional `label` for its readout. */
 function pathOf({ run, series, tone }, player, toY, factor) {
   const point = ([frame, value]) =>
-    `${(WIDTH * player.share(run.times[frame])).toFixed(1)} ${toY(value * factor)}`;
+    `${(WIDTH * player.fraction(run.times[frame])).toFixed(1)} ${toY(value * factor)}`;
   const d = series.stretches.map((stretch) => `M${stretch.map(point).join("L")}h0`).join("");
   return svg("path", { class: `curve ${tone}`, d });
 }
 
-/** Holds all the values and bounds; but far values must not flatten what happens near a bound. */
+/**
+ * A y range that spans the values and bounds, clipped so that outliers do not flatten the curve near a bound.
+ */
 function rangeOf(values, bounds, least) {
   let [low, high] = extent([...values, ...bounds, ...least]);
   if (bounds.length > 0 && values.length > 0) {
@@ -30,8 +32,8 @@ function plot(
 ) {
   const values = curves.flatMap(({ series }) => series.values.map((value) => value * factor));
   const [low, high] = rangeOf(values, bounds, least);
-  const shareOf = (value) => lerp(0.93, 0.07, (value - low) / (high - low));
-  const toY = (value) => (HEIGHT * shareOf(value)).toFixed(1);
+  const fractionOf = (value) => lerp(0.93, 0.07, (value - low) / (high - low));
+  const toY = (value) => (HEIGHT * fractionOf(value)).toFixed(1);
   const rule = (value, kind) => svg("path", { class: kind, d: `M0 ${toY(value)}H${WIDTH}` });
   const ticks = roundTicks(low, high, 3);
 
@@ -50,14 +52,14 @@ function plot(
       bounds.map((value) => rule(value, "bound")),
       curves.map((curve) => pathOf(curve, player, toY, factor)).reverse(),
     ),
-    ticks.map((value) => h("span.tick", { style: `top: ${percent(shareOf(value))}` }, brief(value))),
+    ticks.map((value) => h("span.tick", { style: `top: ${percent(fractionOf(value))}` }, rounded(value))),
     player.failure &&
-      h("div.cursor.failure", { style: `left: ${percent(player.share(player.failure.time))}` }),
+      h("div.cursor.failure", { style: `left: ${percent(player.fraction(player.failure.time))}` }),
     cursor,
   );
   const readings = curves.map(({ tone }) => h(`output.${tone}`));
   const update = () => {
-    cursor.style.left = percent(player.share(player.time));
+    cursor.style.left = percent(player.fraction(player.time));
     curves.forEach(({ run, series, label = "" }, index) => {
       const value = series.at(run.frameAt(player.time));
       const text =
@@ -74,13 +76,16 @@ function plot(
   return { update, element: h(failed ? "figure.plot.failed" : "figure.plot", {}, caption, area) };
 }
 
-function dialPlots(player, findings) {
+function expectationPlots(player, findings) {
   const [run] = player.runs;
-  const plots = run.dials
+  const plots = run.plots
     .filter(({ values }) => values.frames.length > 0)
     .map(({ check, text, above, below, values }) => {
       const { kind = "", status } = findings[check] ?? {};
-      const words = [above !== null && `above ${brief(above)}`, below !== null && `below ${brief(below)}`];
+      const words = [
+        above !== null && `above ${rounded(above)}`,
+        below !== null && `below ${rounded(below)}`,
+      ];
       const bounds = [above, below].filter((bound) => bound !== null);
       return {
         title: text,
@@ -120,29 +125,31 @@ function actorPlots({ runs, chosen }) {
   ].filter((one) => one.curves.length > 0);
 }
 
-/** The expectations that failed, the chosen actor's speed and controls, and the expectations that held. */
+/**
+ * The plots: failed expectations, then the selected actor's speed and controls, then expectations that held.
+ */
 export function plotsCard(player, findings) {
   const { actors } = player.runs[0];
   const names = actors.map(({ name, role }) => (role ? `${name} (${role})` : name));
-  const actorChooser = chooser("Actor", names, 0, (index) => player.choose(actors[index].key));
+  const actorDropdown = dropdown("Actor", names, 0, (index) => player.choose(actors[index].key));
   const list = h("div.plot-list");
   const axis = roundTicks(player.start, player.end, 5).map((time) =>
-    h("span", { style: `left: ${percent(player.share(time))}` }, `${brief(time, 7)} s`),
+    h("span", { style: `left: ${percent(player.fraction(time))}` }, `${rounded(time, 7)} s`),
   );
   let shown = { chosen: null, plots: [] };
   player.watch(() => {
     if (shown.chosen !== player.chosen) {
-      const dials = dialPlots(player, findings);
+      const plots = expectationPlots(player, findings);
       const all = [
-        ...dials.filter((one) => one.failed),
+        ...plots.filter((one) => one.failed),
         ...actorPlots(player),
-        ...dials.filter((one) => !one.failed),
+        ...plots.filter((one) => !one.failed),
       ];
       shown = { chosen: player.chosen, plots: all.map((one) => plot(player, one)) };
       list.replaceChildren(...shown.plots.map((one) => one.element));
-      actorChooser.selectedIndex = actors.findIndex((actor) => actor.key === player.chosen);
+      actorDropdown.selectedIndex = actors.findIndex((actor) => actor.key === player.chosen);
     }
     for (const one of shown.plots) one.update();
   });
-  return card("plots", ["Values", actors.length > 0 && actorChooser], list, h("div.axis", {}, axis));
+  return card("plots", ["Values", actors.length > 0 && actorDropdown], list, h("div.axis", {}, axis));
 }

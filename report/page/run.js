@@ -8,7 +8,7 @@ const SAME_TIME = 1e-3;
 function readActor(actor) {
   const channels = CHANNELS.filter((name) => name in actor).map((name) => [name, new Series(actor[name])]);
   const [halfLength, halfWidth, ahead, aside] = actor.box.map((centimetres) => centimetres / 100);
-  // A log may not know its actors' sizes.
+  // A CSV log may have no sizes, so typical half sizes are assumed.
   const [usualLength, usualWidth] = actor.kind === "vehicle" ? [2.3, 1] : [0.25, 0.25];
   const box = { halfLength: halfLength || usualLength, halfWidth: halfWidth || usualWidth, ahead, aside };
   return { ...actor, ...Object.fromEntries(channels), box, key: actor.counterpart ?? actor.name };
@@ -34,34 +34,34 @@ function readLights(numbers) {
   return lights;
 }
 
-/** One run's Frames. Its actors come in order of importance. */
+/** One run's decoded replay data. Its actors are in order of importance. */
 export class Run {
-  constructor(part) {
-    const time = new Series(part.time);
-    this.name = part.name;
-    this.times = Array.from({ length: part.frames }, (_, frame) => time.at(frame));
-    this.ticks = new Series(part.tick);
-    this.actors = part.actors.map(readActor);
-    this.leftOut = part.leftOut;
-    this.events = part.events;
-    this.plans = part.plans.map(readPlan);
-    this.dials = part.dials.map((dial) => ({ ...dial, values: new Series(dial.values) }));
-    this.lights = readLights(part.lights);
+  constructor(block) {
+    const time = new Series(block.time);
+    this.name = block.name;
+    this.times = Array.from({ length: block.frames }, (_, frame) => time.at(frame));
+    this.ticks = new Series(block.tick);
+    this.actors = block.actors.map(readActor);
+    this.leftOut = block.leftOut;
+    this.events = block.events;
+    this.plans = block.plans.map(readPlan);
+    this.plots = block.plots.map((plot) => ({ ...plot, values: new Series(plot.values) }));
+    this.lights = readLights(block.lights);
   }
 
-  /** With a fraction, between two Frames. */
+  /** The frame index at `time`, fractional between two frames. */
   frameAt(time) {
     const frame = clamp(lastAtMost(this.times, time + SAME_TIME), 0, this.times.length - 1);
     const [from, to] = [this.times[frame], this.times[frame + 1]];
     return to !== undefined && time > from + SAME_TIME ? frame + (time - from) / (to - from) : frame;
   }
 
-  /** By its name in the first run. */
+  /** Finds an actor by its name in the first run. */
   actor(key) {
     return this.actors.find((actor) => actor.key === key);
   }
 
-  /** Undefined while the actor is absent. The yaw is in radians. */
+  /** An actor's position and yaw (radians) at `time`. Undefined while the actor is absent. */
   pose(actor, time) {
     const frame = this.frameAt(time);
     const x = actor?.x.at(frame);
@@ -69,7 +69,7 @@ export class Run {
     return { x, y: actor.y.at(frame), yaw: (actor.yaw.at(frame) * Math.PI) / 180 };
   }
 
-  /** Where the actor goes, as lines that break where it is absent. */
+  /** The actor's whole path, as polylines that break where the actor is absent. */
   trail(actor) {
     actor.trail ??= actor.x.stretches.map((xs, index) =>
       [...xs, ...actor.y.stretches[index]]
@@ -85,7 +85,7 @@ export class Run {
     return light?.states[lastAtMost(light.times, time + SAME_TIME)] ?? "off";
   }
 
-  /** The actor's latest plan that has a `line`, or a `goal`. */
+  /** The actor's latest plan up to `time` that has the field `what`: "line" or "goal". */
   latest(what, actor, time) {
     return this.plans.findLast(
       (plan) => plan[what] && plan.actor === actor.name && plan.time <= time + SAME_TIME,

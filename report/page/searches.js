@@ -1,31 +1,33 @@
-// Where a fuzzer's runs passed and failed, over two parameters at a time.
+// A scatter plot of a fuzzer's passed and failed runs, over two parameters at a time.
 
 import { card, h, svg } from "./dom.js";
-import { brief, counted, lerp, percent, roundTicks } from "./numbers.js";
+import { counted, lerp, percent, rounded, roundTicks } from "./numbers.js";
 import { withAxes } from "./sweeps.js";
 
-/** In the order of drawing. */
+/** The outcomes in drawing order, so that failures are on top. */
 const OUTCOMES = ["invalid", "untested", "passed", "failed"];
 
-/** From 0 to 1, and as evenly spread as can be, so that runs with the same value lie side by side. */
-const spread = (run, salt) => (run * [0.7548776662, 0.569840291][salt]) % 1;
+/** Jitter from 0 to 1 (the R2 low-discrepancy sequence), so that runs with equal values do not overlap. */
+const jitterOf = (run, salt) => (run * [0.7548776662, 0.569840291][salt]) % 1;
 
-/** `share(value, jitter)` places a value from 0 to 1. A choice's value is its index. */
+/**
+ * An axis's ticks, and `fraction(value, jitter)`, which maps a value to 0..1. A choice's value is its index.
+ */
 function scaleOf(axis) {
-  if (!axis) return { ticks: [], share: (_, jitter) => lerp(0.1, 0.9, jitter) };
+  if (!axis) return { ticks: [], fraction: (_, jitter) => lerp(0.1, 0.9, jitter) };
   const { choices, min, max, unit } = axis;
   if (choices) {
-    const share = (index, jitter = 0.5) => (index + lerp(0.2, 0.8, jitter)) / choices.length;
+    const fraction = (index, jitter = 0.5) => (index + lerp(0.2, 0.8, jitter)) / choices.length;
     const every = Math.ceil(choices.length / 10);
     return {
-      share,
-      ticks: choices.map((text, index) => [share(index), text]).filter((_, i) => i % every === 0),
+      fraction,
+      ticks: choices.map((text, index) => [fraction(index), text]).filter((_, i) => i % every === 0),
     };
   }
-  const share = (value) => lerp(0.03, 0.97, (value - min) / (max - min || 1));
+  const fraction = (value) => lerp(0.03, 0.97, (value - min) / (max - min || 1));
   return {
-    share,
-    ticks: roundTicks(min, max, 6).map((value) => [share(value), `${brief(value, 6)} ${unit}`]),
+    fraction,
+    ticks: roundTicks(min, max, 6).map((value) => [fraction(value), `${rounded(value, 6)} ${unit}`]),
   };
 }
 
@@ -40,12 +42,15 @@ function scatter({ axes, trials }, findings, across, up) {
   const dots = (outcome) =>
     trials
       .map(({ values, outcome: its }, run) => {
-        const at = [x.share(values[column], spread(run, 0)), 1 - y.share(values[row], spread(run, 1))];
-        return its === outcome ? `M${at.map((share) => (1000 * share).toFixed(1)).join(" ")}h0` : "";
+        const at = [
+          x.fraction(values[column], jitterOf(run, 0)),
+          1 - y.fraction(values[row], jitterOf(run, 1)),
+        ];
+        return its === outcome ? `M${at.map((fraction) => (1000 * fraction).toFixed(1)).join(" ")}h0` : "";
       })
       .join("");
   const pin = (test) => {
-    const [left, bottom] = [x.share(valueIn(test, across), 0.5), y.share(valueIn(test, up), 0.5)];
+    const [left, bottom] = [x.fraction(valueIn(test, across), 0.5), y.fraction(valueIn(test, up), 0.5)];
     return h("a.pin", {
       href: test.link,
       title: test.name,
@@ -63,12 +68,12 @@ function scatter({ axes, trials }, findings, across, up) {
         role: "img",
         "aria-label": "Each run's outcome",
       },
-      x.ticks.map(([share]) => svg("path", { class: "grid", d: `M${1000 * share} 0V1000` })),
-      y.ticks.map(([share]) => svg("path", { class: "grid", d: `M0 ${1000 * (1 - share)}H1000` })),
+      x.ticks.map(([fraction]) => svg("path", { class: "grid", d: `M${1000 * fraction} 0V1000` })),
+      y.ticks.map(([fraction]) => svg("path", { class: "grid", d: `M0 ${1000 * (1 - fraction)}H1000` })),
       OUTCOMES.map((outcome) => svg("path", { class: `dots ${outcome}`, d: dots(outcome) })),
     ),
-    x.ticks.map(([share, text]) => h("span.below", { style: `left: ${percent(share)}` }, text)),
-    y.ticks.map(([share, text]) => h("span.beside", { style: `bottom: ${percent(share)}` }, text)),
+    x.ticks.map(([fraction, text]) => h("span.below", { style: `left: ${percent(fraction)}` }, text)),
+    y.ticks.map(([fraction, text]) => h("span.beside", { style: `bottom: ${percent(fraction)}` }, text)),
     findings.map(pin),
   );
 }
@@ -81,7 +86,7 @@ export function searchCard(search, cases) {
     (outcome) =>
       counts[outcome] > 0 && h(`li.${outcome}`, {}, `${counts[outcome].toLocaleString("en")} ${outcome}`),
   );
-  // With only seeds to vary, the runs lie in their order.
+  // With no parameter to vary, the runs are plotted against their number.
   const byRun = {
     axes: [{ name: "run", min: 1, max: trials.length, unit: "" }],
     trials: trials.map(({ outcome }, index) => ({ outcome, values: [index + 1] })),

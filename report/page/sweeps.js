@@ -1,7 +1,7 @@
-import { card, chooser, h } from "./dom.js";
+import { card, dropdown, h } from "./dom.js";
 import { counted } from "./numbers.js";
 
-const MOST_CELLS = 20_000;
+const MAX_CELLS = 20_000;
 
 const textOf = (test, name) => test.parameters.find((parameter) => parameter.name === name)?.text;
 
@@ -27,11 +27,13 @@ export function sweepsOf(cases) {
       return { name: members[0].scenario, members, axes };
     })
     .filter(
-      ({ axes }) => axes.length > 0 && axes[0].values.length * (axes[1]?.values.length ?? 1) <= MOST_CELLS,
+      ({ axes }) => axes.length > 0 && axes[0].values.length * (axes[1]?.values.length ?? 1) <= MAX_CELLS,
     );
 }
 
-/** A cell holds one square for each value of the parameters that are on neither axis. */
+/**
+ * A sweep's table over two parameters. A cell has one square for each combination of the other parameters.
+ */
 function gridOf(members, across, down, current) {
   const cells = groupedBy(members, (test) =>
     JSON.stringify([textOf(test, across.name), textOf(test, down?.name)]),
@@ -65,7 +67,7 @@ function gridOf(members, across, down, current) {
   );
 }
 
-/** Two choosers for the axes of a picture, which `draw(across, down)` makes. */
+/** Wraps the chart that `draw(across, down)` makes with a drop-down list for each axis. */
 export function withAxes(axes, draw, secondLabel = "Down") {
   const chosen = [0, 1];
   const element = h("div");
@@ -80,7 +82,7 @@ export function withAxes(axes, draw, secondLabel = "Down") {
       "label",
       {},
       label,
-      axes.length > 1 ? chooser(label, names, chosen[which], choose(which)) : h("b", {}, names[0]),
+      axes.length > 1 ? dropdown(label, names, chosen[which], choose(which)) : h("b", {}, names[0]),
     );
   const show = () =>
     element.replaceChildren(

@@ -11,7 +11,7 @@
 namespace roadtest {
 namespace {
 
-/// Each line gets the margin, so that none of a user's can pass for a workflow command.
+/// Prefixes each line with a bar, so that a user's text cannot be taken for a GitHub workflow command.
 std::string in_margin(std::string_view text) {
   std::string lines = "  | ";
   for (const char letter : printable(text)) lines += letter == '\n' ? "\n  | " : std::string(1, letter);

@@ -6,8 +6,8 @@
 
 #include <fmt/core.h>
 
-#include "html/ground.hpp"
 #include "html/json.hpp"
+#include "html/map_features.hpp"
 #include "html/page.hpp"
 #include "html/replay.hpp"
 #include "roadtest/base/files.hpp"
@@ -16,44 +16,44 @@
 namespace roadtest {
 namespace {
 
-using html::Footage;
 using html::Json;
+using html::ReplayData;
 
 constexpr int page_format = 1;
 
-// One case stays under 2 MB, and a thousand under 20 MB.
+// Size budgets, which keep a page of one case under 2 MB, and a page of a thousand under 20 MB.
 constexpr std::size_t replay_bytes = 800'000;
-constexpr std::size_t ground_bytes = 700'000;
+constexpr std::size_t map_bytes = 700'000;
 constexpr std::size_t source_bytes = 100'000;
 constexpr std::size_t bytes_for_failures = 14'000'000;
 constexpr std::size_t bytes_for_passes = 1'500'000;
 constexpr std::size_t bytes_for_sources = 1'000'000;
 constexpr int passes_per_scenario = 12;
-constexpr std::size_t most_trials = 5000;
+constexpr std::size_t max_trials = 5000;
 
-/// What a case's replay is made from.
-struct Take {
+/// The recording of a finished run, from which its case's replay is built.
+struct RecordedCase {
   std::shared_ptr<const Town> town;
-  std::vector<Footage> runs;
+  std::vector<ReplayData> runs;
   std::string trace_hash;
 };
 
-class Recorder final : public Observer {
+class RunObserver final : public Observer {
  public:
-  Recorder(const Scenario& scenario, std::function<void(Take)> hand_in)
-      : town_(scenario.town), camera_(scenario.checks), hand_in_(std::move(hand_in)) {}
+  RunObserver(const Scenario& scenario, std::function<void(RecordedCase)> submit)
+      : town_(scenario.town), recorder_(scenario.checks), submit_(std::move(submit)) {}
 
-  void observe(const FrameContext& now) override { camera_.observe(now); }
+  void observe(const FrameContext& now) override { recorder_.observe(now); }
   void finish(const CaseResult& result) override {
-    Take take{.town = town_, .trace_hash = result.trace_hash};
-    take.runs.push_back(camera_.take());
-    hand_in_(std::move(take));
+    RecordedCase recorded{.town = town_, .trace_hash = result.trace_hash};
+    recorded.runs.push_back(recorder_.finish());
+    submit_(std::move(recorded));
   }
 
  private:
   std::shared_ptr<const Town> town_;
-  html::Camera camera_;
-  std::function<void(Take)> hand_in_;
+  html::ReplayRecorder recorder_;
+  std::function<void(RecordedCase)> submit_;
 };
 
 std::optional<Moment> first_failure(const CaseResult& result) {
@@ -115,24 +115,26 @@ Json page_json(const CaseResult& result) {
 
 class HtmlReport::Contents {
  public:
-  void hand_in(std::size_t index, Take take) {
+  void submit(std::size_t index, RecordedCase recorded) {
     const std::scoped_lock lock(mutex_);
-    takes_.insert_or_assign(index, std::move(take));
+    recorded_.insert_or_assign(index, std::move(recorded));
   }
 
-  /// One with no runs if the next case was not recorded.
-  Take next_take() {
+  /// Removes and returns the recording of the next case to be added. It has no runs if that case was not
+  /// recorded.
+  RecordedCase take_next_recorded() {
     const std::scoped_lock lock(mutex_);
-    auto node = takes_.extract(cases_.size());
-    return node ? std::move(node.mapped()) : Take{};
+    auto node = recorded_.extract(cases_.size());
+    return node ? std::move(node.mapped()) : RecordedCase{};
   }
 
-  void add(const CaseResult& result, const Town* town, std::span<const Footage> runs) {
+  void add(const CaseResult& result, const Town* town, std::span<const ReplayData> runs) {
     Json json = page_json(result);
     if (!runs.empty() && has_room_for(result)) {
-      const std::size_t before = part_bytes_;
+      const std::size_t before = block_bytes_;
       json["replay"] = replay_of(town, runs, first_failure(result));
-      (result.status() == CaseStatus::passed ? spent_on_passes_ : spent_on_failures_) += part_bytes_ - before;
+      (result.status() == CaseStatus::passed ? spent_on_passes_ : spent_on_failures_) +=
+          block_bytes_ - before;
       read_source(result);
     }
     cases_.push_back(std::move(json));
@@ -148,23 +150,23 @@ class HtmlReport::Contents {
   void add_search(Json search) { searches_.push_back(std::move(search)); }
 
   void write(std::ostream& out) const {
-    const auto write_part = [&](const std::string& id, const std::string& json) {
+    const auto write_block = [&](const std::string& id, const std::string& json) {
       out << R"(<script type="application/json" id=")" << id << "\">" << json << "</script>\n";
     };
     out << html::page_start();
-    write_part("index", html::embeddable({{"format", page_format},
-                                          {"summary", summary_},
-                                          {"cases", cases_},
-                                          {"searches", searches_},
-                                          {"sources", sources_}}));
-    for (std::size_t i = 0; i < parts_.size(); ++i) write_part(fmt::format("part-{}", i), parts_[i]);
+    write_block("index", html::embeddable({{"format", page_format},
+                                           {"summary", summary_},
+                                           {"cases", cases_},
+                                           {"searches", searches_},
+                                           {"sources", sources_}}));
+    for (std::size_t i = 0; i < blocks_.size(); ++i) write_block(fmt::format("block-{}", i), blocks_[i]);
     out << html::page_end();
   }
 
  private:
-  struct Drawn {
-    html::Ground ground;
-    std::optional<std::size_t> whole{};  ///< The part that holds all of it.
+  struct EncodedMap {
+    html::MapFeatures features;
+    std::optional<std::size_t> whole{};  ///< The data block with the whole map, if the map fits in one.
   };
 
   bool has_room_for(const CaseResult& result) {
@@ -172,38 +174,40 @@ class HtmlReport::Contents {
     return spent_on_passes_ < bytes_for_passes && ++passes_[result.info.scenario] <= passes_per_scenario;
   }
 
-  /// The page parses a part only when it shows it.
-  std::size_t add_part(std::string json) {
-    part_bytes_ += json.size();
-    parts_.push_back(std::move(json));
-    return parts_.size() - 1;
+  /// Adds a JSON data block, and returns its index. The page parses a block only when it is shown.
+  std::size_t add_block(std::string json) {
+    block_bytes_ += json.size();
+    blocks_.push_back(std::move(json));
+    return blocks_.size() - 1;
   }
 
-  Json replay_of(const Town* town, std::span<const Footage> runs, const std::optional<Moment>& failure) {
-    Json parts = Json::array();
-    std::vector<Vec2> sights;
-    for (const Footage& run : runs) {
-      html::Replay replay = html::edit_replay(run, failure, town, replay_bytes / runs.size());
-      parts.push_back(add_part(std::move(replay.json)));
-      sights.insert(sights.end(), replay.sights.begin(), replay.sights.end());
+  Json replay_of(const Town* town, std::span<const ReplayData> runs, const std::optional<Moment>& failure) {
+    Json blocks = Json::array();
+    std::vector<Vec2> key_positions;
+    for (const ReplayData& run : runs) {
+      html::EncodedReplay replay = html::encode_replay(run, failure, town, replay_bytes / runs.size());
+      blocks.push_back(add_block(std::move(replay.json)));
+      key_positions.insert(key_positions.end(), replay.key_positions.begin(), replay.key_positions.end());
     }
-    return {{"runs", std::move(parts)},
-            {"ground", town != nullptr ? Json(ground_of(*town, sights)) : Json()}};
+    return {{"runs", std::move(blocks)},
+            {"map", town != nullptr ? Json(map_block_of(*town, key_positions)) : Json()}};
   }
 
-  /// Cases share a map that fits whole. Of a larger one, each gets its own surroundings.
-  std::size_t ground_of(const Town& town, std::span<const Vec2> sights) {
+  /// The data block with a replay's map. Cases share a map that fits the budget; of a larger map, each case
+  /// gets only the surroundings of `key_positions`.
+  std::size_t map_block_of(const Town& town, std::span<const Vec2> key_positions) {
     if (town.label().empty() || !towns_.contains(town.label())) {
-      towns_.insert_or_assign(town.label(), Drawn{html::Ground(town.map())});
+      towns_.insert_or_assign(town.label(), EncodedMap{html::MapFeatures(town.map())});
     }
-    Drawn& drawn = towns_.at(town.label());
-    if (drawn.whole) return *drawn.whole;
-    const std::size_t part = add_part(drawn.ground.json(ground_bytes, sights));
-    if (drawn.ground.fits_in(ground_bytes)) drawn.whole = part;
-    return part;
+    EncodedMap& encoded = towns_.at(town.label());
+    if (encoded.whole) return *encoded.whole;
+    const std::size_t block = add_block(encoded.features.json(map_bytes, key_positions));
+    if (encoded.features.fits_in(map_bytes)) encoded.whole = block;
+    return block;
   }
 
-  /// A file that cannot be shown leaves the page with the lines that its findings quote.
+  /// Embeds the case's scenario file, if it fits. Otherwise the page shows only the lines that failures
+  /// quote.
   void read_source(const CaseResult& result) {
     const std::filesystem::path file = result.info.file;
     const bool is_scenario = std::ranges::any_of(result.outcomes, [&](const Outcome& outcome) {
@@ -217,17 +221,18 @@ class HtmlReport::Contents {
   }
 
   std::mutex mutex_;
-  std::map<std::size_t, Take> takes_;  ///< By index, of the cases that have run and are not yet added.
+  std::map<std::size_t, RecordedCase>
+      recorded_;  ///< By case index: runs that have finished but are not yet added.
 
   std::string summary_;
   Json cases_ = Json::array();
   Json searches_ = Json::array();
-  std::map<std::string, std::string> sources_;  ///< By file.
-  std::vector<std::string> parts_;
-  std::map<std::string, Drawn> towns_;  ///< By label.
+  std::map<std::string, std::string> sources_;  ///< Source text, by file name.
+  std::vector<std::string> blocks_;
+  std::map<std::string, EncodedMap> towns_;  ///< By the town's label.
 
-  std::map<std::string, int> passes_;  ///< By scenario.
-  std::size_t part_bytes_ = 0;
+  std::map<std::string, int> passes_;  ///< The number of passed cases so far, by scenario.
+  std::size_t block_bytes_ = 0;
   std::size_t source_bytes_ = 0;
   std::size_t spent_on_failures_ = 0;
   std::size_t spent_on_passes_ = 0;
@@ -238,24 +243,24 @@ HtmlReport::~HtmlReport() = default;
 
 ObserverFactory HtmlReport::recorder() {
   return [this](std::size_t index, const CaseInfo& /*info*/, const Scenario& scenario) {
-    return std::make_unique<Recorder>(
-        scenario, [this, index](Take take) { contents_->hand_in(index, std::move(take)); });
+    return std::make_unique<RunObserver>(
+        scenario, [this, index](RecordedCase recorded) { contents_->submit(index, std::move(recorded)); });
   };
 }
 
 void HtmlReport::add(const CaseResult& result) {
-  Take take = contents_->next_take();
-  if (take.trace_hash != result.trace_hash) take.runs.clear();
-  contents_->add(result, take.town.get(), take.runs);
+  RecordedCase recorded = contents_->take_next_recorded();
+  if (recorded.trace_hash != result.trace_hash) recorded.runs.clear();
+  contents_->add(result, recorded.town.get(), recorded.runs);
 }
 
 void HtmlReport::add(const CaseResult& result, const Town* town, std::span<const ShownTrace> traces) {
-  std::vector<Footage> runs;
+  std::vector<ReplayData> runs;
   for (const ShownTrace& trace : traces) {
-    html::Camera camera({}, trace.offset);
-    while (const Frame* frame = trace.reader->next()) camera.observe({*frame});
-    Footage& run = runs.emplace_back(camera.take());
-    if (run.stills.empty()) throw InputError({.file = trace.name}, "this trace has no frames");
+    html::ReplayRecorder replay({}, trace.offset);
+    while (const Frame* frame = trace.reader->next()) replay.observe({*frame});
+    ReplayData& run = runs.emplace_back(replay.finish());
+    if (run.samples.empty()) throw InputError({.file = trace.name}, "this trace has no frames");
     run.name = trace.name;
     run.channels = trace.reader->header().channels;
     run.counterparts = trace.counterparts;
@@ -276,7 +281,7 @@ void HtmlReport::add_search(const std::string& scenario, std::span<const FreePar
   std::map<std::string, std::size_t> counts;
   for (const auto& [values, outcome] : trials) {
     ++counts[std::string(outcome)];
-    if (search["trials"].size() == most_trials) continue;
+    if (search["trials"].size() == max_trials) continue;
     search["trials"].push_back({{"values", std::vector(values.begin(), values.end())}, {"outcome", outcome}});
   }
   search["counts"] = counts;

@@ -17,7 +17,7 @@ using Json = nlohmann::ordered_json;
 
 constexpr std::size_t largest_results_file = 1'000'000'000;  ///< In bytes.
 
-/// What is not known is null.
+/// `value` if it is `known`, and otherwise JSON's null.
 template <class Value>
 Json or_null(bool known, const Value& value) {
   return known ? Json(value) : Json();
@@ -122,13 +122,13 @@ CaseResult result_in(const Json& json) {
   return result;
 }
 
-struct Part {
+struct ResultsFile {
   std::filesystem::path file;
   Shard shard{};
   std::vector<CaseResult> results{};
 };
 
-Part read_part(const std::filesystem::path& file) try {
+ResultsFile read_results_file(const std::filesystem::path& file) try {
   const auto refuse_depth = [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
     constexpr int deepest = 16;
     if (depth > deepest) throw InputError("these are not results of roadtest run: they nest too deeply");
@@ -139,19 +139,19 @@ Part read_part(const std::filesystem::path& file) try {
     throw InputError(fmt::format("these results have format {}, but this roadtest reads {}",
                                  json["format"].dump(), results_format));
   }
-  Part part{file};
-  if (json.contains("shard")) part.shard = parse_shard(json["shard"].get<std::string>());
-  for (const Json& test : json.at("cases")) part.results.push_back(result_in(test));
-  return part;
+  ResultsFile input{file};
+  if (json.contains("shard")) input.shard = parse_shard(json["shard"].get<std::string>());
+  for (const Json& test : json.at("cases")) input.results.push_back(result_in(test));
+  return input;
 } catch (const Json::exception& error) {
   const std::string_view what = error.what();
   throw InputError(
       fmt::format("these are not results of roadtest run: {}", what.substr(what.find("] ") + 2)));
 }
 
-/// Shard I of N holds the cases I, I + N, and so on.
-void interleave(std::vector<Part>& shards, std::vector<CaseResult>& results) {
-  std::ranges::stable_sort(shards, {}, [](const Part& part) { return part.shard.index; });
+/// Appends the shards' results in the suite's order. Shard I of N holds the cases I, I + N, and so on.
+void interleave(std::vector<ResultsFile>& shards, std::vector<CaseResult>& results) {
+  std::ranges::stable_sort(shards, {}, [](const ResultsFile& input) { return input.shard.index; });
   const std::size_t count = shards.front().shard.count;
   for (std::size_t i = 0; i < std::max(count, shards.size()); ++i) {
     if (i < shards.size() && shards[i].shard.count != count) {
@@ -166,12 +166,12 @@ void interleave(std::vector<Part>& shards, std::vector<CaseResult>& results) {
     if (i >= shards.size() || shards[i].shard.index > i + 1)
       throw InputError(fmt::format("shard {}/{} is missing", i + 1, count));
   }
-  const auto rounds = std::ranges::max_element(shards, {}, [](const Part& part) {
-                        return part.results.size();
+  const auto rounds = std::ranges::max_element(shards, {}, [](const ResultsFile& input) {
+                        return input.results.size();
                       })->results.size();
   for (std::size_t round = 0; round < rounds; ++round) {
-    for (Part& part : shards) {
-      if (round < part.results.size()) results.push_back(std::move(part.results[round]));
+    for (ResultsFile& input : shards) {
+      if (round < input.results.size()) results.push_back(std::move(input.results[round]));
     }
   }
 }
@@ -199,13 +199,13 @@ void write_json(std::ostream& out, std::span<const CaseResult> results, Shard sh
 
 std::vector<CaseResult> merge_results(std::span<const std::filesystem::path> files) {
   std::vector<CaseResult> results;
-  std::vector<Part> shards;
+  std::vector<ResultsFile> shards;
   for (const std::filesystem::path& file : files) {
-    Part part = with_source_location({.file = file}, [&] { return read_part(file); });
-    if (part.shard.count > 1) {
-      shards.push_back(std::move(part));
+    ResultsFile input = with_source_location({.file = file}, [&] { return read_results_file(file); });
+    if (input.shard.count > 1) {
+      shards.push_back(std::move(input));
     } else {
-      std::ranges::move(part.results, std::back_inserter(results));
+      std::ranges::move(input.results, std::back_inserter(results));
     }
   }
   if (!shards.empty()) interleave(shards, results);

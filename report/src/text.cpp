@@ -18,7 +18,7 @@ std::string describe(const Moment& moment) {
   return text;
 }
 
-/// A workflow command ends at a newline, and its properties at a comma or a colon.
+/// Percent-encodes newlines, `%` and the `special` characters, for a GitHub workflow command.
 std::string github_escaped(std::string_view text, std::string_view special) {
   std::string escaped;
   for (const char letter : printable(text)) {

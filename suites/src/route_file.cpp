@@ -14,16 +14,16 @@
 namespace roadtest {
 namespace {
 
-constexpr std::size_t most_bytes = 16'000'000;
-constexpr std::size_t most_routes = 2000;
-constexpr std::size_t most_key_points = 5000;
-constexpr std::size_t most_hazards = 1000;
-constexpr double furthest = 1e8;
+constexpr std::size_t max_file_bytes = 16'000'000;
+constexpr std::size_t max_routes = 2000;
+constexpr std::size_t max_key_points = 5000;
+constexpr std::size_t max_hazards = 1000;
+constexpr double max_coordinate = 1e8;
 
 class RouteFile {
  public:
   explicit RouteFile(const std::filesystem::path& file)
-      : name_(file), text_(read_text_file(file, most_bytes)) {
+      : name_(file), text_(read_text_file(file, max_file_bytes)) {
     const pugi::xml_parse_result parsed =
         document_.load_buffer(text_.data(), text_.size(), pugi::parse_default, pugi::encoding_utf8);
     if (!parsed) {
@@ -37,7 +37,7 @@ class RouteFile {
     if (!root.child("route")) refuse(root, fmt::format("<{:.40}> holds no <route>", root.name()));
     std::vector<ListedRoute> routes;
     std::set<std::string> names;
-    for (const pugi::xml_node node : children(root, "route", most_routes)) {
+    for (const pugi::xml_node node : children(root, "route", max_routes)) {
       routes.push_back(route_of(node));
       if (!routes.back().fault && !names.insert(routes.back().name()).second)
         refuse(node, fmt::format("there is already a route {}", routes.back().name()));
@@ -57,12 +57,12 @@ class RouteFile {
       text(node, "id");
       text(node, town);
       for (const pugi::xml_node point :
-           list ? children(list, "position", most_key_points) : children(node, "waypoint", most_key_points)) {
+           list ? children(list, "position", max_key_points) : children(node, "waypoint", max_key_points)) {
         route.key_points.push_back({point_of(point)});
         if (point.attribute("yaw")) route.key_points.back().yaw = from_degrees(number(point, "yaw"));
       }
       if (route.key_points.size() < 2) refuse(node, "a route needs at least two key points");
-      for (const pugi::xml_node hazard : children(node.child("scenarios"), "scenario", most_hazards))
+      for (const pugi::xml_node hazard : children(node.child("scenarios"), "scenario", max_hazards))
         route.hazards.push_back(hazard_of(hazard));
     } catch (const InputError& error) {
       route.fault = error.diagnostic();
@@ -81,9 +81,10 @@ class RouteFile {
     return hazard;
   }
 
-  std::vector<pugi::xml_node> children(pugi::xml_node parent, const char* name, std::size_t most) const {
+  std::vector<pugi::xml_node> children(pugi::xml_node parent, const char* name, std::size_t limit) const {
     const std::vector<pugi::xml_node> found(parent.children(name).begin(), parent.children(name).end());
-    if (found.size() > most) refuse(found[most], fmt::format("too many <{}>: the limit is {}", name, most));
+    if (found.size() > limit)
+      refuse(found[limit], fmt::format("too many <{}>: the limit is {}", name, limit));
     return found;
   }
 
@@ -102,7 +103,7 @@ class RouteFile {
   double number(pugi::xml_node node, const char* attribute) const {
     const std::string written = text(node, attribute);
     const std::optional<double> value = parse_number(written);
-    if (!value || std::abs(*value) > furthest)
+    if (!value || std::abs(*value) > max_coordinate)
       refuse(node, fmt::format("{}=\"{:.40}\" is not a number such as -12.5", attribute, written));
     return *value;
   }

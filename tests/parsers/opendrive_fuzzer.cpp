@@ -1,17 +1,19 @@
-// Any bytes are a map or are refused, and a map can be routed and walked on.
+// Any input must be refused with an InputError, or give a map on which routes and a navigation mesh can be
+// built.
 
 #include <cmath>
 
+#include "roadtest/base/encoding.hpp"
 #include "roadtest/roadtest.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer calls it.
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   using namespace roadtest;
   try {
-    const Town town(parse_opendrive({data, size}));
+    const Town town(parse_opendrive(decode_text({data, size})));
     double length = 0;
     for (const Road& road : town.map().roads()) length += road.length;
-    if (length > 3000) return -1;  // Sound, but too slow to breed from.
+    if (length > 3000) return -1;  // A valid map, but too slow to keep in the corpus.
 
     for (const Waypoint& at : town.map().spawn_points()) {
       const Pose pose = town.map().pose(at);

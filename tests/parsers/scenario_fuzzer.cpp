@@ -1,4 +1,4 @@
-// Any bytes, taken as YAML and as Lua, are refused or give cases that run.
+// Any input, read as YAML and as Lua, must be refused with an InputError or give cases that run.
 
 #include "roadtest/roadtest.hpp"
 
@@ -6,7 +6,7 @@ namespace {
 
 using namespace roadtest;
 
-/// The first second of a case, with little traffic.
+/// Limits a case to twenty ticks and little traffic.
 Case cut_short(const Case& test) {
   return {test.info, [&test] {
             Scenario scenario = test.build();
@@ -21,7 +21,7 @@ Case cut_short(const Case& test) {
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer calls it.
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
-  // Maps are kept for a while: the town takes longer to load than a case to run.
+  // The cache is renewed only every 500 inputs, since loading the town takes longer than running a case.
   static std::optional<TownCache> towns;
   static int uses = 0;
   if (uses++ % 500 == 0) towns.emplace();

@@ -1,4 +1,5 @@
-// Any bytes, taken as a trace, a CARLA recording or a CSV log, are refused or give Frames that can be judged.
+// Any input, read as a trace, a CARLA recording or a CSV log, must be refused or give Frames that can be
+// judged.
 
 #include <cmath>
 
@@ -14,12 +15,12 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
     const auto reader = open_trace(folder.write("input", {data, size}));
     reader->use_map(town->map());
     const OracleContext context{.town = *town, .channels = {}};
-    const std::array judges{expect(NoCollision{.actor = "all"}, context),
-                            expect(StaysOnRoad{.actor = "all"}, context),
-                            expect(ObeysLights{.actor = "all"}, context)};
+    const std::array expectations{expect(NoCollision{.actor = "all"}, context),
+                                  expect(StaysOnRoad{.actor = "all"}, context),
+                                  expect(ObeysLights{.actor = "all"}, context)};
     while (const Frame* frame = reader->next()) {
       if (!std::isfinite(frame->time)) std::abort();
-      for (const auto& judge : judges) judge->observe({*frame});
+      for (const auto& expectation : expectations) expectation->observe({*frame});
     }
   } catch (const InputError& error) {
     if (error.diagnostic().message.empty()) std::abort();

@@ -10,7 +10,7 @@ namespace {
 using namespace roadtest;
 namespace fs = std::filesystem;
 
-/// What the generators never write.
+/// A map with the OpenDRIVE features that the generators never write.
 constexpr std::string_view odd_map = R"(<OpenDRIVE><header revMajor="1" revMinor="7"/>
 <road id="1" length="40" junction="-1" rule="LHT"><link><successor elementType="junction" elementId="9"/></link>
 <planView><geometry s="0" x="0" y="0" hdg="0" length="10"><spiral curvStart="0" curvEnd="0.01"/></geometry>

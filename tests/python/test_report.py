@@ -92,7 +92,7 @@ def test_markup_stays_text_and_the_filter_narrows_the_list(show):
 
 def test_a_click_on_the_map_gives_the_place_as_yaml(show):
     page = show("run", write("fast.yaml", SCENARIO))
-    canvas = page.locator(".stage canvas")
+    canvas = page.locator(".map-view canvas")
     box = canvas.bounding_box()
     canvas.click(position={"x": box["width"] / 2 - 120, "y": box["height"] / 2})
     expect(page.locator(".place")).to_contain_text(re.compile(r"\{road: \"?1\"?, lane: -1, s: [\d.]+"))
@@ -110,7 +110,7 @@ def test_a_comparison_shows_both_runs(show):
     traces = sorted(Path("traces").iterdir())
     page = show("trace", "view", *traces, status=0)
     for trace in traces:
-        expect(page.locator(".stage .legend")).to_contain_text(trace.stem)
+        expect(page.locator(".map-view .legend")).to_contain_text(trace.stem)
 
 
 def test_a_thousand_cases_with_ten_failures_stay_under_20_mb(show):

@@ -24,7 +24,7 @@ class Reading : public testing::Test {
   }
   std::vector<Frame> read(std::string_view bytes) const { return frames_of(*open(bytes)); }
 
-  /// Empty when the bytes are read to their end.
+  /// The error message for a file with these bytes. Empty if the whole file can be read.
   std::string refusal(std::string_view bytes) const {
     try {
       read(bytes);

@@ -132,7 +132,7 @@ TEST_F(Recordings, SkipThePhysicsOfTheWideLayout) {
   EXPECT_EQ(read(recorder.bytes()).size(), 4);
 }
 
-/// Old servers store vehicles late, and walkers on time.
+/// Old servers record vehicles' poses one frame late, but walkers' on time.
 TEST_F(Recordings, GiveEvenSpeedsOverUnevenStepsWithPosesLateOrNot) {
   for (const bool late : {false, true}) {
     Recorder recorder("Town01");
@@ -305,8 +305,8 @@ TEST_P(ReferenceRecordings, HoldTheirTracksAndCollisions) {
   }
 }
 
-/// Of the towns' published maps, only Town01's has signals where these recordings have lights. A map of one
-/// road with a signal at each recorded light serves them all.
+/// A one-road map with a signal at each recorded light. Of the towns' published maps, only Town01's has
+/// signals where these recordings have lights.
 Map signals_at_lights(const RecordingFacts& facts) {
   std::string signals;
   for (const RecordedActor& actor : facts.actors) {

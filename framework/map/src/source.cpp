@@ -11,15 +11,15 @@ namespace roadtest {
 Source::Source(std::string name, std::string_view text)
     : name_(std::move(name)),
       text_(text),
-      most_details_(map_limits::details + text.size() / map_limits::bytes_per_further_detail) {}
+      max_details_(map_limits::details + text.size() / map_limits::bytes_per_further_detail) {}
 
 void Source::add_details(double count, FileOffset where, std::string_view road) {
   details_ += count;
-  if (details_ <= static_cast<double>(most_details_)) return;
+  if (details_ <= static_cast<double>(max_details_)) return;
   fail(where,
        fmt::format("road {}: the map is too detailed: the limit for a file of this size is {} points on "
                    "curves, lane records, stop lines and objects' corners",
-                   road, most_details_));
+                   road, max_details_));
 }
 
 void Source::fail(FileOffset where, std::string message) const {

@@ -32,7 +32,7 @@ class Source {
   std::string_view text_;
   std::vector<Diagnostic> warnings_;
   std::size_t unlisted_ = 0;
-  std::size_t most_details_;
+  std::size_t max_details_;
   double details_ = 0;
 };
 

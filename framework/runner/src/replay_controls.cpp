@@ -1,4 +1,4 @@
-// Finds the physics of each vehicle in a file, and replays them all in one reading.
+// Finds the physics of each vehicle in a file, and replays all the vehicles in one pass.
 
 #include <algorithm>
 #include <map>
@@ -14,10 +14,11 @@
 namespace roadtest {
 namespace {
 
-/// The stiffer a tire, the higher the speed from which a full brake stops the recorded cars abruptly.
+/// The speed (m/s) below which a full brake locks the wheels, per unit of tire stiffness.
 constexpr double lock_speed_per_stiffness = 0.0018;
 
-/// No recording stores these. They are read off the gear changes and the coasting in one of CARLA 0.9.9.
+/// Sets parameters that no recording stores, estimated from the gear changes and coasting in a CARLA 0.9.9
+/// recording.
 void tune_like_early_servers(VehiclePhysics& physics) {
   physics.body_damping = 0.01;
   physics.lock_speed = lock_speed_per_stiffness * physics.longitudinal_stiffness;
@@ -25,17 +26,18 @@ void tune_like_early_servers(VehiclePhysics& physics) {
   physics.shift_hold = 2;
 }
 
-/// The Lincoln MKZ as CARLA 0.9.9 records it, which stands for every car of the servers that record none.
-VehiclePhysics early_car(const VehiclePhysics& today) {
+/// The Lincoln MKZ as CARLA 0.9.9 records it, with `current`'s axles. Used for every car of the old servers
+/// that record no physics.
+VehiclePhysics early_car(const VehiclePhysics& current) {
   VehiclePhysics physics{.mass = 2404,
                          .max_rpm = 5800,
                          .torque_curve = {{0, 400}, {1890.76, 500}, {5729.58, 400}},
                          .damping_full_throttle = 0.15,
                          .final_ratio = 4,
                          .gears = {},
-                         .wheelbase = today.wheelbase,
-                         .track = today.track,
-                         .rear_axle_behind_origin = today.rear_axle_behind_origin,
+                         .wheelbase = current.wheelbase,
+                         .track = current.track,
+                         .rear_axle_behind_origin = current.rear_axle_behind_origin,
                          .wheel_radius = 0.358,
                          .longitudinal_stiffness = 1000,
                          .brake_torque = 1500,

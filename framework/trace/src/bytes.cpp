@@ -8,11 +8,11 @@
 
 namespace roadtest {
 
-InputError damage(const std::string& file, std::uint64_t offset, std::string_view cause) {
+InputError corruption_error(const std::string& file, std::uint64_t offset, std::string_view cause) {
   return InputError({.file = file}, fmt::format("damaged at byte {}: {}", offset, cause));
 }
 
-void ByteCursor::fail(std::string_view cause) const { throw damage(*file_, offset(), cause); }
+void ByteCursor::fail(std::string_view cause) const { throw corruption_error(*file_, offset(), cause); }
 
 ByteFile::ByteFile(const std::filesystem::path& file) : name_(file.string()) {
   std::error_code ignored;

@@ -32,12 +32,12 @@ void append(std::string& out, Number number) {
 }
 
 /// The error for a binary file that breaks its format at a byte offset.
-InputError damage(const std::string& file, std::uint64_t offset, std::string_view cause);
+InputError corruption_error(const std::string& file, std::uint64_t offset, std::string_view cause);
 
-/// Reads through one record of a file, and never past its end.
+/// A bounds-checked reader for one record of a binary file.
 class ByteCursor {
  public:
-  /// `offset` is where `bytes` lie in `file`.
+  /// `offset` is the position of `bytes` in `file`, for error messages.
   ByteCursor(std::string_view bytes, const std::string& file, std::uint64_t offset)
       : rest_(bytes), file_(&file), end_(offset + bytes.size()) {}
 
@@ -68,10 +68,10 @@ class ByteCursor {
   std::uint64_t end_;
 };
 
-/// A file, seen through a window that grows only to the largest piece asked for.
+/// Buffered random access to a file. The buffer grows only as large as the largest read.
 class ByteFile {
  public:
-  /// Throws InputError unless it is a regular file that can be read.
+  /// Throws InputError unless `file` is a regular file that can be read.
   explicit ByteFile(const std::filesystem::path& file);
 
   const std::string& name() const { return name_; }
@@ -86,7 +86,7 @@ class ByteFile {
     return std::string_view(window_).substr(offset_ - window_offset_, count);
   }
 
-  /// The same, and moves past them.
+  /// Like `peek`, but also moves past the bytes.
   ByteCursor take(std::uint64_t count) {
     const ByteCursor cursor(peek(count), name_, offset_);
     offset_ += cursor.rest().size();

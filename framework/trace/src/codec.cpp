@@ -56,16 +56,16 @@ constexpr auto last(SearchStatus) { return SearchStatus::truncated; }
 constexpr auto last(WalkerEvent) { return WalkerEvent::arrive; }
 
 template <class Value>
-concept Whole = std::is_integral_v<Value> || std::is_enum_v<Value>;
+concept Integer = std::is_integral_v<Value> || std::is_enum_v<Value>;
 
-/// Whole numbers take seven bits to a byte, low bits first; a set top bit says that more follow.
+/// Serialises values. Integers and enums are written as unsigned LEB128.
 class Encoder {
  public:
   explicit Encoder(std::string& out) : out_(out) {}
 
   void put(double number) { append(out_, number); }
 
-  template <Whole Value>
+  template <Integer Value>
   void put(const Value& value) {
     auto rest = static_cast<std::uint64_t>(value);
     for (; rest >= 0x80; rest >>= 7) out_ += static_cast<char>(rest | 0x80);
@@ -118,31 +118,31 @@ class Decoder {
     if (!std::isfinite(number)) in_.fail("a number is not finite");
   }
 
-  template <Whole Value>
+  template <Integer Value>
   void get(Value& value) {
-    const std::uint64_t number = whole();
+    const std::uint64_t number = varint();
     value = static_cast<Value>(number);
     bool known = static_cast<std::uint64_t>(value) == number;
     if constexpr (std::is_enum_v<Value> && sizeof(Value) == 1) known = known && value <= last(value);
     if (!known) in_.fail("a value is out of range");
   }
 
-  void get(std::string& text) { text = in_.take(whole()); }
+  void get(std::string& text) { text = in_.take(varint()); }
 
   template <class Value>
   void get(std::optional<Value>& value) {
-    if (whole() != 0) get(value.emplace());
+    if (varint() != 0) get(value.emplace());
   }
 
-  /// The list grows with the bytes that are there, whatever its count claims.
+  /// Appends element by element, so that a corrupt count cannot allocate more than the file holds.
   template <class Value>
   void get(std::vector<Value>& list) {
-    for (std::uint64_t count = whole(); count > 0; --count) get(list.emplace_back());
+    for (std::uint64_t count = varint(); count > 0; --count) get(list.emplace_back());
   }
 
   template <class... Choices>
   void get(std::variant<Choices...>& choice) {
-    const std::uint64_t index = whole();
+    const std::uint64_t index = varint();
     if (index >= sizeof...(Choices)) in_.fail("an event is of an unknown kind");
     std::uint64_t next = 0;
     ((next++ == index ? get(choice.template emplace<Choices>()) : void()), ...);
@@ -154,7 +154,7 @@ class Decoder {
   }
 
  private:
-  std::uint64_t whole() {
+  std::uint64_t varint() {
     std::uint64_t number = 0;
     for (int shift = 0; shift < 64; shift += 7) {
       const std::uint64_t byte = in_.read<std::uint8_t>();
@@ -175,7 +175,7 @@ ActorState state_of(const StateWords& words, const ByteCursor& source) {
     if (!std::isfinite(number)) source.fail("an actor's state is not finite");
     return number;
   };
-  const std::uint64_t switches = words.back() >> 32;
+  const std::uint64_t flags = words.back() >> 32;
   return {.pose = {.position = {real(0), real(1), real(2)}, .yaw = real(3), .pitch = real(4)},
           .forward = {real(5), real(6)},
           .velocity = {real(7), real(8), real(9)},
@@ -183,10 +183,10 @@ ActorState state_of(const StateWords& words, const ByteCursor& source) {
           .control = {.throttle = real(11),
                       .brake = real(12),
                       .steer = real(13),
-                      .hand_brake = (switches & 2U) != 0,
-                      .reverse = (switches & 4U) != 0},
+                      .hand_brake = (flags & 2U) != 0,
+                      .reverse = (flags & 4U) != 0},
           .gear = static_cast<std::int32_t>(words.back()),
-          .present = (switches & 1U) != 0};
+          .present = (flags & 1U) != 0};
 }
 
 void encode(std::string& out, const TraceHeader& header) { Encoder(out).put(header); }

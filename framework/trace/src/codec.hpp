@@ -10,15 +10,15 @@
 #include "bytes.hpp"
 #include "roadtest/trace/trace.hpp"
 
-/// The parts of a Frame as bytes that are the same on every machine, for stored traces and for the hash.
+/// Portable serialisation of a Frame's parts, for stored traces and for the trace hash.
 namespace roadtest::codec {
 
-/// An actor's fourteen real numbers, then its gear and its switches in one word.
+/// An ActorState as the bits of fourteen doubles, then one word with its gear and flags.
 using StateWords = std::array<std::uint64_t, 15>;
 
 inline StateWords words_of(const ActorState& state) {
   const auto bits = [](double number) { return std::bit_cast<std::uint64_t>(number); };
-  const std::uint64_t switches =
+  const std::uint64_t flags =
       (state.present ? 1U : 0U) | (state.control.hand_brake ? 2U : 0U) | (state.control.reverse ? 4U : 0U);
   return {bits(state.pose.position.x),
           bits(state.pose.position.y),
@@ -34,10 +34,10 @@ inline StateWords words_of(const ActorState& state) {
           bits(state.control.throttle),
           bits(state.control.brake),
           bits(state.control.steer),
-          switches << 32 | static_cast<std::uint32_t>(state.gear)};
+          flags << 32 | static_cast<std::uint32_t>(state.gear)};
 }
 
-/// The inverse of `words_of`. It blames `source` for a number that is not finite.
+/// The inverse of `words_of`. Throws InputError, at `source`'s offset, for a number that is not finite.
 ActorState state_of(const StateWords& words, const ByteCursor& source);
 
 void encode(std::string& out, const TraceHeader& header);
@@ -45,7 +45,8 @@ void encode(std::string& out, std::span<const ActorInfo> actor_info);
 void encode(std::string& out, std::span<const LightState> lights);
 void encode(std::string& out, std::span<const Event> events);
 
-/// These add to the end of a list, and throw InputError for bytes that `encode` cannot have written.
+/// Each `decode` of a list appends to that list. All throw InputError for bytes that `encode` cannot have
+/// written.
 void decode(ByteCursor& in, TraceHeader& header);
 void decode(ByteCursor& in, std::vector<ActorInfo>& actor_info);
 void decode(ByteCursor& in, std::vector<LightState>& lights);

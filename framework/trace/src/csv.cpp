@@ -12,7 +12,7 @@ namespace {
 constexpr std::size_t usual_row = 1024;
 constexpr std::size_t longest_row = 1'000'000;
 
-/// A spreadsheet shows a cell that starts with this as text.
+/// A spreadsheet treats a cell that starts with this character as text.
 constexpr char text_mark = '\'';
 
 bool needs_text_mark(std::string_view text) {
@@ -62,7 +62,7 @@ bool Scanner::next() {
     if (size > reach) continue;
     row_ = bytes.substr(0, size);
     file_.skip(size);
-    const bool spans_lines = text_.find('\n') != std::string::npos;  // Rare, and faster than counting.
+    const bool spans_lines = text_.find('\n') != std::string::npos;  // Searching is faster than counting.
     const auto breaks = 1 + (spans_lines ? std::ranges::count(text_, '\n') : 0);
     next_line_ = static_cast<int>(std::min<std::int64_t>(line_ + breaks, std::numeric_limits<int>::max()));
     for (filled_ = cells_.size(); filled_ > 0 && cell(filled_ - 1).empty();) --filled_;
@@ -72,7 +72,7 @@ bool Scanner::next() {
                    "this row is over 1 MB long; is a closing quote missing?");
 }
 
-/// Splits the first row, and returns its size with its line break.
+/// Splits the first row of `bytes` into cells. Returns the row's size, including its line break.
 std::size_t Scanner::split(std::string_view bytes) {
   text_.clear();
   cells_.assign(1, {});

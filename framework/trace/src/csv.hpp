@@ -20,7 +20,7 @@ class TextFile {
 
   const std::string& name() const { return file_.name(); }
   std::uint64_t offset() const { return window_offset_ + next_; }
-  /// Moves to an earlier offset. If that has left the window, the file is decoded again from its start.
+  /// Moves back to `target`. If that offset has left the window, the file is decoded again from its start.
   void rewind_to(std::uint64_t target);
 
   /// The next `count` bytes of text, or all that remain. Valid until the next `peek` or `rewind_to`.
@@ -56,24 +56,24 @@ class Scanner {
   Place place() const { return {file_.offset(), next_line_}; }
   void restart(Place place, char delimiter);
 
-  /// Reads a row, or returns false at the end. Throws InputError for one of over 1 MB.
+  /// Reads a row, or returns false at the end. Throws InputError for a row of over 1 MB.
   bool next();
 
-  /// Those up to the last that is not empty.
+  /// The number of cells in the row, not counting empty cells at its end.
   std::size_t cell_count() const { return filled_; }
-  /// Without quotes and without white space at its ends. Empty beyond the row's end.
+  /// A cell's text, unquoted and trimmed. Empty for an index beyond the row's end.
   std::string_view cell(std::size_t index) const;
   /// Whether the file ends within a quoted cell of this row.
   bool unclosed() const { return unclosed_; }
-  /// Whether the file ends in this row, with no line break and fewer cells than these.
+  /// True if the file ends in this row, with no line break and fewer than `cells` cells.
   bool cut_before(std::size_t cells) const { return !terminated_ && cells_.size() < cells; }
   int line() const { return line_; }
   SourcePosition position(std::size_t index) const;
 
  private:
   struct Cell {
-    std::size_t source = 0;  ///< Where it starts in `row_`.
-    std::size_t end = 0;     ///< Where it ends in `text_`.
+    std::size_t source = 0;  ///< The cell's start in `row_`.
+    std::size_t end = 0;     ///< The cell's end in `text_`.
   };
 
   std::size_t split(std::string_view bytes);
@@ -90,9 +90,9 @@ class Scanner {
   bool terminated_ = false;
 };
 
-/// A cell that a spreadsheet takes for neither a formula nor another number, quoted if it has to be.
+/// Escapes `text` as a cell, so that a spreadsheet neither runs it as a formula nor reformats it as a number.
 std::string text_cell(std::string_view text);
-/// The text that `text_cell` was given.
+/// The inverse of `text_cell`, for a cell whose quotes are already removed.
 std::string_view cell_text(std::string_view cell);
 
 }  // namespace roadtest::csv

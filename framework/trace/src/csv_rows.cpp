@@ -15,7 +15,7 @@ namespace {
 
 struct Heading {
   std::string_view name;
-  std::array<std::string_view, 3> units;  ///< How its one unit may be spelled.
+  std::array<std::string_view, 3> units;  ///< The accepted spellings of the column's unit.
 };
 
 constexpr std::array<std::string_view, 3> metres{"m", "metres", "meters"};
@@ -35,10 +35,10 @@ constexpr std::array<Heading, column_count> headings{{{"time", {"s", "sec", "sec
                                                       {"role"}}};
 constexpr std::array required_columns{Column::time, Column::actor, Column::x, Column::y};
 
-constexpr int most_title_lines = 100;
+constexpr int max_title_lines = 100;
 constexpr double largest_number = 1e10;
 constexpr double longest_body = 1000;
-/// A log gives no heights. These are a car's and an adult's.
+/// A log has no heights, so a typical car's and a typical adult's are assumed, in metres.
 constexpr double vehicle_half_height = 0.75;
 constexpr double walker_half_height = 0.9;
 
@@ -65,13 +65,13 @@ bool is_header(const Scanner& row) {
   return known >= least_known;
 }
 
-/// How programs spell a value that is not known.
+/// True for the usual spellings of a missing value.
 bool is_unknown(std::string_view cell) {
   constexpr std::array<std::string_view, 6> words{"nan", "na", "n/a", "#n/a", "null", "none"};
   return std::ranges::find(words, lower_case(cell)) != words.end();
 }
 
-/// Such as `1,234`, whose mark may as well set off thousands.
+/// True for a number such as `1,234`, where the character at index `mark` could be a thousands separator.
 bool looks_grouped(std::string_view number, std::size_t mark) {
   const std::size_t first = number.find_first_not_of("+-");
   return number.size() - mark == 4 && mark > first && mark - first <= 3 && number[first] != '0';
@@ -91,12 +91,12 @@ Rows::Rows(TextFile file) : scanner_(std::move(file)) {
   first_row_ = scanner_.place();
 }
 
-/// The header shows the delimiter too. Titles and notes may stand above it.
+/// Finds the header row, and with it the delimiter. Title rows and notes may precede the header.
 void Rows::find_header() {
   const Scanner::Place start = scanner_.place();
   for (const char delimiter : {',', ';', '\t', '|'}) {
     scanner_.restart(start, delimiter);
-    while (scanner_.place().line <= most_title_lines && scanner_.next()) {
+    while (scanner_.place().line <= max_title_lines && scanner_.next()) {
       if (is_header(scanner_)) return;
     }
   }
@@ -214,7 +214,7 @@ std::optional<double> Rows::number(Column column) {
   return value;
 }
 
-/// A file keeps to one decimal mark, so that the other is never taken for one where it sets off thousands.
+/// Checks that the file uses only one decimal mark, so that a thousands separator is never read as one.
 void Rows::note_decimal_mark(Column column, char mark) {
   const std::size_t at = text(column).find(mark);
   if (at == std::string_view::npos) return;

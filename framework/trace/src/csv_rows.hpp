@@ -20,7 +20,7 @@ namespace roadtest::csv {
 inline constexpr std::string_view header_row =
     "time,actor,type,x,y,z,yaw,speed,throttle,brake,steer,length,width";
 
-/// Those of `header_row`, and one that is read but never written.
+/// The columns of `header_row`, and `role`, which is read but never written.
 enum class Column : std::uint8_t {
   time,
   actor,
@@ -53,11 +53,11 @@ struct Row {
 
 class Rows {
  public:
-  /// Finds the header. Throws InputError when there is none, as `next` does for a bad row.
+  /// Finds the header row. Throws InputError if there is none, as `next` does for a bad row.
   explicit Rows(TextFile file);
 
   const std::string& name() const { return scanner_.name(); }
-  /// Everyone so far, each with the first type and the first size that their rows give.
+  /// The actors read so far, each with the first type and the first size that its rows give.
   const std::vector<ActorInfo>& actors() const { return actors_; }
 
   std::optional<Row> next();
@@ -79,12 +79,14 @@ class Rows {
 
   Scanner scanner_;
   Scanner::Place first_row_;
-  std::array<std::optional<std::size_t>, column_count> cells_;  ///< By Column.
+  std::array<std::optional<std::size_t>, column_count>
+      cells_;  ///< Each Column's cell index, if the header has it.
   std::size_t width_ = 0;
 
-  char decimal_mark_ = '\0';  ///< Until a number has shown it.
+  char decimal_mark_ = '\0';  ///< Zero until a number has shown which decimal mark the file uses.
   int decimal_line_ = 0;
-  std::optional<InputError> ambiguity_;  ///< Thrown at the end, unless a number settles the decimal mark.
+  std::optional<InputError>
+      ambiguity_;  ///< Thrown at the end, unless a later number settles the decimal mark.
 
   std::vector<ActorInfo> actors_;
   std::map<std::string, std::uint32_t, std::less<>> actor_named_;

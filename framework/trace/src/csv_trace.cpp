@@ -1,4 +1,4 @@
-// Frames to and from a CSV log, which has a row for each vehicle and walker at each tick.
+// Reads and writes CSV logs, which have a row for each vehicle and walker at each tick.
 
 #include <algorithm>
 #include <iterator>
@@ -16,7 +16,7 @@ namespace roadtest {
 namespace {
 
 /// A log that is not in order of time has to be sorted in memory.
-constexpr std::size_t most_unsorted_rows = 5'000'000;
+constexpr std::size_t max_unsorted_rows = 5'000'000;
 
 class CsvWriter final : public TraceWriter {
  public:
@@ -56,7 +56,7 @@ class CsvWriter final : public TraceWriter {
     rows_.back() = '\n';
   }
 
-  /// To six decimals, without the zeros at the end.
+  /// Appends numbers to six decimals without trailing zeros, or empty cells if not `known`.
   void add_cells(std::initializer_list<double> numbers, bool known = true) {
     for (const double number : numbers) {
       if (known) {
@@ -71,14 +71,14 @@ class CsvWriter final : public TraceWriter {
   std::unique_ptr<OutputFile> file_;
   std::ostream& out_;
   bool controls_;
-  std::vector<std::string> labels_;  ///< By ActorId: the cells of its name and its type.
+  std::vector<std::string> labels_;  ///< By ActorId: the actor's name and type, as escaped cells.
   std::string rows_;
 };
 
 class CsvReader final : public TraceReader {
  public:
   explicit CsvReader(csv::TextFile file) : rows_(std::move(file)) {
-    if (!survey()) sort_rows();
+    if (!scan()) sort_rows();
     check_ticks();
     warn_of_empty_cells();
     rewind();
@@ -91,18 +91,18 @@ class CsvReader final : public TraceReader {
   void use_map(const Map& /*map*/) override {}
 
   const Frame* next() override {
-    return motion_.next([this](FrameDraft& draft) { return read(draft); });
+    return motion_.next([this](RawFrame& raw) { return read(raw); });
   }
 
  private:
-  /// In which ticks one actor has rows.
-  struct Attendance {
+  /// What the first pass over the file learns about one actor's rows.
+  struct ActorStats {
     std::int64_t last_tick = -1;
     int last_line = 0;
     std::size_t rows = 0;
     std::size_t gaps = 0;
-    int after_first_gap = 0;  ///< A line.
-    int without_control = 0;  ///< The first such line, as are the next two.
+    int after_first_gap = 0;  ///< The line of the actor's first row after a missing tick.
+    int without_control = 0;  ///< The first line without controls, or 0. Likewise for z and yaw.
     int without_z = 0;
     int without_yaw = 0;
     Vec2 start;
@@ -121,24 +121,24 @@ class CsvReader final : public TraceReader {
     next_sorted_ = 0;
   }
 
-  /// Reads every row, and returns false as soon as one goes back in time.
-  bool survey() {
+  /// The first pass: gathers each actor's statistics. Returns false as soon as a row goes back in time.
+  bool scan() {
     rewind();
-    attendance_.clear();
+    stats_.clear();
     std::int64_t tick = -1;
     double time = -infinity;
     while (const std::optional<csv::Row> row = next_row()) {
       if (row->time < time) return false;
       if (std::exchange(time, row->time) < row->time) ++tick;
-      attendance_.resize(rows_.actors().size());
-      attend(*row, tick);
+      stats_.resize(rows_.actors().size());
+      count_row(*row, tick);
     }
     if (tick < 0) throw InputError({.file = rows_.name()}, "this log has a header, but no rows");
     return true;
   }
 
-  void attend(const csv::Row& row, std::int64_t tick) {
-    Attendance& actor = attendance_[row.actor];
+  void count_row(const csv::Row& row, std::int64_t tick) {
+    ActorStats& actor = stats_[row.actor];
     if (actor.last_tick == tick) {
       throw InputError(at_line(row.line),
                        fmt::format("\"{}\" already has a row for {} s, on line {}",
@@ -159,22 +159,22 @@ class CsvReader final : public TraceReader {
   void sort_rows() {
     rewind();
     while (const std::optional<csv::Row> row = rows_.next()) {
-      if (sorted_.size() == most_unsorted_rows) {
+      if (sorted_.size() == max_unsorted_rows) {
         throw InputError(at_line(row->line), "a log of over 5 million rows must be in order of time");
       }
       sorted_.push_back(*row);
     }
     std::ranges::sort(sorted_, {}, [](const csv::Row& row) { return std::pair(row.time, row.line); });
-    survey();
+    scan();
   }
 
-  /// An actor is absent from a tick in which it has no row, so actors on clocks of their own would never
-  /// meet.
+  /// Sets the header's channels, and reports actors with missing rows. An actor is absent at a tick without a
+  /// row, so actors logged at different times could never collide.
   void check_ticks() {
     header_.channels = {.lights = false, .bodies = true, .controls = true, .plans = false};
-    for (std::size_t i = 0; i < attendance_.size(); ++i) {
+    for (std::size_t i = 0; i < stats_.size(); ++i) {
       const ActorInfo& info = rows_.actors()[i];
-      const Attendance& actor = attendance_[i];
+      const ActorStats& actor = stats_[i];
       header_.channels.bodies &= info.half_size != Vec3{};
       header_.channels.controls &= actor.without_control == 0 || info.kind != ActorKind::vehicle;
       if (actor.gaps == 0) continue;
@@ -188,56 +188,55 @@ class CsvReader final : public TraceReader {
     }
   }
 
-  /// Of those that cannot be worked out, and so could change a verdict. One warning of each kind is enough.
+  /// Warns, once for each kind, of empty cells that cannot be estimated and so could change a verdict.
   void warn_of_empty_cells() {
-    const auto warn = [&](int Attendance::* line, std::string_view message, const auto& matters) {
-      for (std::size_t i = 0; i < attendance_.size(); ++i) {
-        if (attendance_[i].*line == 0 ||
-            !matters(attendance_[i], rows_.actors()[i].kind == ActorKind::vehicle))
+    const auto warn = [&](int ActorStats::* line, std::string_view message, const auto& matters) {
+      for (std::size_t i = 0; i < stats_.size(); ++i) {
+        if (stats_[i].*line == 0 || !matters(stats_[i], rows_.actors()[i].kind == ActorKind::vehicle))
           continue;
         warnings_.push_back(
-            {at_line(attendance_[i].*line), fmt::format("\"{}\" {}", rows_.actors()[i].name, message)});
+            {at_line(stats_[i].*line), fmt::format("\"{}\" {}", rows_.actors()[i].name, message)});
         return;
       }
     };
-    warn(&Attendance::without_z, "has no z, and is taken to be at 0",
+    warn(&ActorStats::without_z, "has no z, and is taken to be at 0",
          [&](auto&&...) { return some_height_; });
-    warn(&Attendance::without_yaw, "has no yaw and never moves, so it is taken to face along x",
-         [](const Attendance& actor, bool is_vehicle) { return is_vehicle && !actor.moves; });
-    warn(&Attendance::without_control, "lacks throttle, brake or steer, so no controls are read",
-         [&](const Attendance& /*actor*/, bool is_vehicle) { return is_vehicle && some_control_; });
+    warn(&ActorStats::without_yaw, "has no yaw and never moves, so it is taken to face along x",
+         [](const ActorStats& actor, bool is_vehicle) { return is_vehicle && !actor.moves; });
+    warn(&ActorStats::without_control, "lacks throttle, brake or steer, so no controls are read",
+         [&](const ActorStats& /*actor*/, bool is_vehicle) { return is_vehicle && some_control_; });
   }
 
-  bool read(FrameDraft& draft) {
+  bool read(RawFrame& raw) {
     if (!pending_) return false;
-    Frame& frame = draft.frame;
-    draft.step = draft.vehicle_step = pending_->time - frame.time;
+    Frame& frame = raw.frame;
+    raw.step = raw.vehicle_step = pending_->time - frame.time;
     frame.tick = ticks_++;
     frame.time = pending_->time;
     for (ActorState& state : frame.actors) state.present = false;
-    for (; pending_ && pending_->time == frame.time; pending_ = next_row()) add_row(draft, *pending_);
+    for (; pending_ && pending_->time == frame.time; pending_ = next_row()) add_row(raw, *pending_);
     return true;
   }
 
-  void add_row(FrameDraft& draft, const csv::Row& row) {
+  void add_row(RawFrame& raw, const csv::Row& row) {
     if (row.actor >= ids_.size()) throw InputError(at_line(row.line), "the file changed while it was read");
     std::optional<ActorId>& id = ids_[row.actor];
     if (!id) {
-      id = id_at<ActorId>(draft.frame.actor_info.size());
-      draft.frame.actor_info.push_back(rows_.actors()[row.actor]);
-      draft.frame.actors.emplace_back();
-      draft.given.emplace_back();
+      id = id_at<ActorId>(raw.frame.actor_info.size());
+      raw.frame.actor_info.push_back(rows_.actors()[row.actor]);
+      raw.frame.actors.emplace_back();
+      raw.known.emplace_back();
     }
-    draft.frame.actors[index_of(*id)] = {.pose = {.position = row.position, .yaw = row.yaw.value_or(0)},
-                                         .control = row.control.value_or(Control{}),
-                                         .present = true};
-    draft.given[index_of(*id)] = {.yaw = row.yaw.has_value(), .speed = row.speed};
+    raw.frame.actors[index_of(*id)] = {.pose = {.position = row.position, .yaw = row.yaw.value_or(0)},
+                                       .control = row.control.value_or(Control{}),
+                                       .present = true};
+    raw.known[index_of(*id)] = {.yaw = row.yaw.has_value(), .speed = row.speed};
   }
 
   csv::Rows rows_;
-  std::vector<csv::Row> sorted_;  ///< Empty for a log that is in order.
+  std::vector<csv::Row> sorted_;  ///< All rows, sorted by time. Empty for a log that is already in order.
   std::size_t next_sorted_ = 0;
-  std::vector<Attendance> attendance_;
+  std::vector<ActorStats> stats_;
   bool some_control_ = false;
   bool some_height_ = false;
   TraceHeader header_;
@@ -249,7 +248,7 @@ class CsvReader final : public TraceReader {
   MotionEstimator motion_;
 };
 
-/// Names the cause where a file is plainly not the text that a log has to be.
+/// Throws InputError for a file that is empty or binary.
 void require_text(csv::TextFile& file) {
   constexpr std::size_t sample_size = 256;
   const std::string_view start = file.peek(sample_size);

@@ -11,29 +11,30 @@
 namespace roadtest {
 
 void TraceHash::add(const Frame& frame) {
-  fingerprint::Lanes lanes = lanes_;
-  fingerprint::add(lanes, static_cast<std::uint64_t>(frame.tick), std::bit_cast<std::uint64_t>(frame.time),
+  fingerprint::Accumulators state = state_;
+  fingerprint::add(state, static_cast<std::uint64_t>(frame.tick), std::bit_cast<std::uint64_t>(frame.time),
                    frame.actors.size(), frame.events.size());
-  for (const ActorState& state : frame.actors) {
-    const codec::StateWords words = codec::words_of(state);
-    fingerprint::add(lanes, words[0], words[1], words[2], words[3]);
-    fingerprint::add(lanes, words[4], words[5], words[6], words[7]);
-    fingerprint::add(lanes, words[8], words[9], words[10], words[11]);
-    fingerprint::add(lanes, words[12], words[13], words[14], 0);
+  for (const ActorState& actor : frame.actors) {
+    const codec::StateWords words = codec::words_of(actor);
+    fingerprint::add(state, words[0], words[1], words[2], words[3]);
+    fingerprint::add(state, words[4], words[5], words[6], words[7]);
+    fingerprint::add(state, words[8], words[9], words[10], words[11]);
+    fingerprint::add(state, words[12], words[13], words[14], 0);
   }
-  lanes_ = lanes;
+  state_ = state;
 
   static_assert(sizeof(LightState) == 1);
-  fingerprint::add(lanes_, {reinterpret_cast<const char*>(frame.lights.data()), frame.lights.size()});
+  fingerprint::add(state_, {reinterpret_cast<const char*>(frame.lights.data()), frame.lights.size()});
 
-  if (frame.events.empty() && frame.actor_info.size() <= cast_seen_) return;
+  if (frame.events.empty() && frame.actor_info.size() <= actors_hashed_) return;
   scratch_.clear();
-  codec::encode(scratch_, std::span(frame.actor_info).subspan(std::min(cast_seen_, frame.actor_info.size())));
+  codec::encode(scratch_,
+                std::span(frame.actor_info).subspan(std::min(actors_hashed_, frame.actor_info.size())));
   codec::encode(scratch_, frame.events);
-  fingerprint::add(lanes_, scratch_);
-  cast_seen_ = frame.actor_info.size();
+  fingerprint::add(state_, scratch_);
+  actors_hashed_ = frame.actor_info.size();
 }
 
-std::string TraceHash::text() const { return fmt::format("{:016x}", fingerprint::digest(lanes_)); }
+std::string TraceHash::text() const { return fmt::format("{:016x}", fingerprint::digest(state_)); }
 
 }  // namespace roadtest

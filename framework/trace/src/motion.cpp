@@ -8,23 +8,23 @@
 namespace roadtest {
 namespace {
 
-/// In m/s. Slower motion than this says nothing of a direction.
-constexpr double creeping = 0.1;
+/// In m/s. Below this speed, the direction of motion is too noisy to give a heading.
+constexpr double min_heading_speed = 0.1;
 
 }  // namespace
 
-void MotionEstimator::take_draft() {
-  const Frame& draft = ahead_.frame;
-  frame_.tick = draft.tick;
-  frame_.time = draft.time;
-  frame_.actor_info.insert(frame_.actor_info.end(), draft.actor_info.begin() + std::ssize(frame_.actor_info),
-                           draft.actor_info.end());
-  behind_.swap(frame_.actors);
-  frame_.actors = draft.actors;
-  behind_.resize(frame_.actors.size());
-  frame_.lights = draft.lights;
-  frame_.events = draft.events;
-  given_ = ahead_.given;
+void MotionEstimator::take_raw_frame() {
+  const Frame& raw = ahead_.frame;
+  frame_.tick = raw.tick;
+  frame_.time = raw.time;
+  frame_.actor_info.insert(frame_.actor_info.end(), raw.actor_info.begin() + std::ssize(frame_.actor_info),
+                           raw.actor_info.end());
+  previous_.swap(frame_.actors);
+  frame_.actors = raw.actors;
+  previous_.resize(frame_.actors.size());
+  frame_.lights = raw.lights;
+  frame_.events = raw.events;
+  known_ = ahead_.known;
   step_ = ahead_.step;
   vehicle_step_ = ahead_.vehicle_step;
 }
@@ -40,7 +40,7 @@ std::optional<MotionEstimator::Step> MotionEstimator::step_of(std::size_t actor)
   };
   const bool is_vehicle = frame_.actor_info[actor].kind == ActorKind::vehicle;
   const std::optional<Step> last =
-      between(behind_[actor], frame_.actors[actor], is_vehicle ? vehicle_step_ : step_);
+      between(previous_[actor], frame_.actors[actor], is_vehicle ? vehicle_step_ : step_);
   if (last || !*has_ahead_) return last;
   return between(frame_.actors[actor], ahead_.frame.actors[actor],
                  is_vehicle ? ahead_.vehicle_step : ahead_.step);
@@ -49,24 +49,25 @@ std::optional<MotionEstimator::Step> MotionEstimator::step_of(std::size_t actor)
 void MotionEstimator::complete(std::size_t actor) {
   ActorState& state = frame_.actors[actor];
   if (!state.present) {
-    state = behind_[actor];
+    state = previous_[actor];
     state.present = false;
     return;
   }
-  const Given& given = given_[actor];
-  const std::optional<Step> step = given.velocity ? std::nullopt : step_of(actor);
+  const KnownMotion& known = known_[actor];
+  const std::optional<Step> step = known.velocity ? std::nullopt : step_of(actor);
   const Vec3 moved = step ? step->velocity : Vec3{};
-  if (!given.yaw)
-    state.pose.yaw = length(moved.xy()) > creeping ? angle_of(moved.xy()) : behind_[actor].pose.yaw;
+  if (!known.yaw)
+    state.pose.yaw =
+        length(moved.xy()) > min_heading_speed ? angle_of(moved.xy()) : previous_[actor].pose.yaw;
   state.forward = direction(state.pose.yaw);
-  if (given.velocity) return;
+  if (known.velocity) return;
 
-  const bool turn_known = step && (given.yaw || step->to == &state.pose);
+  const bool turn_known = step && (known.yaw || step->to == &state.pose);
   state.yaw_rate = turn_known ? wrapped(step->to->yaw - step->from->yaw) / step->seconds : 0;
   state.velocity = moved;
-  if (given.speed) {
-    const bool backward = *given.speed < 0 || dot(moved.xy(), state.forward) < -creeping;
-    state.velocity = with_z(state.forward * (backward ? -std::abs(*given.speed) : *given.speed), 0);
+  if (known.speed) {
+    const bool backward = *known.speed < 0 || dot(moved.xy(), state.forward) < -min_heading_speed;
+    state.velocity = with_z(state.forward * (backward ? -std::abs(*known.speed) : *known.speed), 0);
   }
 }
 

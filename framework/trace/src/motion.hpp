@@ -8,31 +8,31 @@
 
 namespace roadtest {
 
-/// What a file gives of one actor's motion at one time.
-struct Given {
+/// Which parts of an actor's motion the file states in one Frame.
+struct KnownMotion {
   bool yaw = true;
-  bool velocity = false;        ///< And with it the yaw rate.
-  std::optional<double> speed;  ///< Without the velocity.
+  bool velocity = false;        ///< True if the file states both the velocity and the yaw rate.
+  std::optional<double> speed;  ///< The stated speed, for a file that has no velocity vector.
 };
 
-/// A Frame as a file has it.
-struct FrameDraft {
+/// A Frame as read from a file, before missing velocities and headings are estimated.
+struct RawFrame {
   Frame frame;
-  std::vector<Given> given;  ///< By ActorId.
-  double step = 0;           ///< The seconds from the poses of the FrameDraft before to these.
-  double vehicle_step = 0;   ///< The same for vehicles, whose poses may be late.
+  std::vector<KnownMotion> known;  ///< By ActorId.
+  double step = 0;                 ///< Seconds between the previous RawFrame's poses and this one's.
+  double vehicle_step = 0;         ///< Like `step`, but for vehicles, whose poses may lag by a frame.
 };
 
-/// Makes Frames of Drafts, by working out the motion that they leave out. It comes from the step that led
-/// to a pose, or for a newcomer from the step after it, so the Drafts are read one ahead.
+/// Turns RawFrames into Frames, estimating missing motion by finite differences: backward, or forward for an
+/// actor that has just appeared. So it reads one RawFrame ahead.
 class MotionEstimator {
  public:
-  /// `read` updates a FrameDraft in place, and returns false at the end.
+  /// The next Frame, or null at the end. `read` updates a RawFrame in place, and returns false at the end.
   template <class Read>
   const Frame* next(const Read& read) {
     if (!has_ahead_) has_ahead_ = read(ahead_);
     if (!*has_ahead_) return nullptr;
-    take_draft();
+    take_raw_frame();
     has_ahead_ = read(ahead_);
     for (std::size_t i = 0; i < frame_.actors.size(); ++i) complete(i);
     return &frame_;
@@ -46,17 +46,17 @@ class MotionEstimator {
     double seconds;
   };
 
-  void take_draft();
+  void take_raw_frame();
   void complete(std::size_t actor);
   std::optional<Step> step_of(std::size_t actor) const;
 
-  std::vector<ActorState> behind_;
+  std::vector<ActorState> previous_;
   Frame frame_;
-  std::vector<Given> given_;
+  std::vector<KnownMotion> known_;
   double step_ = 0;
   double vehicle_step_ = 0;
-  FrameDraft ahead_;
-  std::optional<bool> has_ahead_;  ///< Nothing before the first read.
+  RawFrame ahead_;
+  std::optional<bool> has_ahead_;  ///< Whether `ahead_` holds a RawFrame. Empty before the first read.
 };
 
 }  // namespace roadtest

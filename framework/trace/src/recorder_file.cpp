@@ -10,7 +10,7 @@ namespace roadtest::recorder {
 namespace {
 
 constexpr std::uint16_t version = 1;
-constexpr std::size_t packet_head = 5;  // Its id and its size.
+constexpr std::size_t packet_head = 5;  // A packet's 8-bit id and 32-bit size.
 constexpr std::size_t count_size = 2;
 constexpr std::uint32_t frame_start_size = 24;
 constexpr std::uint32_t largest_packet = 64'000'000;
@@ -35,17 +35,19 @@ bool decodes_as(PacketId id, const ByteCursor& payload, bool wide) {
 
 File::File(ByteFile bytes) : bytes_(std::move(bytes)) {
   read_header();
-  learn_layout();
+  detect_layout();
   rewind();
 }
 
 void File::read_header() {
   const auto take = [&](std::size_t count) {
-    if (count > bytes_.remaining()) throw damage(name(), bytes_.offset(), "the file ends in its header");
+    if (count > bytes_.remaining())
+      throw corruption_error(name(), bytes_.offset(), "the file ends in its header");
     return bytes_.take(count);
   };
   if (const auto found = take(sizeof version).read<std::uint16_t>(); found != version) {
-    throw damage(name(), 0, fmt::format("the recorder's format is {}, and only {} is known", found, version));
+    throw corruption_error(name(), 0,
+                           fmt::format("the recorder's format is {}, and only {} is known", found, version));
   }
   take(magic.size());
   date_ = take(sizeof date_).read<std::int64_t>();
@@ -53,9 +55,9 @@ void File::read_header() {
   first_packet_ = bytes_.offset();
 }
 
-/// Nothing names the layout. The size of the first poses tells it, or where there are none, which of the
-/// two fits the first actors.
-void File::learn_layout() {
+/// Detects whether vectors are floats or doubles, which no header says. The size of the first packet of poses
+/// decides; failing that, which layout decodes the first packet of added actors.
+void File::detect_layout() {
   std::optional<Packet> first_actors;
   while (bytes_.remaining() >= packet_head + count_size) {
     const std::uint64_t offset = bytes_.offset();
@@ -89,7 +91,7 @@ bool File::read(FrameRecords& frame) {
   while (const std::optional<Packet> packet = next_packet()) {
     const auto id = static_cast<PacketId>(packet->id);
     if (frame.packets.empty() != (id == PacketId::frame_start)) {
-      throw damage(
+      throw corruption_error(
           name(), packet->offset,
           frame.packets.empty() ? "a packet lies outside any frame" : "a frame starts inside another");
     }
@@ -107,7 +109,7 @@ bool File::read(FrameRecords& frame) {
   return false;
 }
 
-/// Nothing when the file was cut off within it.
+/// Reads the next packet's header. Returns nothing if the file is truncated inside that packet.
 std::optional<File::Packet> File::next_packet() {
   const std::uint64_t offset = bytes_.offset();
   ByteCursor head = bytes_.take(packet_head);
@@ -116,7 +118,8 @@ std::optional<File::Packet> File::next_packet() {
   check_size(packet);
   if (packet.size <= bytes_.remaining()) return packet;
   if (!frame_starts_ahead()) return std::nullopt;
-  throw damage(name(), offset, "a packet claims to run past the file's end, though more frames follow");
+  throw corruption_error(name(), offset,
+                         "a packet claims to run past the file's end, though more frames follow");
 }
 
 void File::check_size(const Packet& packet) {
@@ -128,19 +131,21 @@ void File::check_size(const Packet& packet) {
     expected = count_size + load<std::uint16_t>(&bytes_.peek(count_size).front()) * *size;
   }
   if (expected && packet.size != *expected) {
-    throw damage(name(), packet.offset,
-                 fmt::format("packet {} claims {} bytes, but its content takes {}", packet.id, packet.size,
-                             *expected));
+    throw corruption_error(name(), packet.offset,
+                           fmt::format("packet {} claims {} bytes, but its content takes {}", packet.id,
+                                       packet.size, *expected));
   }
-  if (packet.size > largest_packet) throw damage(name(), packet.offset, "a packet claims over 64 MB");
+  if (packet.size > largest_packet)
+    throw corruption_error(name(), packet.offset, "a packet claims over 64 MB");
 }
 
-/// Reads to the end, in search of the end of one frame and the start of the next.
+/// True if the rest of the file holds a frame boundary, which tells a corrupt packet size from truncation.
 bool File::frame_starts_ahead() {
-  constexpr std::string_view seam{"\x01\0\0\0\0\0\x18\0\0\0", 10};
+  constexpr std::string_view frame_boundary{"\x01\0\0\0\0\0\x18\0\0\0", 10};
   constexpr std::size_t stride = 1 << 16;
   for (; bytes_.remaining() > 0; bytes_.seek(bytes_.offset() + stride)) {
-    if (bytes_.peek(stride + seam.size()).find(seam) != std::string_view::npos) return true;
+    if (bytes_.peek(stride + frame_boundary.size()).find(frame_boundary) != std::string_view::npos)
+      return true;
   }
   return false;
 }

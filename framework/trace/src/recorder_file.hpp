@@ -13,10 +13,10 @@
 /// The packets of a file from CARLA's recorder, as plain records in roadtest's units.
 namespace roadtest::recorder {
 
-/// It follows the format's 16-bit version: a 16-bit length, then the word.
+/// The signature after a recording's 16-bit version: a 16-bit length, then the text.
 inline constexpr std::string_view magic{"\x0e\0CARLA_RECORDER", 16};
 
-/// A value that belongs to the actor with this id of CARLA's.
+/// Values, each paired with CARLA's id of the actor that it belongs to.
 template <class Value>
 using Records = std::vector<std::pair<std::uint32_t, Value>>;
 
@@ -25,23 +25,23 @@ struct Velocity {
   double yaw_rate = 0;
 };
 
-struct Driving {
+struct ControlRecord {
   Control control;
   int gear = 0;
 };
 
-/// All that lies between the start of a frame and its end.
+/// The decoded packets of one recorded frame.
 struct FrameRecords {
   std::uint64_t number = 0;
   double time = 0;
-  std::vector<std::uint8_t> packets;  ///< The id of each, skipped ones too.
+  std::vector<std::uint8_t> packets;  ///< The id of every packet in the frame, including skipped packets.
   std::vector<RecordedActor> added;
   std::vector<std::uint32_t> removed;
   Records<std::uint32_t> parents;
   Records<std::uint32_t> collisions;
   Records<Pose> poses;
   Records<LightState> lights;
-  Records<Driving> controls;
+  Records<ControlRecord> controls;
   Records<Velocity> velocities;
   Records<Extent> extents;
   Records<RecordedPhysics> physics;
@@ -50,17 +50,17 @@ struct FrameRecords {
 
 class File {
  public:
-  /// Reads the header. Throws InputError on damage, as `read` does.
+  /// Reads the header. Throws InputError for a corrupt file, as `read` does.
   explicit File(ByteFile bytes);
 
   const std::string& name() const { return bytes_.name(); }
   const std::string& map() const { return map_; }
   std::int64_t date() const { return date_; }
   bool wide_vectors() const { return wide_; }
-  /// Where the frame starts that the file's end cuts through, once `read` has met it.
+  /// The byte offset of a truncated last frame, once `read` has reached that frame.
   std::optional<std::uint64_t> cut_at() const { return cut_at_; }
 
-  /// Returns false when no whole frame is left.
+  /// Reads the next frame. Returns false when no complete frame is left.
   bool read(FrameRecords& frame);
   void rewind();
 
@@ -72,7 +72,7 @@ class File {
   };
 
   void read_header();
-  void learn_layout();
+  void detect_layout();
   std::optional<Packet> next_packet();
   void check_size(const Packet& packet);
   bool frame_starts_ahead();
@@ -83,7 +83,8 @@ class File {
   std::int64_t date_ = 0;
   bool wide_ = false;
   std::uint64_t first_packet_ = 0;
-  std::optional<std::pair<std::uint64_t, double>> last_frame_;  ///< Its number and its time.
+  std::optional<std::pair<std::uint64_t, double>>
+      last_frame_;  ///< The number and time of the frame last read.
   std::optional<std::uint64_t> cut_at_;
 };
 

@@ -11,7 +11,7 @@ namespace {
 
 constexpr double centimetres_per_metre = 100;
 
-/// Reads the values that records are made of.
+/// Reads a record's fields, converting lengths and poses to roadtest's units.
 class Fields {
  public:
   Fields(ByteCursor in, bool wide) : in_(in), wide_(wide) {}
@@ -24,7 +24,7 @@ class Fields {
   Vec2 point() { return {number(), number()}; }
   Vec3 vector() { return {component(), component(), component()}; }
 
-  /// The angles are roll, pitch and yaw in degrees, and CARLA's pitch is positive uphill.
+  /// Reads a transform. CARLA stores roll, pitch and yaw in degrees, with pitch positive uphill.
   Pose pose() {
     const Vec3 position = vector() / centimetres_per_metre;
     const Vec3 angles = vector();
@@ -32,16 +32,17 @@ class Fields {
         .position = position, .yaw = wrapped(from_degrees(angles.z)), .pitch = from_degrees(0 - angles.y)};
   }
 
-  /// In metres. An actor with no body has a box of zeros, or of numbers that are not finite.
+  /// Reads a bounding box, in metres. Returns nothing for the zero or non-finite box of an actor with no
+  /// body.
   std::optional<Extent> extent() {
     const Extent box{any_vector() / centimetres_per_metre, any_vector() / centimetres_per_metre};
     constexpr double largest = 1000;
-    const bool sound = roadtest::length(box.centre) < largest && roadtest::length(box.half_size) < largest &&
+    const bool valid = roadtest::length(box.centre) < largest && roadtest::length(box.half_size) < largest &&
                        std::min({box.half_size.x, box.half_size.y, box.half_size.z}) > 0;
-    return sound ? std::optional(box) : std::nullopt;
+    return valid ? std::optional(box) : std::nullopt;
   }
 
-  /// It grows with the bytes that are there, whatever its count claims.
+  /// Reads a count, then calls `read` that often. Nothing is reserved, since the count may be corrupt.
   template <class Count, class Read>
   void repeat(const Read& read) {
     for (auto count = in_.read<Count>(); count > 0; --count) read();
@@ -70,10 +71,10 @@ RecordedActor read_actor(Fields& in, std::uint32_t id) {
   ByteCursor& bytes = in.bytes();
   const auto kind = static_cast<Kind>(bytes.read<std::uint8_t>());
   RecordedActor actor{.id = id, .kind = kind <= Kind::sensor ? kind : Kind::other, .pose = in.pose()};
-  in.id();  // The blueprint's number.
+  in.id();  // Skips the blueprint's numeric id.
   actor.blueprint = read_text(bytes);
   in.repeat<std::uint16_t>([&] {
-    bytes.take(1);  // The attribute's type.
+    bytes.take(1);  // Skips the attribute's type.
     const std::string_view name = read_text(bytes);
     const std::string_view value = read_text(bytes);
     if (name == "role_name") actor.role = value;
@@ -83,23 +84,24 @@ RecordedActor read_actor(Fields& in, std::uint32_t id) {
 
 LightState read_light(Fields& in) {
   constexpr std::uint8_t unknown = 4;
-  in.bytes().take(5);  // Whether it is frozen, and its seconds in this stage.
+  in.bytes().take(5);  // Skips the light's frozen flag and its elapsed time in this phase.
   const ByteCursor start = in.bytes();
   const auto state = in.bytes().read<std::uint8_t>();
   if (state > unknown) start.fail("a light has a state that CARLA does not know");
   return state == unknown ? LightState::off : static_cast<LightState>(state);
 }
 
-/// The recorder stores the command, which the vehicle then clamps.
-Driving read_driving(Fields& in) {
-  Driving driving;
-  driving.control.steer = std::clamp(in.number(), -1.0, 1.0);
-  driving.control.throttle = std::clamp(in.number(), 0.0, 1.0);
-  driving.control.brake = std::clamp(in.number(), 0.0, 1.0);
-  driving.control.hand_brake = in.flag();
-  driving.gear = in.bytes().read<std::int32_t>();
-  driving.control.reverse = driving.gear < 0;
-  return driving;
+/// Reads a control and a gear. The recorder stores the raw command, so it is clamped here as the vehicle
+/// would.
+ControlRecord read_control(Fields& in) {
+  ControlRecord record;
+  record.control.steer = std::clamp(in.number(), -1.0, 1.0);
+  record.control.throttle = std::clamp(in.number(), 0.0, 1.0);
+  record.control.brake = std::clamp(in.number(), 0.0, 1.0);
+  record.control.hand_brake = in.flag();
+  record.gear = in.bytes().read<std::int32_t>();
+  record.control.reverse = record.gear < 0;
+  return record;
 }
 
 RecordedWheel read_wheel(Fields& in, bool with_stiffness) {
@@ -110,7 +112,7 @@ RecordedWheel read_wheel(Fields& in, bool with_stiffness) {
                       .brake_torque = in.number(),
                       .hand_brake_torque = in.number()};
   if (with_stiffness) {
-    in.point();  // The lateral stiffness and its load.
+    in.point();  // Skips the lateral stiffness and its load.
     wheel.longitudinal_stiffness = in.number();
   }
   wheel.position = in.vector() / centimetres_per_metre;
@@ -147,7 +149,8 @@ Records<RecordedPhysics> read_all_physics(const ByteCursor& payload, bool with_s
   return records;
 }
 
-/// Wheels have two layouts, and nothing tells which but that only one fills the packet.
+/// Tries both layouts of a wheel record. The file has no flag for them, but only one fills the packet
+/// exactly.
 Records<RecordedPhysics> read_all_physics(const ByteCursor& payload) {
   try {
     return read_all_physics(payload, false);
@@ -157,7 +160,7 @@ Records<RecordedPhysics> read_all_physics(const ByteCursor& payload) {
 }
 
 void read_record(PacketId packet, Fields& in, FrameRecords& frame) {
-  if (packet == PacketId::collisions) in.id();  // A serial number.
+  if (packet == PacketId::collisions) in.id();  // Skips the collision's serial number.
   const std::uint32_t id = in.id();
   switch (packet) {
     case PacketId::added:
@@ -171,7 +174,7 @@ void read_record(PacketId packet, Fields& in, FrameRecords& frame) {
       break;
     case PacketId::collisions:
       frame.collisions.emplace_back(id, in.id());
-      in.bytes().take(2);  // Whether each is the hero.
+      in.bytes().take(2);  // Skips each actor's is-hero flag.
       break;
     case PacketId::poses:
       frame.poses.emplace_back(id, in.pose());
@@ -180,7 +183,7 @@ void read_record(PacketId packet, Fields& in, FrameRecords& frame) {
       frame.lights.emplace_back(id, read_light(in));
       break;
     case PacketId::controls:
-      frame.controls.emplace_back(id, read_driving(in));
+      frame.controls.emplace_back(id, read_control(in));
       break;
     case PacketId::velocities:
       frame.velocities.emplace_back(id, Velocity{in.vector(), from_degrees(in.vector().z)});

@@ -7,7 +7,7 @@
 
 #include "recorder_file.hpp"
 
-/// What each of the recorder's packets holds.
+/// Decodes the packets of CARLA's recorder.
 namespace roadtest::recorder {
 
 enum class PacketId : std::uint8_t {
@@ -26,16 +26,17 @@ enum class PacketId : std::uint8_t {
   timings = 16,
 };
 
-/// For a list whose records all have one size. CARLA 0.10 has `wide` vectors, of doubles.
+/// The size in bytes of each record of this packet, if that is fixed. `wide` is CARLA 0.10's layout, whose
+/// vectors are doubles.
 std::optional<std::size_t> record_size(PacketId id, bool wide);
 
-/// Whether `decode` has a use for it. Any other packet is skipped by its size.
+/// True if `decode` reads this kind of packet. Other packets are skipped by their size.
 bool is_decoded(PacketId id, bool wide);
 
-/// Adds a list's records to the frame. Throws InputError for any that no server writes.
+/// Adds a packet's records to `frame`. Throws InputError for a malformed record.
 void decode(PacketId id, ByteCursor payload, bool wide, FrameRecords& frame);
 
-/// A 16-bit length and that many bytes.
+/// Reads a string: a 16-bit length, then that many bytes.
 inline std::string_view read_text(ByteCursor& in) { return in.take(in.read<std::uint16_t>()); }
 
 }  // namespace roadtest::recorder

@@ -1,4 +1,4 @@
-// From the records of CARLA's recorder to Frames.
+// Converts the records of CARLA's recorder to Frames.
 
 #include "roadtest/trace/recording.hpp"
 
@@ -10,7 +10,7 @@
 
 #include "formats.hpp"
 #include "motion.hpp"
-#include "recorder_survey.hpp"
+#include "recorder_scan.hpp"
 #include "roadtest/base/text.hpp"
 
 namespace roadtest {
@@ -18,20 +18,21 @@ namespace {
 
 using Kind = RecordedActor::Kind;
 
-/// Scenarios park their actors far below the map until they are needed. No road lies this far under both
-/// the origin and the lowest signal.
+/// In metres. Scenarios park unused actors far below the map. An actor this far under both the origin and the
+/// lowest signal counts as absent.
 constexpr double parking_depth = 40;
-/// A prop that is lower than this, such as dirt, is driven over.
-constexpr double least_prop_height = 0.2;
-/// How far a recorded light may stand from the post of the map's signal.
-constexpr double light_reach = 5;
+/// In metres. A lower prop, such as dirt, is driven over and so left out.
+constexpr double min_prop_height = 0.2;
+/// The greatest distance, in metres, between a recorded light and the map's signal that it is matched to.
+constexpr double max_light_distance = 5;
 
-/// Nothing for sensors, signals, the spectator and the map's own scenery.
+/// The actor's kind in Frames. Nothing for actors that Frames omit: sensors, signals, the spectator and
+/// scenery.
 std::optional<ActorKind> kind_in_frames(const RecordedActor& actor) {
   if (actor.kind == Kind::vehicle) return ActorKind::vehicle;
   if (actor.kind == Kind::walker) return ActorKind::walker;
   const bool spawned_prop = actor.blueprint.starts_with("static.") && !actor.role.empty();
-  const bool flat = actor.extent && 2 * actor.extent->half_size.z < least_prop_height;
+  const bool flat = actor.extent && 2 * actor.extent->half_size.z < min_prop_height;
   return spawned_prop && !flat ? std::optional(ActorKind::prop) : std::nullopt;
 }
 
@@ -45,7 +46,7 @@ double lowest_road(const RecordingFacts& facts) {
 
 const RecordedActor* light_at(const RecordingFacts& facts, Vec2 post) {
   const RecordedActor* nearest = nullptr;
-  double least = light_reach;
+  double least = max_light_distance;
   for (const RecordedActor& actor : facts.actors) {
     if (actor.kind != Kind::light || distance(actor.pose.position.xy(), post) >= least) continue;
     nearest = &actor;
@@ -57,16 +58,16 @@ const RecordedActor* light_at(const RecordingFacts& facts, Vec2 post) {
 class RecordingReader final : public Recording {
  public:
   RecordingReader(ByteFile bytes, const ExtentCatalogue& catalogue)
-      : file_(std::move(bytes)), survey_(recorder::survey(file_)), lowest_road_(lowest_road(survey_.facts)) {
-    // Some servers give the map's whole path within the game.
+      : file_(std::move(bytes)), scan_(recorder::scan(file_)), lowest_road_(lowest_road(scan_.facts)) {
+    // Some servers record the map's whole asset path; keep only its last part.
     header_.map = facts().map.substr(facts().map.find_last_of('/') + 1);
-    header_.channels = {.lights = false, .bodies = true, .controls = survey_.controls, .plans = false};
-    choose_cast(catalogue);
+    header_.channels = {.lights = false, .bodies = true, .controls = scan_.controls, .plans = false};
+    select_actors(catalogue);
   }
 
-  const RecordingFacts& facts() const override { return survey_.facts; }
+  const RecordingFacts& facts() const override { return scan_.facts; }
   const TraceHeader& header() const override { return header_; }
-  std::span<const Diagnostic> warnings() const override { return survey_.warnings; }
+  std::span<const Diagnostic> warnings() const override { return scan_.warnings; }
 
   void use_map(const Map& map) override {
     header_.signals = signal_ids(map);
@@ -86,23 +87,23 @@ class RecordingReader final : public Recording {
     if (header_.channels.lights || !has_lights) return;
     warn(missing.empty() ? fmt::format("the recording has lights, and the map {} has none", map.name())
                          : fmt::format("no recorded light stands within {} m of the signals {} of the map {}",
-                                       light_reach, listed(missing, "and"), map.name()));
+                                       max_light_distance, listed(missing, "and"), map.name()));
   }
 
   const Frame* next() override {
-    return motion_.next([this](FrameDraft& draft) { return read(draft); });
+    return motion_.next([this](RawFrame& raw) { return read(raw); });
   }
 
  private:
-  struct Member {
+  struct TrackedActor {
     ActorInfo info;
-    std::optional<ActorId> id;  ///< Once it has been added.
+    std::optional<ActorId> id;  ///< The id in Frames, assigned when the recording spawns the actor.
     bool exists = false;
   };
 
-  void warn(std::string message) { survey_.warnings.push_back({{.file = file_.name()}, std::move(message)}); }
+  void warn(std::string message) { scan_.warnings.push_back({{.file = file_.name()}, std::move(message)}); }
 
-  void choose_cast(const ExtentCatalogue& catalogue) {
+  void select_actors(const ExtentCatalogue& catalogue) {
     bool looked_up = false;
     for (const RecordedActor& actor : facts().actors) {
       const std::optional<ActorKind> kind = kind_in_frames(actor);
@@ -111,7 +112,7 @@ class RecordingReader final : public Recording {
           actor.extent || !catalogue ? actor.extent : catalogue(actor.blueprint);
       looked_up |= extent && !actor.extent;
       header_.channels.bodies &= extent || kind == ActorKind::prop;
-      members_[actor.id].info = {.name = std::to_string(actor.id),
+      tracked_[actor.id].info = {.name = std::to_string(actor.id),
                                  .role = actor.role,
                                  .blueprint = actor.blueprint,
                                  .kind = *kind,
@@ -121,42 +122,42 @@ class RecordingReader final : public Recording {
     if (looked_up) warn("the recording lacks the sizes of actors, so those of their blueprints are used");
   }
 
-  bool read(FrameDraft& draft) {
+  bool read(RawFrame& raw) {
     if (!file_.read(records_)) return false;
-    advance_clock(draft);
-    add_and_remove(draft);
-    move_actors(draft);
-    switch_lights(draft.frame);
-    report_collisions(draft.frame);
+    advance_clock(raw);
+    add_and_remove(raw);
+    move_actors(raw);
+    switch_lights(raw.frame);
+    report_collisions(raw.frame);
     return true;
   }
 
-  void advance_clock(FrameDraft& draft) {
-    const double step = ticks_ == 0 ? 0 : records_.time - draft.frame.time;
-    draft.vehicle_step = facts().late_poses ? draft.step : step;
-    draft.step = step;
-    draft.frame.tick = ticks_++;
-    draft.frame.time = records_.time;
+  void advance_clock(RawFrame& raw) {
+    const double step = ticks_ == 0 ? 0 : records_.time - raw.frame.time;
+    raw.vehicle_step = facts().late_poses ? raw.step : step;
+    raw.step = step;
+    raw.frame.tick = ticks_++;
+    raw.frame.time = records_.time;
   }
 
-  /// Null unless it is in the cast by now.
-  Member* member(std::uint32_t id) {
-    const auto found = members_.find(id);
-    return found != members_.end() && found->second.id ? &found->second : nullptr;
+  /// The actor with this CARLA id. Null if Frames omit the actor, or it has not been spawned yet.
+  TrackedActor* find_actor(std::uint32_t id) {
+    const auto found = tracked_.find(id);
+    return found != tracked_.end() && found->second.id ? &found->second : nullptr;
   }
 
-  void place(Frame& frame, const Member& actor, const Pose& pose) const {
+  void place(Frame& frame, const TrackedActor& actor, const Pose& pose) const {
     ActorState& state = frame.actors[index_of(*actor.id)];
     state.pose = pose;
     state.present = actor.exists && pose.position.z > lowest_road_;
   }
 
-  void add_and_remove(FrameDraft& draft) {
-    Frame& frame = draft.frame;
+  void add_and_remove(RawFrame& raw) {
+    Frame& frame = raw.frame;
     for (const RecordedActor& added : records_.added) {
-      const auto found = members_.find(added.id);
-      if (found == members_.end()) continue;
-      Member& actor = found->second;
+      const auto found = tracked_.find(added.id);
+      if (found == tracked_.end()) continue;
+      TrackedActor& actor = found->second;
       if (!actor.id) {
         actor.id = id_at<ActorId>(frame.actor_info.size());
         frame.actor_info.push_back(actor.info);
@@ -166,29 +167,30 @@ class RecordingReader final : public Recording {
       place(frame, actor, added.pose);
     }
     for (const std::uint32_t id : records_.removed) {
-      if (Member* actor = member(id)) actor->exists = frame.actors[index_of(*actor->id)].present = false;
+      if (TrackedActor* actor = find_actor(id))
+        actor->exists = frame.actors[index_of(*actor->id)].present = false;
     }
   }
 
-  void move_actors(FrameDraft& draft) {
-    draft.given.assign(draft.frame.actor_info.size(), {});
+  void move_actors(RawFrame& raw) {
+    raw.known.assign(raw.frame.actor_info.size(), {});
     for (const auto& [id, pose] : records_.poses) {
-      if (const Member* actor = member(id)) place(draft.frame, *actor, pose);
+      if (const TrackedActor* actor = find_actor(id)) place(raw.frame, *actor, pose);
     }
     for (const auto& [id, velocity] : records_.velocities) {
-      const Member* actor = member(id);
+      const TrackedActor* actor = find_actor(id);
       if (actor == nullptr) continue;
-      ActorState& state = draft.frame.actors[index_of(*actor->id)];
+      ActorState& state = raw.frame.actors[index_of(*actor->id)];
       state.velocity = velocity.linear;
       state.yaw_rate = velocity.yaw_rate;
-      draft.given[index_of(*actor->id)].velocity = true;
+      raw.known[index_of(*actor->id)].velocity = true;
     }
-    for (const auto& [id, driving] : records_.controls) {
-      const Member* actor = member(id);
+    for (const auto& [id, record] : records_.controls) {
+      const TrackedActor* actor = find_actor(id);
       if (actor == nullptr) continue;
-      ActorState& state = draft.frame.actors[index_of(*actor->id)];
-      state.control = driving.control;
-      state.gear = driving.gear;
+      ActorState& state = raw.frame.actors[index_of(*actor->id)];
+      state.control = record.control;
+      state.gear = record.gear;
     }
   }
 
@@ -201,12 +203,12 @@ class RecordingReader final : public Recording {
     }
   }
 
-  /// Both parties may have a sensor, and each then reports the contact.
+  /// Adds one Collision event for each pair. The recording has two if both actors have a collision sensor.
   void report_collisions(Frame& frame) {
     pairs_.clear();
     for (const auto& [first, second] : records_.collisions) {
-      const Member* a = member(first);
-      const Member* b = member(second);
+      const TrackedActor* a = find_actor(first);
+      const TrackedActor* b = find_actor(second);
       if (a == nullptr || (b != nullptr && b->id < a->id)) std::swap(a, b);
       if (a != nullptr && a != b) pairs_.emplace_back(*a->id, b != nullptr ? b->id : std::nullopt);
     }
@@ -217,10 +219,10 @@ class RecordingReader final : public Recording {
   }
 
   recorder::File file_;
-  recorder::Survey survey_;
+  recorder::ScanResult scan_;
   double lowest_road_;
   TraceHeader header_;
-  std::unordered_map<std::uint32_t, Member> members_;
+  std::unordered_map<std::uint32_t, TrackedActor> tracked_;
   std::unordered_map<std::uint32_t, std::vector<SignalId>> signals_of_light_;
 
   recorder::FrameRecords records_;

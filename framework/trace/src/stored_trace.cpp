@@ -1,6 +1,6 @@
-// roadtest's own format: the magic line, a 16-bit version, then packets. A packet is a 32-bit size, that many
-// bytes, and a checksum of all packets so far. The first holds the header, an empty one ends the file, and
-// each between holds what one Frame changes. docs/traces.md has the details.
+// The .trace format: a magic line, a 16-bit version, then packets. A packet is a 32-bit size, that many
+// bytes, and a checksum of all packets so far. The first packet holds the header, each further one a Frame's
+// changes, and an empty packet ends the file. docs/traces.md has the details.
 
 #include <bit>
 #include <cmath>
@@ -51,7 +51,7 @@ class StoredTraceWriter final : public TraceWriter {
   }
 
  private:
-  /// A bit for each word that has changed, and then those words.
+  /// Delta-encodes an actor's state: a bit mask of the changed words, then those words.
   void add_changes(codec::StateWords& before, const codec::StateWords& now) {
     unsigned changed = 0;
     for (std::size_t i = 0; i < now.size(); ++i) changed |= (now[i] != before[i] ? 1U : 0U) << i;
@@ -73,7 +73,7 @@ class StoredTraceWriter final : public TraceWriter {
 
   OutputFile file_;
   std::string packet_;
-  fingerprint::Lanes checksum_{};
+  fingerprint::Accumulators checksum_{};
   std::vector<codec::StateWords> states_;
   std::vector<LightState> lights_;
 };
@@ -103,7 +103,8 @@ class StoredTraceReader final : public TraceReader {
     if (ended_) return nullptr;
     ByteCursor packet = read_packet();
     ended_ = packet.rest().empty();
-    if (ended_ && file_.remaining() > 0) throw damage(file_.name(), file_.offset(), "bytes follow its end");
+    if (ended_ && file_.remaining() > 0)
+      throw corruption_error(file_.name(), file_.offset(), "bytes follow its end");
     if (ended_) return nullptr;
     read_clock(packet);
     read_actors(packet);
@@ -121,19 +122,20 @@ class StoredTraceReader final : public TraceReader {
   }
 
   ByteCursor take(std::uint64_t count) {
-    if (count > file_.remaining()) throw damage(file_.name(), file_.offset(), "the trace is cut short");
+    if (count > file_.remaining())
+      throw corruption_error(file_.name(), file_.offset(), "the trace is cut short");
     return file_.take(count);
   }
 
   ByteCursor read_packet() {
     const std::uint64_t start = file_.offset();
     const auto size = take(sizeof(std::uint32_t)).read<std::uint32_t>();
-    if (size > largest_packet) throw damage(file_.name(), start, "a packet claims over 256 MB");
+    if (size > largest_packet) throw corruption_error(file_.name(), start, "a packet claims over 256 MB");
     ByteCursor whole = take(size + sizeof(std::uint32_t));
     const ByteCursor packet(whole.take(size), file_.name(), start + sizeof size);
     fingerprint::add(checksum_, packet.rest());
     if (whole.read<std::uint32_t>() != static_cast<std::uint32_t>(fingerprint::digest(checksum_))) {
-      throw damage(file_.name(), start, "a packet does not match its checksum");
+      throw corruption_error(file_.name(), start, "a packet does not match its checksum");
     }
     return packet;
   }
@@ -201,7 +203,7 @@ class StoredTraceReader final : public TraceReader {
   ByteFile file_;
   TraceHeader header_;
   const Map* map_ = nullptr;
-  fingerprint::Lanes checksum_{};
+  fingerprint::Accumulators checksum_{};
   std::vector<codec::StateWords> states_;
   Frame frame_;
   bool ended_ = false;

@@ -10,18 +10,19 @@
 #include "roadtest/geometry/units.hpp"
 #include "roadtest/geometry/vector.hpp"
 
-/// Curves as few small whole numbers. page/decode.js reads them back.
+/// Compresses curves: piecewise-linear simplification, quantisation and delta encoding. page/decode.js
+/// decodes them.
 namespace roadtest::html {
 
 using Numbers = std::vector<std::int64_t>;
 
-/// The indices of those points whose chords pass within `tolerance` of all the others, in each coordinate.
-/// A point's first coordinate is what the rest depend on, and must ascend. Takes linear time.
+/// Simplifies a polyline in linear time. Returns the indices of knots whose chords pass within `tolerance` of
+/// every other point, in each coordinate. The first coordinate is the independent variable, and must ascend.
 template <std::size_t N>
 std::vector<std::size_t> knots_of(std::span<const std::array<double, N>> points, double tolerance) {
   if (points.empty()) return {};
   std::vector<std::size_t> knots{0};
-  // The slopes from the last knot that suit every point since.
+  // The range of slopes from the last knot that keep every later point within tolerance.
   std::array<double, N> least{};
   std::array<double, N> most{};
   const auto narrow_to = [&](std::size_t index) {
@@ -45,29 +46,30 @@ std::vector<std::size_t> knots_of(std::span<const std::array<double, N>> points,
   return knots;
 }
 
-/// The nearest whole number of units, held to what JavaScript counts exactly.
+/// `value / unit`, rounded, and clamped to the integers that JavaScript represents exactly.
 std::int64_t in_units(double value, double unit);
 
-/// Each coordinate of each knot in `units`, less that of the knot before.
+/// Simplifies a polyline, and returns each knot's coordinates in `units`, as differences from the previous
+/// knot.
 template <std::size_t N>
-Numbers steps_between_knots(std::span<const std::array<double, N>> points, double tolerance,
-                            const std::array<double, N>& units) {
-  Numbers steps;
+Numbers knot_deltas(std::span<const std::array<double, N>> points, double tolerance,
+                    const std::array<double, N>& units) {
+  Numbers deltas;
   std::array<std::int64_t, N> last{};
   for (const std::size_t knot : knots_of(points, tolerance)) {
     for (std::size_t axis = 0; axis < N; ++axis) {
       const std::int64_t whole = in_units(points[knot][axis], units[axis]);
-      steps.push_back(whole - last[axis]);
+      deltas.push_back(whole - last[axis]);
       last[axis] = whole;
     }
   }
-  return steps;
+  return deltas;
 }
 
-/// A value for each Frame, as steps of index and value: one list for each stretch of finite values.
-std::vector<Numbers> series_steps(std::span<const double> values, double tolerance, double unit);
+/// Encodes one value per Frame as deltas of (index, value), with one list for each run of finite values.
+std::vector<Numbers> series_deltas(std::span<const double> values, double tolerance, double unit);
 
-/// A line as steps of x and y in centimetres, good to 3 cm.
-Numbers line_steps(std::span<const Vec2> points);
+/// Encodes a polyline as deltas of x and y in centimetres, accurate to 3 cm.
+Numbers line_deltas(std::span<const Vec2> points);
 
 }  // namespace roadtest::html

@@ -9,7 +9,7 @@ namespace roadtest::html {
 
 using Json = nlohmann::ordered_json;
 
-/// With no `<`, so that no text can end the script element that holds it.
+/// Serialises JSON with each `<` escaped, so that no string can close the <script> element around it.
 inline std::string embeddable(const Json& json) {
   std::string text;
   for (const char byte : json.dump(-1, ' ', false, Json::error_handler_t::replace)) {

@@ -4,7 +4,7 @@
 
 namespace roadtest::html {
 
-/// The files of page/ as one document, which the build makes. The data goes between the two.
+/// The HTML before and after the report's data. The build joins the files of page/ into this document.
 std::string_view page_start();
 std::string_view page_end();
 

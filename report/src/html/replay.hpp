@@ -4,19 +4,20 @@
 #include <string>
 #include <vector>
 
-#include "html/footage.hpp"
+#include "html/replay_data.hpp"
 #include "roadtest/model/town_view.hpp"
 
 namespace roadtest::html {
 
-struct Replay {
+struct EncodedReplay {
   std::string json;
-  std::vector<Vec2> sights;  ///< Some of the places where the actors that matter most go.
+  std::vector<Vec2>
+      key_positions;  ///< Some positions of the top-ranked actors, around which the map is kept.
 };
 
-/// The run in at most about `bytes`. What does not fit is drawn more coarsely and then left out, beginning
-/// with what lies furthest from the failure. The footage holds at least one Still; `town` may be null.
-Replay edit_replay(const Footage& footage, const std::optional<Moment>& failure, const TownView* town,
-                   std::size_t bytes);
+/// Encodes a run as JSON of at most about `bytes`. To fit, actors are simplified and then dropped, those
+/// furthest from the failure first. `data` must hold at least one Sample; `town` may be null.
+EncodedReplay encode_replay(const ReplayData& data, const std::optional<Moment>& failure,
+                            const TownView* town, std::size_t bytes);
 
 }  // namespace roadtest::html

@@ -11,11 +11,11 @@
 namespace roadtest::svg {
 namespace {
 
-constexpr double dot_radius = 4;  ///< In pixels, as are the next two.
+constexpr double dot_radius = 4;  ///< In pixels, as are `letter` and `cell_size`.
 constexpr Vec2 letter{7, 12};
 constexpr double cell_size = 3;
 
-/// Enough for a lane to hold its id, on a page that is not tiny and that viewers can still open.
+/// Pixels per metre: enough for a lane's id to fit in the lane, within limits on the picture's size.
 double scale_for(const Bounds& view) {
   constexpr double usual = 5;
   constexpr double smallest_page = 1200;
@@ -38,13 +38,13 @@ pugi::xml_node add_text(pugi::xml_node parent, const char* element, std::string_
   return node;
 }
 
-void add_tip(pugi::xml_node shape, std::string_view tip) {
+void add_tooltip(pugi::xml_node shape, std::string_view tip) {
   if (!tip.empty()) add_text(shape, "title", tip);
 }
 
 Vec2 size_of(std::string_view text) {
-  constexpr std::size_t most_letters = 40;
-  return {letter.x * static_cast<double>(std::min(text.size(), most_letters)), letter.y};
+  constexpr std::size_t max_letters = 40;
+  return {letter.x * static_cast<double>(std::min(text.size(), max_letters)), letter.y};
 }
 
 }  // namespace
@@ -78,7 +78,7 @@ pugi::xml_node Canvas::path(std::string_view style, std::span<const Vec2> points
 }
 
 void Canvas::polygon(std::string_view style, std::span<const Vec2> corners, std::string_view tip) {
-  add_tip(path(style, corners, "Z"), tip);
+  add_tooltip(path(style, corners, "Z"), tip);
 }
 
 void Canvas::line(std::string_view style, std::span<const Vec2> points) { path(style, points, ""); }
@@ -90,38 +90,39 @@ void Canvas::dot(std::string_view style, Vec2 centre, std::string_view tip) {
   set(node, "cx", on_page(centre).x);
   set(node, "cy", on_page(centre).y);
   set(node, "r", dot_radius);
-  add_tip(node, tip);
-  for (const Cell& cell : cells(centre, {2 * dot_radius, 2 * dot_radius})) taken_cells_.insert(cell);
+  add_tooltip(node, tip);
+  for (const Cell& cell : cells(centre, {2 * dot_radius, 2 * dot_radius})) occupied_cells_.insert(cell);
 }
 
 void Canvas::arrow(std::string_view style, Vec2 tip, Vec2 forward) {
   constexpr double size = 4;
-  if (!shows(tip) || !claim(tip - forward * pixels(size / 2), {size, size})) return;
+  if (!shows(tip) || !reserve(tip - forward * pixels(size / 2), {size, size})) return;
   const auto barb = [&](double side) { return tip + rotated({-1.25, side}, forward) * pixels(size); };
   line(style, std::array{barb(-1), tip, barb(1)});
 }
 
 bool Canvas::label(std::string_view style, Vec2 place, std::string_view text) {
   const Vec2 half = size_of(text) * pixels(0.5);
-  if (!shows(place - half) || !shows(place + half) || !claim(place, size_of(text))) return false;
+  if (!shows(place - half) || !shows(place + half) || !reserve(place, size_of(text))) return false;
   text_at(style, place, text);
   return true;
 }
 
 void Canvas::label_beside(std::string_view style, Vec2 point, Vec2 toward, std::string_view text) {
   if (!shows(point)) return;
-  std::array<Vec2, 8> ways{{{1, 0}, {-1, 0}, {0, -1}, {0, 1}, {1, -1}, {-1, 1}, {1, 1}, {-1, -1}}};
-  std::ranges::stable_sort(ways, {}, [&](Vec2 way) { return -roadtest::dot(normalized(way), toward); });
-  const auto place = [&](Vec2 way, double gap) {
+  std::array<Vec2, 8> directions{{{1, 0}, {-1, 0}, {0, -1}, {0, 1}, {1, -1}, {-1, 1}, {1, 1}, {-1, -1}}};
+  std::ranges::stable_sort(directions, {},
+                           [&](Vec2 side) { return -roadtest::dot(normalized(side), toward); });
+  const auto place = [&](Vec2 side, double gap) {
     const Vec2 reach = (size_of(text) / 2 + Vec2{gap, gap}) * pixels(1);
-    return point + Vec2{way.x * reach.x, way.y * reach.y};
+    return point + Vec2{side.x * reach.x, side.y * reach.y};
   };
   for (const double gap : {dot_radius + 2, dot_radius + letter.y}) {
-    for (const Vec2 way : ways) {
-      if (label(style, place(way, gap), text)) return;
+    for (const Vec2 side : directions) {
+      if (label(style, place(side, gap), text)) return;
     }
   }
-  text_at(style, place(ways.front(), dot_radius), text);
+  text_at(style, place(directions.front(), dot_radius), text);
 }
 
 void Canvas::text_at(std::string_view style, Vec2 place, std::string_view text) {
@@ -141,11 +142,11 @@ std::vector<Canvas::Cell> Canvas::cells(Vec2 centre, Vec2 size) const {
   return under;
 }
 
-bool Canvas::claim(Vec2 centre, Vec2 size) {
+bool Canvas::reserve(Vec2 centre, Vec2 size) {
   const std::vector<Cell> wanted = cells(centre, size);
-  if (std::ranges::any_of(wanted, [&](const Cell& cell) { return taken_cells_.contains(cell); }))
+  if (std::ranges::any_of(wanted, [&](const Cell& cell) { return occupied_cells_.contains(cell); }))
     return false;
-  taken_cells_.insert(wanted.begin(), wanted.end());
+  occupied_cells_.insert(wanted.begin(), wanted.end());
   return true;
 }
 

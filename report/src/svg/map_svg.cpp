@@ -52,7 +52,7 @@ text { font: 11px sans-serif; text-anchor: middle; stroke: #fff; stroke-width: 3
 .spawn { fill: #0b63d6 }
 )";
 
-/// The least of 1, 2, 5, 10, 20 and so on that is at least this.
+/// The smallest of 1, 2, 5, 10, 20 and so on that is at least `least`.
 double round_step(double least) {
   double decade = 1;
   while (5 * decade < least) decade *= 10;
@@ -120,7 +120,7 @@ class Painter {
     if (drawing.mesh != nullptr) draw_mesh(*drawing.mesh);
     if (drawing.route) draw_route(*drawing.route);
     // Labels that come earlier get the better places.
-    draw_posts();
+    draw_markers();
     for (std::size_t i = 0; i < map_.roads().size(); ++i) label_road(id_at<RoadId>(i));
     for (std::size_t i = 0; i < map_.lanes().size(); ++i) label_lane(id_at<LaneId>(i));
     canvas_.write(out);
@@ -143,22 +143,24 @@ class Painter {
     }
   }
 
-  /// Bridges cover what is under them. On one level the roadway covers the rest, and paint covers that.
+  /// Draws lanes from the lowest level up, so that bridges cover roads. Each level has three layers:
+  /// roadside, roadway, markings.
   void draw_lanes() {
     constexpr double level_height = 4;
-    enum class Coat { beside, roadway, paint };
-    std::vector<std::tuple<double, Coat, LaneId>> coats;
+    enum class Layer { roadside, roadway, markings };
+    std::vector<std::tuple<double, Layer, LaneId>> layers;
     for (std::size_t i = 0; i < map_.lanes().size(); ++i) {
       const auto id = id_at<LaneId>(i);
       const double top =
           std::ranges::max(map_.centre_line(id), {}, [](auto& at) { return at.position.z; }).position.z;
       const double level = std::round(top / level_height);
-      coats.emplace_back(level, driving_lanes.contains(map_.lane(id).type) ? Coat::roadway : Coat::beside,
-                         id);
-      coats.emplace_back(level, Coat::paint, id);
+      layers.emplace_back(level,
+                          driving_lanes.contains(map_.lane(id).type) ? Layer::roadway : Layer::roadside, id);
+      layers.emplace_back(level, Layer::markings, id);
     }
-    std::ranges::sort(coats);
-    for (const auto& [level, coat, id] : coats) coat == Coat::paint ? draw_paint(id) : draw_surface(id);
+    std::ranges::sort(layers);
+    for (const auto& [level, layer, id] : layers)
+      layer == Layer::markings ? draw_markings(id) : draw_surface(id);
   }
 
   /// One edge of a lane, from the smaller s to the larger.
@@ -186,7 +188,7 @@ class Painter {
                                 lane.number, name(lane.type), lane.entry_s(), lane.exit_s()));
   }
 
-  void draw_paint(LaneId id) {
+  void draw_markings(LaneId id) {
     const Lane& lane = map_.lane(id);
     if (!driving_lanes.contains(lane.type)) return;
     if (lane.junction) {
@@ -230,16 +232,16 @@ class Painter {
     }
   }
 
-  /// Signals and spawn points. All the dots come first, so that no label covers one.
-  void draw_posts() {
-    struct Post {
+  /// Draws signals and spawn points. All dots are drawn before any label, so that no label covers a dot.
+  void draw_markers() {
+    struct Marker {
       std::string_view style;
       Vec2 at;
       Vec2 clear_side;
       std::string name;
       std::string tip;
     };
-    std::vector<Post> posts;
+    std::vector<Marker> markers;
     for (const SignalLine& line : map_.signal_lines()) {
       if (map_.signal(line.signal).kind == SignalKind::speed_limit) continue;
       canvas_.line("stop-line", std::array{line.across.from, line.across.to});
@@ -248,19 +250,20 @@ class Painter {
       const Vec2 outward =
           (signal.pose.position - map_.centre_lane_pose(signal.placement.road, signal.placement.s).position)
               .xy();
-      posts.push_back({"signal", signal.pose.position.xy(), outward, name_of(signal),
-                       fmt::format("signal {}, type {}", signal.id, signal.type)});
+      markers.push_back({"signal", signal.pose.position.xy(), outward, name_of(signal),
+                         fmt::format("signal {}, type {}", signal.id, signal.type)});
     }
     for (std::size_t i = 0; i < map_.spawn_points().size(); ++i) {
       const LanePosition at = map_.position(map_.spawn_points()[i]);
-      posts.push_back({"spawn", at.centre.xy(), at.forward, fmt::format("#{}", i),
-                       fmt::format("{{spawn_point: {}}}", i)});
+      markers.push_back({"spawn", at.centre.xy(), at.forward, fmt::format("#{}", i),
+                         fmt::format("{{spawn_point: {}}}", i)});
     }
-    for (const Post& post : posts) canvas_.dot(post.style, post.at, post.tip);
-    for (const Post& post : posts) canvas_.label_beside(post.style, post.at, post.clear_side, post.name);
+    for (const Marker& marker : markers) canvas_.dot(marker.style, marker.at, marker.tip);
+    for (const Marker& marker : markers)
+      canvas_.label_beside(marker.style, marker.at, marker.clear_side, marker.name);
   }
 
-  /// A point so many pixels beyond the outermost lane, or on lane 0 where that side has none.
+  /// The point that lies `pixels` beyond a road's outermost lane, or beyond lane 0 if that side has no lanes.
   Vec2 roadside(RoadId road, double s, Side side, double pixels) const {
     const Pose centre = map_.centre_lane_pose(road, s);
     const Vec2 outward = right_of(direction(centre.yaw)) * (side == Side::right ? 1 : -1);
@@ -275,7 +278,7 @@ class Painter {
     return centre.position.xy() + outward * (width + canvas_.pixels(pixels));
   }
 
-  /// The roads inside a junction lie over one another, so they have only their tips.
+  /// Labels a road with its id and s values. Roads inside a junction overlap, so they get only tooltips.
   void label_road(RoadId id) {
     const Road& road = map_.road(id);
     if (road.junction) return;
@@ -289,12 +292,12 @@ class Painter {
     for (const double s : stations) label_station(id, s);
   }
 
-  /// A line leads to the name from the road's centre, between two values of s.
+  /// Places a road's name between `from` and `to` in s, with a leader line from the road's centre.
   void name_road(RoadId id, double from, double to) {
     const std::string text = "road " + map_.road(id).id;
     for (const double pixels : {36, 64}) {
-      for (const double share : {0.45, 0.55, 0.3, 0.7}) {
-        const double s = std::lerp(from, to, share);
+      for (const double fraction : {0.45, 0.55, 0.3, 0.7}) {
+        const double s = std::lerp(from, to, fraction);
         for (const Side side : {Side::left, Side::right}) {
           const Vec2 place = roadside(id, s, side, pixels);
           if (!canvas_.label("road", place, text)) continue;

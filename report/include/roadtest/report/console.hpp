@@ -11,8 +11,8 @@ namespace roadtest {
 
 enum class Verbosity : std::uint8_t {
   failures,      ///< Only the cases that did not pass.
-  cases,         ///< A line for each that did, too.
-  expectations,  ///< And one for each expectation that held.
+  cases,         ///< Also a line for each case that passed.
+  expectations,  ///< Also a line for each expectation that held.
 };
 
 struct ConsoleOptions {
@@ -21,7 +21,7 @@ struct ConsoleOptions {
   bool github_annotations = false;
 };
 
-/// Prints results as they come: verdicts to one stream, and bad input to the other.
+/// Prints results as they arrive: verdicts to `results`, and input errors to `diagnostics`.
 class ConsoleReport {
  public:
   ConsoleReport(std::ostream& results, std::ostream& diagnostics, const ConsoleOptions& options);
@@ -42,7 +42,7 @@ class ConsoleReport {
   ConsoleOptions options_;
   Tally tally_;
   double simulated_ = 0;
-  std::set<std::string> shown_errors_;  ///< Every case of a sweep has the same slip.
+  std::set<std::string> shown_errors_;  ///< Each error prints once, though every case of a sweep has it.
 };
 
 }  // namespace roadtest

@@ -4,13 +4,13 @@
 
 #include "roadtest/runner/case.hpp"
 
-/// Results in words, as every report gives them.
+/// The failure messages that all reports share.
 namespace roadtest {
 
-/// What failed, with its source line, then when, where and to whom. No final newline.
+/// Describes a failed expectation: its message, source line, time, actor and position. No final newline.
 std::string explain(const Outcome& failure);
 
-/// That for each failure of the case, or its error; and how to run it again. Empty for a pass.
+/// Describes a case's input error, or each of its failures and the command to rerun it. Empty for a pass.
 std::string explain(const CaseResult& result);
 
 }  // namespace roadtest

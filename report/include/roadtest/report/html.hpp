@@ -13,12 +13,12 @@
 
 namespace roadtest {
 
-/// A stored run, to be shown alone or over another.
+/// A stored trace to replay on the page, alone or overlaid on another.
 struct ShownTrace {
   std::string name;
   TraceReader* reader = nullptr;
-  double offset = 0;  ///< Its clock less the page's.
-  /// For an actor that has another name in the first trace, that name.
+  double offset = 0;  ///< Seconds to subtract from the trace's times to get the page's.
+  /// Maps an actor's name in this trace to its name in the first trace, where they differ.
   std::map<std::string, std::string> counterparts{};
 };
 
@@ -28,8 +28,8 @@ struct Trial {
   std::string_view outcome;        ///< `passed`, `failed`, `untested` or `invalid`.
 };
 
-/// One page that needs no network: the cases, and replays of as many as its size allows, failures first.
-/// The same cases give the same bytes.
+/// A self-contained HTML page: all cases, and as many replays as its size allows, failures first. The same
+/// cases give the same bytes.
 class HtmlReport {
  public:
   HtmlReport();
@@ -37,19 +37,22 @@ class HtmlReport {
   HtmlReport(const HtmlReport&) = delete;
   HtmlReport& operator=(const HtmlReport&) = delete;
 
-  /// Records runs, on any thread. A run's index is the number of cases that are added before its own.
+  /// Makes observers that record runs for replay, on any thread. A run's index must be its case's position
+  /// among the calls to `add`.
   ObserverFactory recorder();
-  /// With a replay and the scenario's source, if the recorder saw the very run.
+  /// Adds a case. It gets a replay and its scenario's source if `recorder` observed a run with the same trace
+  /// hash.
   void add(const CaseResult& result);
-  /// Reads the traces to their end. Without a town, they play on bare ground.
+  /// Adds a case whose replay is read from traces. With a null `town`, no map is drawn.
   void add(const CaseResult& result, const Town* town, std::span<const ShownTrace> traces);
-  /// The text to show for a scenario that is in no file.
+  /// Supplies the source text of a scenario that exists only in memory.
   void add_source(const std::string& file, std::string text);
 
-  /// Text in columns, on which the page then opens.
+  /// Sets a preformatted table of results, which the page shows first.
   void set_summary(std::string text);
 
-  /// Plots the runs over the parameters. The cases of that scenario are marked there as its findings.
+  /// Adds a scatter plot of a fuzzer's runs over its parameters. Cases of `scenario` are marked on the plot
+  /// as findings.
   void add_search(const std::string& scenario, std::span<const FreeParameter> parameters,
                   std::span<const Trial> trials);
 

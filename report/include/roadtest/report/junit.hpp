@@ -7,7 +7,7 @@
 
 namespace roadtest {
 
-/// JUnit XML: a suite for each file, and a test case for each case.
+/// Writes JUnit XML, with a <testsuite> for each scenario file and a <testcase> for each case.
 void write_junit(std::ostream& out, std::span<const CaseResult> results);
 
 }  // namespace roadtest

@@ -10,12 +10,13 @@
 namespace roadtest {
 
 struct MapDrawing {
-  std::optional<Bounds> view;  ///< By default, the whole map.
+  std::optional<Bounds> view;  ///< The area to draw. By default, the whole map.
   const NavMesh* mesh = nullptr;
   std::optional<Route> route;
 };
 
-/// The map from above, with the ids, directions and stations that a scenario's places are written in.
+/// Draws the map from above, labelled with the road ids, lane ids, directions and s values that scenarios
+/// use.
 void write_svg(const Map& map, const MapDrawing& drawing, std::ostream& out);
 
 }  // namespace roadtest

@@ -7,18 +7,18 @@
 
 namespace roadtest {
 
-/// One line on a terminal that says how far long work has come. Short work shows nothing.
+/// A one-line progress bar on a terminal. It appears only after half a second.
 class Progress {
  public:
-  /// With no terminal, it does nothing.
+  /// With a null `terminal`, nothing is printed.
   explicit Progress(std::ostream* terminal) : terminal_(terminal) {}
   ~Progress() { clear(); }
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
 
-  /// Cheap enough to call for every step of the work.
+  /// Redraws the bar at most ten times a second, so it may be called for every step.
   void show(std::size_t done, std::size_t total, std::string_view note = {});
-  /// Call it before printing anything else.
+  /// Erases the bar. Call before printing anything else.
   void clear();
 
  private:

@@ -6,7 +6,7 @@
 
 namespace roadtest {
 
-/// How many cases came out each way.
+/// The number of cases with each status.
 struct Tally {
   std::size_t passed = 0;
   std::size_t failed = 0;
@@ -19,7 +19,7 @@ struct Tally {
   }
   std::size_t total() const { return passed + failed + errors; }
 
-  /// 2 after any bad input, else 1 after any failure, else 0.
+  /// The process's exit status: 2 after any bad input, else 1 after any failure, else 0.
   int exit_status() const {
     if (errors > 0) return 2;
     return failed > 0 ? 1 : 0;

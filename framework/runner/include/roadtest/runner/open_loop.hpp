@@ -10,7 +10,7 @@
 #include "roadtest/trace/recording.hpp"
 #include "roadtest/world/vehicle.hpp"
 
-/// How far the vehicle model drifts from a recorded vehicle when it is given only that vehicle's controls.
+/// Open-loop validation: how far the vehicle model drifts from a recorded vehicle, given only its controls.
 namespace roadtest {
 
 struct Spread {
@@ -21,17 +21,18 @@ struct Spread {
 /// The errors at the ends of all windows of one length.
 struct WindowErrors {
   double seconds = 0;
-  std::size_t count = 0;  ///< The rest is 0 when this is.
+  std::size_t count = 0;  ///< The number of windows. With none, the errors are 0.
   Spread position;
   Spread speed;
 };
 
 /// Replays one vehicle. A window starts every 0.25 s from the recorded pose, speed and yaw rate, and counts
-/// if the vehicle stays on the road and moves over 1 m. Engine and pedals start as in a model that has been
-/// kept to the recorded speed and gear.
+/// if the vehicle stays on the road and moves over 1 m. The engine's and pedals' initial states come from a
+/// second model that is held to the recorded speed and gear.
 class OpenLoop {
  public:
-  /// The model must outlive it. Without `gears_known`, the model chooses them outside windows too.
+  /// The model must outlive this object. Without `gears_known`, the recorded gears are ignored and the model
+  /// shifts by itself.
   OpenLoop(const VehicleModel& model, const std::vector<double>& window_lengths, bool gears_known);
 
   void observe(double time, const ActorState& state);
@@ -55,21 +56,21 @@ class OpenLoop {
   void advance(Window& window, double time, const ActorState& state);
   void follow_recording(double seconds, const ActorState& state);
 
-  std::vector<Length> lengths_;  ///< The shortest first.
+  std::vector<Length> lengths_;  ///< Sorted by duration, the shortest first.
   bool gears_known_;
-  Drive shadow_;
+  Drive tracking_model_;
   std::deque<Window> windows_;
   ActorState last_;
   double time_ = 0;
   double next_start_ = 0;
 };
 
-/// The model's view of what a recording stores. Throws InputError unless there are two axles.
+/// Converts recorded physics to the model's parameters. Throws InputError for fewer than four wheels.
 VehiclePhysics vehicle_physics(const RecordedPhysics& recorded);
 
 struct VehicleReplay {
   ActorInfo info;
-  bool recorded_physics = false;  ///< Or else those of its blueprint, or of a car of its size.
+  bool recorded_physics = false;  ///< If false, the physics are the blueprint's, or guessed from the size.
   std::vector<WindowErrors> windows;
 };
 
@@ -78,7 +79,7 @@ struct OpenLoopReport {
   std::vector<Diagnostic> warnings;
 };
 
-/// Replays every vehicle of a file. Throws InputError when it has no controls or no vehicle.
+/// Replays every vehicle of a file. Throws InputError if the file has no controls or no vehicle.
 OpenLoopReport replay_controls(const std::filesystem::path& file, const std::vector<double>& window_lengths,
                                const VehicleConstants& constants = {});
 

@@ -8,10 +8,10 @@
 
 namespace roadtest {
 
-/// The blueprint that has this id, or had it on an early server. Null for none.
+/// The blueprint with this id, which may be its old id on an early server. Null for an unknown id.
 const Blueprint* recorded_blueprint(std::string_view id);
 
-/// Its box: an ExtentCatalogue for `open_trace`.
+/// The bounding box of `recorded_blueprint(id)`. Serves as an ExtentCatalogue for `open_trace`.
 std::optional<Extent> blueprint_extent(std::string_view id);
 
 }  // namespace roadtest

@@ -9,17 +9,16 @@
 
 namespace roadtest {
 
-/// A fingerprint of a run's Frames, and of nothing else. It is the same on every machine, and tells runs
-/// apart that differ by accident; it is no defence against forgery.
+/// A non-cryptographic hash of a run's Frames, the same on every machine.
 class TraceHash {
  public:
   void add(const Frame& frame);
-  /// Sixteen hexadecimal digits.
+  /// The hash as sixteen hexadecimal digits.
   std::string text() const;
 
  private:
-  std::array<std::uint64_t, 4> lanes_{};
-  std::size_t cast_seen_ = 0;
+  std::array<std::uint64_t, 4> state_{};
+  std::size_t actors_hashed_ = 0;
   std::string scratch_;
 };
 

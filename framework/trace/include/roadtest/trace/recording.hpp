@@ -17,7 +17,7 @@ namespace roadtest {
 
 struct RecordedGear {
   double ratio = 0;
-  double shift_down = 0;  ///< Shares of the engine's top speed.
+  double shift_down = 0;  ///< Both shift points are fractions of the engine's maximum speed.
   double shift_up = 0;
 };
 
@@ -28,8 +28,8 @@ struct RecordedWheel {
   double radius = 0;
   double brake_torque = 0;
   double hand_brake_torque = 0;
-  std::optional<double> longitudinal_stiffness;  ///< Early servers do not store it.
-  Vec3 position;                                 ///< In the world, when the physics were stored.
+  std::optional<double> longitudinal_stiffness;  ///< Empty in recordings of early servers.
+  Vec3 position;  ///< The wheel's world position when the physics were recorded.
 };
 
 struct RecordedPhysics {
@@ -44,27 +44,27 @@ struct RecordedPhysics {
   double mass = 0;
   double drag_coefficient = 0;
   Vec3 centre_of_mass;
-  std::vector<Vec2> torque_curve;  ///< From rpm to N m.
+  std::vector<Vec2> torque_curve;  ///< Points of engine speed (rpm) against torque (N m).
   std::vector<RecordedGear> gears;
-  std::vector<Vec2> steering_curve;   ///< From km/h to a share of full lock.
+  std::vector<Vec2> steering_curve;   ///< Points of speed (km/h) against the fraction of full steering lock.
   std::vector<RecordedWheel> wheels;  ///< Front left, front right, then the rear ones.
-  Pose pose;                          ///< The vehicle's, when they were stored.
+  Pose pose;                          ///< The vehicle's pose when the physics were recorded.
 };
 
-/// A box in an actor's own axes.
+/// A bounding box in an actor's local frame.
 struct Extent {
   Vec3 centre;
   Vec3 half_size;
 };
 
-/// The seconds of each stage. Red is the pause in which all lights of the junction are red.
+/// The duration of each phase of a light, in seconds. `red` is the junction's all-red interval.
 struct LightTiming {
   double green = 0;
   double yellow = 0;
   double red = 0;
 };
 
-/// Any actor of a recording: sensors, signs and scenery too, which Frames leave out.
+/// An actor of a recording. Includes sensors, signs and scenery, which Frames leave out.
 struct RecordedActor {
   enum class Kind : std::uint8_t { other, vehicle, walker, light, sign, sensor };
 
@@ -72,41 +72,41 @@ struct RecordedActor {
   Kind kind = Kind::other;
   std::string blueprint;
   std::string role;
-  Pose pose;                ///< Where it was added.
-  std::uint64_t added = 0;  ///< CARLA's frame numbers, which count from 1.
+  Pose pose;                ///< The actor's pose when it was spawned.
+  std::uint64_t added = 0;  ///< CARLA's number of the frame that spawns the actor, counted from 1.
   std::optional<std::uint64_t> removed;
   std::optional<std::uint32_t> parent;
   std::optional<Extent> extent;
-  std::optional<RecordedPhysics> physics;  ///< The first that was stored. CARLA 0.10's cannot be read.
+  std::optional<RecordedPhysics> physics;  ///< The first physics recorded. Always empty for CARLA 0.10.
   std::optional<LightTiming> timing;
 };
 
 struct RecordingFacts {
   std::string map;
   std::int64_t date = 0;      ///< Seconds since 1970.
-  bool wide_vectors = false;  ///< The layout of CARLA 0.10.
-  bool velocities = false;    ///< Without them, Frames have those that the poses imply.
-  /// Each vehicle's pose is the one of the frame before, as on old servers. Frames keep the stored times.
+  bool wide_vectors = false;  ///< True for CARLA 0.10's layout, whose vectors are doubles.
+  bool velocities = false;    ///< If false, Frames get velocities estimated from the poses.
+  /// True if vehicles' poses lag by one frame, as on old servers. Frames keep the recorded times.
   bool late_poses = false;
   std::vector<RecordedActor> actors;     ///< In the order of their first appearance.
-  std::map<int, std::uint64_t> packets;  ///< How many there are of each id.
+  std::map<int, std::uint64_t> packets;  ///< The number of packets with each packet id.
 };
 
-/// What `open_trace` gives for a file from CARLA's recorder. Its Frames have lights only after `use_map`.
+/// The reader that `open_trace` returns for a CARLA recording. Its Frames have lights only after `use_map`.
 class Recording : public TraceReader {
  public:
   virtual const RecordingFacts& facts() const = 0;
 };
 
-/// The box of a blueprint, if it is known.
+/// Looks up a blueprint's bounding box. Returns nothing for an unknown blueprint.
 using ExtentCatalogue = std::function<std::optional<Extent>(std::string_view blueprint)>;
 
-/// As `open_trace`, but a recording's actors that have no box of their own get the catalogue's.
+/// Like `open_trace(file)`, but recorded actors without a bounding box get the catalogue's.
 std::unique_ptr<TraceReader> open_trace(const std::filesystem::path& file, const ExtentCatalogue& catalogue);
 
 enum class TraceFormat : std::uint8_t { roadtest, carla, csv };
 
-/// By the file's first bytes: whatever is neither of the binary formats has to be a CSV log.
+/// Detects the format from the file's first bytes. Any file in neither binary format counts as CSV.
 TraceFormat trace_format(const std::filesystem::path& file);
 
 }  // namespace roadtest

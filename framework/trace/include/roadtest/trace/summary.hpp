@@ -19,13 +19,14 @@ struct TimedState {
 
 struct ActorSummary {
   ActorInfo info;
-  std::optional<TimedState> first;  ///< Nothing for one who was never present, as is the next.
+  std::optional<TimedState>
+      first;  ///< The first and last states in which the actor is present; empty if it never is.
   std::optional<TimedState> last;
-  double distance = 0;  ///< In plan view, without jumps. So is the next.
+  double distance = 0;  ///< Metres travelled in plan view, not counting teleports.
   double top_speed = 0;
 };
 
-/// A whole trace in a few figures.
+/// Statistics of a whole trace. Times are in seconds.
 struct TraceSummary {
   std::int64_t frames = 0;
   double start = 0;
@@ -33,17 +34,18 @@ struct TraceSummary {
   double shortest_step = 0;
   double longest_step = 0;
   std::vector<ActorSummary> actors;                        ///< By ActorId.
-  std::map<std::string, std::size_t, std::less<>> events;  ///< How many of each `kind_name`.
+  std::map<std::string, std::size_t, std::less<>> events;  ///< The number of events of each `kind_name`.
 
   /// The actor of that name, or else the first with that role. Throws InputError, with a suggestion, for
   /// neither.
   ActorId find(std::string_view name) const;
 
-  /// A script removes its actors just before it stops recording, so their going then means nothing.
+  /// True in the trace's last second. Scripts destroy their actors just before they stop recording, so an
+  /// actor's disappearance then means nothing.
   bool is_clearing_up(double time) const { return time >= end - 1; }
 };
 
-/// Reads to the end.
+/// Reads all the remaining Frames, and returns their statistics.
 TraceSummary summarize(TraceReader& reader);
 
 }  // namespace roadtest

@@ -14,16 +14,16 @@
 
 namespace roadtest {
 
-/// What a trace says about itself.
+/// A trace's metadata.
 struct TraceHeader {
   std::string title;
   /// The map as the scenario gave it: a name, an absolute path, or a generator in YAML. May be empty.
   std::string map;
-  std::vector<std::string> signals;  ///< The map's id for each entry of a Frame's `lights`.
+  std::vector<std::string> signals;  ///< The OpenDRIVE signal id for each entry of a Frame's `lights`.
   TraceChannels channels;
 };
 
-/// A header's `signals` for Frames on this map.
+/// The value of `TraceHeader::signals` for Frames on this map.
 std::vector<std::string> signal_ids(const Map& map);
 
 /// Streams the Frames of a file, in constant memory.
@@ -32,19 +32,20 @@ class TraceReader {
   virtual ~TraceReader() = default;
 
   virtual const TraceHeader& header() const = 0;
-  /// Ties the file's lights to this map's signals. Call it before the first `next`; the map must outlive it.
+  /// Matches the file's lights to this map's signals. Call before the first `next`. The map must outlive the
+  /// reader.
   virtual void use_map(const Map& map) = 0;
-  /// The next Frame, or null at the end. It is valid until another takes its place, so the last one stays.
-  /// Throws InputError on damage.
+  /// The next Frame, or null at the end. A Frame is valid until the next one is returned, so the last Frame
+  /// stays valid. Throws InputError for a corrupt file.
   virtual const Frame* next() = 0;
-  /// So far.
+  /// The warnings about the part of the file that has been read.
   virtual std::span<const Diagnostic> warnings() const = 0;
 };
 
 /// Opens one of roadtest's traces, a CARLA recording or a CSV log. Throws InputError for anything else.
 std::unique_ptr<TraceReader> open_trace(const std::filesystem::path& file);
 
-/// Writes Frames to a file, which replaces an earlier one only at `finish`.
+/// Writes Frames to a file. An existing file of that name is replaced only at `finish`.
 class TraceWriter {
  public:
   virtual ~TraceWriter() = default;

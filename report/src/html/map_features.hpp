@@ -10,13 +10,13 @@
 
 namespace roadtest::html {
 
-/// A map as the page draws it: a JSON list of lanes, crosswalks, signals, their lines, and solid objects.
-class Ground {
+/// A map as the page draws it: a JSON list of lanes, crosswalks, signals, stop lines and solid objects.
+class MapFeatures {
  public:
-  explicit Ground(const Map& map);
+  explicit MapFeatures(const Map& map);
 
   bool fits_in(std::size_t bytes) const { return bytes_ <= bytes; }
-  /// As many features as fit, those nearest to any of the points first.
+  /// A JSON list of as many features as fit in `bytes`, preferring those nearest to any of `points`.
   std::string json(std::size_t bytes, std::span<const Vec2> points) const;
 
   struct Feature {

@@ -1,4 +1,4 @@
-#include "html/ground.hpp"
+#include "html/map_features.hpp"
 
 #include "html/curves.hpp"
 #include "html/json.hpp"
@@ -6,12 +6,12 @@
 namespace roadtest::html {
 namespace {
 
-using Feature = Ground::Feature;
+using Feature = MapFeatures::Feature;
 
-/// s, and the left and the right edge there.
-using Rung = std::array<double, 5>;
+/// A lane's cross-section: s, then x and y of its left edge and of its right edge.
+using CrossSection = std::array<double, 5>;
 
-/// The lines of a mark from this lane outward: `s` for solid and `b` for broken.
+/// A road mark's lines, from this lane outward: `s` for solid and `b` for broken.
 std::string pattern_of(const RoadMark& mark) {
   switch (mark.type) {
     case MarkType::solid:
@@ -31,7 +31,7 @@ std::string pattern_of(const RoadMark& mark) {
   }
 }
 
-/// Of two lanes that share a mark, the earlier draws it.
+/// Adds the road marks on one side of a lane. A mark between two lanes belongs to the lane with the lower id.
 void add_marks(const Map& map, LaneId id, Side side, Json& marks) {
   const Lane& lane = map.lane(id);
   if (const auto neighbour = side == Side::left ? lane.left : lane.right; neighbour && *neighbour < id)
@@ -50,33 +50,33 @@ void add_marks(const Map& map, LaneId id, Side side, Json& marks) {
 Feature lane_feature(const Map& map, LaneId id) {
   const Lane& lane = map.lane(id);
   Bounds bounds;
-  std::vector<Rung> rungs;
+  std::vector<CrossSection> cross_sections;
   double height = -infinity;
   for (const CentrePoint& point : map.centre_line(id)) {
     const auto [left, right] = map.edges({id, point.s});
-    rungs.push_back({point.s, left.x, left.y, right.x, right.y});
+    cross_sections.push_back({point.s, left.x, left.y, right.x, right.y});
     bounds.include(point.position.xy());
     height = std::max(height, point.position.z);
   }
-  if (!lane.with_s) std::ranges::reverse(rungs);
+  if (!lane.with_s) std::ranges::reverse(cross_sections);
   Json marks = Json::array();
   for (const Side side : {Side::left, Side::right}) add_marks(map, id, side, marks);
-  const Numbers steps = steps_between_knots<5>(rungs, 0.025, {0.01, 0.01, 0.01, 0.01, 0.01});
+  const Numbers deltas = knot_deltas<5>(cross_sections, 0.025, {0.01, 0.01, 0.01, 0.01, 0.01});
   return {bounds,
           embeddable({"lane", map.road(lane.road).id, lane.number, name(lane.type), lane.with_s ? 1 : -1,
-                      lane.junction ? 1 : 0, in_units(height, 1), steps, marks})};
+                      lane.junction ? 1 : 0, in_units(height, 1), deltas, marks})};
 }
 
-/// `head`, and then the outline.
+/// A feature whose JSON is the array `head` with the encoded outline appended.
 Feature outlined(Json head, std::span<const Vec2> outline) {
   Bounds bounds;
   for (const Vec2 corner : outline) bounds.include(corner);
-  head.push_back(line_steps(outline));
+  head.push_back(line_deltas(outline));
   return {bounds, embeddable(head)};
 }
 
-/// What the page writes on a signal's post; nothing for one that it does not show.
-std::optional<std::string> face_of(const Signal& signal) {
+/// The label of a signal's icon. Nothing for a signal that the page does not draw.
+std::optional<std::string> label_of(const Signal& signal) {
   switch (signal.kind) {
     case SignalKind::light:
       return "light";
@@ -94,9 +94,9 @@ std::optional<std::string> face_of(const Signal& signal) {
 void add_signals(const Map& map, std::vector<Feature>& features) {
   for (std::size_t index = 0; index < map.signals().size(); ++index) {
     const Signal& signal = map.signals()[index];
-    if (const auto face = face_of(signal)) {
+    if (const auto label = label_of(signal)) {
       features.push_back(
-          outlined({"signal", index, signal.id, *face}, std::array{signal.pose.position.xy()}));
+          outlined({"signal", index, signal.id, *label}, std::array{signal.pose.position.xy()}));
     }
   }
   for (const SignalLine& line : map.signal_lines()) {
@@ -118,7 +118,7 @@ double distance_to_nearest(const Bounds& bounds, std::span<const Vec2> points) {
 
 }  // namespace
 
-Ground::Ground(const Map& map) {
+MapFeatures::MapFeatures(const Map& map) {
   for (std::size_t index = 0; index < map.lanes().size(); ++index) {
     features_.push_back(lane_feature(map, id_at<LaneId>(index)));
   }
@@ -134,7 +134,7 @@ Ground::Ground(const Map& map) {
   for (const Feature& feature : features_) bytes_ += feature.json.size() + 1;
 }
 
-std::string Ground::json(std::size_t bytes, std::span<const Vec2> points) const {
+std::string MapFeatures::json(std::size_t bytes, std::span<const Vec2> points) const {
   std::vector<std::pair<double, std::size_t>> order;
   order.reserve(features_.size());
   for (const Feature& feature : features_) {

@@ -1,4 +1,4 @@
-// The map, from the features that src/html/ground.cpp writes.
+// The map's geometry, decoded from what src/html/map_features.cpp writes.
 
 import { pointsFrom } from "./decode.js";
 import { boundsOf, clamp, lastAtMost, lerp } from "./numbers.js";
@@ -6,7 +6,7 @@ import { boundsOf, clamp, lastAtMost, lerp } from "./numbers.js";
 const DRIVING = new Set(["driving", "entry", "exit", "offRamp", "onRamp", "bidirectional"]);
 const LEVEL_HEIGHT = 4;
 
-const between = (from, to, share) => [lerp(from[0], to[0], share), lerp(from[1], to[1], share)];
+const between = (from, to, fraction) => [lerp(from[0], to[0], fraction), lerp(from[1], to[1], fraction)];
 const span = (from, to) => Math.hypot(to[0] - from[0], to[1] - from[1]);
 
 function encloses(outline, [x, y]) {
@@ -25,36 +25,46 @@ class Lane {
     this.marks = marks.map(([side, from, to, pattern, isYellow]) => {
       return { side, from: from / 100, to: to / 100, pattern, isYellow };
     });
-    /** In order of s. Left and right are as the lane's traffic sees them. */
-    this.rungs = pointsFrom(steps, 5).map(([s, ...xy]) => ({ s, left: xy.slice(0, 2), right: xy.slice(2) }));
-    this.stations = this.rungs.map((rung) => rung.s);
+    /** The lane's cross-sections, in order of s. Left and right are as the lane's traffic sees them. */
+    this.crossSections = pointsFrom(steps, 5).map(([s, ...xy]) => ({
+      s,
+      left: xy.slice(0, 2),
+      right: xy.slice(2),
+    }));
+    this.stations = this.crossSections.map((section) => section.s);
     this.outline = [
-      ...this.rungs.map((rung) => rung.left),
-      ...this.rungs.map((rung) => rung.right).reverse(),
+      ...this.crossSections.map((section) => section.left),
+      ...this.crossSections.map((section) => section.right).reverse(),
     ];
     this.bounds = boundsOf(this.outline);
   }
 
-  rungAt(s) {
-    const index = clamp(lastAtMost(this.stations, s), 0, this.rungs.length - 2);
-    const [from, to] = [this.rungs[index], this.rungs[index + 1]];
-    const share = (s - from.s) / (to.s - from.s || 1);
-    return { s, left: between(from.left, to.left, share), right: between(from.right, to.right, share) };
+  crossSectionAt(s) {
+    const index = clamp(lastAtMost(this.stations, s), 0, this.crossSections.length - 2);
+    const [from, to] = [this.crossSections[index], this.crossSections[index + 1]];
+    const fraction = (s - from.s) / (to.s - from.s || 1);
+    return { s, left: between(from.left, to.left, fraction), right: between(from.right, to.right, fraction) };
   }
 
-  /** A line along one edge (-1 is the left), `outward` metres beyond it. */
+  /**
+   * A polyline `outward` metres outside the lane's left (`side` -1) or right edge, between two values of s.
+   */
   edge(side, from, to, outward) {
-    const rungs = [this.rungAt(from), ...this.rungs.filter(({ s }) => s > from && s < to), this.rungAt(to)];
-    return rungs.map(({ left, right }) => {
+    const crossSections = [
+      this.crossSectionAt(from),
+      ...this.crossSections.filter(({ s }) => s > from && s < to),
+      this.crossSectionAt(to),
+    ];
+    return crossSections.map(({ left, right }) => {
       const [near, far] = side < 0 ? [left, right] : [right, left];
       return between(near, far, -outward / (span(near, far) || 1));
     });
   }
 
-  /** The s of a point on the lane, and how far it is to the right of the centre. */
+  /** A point's s and its offset to the right of the lane's centre. Undefined for a point off the lane. */
   locate(point) {
-    const index = this.rungs.findIndex((to, i) => {
-      const from = this.rungs[i - 1];
+    const index = this.crossSections.findIndex((to, i) => {
+      const from = this.crossSections[i - 1];
       return from && encloses([from.left, to.left, to.right, from.right], point);
     });
     if (index < 0) return undefined;
@@ -63,25 +73,25 @@ class Lane {
     let [low, high] = [this.stations[index - 1], this.stations[index]];
     while (high - low > 0.001) {
       const middle = (low + high) / 2;
-      if (sideOf(this.rungAt(middle)) * this.direction < 0) low = middle;
+      if (sideOf(this.crossSectionAt(middle)) * this.direction < 0) low = middle;
       else high = middle;
     }
-    const { left, right } = this.rungAt(low);
+    const { left, right } = this.crossSectionAt(low);
     return { lane: this, s: low, offset: span(left, point) - span(left, right) / 2 };
   }
 }
 
-export class Ground {
+export class MapFeatures {
   constructor(features = []) {
     const all = (kind) => features.filter(([first]) => first === kind).map((feature) => feature.slice(1));
     this.lanes = all("lane").map((fields) => new Lane(fields));
     this.crosswalks = all("crosswalk").map(([steps]) => pointsFrom(steps));
     this.objects = all("object").map(([steps]) => pointsFrom(steps));
     this.lines = all("line").map(([signal, steps]) => ({ signal, ends: pointsFrom(steps) }));
-    this.signals = all("signal").map(([index, id, face, steps]) => ({
+    this.signals = all("signal").map(([index, id, label, steps]) => ({
       index,
       id,
-      face,
+      label,
       at: pointsFrom(steps)[0],
     }));
   }
@@ -92,7 +102,10 @@ export class Ground {
     );
   }
 
-  /** Of lanes that overlap, the highest, and then the driving lane whose centre is nearest. */
+  /**
+   * Finds the lane under a point. Where lanes overlap, prefers the highest, then a driving lane, then the
+   * nearest centre.
+   */
   locate([x, y]) {
     return this.lanesIn({ left: x, right: x, top: y, bottom: y })
       .map((lane) => lane.locate([x, y]))
@@ -106,10 +119,10 @@ export class Ground {
   }
 }
 
-/** As a scenario's `at` takes it: by lane where there is one, and by coordinates. */
-export function placesInYaml(ground, [x, y]) {
+/** A point as YAML for a scenario's `at`: by road, lane and s if it is on a lane, and by coordinates. */
+export function placesInYaml(map, [x, y]) {
   const byCoordinates = `{x: ${x.toFixed(1)}, y: ${y.toFixed(1)}}`;
-  const found = ground.locate([x, y]);
+  const found = map.locate([x, y]);
   if (!found) return [byCoordinates];
   const { road, id, stations } = found.lane;
   // Rounding must not take s over an end of the lane.

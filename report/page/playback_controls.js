@@ -1,12 +1,12 @@
-import { chooser, h } from "./dom.js";
+import { dropdown, h } from "./dom.js";
 import { percent, seconds } from "./numbers.js";
 
 const RATES = [0.1, 0.25, 0.5, 1, 2, 4, 10];
 
-/** The buttons, and the timeline with a mark for each event and each failure. */
-export function transport(player, moments) {
-  const button = (name, title, onclick, face) =>
-    h(`button.${name}`, { title, "aria-label": title, onclick }, face);
+/** The playback buttons, and a timeline with a mark for each event and each failure. */
+export function playbackControls(player, timeline) {
+  const button = (name, title, onclick, label) =>
+    h(`button.${name}`, { title, "aria-label": title, onclick }, label);
   const play = button("play", "Play or pause (Space)", () => player.toggle());
   const clock = h("output.clock");
   const slider = h("input.scrub", {
@@ -17,9 +17,9 @@ export function transport(player, moments) {
     step: "any",
     oninput: ({ target }) => player.seek(target.valueAsNumber),
   });
-  const marks = moments.map(({ time, text, tone }) =>
+  const marks = timeline.map(({ time, text, tone }) =>
     h(`span.${tone}`, {
-      style: `left: ${percent(player.share(time))}`,
+      style: `left: ${percent(player.fraction(time))}`,
       title: `${seconds(time)}: ${text}`,
       onclick: () => player.seek(time),
     }),
@@ -37,14 +37,14 @@ export function transport(player, moments) {
     );
   });
   return h(
-    "div.transport",
+    "div.playback",
     {},
     button("back", "Step back (←)", () => player.step(-1), "‹"),
     play,
     button("forward", "Step forward (→)", () => player.step(1), "›"),
     h("div.timeline", {}, h("div.marks", {}, marks), slider),
     clock,
-    chooser("Speed of play", rates, RATES.indexOf(1), (index) => {
+    dropdown("Speed of play", rates, RATES.indexOf(1), (index) => {
       player.rate = RATES[index];
     }),
   );

@@ -1,4 +1,4 @@
-#include "recorder_survey.hpp"
+#include "recorder_scan.hpp"
 
 #include <array>
 #include <cmath>
@@ -12,13 +12,14 @@
 namespace roadtest::recorder {
 namespace {
 
-/// Old servers store a vehicle's pose one frame late, and no file names its server. With uneven steps the
-/// poses tell: speeds are smooth only when each move is divided by the step that it really took.
+/// Detects whether vehicles' poses lag by one frame, as on old servers; no file names its server's version.
+/// With uneven time steps, speeds are smooth only when each displacement is divided by the step that it
+/// really took.
 class LagDetector {
  public:
   struct Track {
     std::optional<Vec3> position;
-    std::optional<double> move;  ///< The metres that led there.
+    std::optional<double> move;  ///< The distance from the previous position to `position`, in metres.
   };
 
   void start_frame(double time) {
@@ -38,35 +39,35 @@ class LagDetector {
     track = {position, move};
   }
 
-  /// Even steps leave it open, and there it makes no difference to a speed.
+  /// False when time steps are even: a lag cannot be detected then, and does not affect speeds.
   bool poses_are_late() const {
-    constexpr double clear_lead = 0.8;
+    constexpr double max_jitter_ratio = 0.8;
     constexpr double rounding = 0.01;
-    return jitter_if_late_ + rounding < clear_lead * jitter_on_time_;
+    return jitter_if_late_ + rounding < max_jitter_ratio * jitter_on_time_;
   }
 
  private:
   std::optional<double> time_;
-  std::array<double, 3> steps_{};  ///< The latest first.
+  std::array<double, 3> steps_{};  ///< The last three time steps, the latest first.
   double jitter_on_time_ = 0;
   double jitter_if_late_ = 0;
 };
 
-class Surveyor {
+class RecordingScanner {
  public:
-  explicit Surveyor(const File& file) : file_(file) {}
+  explicit RecordingScanner(const File& file) : file_(file) {}
 
   void add(FrameRecords& frame) {
     for (const std::uint8_t id : frame.packets) ++packets_[id];
     add_actors(frame);
     add_poses(frame);
     add_properties(frame);
-    survey_.controls |= !frame.controls.empty();
-    survey_.facts.velocities |= !frame.velocities.empty();
+    scan_.controls |= !frame.controls.empty();
+    scan_.facts.velocities |= !frame.velocities.empty();
   }
 
-  Survey finish() && {
-    RecordingFacts& facts = survey_.facts;
+  ScanResult finish() && {
+    RecordingFacts& facts = scan_.facts;
     facts.map = file_.map();
     facts.date = file_.date();
     facts.wide_vectors = file_.wide_vectors();
@@ -85,7 +86,7 @@ class Surveyor {
       warn(fmt::format("the recording is cut off in the frame at byte {}; its {} whole frames were read",
                        *file_.cut_at(), frames));
     }
-    return std::move(survey_);
+    return std::move(scan_);
   }
 
  private:
@@ -95,15 +96,15 @@ class Surveyor {
     LagDetector::Track track;
   };
 
-  void warn(std::string message) { survey_.warnings.push_back({{.file = file_.name()}, std::move(message)}); }
+  void warn(std::string message) { scan_.warnings.push_back({{.file = file_.name()}, std::move(message)}); }
 
   RecordedActor* find(std::uint32_t id) {
     const auto found = entries_.find(id);
-    return found == entries_.end() ? nullptr : &survey_.facts.actors[found->second.index];
+    return found == entries_.end() ? nullptr : &scan_.facts.actors[found->second.index];
   }
 
   void add_actors(FrameRecords& frame) {
-    std::vector<RecordedActor>& actors = survey_.facts.actors;
+    std::vector<RecordedActor>& actors = scan_.facts.actors;
     for (RecordedActor& actor : frame.added) {
       actor.added = frame.number;
       const bool is_new = entries_.try_emplace(actor.id, Entry{actors.size(), actor.pose}).second;
@@ -119,14 +120,14 @@ class Surveyor {
     for (const auto& [id, pose] : frame.poses) {
       const auto found = entries_.find(id);
       if (found == entries_.end()) {
-        if (std::exchange(met_stranger_, true)) continue;
+        if (std::exchange(warned_of_unknown_actor_, true)) continue;
         warn(fmt::format("frame {} moves actor {}, which was never added; such actors are left out",
                          frame.number, id));
         continue;
       }
       Entry& entry = found->second;
       entry.pose = pose;
-      if (survey_.facts.actors[entry.index].kind == RecordedActor::Kind::vehicle)
+      if (scan_.facts.actors[entry.index].kind == RecordedActor::Kind::vehicle)
         lag_.add(entry.track, pose.position);
     }
   }
@@ -149,20 +150,20 @@ class Surveyor {
   }
 
   const File& file_;
-  Survey survey_;
+  ScanResult scan_;
   std::unordered_map<std::uint32_t, Entry> entries_;
   std::array<std::uint64_t, 256> packets_{};
   LagDetector lag_;
-  bool met_stranger_ = false;
+  bool warned_of_unknown_actor_ = false;
 };
 
 }  // namespace
 
-Survey survey(File& file) {
-  Surveyor surveyor(file);
-  for (FrameRecords frame; file.read(frame);) surveyor.add(frame);
+ScanResult scan(File& file) {
+  RecordingScanner scanner(file);
+  for (FrameRecords frame; file.read(frame);) scanner.add(frame);
   file.rewind();
-  return std::move(surveyor).finish();
+  return std::move(scanner).finish();
 }
 
 }  // namespace roadtest::recorder

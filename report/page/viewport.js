@@ -1,10 +1,10 @@
 import { clamp } from "./numbers.js";
 
-/** What part of the map a canvas shows. Like the screen, the map has x to the right and y down. */
-export class Camera {
+/** The part of the map that a canvas shows. Like the screen, the map has x to the right and y down. */
+export class Viewport {
   x = 0;
   y = 0;
-  scale = 12; // Pixels to a metre.
+  scale = 12; // Pixels per metre.
   width = 1;
   height = 1;
 
@@ -26,7 +26,7 @@ export class Camera {
     this.y += down / this.scale;
   }
 
-  /** What is under the pixel `about` stays there. */
+  /** Zooms by `factor`, keeping the map point under the pixel `about` fixed. */
   zoom(factor, about = [this.width / 2, this.height / 2]) {
     const anchor = this.toMap(about);
     this.scale = clamp(this.scale * factor, 0.005, 200);

@@ -1,4 +1,4 @@
-#include "html/story.hpp"
+#include "html/timeline.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -14,23 +14,23 @@ namespace roadtest::html {
 namespace {
 
 constexpr std::size_t max_listed_events = 400;
-constexpr std::size_t most_plans = 24;
+constexpr std::size_t max_plans = 24;
 
 template <class... Kinds>
 bool is(const Event& event) {
   return (std::holds_alternative<Kinds>(event.what) || ...);
 }
 
-bool concerns(const Event& event, std::span<const ActorId> leads) {
-  return event.actor && std::ranges::find(leads, *event.actor) != leads.end();
+bool concerns(const Event& event, std::span<const ActorId> main_actors) {
+  return event.actor && std::ranges::find(main_actors, *event.actor) != main_actors.end();
 }
 
-/// In order of time.
+/// The `most` wanted events that are nearest to the time `focus`, in order of time.
 template <class Predicate>
-std::vector<const TimedEvent*> nearest_events(const Footage& footage, double focus, std::size_t most,
+std::vector<const TimedEvent*> nearest_events(const ReplayData& data, double focus, std::size_t most,
                                               const Predicate& wanted) {
   std::vector<const TimedEvent*> events;
-  for (const TimedEvent& entry : footage.events) {
+  for (const TimedEvent& entry : data.events) {
     if (wanted(entry.event)) events.push_back(&entry);
   }
   std::ranges::stable_sort(events, {},
@@ -40,20 +40,20 @@ std::vector<const TimedEvent*> nearest_events(const Footage& footage, double foc
   return events;
 }
 
-std::string search_in_words(std::string_view what, const SearchReport& report, double metres) {
+std::string search_text(std::string_view what, const SearchReport& report, double metres) {
   if (report.status == SearchStatus::success) return fmt::format("plans a {} of {:.0f} m", what, metres);
   const std::string limit = report.limit ? fmt::format(" ({})", name(*report.limit)) : "";
   return fmt::format("finds no {}: {}{}", what, name(report.status), limit);
 }
 
-std::string in_words(const Event& event, const Footage& footage) {
+std::string event_text(const Event& event, const ReplayData& data) {
   const Overloaded words{
       [](const GoalSet& set) { return fmt::format("is sent to ({:.1f}, {:.1f})", set.goal.x, set.goal.y); },
-      [](const Route& route) { return search_in_words("route", route.report, length(route)); },
-      [](const Walk& walk) { return search_in_words("walk", walk.report, length(walk)); },
+      [](const Route& route) { return search_text("route", route.report, length(route)); },
+      [](const Walk& walk) { return search_text("walk", walk.report, length(walk)); },
       [&](const Collision& hit) {
         return "collides with " +
-               (hit.other ? footage.actor_info.at(index_of(*hit.other)).name : "a part of the map");
+               (hit.other ? data.actor_info.at(index_of(*hit.other)).name : "a part of the map");
       },
       [](const LaneInvasion& invasion) {
         if (invasion.mark == MarkType::none) return std::string("crosses a lane's unmarked edge");
@@ -66,14 +66,14 @@ std::string in_words(const Event& event, const Footage& footage) {
       },
       [](const AgentFailed& /*failed*/) { return std::string("stops, because its agent failed"); },
   };
-  const std::string who = event.actor ? footage.actor_info.at(index_of(*event.actor)).name + " " : "";
+  const std::string who = event.actor ? data.actor_info.at(index_of(*event.actor)).name + " " : "";
   return who + std::visit(words, event.what);
 }
 
 Numbers line_of(std::span<const Vec3> points) {
   std::vector<Vec2> plan;
   for (const Vec3& point : points) plan.push_back(point.xy());
-  return line_steps(plan);
+  return line_deltas(plan);
 }
 
 Numbers line_of(const Map& map, std::span<const RouteLeg> legs) {
@@ -86,13 +86,13 @@ Numbers line_of(const Map& map, std::span<const RouteLeg> legs) {
           map.pose({leg.lane, std::lerp(leg.from_s, leg.to_s, 1.0 * step / steps)}).position.xy());
     }
   }
-  return line_steps(points);
+  return line_deltas(points);
 }
 
-/// Draws plans, and asks the oracles about each.
-class Draughtsman {
+/// Encodes a planned goal, route or walk for drawing, together with the oracle's optimal path.
+class RouteOverlay {
  public:
-  explicit Draughtsman(const TownView* town) : town_(town) {}
+  explicit RouteOverlay(const TownView* town) : town_(town) {}
 
   Json operator()(const GoalSet& set) const { return {{"goal", line_of({&set.goal, 1})}}; }
 
@@ -128,7 +128,7 @@ class Draughtsman {
     return {{"status", name(report.status)}, {"line", line}, {"cost", cost}};
   }
 
-  /// A stored trace may be shown on another map than its own.
+  /// False for a waypoint on no driving lane, as when a trace is shown on a different map from its own.
   bool is_on_the_map(Waypoint at) const {
     const std::span<const Lane> lanes = town_->map().lanes();
     if (index_of(at.lane) >= lanes.size()) return false;
@@ -137,39 +137,39 @@ class Draughtsman {
   }
 
   const TownView* town_;
-  std::map<double, LeastRouteCosts> oracles_;  ///< By resolution.
+  std::map<double, LeastRouteCosts> oracles_;  ///< By the route graph's resolution.
 };
 
 }  // namespace
 
-Json events_of(const Footage& footage, std::span<const ActorId> leads, double focus) {
+Json events_of(const ReplayData& data, std::span<const ActorId> main_actors, double focus) {
   const auto is_walker = [&](ActorId id) {
-    return footage.actor_info.at(index_of(id)).kind == ActorKind::walker;
+    return data.actor_info.at(index_of(id)).kind == ActorKind::walker;
   };
-  const auto is_told = [&](const Event& event) {
+  const auto is_listed = [&](const Event& event) {
     const auto* hit = std::get_if<Collision>(&event.what);
-    if (hit == nullptr || !event.actor) return !event.actor || concerns(event, leads);
+    if (hit == nullptr || !event.actor) return !event.actor || concerns(event, main_actors);
     return !(is_walker(*event.actor) && hit->other && is_walker(*hit->other));
   };
   Json events = Json::array();
-  for (const TimedEvent* entry : nearest_events(footage, focus, max_listed_events, is_told)) {
-    events.push_back({{"time", entry->time},
-                      {"kind", kind_name(entry->event)},
-                      {"text", in_words(entry->event, footage)}});
+  for (const TimedEvent* entry : nearest_events(data, focus, max_listed_events, is_listed)) {
+    events.push_back(
+        {{"time", entry->time}, {"kind", kind_name(entry->event)}, {"text", event_text(entry->event, data)}});
   }
   return events;
 }
 
-Json plans_of(const Footage& footage, std::span<const ActorId> leads, double focus, const TownView* town) {
+Json plans_of(const ReplayData& data, std::span<const ActorId> main_actors, double focus,
+              const TownView* town) {
   const auto is_plan = [&](const Event& event) {
-    return is<GoalSet, Route, Walk>(event) && concerns(event, leads);
+    return is<GoalSet, Route, Walk>(event) && concerns(event, main_actors);
   };
-  Draughtsman draughtsman(town);
+  RouteOverlay overlay(town);
   Json plans = Json::array();
-  for (const TimedEvent* entry : nearest_events(footage, focus, most_plans, is_plan)) {
-    Json plan = std::visit(draughtsman, entry->event.what);
+  for (const TimedEvent* entry : nearest_events(data, focus, max_plans, is_plan)) {
+    Json plan = std::visit(overlay, entry->event.what);
     plan["time"] = entry->time;
-    plan["actor"] = footage.actor_info.at(index_of(*entry->event.actor)).name;
+    plan["actor"] = data.actor_info.at(index_of(*entry->event.actor)).name;
     plans.push_back(std::move(plan));
   }
   return plans;

@@ -1,40 +1,40 @@
-import { Brush, INK } from "./brush.js";
-import { Camera } from "./camera.js";
 import { copyable, h } from "./dom.js";
-import { placesInYaml } from "./ground.js";
-import { boundsOf, brief, roundTicks } from "./numbers.js";
-import { paintGround } from "./paint_ground.js";
+import { placesInYaml } from "./map_features.js";
+import { boundsOf, rounded, roundTicks } from "./numbers.js";
+import { paintMap } from "./paint_map.js";
 import { actorAt, paintRuns } from "./paint_run.js";
+import { COLOURS, Painter } from "./painter.js";
+import { Viewport } from "./viewport.js";
 
 const ZOOM_STEP = 1.5;
-const DRAG_FROM = 4; // Pixels; anything shorter is a click.
+const DRAG_THRESHOLD = 4; // In pixels. A shorter drag counts as a click.
 
 function legendOf({ runs: [run, second], chosen, time }) {
   const actor = run.actor(chosen);
   const plan = actor && run.latest("line", actor, time);
   const differ = plan?.oracle && plan.oracle.cost !== plan.cost;
-  const priced = (route, { cost }) => (differ ? `${route}, cost ${brief(cost, 5)}` : route);
-  const planned = plan?.status === "success" ? priced("planned route", plan) : `search ${plan?.status}`;
+  const withCost = (route, { cost }) => (differ ? `${route}, cost ${rounded(cost, 5)}` : route);
+  const planned = plan?.status === "success" ? withCost("planned route", plan) : `search ${plan?.status}`;
   return [
     actor && ["trail", second ? run.name : "path taken"],
     second && ["second", second.name],
     plan && ["plan", planned],
-    plan?.oracle && ["oracle", priced("oracle's route", plan.oracle)],
+    plan?.oracle && ["oracle", withCost("oracle's route", plan.oracle)],
     run.leftOut > 0 && ["note", `${run.leftOut} far actors are left out`],
   ].filter(Boolean);
 }
 
-/** The view from above. */
-export class Stage {
-  #camera = new Camera();
+/** The top-down view of the map and its actors, with panning and zooming. */
+export class MapView {
+  #viewport = new Viewport();
   #following = true;
   #pin;
   #pointers = new Map();
   #dragged = 0;
   #legendText = "";
 
-  constructor(ground, player) {
-    this.ground = ground;
+  constructor(map, player) {
+    this.map = map;
     this.player = player;
     this.canvas = h("canvas", {
       role: "img",
@@ -57,11 +57,11 @@ export class Stage {
       "div.tools",
       {},
       this.followButton,
-      h("button.fit", { title: "Show the actor's whole way (0)", onclick: () => this.fit() }, "Fit"),
+      h("button.fit", { title: "Show the actor's whole path (0)", onclick: () => this.fit() }, "Fit"),
       h("button.zoom-out", { title: "Zoom out (-)", onclick: () => this.zoom(-1) }, "−"),
       h("button.zoom-in", { title: "Zoom in (+)", onclick: () => this.zoom(1) }, "+"),
     );
-    this.element = h("div.stage", {}, this.canvas, this.legend, this.ruler, tools, this.place);
+    this.element = h("div.map-view", {}, this.canvas, this.legend, this.ruler, tools, this.place);
     this.resizes = new ResizeObserver(() => this.#resize());
     this.resizes.observe(this.canvas);
     player.watch(() => this.#paint());
@@ -77,55 +77,55 @@ export class Stage {
   }
 
   zoom(steps, about = undefined) {
-    this.#camera.zoom(ZOOM_STEP ** steps, about);
+    this.#viewport.zoom(ZOOM_STEP ** steps, about);
     this.#paint();
   }
 
   pan(right, down) {
     this.#following = false;
-    this.#camera.pan(right, down);
+    this.#viewport.pan(right, down);
     this.#paint();
   }
 
   fit() {
     const { runs, chosen, time } = this.player;
-    const wayOf = (run) => {
+    const pathPointsOf = (run) => {
       const actor = run.actor(chosen);
       const plan = actor && run.latest("line", actor, time);
       return actor ? [...run.trail(actor), plan?.line ?? [], plan?.oracle?.line ?? []].flat() : [];
     };
-    const way = runs.flatMap(wayOf);
-    this.#camera.fit(boundsOf(way.length > 0 ? way : this.ground.lanes.flatMap((lane) => lane.outline)));
+    const way = runs.flatMap(pathPointsOf);
+    this.#viewport.fit(boundsOf(way.length > 0 ? way : this.map.lanes.flatMap((lane) => lane.outline)));
     this.pan(0, 0);
   }
 
-  /** Shows how to write a point of the map in a scenario; with none, hides that. */
+  /** Marks a point of the map and shows it as scenario YAML. With no point, hides both. */
   pin(point) {
     this.#pin = point;
     this.place.hidden = !point;
     if (point) {
-      const type = this.ground.locate(point)?.lane.type;
+      const type = this.map.locate(point)?.lane.type;
       const close = h("button.close", { title: "Close (Esc)", onclick: () => this.pin() }, "✕");
       const title = h("header", {}, type ? `This place, on a ${type} lane` : "This place, on no lane", close);
-      this.place.replaceChildren(title, ...placesInYaml(this.ground, point).map(copyable));
+      this.place.replaceChildren(title, ...placesInYaml(this.map, point).map(copyable));
     }
     this.#paint();
   }
 
   #resize() {
-    const camera = this.#camera;
-    const isFirst = camera.width === 1;
-    [camera.width, camera.height] = [this.canvas.clientWidth, this.canvas.clientHeight];
-    this.canvas.width = camera.width * devicePixelRatio;
-    this.canvas.height = camera.height * devicePixelRatio;
-    if (isFirst) this.#frameTheScene();
+    const viewport = this.#viewport;
+    const isFirst = viewport.width === 1;
+    [viewport.width, viewport.height] = [this.canvas.clientWidth, this.canvas.clientHeight];
+    this.canvas.width = viewport.width * devicePixelRatio;
+    this.canvas.height = viewport.height * devicePixelRatio;
+    if (isFirst) this.#setInitialView();
     this.#paint();
   }
 
-  /** A fault of a plan shows from afar, and any other from near by. */
-  #frameTheScene() {
+  /** Sets the initial zoom: the whole route for a planning failure, and otherwise a close-up of the actor. */
+  #setInitialView() {
     const { runs, chosen, time, failure } = this.player;
-    this.#camera.scale = Math.min(this.#camera.width / 50, this.#camera.height / 32);
+    this.#viewport.scale = Math.min(this.#viewport.width / 50, this.#viewport.height / 32);
     const isOfAPlan = ["route", "route_optimal", "arrives"].includes(failure?.kind);
     if (isOfAPlan || !runs[0].pose(runs[0].actor(chosen), time)) this.fit();
   }
@@ -133,24 +133,24 @@ export class Stage {
   #paint() {
     const { player } = this;
     const [run] = player.runs;
-    const camera = this.#camera;
+    const viewport = this.#viewport;
     const pose = this.#following && run.pose(run.actor(player.chosen), player.time);
-    if (pose) [camera.x, camera.y] = [pose.x, pose.y];
+    if (pose) [viewport.x, viewport.y] = [pose.x, pose.y];
     this.followButton.setAttribute("aria-pressed", this.#following);
 
     const context = this.canvas.getContext("2d");
     context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
-    const brush = new Brush(context, camera);
-    paintGround(brush, this.ground, (signal) => run.light(signal, player.time));
-    paintRuns(brush, player);
-    if (this.#pin) brush.disc(this.#pin, 5, INK.white, INK.land, 2);
+    const painter = new Painter(context, viewport);
+    paintMap(painter, this.map, (signal) => run.light(signal, player.time));
+    paintRuns(painter, player);
+    if (this.#pin) painter.disc(this.#pin, 5, COLOURS.white, COLOURS.land, 2);
     this.#annotate();
   }
 
   #annotate() {
-    const metres = roundTicks(0, 150 / this.#camera.scale, 3)[1];
-    this.ruler.style.width = `${metres * this.#camera.scale}px`;
-    this.ruler.textContent = `${brief(metres)} m`;
+    const metres = roundTicks(0, 150 / this.#viewport.scale, 3)[1];
+    this.ruler.style.width = `${metres * this.#viewport.scale}px`;
+    this.ruler.textContent = `${rounded(metres)} m`;
     const entries = legendOf(this.player);
     if (this.#legendText === String(entries)) return;
     this.#legendText = String(entries);
@@ -174,15 +174,15 @@ export class Stage {
     if (other) {
       const apart = (point) => Math.hypot(point[0] - other[0], point[1] - other[1]) || 1;
       this.zoom(Math.log(apart([x, y]) / apart(last)) / Math.log(ZOOM_STEP), other);
-    } else if (this.#dragged > DRAG_FROM) {
+    } else if (this.#dragged > DRAG_THRESHOLD) {
       this.pan(last[0] - x, last[1] - y);
     }
   }
 
   #release({ pointerId, offsetX, offsetY }) {
-    if (!this.#pointers.delete(pointerId) || this.#dragged > DRAG_FROM) return;
-    const point = this.#camera.toMap([offsetX, offsetY]);
-    const actor = actorAt(this.player.runs[0], this.player.time, point, this.#camera.scale);
+    if (!this.#pointers.delete(pointerId) || this.#dragged > DRAG_THRESHOLD) return;
+    const point = this.#viewport.toMap([offsetX, offsetY]);
+    const actor = actorAt(this.player.runs[0], this.player.time, point, this.#viewport.scale);
     if (actor && actor.key !== this.player.chosen) this.player.choose(actor.key);
     else this.pin(point);
   }

@@ -1,4 +1,4 @@
-export const INK = {
+export const COLOURS = {
   land: "#1b2420",
   road: "#3b424c",
   shoulder: "#343a43",
@@ -21,25 +21,28 @@ export const INK = {
   white: "#ffffff",
 };
 
-/** Draws in metres on a canvas. It works in pixels, since a canvas has too few digits for far places. */
-export class Brush {
-  constructor(context, camera) {
+/**
+ * Draws shapes given in metres. Converts to pixels itself, since a canvas transform loses precision far from
+ * the origin.
+ */
+export class Painter {
+  constructor(context, viewport) {
     this.context = context;
-    this.camera = camera;
+    this.viewport = viewport;
   }
 
-  /** So many metres, but at least so many pixels. */
+  /** Converts `metres` to pixels, with a minimum of `pixels`. */
   size(metres, pixels) {
-    return Math.max(metres * this.camera.scale, pixels);
+    return Math.max(metres * this.viewport.scale, pixels);
   }
 
   trace(points) {
     points.forEach((point, index) => {
-      this.context[index === 0 ? "moveTo" : "lineTo"](...this.camera.toScreen(point));
+      this.context[index === 0 ? "moveTo" : "lineTo"](...this.viewport.toScreen(point));
     });
   }
 
-  /** `width` and `dash` are in pixels. */
+  /** Draws polylines. `width` and `dash` are in pixels. */
   stroke(lines, colour, width, dash = []) {
     this.context.beginPath();
     for (const line of lines) this.trace(line);
@@ -57,13 +60,13 @@ export class Brush {
 
   disc(point, radius, colour, edge = undefined, width = 1) {
     this.context.beginPath();
-    this.context.arc(...this.camera.toScreen(point), radius, 0, 2 * Math.PI);
+    this.context.arc(...this.viewport.toScreen(point), radius, 0, 2 * Math.PI);
     this.#finish(colour, edge, width);
   }
 
   text(point, words, colour, { size = 12, rise = 0, backed = false } = {}) {
     const { context } = this;
-    const [x, y] = this.camera.toScreen(point);
+    const [x, y] = this.viewport.toScreen(point);
     Object.assign(context, {
       font: `600 ${size}px system-ui, sans-serif`,
       textAlign: "center",
@@ -73,7 +76,7 @@ export class Brush {
       const width = context.measureText(words).width + 10;
       context.beginPath();
       context.roundRect(x - width / 2, y - rise - size / 2 - 3, width, size + 6, 4);
-      this.#finish(INK.shade);
+      this.#finish(COLOURS.shade);
     }
     context.fillStyle = colour;
     context.fillText(words, x, y - rise + 0.5);

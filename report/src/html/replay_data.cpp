@@ -1,0 +1,90 @@
+#include "html/replay_data.hpp"
+
+#include <cmath>
+
+namespace roadtest::html {
+namespace {
+
+constexpr std::size_t max_actor_samples = 2'000'000;
+constexpr std::size_t max_samples = 100'000;
+/// Past this many events, only collisions and the scenario's own events are kept; past twice as many, none.
+constexpr std::size_t max_events = 50'000;
+
+ActorSample actor_sample_of(const ActorState& state) {
+  return {.present = state.present,
+          .speed = static_cast<float>(state.speed()),
+          .throttle = static_cast<float>(state.control.throttle),
+          .brake = static_cast<float>(state.control.brake),
+          .steer = static_cast<float>(state.control.steer),
+          .yaw = static_cast<float>(state.pose.yaw),
+          .position = state.pose.position.xy()};
+}
+
+}  // namespace
+
+ReplayRecorder::ReplayRecorder(std::span<const Check> checks, double offset) : offset_(offset) {
+  for (std::size_t index = 0; index < checks.size(); ++index) {
+    if (const auto& gauge = checks[index].gauge) {
+      measures_.push_back(gauge->new_measure());
+      data_.plots.push_back({index, measures_.back().text, gauge->above(), gauge->below()});
+    }
+  }
+}
+
+void ReplayRecorder::observe(const FrameContext& now) {
+  const Frame& frame = now.frame;
+  data_.actor_info.insert(data_.actor_info.end(), frame.actor_info.begin() + std::ssize(data_.actor_info),
+                          frame.actor_info.end());
+  keep(sample_of(now));
+  record_lights(frame);
+  record_events(frame);
+}
+
+Sample ReplayRecorder::sample_of(const FrameContext& now) const {
+  const Frame& frame = now.frame;
+  Sample sample{.tick = frame.tick, .time = frame.time - offset_};
+  sample.actors.reserve(frame.actors.size());
+  for (const ActorState& state : frame.actors) sample.actors.push_back(actor_sample_of(state));
+  for (const Measure& measure : measures_)
+    sample.plot_values.push_back(measure.evaluate(now).value_or(std::nan("")));
+  return sample;
+}
+
+void ReplayRecorder::keep(Sample sample) {
+  std::vector<Sample>& samples = data_.samples;
+  const auto due = [&] { return (frames_ + stride_ - 1) / stride_; };
+  samples.resize(due());  // Drops the previous sample, if it was kept only for being the latest.
+  if (samples.size() > std::min(max_samples, max_actor_samples / (sample.actors.size() + 1))) {
+    stride_ *= 2;
+    for (std::size_t i = 1; i < due(); ++i) samples[i] = std::move(samples[2 * i]);
+    samples.resize(due());
+  }
+  samples.push_back(std::move(sample));
+  ++frames_;
+}
+
+void ReplayRecorder::record_lights(const Frame& frame) {
+  lights_.resize(frame.lights.size(), LightState::off);
+  for (std::size_t signal = 0; signal < lights_.size(); ++signal) {
+    if (std::exchange(lights_[signal], frame.lights[signal]) == frame.lights[signal]) continue;
+    data_.light_changes.push_back({frame.time - offset_, signal, frame.lights[signal]});
+  }
+}
+
+void ReplayRecorder::record_events(const Frame& frame) {
+  for (const Event& event : frame.events) {
+    const bool matters = !event.actor || std::holds_alternative<Collision>(event.what);
+    if (data_.events.size() >= max_events * (matters ? 2 : 1)) continue;
+    if (!continues_contact(event, frame.time)) data_.events.push_back({frame.time - offset_, event});
+  }
+}
+
+bool ReplayRecorder::continues_contact(const Event& event, double time) {
+  constexpr double longest_break = 1;
+  const auto* collision = std::get_if<Collision>(&event.what);
+  if (collision == nullptr) return false;
+  const auto [contact, is_new] = last_contacts_.try_emplace({event.actor, collision->other}, time);
+  return time - std::exchange(contact->second, time) <= longest_break && !is_new;
+}
+
+}  // namespace roadtest::html

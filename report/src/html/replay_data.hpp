@@ -1,0 +1,89 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "roadtest/model/frame.hpp"
+#include "roadtest/runner/evaluator.hpp"
+
+namespace roadtest::html {
+
+/// The part of an actor's state that a replay shows.
+struct ActorSample {
+  bool present = false;
+  float speed = 0;
+  float throttle = 0;
+  float brake = 0;
+  float steer = 0;
+  float yaw = 0;
+  Vec2 position;
+};
+
+/// The part of one Frame that a replay shows.
+struct Sample {
+  std::int64_t tick = 0;
+  double time = 0;
+  std::vector<ActorSample> actors;  ///< By ActorId. Ends before any actors that are spawned later.
+  std::vector<double> plot_values;  ///< The value of each Plot; NaN where it is undefined.
+};
+
+/// The title and bounds of a plot of one expectation's value.
+struct Plot {
+  std::size_t check = 0;
+  std::string text;
+  std::optional<double> above;
+  std::optional<double> below;
+};
+
+struct LightChange {
+  double time = 0;
+  std::size_t signal = 0;
+  LightState state = LightState::off;
+};
+
+struct TimedEvent {
+  double time = 0;
+  Event event;
+};
+
+/// All that the page needs to replay one run.
+struct ReplayData {
+  std::string name;
+  TraceChannels channels;
+  std::map<std::string, std::string> counterparts;
+  std::vector<ActorInfo> actor_info;
+  std::vector<Plot> plots;
+  std::vector<Sample> samples;
+  std::vector<LightChange> light_changes;
+  std::vector<TimedEvent> events;  ///< The collisions of one sustained contact count as one event.
+};
+
+/// Collects ReplayData in bounded memory: a very long run is decimated to every second Frame, then every
+/// fourth, and so on. The last Frame is always kept.
+class ReplayRecorder {
+ public:
+  /// `offset` is subtracted from each Frame's time.
+  explicit ReplayRecorder(std::span<const Check> checks = {}, double offset = 0);
+
+  void observe(const FrameContext& now);
+  ReplayData finish() { return std::move(data_); }
+
+ private:
+  Sample sample_of(const FrameContext& now) const;
+  void keep(Sample sample);
+  void record_lights(const Frame& frame);
+  void record_events(const Frame& frame);
+  bool continues_contact(const Event& event, double time);
+
+  std::vector<Measure> measures_;  ///< This run's own state for each check's gauge.
+  double offset_;
+  ReplayData data_;
+  std::size_t frames_ = 0;
+  std::size_t stride_ = 1;
+  std::vector<LightState> lights_;
+  std::map<std::pair<std::optional<ActorId>, std::optional<ActorId>>, double> last_contacts_;
+};
+
+}  // namespace roadtest::html

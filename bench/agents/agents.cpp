@@ -9,7 +9,7 @@
 namespace roadtest::bench {
 namespace {
 
-/// Whole ticks of one car, which drives from corner to corner of a grid with lights, there and back.
+/// Times whole ticks of one car that drives back and forth between two corners of a grid with lights.
 template <class Kind, class Options>
 void drive_routes(benchmark::State& state, const Options& options) {
   const test::RoutingTown town(parse_opendrive(to_opendrive(GridOptions{.blocks = {4, 4}})));
@@ -19,7 +19,7 @@ void drive_routes(benchmark::State& state, const Options& options) {
   const ActorId ego = world.spawn("ego", find_blueprint("vehicle.lincoln.mkz"), town.map().pose(from));
   Kind agent(world, {town, ego}, options);
   agent.set_destination(world, to);
-  agent.run_step(world);  // A program starts up during its first answer.
+  agent.run_step(world);  // Keeps a process agent's start-up out of the timing.
 
   int routes = 0;
   for ([[maybe_unused]] auto _ : state) {
@@ -40,7 +40,7 @@ BENCHMARK(basic_agent);
 void behavior_agent(benchmark::State& state) { drive_routes<BehaviorAgent>(state, BehaviorOptions{}); }
 BENCHMARK(behavior_agent);
 
-/// In wall time, since most of the work is the other process's.
+/// Measured in wall time, since the driver's process does most of the work.
 void process_agent(benchmark::State& state) {
   drive_routes<ProcessAgent>(
       state, ProcessOptions{.command = {"python3", "pure_pursuit.py"}, .folder = EXAMPLES_DIR});

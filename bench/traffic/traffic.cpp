@@ -15,7 +15,7 @@ double peak_megabytes() {
   return static_cast<double>(usage.ru_maxrss) / 1024;
 }
 
-/// Whole cases, with their oracles and their trace hash, on a town that is already loaded.
+/// Times whole cases, with their oracles and their trace hash, on a town that is already loaded.
 void traffic_on_town04(benchmark::State& state) {
   const auto map = carla_town(state, "Town04");
   if (!map) return;

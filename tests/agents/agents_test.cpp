@@ -87,7 +87,7 @@ TEST(BasicAgent, WaitsAtRedButNotAtYellow) {
   EXPECT_GT(course.state(ego).pose.position.x, line);
 }
 
-/// How often a basic agent touches something that stands 60 m ahead of it.
+/// The number of collisions between a basic agent and an actor that stands 60 m ahead of it.
 std::size_t collisions_with(const Blueprint& blueprint, const BasicAgentOptions& options,
                             const Quirks& quirks = {}) {
   Course course(generated(StreetOptions{}), quirks);
@@ -142,7 +142,7 @@ TEST(BasicAgent, ChangesLaneAndThenRoamsOrGoesOnToItsGoal) {
   EXPECT_NEAR(course.world.lane_position(ego).waypoint.s, 400, 1);
 }
 
-TEST(Detection, GivesTheLowestIdAndMeasuresFromTheFrontToItsRear) {
+TEST(Detection, GivesTheLowestIdAndMeasuresFromBumperToBumper) {
   Course course(generated(HighwayOptions{}));
   const ActorId far = course.add(course.at(-2, 70));
   const ActorId ego = course.add(course.at(-2, 50));
@@ -267,6 +267,7 @@ TEST(ConstantVelocityAgent, CoastsAfterACollisionUntilItsRestart) {
 TEST(Tick, AllocatesNothingOnceWarm) {
   Course course(generated(GridOptions{.blocks = {3, 3}}));
   const auto places = course.map().spawn_points();
+  const std::size_t cold = allocations();
   for (std::size_t i = 0; i < 12; ++i) {
     const ActorId vehicle = course.add(places[i * places.size() / 12]);
     course.world.watch_lane_invasions(vehicle);
@@ -275,10 +276,9 @@ TEST(Tick, AllocatesNothingOnceWarm) {
     if (i % 3 == 2) course.drive<ConstantVelocityAgent>(vehicle, ConstantVelocityOptions{});
   }
   course.add(course.map().next(places[1], 20).front(), adult(), 1.4);
-  const std::size_t cold = allocations();
   course.run(1);
   const std::size_t warm = allocations();
-  EXPECT_GT(warm, cold) << "the counter must see the first ticks";
+  EXPECT_GT(warm, cold) << "the counter must see the set-up";
 
   const Vec3 start = course.state(ActorId{}).pose.position;
   course.run(120);

@@ -49,7 +49,7 @@ struct Course {
     for (auto left = std::lround(seconds / world.options().step); left > 0; --left) tick();
   }
 
-  /// Whether the first driver is done in time.
+  /// Ticks until the first agent is done. Returns false if that takes more than `seconds`.
   bool finishes(double seconds) {
     const double end = world.frame().time + seconds;
     while (!drivers.front().second->done() && world.frame().time < end) tick();

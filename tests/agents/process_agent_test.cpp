@@ -27,12 +27,12 @@ ProcessOptions script(const std::string& text, const std::filesystem::path& fold
   return {.command = {"sh", "-c", text}, .folder = folder};
 }
 
-/// Gives this answer to every line.
+/// A program that gives this answer to every line.
 ProcessOptions answering(const std::string& answer) {
   return {.command = {"sh", "-c", R"(while read -r line; do printf '%s\n' "$0"; done)", answer}};
 }
 
-/// The example driver, with what it sees copied to seen.jsonl.
+/// The example driver, with its observations copied to seen.jsonl.
 ProcessOptions pure_pursuit(const TempDir& folder) {
   return {
       .command = {"sh", "-c", R"(tee seen.jsonl | python3 "$0")", source_dir() / "examples/pure_pursuit.py"},
@@ -40,7 +40,7 @@ ProcessOptions pure_pursuit(const TempDir& folder) {
       .speed = from_kmh(25)};
 }
 
-/// Ends the course's programs, so that all they wrote is there.
+/// Reads the observations in seen.jsonl, after ending the course's programs so that the file is complete.
 std::vector<Json> seen_in(Course& course, const TempDir& folder) {
   course.drivers.clear();
   std::ifstream file(folder.path() / "seen.jsonl");
@@ -66,8 +66,7 @@ testing::AssertionResult fails_saying(const std::string& words, const ProcessOpt
   return throws_saying<AgentFailure>(words, [&] { state_after(1, options); });
 }
 
-/// Whether the process whose id is in this file is gone within seconds. A zombie is: it only awaits its
-/// parent.
+/// True if the process whose id is in this file ends within 5 s. A zombie counts as ended.
 bool ends_soon(const std::filesystem::path& id_file) {
   std::string id;
   std::ifstream(id_file) >> id;
@@ -236,7 +235,7 @@ TEST(ProcessAgent, TakesAnswersAsProgramsReallyWriteThem) {
     EXPECT_EQ(state_after(0.2, answering(typed)).control, expected) << typed;
 }
 
-TEST(ProcessAgent, NonsenseFailsWithWhatWasSaid) {
+TEST(ProcessAgent, AnInvalidAnswerFailsAndIsQuoted) {
   EXPECT_TRUE(
       fails_saying("answered `Loading model`, which is not a JSON object", answering("Loading model")));
   EXPECT_TRUE(fails_saying("must be finite", answering(R"({"throttle": NaN, "brake": 0, "steer": 0})")));
@@ -253,7 +252,7 @@ TEST(ProcessAgent, NonsenseFailsWithWhatWasSaid) {
   EXPECT_TRUE(fails_saying("not a JSON object", answering(std::string(60000, '['))));
 }
 
-TEST(ProcessAgent, AStrayLineFailsOnTheSameTickHoweverItIsWritten) {
+TEST(ProcessAgent, AnUnexpectedLineFailsOnTheSameTickHoweverItIsWritten) {
   const std::string answer = R"({"throttle": 0, "brake": 0, "steer": 0}\n)";
   for (const std::string& how :
        {"printf '" + answer + "half way\\n'", "printf '" + answer + "half'; sleep 0.1; echo ' way'",

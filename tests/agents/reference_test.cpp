@@ -16,7 +16,7 @@ using Json = nlohmann::json;
 
 Vec3 vector_of(const Json& list) { return {list[0], list[1], list[2]}; }
 
-/// CARLA 0.9 has uphill positive.
+/// Reads a recorded pose. CARLA 0.9's pitch is positive uphill, the opposite of roadtest's.
 Pose pose_of(const Json& list) { return {vector_of(list), from_degrees(list[3]), -from_degrees(list[4])}; }
 
 PidGains gains_of(const Json& gains) { return {gains["K_P"], gains["K_I"], gains["K_D"], gains["dt"]}; }
@@ -95,7 +95,7 @@ TEST_F(ReferenceControllers, IsWithinDistance) {
 
 struct Outcome {
   bool arrived = false;
-  double furthest = 0;  ///< From the centre of the lane that the car was on.
+  double furthest = 0;  ///< The car's largest distance from its lane's centre, in metres.
   bool collided = false;
 };
 
@@ -106,7 +106,7 @@ Outcome drive_route(const RoutingTown& town, Vec3 from, Vec3 to) {
   const ActorId ego = world.spawn("ego", car(), map.pose(map.nearest(from)->waypoint));
   BasicAgent agent(world, {town, ego});
   agent.set_destination(world, map.nearest(to)->waypoint);
-  // Points are 2 m apart, which takes 0.36 s.
+  // Waypoints are 2 m apart, which takes 0.36 s at 20 km/h.
   const double time_allowed = 20 + 0.6 * static_cast<double>(agent.local_planner().plan().size());
 
   Outcome outcome;
@@ -131,7 +131,7 @@ TEST_P(ReferenceRoutes, TheBasicAgentDrivesThemAt20KilometresAnHour) {
   int finished = 0;
   double furthest = 0;
   for (std::string line; std::getline(routes, line); ++count) {
-    // The rest of a line is long, and is not needed.
+    // Only a line's first keys are parsed, since the rest is long and not needed.
     const Json route = Json::parse(line.substr(0, line.find(",\"from_lane\"")) + "}");
     const Outcome outcome = drive_route(town, vector_of(route["from"]), vector_of(route["to"]));
     EXPECT_LE(outcome.furthest, 3) << route;

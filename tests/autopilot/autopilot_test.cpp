@@ -28,10 +28,10 @@ Scenario scenario_of(const std::string& yaml) {
 
 /// Runs a scenario, and gives the kind and the message of each expectation that failed.
 std::vector<std::string> failures(const std::string& yaml,
-                                  const std::function<void(const Frame&)>& watch = {}) {
+                                  const std::function<void(const Frame&)>& on_frame = {}) {
   roadtest::Run run(scenario_of(yaml));
   for (;; run.step()) {
-    if (watch) watch(run.frame());
+    if (on_frame) on_frame(run.frame());
     if (run.over()) break;
   }
   std::vector<std::string> failed;
@@ -46,11 +46,11 @@ struct Errors {
   double speed_share = 0;
 };
 
-/// The worst in the last 15 s of 45, from rest and half a metre off the centre. The road starts at the origin
-/// along x, so its lane is a circle round (0, radius).
+/// The largest errors in the last 15 s of a 45 s drive that starts at rest, half a metre off the lane's
+/// centre. The road starts at the origin along x, so the lane is a circle round (0, radius).
 Errors settled_errors(std::string_view blueprint, double kmh, double step, double radius) {
   Errors worst;
-  const auto watch = [&](const Frame& frame) {
+  const auto on_frame = [&](const Frame& frame) {
     if (frame.time < 30) return;
     const ActorState& ego = frame.actors.front();
     const double offset = distance(ego.pose.position.xy(), Vec2{0, radius}) - std::abs(radius - 1.75);
@@ -68,7 +68,7 @@ actors:
     agent: {{type: autopilot, speed: {} km/h}}
 expect: [stays_on_road: ego])",
                                    radius, step, blueprint, kmh),
-                       watch),
+                       on_frame),
               IsEmpty());
   return worst;
 }
@@ -82,14 +82,14 @@ TEST(Autopilot, SoakKeepsItsLaneAndSpeedAtAnySpeedAndStep) {
         for (const double kmh : {10, 20, 30, 50, 70, 90, 120}) {
           SCOPED_TRACE(fmt::format("{} at {} km/h, step {}, radius {}", blueprint, kmh, step, radius));
           const Errors errors = settled_errors(blueprint, kmh, step, radius);
-          EXPECT_LT(errors.offset, 0.5);
-          EXPECT_LT(errors.speed_share, 0.05);
+          EXPECT_LT(errors.offset, 0.01);
+          EXPECT_LT(errors.speed_share, 0.001);
           worst = {std::max(worst.offset, errors.offset), std::max(worst.speed_share, errors.speed_share)};
         }
       }
     }
   }
-  fmt::print("at worst {:.3f} m and {:.2f} %\n", worst.offset, 100 * worst.speed_share);
+  fmt::print("at worst {:.4f} m and {:.3f} %\n", worst.offset, 100 * worst.speed_share);
 }
 
 TEST(Autopilot, EachIgnoreOptionBreaksItsOwnRuleAndNoOther) {
@@ -129,7 +129,7 @@ expect: [arrives: {actor: ego, radius: 0.6}, always: {value: ego.s, below: 600.5
               IsEmpty());
 }
 
-TEST(Autopilot, YieldsToAWalkerOnHerWayAcrossFromEitherSide) {
+TEST(Autopilot, YieldsToAWalkerCrossingFromEitherSide) {
   for (const int side : {-2, 2}) {
     for (const double gap : {35, 45, 55}) {
       EXPECT_THAT(failures(fmt::format(R"(
@@ -174,7 +174,7 @@ TEST(Traffic, IsSeededAndOfMixedBlueprints) {
 }
 
 TEST(Traffic, SaysHowManyFitWhenAskedForMore) {
-  // Two lanes of 100 m, at 9 m a car.
+  // Two lanes of 100 m hold 22 cars, at 9 m a car.
   EXPECT_THAT(failures(traffic_on("{street: {length: 100}}", 22, 1, 10)), IsEmpty());
   EXPECT_THAT([] { failures(traffic_on("{street: {length: 100}}", 23, 1)); },
               testing::ThrowsMessage<InputError>(HasSubstr("room for 22")));
@@ -193,7 +193,7 @@ expect: [no_collision: all, obeys_lights: all, always: {value: ego.speed, below:
   while (!run.over()) {
     const std::size_t before = allocations();
     run.step();
-    // A wanderer's new path is an event, which holds its points.
+    // A walker's new path is an event that holds its points, so those ticks may allocate.
     if (run.frame().time < 20 || std::ranges::any_of(run.frame().events, is_search)) continue;
     ASSERT_EQ(allocations(), before) << "at tick " << run.frame().tick;
     ++plain_ticks;
@@ -201,27 +201,28 @@ expect: [no_collision: all, obeys_lights: all, always: {value: ego.speed, below:
   EXPECT_GT(plain_ticks, 700);
 }
 
-/// Traffic breaks no rule, nobody jumps or vanishes, and nearly all cover 50 m in the second half.
+/// Checks that traffic breaks no rule, that no car teleports or vanishes, and that 95 % of the cars cover 50
+/// m in the second half of the run.
 void soak(const std::string& map, int cars, int seeds) {
   int fewest = cars;
   for (int seed = 1; seed <= seeds; ++seed) {
     SCOPED_TRACE(fmt::format("{}, seed {}", map, seed));
     std::vector<Vec2> last;
     std::vector<double> covered(cars);
-    double longest_stride = 0;
-    const auto watch = [&](const Frame& frame) {
+    double most_in_one_second = 0;
+    const auto on_frame = [&](const Frame& frame) {
       if (frame.tick % 20 != 0) return;
       last.resize(cars);
       for (int i = 0; i < cars; ++i) {
         const Vec2 position = frame.actors[i].pose.position.xy();
-        const double stride =
+        const double travelled =
             frame.actors[i].present ? distance(std::exchange(last[i], position), position) : infinity;
-        if (frame.time > 0) longest_stride = std::max(longest_stride, stride);
-        if (frame.time > 150) covered[i] += stride;
+        if (frame.time > 0) most_in_one_second = std::max(most_in_one_second, travelled);
+        if (frame.time > 150) covered[i] += travelled;
       }
     };
-    EXPECT_THAT(failures(traffic_on(map, cars, seed), watch), IsEmpty());
-    EXPECT_LT(longest_stride, from_kmh(130));
+    EXPECT_THAT(failures(traffic_on(map, cars, seed), on_frame), IsEmpty());
+    EXPECT_LT(most_in_one_second, from_kmh(130));
     const auto moving =
         static_cast<int>(std::ranges::count_if(covered, [](double metres) { return metres > 50; }));
     EXPECT_GE(moving, 0.95 * cars);
@@ -264,7 +265,7 @@ TEST_F(ReferenceTraffic, KeepsOnTheRoadWhereALaneNarrowsToNothing) {
 }
 
 /// The turn's radius is 4.3 m, so its centre line has a point every 27 cm.
-TEST_F(ReferenceTraffic, AVanWhoseNoseSwingsWideInATightTurnMeetsNobody) {
+TEST_F(ReferenceTraffic, AVanThatSwingsWideInATightTurnHitsNoOncomingVan) {
   for (const int s : {4, 10, 16}) {
     EXPECT_THAT(failures(fmt::format(R"(
 map: {}

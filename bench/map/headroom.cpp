@@ -23,7 +23,7 @@ void headroom(benchmark::State& state, const char* name_of_town) {
   for (const QueryKind kind : {QueryKind::search, QueryKind::route, QueryKind::walk}) {
     double least = infinity;
     for (const BudgetField& field : budget_fields) {
-      const auto need = static_cast<double>(result.tallies.at(index_of(kind)).most_needed.*field.allowed);
+      const auto need = static_cast<double>(result.statistics.at(index_of(kind)).most_needed.*field.allowed);
       state.counters[fmt::format("{}_{}", name(kind), name(field.limit))] = need;
       least = std::min(least, static_cast<double>(default_budget(kind).*field.allowed) / need);
     }

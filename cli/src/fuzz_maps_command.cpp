@@ -73,7 +73,7 @@ class Verify final : public Command {
             messages);
     }
 
-    const LooseLanes loose = find_loose_lanes(*town);
+    const DisconnectedLanes loose = find_disconnected_lanes(*town);
     print_lanes(console, map, "dead_ends", loose.dead_ends, &Lane::exit_s);
     print_lanes(console, map, "unreachable", loose.unreachable, &Lane::entry_s);
     console.out << printable(fmt::format("{}: {}\n", map.name(), counted(faults.size(), "fault")));

@@ -46,7 +46,7 @@ Json to_json(const Finding& finding, const fs::path& saved) {
     json["influences"].push_back({{"parameter", one.parameter},
                                   {"failing", one.failing},
                                   {"probes", one.probes},
-                                  {"mended", one.mended}});
+                                  {"mended", one.passes}});
   }
   return json;
 }
@@ -146,7 +146,7 @@ class FuzzScenario final : public Command {
     };
     fuzzed.report = fuzz_scenario(scenario, options);
     progress.clear();
-    out << (fuzzed.saved.empty() ? "" : "\n") << printable(fuzzed.name) << ": " << summarise(fuzzed.report);
+    out << (fuzzed.saved.empty() ? "" : "\n") << printable(fuzzed.name) << ": " << summarize(fuzzed.report);
     return fuzzed;
   }
 

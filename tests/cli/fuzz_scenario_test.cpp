@@ -103,8 +103,8 @@ TEST_F(FuzzScenario, KeepsOneFindingForEachExpectationAndMakesItsValuesRound) {
   const std::vector<Influence>& influences = report.findings[1].influences;
   EXPECT_EQ(influences.at(0).parameter, "b");
   EXPECT_THAT(influences.at(0).failing, testing::MatchesRegex("31[.0-9]* m to 3[67][.0-9]* m"));
-  EXPECT_GT(influences.at(0).mended, 0);
-  EXPECT_EQ(influences.at(1).mended, 0);
+  EXPECT_GT(influences.at(0).passes, 0);
+  EXPECT_EQ(influences.at(1).passes, 0);
 }
 
 TEST_F(FuzzScenario, SearchesListsAndSeeds) {

@@ -22,7 +22,7 @@ class FuzzBudgets : public testing::Test {
   BudgetFuzzResult fuzz(const std::function<QueryAnswer(const Searcher&, BudgetQuery)>& faulty,
                         unsigned jobs = 0) {
     const auto make_searcher = [&](const TownView& view) -> Searcher {
-      return [&, own = own_searcher(view)](const BudgetQuery& query) { return faulty(own, query); };
+      return [&, own = builtin_searcher(view)](const BudgetQuery& query) { return faulty(own, query); };
     };
     return fuzz_budgets(town, {.runs = 1200, .jobs = jobs, .make_searcher = make_searcher});
   }
@@ -43,11 +43,11 @@ TEST_F(FuzzBudgets, FindsNothingInThePlannersAndMeetsEveryOutcome) {
   const BudgetFuzzResult result = fuzz(honest, 1);
   EXPECT_TRUE(result.findings.empty()) << describe(result);
   EXPECT_EQ(result.runs(), 1200);
-  for (const BudgetTally& tally : result.tallies) {
-    EXPECT_GT(tally.by_status[index_of(SearchStatus::success)], 0);
-    EXPECT_GT(tally.by_status[index_of(SearchStatus::exhausted)], 0);
+  for (const BudgetStatistics& totals : result.statistics) {
+    EXPECT_GT(totals.by_status[index_of(SearchStatus::success)], 0);
+    EXPECT_GT(totals.by_status[index_of(SearchStatus::exhausted)], 0);
   }
-  EXPECT_GT(result.tallies[index_of(QueryKind::walk)].by_status[index_of(SearchStatus::truncated)], 0);
+  EXPECT_GT(result.statistics[index_of(QueryKind::walk)].by_status[index_of(SearchStatus::truncated)], 0);
   EXPECT_EQ(fuzz(honest, 4), result);
 }
 
@@ -59,7 +59,7 @@ TEST_F(FuzzBudgets, ALimitOffByOneShrinksToThatLimitAloneAtZero) {
   for (const QueryKind kind : {QueryKind::search, QueryKind::route, QueryKind::walk}) {
     const BudgetQuery simplest = finding(result, kind, BudgetRule::within_limits).query;
     EXPECT_EQ(simplest.budget, (SearchBudget{no_limit, no_limit, no_limit, 0, no_limit}));
-    EXPECT_EQ(own_searcher(town)({.kind = kind, .from = simplest.from, .to = simplest.to}).report.popped, 1);
+    EXPECT_EQ(builtin_searcher(town)({.kind = kind, .from = simplest.from, .to = simplest.to}).report.popped, 1);
   }
 }
 
@@ -106,7 +106,7 @@ TEST_F(FuzzBudgets, AWrongTieShrinksToAShortSearch) {
     return answer;
   });
   const BudgetQuery simplest = finding(result, QueryKind::search, BudgetRule::partial_path).query;
-  EXPECT_LT(own_searcher(town)(simplest).report.popped, 10);
+  EXPECT_LT(builtin_searcher(town)(simplest).report.popped, 10);
   EXPECT_THAT(test::roadtest({"map", "query", "town"}, to_json_line(simplest)).out, HasSubstr("status"));
 }
 

@@ -24,7 +24,7 @@ std::string messages(const MapFuzzResult& result) {
 }
 
 /// The one finding that these answers cause, which must show again in the map that is saved.
-Map shrunk(const MapAnswers& answers, MapRule rule) {
+Map shrunk(const MapQueries& answers, MapRule rule) {
   const MapFuzzResult result = fuzz_maps({.runs = 8, .answers = answers});
   EXPECT_EQ(result.findings.size(), 1) << messages(result);
   const MapFinding& finding = result.findings.at(0);
@@ -57,7 +57,7 @@ TEST(FuzzMaps, GivesTheSameResultAtAnyJobCount) {
 TEST(FuzzMaps, SoakFindsNothing) { EXPECT_EQ(messages(fuzz_maps({.runs = 1000})), ""); }
 
 TEST(FuzzMaps, AWrongTangentShrinksToOneLaneThatShifts) {
-  MapAnswers answers;
+  MapQueries answers;
   answers.pose = [](const Map& map, Waypoint at) {
     Pose pose = map.pose(at);
     const Lane& lane = map.lane(at.lane);
@@ -70,13 +70,13 @@ TEST(FuzzMaps, AWrongTangentShrinksToOneLaneThatShifts) {
 }
 
 TEST(FuzzMaps, ANearestPointThatIsOffShrinksToOneLane) {
-  MapAnswers answers;
+  MapQueries answers;
   answers.nearest = [](const Map& map, Vec3 point) { return map.nearest(point + Vec3{0.2, 0, 0}); };
   EXPECT_EQ(shrunk(answers, MapRule::nearest).lanes().size(), 1);
 }
 
 TEST(FuzzMaps, AWrongCostShrinksToTwoLanes) {
-  MapAnswers answers;
+  MapQueries answers;
   answers.route = [own = answers.route](const TownView& town, Waypoint from, Waypoint to) {
     Route route = own(town, from, to);
     if (route.legs.size() > 1) ++route.cost;
@@ -85,7 +85,7 @@ TEST(FuzzMaps, AWrongCostShrinksToTwoLanes) {
   EXPECT_EQ(shrunk(answers, MapRule::routes).lanes().size(), 2);
 }
 
-std::vector<MapRule> broken_rules(const TownView& town, const MapAnswers& answers = {}) {
+std::vector<MapRule> broken_rules(const TownView& town, const MapQueries& answers = {}) {
   std::vector<MapRule> rules;
   for (const MapFault& fault : verify_map(town, {.answers = answers})) rules.push_back(fault.rule);
   rules.erase(std::ranges::unique(rules).begin(), rules.end());
@@ -94,7 +94,7 @@ std::vector<MapRule> broken_rules(const TownView& town, const MapAnswers& answer
 
 TEST(VerifyMap, CatchesAPoseThatIsNotFiniteAndAnException) {
   const Town town(test::map_of({}));
-  MapAnswers answers;
+  MapQueries answers;
   answers.pose = [](const Map&, Waypoint) { return Pose{.pitch = infinity}; };
   answers.nearest = [](const Map&, Vec3) { return std::vector<LanePosition>().at(0); };
   EXPECT_THAT(broken_rules(town, answers),
@@ -152,7 +152,7 @@ TEST(VerifyCommand, PassesTheTownAndListsALaneThatItsCircuitCannotReach) {
   std::string xml(*builtin_map("town"));
   xml.insert(xml.find("</OpenDRIVE>"), test::RoadXml{.attributes = R"(id="apart" length="100")"}.text());
   const Town with_island(parse_opendrive(xml));
-  EXPECT_EQ(find_loose_lanes(with_island).unreachable, with_island.map().roads().back().lanes);
+  EXPECT_EQ(find_disconnected_lanes(with_island).unreachable, with_island.map().roads().back().lanes);
 }
 
 TEST(FuzzMapsCommand, GeneratesMapsOrMutatesThoseThatItIsGiven) {

@@ -13,9 +13,9 @@ std::string outcomes(const BudgetFuzzResult& result) {
   constexpr std::string_view row = "{:<8}{:>10}{:>10}{:>13}{:>11}{:>11}\n";
   std::string text = fmt::format(row, "Query", "Runs", "Success", "Unreachable", "Exhausted", "Truncated");
   for (const QueryKind kind : kinds) {
-    const BudgetTally& tally = result.tallies.at(index_of(kind));
-    const auto [success, unreachable, exhausted, truncated] = tally.by_status;
-    text += fmt::format(row, name(kind), tally.runs, success, unreachable, exhausted, truncated);
+    const BudgetStatistics& totals = result.statistics.at(index_of(kind));
+    const auto [success, unreachable, exhausted, truncated] = totals.by_status;
+    text += fmt::format(row, name(kind), totals.runs, success, unreachable, exhausted, truncated);
   }
   return text;
 }
@@ -24,10 +24,10 @@ std::string headroom(const BudgetFuzzResult& result) {
   constexpr std::string_view row = "{:<8}{:<12}{:>12}{:>10}{:>10}{}\n";
   std::string text = fmt::format(row, "Query", "Limit", "Most needed", "Default", "Headroom", "");
   for (const QueryKind kind : kinds) {
-    const BudgetTally& tally = result.tallies.at(index_of(kind));
-    if (tally.runs == 0) continue;
+    const BudgetStatistics& totals = result.statistics.at(index_of(kind));
+    if (totals.runs == 0) continue;
     for (const BudgetField& field : budget_fields) {
-      const std::int64_t need = tally.most_needed.*field.allowed;
+      const std::int64_t need = totals.most_needed.*field.allowed;
       const std::int64_t limit = default_budget(kind).*field.allowed;
       const std::string ratio =
           need == 0 ? "-" : fmt::format("{:.1f}x", static_cast<double>(limit) / static_cast<double>(need));
@@ -51,7 +51,7 @@ std::string_view name(BudgetRule rule) {
 std::string describe(const BudgetFuzzResult& result) {
   std::string text = outcomes(result) + "\n" + headroom(result) + "\n";
   for (const BudgetFinding& finding : result.findings) {
-    text += fmt::format("A {} broke the rule {} in {} of the runs, first in run {}: {}\n  {}\n",
+    text += fmt::format("A {} violated the rule {} in {} of the runs, first in run {}: {}\n  {}\n",
                         name(finding.query.kind), name(finding.rule), finding.runs, finding.first_run,
                         finding.message, to_json_line(finding.query));
   }

@@ -6,21 +6,21 @@
 #include "roadtest/model/nav_mesh.hpp"
 #include "roadtest/runner/parallel.hpp"
 #include "roadtest/search/budget_fields.hpp"
-#include "trip.hpp"
+#include "query_checker.hpp"
 
 namespace roadtest {
 namespace {
 
-using budgets::Proving;
-using budgets::Trip;
+using budgets::FuzzContext;
+using budgets::QueryChecker;
 
-constexpr std::int64_t runs_per_trip = 20;
-constexpr std::int64_t trips_per_batch = 1024;  ///< Bounds the results that wait to be merged.
+constexpr std::int64_t runs_per_query = 20;
+constexpr std::int64_t queries_per_batch = 1024;  ///< Limits how many unmerged results are held in memory.
 
-/// Draws the ends of trips.
-class Places {
+/// Draws random start and goal points for queries.
+class EndpointSampler {
  public:
-  explicit Places(const TownView& town) : town_(town) {
+  explicit EndpointSampler(const TownView& town) : town_(town) {
     const std::span<const Lane> lanes = town.map().lanes();
     for (std::size_t i = 0; i < lanes.size(); ++i) {
       if (driving_lanes.contains(lanes[i].type)) lanes_.push_back(id_at<LaneId>(i));
@@ -33,8 +33,9 @@ class Places {
       throw InputError("the map has no driving lane and no sidewalk, so there is nothing to search");
   }
 
-  /// The goal is the nearest of a few draws or of many, so that trips come in all lengths, 0 among them.
-  BudgetQuery draw_trip(std::int64_t index, Random& random) const {
+  /// A random query without limits. The goal is the nearest of a varying number of random points, so that
+  /// queries of all lengths occur, including length 0.
+  BudgetQuery draw_query(std::int64_t index, Random& random) const {
     constexpr std::array<int, 8> draws_for_goal{0, 1, 1, 1, 4, 16, 64, 512};
     BudgetQuery query{.kind = kinds_[index % std::ssize(kinds_)]};
     if (query.kind == QueryKind::walk && random.below(2) == 0) query.crossing = Crossing::anywhere;
@@ -61,14 +62,14 @@ class Places {
   std::vector<QueryKind> kinds_;
 };
 
-/// Most often at a boundary: 0, 1, or within 1 of the need.
+/// A random limit, biased toward the boundary values: 0, 1, and within 1 of `need`.
 std::int64_t draw_limit(std::int64_t need, Random& random) {
   const auto anywhere = static_cast<std::int64_t>(random.below(need + 1));
   const std::array<std::int64_t, 8> limits{0, 1, need - 1, need, need, need + 1, anywhere, anywhere};
   return std::max<std::int64_t>(0, limits.at(random.below(limits.size())));
 }
 
-/// The limits that are not drawn are either just enough or out of reach.
+/// The query with one or more random limits. The other limits are all exactly sufficient, or all unlimited.
 BudgetQuery draw_limits(BudgetQuery query, const QueryAnswer& unbounded, Random& random) {
   const SearchBudget need = budget_spent(unbounded.report);
   query.budget = random.below(2) == 0 ? need : unbounded_budget;
@@ -90,29 +91,29 @@ void add_finding(std::vector<BudgetFinding>& findings, const BudgetFinding& find
   same->runs += finding.runs;
 }
 
-BudgetFuzzResult run_trip(const Proving& proving, const Places& places, std::int64_t index,
+BudgetFuzzResult run_query(const FuzzContext& context, const EndpointSampler& endpoints, std::int64_t index,
                           const BudgetFuzzOptions& options) {
   Random random = Random::stream(options.seed, "budgets " + std::to_string(index));
-  const BudgetQuery ends = places.draw_trip(index, random);
-  Trip trip(proving, ends);
+  const BudgetQuery unlimited = endpoints.draw_query(index, random);
+  QueryChecker checker(context, unlimited);
   BudgetFuzzResult result;
-  BudgetTally& tally = result.tallies.at(index_of(ends.kind));
-  tally.most_needed = budget_spent(trip.unbounded().report);
-  tally.runs = std::min(runs_per_trip, options.runs - index * runs_per_trip);
-  for (std::int64_t run = 1; run <= tally.runs; ++run) {
-    const BudgetQuery query = draw_limits(ends, trip.unbounded(), random);
-    const auto [status, breach] = trip.check(query);
-    if (status) ++tally.by_status.at(index_of(*status));
-    if (breach)
-      add_finding(result.findings, {breach->rule, query, breach->message, index * runs_per_trip + run, 1});
+  BudgetStatistics& totals = result.statistics.at(index_of(unlimited.kind));
+  totals.most_needed = budget_spent(checker.unbounded().report);
+  totals.runs = std::min(runs_per_query, options.runs - index * runs_per_query);
+  for (std::int64_t run = 1; run <= totals.runs; ++run) {
+    const BudgetQuery query = draw_limits(unlimited, checker.unbounded(), random);
+    const auto [status, violation] = checker.check(query);
+    if (status) ++totals.by_status.at(index_of(*status));
+    if (violation)
+      add_finding(result.findings, {violation->rule, query, violation->message, index * runs_per_query + run, 1});
   }
   return result;
 }
 
 void merge(BudgetFuzzResult& total, const BudgetFuzzResult& part) {
-  for (std::size_t kind = 0; kind < total.tallies.size(); ++kind) {
-    BudgetTally& sum = total.tallies.at(kind);
-    const BudgetTally& more = part.tallies.at(kind);
+  for (std::size_t kind = 0; kind < total.statistics.size(); ++kind) {
+    BudgetStatistics& sum = total.statistics.at(kind);
+    const BudgetStatistics& more = part.statistics.at(kind);
     sum.runs += more.runs;
     for (std::size_t i = 0; i < sum.by_status.size(); ++i) sum.by_status.at(i) += more.by_status.at(i);
     for (const BudgetField& field : budget_fields) {
@@ -126,18 +127,18 @@ void merge(BudgetFuzzResult& total, const BudgetFuzzResult& part) {
 }  // namespace
 
 BudgetFuzzResult fuzz_budgets(const TownView& town, const BudgetFuzzOptions& options) {
-  const Places places(town);
+  const EndpointSampler endpoints(town);
   const RouteGraph& graph = town.route_graph(budgets::resolution);
-  const Proving proving{town, LeastRouteCosts(town.map(), graph), LeastGraphCosts(graph),
+  const FuzzContext context{town, LeastRouteCosts(town.map(), graph), LeastGraphCosts(graph),
                         options.make_searcher};
 
   BudgetFuzzResult total;
   std::atomic<bool> stopped = false;
-  const std::int64_t trips = options.runs / runs_per_trip + (options.runs % runs_per_trip > 0 ? 1 : 0);
-  for (std::int64_t first = 0; first < trips && !stopped; first += trips_per_batch) {
-    std::vector<BudgetFuzzResult> parts(std::min(trips_per_batch, trips - first));
+  const std::int64_t queries = options.runs / runs_per_query + (options.runs % runs_per_query > 0 ? 1 : 0);
+  for (std::int64_t first = 0; first < queries && !stopped; first += queries_per_batch) {
+    std::vector<BudgetFuzzResult> parts(std::min(queries_per_batch, queries - first));
     const auto work = [&](std::size_t i) {
-      if (!stopped) parts[i] = run_trip(proving, places, first + static_cast<std::int64_t>(i), options);
+      if (!stopped) parts[i] = run_query(context, endpoints, first + static_cast<std::int64_t>(i), options);
     };
     parallel_in_order(parts.size(), options.jobs, work, [&](std::size_t i) {
       if (stopped) return;
@@ -146,7 +147,7 @@ BudgetFuzzResult fuzz_budgets(const TownView& town, const BudgetFuzzOptions& opt
     });
   }
   parallel_in_order(total.findings.size(), options.jobs,
-                    [&](std::size_t i) { shrink(proving, total.findings[i]); });
+                    [&](std::size_t i) { shrink(context, total.findings[i]); });
   return total;
 }
 

@@ -8,7 +8,7 @@
 #include "roadtest/routing/route_planner.hpp"
 #include "roadtest/search/budget_fields.hpp"
 #include "roadtest/walkers/walk_planner.hpp"
-#include "trip.hpp"
+#include "query_checker.hpp"
 
 namespace roadtest {
 namespace {
@@ -21,10 +21,10 @@ std::vector<std::int64_t> numbers_of(const std::vector<Node>& nodes) {
   return numbers;
 }
 
-/// It keeps its planners between queries, so that a trace of one search in the next would show.
-class OwnSearcher {
+/// Reuses its planners across queries, so that state leaking from one search into the next is detected.
+class BuiltinSearcher {
  public:
-  explicit OwnSearcher(const TownView& town) : town_(town) {}
+  explicit BuiltinSearcher(const TownView& town) : town_(town) {}
 
   QueryAnswer answer(const BudgetQuery& query) {
     if (query.kind == QueryKind::walk) return walk(query);
@@ -60,8 +60,8 @@ class OwnSearcher {
 
 }  // namespace
 
-Searcher own_searcher(const TownView& town) {
-  return [searcher = std::make_shared<OwnSearcher>(town)](const BudgetQuery& query) {
+Searcher builtin_searcher(const TownView& town) {
+  return [searcher = std::make_shared<BuiltinSearcher>(town)](const BudgetQuery& query) {
     return searcher->answer(query);
   };
 }

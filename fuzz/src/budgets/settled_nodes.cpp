@@ -2,7 +2,7 @@
 #include <set>
 #include <utility>
 
-#include "trip.hpp"
+#include "query_checker.hpp"
 
 namespace roadtest::budgets {
 

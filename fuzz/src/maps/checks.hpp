@@ -10,14 +10,14 @@
 
 namespace roadtest::maps {
 
-/// One pass of `verify_map` over a town.
-struct Inspection {
+/// The inputs, the random stream and the faults found so far of one `verify_map` call.
+struct VerifyContext {
   const TownView& town;
   const Map& map;
   const VerifyOptions& options;
   Random random;
   std::vector<LaneId> lanes;
-  std::vector<LaneId> driving;  ///< Those that have a length.
+  std::vector<LaneId> driving;  ///< The driving lanes of non-zero length.
   std::vector<MapFault> faults;
 
   template <class... Values>
@@ -26,14 +26,14 @@ struct Inspection {
   }
 
   Waypoint random_waypoint(LaneId id) { return {id, random.uniform(map.lane(id).s_min, map.lane(id).s_max)}; }
-  /// There must be a driving lane.
+  /// A random waypoint on any driving lane. `driving` must not be empty.
   Waypoint random_waypoint() { return random_waypoint(driving[random.below(driving.size())]); }
 };
 
-void check_poses(Inspection& inspection);
-void check_joints(Inspection& inspection);
-void check_nearest(Inspection& inspection);
-void check_routes(Inspection& inspection);
-void check_mesh(Inspection& inspection);
+void check_poses(VerifyContext& context);
+void check_lane_links(VerifyContext& context);
+void check_nearest(VerifyContext& context);
+void check_routes(VerifyContext& context);
+void check_mesh(VerifyContext& context);
 
 }  // namespace roadtest::maps

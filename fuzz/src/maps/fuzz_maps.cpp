@@ -12,30 +12,30 @@
 namespace roadtest {
 namespace {
 
-constexpr std::int64_t runs_per_batch = 1024;  ///< Bounds the results that wait to be merged.
+constexpr std::int64_t runs_per_batch = 1024;  ///< Limits how many unmerged results are held in memory.
 constexpr int queries_per_run = 20;
 constexpr double widest_generated_gap = 1e-3;
 
-struct Specimen {
+struct MapInput {
   std::string opendrive;
   bool generated = false;
-  std::uint64_t seed = 1;  ///< Of its queries.
+  std::uint64_t seed = 1;  ///< The seed for the random queries of `verify_map`.
 };
 
-struct Judgement {
+struct MapCheck {
   std::vector<MapFault> faults;
-  std::optional<std::string> complaint;  ///< The reader's refusal, or else its first warning.
+  std::optional<std::string> reader_message;  ///< The reader's error message, or else its first warning.
   bool refused = false;
 };
 
-Specimen specimen_for(std::int64_t run, const MapFuzzOptions& options) {
+MapInput input_for(std::int64_t run, const MapFuzzOptions& options) {
   Random random = Random::stream(options.seed, fmt::format("maps {}", run));
   const bool has_originals = !options.originals.empty();
-  Specimen specimen{
+  MapInput input{
       has_originals ? options.originals[run % std::ssize(options.originals)] : random_opendrive(random),
       !has_originals && run % 2 == 0, random.next()};
-  if (!specimen.generated) specimen.opendrive = mutated_opendrive(specimen.opendrive, random);
-  return specimen;
+  if (!input.generated) input.opendrive = mutated_opendrive(input.opendrive, random);
+  return input;
 }
 
 bool warns_of_a_gap(const Map& map) {
@@ -45,45 +45,45 @@ bool warns_of_a_gap(const Map& map) {
   });
 }
 
-Judgement judge(const Specimen& specimen, const MapAnswers& answers, int queries) {
+MapCheck check_map(const MapInput& input, const MapQueries& answers, int queries) {
   try {
-    const Town town(parse_opendrive(specimen.opendrive));
-    const double widest_gap = specimen.generated ? widest_generated_gap : widest_lane_gap;
-    Judgement judgement{verify_map(town, {specimen.seed, queries, widest_gap, answers})};
-    if (!specimen.generated && warns_of_a_gap(town.map())) {
-      std::erase_if(judgement.faults,
+    const Town town(parse_opendrive(input.opendrive));
+    const double widest_gap = input.generated ? widest_generated_gap : widest_lane_gap;
+    MapCheck check{verify_map(town, {input.seed, queries, widest_gap, answers})};
+    if (!input.generated && warns_of_a_gap(town.map())) {
+      std::erase_if(check.faults,
                     [](const MapFault& fault) { return fault.rule == MapRule::lanes_meet; });
     }
-    if (!town.map().warnings().empty()) judgement.complaint = town.map().warnings().front().message;
-    return judgement;
+    if (!town.map().warnings().empty()) check.reader_message = town.map().warnings().front().message;
+    return check;
   } catch (const InputError& error) {
-    return {.complaint = error.diagnostic().message, .refused = true};
+    return {.reader_message = error.diagnostic().message, .refused = true};
   } catch (const std::exception& error) {
     return {{{MapRule::no_exception, error.what()}}};
   }
 }
 
-struct Run {
+struct MapRun {
   bool generated = false;
-  Judgement judgement;
+  MapCheck check;
 };
 
-Run run_one(std::int64_t index, const MapFuzzOptions& options) {
-  const Specimen specimen = specimen_for(index, options);
-  Judgement judgement = judge(specimen, options.answers, queries_per_run);
-  if (specimen.generated && judgement.complaint) {
-    judgement.faults.push_back(
-        {MapRule::loads_cleanly, "a valid map gets the message: " + *judgement.complaint});
+MapRun run_one(std::int64_t index, const MapFuzzOptions& options) {
+  const MapInput input = input_for(index, options);
+  MapCheck check = check_map(input, options.answers, queries_per_run);
+  if (input.generated && check.reader_message) {
+    check.faults.push_back(
+        {MapRule::loads_cleanly, "a valid map gets the message: " + *check.reader_message});
   }
-  const auto repeats = std::ranges::unique(judgement.faults, {}, &MapFault::rule);
-  judgement.faults.erase(repeats.begin(), repeats.end());
-  return {specimen.generated, std::move(judgement)};
+  const auto repeats = std::ranges::unique(check.faults, {}, &MapFault::rule);
+  check.faults.erase(repeats.begin(), repeats.end());
+  return {input.generated, std::move(check)};
 }
 
-void merge(MapFuzzResult& total, const Run& run) {
+void merge(MapFuzzResult& total, const MapRun& run) {
   ++(run.generated ? total.generated : total.mutated);
-  if (run.judgement.refused && !run.generated) ++total.refused;
-  for (const MapFault& fault : run.judgement.faults) {
+  if (run.check.refused && !run.generated) ++total.refused;
+  for (const MapFault& fault : run.check.faults) {
     const auto known =
         std::ranges::find(total.findings, fault.rule, [](auto& one) { return one.fault.rule; });
     if (known == total.findings.end()) {
@@ -94,24 +94,24 @@ void merge(MapFuzzResult& total, const Run& run) {
   }
 }
 
-/// A smaller map draws other queries, so it gets more of them. A message about a valid map is kept whole:
-/// whatever is taken from the map could make it deserve one.
+/// Shrinks the finding's map. A smaller map draws different random queries, so more are tried. A
+/// `loads_cleanly` finding is not shrunk: removing anything could make the map really invalid.
 void shrink(MapFinding& finding, const MapFuzzOptions& options) {
-  Specimen specimen = specimen_for(finding.first_run - 1, options);
-  finding.opendrive = specimen.opendrive;
+  MapInput input = input_for(finding.first_run - 1, options);
+  finding.opendrive = input.opendrive;
   const MapRule rule = finding.fault.rule;
   if (rule == MapRule::loads_cleanly) return;
   const auto fails = [&](const std::string& xml) {
-    specimen.opendrive = xml;
-    const Judgement judgement = judge(specimen, options.answers, VerifyOptions{}.queries);
-    const auto fault = std::ranges::find(judgement.faults, rule, &MapFault::rule);
-    if (fault != judgement.faults.end()) finding.fault = *fault;
-    return fault != judgement.faults.end();
+    input.opendrive = xml;
+    const MapCheck check = check_map(input, options.answers, VerifyOptions{}.queries);
+    const auto fault = std::ranges::find(check.faults, rule, &MapFault::rule);
+    if (fault != check.faults.end()) finding.fault = *fault;
+    return fault != check.faults.end();
   };
-  const bool whole_roads = rule == MapRule::lanes_meet && specimen.generated;
+  const bool whole_roads = rule == MapRule::lanes_meet && input.generated;
   finding.opendrive =
-      maps::shrink_xml(finding.opendrive, whole_roads ? maps::Grain::roads : maps::Grain::any, fails);
-  finding.seed = specimen.seed;
+      maps::shrink_xml(finding.opendrive, whole_roads ? maps::ShrinkLevel::roads : maps::ShrinkLevel::any, fails);
+  finding.seed = input.seed;
 }
 
 }  // namespace
@@ -120,7 +120,7 @@ MapFuzzResult fuzz_maps(const MapFuzzOptions& options) {
   MapFuzzResult total;
   std::atomic<bool> stopped = false;
   for (std::int64_t first = 0; first < options.runs && !stopped; first += runs_per_batch) {
-    std::vector<Run> runs(std::min(runs_per_batch, options.runs - first));
+    std::vector<MapRun> runs(std::min(runs_per_batch, options.runs - first));
     const auto work = [&](std::size_t i) {
       if (!stopped) runs[i] = run_one(first + static_cast<std::int64_t>(i), options);
     };

@@ -13,7 +13,8 @@ const auto& one_of(const Items& items, Random& random) {
   return items[random.below(std::size(items))];
 }
 
-/// Each name is as likely as any other, so that a town's few signals are not lost among its many widths.
+/// All elements with one random tag name. Names are equally likely, so that a map's few signals are mutated
+/// as often as its many lane widths.
 std::vector<pugi::xml_node> elements_of_one_name(pugi::xml_node root, Random& random) {
   std::map<std::string_view, std::vector<pugi::xml_node>> by_name;
   for (const pugi::xml_node element : maps::elements_under(root)) by_name[element.name()].push_back(element);
@@ -21,17 +22,17 @@ std::vector<pugi::xml_node> elements_of_one_name(pugi::xml_node root, Random& ra
   return std::next(by_name.begin(), static_cast<std::ptrdiff_t>(random.below(by_name.size())))->second;
 }
 
-std::string changed_value(const std::string& value, const std::string& anothers, Random& random) {
-  constexpr std::array oddities{"",      "0",      "-1",  "1",   "1e-9", "1e-300", "1e9",
+std::string changed_value(const std::string& value, const std::string& other_value, Random& random) {
+  constexpr std::array edge_cases{"",      "0",      "-1",  "1",   "1e-9", "1e-300", "1e9",
                                 "1e308", "-1e308", "NaN", "inf", "1,5",  "word",   "4294967296"};
   constexpr std::array factors{-1.0, 0.5, 2.0, 0.999, 1.001, 1e-3, 30.0};
   constexpr std::array shifts{1e-7, -1e-7, 1e-3, 0.3, 1.0, -1.0, 10.0};
   const std::optional<double> number = parse_number(value);
   switch (random.below(number ? 4 : 2)) {
     case 0:
-      return one_of(oddities, random);
+      return one_of(edge_cases, random);
     case 1:
-      return anothers;
+      return other_value;
     case 2:
       return fmt::format("{}", *number * one_of(factors, random));
     default:
@@ -40,9 +41,9 @@ std::string changed_value(const std::string& value, const std::string& anothers,
 }
 
 void mutate_once(pugi::xml_node root, Random& random) {
-  const std::vector<pugi::xml_node> kin = elements_of_one_name(root, random);
-  if (kin.empty()) return;
-  pugi::xml_node element = one_of(kin, random);
+  const std::vector<pugi::xml_node> same_name = elements_of_one_name(root, random);
+  if (same_name.empty()) return;
+  pugi::xml_node element = one_of(same_name, random);
   pugi::xml_node parent = element.parent();
   const std::vector<pugi::xml_attribute> attributes(element.attributes_begin(), element.attributes_end());
   switch (random.below(attributes.empty() ? 3 : 12)) {
@@ -50,7 +51,7 @@ void mutate_once(pugi::xml_node root, Random& random) {
       parent.remove_child(element);
       break;
     case 1:
-      parent.insert_copy_after(one_of(kin, random), element);
+      parent.insert_copy_after(one_of(same_name, random), element);
       break;
     case 2:
       parent.prepend_move(element);
@@ -60,8 +61,8 @@ void mutate_once(pugi::xml_node root, Random& random) {
       break;
     default:
       pugi::xml_attribute attribute = one_of(attributes, random);
-      const std::string anothers = one_of(kin, random).attribute(attribute.name()).value();
-      attribute = changed_value(attribute.value(), anothers, random).c_str();
+      const std::string other_value = one_of(same_name, random).attribute(attribute.name()).value();
+      attribute = changed_value(attribute.value(), other_value, random).c_str();
   }
 }
 

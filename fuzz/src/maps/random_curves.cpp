@@ -55,7 +55,8 @@ Curve poly3(double u, double c, double d) {
   return curve;
 }
 
-/// Mostly gentle; at times none, almost none, or tighter than the road is wide.
+/// A random curvature in 1/m: usually gentle, but sometimes zero, nearly zero, or with a radius smaller than
+/// the road's width.
 double random_curvature(double length, Random& random) {
   constexpr std::array most{0.0, 1e-12, 0.01, 0.03, 0.03, 0.05, 0.05, 0.25};
   constexpr double most_turn = 3;

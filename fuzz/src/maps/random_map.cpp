@@ -10,10 +10,10 @@ namespace {
 using maps::add;
 using maps::Placement;
 
-constexpr Placement turned_round{.heading = pi};
+constexpr Placement half_turn{.heading = pi};
 
-/// One end of a road.
-struct Port {
+/// The start or the end of a generated road, to which another road can be linked.
+struct RoadEnd {
   pugi::xml_node road;
   bool at_end = true;
   Placement outward;
@@ -33,13 +33,14 @@ struct Port {
     return all;
   }
 
-  /// Where two starts or two ends meet, left and right change places.
-  int lane_met(pugi::xml_node lane, const Port& other) const {
+  /// The id of the lane at `other` that `lane` connects to. Where two starts or two ends meet, the sign
+  /// flips.
+  int connected_lane_id(pugi::xml_node lane, const RoadEnd& other) const {
     return lane.attribute("id").as_int() * (at_end == other.at_end ? -1 : 1);
   }
 };
 
-/// Grows a network from its open ends.
+/// Generates a random road network by repeatedly attaching roads and junctions to unconnected road ends.
 class MapWriter {
  public:
   explicit MapWriter(Random& random)
@@ -48,7 +49,7 @@ class MapWriter {
         left_hand_traffic_(random.below(3) == 0) {}
 
   std::string write() {
-    constexpr double far_away = 5e6;  // As UTM coordinates are.
+    constexpr double far_away = 5e6;  // Metres; the magnitude of UTM coordinates.
     root_ = add(document_.root(), "OpenDRIVE");
     add(root_, "header", {{"revMajor", 1}, {"revMinor", 7}});
     const double reach = random_.below(8) == 0 ? far_away : 100;
@@ -56,99 +57,99 @@ class MapWriter {
                            random_.uniform(-pi, pi)};
     const auto [near, far] = add_road_at({.outward = origin});
     open_ = {near, far};
-    for (std::size_t steps = random_.below(6); steps > 0 && !open_.empty(); --steps) grow(take_port());
+    for (std::size_t steps = random_.below(6); steps > 0 && !open_.empty(); --steps) grow(take_open_end());
     return maps::to_text(document_);
   }
 
  private:
-  Port take_port() {
+  RoadEnd take_open_end() {
     std::swap(open_.back(), open_[random_.below(open_.size())]);
-    const Port port = open_.back();
+    const RoadEnd road_end = open_.back();
     open_.pop_back();
-    return port;
+    return road_end;
   }
 
-  void grow(const Port& port) {
+  void grow(const RoadEnd& road_end) {
     switch (random_.below(5)) {
       case 0:
-        return add_junction(port, true);
+        return add_junction(road_end, true);
       case 1:
-        return add_junction(port, false);
+        return add_junction(road_end, false);
       case 2:
-        return close_loop(port);
+        return close_loop(road_end);
       default:
-        open_.push_back(extend(port));
+        open_.push_back(extend(road_end));
     }
   }
 
-  /// Gives its start and its end.
-  std::pair<Port, Port> add_road(const maps::RoadPlan& plan, const Placement& end,
+  /// Writes a road, and returns its start and its end.
+  std::pair<RoadEnd, RoadEnd> add_road(const maps::RoadPlan& plan, const Placement& end,
                                  const std::string& junction) {
     const pugi::xml_node road =
         add(root_, "road",
             {{"id", ++ids_}, {"junction", junction}, {"rule", left_hand_traffic_ ? "LHT" : "RHT"}});
     add(road, "link");
     maps::write_road(road, plan, ends_, random_);
-    return {{road, false, plan.start.then(turned_round), plan.start_z}, {road, true, end, plan.end_z}};
+    return {{road, false, plan.start.then(half_turn), plan.start_z}, {road, true, end, plan.end_z}};
   }
 
-  /// A road that starts or ends at the port. Gives that end of it, and then the other.
-  std::pair<Port, Port> add_road_at(const Port& port, const std::string& junction = "-1") {
+  /// Adds a random road that starts or ends at `road_end`. Returns the road's end at `road_end`, then its far end.
+  std::pair<RoadEnd, RoadEnd> add_road_at(const RoadEnd& road_end, const std::string& junction = "-1") {
     constexpr double steepest = 0.1;
     maps::RoadPlan plan{maps::random_curves(random_)};
     Placement whole;
     for (const maps::Curve& curve : plan.curves) whole = whole.then(curve.end);
-    const double far_z = port.z + length(whole.position) * random_.uniform(-steepest, steepest);
+    const double far_z = road_end.z + length(whole.position) * random_.uniform(-steepest, steepest);
     const bool starts_there = random_.below(3) > 0;
-    plan.start = starts_there ? port.outward : port.outward.then(turned_round).then(whole.inverse());
-    plan.start_z = starts_there ? port.z : far_z;
-    plan.end_z = starts_there ? far_z : port.z;
+    plan.start = starts_there ? road_end.outward : road_end.outward.then(half_turn).then(whole.inverse());
+    plan.start_z = starts_there ? road_end.z : far_z;
+    plan.end_z = starts_there ? far_z : road_end.z;
     const auto [start, end] = add_road(plan, plan.start.then(whole), junction);
     return starts_there ? std::pair{start, end} : std::pair{end, start};
   }
 
-  /// Gives the new open end.
-  Port extend(const Port& port) {
-    const auto [near, far] = add_road_at(port);
-    link(near, port);
-    if (random_.below(4) > 0) link(port, near);
+  /// Links a new road to `road_end`, and returns the new road's far end.
+  RoadEnd extend(const RoadEnd& road_end) {
+    const auto [near, far] = add_road_at(road_end);
+    link(near, road_end);
+    if (random_.below(4) > 0) link(road_end, near);
     return far;
   }
 
-  void close_loop(const Port& from) {
+  void close_loop(const RoadEnd& from) {
     constexpr double least_room = 15;
     if (open_.empty()) return;
-    const Port to = take_port();
+    const RoadEnd to = take_open_end();
     if (distance(from.outward.position, to.outward.position) < least_room) return;
-    const Placement arrival = to.outward.then(turned_round);
+    const Placement arrival = to.outward.then(half_turn);
     const maps::Curve curve = maps::curve_to(from.outward.inverse().then(arrival), random_);
     const auto [start, end] = add_road({{curve}, from.outward, from.z, to.z}, arrival, "-1");
     link(start, from);
     link(end, to);
   }
 
-  /// In a direct junction the roads meet with no connecting road between them.
-  void add_junction(const Port& port, bool direct) {
+  /// Adds a junction at `road_end`. A `direct` junction (OpenDRIVE 1.7) joins roads without connecting roads.
+  void add_junction(const RoadEnd& road_end, bool direct) {
     const std::string id = std::to_string(++ids_);
     const pugi::xml_node junction =
         add(root_, "junction", {{"id", id}, {"type", direct ? "direct" : "default"}});
-    link_to_junction(port, id);
+    link_to_junction(road_end, id);
     for (std::size_t ways = 1 + random_.below(3); ways > 0; --ways) {
-      const auto [near, far] = add_road_at(port, direct ? "-1" : id);
+      const auto [near, far] = add_road_at(road_end, direct ? "-1" : id);
       const pugi::xml_node connection = add(junction, "connection",
                                             {{"id", ways},
-                                             {"incomingRoad", port.road_id()},
+                                             {"incomingRoad", road_end.road_id()},
                                              {direct ? "linkedRoad" : "connectingRoad", near.road_id()},
                                              {"contactPoint", near.contact()}});
-      for (const pugi::xml_node lane : port.lanes()) {
+      for (const pugi::xml_node lane : road_end.lanes()) {
         add(connection, "laneLink",
-            {{"from", lane.attribute("id").value()}, {"to", port.lane_met(lane, near)}});
+            {{"from", lane.attribute("id").value()}, {"to", road_end.connected_lane_id(lane, near)}});
       }
       if (direct) {
         link_to_junction(near, id);
         open_.push_back(far);
       } else {
-        link(near, port);
+        link(near, road_end);
         const auto [beyond, open] = add_road_at(far);
         link(far, beyond);
         link_to_junction(beyond, id);
@@ -157,15 +158,15 @@ class MapWriter {
     }
   }
 
-  static void link(const Port& from, const Port& to) {
+  static void link(const RoadEnd& from, const RoadEnd& to) {
     add(from.road.child("link"), from.link_name(),
         {{"elementType", "road"}, {"elementId", to.road_id()}, {"contactPoint", to.contact()}});
     for (const pugi::xml_node lane : from.lanes()) {
-      add(lane.child("link"), from.link_name(), {{"id", from.lane_met(lane, to)}});
+      add(lane.child("link"), from.link_name(), {{"id", from.connected_lane_id(lane, to)}});
     }
   }
 
-  static void link_to_junction(const Port& from, const std::string& id) {
+  static void link_to_junction(const RoadEnd& from, const std::string& id) {
     add(from.road.child("link"), from.link_name(), {{"elementType", "junction"}, {"elementId", id}});
   }
 
@@ -174,7 +175,7 @@ class MapWriter {
   bool left_hand_traffic_;
   pugi::xml_document document_;
   pugi::xml_node root_;
-  std::vector<Port> open_;
+  std::vector<RoadEnd> open_;
   int ids_ = 0;
 };
 

@@ -6,9 +6,10 @@
 namespace roadtest::maps {
 namespace {
 
-constexpr double shortest_slope = 4;  ///< Metres of s. Over less, a road keeps its widths and its offset.
+constexpr double shortest_slope = 4;  ///< Metres of s; the shortest span over which a lane's width or offset changes.
 
-/// A record that goes from one value to another over `span`: straight, or level at both ends.
+/// Adds a cubic polynomial record that goes from `from` to `to` over `span`: linear if `straight`, otherwise
+/// with zero slope at both ends.
 void add_slope(pugi::xml_node parent, const char* name, const Attribute& start, double span, double from,
                double to, bool straight) {
   const double rise = to - from;
@@ -37,11 +38,11 @@ class RoadWriter {
   }
 
  private:
-  /// The cross-section at a section's start, or at the road's end.
+  /// The lane offset and lane widths at the start of a lane section, or at the road's end.
   struct Station {
     double s = 0;
     double offset = 0;
-    std::array<std::vector<double>, 2> widths;  ///< By Side.
+    std::array<std::vector<double>, 2> widths;  ///< Lane widths in metres, indexed by Side.
   };
 
   bool one_in(std::size_t count) { return random_.below(count) == 0; }
@@ -90,7 +91,8 @@ class RoadWriter {
     return stations;
   }
 
-  /// The standard gives borders no meaning beside a lane offset.
+  /// Writes the lanes with widths or with borders. OpenDRIVE does not define borders combined with a lane
+  /// offset, so a road with borders gets no offset.
   void write_lanes() {
     by_borders_ = one_in(4);
     const std::vector<Station> stations = draw_stations(!by_borders_);

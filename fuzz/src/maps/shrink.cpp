@@ -10,27 +10,26 @@
 namespace roadtest::maps {
 namespace {
 
-/// A count of bytes tried and not a time, so that the result is the same on any machine.
-constexpr std::size_t most_bytes_tried = 200'000'000;
+/// The shrinker's work limit. It counts bytes of XML, not time, so the result is the same on any machine.
+constexpr std::size_t max_bytes_tried = 200'000'000;
 
 class Shrinker {
  public:
-  Shrinker(std::string xml, Grain grain, const std::function<bool(const std::string&)>& fails)
-      : best_(std::move(xml)), grain_(grain), fails_(fails) {}
+  Shrinker(std::string xml, ShrinkLevel level, const std::function<bool(const std::string&)>& fails)
+      : best_(std::move(xml)), level_(level), fails_(fails) {}
 
   std::string run() {
-    if (!document_.load_buffer(best_.data(), best_.size(), pugi::parse_default, pugi::encoding_utf8))
-      return best_;
-    for (std::string before; before != best_ && has_time();) {
+    if (!document_.load_buffer(best_.data(), best_.size(), pugi::parse_default, pugi::encoding_utf8)) return best_;
+    for (std::string before; before != best_ && has_budget();) {
       before = best_;
       drop_elements(document_.document_element());
-      if (grain_ == Grain::any) simplify_attributes();
+      if (level_ == ShrinkLevel::any) simplify_attributes();
     }
     return best_;
   }
 
  private:
-  bool has_time() const { return bytes_tried_ < most_bytes_tried; }
+  bool has_budget() const { return bytes_tried_ < max_bytes_tried; }
 
   bool adopt_if_it_fails() {
     std::string xml = to_text(document_);
@@ -40,15 +39,16 @@ class Shrinker {
     return true;
   }
 
-  /// Runs of children, from all of them down to one at a time, and then the same inside those that stay.
+  /// Delta debugging: tries to remove chunks of child elements, halving the chunk size down to one, then
+  /// recurses into the remaining children.
   void drop_elements(pugi::xml_node parent) {
     const auto count = [&] { return std::distance(parent.begin(), parent.end()); };
     for (std::ptrdiff_t run = count(); run > 0; run /= 2) {
-      for (std::ptrdiff_t first = 0; first < count() && has_time();) {
+      for (std::ptrdiff_t first = 0; first < count() && has_budget();) {
         if (!try_without(parent, first, run)) first += run;
       }
     }
-    if (grain_ == Grain::roads) return;
+    if (level_ == ShrinkLevel::roads) return;
     for (const pugi::xml_node child : parent.children()) drop_elements(child);
   }
 
@@ -69,7 +69,7 @@ class Shrinker {
 
   void simplify_attributes() {
     for (pugi::xml_node element : elements_under(document_.document_element())) {
-      for (pugi::xml_attribute next = element.first_attribute(); next && has_time();) {
+      for (pugi::xml_attribute next = element.first_attribute(); next && has_budget();) {
         const pugi::xml_attribute attribute = std::exchange(next, next.next_attribute());
         const std::string name = attribute.name();
         const std::string value = attribute.value();
@@ -82,13 +82,13 @@ class Shrinker {
     }
   }
 
-  /// Leaves the attribute with the plainest number that still fails, or else with `value`.
+  /// Sets the attribute to the roundest number with which the map still fails, or else restores `value`.
   void simplify(pugi::xml_attribute attribute, const std::string& value) {
     if (const std::optional<double> number = parse_number(value)) {
-      for (const std::string& plainer :
+      for (const std::string& rounded :
            {std::string("0"), fmt::format("{:.1g}", *number), fmt::format("{:.3g}", *number)}) {
-        if (parse_number(plainer) == number || !parse_number(plainer)) break;
-        attribute = fmt::format("{}", *parse_number(plainer)).c_str();
+        if (parse_number(rounded) == number || !parse_number(rounded)) break;
+        attribute = fmt::format("{}", *parse_number(rounded)).c_str();
         if (adopt_if_it_fails()) return;
       }
     }
@@ -96,7 +96,7 @@ class Shrinker {
   }
 
   std::string best_;
-  Grain grain_;
+  ShrinkLevel level_;
   const std::function<bool(const std::string&)>& fails_;
   pugi::xml_document document_;
   std::size_t bytes_tried_ = 0;
@@ -104,9 +104,9 @@ class Shrinker {
 
 }  // namespace
 
-std::string shrink_xml(const std::string& xml, Grain grain,
+std::string shrink_xml(const std::string& xml, ShrinkLevel level,
                        const std::function<bool(const std::string&)>& fails) {
-  return Shrinker(xml, grain, fails).run();
+  return Shrinker(xml, level, fails).run();
 }
 
 }  // namespace roadtest::maps

@@ -5,14 +5,14 @@
 
 namespace roadtest::maps {
 
-/// What a shrinker may take from a map.
-enum class Grain {
-  roads,  ///< Only whole roads and junctions, so that those which stay still meet.
-  any,    ///< Any element or attribute, and a number's digits.
+/// Which parts of a map the shrinker may remove.
+enum class ShrinkLevel {
+  roads,  ///< Only whole roads and junctions, so that the remaining roads still meet.
+  any,    ///< Any element or attribute; numbers may also be rounded.
 };
 
-/// The least XML that was found for which `fails` still holds. It does a bounded amount of work.
-std::string shrink_xml(const std::string& xml, Grain grain,
+/// The smallest reduction of `xml` found, within a fixed work limit, for which `fails` still returns true.
+std::string shrink_xml(const std::string& xml, ShrinkLevel level,
                        const std::function<bool(const std::string&)>& fails);
 
 }  // namespace roadtest::maps

@@ -18,7 +18,7 @@ std::string describe(const Map& map, Waypoint at) {
   return fmt::format("road {}, lane {}, s {:g}", map.road(lane.road).id, lane.number, at.s);
 }
 
-MapAnswers::MapAnswers()
+MapQueries::MapQueries()
     : pose(&Map::pose),
       nearest([](const Map& map, Vec3 point) { return map.nearest(point); }),
       route([](const TownView& town, Waypoint from, Waypoint to) {
@@ -26,24 +26,24 @@ MapAnswers::MapAnswers()
       }) {}
 
 std::vector<MapFault> verify_map(const TownView& town, const VerifyOptions& options) {
-  maps::Inspection inspection{town, town.map(), options, Random::stream(options.seed, "verify")};
+  maps::VerifyContext context{town, town.map(), options, Random::stream(options.seed, "verify")};
   constexpr double least_length = 1e-6;
   for (const Lane& lane : town.map().lanes()) {
-    const LaneId id = inspection.lanes.emplace_back(id_at<LaneId>(inspection.lanes.size()));
-    if (driving_lanes.contains(lane.type) && lane.length() >= least_length) inspection.driving.push_back(id);
+    const LaneId id = context.lanes.emplace_back(id_at<LaneId>(context.lanes.size()));
+    if (driving_lanes.contains(lane.type) && lane.length() >= least_length) context.driving.push_back(id);
   }
   for (const auto check :
-       {maps::check_poses, maps::check_joints, maps::check_nearest, maps::check_routes, maps::check_mesh}) {
+       {maps::check_poses, maps::check_lane_links, maps::check_nearest, maps::check_routes, maps::check_mesh}) {
     try {
-      check(inspection);
+      check(context);
     } catch (const InputError&) {
       throw;
     } catch (const std::exception& error) {
-      inspection.report(MapRule::no_exception, "{}", error.what());
+      context.report(MapRule::no_exception, "{}", error.what());
     }
   }
-  std::ranges::stable_sort(inspection.faults, {}, &MapFault::rule);
-  return std::move(inspection.faults);
+  std::ranges::stable_sort(context.faults, {}, &MapFault::rule);
+  return std::move(context.faults);
 }
 
 }  // namespace roadtest

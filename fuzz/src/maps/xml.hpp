@@ -10,11 +10,11 @@
 
 namespace roadtest::maps {
 
-/// An attribute, with any number written so that it reads back the same.
+/// An XML attribute. Numbers are formatted so that they round-trip exactly.
 struct Attribute {
   template <class Value>
-  Attribute(const char* its_name, const Value& its_value)
-      : name(its_name), value(fmt::format("{}", its_value)) {}
+  Attribute(const char* key, const Value& content)
+      : name(key), value(fmt::format("{}", content)) {}
 
   const char* name;
   std::string value;
@@ -22,7 +22,7 @@ struct Attribute {
 
 pugi::xml_node add(pugi::xml_node parent, const char* name, std::initializer_list<Attribute> attributes = {});
 
-/// All the elements beneath a node, level by level.
+/// All descendant elements of `root`, in breadth-first order.
 std::vector<pugi::xml_node> elements_under(pugi::xml_node root);
 
 std::string to_text(const pugi::xml_document& document);

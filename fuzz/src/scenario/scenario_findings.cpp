@@ -25,18 +25,18 @@ bool is_free_for(const fs::path& file, const std::string& text) {
   return missing ? !fs::exists(file, missing) : size == text.size() && read_file(file, size) == text;
 }
 
-std::string weight_of(const Influence& influence) {
+std::string pass_rate_text(const Influence& influence) {
   if (influence.probes == 0) return "not tried";
   constexpr std::size_t enough_to_tell = 10;
-  if (influence.mended == 0 && std::cmp_greater_equal(influence.probes, enough_to_tell)) return "never";
-  return fmt::format("{} of {} times", influence.mended, influence.probes);
+  if (influence.passes == 0 && std::cmp_greater_equal(influence.probes, enough_to_tell)) return "never";
+  return fmt::format("{} of {} times", influence.passes, influence.probes);
 }
 
 std::string table_of(const std::vector<Influence>& influences) {
   std::vector<std::array<std::string, 4>> rows{
-      {"parameter", "failures lie at", "of", "another value mends it"}};
+      {"parameter", "fails at", "searched", "passes with another value"}};
   for (const Influence& one : influences)
-    rows.push_back({one.parameter, one.failing, one.searched, weight_of(one)});
+    rows.push_back({one.parameter, one.failing, one.searched, pass_rate_text(one)});
   std::array<std::size_t, 3> widths{};
   for (const auto& row : rows) {
     for (std::size_t i = 0; i < widths.size(); ++i) widths.at(i) = std::max(widths.at(i), row.at(i).size());
@@ -66,7 +66,7 @@ fs::path save_finding(const ScenarioTemplate& scenario, const Finding& finding, 
   return file;
 }
 
-std::string summarise(const ScenarioFuzzReport& report) {
+std::string summarize(const ScenarioFuzzReport& report) {
   using enum SampleKind;
   std::string text = fmt::format("{} runs: {} passed, {} failed", report.samples.size(), report.count(passed),
                                  report.count(failed));
@@ -75,8 +75,8 @@ std::string summarise(const ScenarioFuzzReport& report) {
   if (const std::size_t count = report.count(invalid))
     text += fmt::format(", {} that could not be set up", count);
   text += '\n';
-  if (report.first_invalid) text += "The first that could not: " + to_string(*report.first_invalid) + '\n';
-  if (report.count(passed) + report.count(failed) == 0) text += "No run put the scenario to the test.\n";
+  if (report.first_invalid) text += "The first run that could not be set up: " + to_string(*report.first_invalid) + '\n';
+  if (report.count(passed) + report.count(failed) == 0) text += "No run exercised the scenario's expectations.\n";
 
   for (const Finding& finding : report.findings) {
     text +=

@@ -3,25 +3,26 @@
 #include <algorithm>
 
 #include "roadtest/runner/parallel.hpp"
-#include "roadtest/runner/suite.hpp"
-#include "scenario/pursuit.hpp"
-#include "scenario/region.hpp"
+#include "roadtest/runner/run.hpp"
+#include "scenario/margin_optimizer.hpp"
+#include "scenario/failure_region.hpp"
 #include "scenario/results.hpp"
 #include "scenario/shrink.hpp"
-#include "scenario/survey.hpp"
+#include "scenario/initial_sampler.hpp"
 
 namespace roadtest {
 namespace {
 
 using namespace fuzz;
 
-/// A batch is planned from the results of those before it, so the job count cannot change what is tried.
+/// Runs per batch. A batch is planned only from earlier batches, so the thread count cannot change the
+/// search.
 constexpr std::size_t batch_size = 32;
-constexpr std::size_t survey_first = 96;
-constexpr std::size_t pursuits_in_a_batch = 20;
-constexpr std::size_t probes_in_a_batch = 8;
+constexpr std::size_t initial_runs = 96;
+constexpr std::size_t optimizer_runs_per_batch = 20;
+constexpr std::size_t probes_per_batch = 8;
 
-BatchRunner evaluator_of(const ScenarioTemplate& scenario, const ScenarioFuzzOptions& options) {
+BatchRunner batch_runner_of(const ScenarioTemplate& scenario, const ScenarioFuzzOptions& options) {
   const auto stopped = [&options] { return options.stop && options.stop(); };
   return [&scenario, &options, stopped](std::span<const Variation> variations) {
     if (options.evaluate) return stopped() ? std::vector<CaseResult>() : options.evaluate(variations);
@@ -29,7 +30,7 @@ BatchRunner evaluator_of(const ScenarioTemplate& scenario, const ScenarioFuzzOpt
     parallel_in_order(variations.size(), options.jobs, [&](std::size_t i) {
       if (stopped()) return;
       slots[i] = run_case(scenario.vary(variations[i]));
-      if (stopped()) slots[i].reset();  // The signal that stops the search may have ended an outside agent.
+      if (stopped()) slots[i].reset();  // The stop signal may have killed an external agent.
     });
     std::vector<CaseResult> results;
     for (std::size_t i = 0; i < slots.size() && slots[i]; ++i) results.push_back(std::move(*slots[i]));
@@ -37,15 +38,15 @@ BatchRunner evaluator_of(const ScenarioTemplate& scenario, const ScenarioFuzzOpt
   };
 }
 
-/// One expectation: pursued until it fails, and probed from then on.
+/// The search state of one expectation: its margin is minimised until it fails, then its failures are probed.
 struct Target {
   Outcome expectation;
-  Region region;
-  Pursuit pursuit{};
+  FailureRegion region;
+  MarginOptimizer optimizer{};
   std::optional<Finding> finding{};
 };
 
-struct Trial {
+struct PlannedRun {
   Point point;
   std::optional<std::size_t> probed_target{};
   std::size_t probed_axis = 0;
@@ -53,16 +54,16 @@ struct Trial {
 
 class Search {
  public:
-  Search(const Subject& subject, const ScenarioFuzzOptions& options)
-      : subject_(subject),
+  Search(const SearchContext& context, const ScenarioFuzzOptions& options)
+      : context_(context),
         options_(options),
         random_(Random::stream(options.seed, "search")),
-        survey_(subject.space, Random::stream(options.seed, "survey")),
-        report_{.space = subject.parts} {}
+        sampler_(context.space, Random::stream(options.seed, "survey")),
+        report_{.space = context.parts} {}
 
   ScenarioFuzzReport run() && {
     while (report_.samples.size() < options_.runs && run_batch(plan_batch())) {
-      for (Target& target : targets_) target.pursuit.review();
+      for (Target& target : targets_) target.optimizer.restart_if_stalled();
       if (options_.on_progress) options_.on_progress(report_.samples.size(), findings_);
     }
     for (Target& target : targets_) {
@@ -76,71 +77,71 @@ class Search {
   }
 
  private:
-  std::vector<Trial> plan_batch() {
-    std::vector<std::size_t> pursued;
+  std::vector<PlannedRun> plan_batch() {
+    std::vector<std::size_t> optimized;
     std::vector<std::size_t> probed;
-    for (std::size_t i = 0; i < targets_.size() && report_.samples.size() >= survey_first; ++i) {
+    for (std::size_t i = 0; i < targets_.size() && report_.samples.size() >= initial_runs; ++i) {
       if (targets_[i].finding) {
         probed.push_back(i);
-      } else if (targets_[i].pursuit.has_a_lead()) {
-        pursued.push_back(i);
+      } else if (targets_[i].optimizer.has_points()) {
+        optimized.push_back(i);
       }
     }
-    std::vector<Trial> batch;
-    for (std::size_t i = 0; i < pursuits_in_a_batch && !pursued.empty(); ++i) {
-      const Target& target = targets_[pursued[random_.below(pursued.size())]];
-      batch.push_back({target.pursuit.next(subject_.space, random_)});
+    std::vector<PlannedRun> batch;
+    for (std::size_t i = 0; i < optimizer_runs_per_batch && !optimized.empty(); ++i) {
+      const Target& target = targets_[optimized[random_.below(optimized.size())]];
+      batch.push_back({target.optimizer.next(context_.space, random_)});
     }
-    for (std::size_t i = 0; i < probes_in_a_batch && !probed.empty(); ++i) {
+    for (std::size_t i = 0; i < probes_per_batch && !probed.empty(); ++i) {
       const std::size_t target = probed[random_.below(probed.size())];
-      Region::Probe probe = targets_[target].region.next(random_);
+      FailureRegion::Probe probe = targets_[target].region.next(random_);
       batch.push_back({std::move(probe.point), target, probe.axis});
     }
-    while (batch.size() < batch_size) batch.push_back({survey_.next()});
+    while (batch.size() < batch_size) batch.push_back({sampler_.next()});
     batch.resize(std::min(batch_size, options_.runs - report_.samples.size()));
     return batch;
   }
 
-  /// False when the search was stopped.
-  bool run_batch(const std::vector<Trial>& batch) {
+  /// Runs a batch and records its results. Returns false if the search was stopped.
+  bool run_batch(const std::vector<PlannedRun>& batch) {
     std::vector<Variation> variations;
     variations.reserve(batch.size());
-    for (const Trial& trial : batch) variations.push_back(subject_.space.variation(trial.point));
-    const std::vector<CaseResult> results = subject_.evaluate(variations);
+    for (const PlannedRun& planned : batch) variations.push_back(context_.space.variation(planned.point));
+    const std::vector<CaseResult> results = context_.evaluate(variations);
     for (std::size_t i = 0; i < results.size() && !control_; ++i) {
       if (kind_of(results[i]) == SampleKind::passed) control_ = batch[i].point;
     }
-    for (std::size_t i = 0; i < results.size(); ++i) learn(batch[i], results[i]);
+    for (std::size_t i = 0; i < results.size(); ++i) record_result(batch[i], results[i]);
     return results.size() == batch.size();
   }
 
-  void learn(const Trial& trial, const CaseResult& result) {
+  void record_result(const PlannedRun& planned, const CaseResult& result) {
     Sample& sample =
-        report_.samples.emplace_back(Sample{trial.point.values, trial.point.seed, kind_of(result)});
+        report_.samples.emplace_back(Sample{planned.point.values, planned.point.seed, kind_of(result)});
     if (!report_.first_invalid) report_.first_invalid = result.error;
     if (sample.kind == SampleKind::invalid) return;
-    if (trial.probed_target) {
-      Target& target = targets_[*trial.probed_target];
-      target.region.note(trial.probed_axis, failure_in(result, target.expectation) != nullptr);
+    if (planned.probed_target) {
+      Target& target = targets_[*planned.probed_target];
+      target.region.record(planned.probed_axis, failure_in(result, target.expectation) != nullptr);
     }
     if (sample.kind == SampleKind::untested) return;
 
     for (const Outcome& outcome : result.outcomes) {
       const std::optional<double> margin = outcome.verdict.margin;
       if (margin) sample.margin = std::min(sample.margin.value_or(*margin), *margin);
-      if (is_fault(outcome)) {
-        note_failure(trial.point, result, outcome);
+      if (is_failure(outcome)) {
+        record_failure(planned.point, result, outcome);
       } else if (margin && outcome.verdict.passed) {
-        target_of(outcome).pursuit.note(trial.point, *margin);
+        target_of(outcome).optimizer.record(planned.point, *margin);
       }
     }
   }
 
-  void note_failure(const Point& point, const CaseResult& result, const Outcome& failure) {
+  void record_failure(const Point& point, const CaseResult& result, const Outcome& failure) {
     Target& target = target_of(failure);
     target.region.add(point);
     if (target.finding) return;
-    target.finding = shrink(subject_, point, result, failure, control_);
+    target.finding = shrink(context_, point, result, failure, control_);
     target.finding->first_run = report_.samples.size();
     ++findings_;
     if (options_.on_finding) options_.on_finding(*target.finding);
@@ -149,13 +150,13 @@ class Search {
   Target& target_of(const Outcome& outcome) {
     const auto known = std::ranges::find_if(
         targets_, [&](const Target& target) { return same_expectation(target.expectation, outcome); });
-    return known != targets_.end() ? *known : targets_.emplace_back(Target{outcome, Region(subject_.space)});
+    return known != targets_.end() ? *known : targets_.emplace_back(Target{outcome, FailureRegion(context_.space)});
   }
 
-  const Subject& subject_;
+  const SearchContext& context_;
   const ScenarioFuzzOptions& options_;
   Random random_;
-  Survey survey_;
+  InitialSampler sampler_;
   std::vector<Target> targets_;
   std::optional<Point> control_;
   std::size_t findings_ = 0;
@@ -170,8 +171,8 @@ std::size_t ScenarioFuzzReport::count(SampleKind kind) const {
 
 ScenarioFuzzReport fuzz_scenario(const ScenarioTemplate& scenario, const ScenarioFuzzOptions& options) {
   const SearchSpace parts = scenario.space();
-  const Subject subject{scenario, parts, Space(parts), evaluator_of(scenario, options)};
-  ScenarioFuzzReport report = Search(subject, options).run();
+  const SearchContext context{scenario, parts, Space(parts), batch_runner_of(scenario, options)};
+  ScenarioFuzzReport report = Search(context, options).run();
   if (report.first_invalid && report.count(SampleKind::invalid) == report.samples.size()) {
     throw InputError(*report.first_invalid);
   }

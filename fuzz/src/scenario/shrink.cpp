@@ -11,61 +11,61 @@
 namespace roadtest::fuzz {
 namespace {
 
-constexpr std::size_t most_runs = 2000;
+constexpr std::size_t max_runs = 2000;
 constexpr std::size_t runs_at_once = 4;
 
-/// A point, and what is left out of the scenario.
+/// A shrinking candidate: parameter values, and the parts removed from the scenario.
 struct Candidate {
   Point point;
-  Variation cuts;
+  Variation removals;
 };
 
 class Shrinker {
  public:
-  Shrinker(const Subject& subject, const Point& point, Finding finding, const std::optional<Point>& control)
-      : subject_(subject), control_(control), best_{point, {}}, finding_(std::move(finding)) {}
+  Shrinker(const SearchContext& context, const Point& point, Finding finding, const std::optional<Point>& control)
+      : context_(context), control_(control), best_{point, {}}, finding_(std::move(finding)) {}
 
   Finding shrink() && {
-    while (std::exchange(gained_, false)) {
-      thin_traffic(&Variation::traffic_vehicles, &TrafficSpec::vehicles);
-      thin_traffic(&Variation::traffic_walkers, &TrafficSpec::walkers);
+    while (std::exchange(improved_, false)) {
+      reduce_traffic(&Variation::traffic_vehicles, &TrafficSpec::vehicles);
+      reduce_traffic(&Variation::traffic_walkers, &TrafficSpec::walkers);
       drop(&Variation::without_events, all_events());
-      drop(&Variation::without_actors, subject_.parts.actors);
+      drop(&Variation::without_actors, context_.parts.actors);
       simplify_seed();
-      for (std::size_t axis = 0; axis < subject_.space.axes.size(); ++axis) simplify_value(axis);
+      for (std::size_t axis = 0; axis < context_.space.axes.size(); ++axis) simplify_value(axis);
     }
     shorten_run();
     return std::move(finding_);
   }
 
  private:
-  Scenario scenario() const { return subject_.scenario.vary(finding_.variation).build(); }
+  Scenario scenario() const { return context_.scenario.vary(finding_.variation).build(); }
 
   std::vector<std::size_t> all_events() const {
-    std::vector<std::size_t> events(subject_.parts.events);
+    std::vector<std::size_t> events(context_.parts.events);
     std::iota(events.begin(), events.end(), 0);
     return events;
   }
 
-  void thin_traffic(std::optional<std::size_t> Variation::* cut, std::size_t TrafficSpec::* count) {
+  void reduce_traffic(std::optional<std::size_t> Variation::* removal, std::size_t TrafficSpec::* count) {
     const std::size_t present = scenario().traffic.*count;
     std::vector<Candidate> fewer;
-    for (std::size_t gone = present; gone > 0; gone /= 2)
-      fewer.emplace_back(best_).cuts.*cut = present - gone;
-    take_first(fewer);
+    for (std::size_t removed = present; removed > 0; removed /= 2)
+      fewer.emplace_back(best_).removals.*removal = present - removed;
+    adopt_first_failing(fewer);
   }
 
-  /// Tries to leave out all of the parts, then each half, and so on down to each one.
+  /// Delta debugging: tries to remove all `parts`, then each half, and so on down to single parts.
   template <class Part>
-  void drop(std::vector<Part> Variation::* cut, std::vector<Part> parts) {
-    const auto is_cut = [&](const Part& part) { return std::ranges::count(best_.cuts.*cut, part) > 0; };
-    for (std::size_t chunk = parts.size(); chunk > 0 && runs_ < most_runs; chunk /= 2) {
-      std::erase_if(parts, is_cut);
-      for (std::size_t first = 0; first < parts.size() && runs_ < most_runs; first += chunk) {
+  void drop(std::vector<Part> Variation::* removal, std::vector<Part> parts) {
+    const auto is_removed = [&](const Part& part) { return std::ranges::count(best_.removals.*removal, part) > 0; };
+    for (std::size_t chunk = parts.size(); chunk > 0 && runs_ < max_runs; chunk /= 2) {
+      std::erase_if(parts, is_removed);
+      for (std::size_t first = 0; first < parts.size() && runs_ < max_runs; first += chunk) {
         Candidate without = best_;
-        std::vector<Part>& gone = without.cuts.*cut;
-        gone.insert(gone.end(), parts.begin() + first, parts.begin() + std::min(first + chunk, parts.size()));
-        take_first({without});
+        std::vector<Part>& removed = without.removals.*removal;
+        removed.insert(removed.end(), parts.begin() + first, parts.begin() + std::min(first + chunk, parts.size()));
+        adopt_first_failing({without});
       }
     }
   }
@@ -77,18 +77,18 @@ class Shrinker {
     for (std::uint64_t seed = 1; seed < std::min<std::uint64_t>(*best_.point.seed, 12); ++seed) {
       simpler.emplace_back(best_).point.seed = seed;
     }
-    take_first(simpler);
+    adopt_first_failing(simpler);
   }
 
   void simplify_value(std::size_t axis) {
     std::vector<Candidate> simpler;
-    for (const double value : simpler_values(subject_.space.axes[axis], best_.point.values[axis])) {
+    for (const double value : simpler_values(context_.space.axes[axis], best_.point.values[axis])) {
       simpler.emplace_back(best_).point.values[axis] = value;
     }
-    take_first(simpler);
+    adopt_first_failing(simpler);
   }
 
-  /// The run ends soon after the failure, unless that would make something else fail.
+  /// Cuts the duration to about a second after the failure, unless that makes another expectation fail.
   void shorten_run() {
     const std::optional<Moment> moment = finding_.failure.verdict.moment;
     if (!moment || moment->tick >= finding_.result.ticks) return;
@@ -98,7 +98,7 @@ class Shrinker {
     const auto failures = [](const CaseResult& result) {
       return std::ranges::count_if(result.outcomes, [](const Outcome& one) { return !one.verdict.passed; });
     };
-    for (const CaseResult& result : subject_.evaluate({&shorter, 1})) {
+    for (const CaseResult& result : context_.evaluate({&shorter, 1})) {
       const Outcome* failure = failure_in(result, finding_.failure);
       if (failure != nullptr && failure->verdict.moment->tick == moment->tick &&
           failures(result) <= failures(finding_.result)) {
@@ -107,52 +107,52 @@ class Shrinker {
     }
   }
 
-  /// Adopts the first candidate that still fails.
-  void take_first(const std::vector<Candidate>& candidates) {
-    for (std::size_t first = 0; first < candidates.size() && runs_ < most_runs; first += runs_at_once) {
+  /// Makes the first candidate that still fails the expectation the new best.
+  void adopt_first_failing(const std::vector<Candidate>& candidates) {
+    for (std::size_t first = 0; first < candidates.size() && runs_ < max_runs; first += runs_at_once) {
       std::vector<Variation> variations;
       for (std::size_t i = first; i < std::min(first + runs_at_once, candidates.size()); ++i) {
-        variations.push_back(subject_.space.variation(candidates[i].point, candidates[i].cuts));
+        variations.push_back(context_.space.variation(candidates[i].point, candidates[i].removals));
       }
       const std::vector<CaseResult> results = run(variations);
       for (std::size_t i = 0; i < results.size(); ++i) {
         const Outcome* failure = failure_in(results[i], finding_.failure);
-        if (failure == nullptr || spoils_the_test(candidates[first + i].cuts)) continue;
+        if (failure == nullptr || breaks_passing_case(candidates[first + i].removals)) continue;
         best_ = candidates[first + i];
         finding_ = {variations[i], results[i], *failure};
-        gained_ = true;
+        improved_ = true;
         return;
       }
     }
   }
 
-  /// Without the event that turns the light green, no car arrives. Such a cut keeps the expectation failing
-  /// for another reason, and shows in that a case which passed fails it too.
-  bool spoils_the_test(const Variation& cuts) {
-    if (!control_ || cuts == best_.cuts) return false;
-    const std::vector<CaseResult> results = run({subject_.space.variation(*control_, cuts)});
+  /// True if these removals also make a known passing case fail, and so change the cause of the failure. For
+  /// example, without the event that turns a light green, no car arrives.
+  bool breaks_passing_case(const Variation& removals) {
+    if (!control_ || removals == best_.removals) return false;
+    const std::vector<CaseResult> results = run({context_.space.variation(*control_, removals)});
     return results.empty() || failure_in(results.front(), finding_.failure) != nullptr;
   }
 
   std::vector<CaseResult> run(const std::vector<Variation>& variations) {
-    std::vector<CaseResult> results = subject_.evaluate(variations);
-    runs_ = results.size() < variations.size() ? most_runs : runs_ + results.size();
+    std::vector<CaseResult> results = context_.evaluate(variations);
+    runs_ = results.size() < variations.size() ? max_runs : runs_ + results.size();
     return results;
   }
 
-  const Subject& subject_;
+  const SearchContext& context_;
   const std::optional<Point>& control_;
   Candidate best_;
   Finding finding_;
   std::size_t runs_ = 0;
-  bool gained_ = true;
+  bool improved_ = true;
 };
 
 }  // namespace
 
-Finding shrink(const Subject& subject, const Point& point, const CaseResult& result, const Outcome& failure,
+Finding shrink(const SearchContext& context, const Point& point, const CaseResult& result, const Outcome& failure,
                const std::optional<Point>& control) {
-  return Shrinker(subject, point, {subject.space.variation(point), result, failure}, control).shrink();
+  return Shrinker(context, point, {context.space.variation(point), result, failure}, control).shrink();
 }
 
 }  // namespace roadtest::fuzz

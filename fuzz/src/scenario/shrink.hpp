@@ -5,17 +5,17 @@
 
 namespace roadtest::fuzz {
 
-/// What the search and the shrinker work on.
-struct Subject {
+/// The scenario, its parameter space and the batch runner, shared by the search and the shrinker.
+struct SearchContext {
   const ScenarioTemplate& scenario;
   SearchSpace parts;
   Space space;
   BatchRunner evaluate;
 };
 
-/// The simplest case that it can find which fails the same expectation as `result`, that of `point`.
-/// `control` is a point that passes, if one is known.
-Finding shrink(const Subject& subject, const Point& point, const CaseResult& result, const Outcome& failure,
+/// Shrinks `point`, whose run gave `result`, to the simplest case found that fails the same expectation as
+/// `failure`. `control` is a point that passes, if one is known.
+Finding shrink(const SearchContext& context, const Point& point, const CaseResult& result, const Outcome& failure,
                const std::optional<Point>& control);
 
 }  // namespace roadtest::fuzz

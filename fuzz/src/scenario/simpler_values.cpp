@@ -7,7 +7,7 @@
 namespace roadtest::fuzz {
 namespace {
 
-/// Spacings such as 10, 5, 1, 0.5 and 0.1, from the widest that the axis holds twice.
+/// Rounding grids such as 10, 5, 1, 0.5 and 0.1, in descending order from at most half the axis's span.
 std::vector<double> grids_of(const Axis& axis) {
   if (axis.is_list()) return {1};
   std::vector<double> grids;
@@ -35,7 +35,7 @@ std::vector<double> simpler_values(const Axis& axis, double value) {
     return std::pair(widest - grids.begin(), std::abs(one - axis.initial()));
   };
 
-  // On each grid: the two neighbours, and eight on the way to the default.
+  // On each grid, try the value rounded down and up, and eight points between the default and the value.
   std::vector<double> values;
   for (const double grid : grids) {
     values.push_back(axis.snap(std::floor(value / grid) * grid));

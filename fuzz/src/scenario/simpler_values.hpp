@@ -6,9 +6,8 @@
 
 namespace roadtest::fuzz {
 
-/// Some values that are simpler than this one, the simplest first. The default is the simplest of all. After
-/// it, a rounder number is simpler, and of two as round, the one nearer the default. In a list, the earlier
-/// is.
+/// Shrinking candidates for `value`, the simplest first: the default, then rounder numbers, with ties going
+/// to the number nearer the default. For a list parameter, an earlier choice is simpler.
 std::vector<double> simpler_values(const Axis& axis, double value);
 
 }  // namespace roadtest::fuzz

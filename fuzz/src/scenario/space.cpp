@@ -10,7 +10,8 @@
 namespace roadtest::fuzz {
 namespace {
 
-/// A power of ten that tells a million values of the range apart, or all of its steps.
+/// A power of ten whose inverse is fine enough to resolve a million values of the range, and all of its
+/// steps.
 double scale_of(const ParameterRange& range) {
   const double span = range.max - range.min;
   const double finest = range.step > 0 ? std::min(range.step / 1000, span / 1e6) : span / 1e6;

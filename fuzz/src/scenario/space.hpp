@@ -11,7 +11,7 @@
 
 namespace roadtest::fuzz {
 
-/// A free parameter as a line of numbers. Those of a list are its indices.
+/// A free parameter as a numeric axis. For a list parameter, the values are the indices of its choices.
 class Axis {
  public:
   explicit Axis(FreeParameter parameter);
@@ -23,13 +23,13 @@ class Axis {
   double span() const { return range_.max - range_.min; }
   double initial() const { return range_.initial; }
 
-  /// The nearest value that the parameter can have.
+  /// Rounds and clamps `value` to the nearest value that the parameter can take.
   double snap(double value) const;
-  /// The value that lies this share of the way along. Each of a few values has an equal share.
+  /// The value at a fraction, from 0 to 1, of the axis. Discrete values each get an equal interval.
   double at(double share) const;
-  /// In YAML.
+  /// The value as YAML, with its unit: `12.5 km/h`.
   std::string text(double value) const;
-  /// `5 m to 17.2 m`, or the choices.
+  /// The extent of `values` as text: `5 m to 17.2 m`, or the choices of a list parameter.
   std::string describe(const std::set<double>& values) const;
   std::string describe_all() const;
 
@@ -38,11 +38,11 @@ class Axis {
 
   FreeParameter parameter_;
   ParameterRange range_;
-  double scale_;  ///< Values are whole multiples of its inverse, so that they are short to write.
+  double scale_;  ///< Values are rounded to multiples of 1 / scale_, so that they print in few digits.
 };
 
 struct Point {
-  std::vector<double> values;  ///< One for each axis.
+  std::vector<double> values;  ///< One value for each axis of the Space.
   std::optional<std::uint64_t> seed;
 };
 
@@ -50,9 +50,9 @@ struct Space {
   explicit Space(const SearchSpace& scenario);
 
   Point initial() const;
-  /// Empty where the seed is a parameter, and so an axis.
+  /// A random scenario seed; empty if the seed is a parameter, and so has an axis of its own.
   std::optional<std::uint64_t> draw_seed(Random& random) const;
-  /// `rest` with the point's values and seed.
+  /// A copy of `rest` with the point's parameter values and seed.
   Variation variation(const Point& point, Variation rest = {}) const;
 
   std::vector<Axis> axes;

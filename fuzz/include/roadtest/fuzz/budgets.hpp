@@ -15,15 +15,16 @@
 
 namespace roadtest {
 
-/// Over CARLA's graph, over the lanes that can be driven, or over the walkers' mesh.
+/// What a query searches: CARLA's route graph (`search`), the drivable lanes (`route`), or the walkers'
+/// navigation mesh (`walk`).
 enum class QueryKind : std::uint8_t { search, route, walk };
 
-/// Its `op` in `map query`.
+/// The value of `op` for this kind in a `map query` line.
 std::string_view name(QueryKind kind);
 
 SearchBudget default_budget(QueryKind kind);
 
-/// A limit that no search of a map can reach.
+/// A budget limit so high that no search of a map can reach it.
 inline constexpr std::int64_t no_limit = 1'000'000'000;
 inline constexpr SearchBudget unbounded_budget{no_limit, no_limit, no_limit, no_limit, no_limit};
 
@@ -32,85 +33,86 @@ struct BudgetQuery {
   Vec3 from;
   Vec3 to;
   SearchBudget budget = unbounded_budget;
-  Crossing crossing = Crossing::crosswalks;  ///< For a walk.
-  std::int64_t max_polygons = no_limit;      ///< For a walk.
+  Crossing crossing = Crossing::crosswalks;  ///< Where the walker may cross roads; walks only.
+  std::int64_t max_polygons = no_limit;      ///< The longest corridor to return; walks only.
 
   bool operator==(const BudgetQuery&) const = default;
 };
 
-/// The line that asks `map query` the same.
+/// The query as a line of input for `map query`.
 std::string to_json_line(const BudgetQuery& query);
 
 struct QueryAnswer {
   SearchReport report;
-  std::vector<std::int64_t> path;  ///< Nodes of CARLA's graph, or polygons.
+  std::vector<std::int64_t> path;  ///< Nodes of CARLA's graph; for a walk, mesh polygons.
   double cost = 0;
   std::variant<std::monostate, Route, Walk> plan;
 
   bool operator==(const QueryAnswer&) const = default;
 };
 
-/// What is under test. Only one thread uses each.
+/// The search implementation under test. A Searcher is never shared between threads.
 using Searcher = std::function<QueryAnswer(const BudgetQuery&)>;
 
-/// roadtest's own planners. The town must outlive them.
-Searcher own_searcher(const TownView& town);
+/// A Searcher that calls roadtest's planners. The town must outlive the Searcher.
+Searcher builtin_searcher(const TownView& town);
 
 enum class BudgetRule : std::uint8_t {
   no_exception,
-  least_cost,     ///< Without limits, the answer is the oracle's.
-  ties,           ///< Of equal costs, the lower node settles first and the first predecessor stays.
-  within_limits,  ///< No count passes its limit.
-  exact_limits,   ///< A search is exhausted just when a limit is under its need, and names one that it met.
-  same_answer,    ///< Limits that suffice change nothing, and `max_polygons` only cuts the output.
-  no_worse,       ///< A larger budget gets at least as far.
-  partial_path,
+  least_cost,     ///< Without limits, the cost equals the reference search's.
+  ties,           ///< At equal cost, the lower node is settled first and the first predecessor is kept.
+  within_limits,  ///< No counter of the search exceeds its limit.
+  exact_limits,   ///< A search is exhausted exactly when a limit is too low, and reports that limit.
+  same_answer,    ///< Sufficient limits do not change the answer; `max_polygons` only truncates it.
+  no_worse,       ///< With a larger budget, no counter of the search is lower.
+  partial_path,  ///< An exhausted search returns the documented partial path.
 };
 
 std::string_view name(BudgetRule rule);
 
-/// One rule that one kind of query broke.
+/// A rule that was violated by queries of one kind.
 struct BudgetFinding {
   BudgetRule rule{};
-  BudgetQuery query;           ///< The simplest that was found to break it.
-  std::string message;         ///< What was seen for that query, and what was expected.
-  std::int64_t first_run = 0;  ///< From 1.
-  std::int64_t runs = 0;       ///< That broke it.
+  BudgetQuery query;           ///< The simplest query found that violates the rule.
+  std::string message;         ///< The actual and the expected answer to `query`.
+  std::int64_t first_run = 0;  ///< The first run that violated the rule, counted from 1.
+  std::int64_t runs = 0;       ///< How many runs violated the rule.
 
   bool operator==(const BudgetFinding&) const = default;
 };
 
-/// What the queries of one kind came to.
-struct BudgetTally {
+/// Totals over all queries of one kind.
+struct BudgetStatistics {
   std::int64_t runs = 0;
-  std::array<std::int64_t, 4> by_status{};  ///< By SearchStatus.
-  SearchBudget most_needed{0, 0, 0, 0, 0};  ///< The largest counts of any search without limits.
+  std::array<std::int64_t, 4> by_status{};  ///< The number of runs that ended with each SearchStatus.
+  SearchBudget most_needed{0, 0, 0, 0, 0};  ///< Each counter's maximum over the searches without limits.
 
-  bool operator==(const BudgetTally&) const = default;
+  bool operator==(const BudgetStatistics&) const = default;
 };
 
 struct BudgetFuzzResult {
-  std::array<BudgetTally, 3> tallies;  ///< By QueryKind. A map with no sidewalk gets no walks.
+  std::array<BudgetStatistics, 3> statistics;  ///< Indexed by QueryKind. A map with no sidewalk gets no walks.
   std::vector<BudgetFinding> findings;
 
-  std::int64_t runs() const { return tallies[0].runs + tallies[1].runs + tallies[2].runs; }
+  std::int64_t runs() const { return statistics[0].runs + statistics[1].runs + statistics[2].runs; }
   bool operator==(const BudgetFuzzResult&) const = default;
 };
 
 struct BudgetFuzzOptions {
   std::int64_t runs = 10'000;
   std::uint64_t seed = 1;
-  unsigned jobs = 0;  ///< 0 is one for each core. It does not change the result.
-  std::function<Searcher(const TownView&)> make_searcher = own_searcher;
-  /// Told now and then how many runs are done. Returning false ends the search, and keeps what it found.
+  unsigned jobs = 0;  ///< Threads; 0 means one per core. The result does not depend on the count.
+  std::function<Searcher(const TownView&)> make_searcher = builtin_searcher;
+  /// Called periodically with the number of finished runs. Returning false stops the fuzzing, and keeps the
+  /// findings so far.
   std::function<bool(std::int64_t runs)> keep_going;
 };
 
-/// Asks random queries under random limits, and shrinks each finding. Threads share the town. Throws
+/// Runs random queries under random limits, checks each BudgetRule, and shrinks each finding. Throws
 /// InputError for a map with neither a driving lane nor a sidewalk.
 BudgetFuzzResult fuzz_budgets(const TownView& town, const BudgetFuzzOptions& options = {});
 
-/// For people: the outcomes, the default budgets' headroom, and the findings.
+/// A text report: the queries' outcomes, the default budgets' headroom, and the findings.
 std::string describe(const BudgetFuzzResult& result);
 
 }  // namespace roadtest

@@ -10,20 +10,21 @@
 
 namespace roadtest {
 
-/// Valid OpenDRIVE: a few linked roads of every geometry, with hills, offsets, borders, junctions, loops and
-/// tiny pieces, under either traffic rule.
+/// A random, valid OpenDRIVE map: a few linked roads of every geometry type, with elevation, lane offsets,
+/// borders, junctions, loops and tiny segments, in left-hand or right-hand traffic.
 std::string random_opendrive(Random& random);
 
-/// The same XML with a few values changed, or elements dropped, doubled or swapped; or cut short.
+/// A copy of `xml` with a few values changed, or elements removed, duplicated or reordered; rarely, a
+/// truncated copy.
 std::string mutated_opendrive(const std::string& xml, Random& random);
 
-/// One rule that some maps broke.
+/// A rule of `verify_map` that some of the fuzzed maps violated.
 struct MapFinding {
   MapFault fault;
-  std::string opendrive;       ///< The smallest map that was found to break it.
-  std::uint64_t seed = 1;      ///< With which `verify_map` finds the fault there.
-  std::int64_t first_run = 0;  ///< From 1.
-  std::int64_t runs = 0;       ///< That broke it.
+  std::string opendrive;       ///< The smallest map found that violates the rule.
+  std::uint64_t seed = 1;      ///< The seed with which `verify_map` finds the fault in that map.
+  std::int64_t first_run = 0;  ///< The first run that violated the rule, counted from 1.
+  std::int64_t runs = 0;       ///< How many runs violated the rule.
 
   bool operator==(const MapFinding&) const = default;
 };
@@ -31,7 +32,7 @@ struct MapFinding {
 struct MapFuzzResult {
   std::int64_t generated = 0;
   std::int64_t mutated = 0;
-  std::int64_t refused = 0;  ///< Of the mutated ones, with a message.
+  std::int64_t refused = 0;  ///< How many mutated maps the reader rejected with an InputError.
   std::vector<MapFinding> findings;
 
   std::int64_t runs() const { return generated + mutated; }
@@ -41,16 +42,19 @@ struct MapFuzzResult {
 struct MapFuzzOptions {
   std::int64_t runs = 1000;
   std::uint64_t seed = 1;
-  unsigned jobs = 0;  ///< 0 is one for each core. It does not change the result.
-  /// OpenDRIVE to mutate. With none, half the runs generate a map and the others mutate a generated one.
+  unsigned jobs = 0;  ///< Threads; 0 means one per core. The result does not depend on the count.
+  /// OpenDRIVE documents to mutate. If there are none, half of the runs check a generated map, and the other
+  /// half a mutation of a generated map.
   std::vector<std::string> originals;
-  MapAnswers answers;
-  /// Told now and then how many runs are done. Returning false ends the search, and keeps what it found.
+  MapQueries answers;
+  /// Called periodically with the number of finished runs. Returning false stops the fuzzing, and keeps the
+  /// findings so far.
   std::function<bool(std::int64_t runs)> keep_going;
 };
 
-/// A generated map must load without a warning and pass `verify_map`. A mutated one may instead be refused,
-/// and its lanes may part if the reader warns of that. Each finding is shrunk.
+/// Checks generated and mutated maps, and shrinks each finding. A generated map must load without a warning
+/// and pass `verify_map`. A mutated map may instead be rejected, and may have gaps between lanes if the
+/// reader warns of them.
 MapFuzzResult fuzz_maps(const MapFuzzOptions& options = {});
 
 }  // namespace roadtest

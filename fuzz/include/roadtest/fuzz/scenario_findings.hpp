@@ -14,6 +14,6 @@ std::filesystem::path save_finding(const ScenarioTemplate& scenario, const Findi
                                    const std::filesystem::path& folder);
 
 /// How the runs came out, and for each finding which parameters matter and where the failures lie.
-std::string summarise(const ScenarioFuzzReport& report);
+std::string summarize(const ScenarioFuzzReport& report);
 
 }  // namespace roadtest

@@ -34,7 +34,7 @@ struct Influence {
   std::string failing;     ///< Where the failures lie: `5 m to 17.2 m`, or some of the choices.
   std::string searched;    ///< All that it could be, in the same words.
   std::size_t probes = 0;  ///< How often a failing case ran again with only this drawn afresh.
-  std::size_t mended = 0;  ///< How many of those did not fail.
+  std::size_t passes = 0;  ///< How many of those did not fail.
 };
 
 /// One expectation that can be made to fail.

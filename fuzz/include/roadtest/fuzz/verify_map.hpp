@@ -28,14 +28,14 @@ std::string_view name(MapRule rule);
 
 struct MapFault {
   MapRule rule{};
-  std::string message;  ///< Where, what was seen and what was expected.
+  std::string message;  ///< The place on the map, and the actual and the expected value.
 
   bool operator==(const MapFault&) const = default;
 };
 
-/// What is under test: roadtest's own answers, unless they are replaced. Threads may share each.
-struct MapAnswers {
-  MapAnswers();
+/// The map queries under test: by default, roadtest's own. Each function may be called from several threads.
+struct MapQueries {
+  MapQueries();
 
   std::function<Pose(const Map&, Waypoint)> pose;
   std::function<std::optional<LanePosition>(const Map&, Vec3)> nearest;
@@ -44,24 +44,27 @@ struct MapAnswers {
 
 struct VerifyOptions {
   std::uint64_t seed = 1;
-  int queries = 200;  ///< For the nearest waypoint, and again for routes.
+  int queries = 200;  ///< How many random nearest-waypoint queries to check, and how many routes.
   double widest_gap = widest_lane_gap;
-  MapAnswers answers;
+  MapQueries answers;
 };
 
-/// Every fault, in the order of the rules. Throws InputError for a map that is past a stated limit.
+/// Checks a map against each MapRule, and returns the faults sorted by rule. Throws InputError for a map that
+/// exceeds a documented size limit.
 std::vector<MapFault> verify_map(const TownView& town, const VerifyOptions& options = {});
 
-/// Driving lanes that an author may not have meant. They are no faults: every open map has some.
-struct LooseLanes {
-  std::vector<LaneId> dead_ends;  ///< No link leads on from them, even after lane changes.
-  /// No route leads to them from the map's longest circuit; where it has none, from any other lane section.
+/// Driving lanes that are cut off from the road network, perhaps by mistake. They are not faults: any map
+/// with an open road end has some.
+struct DisconnectedLanes {
+  std::vector<LaneId> dead_ends;  ///< Lanes with no successor, even after lane changes.
+  /// Lanes that no route reaches from the map's longest circuit or, on a map without a circuit, from any
+  /// other lane section.
   std::vector<LaneId> unreachable;
 };
 
-LooseLanes find_loose_lanes(const TownView& town);
+DisconnectedLanes find_disconnected_lanes(const TownView& town);
 
-/// `road 1, lane -1, s 12.5`.
+/// A waypoint as text: `road 1, lane -1, s 12.5`.
 std::string describe(const Map& map, Waypoint at);
 
 }  // namespace roadtest

@@ -1,4 +1,4 @@
-#include "scenario/survey.hpp"
+#include "scenario/initial_sampler.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -6,7 +6,7 @@
 namespace roadtest::fuzz {
 namespace {
 
-/// With more axes than this, the corners are drawn at random.
+/// With more axes than this, corners of the parameter box are drawn at random instead of enumerated.
 constexpr std::size_t axes_with_all_corners = 5;
 
 std::vector<std::size_t> first_primes(std::size_t count) {
@@ -18,9 +18,9 @@ std::vector<std::size_t> first_primes(std::size_t count) {
   return primes;
 }
 
-/// Halton's sequence: the number's digits, mirrored into a fraction. Each digit is first multiplied, or two
-/// large bases would keep step with each other.
-double mirrored(std::size_t number, std::size_t base) {
+/// The scrambled radical inverse of `number`: one coordinate of a Halton point. Multiplying each digit breaks
+/// the correlation between large bases.
+double radical_inverse(std::size_t number, std::size_t base) {
   const auto radix = static_cast<double>(base);
   const auto multiplier = 1 + static_cast<std::size_t>(std::fmod(std::sqrt(radix), 1) * (radix - 1));
   double fraction = 0;
@@ -33,22 +33,22 @@ double mirrored(std::size_t number, std::size_t base) {
 
 }  // namespace
 
-Survey::Survey(const Space& space, Random random)
+InitialSampler::InitialSampler(const Space& space, Random random)
     : space_(space),
       random_(random),
       corners_(space.axes.empty() ? 0 : std::size_t{1} << std::min(space.axes.size(), axes_with_all_corners)),
-      starts_(space.axes.size()),
+      offsets_(space.axes.size()),
       bases_(first_primes(space.axes.size())) {
-  std::ranges::generate(starts_, [&] { return random_.uniform(); });
+  std::ranges::generate(offsets_, [&] { return random_.uniform(); });
 }
 
-Point Survey::next() {
-  const std::size_t number = given_++;
+Point InitialSampler::next() {
+  const std::size_t number = count_++;
   if (number == 0) return space_.initial();
-  return number <= corners_ ? corner(number - 1) : filling(number - corners_);
+  return number <= corners_ ? corner(number - 1) : halton_point(number - corners_);
 }
 
-Point Survey::corner(std::size_t number) {
+Point InitialSampler::corner(std::size_t number) {
   Point point;
   for (const Axis& axis : space_.axes) {
     const bool high = (space_.axes.size() <= axes_with_all_corners ? number % 2 : random_.below(2)) == 1;
@@ -58,10 +58,10 @@ Point Survey::corner(std::size_t number) {
   return point;
 }
 
-Point Survey::filling(std::size_t number) {
+Point InitialSampler::halton_point(std::size_t number) {
   Point point{.seed = space_.draw_seed(random_)};
   for (std::size_t i = 0; i < bases_.size(); ++i) {
-    point.values.push_back(space_.axes[i].at(std::fmod(starts_[i] + mirrored(number, bases_[i]), 1)));
+    point.values.push_back(space_.axes[i].at(std::fmod(offsets_[i] + radical_inverse(number, bases_[i]), 1)));
   }
   return point;
 }

@@ -1,17 +1,17 @@
-#include "scenario/region.hpp"
+#include "scenario/failure_region.hpp"
 
 #include <algorithm>
 
 namespace roadtest::fuzz {
 
-Region::Region(const Space& space) : space_(&space) {
+FailureRegion::FailureRegion(const Space& space) : space_(&space) {
   for (const Axis& axis : space.axes) {
     influences_.push_back({.parameter = axis.name(), .searched = axis.describe_all()});
   }
   if (space.draws_seeds || space.axes.empty()) influences_.push_back({.parameter = "seed"});
 }
 
-Region::Probe Region::next(Random& random) {
+FailureRegion::Probe FailureRegion::next(Random& random) {
   Probe probe{.point = points_[random.below(points_.size())], .axis = probes_++ % influences_.size()};
   if (probe.axis < space_->axes.size()) {
     probe.point.values[probe.axis] = space_->axes[probe.axis].at(random.uniform());
@@ -21,12 +21,12 @@ Region::Probe Region::next(Random& random) {
   return probe;
 }
 
-void Region::note(std::size_t axis, bool still_fails) {
+void FailureRegion::record(std::size_t axis, bool still_fails) {
   ++influences_[axis].probes;
-  influences_[axis].mended += still_fails ? 0 : 1;
+  influences_[axis].passes += still_fails ? 0 : 1;
 }
 
-std::vector<Influence> Region::influences() const {
+std::vector<Influence> FailureRegion::influences() const {
   std::vector<Influence> all = influences_;
   for (std::size_t i = 0; i < space_->axes.size(); ++i) {
     std::set<double> values;
@@ -34,7 +34,7 @@ std::vector<Influence> Region::influences() const {
     all[i].failing = space_->axes[i].describe(values);
   }
   std::ranges::stable_sort(all, std::greater(), [](const Influence& one) {
-    return static_cast<double>(one.mended) / static_cast<double>(std::max<std::size_t>(one.probes, 1));
+    return static_cast<double>(one.passes) / static_cast<double>(std::max<std::size_t>(one.probes, 1));
   });
   return all;
 }

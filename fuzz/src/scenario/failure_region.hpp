@@ -5,24 +5,24 @@
 
 namespace roadtest::fuzz {
 
-/// The points at which one expectation fails. Drawing one parameter of such a point afresh finds more of
-/// them, and shows how much that parameter matters.
-class Region {
+/// The known points at which one expectation fails. Resampling one parameter of such a point (a probe) finds
+/// more failing points, and measures the failure's sensitivity to that parameter.
+class FailureRegion {
  public:
   struct Probe {
     Point point;
-    std::size_t axis;  ///< One past the last stands for the seed.
+    std::size_t axis;  ///< The resampled axis; the number of axes stands for the seed.
   };
 
-  /// The space must outlive it.
-  explicit Region(const Space& space);
+  /// `space` must outlive the region.
+  explicit FailureRegion(const Space& space);
 
   void add(const Point& failing) { points_.push_back(failing); }
   std::size_t size() const { return points_.size(); }
 
-  /// The region must not be empty.
+  /// A random failing point with one parameter resampled. The region must not be empty.
   Probe next(Random& random);
-  void note(std::size_t axis, bool still_fails);
+  void record(std::size_t axis, bool still_fails);
 
   std::vector<Influence> influences() const;
 

@@ -11,7 +11,7 @@
 namespace roadtest {
 namespace {
 
-/// Its vertices are the lanes, and its edges the links and the lane changes.
+/// A directed graph with a vertex for each lane, and an edge for each link and each lane change.
 using LaneLinks = boost::compressed_sparse_row_graph<>;
 using Edge = std::pair<std::size_t, std::size_t>;
 
@@ -26,7 +26,8 @@ std::vector<Edge> edges_of(const Map& map, const RouteGraph& graph) {
   return edges;
 }
 
-/// A lane of the longest set of lanes that all lead to one another, by more than changing to and fro.
+/// A lane of the longest strongly connected component, ignoring components whose only cycles are lane
+/// changes.
 std::optional<std::size_t> on_longest_circuit(const Map& map, const RouteGraph& graph,
                                               const LaneLinks& lanes) {
   std::vector<std::size_t> component(graph.lanes.size());
@@ -55,9 +56,10 @@ std::vector<bool> reached_from(const LaneLinks& lanes, std::size_t start) {
   return reached;
 }
 
-/// Whether the lane `is_linked`, or lane changes lead from it to one that is (`outward`), or from one to it.
+/// True if `is_linked` holds for the lane, or for a lane that lane changes connect it to: changes away from
+/// the lane if `outward`, otherwise changes into it.
 template <class IsLinked>
-bool joined(const Map& map, const RouteGraph& graph, LaneId id, bool outward, const IsLinked& is_linked) {
+bool reaches_linked_lane(const Map& map, const RouteGraph& graph, LaneId id, bool outward, const IsLinked& is_linked) {
   for (const Side side : {Side::left, Side::right}) {
     for (std::optional<LaneId> at = id; at;) {
       if (is_linked(*at)) return true;
@@ -73,7 +75,7 @@ bool joined(const Map& map, const RouteGraph& graph, LaneId id, bool outward, co
 
 }  // namespace
 
-LooseLanes find_loose_lanes(const TownView& town) {
+DisconnectedLanes find_disconnected_lanes(const TownView& town) {
   const Map& map = town.map();
   const RouteGraph& graph = town.route_graph(RoutePlannerOptions{}.resolution);
   const std::vector<Edge> edges = edges_of(map, graph);
@@ -82,18 +84,18 @@ LooseLanes find_loose_lanes(const TownView& town) {
   const std::vector<bool> reached = circuit ? reached_from(lanes, *circuit) : std::vector<bool>{};
 
   const auto is_driving = [&](LaneId id) { return driving_lanes.contains(map.lane(id).type); };
-  const auto leads_on = [&](LaneId id) { return !graph.lane(id).links.empty(); };
-  const auto is_led_into = [&](LaneId id) {
+  const auto has_successor = [&](LaneId id) { return !graph.lane(id).links.empty(); };
+  const auto has_predecessor = [&](LaneId id) {
     return std::ranges::any_of(map.lane(id).predecessors, is_driving);
   };
-  LooseLanes loose;
+  DisconnectedLanes disconnected;
   for (std::size_t i = 0; i < graph.lanes.size(); ++i) {
     const auto id = id_at<LaneId>(i);
     if (!is_driving(id)) continue;
-    if (!joined(map, graph, id, true, leads_on)) loose.dead_ends.push_back(id);
-    if (circuit ? !reached[i] : !joined(map, graph, id, false, is_led_into)) loose.unreachable.push_back(id);
+    if (!reaches_linked_lane(map, graph, id, true, has_successor)) disconnected.dead_ends.push_back(id);
+    if (circuit ? !reached[i] : !reaches_linked_lane(map, graph, id, false, has_predecessor)) disconnected.unreachable.push_back(id);
   }
-  return loose;
+  return disconnected;
 }
 
 }  // namespace roadtest

@@ -36,14 +36,14 @@ std::vector<std::pair<fs::path, std::string>> starter_files() {
 
 class Init final : public Command {
  public:
-  Arguments arguments() override { return {{"[DIR]", &folder_, "By default, the current folder"}}; }
+  Arguments arguments() override { return {{"[DIR]", &folder_, "The folder to write into (default: the current folder)"}}; }
 
   int run(const Console& console) override {
     for (const auto& [name, text] : starter_files()) {
       const fs::path file = folder_ / name;
       std::error_code ignored;
       if (fs::exists(fs::symlink_status(file, ignored))) {
-        console.out << printable(fmt::format("kept  {}, which was there\n", file.string()));
+        console.out << printable(fmt::format("kept  {}, which already exists\n", file.string()));
         continue;
       }
       OutputFile output(file);
@@ -62,7 +62,7 @@ class Init final : public Command {
 
 class Schema final : public Command {
  public:
-  Arguments arguments() override { return {{"--markdown", &markdown_, "Print the reference page instead"}}; }
+  Arguments arguments() override { return {{"--markdown", &markdown_, "Print the language reference as Markdown instead of the schema"}}; }
 
   int run(const Console& console) override {
     console.out << (markdown_ ? language_reference() : json_schema());
@@ -76,7 +76,7 @@ class Schema final : public Command {
 }  // namespace
 
 Commands author_commands() {
-  return {{"init", "Write a starter suite and a CI workflow; overwrite nothing",
+  return {{"init", "Write a starter suite and a CI workflow, keeping any existing files",
            "roadtest init && roadtest run .", std::make_shared<Init>()},
           {"schema", "Print the JSON Schema of scenario files, for editors",
            "roadtest schema > roadtest.schema.json", std::make_shared<Schema>()}};

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "command.hpp"
-#include "roadtest/cli/cluster.hpp"
+#include "roadtest/dsl/cluster.hpp"
 
 namespace roadtest::cli {
 
@@ -9,14 +9,14 @@ namespace roadtest::cli {
 class ClusterArguments {
  public:
   Arguments arguments() {
-    return {{"--dask", &wanted_, "Run on a Dask cluster of --jobs processes on this machine"},
-            {"--scheduler ADDRESS", &options_.scheduler, "Run on the Dask cluster of this scheduler"},
-            {"--upload PATH", &options_.uploads, "Send Dask's workers this file or folder too"}};
+    return {{"--dask", &wanted_, "Run the cases on a local Dask cluster of --jobs processes"},
+            {"--scheduler ADDRESS", &options_.scheduler, "Run the cases on the Dask cluster with this scheduler"},
+            {"--upload PATH", &options_.uploads, "An extra file or folder to send to the Dask workers"}};
   }
 
   bool wanted() const { return wanted_ || !options_.scheduler.empty(); }
 
-  /// Null when none is wanted. Throws InputError.
+  /// Connects to the cluster that the options ask for; null if they ask for none. Throws InputError.
   std::unique_ptr<Cluster> open(const Console& console, unsigned jobs) {
     if (!wanted() && !options_.uploads.empty()) throw InputError("--upload needs --dask or --scheduler");
     if (!wanted()) return nullptr;

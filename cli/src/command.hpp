@@ -11,14 +11,15 @@
 
 #include "roadtest/cli/command_line.hpp"
 
-/// How a command is declared. Only command_line.cpp sees the parser, whose header is slow to compile.
+/// Command declarations, independent of CLI11. Only command_line.cpp includes CLI11, which is slow to
+/// compile.
 namespace roadtest::cli {
 
 inline constexpr int all_held = 0;
 inline constexpr int something_failed = 1;
 inline constexpr int bad_input = 2;
 
-/// One option, flag or positional argument, and the variable that takes it.
+/// One option, flag or positional argument, and the variable that receives its value.
 struct Argument {
   using Target = std::variant<bool*, std::string*, std::vector<std::string>*, std::uint64_t*,
                               std::optional<std::uint64_t>*, double*, std::optional<double>*>;
@@ -26,7 +27,7 @@ struct Argument {
   /// `--jobs`, `-o,--out`, or `PATH` for a positional argument, which is required unless it is `[PATH]`.
   /// After a space may come the name of an option's value: `--json FILE`.
   std::string name;
-  Target target;  ///< A list may be given several times. Numbers are finite, and whole ones not negative.
+  Target target;  ///< A vector makes the option repeatable. Numbers must be finite, and integers non-negative.
   std::string help;
   bool required = false;
 };
@@ -42,14 +43,15 @@ class Command {
  public:
   virtual ~Command() = default;
 
-  /// They point into this object.
+  /// The command's arguments, whose targets point at members of this object.
   virtual Arguments arguments() = 0;
-  /// Gives the exit status. An InputError from it is printed, and gives `bad_input`.
+  /// Runs the command and returns its exit status. The caller prints any InputError, and exits with
+  /// `bad_input`.
   virtual int run(const Console& console) = 0;
 };
 
 struct CommandEntry {
-  std::string path;  ///< `run`, or `map info`.
+  std::string path;  ///< The words that select the command, such as `run` or `map info`.
   std::string summary;
   std::string example;  ///< A whole command line, for `--help`.
   std::shared_ptr<Command> command;
@@ -57,7 +59,7 @@ struct CommandEntry {
 
 using Commands = std::vector<CommandEntry>;
 
-/// Each is defined in the file of its name.
+/// Each of these command groups is defined in the source file of the same name.
 Commands run_commands();
 Commands author_commands();
 Commands map_commands();

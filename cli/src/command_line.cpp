@@ -32,14 +32,14 @@ Commands all_commands() {
 std::string group_summary(const std::string& group) {
   const std::map<std::string, std::string> summaries{
       {"map", "Describe, draw, verify and query maps"},
-      {"trace", "Read, judge, compare and replay traces and CARLA recordings"},
-      {"fuzz", "Search for failures, and shrink them"},
+      {"trace", "Inspect, check, compare and replay traces and CARLA recordings"},
+      {"fuzz", "Search for failing scenarios, maps and route queries, and shrink them"},
       {"benchmark", "Score an agent on CARLA's driving benchmarks"},
   };
   return summaries.at(group);
 }
 
-// The parser's own conversions would take -1 for 2^64 - 1, 010 for 8, and nan for a number.
+// Replaces CLI11's conversions, which accept -1 as 2^64 - 1, 010 as 8, and nan as a number.
 void convert(const std::string& option, const std::string& text, std::uint64_t& value) {
   const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (error != std::errc{} || stop != text.data() + text.size()) {
@@ -105,7 +105,7 @@ CLI::App* declare(CLI::App& app, const CommandEntry& entry) {
   return command;
 }
 
-/// The command, or the group of commands, that the arguments have led to.
+/// The deepest command or command group that the parsed arguments selected.
 const CLI::App* innermost(const CLI::App* app) {
   const std::vector<CLI::App*> chosen = app->get_subcommands();
   return chosen.empty() ? app : innermost(chosen.front());
@@ -164,7 +164,7 @@ Console Console::of_process() {
 
 int run_command_line(const std::vector<std::string>& arguments, const Console& console) {
   CLI::App app(
-      "Scenario tests for driving agents. Exit status: 0 all held, 1 something did not, 2 bad input.",
+      "Scenario tests for driving agents. Exit status: 0 all passed, 1 something failed, 2 bad input.",
       "roadtest");
   app.set_version_flag("--version", "roadtest " ROADTEST_VERSION);
   app.require_subcommand(0, 1);

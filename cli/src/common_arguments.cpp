@@ -21,7 +21,7 @@ std::string repeated(std::string_view option, const std::vector<std::string>& va
 
 Arguments MapArguments::arguments() {
   return {{"--map-path DIR", &folders_,
-           "Where to look for maps by name, before ROADTEST_MAP_PATH and CARLA_ROOT"}};
+           "A folder to search for maps by name, before ROADTEST_MAP_PATH and CARLA_ROOT"}};
 }
 
 TownCache& MapArguments::towns() {
@@ -52,8 +52,8 @@ std::string MapArguments::as_given() const { return repeated("--map-path", folde
 
 Arguments ScenarioArguments::arguments() {
   return {
-      {"--set NAME=VALUE", &options.set, "Give a parameter a value, a list or a range"},
-      {"--agent ACTOR=YAML", &options.agents, "Give an actor another agent; it keeps its to, via and speed"},
+      {"--set NAME=VALUE", &options.set, "Set a scenario parameter to a value, a list or a range"},
+      {"--agent ACTOR=YAML", &options.agents, "Replace an actor's agent, keeping the old agent's to, via and speed"},
       {"--allow-exec", &options.allow_exec, "Let scenario files run the programs that they name"},
   };
 }
@@ -72,9 +72,9 @@ std::string ScenarioArguments::as_given() const {
 
 Arguments SelectionArguments::arguments() {
   return {
-      {"--filter GLOB", &selection_.filters, "Only the cases whose name or file matches one of these"},
-      {"--tag TAG", &selection_.tags, "Only the cases with one of these tags"},
-      {"--shard I/N", &shard_, "Only every Nth case, from the Ith"},
+      {"--filter GLOB", &selection_.filters, "Select the cases whose name or file matches this pattern; repeatable"},
+      {"--tag TAG", &selection_.tags, "Select the cases that have this tag; repeatable"},
+      {"--shard I/N", &shard_, "Select every Nth case, starting with the Ith"},
   };
 }
 
@@ -85,7 +85,7 @@ Selection SelectionArguments::selection() const {
 }
 
 Arguments JobsArgument::arguments() {
-  return {{"-j,--jobs N", &jobs_, "Threads to run on; by default, one for each core"}};
+  return {{"-j,--jobs N", &jobs_, "The number of threads (default: one per core)"}};
 }
 
 unsigned JobsArgument::count() const {

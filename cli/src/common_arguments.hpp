@@ -15,13 +15,13 @@ namespace roadtest::cli {
 class MapArguments {
  public:
   Arguments arguments();
-  /// Made on first use.
+  /// The cache that searches the `--map-path` folders, created on first use.
   TownCache& towns();
-  /// The town for a MAP argument. Prints its warnings.
+  /// Loads the town for a MAP argument, and prints the map's warnings.
   std::shared_ptr<const Town> find(const std::string& map, const Console& console);
-  /// Those of the maps loaded since the last call.
+  /// Prints the warnings of the maps loaded since the last call, at most five for each map.
   void print_warnings(const Console& console);
-  /// As it was given, for a command to run again: empty, or starting with a space.
+  /// The `--map-path` options as shell words for a rerun command, each with a leading space.
   std::string as_given() const;
 
  private:
@@ -53,7 +53,7 @@ class SelectionArguments {
 class JobsArgument {
  public:
   Arguments arguments();
-  /// 0 is one for each core. Throws InputError for too many.
+  /// The number of threads; 0 means one per core. Throws InputError above 256.
   unsigned count() const;
 
  private:

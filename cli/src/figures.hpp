@@ -9,14 +9,14 @@
 #include "command.hpp"
 #include "output.hpp"
 
-/// For commands whose result is figures: as a table for people, and as JSON.
+/// Output for commands that report measurements, both as a text table and as JSON.
 namespace roadtest::cli {
 
 using Json = nlohmann::ordered_json;
 
 class Table {
  public:
-  /// The first `text_columns` stand to the left, and the others, which hold numbers, to the right.
+  /// The first `text_columns` columns are left-aligned; the rest hold numbers, and are right-aligned.
   Table(std::vector<std::string> headings, std::size_t text_columns);
 
   void add(std::vector<std::string> row);
@@ -29,7 +29,8 @@ class Table {
 
 Argument json_argument(Output& json);
 
-/// Writes the JSON where it is wanted, and prints the text unless standard output holds that.
+/// Writes `document` to `json` if that was requested, and prints `text` unless the JSON goes to standard
+/// output.
 void publish(const std::string& text, const Json& document, const Output& json, const Console& console);
 void write_document(const Json& document, const Output& output, const Console& console);
 

@@ -2,26 +2,26 @@
 
 #include <fmt/core.h>
 
-#include "output.hpp"
 #include "roadtest/base/files.hpp"
+#include "roadtest/fuzz/findings.hpp"
 
 namespace roadtest::cli {
 
 Arguments FuzzArguments::arguments() {
-  return Arguments{{"--runs N", &runs_, fmt::format("{}, or as many as --time allows", default_runs_)},
-                   {"--time,--time-limit SECONDS", &seconds_, "Stop after this long"},
-                   {"--seed N", &seed_, "For the search"},
-                   {"-o,--out DIR", &out_, "Where findings are saved; by default, findings"}} +
+  return Arguments{{"--runs N", &runs_, fmt::format("The number of runs (default: {}, or as many as --time allows)", default_runs_)},
+                   {"--time,--time-limit SECONDS", &seconds_, "Stop fuzzing after this many seconds"},
+                   {"--seed N", &seed_, "The fuzzer's random seed (default: 1)"},
+                   {"-o,--out DIR", &out_, "The folder in which findings are saved (default: findings)"}} +
          jobs_.arguments();
 }
 
 void FuzzArguments::check() const {
-  if (runs_ && (*runs_ == 0 || *runs_ > most_runs_)) {
+  if (runs_ && (*runs_ == 0 || *runs_ > max_runs_)) {
     throw InputError({.file = "--runs"},
-                     fmt::format("expected from 1 to {}, but found {}", most_runs_, *runs_));
+                     fmt::format("expected from 1 to {}, but found {}", max_runs_, *runs_));
   }
   if (seconds_ && *seconds_ <= 0) throw InputError({.file = "--time"}, "expected more than 0 seconds");
-  check_folder(out_);
+  check_findings_folder(out_);
 }
 
 std::filesystem::path FuzzArguments::save(const std::string& name, std::string_view text) const {

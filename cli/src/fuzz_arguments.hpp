@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "common_arguments.hpp"
-#include "interruption.hpp"
+#include "roadtest/cli/interruption.hpp"
 #include "roadtest/report/progress.hpp"
 
 namespace roadtest::cli {
@@ -16,20 +16,21 @@ namespace roadtest::cli {
 /// `--runs`, `--time`, `--seed`, `--out` and `--jobs`.
 class FuzzArguments {
  public:
-  explicit FuzzArguments(std::uint64_t default_runs, std::uint64_t most_runs = 1'000'000'000)
-      : default_runs_(default_runs), most_runs_(most_runs) {}
+  explicit FuzzArguments(std::uint64_t default_runs, std::uint64_t max_runs = 1'000'000'000)
+      : default_runs_(default_runs), max_runs_(max_runs) {}
 
   Arguments arguments();
 
-  /// Throws InputError for any of the options that is wrong.
+  /// Throws InputError if an option is out of range, or the `--out` folder cannot be written.
   void check() const;
-  std::uint64_t runs() const { return runs_.value_or(seconds_ ? most_runs_ : default_runs_); }
+  std::uint64_t runs() const { return runs_.value_or(seconds_ ? max_runs_ : default_runs_); }
   std::optional<double> seconds() const { return seconds_; }
   std::uint64_t seed() const { return seed_; }
   const std::string& folder() const { return out_; }
   unsigned jobs() const { return jobs_.count(); }
 
-  /// Gives `fuzzer` its options, with these filled in. Ctrl-C or the time limit ends it early.
+  /// Fills in `options` from the command line, and calls `fuzzer` with them. Ctrl-C or `--time` stops the
+  /// fuzzer early.
   template <class Options, class Fuzzer>
   auto run(const Console& console, Options options, const Fuzzer& fuzzer) const {
     check();
@@ -45,12 +46,12 @@ class FuzzArguments {
     return fuzzer(options);
   }
 
-  /// Writes a finding into the folder for them, and gives its path.
+  /// Writes `text` to the file `name` in the `--out` folder, and returns its path.
   std::filesystem::path save(const std::string& name, std::string_view text) const;
 
  private:
   std::uint64_t default_runs_;
-  std::uint64_t most_runs_;
+  std::uint64_t max_runs_;
   std::optional<std::uint64_t> runs_;
   std::optional<double> seconds_;
   std::uint64_t seed_ = 1;

@@ -25,7 +25,7 @@ class FuzzBudgets final : public Command {
     std::string queries;
     for (const BudgetFinding& finding : result.findings) queries += to_json_line(finding.query) + '\n';
     const auto saved = fuzz_.save(file_stem_for(town->map().name()) + "-budgets.jsonl", queries);
-    console.out << printable(fmt::format("Ask again: roadtest map query {}{} < {}\n", shell_word(town_.map),
+    console.out << printable(fmt::format("To reproduce: roadtest map query {}{} < {}\n", shell_word(town_.map),
                                          town_.maps.as_given(), shell_word(saved.string())));
     return something_failed;
   }
@@ -38,7 +38,7 @@ class FuzzBudgets final : public Command {
 }  // namespace
 
 Commands fuzz_budgets_command() {
-  return {{"fuzz budgets", "Search routes and walks under random limits, and measure the default budgets",
+  return {{"fuzz budgets", "Test route and walk searches under random budgets, and report the default budgets' headroom",
            "roadtest fuzz budgets town --runs 100000", std::make_shared<FuzzBudgets>()}};
 }
 

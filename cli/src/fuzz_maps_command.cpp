@@ -17,7 +17,7 @@ class FuzzMaps final : public Command {
  public:
   Arguments arguments() override {
     return Arguments{
-               {"[MAP]", &originals_, "Files or names of maps to mutate; with none, maps are generated"}} +
+               {"[MAP]", &originals_, "Files or names of maps to mutate (default: generate random maps)"}} +
            fuzz_.arguments() + maps_.arguments();
   }
 
@@ -29,7 +29,7 @@ class FuzzMaps final : public Command {
       const std::string_view rule = name(finding.fault.rule);
       const auto saved = fuzz_.save(fmt::format("{}-{}.xodr", rule, finding.first_run), finding.opendrive);
       console.out << printable(fmt::format(
-          "The rule {} broke in {} of the runs, first in run {}: {}\n  roadtest map verify {} --seed {}\n",
+          "The rule {} was violated in {} of the runs, first in run {}: {}\n  roadtest map verify {} --seed {}\n",
           rule, finding.runs, finding.first_run, finding.fault.message, shell_word(saved.string()),
           finding.seed));
     }
@@ -56,8 +56,8 @@ class FuzzMaps final : public Command {
 class Verify final : public Command {
  public:
   Arguments arguments() override {
-    return town_.arguments() + Arguments{{"--seed N", &options_.seed, "For the places that are tried"},
-                                         {"--all", &all_, "List everything, not five of each kind"}};
+    return town_.arguments() + Arguments{{"--seed N", &options_.seed, "The random seed for the points and routes to check (default: 1)"},
+                                         {"--all", &all_, "List every fault and lane, not only the first five of each kind"}};
   }
 
   int run(const Console& console) override {
@@ -73,9 +73,9 @@ class Verify final : public Command {
             messages);
     }
 
-    const DisconnectedLanes loose = find_disconnected_lanes(*town);
-    print_lanes(console, map, "dead_ends", loose.dead_ends, &Lane::exit_s);
-    print_lanes(console, map, "unreachable", loose.unreachable, &Lane::entry_s);
+    const DisconnectedLanes disconnected = find_disconnected_lanes(*town);
+    print_lanes(console, map, "dead_ends", disconnected.dead_ends, &Lane::exit_s);
+    print_lanes(console, map, "unreachable", disconnected.unreachable, &Lane::entry_s);
     console.out << printable(fmt::format("{}: {}\n", map.name(), counted(faults.size(), "fault")));
     return faults.empty() ? all_held : something_failed;
   }
@@ -106,9 +106,9 @@ class Verify final : public Command {
 }  // namespace
 
 Commands fuzz_maps_command() {
-  return {{"fuzz maps", "Verify generated and mutated maps, to test the reader, the planner and the mesh",
+  return {{"fuzz maps", "Verify generated and mutated maps, to test the OpenDRIVE reader, route planner and navigation mesh",
            "roadtest fuzz maps --runs 10000", std::make_shared<FuzzMaps>()},
-          {"map verify", "Check a map, and list its dead ends and unreachable lanes",
+          {"map verify", "Check a map's geometry, routes and navigation mesh, and list its dead ends and unreachable lanes",
            "roadtest map verify town", std::make_shared<Verify>()}};
 }
 

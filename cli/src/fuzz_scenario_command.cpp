@@ -1,13 +1,15 @@
-#include <map>
+#include <algorithm>
+#include <array>
 #include <ostream>
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include "cluster_arguments.hpp"
+#include "figures.hpp"
 #include "fuzz_arguments.hpp"
 #include "output.hpp"
-#include "roadtest/fuzz/scenario_findings.hpp"
+#include "roadtest/fuzz/findings.hpp"
 #include "roadtest/report/console.hpp"
 #include "roadtest/report/html.hpp"
 #include "roadtest/report/progress.hpp"
@@ -16,24 +18,11 @@
 namespace roadtest::cli {
 namespace {
 
-namespace fs = std::filesystem;
-using Json = nlohmann::ordered_json;
-
-constexpr std::uint64_t default_runs = 1000;
-constexpr std::uint64_t most_runs = 10'000'000;
-
-/// One scenario's search, and where its findings went, in their order.
-struct Fuzzed {
-  std::string name;
-  ScenarioFuzzReport report;
-  std::vector<fs::path> saved;
-};
-
-Json to_json(const Finding& finding, const fs::path& saved) {
+Json to_json(const Finding& finding) {
   Json json{{"kind", finding.failure.kind},
             {"line", finding.failure.source.line},
             {"message", finding.failure.verdict.message},
-            {"file", saved.string()},
+            {"file", finding.file.string()},
             {"params", Json::object()},
             {"seed", finding.result.info.seed},
             {"first_run", finding.first_run},
@@ -51,12 +40,12 @@ Json to_json(const Finding& finding, const fs::path& saved) {
   return json;
 }
 
-Json to_json(const std::vector<Fuzzed>& all) {
+Json to_json(const std::vector<ScenarioFuzzReport>& reports) {
   Json json{{"format", 1}, {"scenarios", Json::array()}};
-  for (const auto& [name, report, saved] : all) {
+  for (const ScenarioFuzzReport& report : reports) {
     Json findings = Json::array();
-    for (std::size_t i = 0; i < saved.size(); ++i) findings.push_back(to_json(report.findings[i], saved[i]));
-    json["scenarios"].push_back({{"name", name},
+    for (const Finding& finding : report.findings) findings.push_back(to_json(finding));
+    json["scenarios"].push_back({{"name", report.scenario.name()},
                                  {"runs", report.samples.size()},
                                  {"passed", report.count(SampleKind::passed)},
                                  {"failed", report.count(SampleKind::failed)},
@@ -71,34 +60,22 @@ class FuzzScenario final : public Command {
  public:
   Arguments arguments() override {
     return Arguments{
-               {"FILE", &file_, "A scenario with ranges, lists or traffic; --runs is for each in the file"}} +
+               {"FILE", &file_, "A scenario file with ranges, lists or traffic; --runs applies to each scenario in it"}} +
            fuzz_.arguments() +
            Arguments{
-               {"--json FILE", &json_.path, "Write the summary as JSON; - is standard output"},
-               {"--html FILE", &html_.path, "Write a page that plots the runs and replays the findings"}} +
+               {"--json FILE", &json_.path, "Write the summary as JSON (- for standard output)"},
+               {"--html FILE", &html_.path, "Write an HTML page that plots the runs and replays the findings"}} +
            scenarios_.arguments() + maps_.arguments() + cluster_.arguments();
   }
 
   int run(const Console& console) override {
     check_arguments();
-    const auto scenarios = load_templates(file_, maps_.towns(), scenarios_.for_console(console));
-    const auto cluster = cluster_.open(console, fuzz_.jobs());
-    std::vector<Fuzzed> all;
-    for (const ScenarioTemplate& scenario : scenarios) {
-      const auto seconds = fuzz_.seconds();
-      const Interruption interruption(
-          seconds ? std::optional(*seconds / static_cast<double>(scenarios.size())) : std::nullopt);
-      const BatchRunner evaluate = cluster ? on_cluster(*cluster, scenario, all.size()) : nullptr;
-      all.push_back(search(scenario, evaluate, interruption, console));
-      if (Interruption::signalled()) break;
-    }
+    const std::vector<ScenarioFuzzReport> reports = search(console);
     maps_.print_warnings(console);
-    html_.write(console, [&](std::ostream& out) { write_page(out, scenarios, all); });
-    json_.write(console, [&](std::ostream& out) {
-      out << to_json(all).dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
-    });
-    return std::ranges::all_of(all, [](const Fuzzed& one) { return one.saved.empty(); }) ? all_held
-                                                                                         : something_failed;
+    html_.write(console, [&](std::ostream& out) { write_page(out, reports); });
+    write_document(to_json(reports), json_, console);
+    const auto found_nothing = [](const ScenarioFuzzReport& report) { return report.findings.empty(); };
+    return std::ranges::all_of(reports, found_nothing) ? all_held : something_failed;
   }
 
  private:
@@ -110,70 +87,57 @@ class FuzzScenario final : public Command {
     html_.check();
   }
 
-  BatchRunner on_cluster(Cluster& cluster, const ScenarioTemplate& scenario, std::size_t position) {
-    return [this, &cluster, &scenario, position](std::span<const Variation> variations) {
-      std::vector<Case> cases;
-      std::vector<std::string> recipes;
-      for (const Variation& variation : variations) {
-        cases.push_back(scenario.vary(variation));
-        recipes.push_back(recipe_of(file_, position, variation, scenarios_.options));
-      }
-      std::vector<CaseResult> results;
-      run_on_cluster(cluster, cases, recipes, maps_.towns(),
-                     [&](CaseResult result) { results.push_back(std::move(result)); });
-      return results;
-    };
-  }
-
-  Fuzzed search(const ScenarioTemplate& scenario, const BatchRunner& evaluate,
-                const Interruption& interruption, const Console& console) const {
-    const bool is_diverted = json_.is_standard() || html_.is_standard();
-    std::ostream& out = is_diverted ? console.err : console.out;
-    ConsoleReport printer(out, console.err, {.colour = console.colour && !is_diverted});
+  /// Prints each finding and each scenario's summary as soon as it is known.
+  std::vector<ScenarioFuzzReport> search(const Console& console) {
+    const bool stdout_is_taken = json_.is_standard() || html_.is_standard();
+    std::ostream& out = stdout_is_taken ? console.err : console.out;
+    ConsoleReport printer(out, console.err, {.colour = console.colour && !stdout_is_taken});
     Progress progress(console.progress ? &console.err : nullptr);
-    Fuzzed fuzzed{.name = scenario.name()};
+    const auto cluster = cluster_.open(console, fuzz_.jobs());
 
-    ScenarioFuzzOptions options{
-        .runs = fuzz_.runs(), .seed = fuzz_.seed(), .jobs = fuzz_.jobs(), .evaluate = evaluate};
-    options.stop = [&] { return interruption.due(); };
-    options.on_progress = [&](std::size_t runs, std::size_t findings) {
-      progress.show(runs, options.runs, fmt::format("runs, {} found", findings));
+    FileFuzzOptions options{
+        .search = {.runs = fuzz_.runs(), .seed = fuzz_.seed(), .jobs = fuzz_.jobs(), .out = fuzz_.folder()},
+        .load = scenarios_.for_console(console),
+        .seconds = fuzz_.seconds(),
+        .cluster = cluster.get()};
+    options.search.on_progress = [&](std::size_t runs, std::size_t findings) {
+      progress.show(runs, fuzz_.runs(), fmt::format("runs, {} found", findings));
     };
-    options.on_finding = [&](const Finding& finding) {
-      fuzzed.saved.push_back(save_finding(scenario, finding, fuzz_.folder()));
+    options.search.on_finding = [&](const Finding& finding) {
       progress.clear();
-      printer.add(as_reported(finding, fuzzed.saved.back()));
+      printer.add(as_reported(finding));
     };
-    fuzzed.report = fuzz_scenario(scenario, options);
-    progress.clear();
-    out << (fuzzed.saved.empty() ? "" : "\n") << printable(fuzzed.name) << ": " << summarize(fuzzed.report);
-    return fuzzed;
+    options.on_report = [&](const ScenarioFuzzReport& report) {
+      progress.clear();
+      out << (report.findings.empty() ? "" : "\n") << printable(report.scenario.name()) << ": "
+          << summarize(report);
+    };
+    const Interruption interruption;
+    options.search.stop = [&] { return interruption.due(); };
+    return fuzz_file(file_, maps_.towns(), options);
   }
 
-  /// Each finding runs once more, for its replay.
-  void write_page(std::ostream& out, std::span<const ScenarioTemplate> scenarios,
-                  std::span<const Fuzzed> all) const {
+  /// Writes the HTML report. Each finding is run again, to record its replay.
+  void write_page(std::ostream& out, std::span<const ScenarioFuzzReport> reports) const {
     constexpr std::array outcomes{"passed", "failed", "untested", "invalid"};
     HtmlReport page;
     const std::array recorder{page.recorder()};
     std::size_t cases = 0;
-    for (std::size_t i = 0; i < all.size(); ++i) {
-      const auto& [name, report, saved] = all[i];
+    for (const ScenarioFuzzReport& report : reports) {
       std::vector<Trial> trials;
       for (const Sample& sample : report.samples)
         trials.push_back({sample.values, outcomes.at(index_of(sample.kind))});
-      page.add_search(name, report.space.parameters, trials);
-      for (std::size_t found = 0; found < saved.size(); ++found) {
-        const Finding& finding = report.findings[found];
-        CaseResult result = run_case(scenarios[i].vary(finding.variation), recorder, cases++);
-        result.info = as_reported(finding, saved[found]).info;
+      page.add_search(report.scenario.name(), report.space.parameters, trials);
+      for (const Finding& finding : report.findings) {
+        CaseResult result = run_case(report.scenario.vary(finding.variation), recorder, cases++);
+        result.info = as_reported(finding).info;
         page.add(result);
       }
     }
     page.write(out);
   }
 
-  CaseResult as_reported(const Finding& finding, const fs::path& saved) const {
+  CaseResult as_reported(const Finding& finding) const {
     CaseResult result{.info = finding.result.info, .outcomes = {finding.failure}};
     std::string values;
     for (const Parameter& parameter : result.info.parameters) {
@@ -182,12 +146,12 @@ class FuzzScenario final : public Command {
     result.info.name = fmt::format("{} ({}seed {})", result.info.scenario, values, result.info.seed);
     const bool runs_programs = scenarios_.options.allow_exec || !scenarios_.options.agents.empty();
     result.info.rerun =
-        fmt::format("roadtest run {}{}", shell_word(saved.string()), runs_programs ? " --allow-exec" : "");
+        fmt::format("roadtest run {}{}", shell_word(finding.file.string()), runs_programs ? " --allow-exec" : "");
     return result;
   }
 
   std::string file_;
-  FuzzArguments fuzz_{default_runs, most_runs};
+  FuzzArguments fuzz_{ScenarioFuzzOptions{}.runs, max_scenario_fuzz_runs};
   Output json_;
   Output html_;
   ScenarioArguments scenarios_;

@@ -19,7 +19,7 @@ class Info final : public Command {
  public:
   Arguments arguments() override {
     return town_.arguments() +
-           Arguments{{"--json FILE", &json_.path, "Write it as JSON; - is standard output"}};
+           Arguments{{"--json FILE", &json_.path, "Write the map's counts as JSON (- for standard output)"}};
   }
 
   int run(const Console& console) override {
@@ -52,12 +52,12 @@ class Draw final : public Command {
  public:
   Arguments arguments() override {
     return town_.arguments() +
-           Arguments{{"-o,--out FILE", &svg_.path, "The SVG file; - is standard output", true},
-                     {"--around PLACE", &around_, "Draw only what is near this place"},
-                     {"--radius METRES", &radius_, "How near; by default, 50"},
-                     {"--mesh", &mesh_, "Add the walkers' mesh"},
-                     {"--from PLACE", &from_, "Add the route from this place"},
-                     {"--to PLACE", &to_, "To this one"}};
+           Arguments{{"-o,--out FILE", &svg_.path, "The SVG file to write (- for standard output)", true},
+                     {"--around PLACE", &around_, "Draw only the area within --radius of this place"},
+                     {"--radius METRES", &radius_, "The radius of the area drawn with --around (default: 50)"},
+                     {"--mesh", &mesh_, "Also draw the walkers' navigation mesh"},
+                     {"--from PLACE", &from_, "Also draw the route from this place to --to"},
+                     {"--to PLACE", &to_, "The goal of the route that starts at --from"}};
   }
 
   int run(const Console& console) override {
@@ -111,11 +111,11 @@ class Draw final : public Command {
 
 Commands map_commands() {
   return {
-      {"map info", "Count what a map holds", "roadtest map info town", std::make_shared<Info>()},
-      {"map draw", "Draw a map with the ids and stations that places are written in",
+      {"map info", "Count a map's roads, lanes, junctions and signals", "roadtest map info town", std::make_shared<Info>()},
+      {"map draw", "Draw a map as SVG, labelled with its road ids, lane ids and s coordinates",
        "roadtest map draw town -o town.svg --from '{road: 1, lane: -1, s: 10}' --to '{spawn_point: 9}'",
        std::make_shared<Draw>()},
-      {"map query", "Answer each JSON line on standard input: poses, waypoints, routes and walks",
+      {"map query", "Answer pose, waypoint, route and walk queries, read as JSON lines from standard input",
        R"(echo '{"op": "nearest", "at": [50, 2, 0]}' | roadtest map query town)", std::make_shared<Query>()},
   };
 }

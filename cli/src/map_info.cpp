@@ -17,7 +17,7 @@ std::string_view name(SignalKind kind) {
   return names.at(index_of(kind));
 }
 
-std::string in_words(const MapInfo::Counts& counts) {
+std::string counts_text(const MapInfo::Counts& counts) {
   std::string words;
   for (const auto& [word, count] : counts)
     words += fmt::format("{}{} {}", words.empty() ? "" : ", ", count, word);
@@ -56,9 +56,9 @@ std::string MapInfo::text() const {
                             bounds.low.y, bounds.high.y));
   row("Roads", map.roads().size());
   row("Junctions", map.junctions().size());
-  row("Lane pieces", in_words(lanes));
+  row("Lane pieces", counts_text(lanes));
   row("Driving length", fmt::format("{:.2f} km", driving_length / 1000));
-  row("Signals", in_words(signals));
+  row("Signals", counts_text(signals));
   row("Controllers", map.controllers().size());
   row("Crosswalks", map.crosswalks().size());
   row("Objects", map.objects().size());

@@ -10,7 +10,7 @@
 
 namespace roadtest::cli {
 
-/// What `map info` counts.
+/// The statistics that `map info` prints.
 struct MapInfo {
   using Counts = std::map<std::string_view, std::size_t>;
 
@@ -20,10 +20,10 @@ struct MapInfo {
   std::string json() const;
 
   const Map& map;
-  Bounds bounds;              ///< Of the lanes' centres.
-  double driving_length = 0;  ///< Along s.
-  Counts lanes;               ///< By type.
-  Counts signals;             ///< By kind.
+  Bounds bounds;              ///< The bounding box of all lanes' centre lines.
+  double driving_length = 0;  ///< The total length of the driving lanes, in metres of s.
+  Counts lanes;               ///< The number of lanes of each type.
+  Counts signals;             ///< The number of signals of each kind.
   std::size_t nodes = 0;
   std::size_t edges = 0;
   std::size_t loose_ends = 0;

@@ -31,9 +31,9 @@ constexpr double furthest_coordinate = 1e9;
 std::string one_line(const Json& value) { return value.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
 Json parse_line(std::string_view line) {
-  std::array<std::set<std::string>, deepest_nesting + 2> keys;  // By depth.
+  std::array<std::set<std::string>, deepest_nesting + 2> keys;  // The keys seen so far at each nesting depth.
   const auto check = [&](int depth, Json::parse_event_t event, const Json& parsed) {
-    if (depth > deepest_nesting) throw InputError(fmt::format("a query may nest {} deep", deepest_nesting));
+    if (depth > deepest_nesting) throw InputError(fmt::format("a query may nest at most {} levels deep", deepest_nesting));
     if (event == Json::parse_event_t::object_start) keys.at(depth + 1).clear();
     if (event == Json::parse_event_t::key && !keys.at(depth).insert(parsed.get<std::string>()).second) {
       throw InputError(fmt::format("{} is given twice", one_line(parsed)));
@@ -48,7 +48,7 @@ Json parse_line(std::string_view line) {
   }
 }
 
-/// One value of a query. What it cannot give, it refuses by its key.
+/// A JSON value in a query. Its typed accessors throw an InputError that names the value's key.
 class Value {
  public:
   Value(const Json& value, std::string key) : value_(value), key_(std::move(key)) {}
@@ -140,7 +140,7 @@ SearchBudget budget_of(const Value& query, SearchBudget budget) {
   return budget;
 }
 
-/// It takes every name that a scenario does, though only two bear on a search.
+/// Accepts every quirk name that a scenario accepts, though only `astar` and `stale_turns` affect a search.
 Quirks quirks_of(const Value& query) {
   const Words names{"all",        "astar", "stale_turns", "open_angles", "nearest_light", "limits_from_signs",
                     "one_trigger"};
@@ -160,7 +160,7 @@ Json or_null(const Optional& value) {
   return value ? Json(*value) : Json();
 }
 
-/// Adding 0 turns -0 into 0.
+/// A point as `[x, y, z]`. Adding 0 turns -0 into 0.
 Json to_json(Vec3 point) { return {point.x + 0.0, point.y + 0.0, point.z + 0.0}; }
 
 Json to_json(const Map& map, Waypoint at) {
@@ -188,7 +188,7 @@ Json to_json(const Map& map, const std::vector<Waypoint>& waypoints) {
   return {{"waypoints", std::move(list)}};
 }
 
-/// What the answers to all three searches share.
+/// The fields common to the answers to `search`, `route` and `walk`.
 Json outcome(const SearchReport& report, const Json& cost, Json nodes) {
   const bool reached = report.status == SearchStatus::success || report.status == SearchStatus::truncated;
   return {{"status", name(report.status)},
@@ -206,24 +206,24 @@ Json outcome(const SearchReport& report, const Json& cost, Json nodes) {
             {"output_truncated", report.output_truncated}}}};
 }
 
-class Desk {
+class QueryHandler {
  public:
-  explicit Desk(const TownView& town) : town_(town), map_(town.map()) {}
+  explicit QueryHandler(const TownView& town) : town_(town), map_(town.map()) {}
 
   Json answer(const Value& query) {
     struct Op {
-      Json (Desk::*answer)(const Value&);
+      Json (QueryHandler::*answer)(const Value&);
       Words keys;
     };
     static const Words names{"pose", "nearest", "next", "previous", "search", "route", "walk"};
     static const std::array ops{
-        Op{&Desk::pose, {"op", "road", "lane", "s"}},
-        Op{&Desk::nearest, {"op", "at"}},
-        Op{&Desk::next, {"op", "road", "lane", "s", "distance"}},
-        Op{&Desk::previous, {"op", "road", "lane", "s", "distance"}},
-        Op{&Desk::search, {"op", "from", "to", "budget", "quirks"}},
-        Op{&Desk::route, {"op", "from", "to", "budget", "quirks"}},
-        Op{&Desk::walk, {"op", "from", "to", "budget", "quirks", "cross", "max_polygons"}},
+        Op{&QueryHandler::pose, {"op", "road", "lane", "s"}},
+        Op{&QueryHandler::nearest, {"op", "at"}},
+        Op{&QueryHandler::next, {"op", "road", "lane", "s", "distance"}},
+        Op{&QueryHandler::previous, {"op", "road", "lane", "s", "distance"}},
+        Op{&QueryHandler::search, {"op", "from", "to", "budget", "quirks"}},
+        Op{&QueryHandler::route, {"op", "from", "to", "budget", "quirks"}},
+        Op{&QueryHandler::walk, {"op", "from", "to", "budget", "quirks", "cross", "max_polygons"}},
     };
     const Op& op = ops.at(query["op"].choice(names));
     query.allow_only(op.keys);
@@ -277,7 +277,8 @@ class Desk {
     return answer;
   }
 
-  /// Queries in a row with the same options share a planner, which is where `stale_turns` shows.
+  /// Consecutive queries with the same options share a planner, because `stale_turns` carries state between
+  /// routes.
   RoutePlanner& route_planner(const Value& query) {
     const RoutePlannerOptions wanted{.budget = budget_of(query, {}), .quirks = quirks_of(query)};
     if (wanted.budget != route_options_.budget || wanted.quirks != route_options_.quirks) {
@@ -313,7 +314,7 @@ class Desk {
   std::optional<WalkPlanner> walk_planner_;
 };
 
-/// Keeps no more of a line than shows that it is too long.
+/// Reads one line, keeping at most `longest_line` + 1 bytes of it. Returns false at the end of the input.
 bool read_line(std::istream& in, std::string& line) {
   line.clear();
   for (char c = 0; in.get(c) && c != '\n';) {
@@ -322,10 +323,10 @@ bool read_line(std::istream& in, std::string& line) {
   return in || !line.empty();
 }
 
-Json answer_line(Desk& desk, std::string_view line) {
+Json answer_line(QueryHandler& handler, std::string_view line) {
   try {
-    if (line.size() > longest_line) throw InputError(fmt::format("a query may have {} bytes", longest_line));
-    return desk.answer(Value(parse_line(line), "the query"));
+    if (line.size() > longest_line) throw InputError(fmt::format("a query may have at most {} bytes", longest_line));
+    return handler.answer(Value(parse_line(line), "the query"));
   } catch (const InputError& error) {
     return {{"error", error.diagnostic().message}};
   }
@@ -334,9 +335,9 @@ Json answer_line(Desk& desk, std::string_view line) {
 }  // namespace
 
 void answer_queries(const TownView& town, std::istream& queries, std::ostream& answers) {
-  Desk desk(town);
+  QueryHandler handler(town);
   for (std::string line; answers && read_line(queries, line);) {
-    if (!trimmed(line).empty()) answers << one_line(answer_line(desk, line)) << '\n' << std::flush;
+    if (!trimmed(line).empty()) answers << one_line(answer_line(handler, line)) << '\n' << std::flush;
   }
 }
 

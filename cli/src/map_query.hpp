@@ -6,7 +6,7 @@
 
 namespace roadtest::cli {
 
-/// Answers each JSON line with one line, as soon as it is read. A bad query gets `{"error": "…"}`.
+/// Answers each line of JSON in `queries` with one line, flushed at once. A bad query gets `{"error": "…"}`.
 void answer_queries(const TownView& town, std::istream& queries, std::ostream& answers);
 
 }  // namespace roadtest::cli

@@ -6,7 +6,7 @@ namespace roadtest::cli {
 
 void Output::check() const {
   std::error_code ignored;
-  // Opening a pipe and closing it again would end its reader.
+  // A named pipe is not tried: closing it would send end-of-file to its reader.
   if (wanted() && !is_standard() && !std::filesystem::is_fifo(path, ignored)) const OutputFile trial(path);
 }
 

@@ -16,14 +16,15 @@ struct Output {
   bool wanted() const { return !path.empty(); }
   bool is_standard() const { return path == "-"; }
 
-  /// Call it before long work. Throws InputError when the file cannot be written, and leaves it as it is.
+  /// Throws InputError if the file cannot be written, without changing the file. Call before long work, to
+  /// fail early.
   void check() const;
-  /// Replaces the file only once all of it is written.
+  /// Sends what `writer` writes to this output. An existing file is replaced only once the new one is
+  /// complete.
   void write(const Console& console, const std::function<void(std::ostream&)>& writer) const;
 };
 
-/// Throws InputError when no file can be written in this folder. Does not leave behind one that was not
-/// there.
+/// Throws InputError if no file can be written in `folder`. A folder that did not exist is removed again.
 void check_folder(const std::filesystem::path& folder);
 
 }  // namespace roadtest::cli

@@ -21,7 +21,7 @@ ConsoleOptions console_options(const ReportArguments& arguments, const Console& 
   return options;
 }
 
-void check_apart(std::string_view options, const Output& first, const Output& second) {
+void require_different_files(std::string_view options, const Output& first, const Output& second) {
   if (first.wanted() && first.path == second.path)
     throw InputError(fmt::format("{} cannot both write {}", options, first.path));
 }
@@ -30,26 +30,30 @@ void check_apart(std::string_view options, const Output& first, const Output& se
 
 Arguments ReportArguments::arguments() {
   return {
-      {"--json FILE", &json.path, "Write the results as JSON; - is standard output"},
+      {"--json FILE", &json.path, "Write the results as JSON (- for standard output)"},
       {"--junit FILE", &junit.path, "Write the results as JUnit XML"},
-      {"--html FILE", &html.path, "Write a page that replays the failures"},
+      {"--html FILE", &html.path, "Write an HTML page that replays the failures"},
       {"-q,--quiet", &quiet, "List only the cases that do not pass"},
-      {"-v,--verbose", &verbose, "Also say what each expectation that held saw"},
+      {"-v,--verbose", &verbose, "Also print the message of each expectation that passed"},
   };
 }
 
-Reports::Reports(const ReportArguments& arguments, const Console& console, std::size_t cases, Shard shard)
+void ReportArguments::check() const {
+  require_different_files("--json and --junit", json, junit);
+  require_different_files("--json and --html", json, html);
+  require_different_files("--junit and --html", junit, html);
+  for (const Output& output : {json, junit, html}) output.check();
+}
+
+Reports::Reports(const ReportArguments& arguments, const Console& console, std::size_t cases, Shard shard, std::chrono::steady_clock::time_point started)
     : arguments_(arguments),
       console_(console),
       cases_(cases),
       shard_(shard),
       printer_(takes_standard_output(arguments) ? console.err : console.out, console.err,
                console_options(arguments, console, cases)),
-      progress_(console.progress ? &console.err : nullptr) {
-  check_apart("--json and --junit", arguments.json, arguments.junit);
-  check_apart("--json and --html", arguments.json, arguments.html);
-  check_apart("--junit and --html", arguments.junit, arguments.html);
-  for (const Output& output : {arguments.json, arguments.junit, arguments.html}) output.check();
+      progress_(console.progress ? &console.err : nullptr), started_(started) {
+  arguments.check();
 }
 
 std::vector<ObserverFactory> Reports::observers() {

@@ -21,21 +21,23 @@ struct ReportArguments {
   bool verbose = false;
 
   Arguments arguments();
+  /// Throws InputError if an output file cannot be written, or is named by two options.
+  void check() const;
 };
 
-/// Hands cases' results to the console as they come, and to the files at the end.
+/// Prints each case's result as it arrives, and writes the JSON, JUnit and HTML files at the end.
 class Reports {
  public:
-  /// Throws InputError at once for a file that cannot be written.
-  Reports(const ReportArguments& arguments, const Console& console, std::size_t cases, Shard shard = {});
+  /// The summary's wall time counts from `started`. Throws InputError if an output file cannot be written.
+  Reports(const ReportArguments& arguments, const Console& console, std::size_t cases, Shard shard = {}, std::chrono::steady_clock::time_point started = std::chrono::steady_clock::now());
 
-  /// For the runs, so that the page can replay them. The index of a run is its place among the results.
+  /// The observers that record runs for the HTML page. A run's index must be its position among the results.
   std::vector<ObserverFactory> observers();
   void add(CaseResult result);
-  /// Gives the exit status.
+  /// Prints the summary, writes the output files, and returns the exit status.
   int finish();
 
-  /// All so far, in order.
+  /// The results added so far, in order.
   const std::vector<CaseResult>& results() const { return results_; }
 
  private:
@@ -47,7 +49,7 @@ class Reports {
   Progress progress_;
   HtmlReport page_;
   std::vector<CaseResult> results_;
-  std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
+  std::chrono::steady_clock::time_point started_;
 };
 
 }  // namespace roadtest::cli

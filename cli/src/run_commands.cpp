@@ -12,7 +12,7 @@
 #include "roadtest/report/text.hpp"
 #include "roadtest/runner/parallel.hpp"
 #include "roadtest/runner/suite.hpp"
-#include "trace_recorder.hpp"
+#include "roadtest/report/trace_recorder.hpp"
 
 namespace roadtest::cli {
 namespace {
@@ -31,8 +31,9 @@ void add_rerun_commands(std::vector<Case>& cases, const std::string& options) {
   }
 }
 
-/// Observers see only local runs, so the first failures that come from elsewhere run here once more.
-std::function<void(CaseResult)> running_failures_again(std::span<const Case> cases,
+/// Wraps `report` so that the first failures from a cluster run again locally, where `observers` can record
+/// them.
+std::function<void(CaseResult)> rerunning_failures(std::span<const Case> cases,
                                                        std::span<const ObserverFactory> observers,
                                                        const std::function<void(CaseResult)>& report) {
   constexpr int max_reruns = 20;
@@ -44,16 +45,16 @@ std::function<void(CaseResult)> running_failures_again(std::span<const Case> cas
   };
 }
 
-class RunFiles final : public Command {
+class RunScenarios final : public Command {
  public:
   Arguments arguments() override {
-    return Arguments{{"PATH", &paths_, "Scenario files, and folders to search at any depth"}} +
+    return Arguments{{"PATH", &paths_, "Scenario files, or folders to search recursively"}} +
            jobs_.arguments() + selection_.arguments() +
            Arguments{{"--seed N", &scenarios_.options.seed, "Replace each scenario's seed"}} +
            scenarios_.arguments() + maps_.arguments() + reports_.arguments() + cluster_.arguments() +
            Arguments{{"--trace DIR", &traces_, "Store each case's trace in this folder"},
                      {"--update-traces", &scenarios_.options.update_traces,
-                      "Write the traces that matches_trace compares with"}};
+                      "Write or update the snapshot traces that matches_trace compares with"}};
   }
 
   int run(const Console& console) override {
@@ -63,15 +64,15 @@ class RunFiles final : public Command {
     std::vector<Case> cases = load_suite(as_paths(paths_), maps_.towns(), scenarios_.for_console(console));
     add_rerun_commands(cases, scenarios_.as_given() + maps_.as_given());
     cases = select(std::move(cases), selection);
-    if (scenarios_.options.update_traces) require_own_traces(cases);
+    if (scenarios_.options.update_traces) require_distinct_snapshots(cases);
 
     Reports reports(reports_, console, cases.size(), selection.shard);
     SuiteOptions options{.jobs = jobs_.count(), .observers = reports.observers()};
     if (!traces_.empty()) options.observers.push_back(record_traces(traces_, cases));
     const auto report = [&](CaseResult result) { reports.add(std::move(result)); };
     if (const auto cluster = cluster_.open(console, options.jobs)) {
-      run_on_cluster(*cluster, cases, recipes_of(cases, scenarios_.options), maps_.towns(),
-                     running_failures_again(cases, options.observers, report));
+      run_on_cluster(*cluster, cases, describe_cases(cases, scenarios_.options), maps_.towns(),
+                     rerunning_failures(cases, options.observers, report));
     } else {
       run_suite(cases, options, report);
     }
@@ -93,29 +94,29 @@ class RunFiles final : public Command {
 class CheckFiles final : public Command {
  public:
   Arguments arguments() override {
-    return Arguments{{"PATH", &paths_, "Scenario files, and folders to search at any depth"}} +
+    return Arguments{{"PATH", &paths_, "Scenario files, or folders to search recursively"}} +
            jobs_.arguments() + scenarios_.arguments() + maps_.arguments();
   }
 
   int run(const Console& console) override {
     LoadOptions options = scenarios_.for_console(console);
-    options.allow_exec = true;  // Nothing is run.
+    options.allow_exec = true;  // Safe, because `check` starts no agent.
     const std::vector<Case> cases = load_suite(as_paths(paths_), maps_.towns(), options);
 
-    std::vector<std::optional<Diagnostic>> faults(cases.size());
+    std::vector<std::optional<Diagnostic>> errors(cases.size());
     std::set<std::string> shown;
     const auto show = [&](std::size_t i) {
-      if (!faults[i] || !shown.insert(to_string(*faults[i])).second) return;
-      console.err << printable(to_string(*faults[i])) << '\n';
+      if (!errors[i] || !shown.insert(to_string(*errors[i])).second) return;
+      console.err << printable(to_string(*errors[i])) << '\n';
       if (console.github_actions)
-        console.out << github_annotations({.info = cases[i].info, .error = faults[i]});
+        console.out << github_annotations({.info = cases[i].info, .error = errors[i]});
     };
     parallel_in_order(
-        cases.size(), jobs_.count(), [&](std::size_t i) { faults[i] = check_case(cases[i]); }, show);
+        cases.size(), jobs_.count(), [&](std::size_t i) { errors[i] = check_case(cases[i]); }, show);
     maps_.print_warnings(console);
 
-    const auto sound = std::ranges::count(faults, false, &std::optional<Diagnostic>::has_value);
-    console.out << fmt::format("Valid cases: {} of {}\n", sound, cases.size());
+    const auto valid = std::ranges::count(errors, false, &std::optional<Diagnostic>::has_value);
+    console.out << fmt::format("Valid cases: {} of {}\n", valid, cases.size());
     return shown.empty() ? all_held : bad_input;
   }
 
@@ -129,8 +130,8 @@ class CheckFiles final : public Command {
 class Merge final : public Command {
  public:
   Arguments arguments() override {
-    return Arguments{{"FILE", &files_, "What run --json wrote"},
-                     {"-o,--out FILE", &reports_.json.path, "The same as --json"}} +
+    return Arguments{{"FILE", &files_, "Result files written by run --json, one for each shard"},
+                     {"-o,--out FILE", &reports_.json.path, "Write the merged results as JSON, like --json"}} +
            reports_.arguments();
   }
 
@@ -150,11 +151,11 @@ class Merge final : public Command {
 
 Commands run_commands() {
   return {
-      {"run", "Run scenarios, and judge them", "roadtest run scenarios --tag lights --junit results.xml",
-       std::make_shared<RunFiles>()},
+      {"run", "Run scenarios and check their expectations", "roadtest run scenarios --tag lights --junit results.xml",
+       std::make_shared<RunScenarios>()},
       {"check", "Validate scenarios without running them", "roadtest check scenarios",
        std::make_shared<CheckFiles>()},
-      {"merge", "Join the results of shards", "roadtest merge shard-*.json --json all.json --junit all.xml",
+      {"merge", "Merge the JSON results of a suite's shards", "roadtest merge shard-*.json --json all.json --junit all.xml",
        std::make_shared<Merge>()},
   };
 }

@@ -1,12 +1,12 @@
-// The commands that turn a trace into another file.
-
 #include "trace_commands.hpp"
 
+#include <chrono>
 #include <ostream>
 
 #include <fmt/core.h>
 
 #include "output.hpp"
+#include "reports.hpp"
 #include "roadtest/base/text.hpp"
 #include "roadtest/dsl/compose.hpp"
 #include "roadtest/dsl/from_trace.hpp"
@@ -14,7 +14,6 @@
 #include "roadtest/report/text.hpp"
 #include "roadtest/runner/recorded_blueprints.hpp"
 #include "roadtest/runner/suite.hpp"
-#include "trace_source.hpp"
 
 namespace roadtest::cli {
 namespace {
@@ -22,14 +21,14 @@ namespace {
 void refuse_to_overwrite(const std::string& input, const Output& output) {
   std::error_code ignored;
   if (std::filesystem::equivalent(input, output.path, ignored))
-    throw InputError({.file = output.path}, "this is the file to read; write to another");
+    throw InputError({.file = output.path}, "the output would overwrite the input file");
 }
 
 class Convert final : public Command {
  public:
   Arguments arguments() override {
-    return Arguments{{"FILE", &file_, any_trace},
-                     {"-o,--out FILE", &out_.path, "A .csv or a .trace; - is CSV on standard output", true}} +
+    return Arguments{{"FILE", &file_, trace_file_help},
+                     {"-o,--out FILE", &out_.path, "The .csv or .trace file to write (- for CSV on standard output)", true}} +
            map_.arguments();
   }
 
@@ -53,7 +52,7 @@ class Convert final : public Command {
     print_warnings(reader->warnings(), console);
   }
 
-  /// A stored trace is to be judged as the recording would be, so it gets the lights and the sizes.
+  /// Adds the lights and the actors' sizes, so that the `.trace` gets the same verdicts as the recording.
   void to_trace(const Console& console) {
     const std::unique_ptr<TraceReader> reader = open_trace(file_, blueprint_extent);
     const TraceTown town = map_.attach(*reader, console);
@@ -63,7 +62,7 @@ class Convert final : public Command {
     print_warnings(reader->warnings(), console);
     if (!town.found() && trace_format(file_) == TraceFormat::carla) {
       const std::string message =
-          fmt::format("its lights are left out: the map {} was not found", header.map);
+          fmt::format("the traffic lights are left out: the map {} was not found", header.map);
       print_warnings({{{{.file = file_}, message}}}, console);
     }
   }
@@ -78,15 +77,44 @@ class Convert final : public Command {
   TraceMapArguments map_;
 };
 
+class CheckTrace final : public Command {
+ public:
+  Arguments arguments() override {
+    return Arguments{{"FILE", &file_, trace_file_help},
+                     {"--expect FILE", &expect_, "The expectations: a scenario file, or YAML with only an expect key", true},
+                     {"--set NAME=VALUE", &set_, "Set a parameter of the --expect file"}} +
+           map_.arguments() + reports_.arguments();
+  }
+
+  int run(const Console& console) override {
+    reports_.check();
+    const auto started = std::chrono::steady_clock::now();
+    auto [results, warnings] =
+        check_trace(file_, expect_, {.map = map_.given(), .set = set_, .towns = &map_.maps().towns()});
+    map_.maps().print_warnings(console);
+    print_warnings(warnings, console);
+    Reports reports(reports_, console, results.size(), {}, started);
+    for (CaseResult& result : results) reports.add(std::move(result));
+    return reports.finish();
+  }
+
+ private:
+  std::string file_;
+  std::string expect_;
+  std::vector<std::string> set_;
+  TraceMapArguments map_;
+  ReportArguments reports_;
+};
+
 class MakeScenario final : public Command {
  public:
   Arguments arguments() override {
-    return Arguments{{"FILE", &file_, any_trace},
-                     {"-o,--out FILE", &out_.path, "The scenario to write; - is standard output", true},
+    return Arguments{{"FILE", &file_, trace_file_help},
+                     {"-o,--out FILE", &out_.path, "The scenario file to write (- for standard output)", true},
                      {"--hero ACTOR", &options_.hero, "The name or role of the vehicle to hand to an agent"},
-                     {"--agent YAML", &agent_, "Its agent; by default, the autopilot"},
-                     {"--from SECONDS", &options_.from, "The file's time at which the scenario starts"},
-                     {"--to SECONDS", &options_.to, "And at which it ends"}} +
+                     {"--agent YAML", &agent_, "The agent that drives the hero (default: the autopilot)"},
+                     {"--from SECONDS", &options_.from, "The trace's time at which the scenario starts"},
+                     {"--to SECONDS", &options_.to, "The trace's time at which the scenario ends"}} +
            map_.arguments();
   }
 
@@ -104,7 +132,7 @@ class MakeScenario final : public Command {
     auto [scenario, hero] = scenario_from_trace(options_, town.map());
     if (!agent_.empty()) scenario = with_agent(scenario, hero, agent_);
     out_.check();
-    try_out(scenario, console);
+    validate(scenario, console);
     out_.write(console, [&](std::ostream& out) { out << to_yaml(scenario); });
     if (!out_.is_standard())
       console.out << printable(
@@ -113,15 +141,16 @@ class MakeScenario final : public Command {
   }
 
  private:
-  /// The recording's own name for the map is the portable one, where `run` will find it with no option.
+  /// The scenario's `map` value. The name in the recording is portable, so it is used if `run` can find it
+  /// without options.
   ScenarioNode name_of(const Town& town, const std::string& recorded) {
     const bool is_name = !recorded.starts_with('{') && !std::filesystem::path(recorded).has_parent_path();
     const bool needs_option = map_.is_given() || !map_.maps().as_given().empty();
     return is_name && !needs_option ? ScenarioNode(recorded) : map_node(town, options_.file);
   }
 
-  void try_out(const ScenarioNode& scenario, const Console& console) {
-    const LoadOptions options{.allow_exec = true, .python_agent = console.python_agent};  // Nothing is run.
+  void validate(const ScenarioNode& scenario, const Console& console) {
+    const LoadOptions options{.allow_exec = true, .python_agent = console.python_agent};  // No agent starts.
     for (const Case& test : make_cases(scenario, options_.file, map_.maps().towns(), options)) {
       if (const std::optional<Diagnostic> fault = check_case(test)) throw InputError(*fault);
     }
@@ -136,12 +165,29 @@ class MakeScenario final : public Command {
 
 }  // namespace
 
+Arguments TraceMapArguments::arguments() {
+  return Arguments{{"--map MAP", &map_, "Use this map instead of the map that the trace names"}} +
+         maps_.arguments();
+}
+
+TraceTown TraceMapArguments::attach(TraceReader& reader, const Console& console) {
+  TraceTown town = attach_map(reader, maps_.towns(), map_);
+  maps_.print_warnings(console);
+  return town;
+}
+
+void print_warnings(std::span<const Diagnostic> warnings, const Console& console) {
+  for (const auto& [where, message] : warnings)
+    console.err << printable(to_string(Diagnostic{where, "warning: " + message})) << '\n';
+}
+
 Commands trace_commands() {
   return {
       trace_info_command(),
-      {"trace convert", "Write a trace as CSV, or in roadtest's own format",
+      {"trace convert", "Convert a trace to CSV or to roadtest's .trace format",
        "roadtest trace convert crash.log -o crash.csv", std::make_shared<Convert>()},
-      trace_check_command(),
+      {"trace check", "Check a trace against a file of expectations",
+       "roadtest trace check crash.log --expect rules.yaml", std::make_shared<CheckTrace>()},
       trace_compare_command(),
       trace_replay_command(),
       {"trace scenario", "Write a scenario in which an agent takes the place of a recording's hero",

@@ -9,7 +9,6 @@
 #include "roadtest/oracles/comparison.hpp"
 #include "roadtest/trace/recording.hpp"
 #include "trace_commands.hpp"
-#include "trace_source.hpp"
 
 namespace roadtest::cli {
 namespace {
@@ -34,7 +33,7 @@ std::string as_text(const Comparison& comparison) {
   constexpr std::size_t most_events = 20;
   std::string text = error_table(comparison) + "\n";
   if (comparison.offset != 0)
-    text += fmt::format("The second's clock is {:.3f} s ahead.\n", comparison.offset);
+    text += fmt::format("The second trace's clock is {:.3f} s ahead.\n", comparison.offset);
   if (!comparison.only_in_first.empty())
     text += fmt::format("Only in the first: {}\n", listed(comparison.only_in_first, "and"));
   if (!comparison.only_in_second.empty())
@@ -87,14 +86,14 @@ Json as_json(const Comparison& comparison) {
 class Compare final : public Command {
  public:
   Arguments arguments() override {
-    return Arguments{{"A", &first_, any_trace},
-                     {"B", &second_, "Another"},
-                     {"--position METRES", &options_.position, "How far an actor may be off; by default 0.1"},
-                     {"--speed M/S", &options_.speed, "How far its speed may be; by default 0.1"},
-                     {"--heading DEGREES", &heading_, "How far its yaw may be; by default 1"},
-                     {"--actor ACTOR", &options_.actors, "Compare only those of these names or roles"},
-                     {"--offset SECONDS", &options_.offset, "B's time at A's time 0"},
-                     {"--overlap", &overlap_, "Compare only the time that the two share"},
+    return Arguments{{"A", &first_, trace_file_help},
+                     {"B", &second_, "The trace to compare with A"},
+                     {"--position METRES", &options_.position, "The tolerance for an actor's position (default: 0.1)"},
+                     {"--speed M/S", &options_.speed, "The tolerance for an actor's speed (default: 0.1)"},
+                     {"--heading DEGREES", &heading_, "The tolerance for an actor's yaw (default: 1)"},
+                     {"--actor ACTOR", &options_.actors, "Compare only the actors with this name or role; repeatable"},
+                     {"--offset SECONDS", &options_.offset, "The time in trace B when the time in trace A is 0"},
+                     {"--overlap", &overlap_, "Compare only the time span that both traces cover"},
                      json_argument(json_)} +
            map_.arguments();
   }

@@ -9,7 +9,6 @@
 #include "roadtest/trace/recording.hpp"
 #include "roadtest/trace/summary.hpp"
 #include "trace_commands.hpp"
-#include "trace_source.hpp"
 
 namespace roadtest::cli {
 namespace {
@@ -26,17 +25,17 @@ struct Description {
     return std::ranges::count(recording->actors, kind, &RecordedActor::kind);
   }
 
-  std::vector<std::string> holdings() const {
-    std::vector<std::string> held{"poses"};
-    if (header.channels.bodies) held.emplace_back("sizes");
-    if (header.channels.controls) held.emplace_back("controls");
-    if (header.channels.lights) held.emplace_back("lights");
-    if (header.channels.plans) held.emplace_back("plans");
+  std::vector<std::string> contents() const {
+    std::vector<std::string> names{"poses"};
+    if (header.channels.bodies) names.emplace_back("sizes");
+    if (header.channels.controls) names.emplace_back("controls");
+    if (header.channels.lights) names.emplace_back("lights");
+    if (header.channels.plans) names.emplace_back("plans");
     const auto has_physics = [](const RecordedActor& actor) { return actor.physics.has_value(); };
-    if (recording != nullptr && recording->velocities) held.emplace_back("velocities");
+    if (recording != nullptr && recording->velocities) names.emplace_back("velocities");
     if (recording != nullptr && std::ranges::any_of(recording->actors, has_physics))
-      held.emplace_back("physics");
-    return held;
+      names.emplace_back("physics");
+    return names;
   }
 };
 
@@ -64,13 +63,13 @@ std::string as_text(const Description& trace) {
   add("frames",
       fmt::format("{}, from {:.2f} s to {:.2f} s, {:.0f} to {:.0f} ms apart", summary.frames, summary.start,
                   summary.end, 1000 * summary.shortest_step, 1000 * summary.longest_step));
-  add("holds", listed(trace.holdings(), "and"));
+  add("holds", listed(trace.contents(), "and"));
   if (trace.recording != nullptr) {
     add("layout", fmt::format("{}{}", trace.recording->wide_vectors ? "0.10" : "0.9",
                               trace.recording->late_poses ? ", with vehicles one frame late" : ""));
     const auto lights = trace.recorded(RecordedActor::Kind::light);
-    const bool untied = lights > 0 && !trace.header.channels.lights;
-    add("lights", fmt::format("{}{}", lights, untied ? ", not tied to the signals of a map" : ""));
+    const bool unmatched = lights > 0 && !trace.header.channels.lights;
+    add("lights", fmt::format("{}{}", lights, unmatched ? ", not matched to the signals of a map" : ""));
   }
   std::vector<std::string> events;
   for (const auto& [kind, count] : summary.events) events.push_back(fmt::format("{} {}", count, kind));
@@ -104,7 +103,7 @@ Json as_json(const Description& trace) {
             {"end", summary.end},
             {"shortest_step", summary.shortest_step},
             {"longest_step", summary.longest_step},
-            {"holds", trace.holdings()},
+            {"holds", trace.contents()},
             {"events", summary.events},
             {"actors", Json::array()}};
   for (const ActorSummary& actor : summary.actors) json["actors"].push_back(as_json(actor));
@@ -122,14 +121,14 @@ Json as_json(const Description& trace) {
 class TraceInfo final : public Command {
  public:
   Arguments arguments() override {
-    return Arguments{{"FILE", &file_, any_trace}, json_argument(json_)} + map_.arguments();
+    return Arguments{{"FILE", &file_, trace_file_help}, json_argument(json_)} + map_.arguments();
   }
 
   int run(const Console& console) override {
     json_.check();
     const std::unique_ptr<TraceReader> reader = open_trace(file_);
     const auto* recording = dynamic_cast<const Recording*>(reader.get());
-    // Only a recording has anything to learn from its map.
+    // Only a CARLA recording needs the map, to match its lights to the map's signals.
     std::optional<TraceTown> town;
     if (recording != nullptr || map_.is_given()) town = map_.attach(*reader, console);
     const Description trace{trace_format(file_), reader->header(),
@@ -148,7 +147,7 @@ class TraceInfo final : public Command {
 }  // namespace
 
 CommandEntry trace_info_command() {
-  return {"trace info", "Say what a trace holds", "roadtest trace info crash.log",
+  return {"trace info", "Summarise a trace's format, frames, actors and events", "roadtest trace info crash.log",
           std::make_shared<TraceInfo>()};
 }
 

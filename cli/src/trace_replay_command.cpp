@@ -8,7 +8,6 @@
 #include "roadtest/base/text.hpp"
 #include "roadtest/runner/open_loop.hpp"
 #include "trace_commands.hpp"
-#include "trace_source.hpp"
 
 namespace roadtest::cli {
 namespace {
@@ -68,15 +67,15 @@ Json as_json(const VehicleReplay& vehicle) {
 class Replay final : public Command {
  public:
   Arguments arguments() override {
-    return Arguments{{"FILE", &file_, any_trace},
-                     {"--window SECONDS", &windows_, "How long the model drives alone; by default 2 and 5"},
+    return Arguments{{"FILE", &file_, trace_file_help},
+                     {"--window SECONDS", &windows_, "How long the vehicle model runs open-loop before its error is measured; repeatable (default: 2 and 5)"},
                      json_argument(json_)} +
            map_.arguments();
   }
 
   int run(const Console& console) override {
     json_.check();
-    if (map_.is_given()) map_.attach(*open_trace(file_), console);  // No figure depends on it.
+    if (map_.is_given()) map_.attach(*open_trace(file_), console);  // Only validates `--map`; the replay needs no map.
     const OpenLoopReport report = replay_controls(file_, window_lengths(windows_));
     print_warnings(report.warnings, console);
     Json json{{"format", 1}, {"actors", Json::array()}};
@@ -95,7 +94,7 @@ class Replay final : public Command {
 }  // namespace
 
 CommandEntry trace_replay_command() {
-  return {"trace replay", "Drive the vehicle model by a trace's controls, and measure how far it drifts",
+  return {"trace replay", "Replay a trace's controls through the vehicle model, and measure the drift",
           "roadtest trace replay drive.log", std::make_shared<Replay>()};
 }
 

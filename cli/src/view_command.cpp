@@ -9,7 +9,6 @@
 #include "roadtest/runner/recorded_blueprints.hpp"
 #include "roadtest/trace/recording.hpp"
 #include "trace_commands.hpp"
-#include "trace_source.hpp"
 
 namespace roadtest::cli {
 namespace {
@@ -18,11 +17,11 @@ namespace fs = std::filesystem;
 
 Outcome outcome_of(const Comparison& comparison) {
   const auto& divergence = comparison.divergence;
-  if (!divergence) return {"compare", {}, {.message = "the two stay within the tolerances"}};
+  if (!divergence) return {"compare", {}, {.message = "the two traces agree within the tolerances"}};
   return {"compare", {}, {.passed = false, .message = divergence->message, .moment = divergence->moment}};
 }
 
-/// By their names, unless only their folders differ.
+/// A trace's label: its file name, or its whole path if `other` has the same file name.
 std::string label_of(const fs::path& file, const fs::path& other) {
   return file.filename() == other.filename() ? file : file.filename();
 }
@@ -30,10 +29,10 @@ std::string label_of(const fs::path& file, const fs::path& other) {
 class View final : public Command {
  public:
   Arguments arguments() override {
-    return Arguments{{"FILE", &files_, std::string(any_trace) + "; a second is shown over the first"},
+    return Arguments{{"FILE", &files_, std::string(trace_file_help) + "; a second trace is overlaid on the first"},
                      {"-o,--out,--html FILE", &page_.path,
-                      "The page; by default, the first file's name with .html"},
-                     {"--offset SECONDS", &offset_, "The second's time at the first's time 0"}} +
+                      "The HTML page to write (default: the first trace's name with .html)"},
+                     {"--offset SECONDS", &offset_, "The second trace's time when the first trace's time is 0"}} +
            map_.arguments();
   }
 
@@ -42,7 +41,7 @@ class View final : public Command {
     const bool compares = files_.size() == 2;
     const std::unique_ptr<TraceReader> first = open_trace(files_.front(), blueprint_extent);
     const TraceTown town = map_.attach(*first, console);
-    if (!town.found()) warn_of_bare_ground(town, console);
+    if (!town.found()) warn_of_missing_map(town, console);
 
     std::vector<ShownTrace> traces{{label_of(files_.front(), compares ? files_.back() : ""), first.get()}};
     CaseResult result{.info = {.name = first->header().title.empty() ? traces[0].name : first->header().title,
@@ -71,7 +70,7 @@ class View final : public Command {
     if (files_.size() > 2) {
       throw InputError(fmt::format("trace view shows one trace or two, but was given {}", files_.size()));
     }
-    if (offset_ && files_.size() == 1) throw InputError({.file = "--offset"}, "this needs a second trace");
+    if (offset_ && files_.size() == 1) throw InputError({.file = "--offset"}, "an offset needs a second trace");
     if (!page_.wanted()) page_.path = fs::path(files_.front()).filename().replace_extension(".html");
     for (const std::string& file : files_) {
       std::error_code missing;
@@ -81,12 +80,12 @@ class View final : public Command {
     page_.check();
   }
 
-  void warn_of_bare_ground(const TraceTown& town, const Console& console) const {
-    const Diagnostic warning{{.file = files_.front()}, "the page shows no map, because " + town.why_not()};
+  void warn_of_missing_map(const TraceTown& town, const Console& console) const {
+    const Diagnostic warning{{.file = files_.front()}, "the page shows no map, because " + town.why_missing()};
     print_warnings({&warning, 1}, console);
   }
 
-  /// With the tolerances that `trace compare` has by default.
+  /// Compares the two traces with the default tolerances of `trace compare`.
   Comparison compare() const {
     return compare_traces(*open_trace(files_.front()), trace_format(files_.front()) != TraceFormat::csv,
                           {.file = files_.back(), .heading = from_degrees(1), .offset = offset_}, nullptr);
@@ -101,7 +100,7 @@ class View final : public Command {
 }  // namespace
 
 Commands view_command() {
-  return {{"trace view", "Write a page that replays a trace, or two at once",
+  return {{"trace view", "Write an HTML page that replays one trace, or two overlaid",
            "roadtest trace view before.trace after.trace -o change.html", std::make_shared<View>()}};
 }
 

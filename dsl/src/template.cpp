@@ -18,7 +18,8 @@ namespace {
 namespace fs = std::filesystem;
 using namespace dsl;
 
-/// Every parameter gets one value, so that the patched scenario makes one case.
+/// The patch that applies a variation. It fixes every parameter to one value, so the result has a single
+/// case.
 Node patch_of(const ScenarioDocument& document, const Variation& variation) {
   const Origin origin{document.base};
   const Node nothing{.origin = origin};
@@ -54,33 +55,34 @@ std::shared_ptr<const ScenarioDocument> varied(const ScenarioDocument& document,
   return copy;
 }
 
-/// What decoding a draft's first case finds out.
-struct Trial {
+/// Properties of a scenario that are known only after decoding one of its cases.
+struct FirstCaseFacts {
   std::shared_ptr<const Town> town;
   std::set<std::string> integer_parameters;
   bool runs_programs = false;
   bool seed_is_parameter = false;
 };
 
-Trial try_out(const ScenarioDocument& document) {
+FirstCaseFacts decode_first_case(const ScenarioDocument& document) {
   const Choice first(document.parameters.size());
   const CaseInfo info = info_of(document, first);
   Instance instance = instantiate(document, first, info);
-  Trial trial{.town = read_scenario(instance.tree, instance.context).town,
+  FirstCaseFacts facts{.town = read_scenario(instance.tree, instance.context).town,
               .integer_parameters = instance.context.integer_parameters,
               .runs_programs = instance.context.runs_programs};
   if (const Node* seed = instance.tree.find("seed"); seed != nullptr && !seed->parameter.empty()) {
-    trial.integer_parameters.insert(seed->parameter);
-    trial.seed_is_parameter = true;
+    facts.integer_parameters.insert(seed->parameter);
+    facts.seed_is_parameter = true;
   }
-  return trial;
+  return facts;
 }
 
 Node link_to(const fs::path& target, const fs::path& from_file, const Origin& origin) {
   return scalar(path_from(from_file, target), origin);
 }
 
-/// In the language, every key called `file` holds a path.
+/// Rewrites the paths under `node` to be relative to `from_file`. Every `file` key of a scenario holds a
+/// path.
 void relink_files(Node& node, const fs::path& from_file) {
   for (Node& item : node.items) relink_files(item, from_file);
   for (auto& [key, origin, value] : node.entries) {
@@ -91,7 +93,7 @@ void relink_files(Node& node, const fs::path& from_file) {
   }
 }
 
-/// The changes that no file holds, as one patch.
+/// The overrides that came from options or a variation and not from a file, merged into one patch.
 Node unsaved_changes(const ScenarioDocument& document) {
   Node changes{.kind = Node::Kind::mapping, .origin = {document.base}};
   const std::function<void(Node&, const Node&, int)> combine = [&](Node& into, const Node& patch,
@@ -112,11 +114,11 @@ Node unsaved_changes(const ScenarioDocument& document) {
 const std::string& ScenarioTemplate::name() const { return document_->name; }
 
 SearchSpace ScenarioTemplate::space() const {
-  const Trial trial = try_out(*document_);
-  SearchSpace space{.seed_is_parameter = trial.seed_is_parameter};
+  const FirstCaseFacts facts = decode_first_case(*document_);
+  SearchSpace space{.seed_is_parameter = facts.seed_is_parameter};
   for (const ParameterSpec& parameter : document_->parameters) {
     FreeParameter free{.name = parameter.name, .range = parameter.range};
-    if (free.range && free.range->step == 0 && trial.integer_parameters.contains(free.name))
+    if (free.range && free.range->step == 0 && facts.integer_parameters.contains(free.name))
       free.range->step = 1;
     if (parameter.values.size() > 1)
       std::ranges::transform(parameter.values, std::back_inserter(free.choices), to_yaml_value);
@@ -135,18 +137,18 @@ Case ScenarioTemplate::vary(const Variation& variation) const {
 
 std::string ScenarioTemplate::to_yaml(const Variation& variation, const fs::path& file) const {
   const std::shared_ptr<const ScenarioDocument> document = varied(*document_, variation);
-  const Trial trial = try_out(*document);
+  const FirstCaseFacts facts = decode_first_case(*document);
   const Origin origin{document->base};
 
   Node saved = document->tree;
-  if (is_lua(*document->base) || trial.runs_programs) {
+  if (is_lua(*document->base) || facts.runs_programs) {
     saved = unsaved_changes(*document);
     Node link = link_to(document->file, file, origin);
     if (document->position > 0) link.text += fmt::format("#{}", document->position);
     saved.entries.insert(saved.entries.begin(), {"extends", origin, std::move(link)});
   }
   relink_files(saved, file);
-  if (const fs::path map = trial.town->label(); map.is_absolute())
+  if (const fs::path map = facts.town->label(); map.is_absolute())
     saved.set("map", link_to(map, file, origin));
   return dsl::to_yaml(saved);
 }

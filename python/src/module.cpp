@@ -3,7 +3,7 @@
 #include <sstream>
 
 #include "bindings.hpp"
-#include "roadtest/cli/cluster.hpp"
+#include "roadtest/dsl/cluster.hpp"
 #include "roadtest/cli/command_line.hpp"
 #include "roadtest/dsl/load.hpp"
 #include "roadtest/dsl/selection.hpp"

@@ -94,7 +94,7 @@ TEST_F(Traces, ConvertWritesCsvAndLeavesEmptyWhatIsNotKnown) {
   }
   EXPECT_THAT(refusal({"trace", "convert", crash(), "-o", path("copy.json")}), HasSubstr(".csv or .trace"));
   EXPECT_THAT(refusal({"trace", "convert", path("copy.csv"), "-o", path("copy.csv")}),
-              HasSubstr("file to read"));
+              HasSubstr("would overwrite the input"));
 }
 
 TEST_F(Traces, ARecordingThatWasCutOffIsReadWithAWarning) {

@@ -1,9 +1,13 @@
 #include "roadtest/fuzz/scenario_fuzzer.hpp"
 
 #include <algorithm>
+#include <chrono>
 
+#include <fmt/core.h>
+
+#include "roadtest/fuzz/findings.hpp"
 #include "roadtest/runner/parallel.hpp"
-#include "roadtest/runner/run.hpp"
+#include "roadtest/runner/suite.hpp"
 #include "scenario/margin_optimizer.hpp"
 #include "scenario/failure_region.hpp"
 #include "scenario/results.hpp"
@@ -59,7 +63,7 @@ class Search {
         options_(options),
         random_(Random::stream(options.seed, "search")),
         sampler_(context.space, Random::stream(options.seed, "survey")),
-        report_{.space = context.parts} {}
+        report_{.scenario = context.scenario, .space = context.parts} {}
 
   ScenarioFuzzReport run() && {
     while (report_.samples.size() < options_.runs && run_batch(plan_batch())) {
@@ -143,6 +147,7 @@ class Search {
     if (target.finding) return;
     target.finding = shrink(context_, point, result, failure, control_);
     target.finding->first_run = report_.samples.size();
+    if (options_.out) target.finding->file = save_finding(context_.scenario, *target.finding, *options_.out);
     ++findings_;
     if (options_.on_finding) options_.on_finding(*target.finding);
   }
@@ -163,6 +168,31 @@ class Search {
   ScenarioFuzzReport report_;
 };
 
+/// Runs variations of the scenario at `position` in `file` on `options.cluster`.
+BatchRunner cluster_runner(const std::filesystem::path& file, std::size_t position,
+                           const ScenarioTemplate& scenario, TownCache& towns, const FileFuzzOptions& options) {
+  return [&, position](std::span<const Variation> variations) {
+    std::vector<Case> cases;
+    std::vector<CaseDescriptor> descriptors;
+    for (const Variation& variation : variations) {
+      cases.push_back(scenario.vary(variation));
+      descriptors.push_back(describe_variation(file, position, variation, options.load));
+    }
+    std::vector<CaseResult> results;
+    run_on_cluster(*options.cluster, cases, descriptors, towns,
+                   [&](CaseResult result) { results.push_back(std::move(result)); });
+    return results;
+  };
+}
+
+/// A stop condition that holds when `stop` does, or once `seconds` have passed from now.
+std::function<bool()> with_time_limit(const std::function<bool()>& stop, double seconds) {
+  return [stop, seconds, start = std::chrono::steady_clock::now()] {
+    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+    return elapsed.count() >= seconds || (stop && stop());
+  };
+}
+
 }  // namespace
 
 std::size_t ScenarioFuzzReport::count(SampleKind kind) const {
@@ -170,6 +200,11 @@ std::size_t ScenarioFuzzReport::count(SampleKind kind) const {
 }
 
 ScenarioFuzzReport fuzz_scenario(const ScenarioTemplate& scenario, const ScenarioFuzzOptions& options) {
+  if (options.runs == 0 || options.runs > max_scenario_fuzz_runs) {
+    throw InputError({.file = "runs"},
+                     fmt::format("expected from 1 to {}, but found {}", max_scenario_fuzz_runs, options.runs));
+  }
+  if (options.out) check_findings_folder(*options.out);
   const SearchSpace parts = scenario.space();
   const SearchContext context{scenario, parts, Space(parts), batch_runner_of(scenario, options)};
   ScenarioFuzzReport report = Search(context, options).run();
@@ -177,6 +212,22 @@ ScenarioFuzzReport fuzz_scenario(const ScenarioTemplate& scenario, const Scenari
     throw InputError(*report.first_invalid);
   }
   return report;
+}
+
+std::vector<ScenarioFuzzReport> fuzz_file(const std::filesystem::path& file, TownCache& towns,
+                                          const FileFuzzOptions& options) {
+  const std::vector<ScenarioTemplate> scenarios = load_templates(file, towns, options.load);
+  std::vector<ScenarioFuzzReport> reports;
+  for (std::size_t i = 0; i < scenarios.size(); ++i) {
+    ScenarioFuzzOptions search = options.search;
+    if (options.seconds)
+      search.stop = with_time_limit(search.stop, *options.seconds / static_cast<double>(scenarios.size()));
+    if (options.cluster != nullptr) search.evaluate = cluster_runner(file, i, scenarios[i], towns, options);
+    reports.push_back(fuzz_scenario(scenarios[i], search));
+    if (options.on_report) options.on_report(reports.back());
+    if (options.search.stop && options.search.stop()) break;
+  }
+  return reports;
 }
 
 }  // namespace roadtest

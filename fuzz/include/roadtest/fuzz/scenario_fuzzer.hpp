@@ -2,12 +2,14 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "roadtest/dsl/cluster.hpp"
 #include "roadtest/dsl/template.hpp"
 
 /// Searching a scenario's ranges, lists and seeds for cases that fail.
@@ -16,62 +18,83 @@ namespace roadtest {
 enum class SampleKind : std::uint8_t {
   passed,
   failed,
-  untested,  ///< The hazard never happened: an event did not fire, or no expectation that failed was tested.
-  invalid,   ///< The values make no scenario, as when two actors overlap.
+  untested,  ///< The hazard never happened: an event did not fire, or no failed expectation was exercised.
+  invalid,   ///< The values give no valid scenario, for example because two actors overlap.
 };
 
-/// One run of the search.
+/// One run of the scenario fuzzer.
 struct Sample {
-  std::vector<double> values;         ///< For each free parameter: in its range's unit, or a choice's index.
-  std::optional<std::uint64_t> seed;  ///< Empty for the scenario's own.
+  std::vector<double> values;         ///< For each free parameter: a value in its unit, or a choice's index.
+  std::optional<std::uint64_t> seed;  ///< Empty if the run kept the scenario's own seed.
   SampleKind kind = SampleKind::passed;
-  std::optional<double> margin{};  ///< The least of its expectations'.
+  std::optional<double> margin{};  ///< The smallest margin among the run's expectations.
 };
 
-/// What one parameter has to do with a failure.
+/// How sensitive a failure is to one parameter.
 struct Influence {
-  std::string parameter;   ///< A name, or `seed`.
-  std::string failing;     ///< Where the failures lie: `5 m to 17.2 m`, or some of the choices.
-  std::string searched;    ///< All that it could be, in the same words.
-  std::size_t probes = 0;  ///< How often a failing case ran again with only this drawn afresh.
-  std::size_t passes = 0;  ///< How many of those did not fail.
+  std::string parameter;   ///< The parameter's name, or `seed`.
+  std::string failing;     ///< The values at which runs failed: `5 m to 17.2 m`, or some of the choices.
+  std::string searched;    ///< The parameter's whole range, or all of its choices, in the same format.
+  std::size_t probes = 0;  ///< How many failing cases were run again with only this parameter resampled.
+  std::size_t passes = 0;  ///< How many of the probes no longer failed.
 };
 
-/// One expectation that can be made to fail.
+/// An expectation that the fuzzer made fail, with the simplest failing case that it found.
 struct Finding {
-  Variation variation;                  ///< The simplest case found.
-  CaseResult result;                    ///< That case's.
-  Outcome failure;                      ///< The expectation's, in that result.
-  std::size_t first_run = 0;            ///< From 1.
-  std::size_t failures = 0;             ///< Among the samples.
-  std::vector<Influence> influences{};  ///< The weightiest first.
+  Variation variation;                  ///< The simplest failing case.
+  CaseResult result;                    ///< The result of running `variation`.
+  Outcome failure;                      ///< The failed expectation's outcome in `result`.
+  std::size_t first_run = 0;            ///< The first run that failed the expectation, counted from 1.
+  std::size_t failures = 0;             ///< How many samples failed the expectation.
+  std::vector<Influence> influences{};  ///< One for each parameter, the most influential first.
+  std::filesystem::path file{};         ///< The saved scenario file; empty if findings are not saved.
 };
 
-/// Runs variations, wherever it likes, and gives their results in order. Fewer results end the search.
+/// Runs a batch of variations, and returns their results in order. Returning fewer results stops the search.
 using BatchRunner = std::function<std::vector<CaseResult>(std::span<const Variation>)>;
 
+inline constexpr std::size_t max_scenario_fuzz_runs = 10'000'000;
+
 struct ScenarioFuzzOptions {
-  std::size_t runs = 1000;  ///< Shrinking is not counted.
+  std::size_t runs = 1000;  ///< How many samples to run; the shrinker's runs are extra.
   std::uint64_t seed = 1;
-  unsigned jobs = 0;       ///< 0 is one for each core. It does not change the result.
-  BatchRunner evaluate{};  ///< By default, they run on `jobs` threads of this process.
-  /// Asked around each run, from any thread. Once it holds, the search ends with what it has.
+  unsigned jobs = 0;       ///< Threads; 0 means one per core. The result does not depend on the count.
+  BatchRunner evaluate{};  ///< If empty, the variations run on `jobs` threads of this process.
+  /// The folder in which each finding is saved as a scenario file; with none, findings are not saved.
+  std::optional<std::filesystem::path> out{};
+  /// Polled before and after each run, from any thread. Returning true ends the search, keeping its findings.
   std::function<bool()> stop{};
   std::function<void(std::size_t runs, std::size_t findings)> on_progress{};
-  /// Called as soon as a finding is shrunk, before its failures are counted.
+  /// Called as soon as a finding is shrunk and saved. Its `failures` and `influences` are not yet filled in.
   std::function<void(const Finding&)> on_finding{};
 };
 
 struct ScenarioFuzzReport {
+  ScenarioTemplate scenario;
   SearchSpace space;
   std::vector<Sample> samples{};
-  std::vector<Finding> findings{};
-  std::optional<Diagnostic> first_invalid{};  ///< Why the first invalid sample was so.
+  std::vector<Finding> findings{};            ///< In order of `first_run`.
+  std::optional<Diagnostic> first_invalid{};  ///< The error of the first invalid sample.
 
   std::size_t count(SampleKind kind) const;
 };
 
-/// Throws InputError for a scenario that is refused as it stands, or of which no sample is valid.
+/// Searches one scenario. Throws InputError for bad options, for a scenario that is invalid with its default
+/// values, and if no sample is valid.
 ScenarioFuzzReport fuzz_scenario(const ScenarioTemplate& scenario, const ScenarioFuzzOptions& options = {});
+
+struct FileFuzzOptions {
+  ScenarioFuzzOptions search{};  ///< Applies to each scenario; `stop` also skips the remaining scenarios.
+  LoadOptions load{};
+  std::optional<double> seconds{};  ///< A wall-time limit, divided equally among the scenarios.
+  Cluster* cluster = nullptr;       ///< If set, the cases run on this cluster.
+  /// Called as soon as each scenario's search has ended.
+  std::function<void(const ScenarioFuzzReport&)> on_report{};
+};
+
+/// Searches each scenario in a file, as `roadtest fuzz scenario` does. The TownCache must outlive the
+/// reports. Throws InputError.
+std::vector<ScenarioFuzzReport> fuzz_file(const std::filesystem::path& file, TownCache& towns,
+                                          const FileFuzzOptions& options = {});
 
 }  // namespace roadtest

@@ -6,8 +6,8 @@
 
 namespace roadtest::cli {
 
-/// Tells long work to wind up: after a time, or on the first Ctrl-C or SIGTERM. A second one ends the
-/// process. Only one may live at a time.
+/// Signals that long work should stop: after a time limit, or on the first Ctrl-C or SIGTERM. A second signal
+/// ends the process. Only one Interruption may exist at a time.
 class Interruption {
  public:
   explicit Interruption(std::optional<double> seconds = std::nullopt);
@@ -15,9 +15,8 @@ class Interruption {
   Interruption(const Interruption&) = delete;
   Interruption& operator=(const Interruption&) = delete;
 
-  /// Any thread may ask.
+  /// True once a signal has arrived or the time limit has passed. Thread-safe.
   bool due() const;
-  static bool signalled();
 
  private:
   std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();

@@ -1,4 +1,4 @@
-#include "roadtest/dsl/recipe.hpp"
+#include "roadtest/dsl/case_descriptor.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -11,19 +11,19 @@ using Json = nlohmann::ordered_json;
 using Documents = std::vector<std::shared_ptr<const dsl::ScenarioDocument>>;
 
 template <class Value>
-void put(Json& json, const char* key, const std::optional<Value>& value) {
+void put_optional(Json& json, const char* key, const std::optional<Value>& value) {
   if (value) json[key] = *value;
 }
 
 template <class Value>
-std::optional<Value> take(const Json& json, const char* key) {
+std::optional<Value> get_optional(const Json& json, const char* key) {
   return json.contains(key) ? std::optional(json[key].get<Value>()) : std::nullopt;
 }
 
 Json source_of(const std::string& file, const LoadOptions& options) {
   Json json{
       {"file", file}, {"set", options.set}, {"agents", options.agents}, {"allow_exec", options.allow_exec}};
-  put(json, "seed", options.seed);
+  put_optional(json, "seed", options.seed);
   return json;
 }
 
@@ -31,27 +31,28 @@ Json json_of(const Variation& variation) {
   Json json{{"set", variation.set},
             {"without_actors", variation.without_actors},
             {"without_events", variation.without_events}};
-  put(json, "seed", variation.seed);
-  put(json, "duration", variation.duration);
-  put(json, "traffic_vehicles", variation.traffic_vehicles);
-  put(json, "traffic_walkers", variation.traffic_walkers);
+  put_optional(json, "seed", variation.seed);
+  put_optional(json, "duration", variation.duration);
+  put_optional(json, "traffic_vehicles", variation.traffic_vehicles);
+  put_optional(json, "traffic_walkers", variation.traffic_walkers);
   return json;
 }
 
 Variation variation_in(const Json& json) {
   return {.set = json.at("set"),
-          .seed = take<std::uint64_t>(json, "seed"),
-          .duration = take<double>(json, "duration"),
-          .traffic_vehicles = take<std::size_t>(json, "traffic_vehicles"),
-          .traffic_walkers = take<std::size_t>(json, "traffic_walkers"),
+          .seed = get_optional<std::uint64_t>(json, "seed"),
+          .duration = get_optional<double>(json, "duration"),
+          .traffic_vehicles = get_optional<std::size_t>(json, "traffic_vehicles"),
+          .traffic_walkers = get_optional<std::size_t>(json, "traffic_walkers"),
           .without_actors = json.at("without_actors"),
           .without_events = json.at("without_events")};
 }
 
-/// One file, read with one set of overrides.
-class Loaded {
+/// The scenarios of one file, parsed with one set of overrides. Their parameter sweeps are expanded on
+/// demand.
+class LoadedFile {
  public:
-  explicit Loaded(Documents documents) : documents_(std::move(documents)) {}
+  explicit LoadedFile(Documents documents) : documents_(std::move(documents)) {}
 
   ScenarioTemplate scenario(std::size_t position) const { return ScenarioTemplate(documents_.at(position)); }
 
@@ -67,34 +68,34 @@ class Loaded {
 
  private:
   Documents documents_;
-  std::size_t swept_ = 0;  ///< How many drafts have their choices listed.
+  std::size_t swept_ = 0;  ///< How many of the documents have been expanded into `choices_`.
   std::vector<std::pair<std::size_t, dsl::Choice>> choices_;
 };
 
 }  // namespace
 
-std::vector<std::string> recipes_of(std::span<const Case> cases, const LoadOptions& options) {
-  std::vector<std::string> recipes;
+std::vector<CaseDescriptor> describe_cases(std::span<const Case> cases, const LoadOptions& options) {
+  std::vector<CaseDescriptor> descriptors;
   for (const Case& test : cases)
-    recipes.push_back(Json{{"source", source_of(test.info.file, options)}, {"case", test.position}}.dump());
-  return recipes;
+    descriptors.push_back(Json{{"source", source_of(test.info.file, options)}, {"case", test.position}}.dump());
+  return descriptors;
 }
 
-std::string recipe_of(const std::filesystem::path& file, std::size_t position, const Variation& variation,
+CaseDescriptor describe_variation(const std::filesystem::path& file, std::size_t position, const Variation& variation,
                       const LoadOptions& options) {
   return Json{{"source", source_of(file, options)}, {"scenario", position}, {"variation", json_of(variation)}}
       .dump();
 }
 
-struct RecipeReader::Shelf {
+struct CaseDescriptorReader::Cache {
   TownCache& towns;
   LoadOptions options;
-  std::map<std::string, Loaded> loaded{};
+  std::map<std::string, LoadedFile> loaded{};
 
-  Loaded& load(const Json& source) {
+  LoadedFile& load(const Json& source) {
     const std::string key = source.dump();
     if (const auto found = loaded.find(key); found != loaded.end()) return found->second;
-    options.seed = take<std::uint64_t>(source, "seed");
+    options.seed = get_optional<std::uint64_t>(source, "seed");
     source.at("set").get_to(options.set);
     source.at("agents").get_to(options.agents);
     source.at("allow_exec").get_to(options.allow_exec);
@@ -105,15 +106,15 @@ struct RecipeReader::Shelf {
   }
 };
 
-RecipeReader::RecipeReader(TownCache& towns, InputFiles files, PythonAgentFactory python_agent)
-    : shelf_(std::make_unique<Shelf>(
-          Shelf{towns, {.python_agent = std::move(python_agent), .files = std::move(files)}})) {}
+CaseDescriptorReader::CaseDescriptorReader(TownCache& towns, InputFiles files, PythonAgentFactory python_agent)
+    : cache_(std::make_unique<Cache>(
+          Cache{towns, {.python_agent = std::move(python_agent), .files = std::move(files)}})) {}
 
-RecipeReader::~RecipeReader() = default;
+CaseDescriptorReader::~CaseDescriptorReader() = default;
 
-Case RecipeReader::read(std::string_view recipe) {
-  const Json json = Json::parse(recipe);
-  Loaded& file = shelf_->load(json.at("source"));
+Case CaseDescriptorReader::read(const CaseDescriptor& descriptor) {
+  const Json json = Json::parse(descriptor);
+  LoadedFile& file = cache_->load(json.at("source"));
   if (json.contains("case")) return file.swept_case(json["case"]);
   return file.scenario(json.at("scenario")).vary(variation_in(json.at("variation")));
 }

@@ -1,4 +1,4 @@
-#include "roadtest/fuzz/scenario_findings.hpp"
+#include "roadtest/fuzz/findings.hpp"
 
 #include <algorithm>
 #include <array>
@@ -50,6 +50,13 @@ std::string table_of(const std::vector<Influence>& influences) {
 }
 
 }  // namespace
+
+void check_findings_folder(const fs::path& folder) {
+  std::error_code ignored;
+  const bool existed = fs::exists(folder, ignored);
+  { const OutputFile trial(folder / "trial"); }
+  if (!existed) fs::remove(folder, ignored);
+}
 
 fs::path save_finding(const ScenarioTemplate& scenario, const Finding& finding, const fs::path& folder) {
   const std::string stem = fmt::format(

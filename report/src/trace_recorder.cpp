@@ -1,4 +1,4 @@
-#include "trace_recorder.hpp"
+#include "roadtest/report/trace_recorder.hpp"
 
 #include <map>
 #include <set>
@@ -11,7 +11,7 @@
 #include "roadtest/runner/scenario.hpp"
 #include "roadtest/trace/trace.hpp"
 
-namespace roadtest::cli {
+namespace roadtest {
 namespace {
 
 class TraceRecorder final : public Observer {
@@ -25,7 +25,7 @@ class TraceRecorder final : public Observer {
   std::unique_ptr<TraceWriter> writer_;
 };
 
-/// None for a case that cannot be built, which its run will report.
+/// The case's checks; none if the case cannot be built, which running it will report.
 std::vector<Check> checks_in(const Case& test) {
   try {
     return test.build().checks;
@@ -36,7 +36,7 @@ std::vector<Check> checks_in(const Case& test) {
 
 }  // namespace
 
-void require_own_traces(std::span<const Case> cases) {
+void require_distinct_snapshots(std::span<const Case> cases) {
   std::map<std::string, const Case*> writers;
   for (const Case& test : cases) {
     for (const Check& check : checks_in(test)) {
@@ -57,7 +57,7 @@ void require_own_traces(std::span<const Case> cases) {
 ObserverFactory record_traces(const std::filesystem::path& folder, std::span<const Case> cases) {
   const OutputFile trial(folder / "trial.trace");
   std::vector<std::filesystem::path> files;
-  std::set<std::string> taken;  // In lower case, since some file systems do not tell.
+  std::set<std::string> taken;  // Lower case, because some file systems ignore case.
   std::map<std::string, int> repeats;
   for (const Case& test : cases) {
     const std::string stem = file_stem_for(test.info.name);
@@ -72,4 +72,4 @@ ObserverFactory record_traces(const std::filesystem::path& folder, std::span<con
   };
 }
 
-}  // namespace roadtest::cli
+}  // namespace roadtest

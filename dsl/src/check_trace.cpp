@@ -1,0 +1,118 @@
+#include "roadtest/dsl/check_trace.hpp"
+
+#include <algorithm>
+#include <optional>
+
+#include "roadtest/dsl/load.hpp"
+#include "roadtest/runner/recorded_blueprints.hpp"
+#include "roadtest/trace/hash.hpp"
+
+namespace roadtest {
+namespace {
+
+namespace fs = std::filesystem;
+using TownLoader = std::function<std::shared_ptr<const Town>()>;
+
+TraceTown try_loading(const TownLoader& load) {
+  try {
+    return TraceTown(load());
+  } catch (const InputError& error) {
+    const auto& [where, message] = error.diagnostic();
+    return TraceTown(where.file.empty() ? message : to_string(where) + ": " + message);
+  }
+}
+
+TraceTown find_trace_town(const std::string& named, TownCache& towns, const TownLoader& fallback) {
+  TraceTown own = named.empty() ? TraceTown("the file names none; give it with --map")
+                                      : try_loading([&] { return find_town(named, towns); });
+  return own.found() || !fallback ? own : try_loading(fallback);
+}
+
+/// If a case has the trace's title, that case recorded the trace, and the other cases are dropped.
+void keep_recording_case(const std::string& title, std::vector<Expectations>& cases) {
+  const auto is_another = [&](const Expectations& expected) { return expected.info.name != title; };
+  if (!std::ranges::all_of(cases, is_another)) std::erase_if(cases, is_another);
+}
+
+/// Skips repeats: the trace is read again for each case, with the same warnings.
+void add_new_warnings(std::span<const Diagnostic> found, std::vector<Diagnostic>& warnings) {
+  for (const Diagnostic& warning : found) {
+    if (std::ranges::find(warnings, warning) == warnings.end()) warnings.push_back(warning);
+  }
+}
+
+std::vector<Check> checks_for_trace(const Expectations& expected, const TraceChannels& channels,
+                                    std::vector<Diagnostic>& warnings) {
+  std::vector<Check> checks = expected.checks;
+  if (channels.plans) {
+    checks.insert(checks.end(), expected.event_checks.begin(), expected.event_checks.end());
+  } else if (!expected.event_checks.empty()) {
+    const char* message = "only a trace of a run can show whether events fired, so that is not checked";
+    add_new_warnings({{{expected.event_checks.front().source, message}}}, warnings);
+  }
+  return checks;
+}
+
+void evaluate_trace(TraceReader& reader, std::span<const Check> checks, const TownView& town, CaseResult& result) {
+  Evaluator evaluator(checks, {.town = town, .channels = reader.header().channels});
+  TraceHash hash;
+  const Frame* last = nullptr;
+  double start = 0;
+  while (const Frame* frame = reader.next()) {
+    hash.add(*frame);
+    evaluator.observe(*frame);
+    if (last == nullptr) start = frame->time;
+    last = frame;
+  }
+  if (last == nullptr) throw InputError("this trace has no frames");
+  result.outcomes = evaluator.conclude(*last);
+  result.ticks = last->tick;
+  result.time = last->time - start;
+  result.trace_hash = hash.text();
+}
+
+CaseResult check_trace_case(const fs::path& file, const Expectations& expected, const std::string& map,
+                            TownCache& towns, std::vector<Diagnostic>& warnings) {
+  CaseResult result{.info = expected.info};
+  std::unique_ptr<TraceReader> reader;
+  try {
+    with_source_location({.file = file}, [&] {
+      reader = open_trace(file, blueprint_extent);
+      const TraceTown town = attach_map(*reader, towns, map, expected.town);
+      evaluate_trace(*reader, checks_for_trace(expected, reader->header().channels, warnings), town, result);
+    });
+  } catch (const InputError& error) {
+    result.error = error.diagnostic();
+  }
+  if (reader) add_new_warnings(reader->warnings(), warnings);
+  return result;
+}
+
+}  // namespace
+
+TraceCheck check_trace(const fs::path& file, const fs::path& expectations, const TraceCheckOptions& options) {
+  std::optional<TownCache> own_towns;
+  TownCache& towns = options.towns != nullptr ? *options.towns : own_towns.emplace();
+  std::vector<Expectations> cases = load_expectations(expectations, towns, {.set = options.set});
+  keep_recording_case(open_trace(file)->header().title, cases);
+
+  TraceCheck check;
+  for (const Expectations& expected : cases)
+    check.results.push_back(check_trace_case(file, expected, options.map, towns, check.warnings));
+  if (own_towns) add_new_warnings(own_towns->take_warnings(), check.warnings);
+  return check;
+}
+
+const Town& TraceTown::town() const {
+  if (!found()) throw InputError("this needs the trace's map, but " + why_missing_);
+  return *town_;
+}
+
+TraceTown attach_map(TraceReader& reader, TownCache& towns, const std::string& map, const TownLoader& fallback) {
+  TraceTown town = map.empty() ? find_trace_town(reader.header().map, towns, fallback)
+                               : TraceTown(find_town(map, towns));
+  if (town.found()) reader.use_map(town.map());
+  return town;
+}
+
+}  // namespace roadtest

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+
+#include "roadtest/runner/suite.hpp"
+
+namespace roadtest {
+
+/// An observer for `run_suite` that writes each case's trace into `folder`, in a file named after the case.
+/// Throws InputError immediately if the folder cannot be written.
+ObserverFactory record_traces(const std::filesystem::path& folder, std::span<const Case> cases);
+
+/// Throws InputError if two cases would write the same `matches_trace` file under `update_traces`.
+void require_distinct_snapshots(std::span<const Case> cases);
+
+}  // namespace roadtest

@@ -36,7 +36,9 @@ std::vector<std::pair<fs::path, std::string>> starter_files() {
 
 class Init final : public Command {
  public:
-  Arguments arguments() override { return {{"[DIR]", &folder_, "The folder to write into (default: the current folder)"}}; }
+  Arguments arguments() override {
+    return {{"[DIR]", &folder_, "The folder to write into (default: the current folder)"}};
+  }
 
   int run(const Console& console) override {
     for (const auto& [name, text] : starter_files()) {
@@ -53,7 +55,7 @@ class Init final : public Command {
     }
     console.out << printable(fmt::format("\nNext: roadtest run {} --html report.html\n",
                                          shell_word((folder_ / fs::path("scenarios")).string())));
-    return all_held;
+    return all_passed;
   }
 
  private:
@@ -62,11 +64,13 @@ class Init final : public Command {
 
 class Schema final : public Command {
  public:
-  Arguments arguments() override { return {{"--markdown", &markdown_, "Print the language reference as Markdown instead of the schema"}}; }
+  Arguments arguments() override {
+    return {{"--markdown", &markdown_, "Print the language reference as Markdown instead of the schema"}};
+  }
 
   int run(const Console& console) override {
     console.out << (markdown_ ? language_reference() : json_schema());
-    return all_held;
+    return all_passed;
   }
 
  private:

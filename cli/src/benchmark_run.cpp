@@ -106,7 +106,7 @@ int BenchmarkRun::finish(const std::string& table, const std::function<void(std:
   const bool too_low = score && *score < min_score_;
   if (too_low) console.err << fmt::format("{:.1f} is under --min-score {:g}\n", *score, min_score_);
   if (!errors_.empty()) return bad_input;
-  return too_low ? something_failed : all_held;
+  return too_low ? something_failed : all_passed;
 }
 
 }  // namespace roadtest::cli

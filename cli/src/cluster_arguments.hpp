@@ -9,9 +9,10 @@ namespace roadtest::cli {
 class ClusterArguments {
  public:
   Arguments arguments() {
-    return {{"--dask", &wanted_, "Run the cases on a local Dask cluster of --jobs processes"},
-            {"--scheduler ADDRESS", &options_.scheduler, "Run the cases on the Dask cluster with this scheduler"},
-            {"--upload PATH", &options_.uploads, "An extra file or folder to send to the Dask workers"}};
+    return {
+        {"--dask", &wanted_, "Run the cases on a local Dask cluster of --jobs processes"},
+        {"--scheduler ADDRESS", &options_.scheduler, "Run the cases on the Dask cluster with this scheduler"},
+        {"--upload PATH", &options_.uploads, "An extra file or folder to send to the Dask workers"}};
   }
 
   bool wanted() const { return wanted_ || !options_.scheduler.empty(); }

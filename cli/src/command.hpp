@@ -15,7 +15,7 @@
 /// compile.
 namespace roadtest::cli {
 
-inline constexpr int all_held = 0;
+inline constexpr int all_passed = 0;
 inline constexpr int something_failed = 1;
 inline constexpr int bad_input = 2;
 
@@ -27,7 +27,8 @@ struct Argument {
   /// `--jobs`, `-o,--out`, or `PATH` for a positional argument, which is required unless it is `[PATH]`.
   /// After a space may come the name of an option's value: `--json FILE`.
   std::string name;
-  Target target;  ///< A vector makes the option repeatable. Numbers must be finite, and integers non-negative.
+  Target
+      target;  ///< A vector makes the option repeatable. Numbers must be finite, and integers non-negative.
   std::string help;
   bool required = false;
 };

@@ -53,7 +53,8 @@ std::string MapArguments::as_given() const { return repeated("--map-path", folde
 Arguments ScenarioArguments::arguments() {
   return {
       {"--set NAME=VALUE", &options.set, "Set a scenario parameter to a value, a list or a range"},
-      {"--agent ACTOR=YAML", &options.agents, "Replace an actor's agent, keeping the old agent's to, via and speed"},
+      {"--agent ACTOR=YAML", &options.agents,
+       "Replace an actor's agent, keeping the old agent's to, via and speed"},
       {"--allow-exec", &options.allow_exec, "Let scenario files run the programs that they name"},
   };
 }
@@ -72,7 +73,8 @@ std::string ScenarioArguments::as_given() const {
 
 Arguments SelectionArguments::arguments() {
   return {
-      {"--filter GLOB", &selection_.filters, "Select the cases whose name or file matches this pattern; repeatable"},
+      {"--filter GLOB", &selection_.filters,
+       "Select the cases whose name or file matches this pattern; repeatable"},
       {"--tag TAG", &selection_.tags, "Select the cases that have this tag; repeatable"},
       {"--shard I/N", &shard_, "Select every Nth case, starting with the Ith"},
   };

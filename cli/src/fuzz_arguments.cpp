@@ -8,10 +8,12 @@
 namespace roadtest::cli {
 
 Arguments FuzzArguments::arguments() {
-  return Arguments{{"--runs N", &runs_, fmt::format("The number of runs (default: {}, or as many as --time allows)", default_runs_)},
-                   {"--time,--time-limit SECONDS", &seconds_, "Stop fuzzing after this many seconds"},
-                   {"--seed N", &seed_, "The fuzzer's random seed (default: 1)"},
-                   {"-o,--out DIR", &out_, "The folder in which findings are saved (default: findings)"}} +
+  return Arguments{
+             {"--runs N", &runs_,
+              fmt::format("The number of runs (default: {}, or as many as --time allows)", default_runs_)},
+             {"--time,--time-limit SECONDS", &seconds_, "Stop fuzzing after this many seconds"},
+             {"--seed N", &seed_, "The fuzzer's random seed (default: 1)"},
+             {"-o,--out DIR", &out_, "The folder in which findings are saved (default: findings)"}} +
          jobs_.arguments();
 }
 

@@ -20,13 +20,14 @@ class FuzzBudgets final : public Command {
         fuzz_.run(console, BudgetFuzzOptions{},
                   [&](const BudgetFuzzOptions& options) { return fuzz_budgets(*town, options); });
     console.out << printable(describe(result));
-    if (result.findings.empty()) return all_held;
+    if (result.findings.empty()) return all_passed;
 
     std::string queries;
     for (const BudgetFinding& finding : result.findings) queries += to_json_line(finding.query) + '\n';
     const auto saved = fuzz_.save(file_stem_for(town->map().name()) + "-budgets.jsonl", queries);
-    console.out << printable(fmt::format("To reproduce: roadtest map query {}{} < {}\n", shell_word(town_.map),
-                                         town_.maps.as_given(), shell_word(saved.string())));
+    console.out << printable(fmt::format("To reproduce: roadtest map query {}{} < {}\n",
+                                         shell_word(town_.map), town_.maps.as_given(),
+                                         shell_word(saved.string())));
     return something_failed;
   }
 
@@ -38,7 +39,8 @@ class FuzzBudgets final : public Command {
 }  // namespace
 
 Commands fuzz_budgets_command() {
-  return {{"fuzz budgets", "Test route and walk searches under random budgets, and report the default budgets' headroom",
+  return {{"fuzz budgets",
+           "Test route and walk searches under random budgets, and report the default budgets' headroom",
            "roadtest fuzz budgets town --runs 100000", std::make_shared<FuzzBudgets>()}};
 }
 

@@ -28,16 +28,17 @@ class FuzzMaps final : public Command {
     for (const MapFinding& finding : result.findings) {
       const std::string_view rule = name(finding.fault.rule);
       const auto saved = fuzz_.save(fmt::format("{}-{}.xodr", rule, finding.first_run), finding.opendrive);
-      console.out << printable(fmt::format(
-          "The rule {} was violated in {} of the runs, first in run {}: {}\n  roadtest map verify {} --seed {}\n",
-          rule, finding.runs, finding.first_run, finding.fault.message, shell_word(saved.string()),
-          finding.seed));
+      console.out << printable(
+          fmt::format("The rule {} was violated in {} of the runs, first in run {}: {}\n  roadtest map "
+                      "verify {} --seed {}\n",
+                      rule, finding.runs, finding.first_run, finding.fault.message,
+                      shell_word(saved.string()), finding.seed));
     }
     console.out << fmt::format(
         "{} in {}: {} generated, and {} mutated, of which {} were refused with a message\n",
         counted(result.findings.size(), "finding"), counted(result.runs(), "run"), result.generated,
         result.mutated, result.refused);
-    return result.findings.empty() ? all_held : something_failed;
+    return result.findings.empty() ? all_passed : something_failed;
   }
 
  private:
@@ -56,8 +57,10 @@ class FuzzMaps final : public Command {
 class Verify final : public Command {
  public:
   Arguments arguments() override {
-    return town_.arguments() + Arguments{{"--seed N", &options_.seed, "The random seed for the points and routes to check (default: 1)"},
-                                         {"--all", &all_, "List every fault and lane, not only the first five of each kind"}};
+    return town_.arguments() +
+           Arguments{{"--seed N", &options_.seed,
+                      "The random seed for the points and routes to check (default: 1)"},
+                     {"--all", &all_, "List every fault and lane, not only the first five of each kind"}};
   }
 
   int run(const Console& console) override {
@@ -77,7 +80,7 @@ class Verify final : public Command {
     print_lanes(console, map, "dead_ends", disconnected.dead_ends, &Lane::exit_s);
     print_lanes(console, map, "unreachable", disconnected.unreachable, &Lane::entry_s);
     console.out << printable(fmt::format("{}: {}\n", map.name(), counted(faults.size(), "fault")));
-    return faults.empty() ? all_held : something_failed;
+    return faults.empty() ? all_passed : something_failed;
   }
 
  private:
@@ -106,10 +109,13 @@ class Verify final : public Command {
 }  // namespace
 
 Commands fuzz_maps_command() {
-  return {{"fuzz maps", "Verify generated and mutated maps, to test the OpenDRIVE reader, route planner and navigation mesh",
-           "roadtest fuzz maps --runs 10000", std::make_shared<FuzzMaps>()},
-          {"map verify", "Check a map's geometry, routes and navigation mesh, and list its dead ends and unreachable lanes",
-           "roadtest map verify town", std::make_shared<Verify>()}};
+  return {
+      {"fuzz maps",
+       "Verify generated and mutated maps, to test the OpenDRIVE reader, route planner and navigation mesh",
+       "roadtest fuzz maps --runs 10000", std::make_shared<FuzzMaps>()},
+      {"map verify",
+       "Check a map's geometry, routes and navigation mesh, and list its dead ends and unreachable lanes",
+       "roadtest map verify town", std::make_shared<Verify>()}};
 }
 
 }  // namespace roadtest::cli

@@ -60,11 +60,12 @@ class FuzzScenario final : public Command {
  public:
   Arguments arguments() override {
     return Arguments{
-               {"FILE", &file_, "A scenario file with ranges, lists or traffic; --runs applies to each scenario in it"}} +
+               {"FILE", &file_,
+                "A scenario file with ranges, lists or traffic; --runs applies to each scenario in it"}} +
            fuzz_.arguments() +
-           Arguments{
-               {"--json FILE", &json_.path, "Write the summary as JSON (- for standard output)"},
-               {"--html FILE", &html_.path, "Write an HTML page that plots the runs and replays the findings"}} +
+           Arguments{{"--json FILE", &json_.path, "Write the summary as JSON (- for standard output)"},
+                     {"--html FILE", &html_.path,
+                      "Write an HTML page that plots the runs and replays the findings"}} +
            scenarios_.arguments() + maps_.arguments() + cluster_.arguments();
   }
 
@@ -75,7 +76,7 @@ class FuzzScenario final : public Command {
     html_.write(console, [&](std::ostream& out) { write_page(out, reports); });
     write_document(to_json(reports), json_, console);
     const auto found_nothing = [](const ScenarioFuzzReport& report) { return report.findings.empty(); };
-    return std::ranges::all_of(reports, found_nothing) ? all_held : something_failed;
+    return std::ranges::all_of(reports, found_nothing) ? all_passed : something_failed;
   }
 
  private:
@@ -145,8 +146,8 @@ class FuzzScenario final : public Command {
     }
     result.info.name = fmt::format("{} ({}seed {})", result.info.scenario, values, result.info.seed);
     const bool runs_programs = scenarios_.options.allow_exec || !scenarios_.options.agents.empty();
-    result.info.rerun =
-        fmt::format("roadtest run {}{}", shell_word(finding.file.string()), runs_programs ? " --allow-exec" : "");
+    result.info.rerun = fmt::format("roadtest run {}{}", shell_word(finding.file.string()),
+                                    runs_programs ? " --allow-exec" : "");
     return result;
   }
 

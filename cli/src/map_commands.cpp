@@ -27,7 +27,7 @@ class Info final : public Command {
     const MapInfo info(*town);
     if (!json_.is_standard()) console.out << printable(info.text());
     json_.write(console, [&](std::ostream& out) { out << info.json(); });
-    return all_held;
+    return all_passed;
   }
 
  private:
@@ -41,7 +41,7 @@ class Query final : public Command {
 
   int run(const Console& console) override {
     answer_queries(*town_.load(console), console.in, console.out);
-    return all_held;
+    return all_passed;
   }
 
  private:
@@ -52,12 +52,13 @@ class Draw final : public Command {
  public:
   Arguments arguments() override {
     return town_.arguments() +
-           Arguments{{"-o,--out FILE", &svg_.path, "The SVG file to write (- for standard output)", true},
-                     {"--around PLACE", &around_, "Draw only the area within --radius of this place"},
-                     {"--radius METRES", &radius_, "The radius of the area drawn with --around (default: 50)"},
-                     {"--mesh", &mesh_, "Also draw the walkers' navigation mesh"},
-                     {"--from PLACE", &from_, "Also draw the route from this place to --to"},
-                     {"--to PLACE", &to_, "The goal of the route that starts at --from"}};
+           Arguments{
+               {"-o,--out FILE", &svg_.path, "The SVG file to write (- for standard output)", true},
+               {"--around PLACE", &around_, "Draw only the area within --radius of this place"},
+               {"--radius METRES", &radius_, "The radius of the area drawn with --around (default: 50)"},
+               {"--mesh", &mesh_, "Also draw the walkers' navigation mesh"},
+               {"--from PLACE", &from_, "Also draw the route from this place to --to"},
+               {"--to PLACE", &to_, "The goal of the route that starts at --from"}};
   }
 
   int run(const Console& console) override {
@@ -70,7 +71,7 @@ class Draw final : public Command {
     if (mesh_) drawing.mesh = &town->mesh();
     if (!from_.empty()) drawing.route = route(*town);
     svg_.write(console, [&](std::ostream& out) { write_svg(town->map(), drawing, out); });
-    if (!drawing.route || drawing.route->report.status == SearchStatus::success) return all_held;
+    if (!drawing.route || drawing.route->report.status == SearchStatus::success) return all_passed;
     console.err << fmt::format("roadtest: the route is {}, so only its ends are drawn\n",
                                name(drawing.route->report.status));
     return something_failed;
@@ -111,7 +112,8 @@ class Draw final : public Command {
 
 Commands map_commands() {
   return {
-      {"map info", "Count a map's roads, lanes, junctions and signals", "roadtest map info town", std::make_shared<Info>()},
+      {"map info", "Count a map's roads, lanes, junctions and signals", "roadtest map info town",
+       std::make_shared<Info>()},
       {"map draw", "Draw a map as SVG, labelled with its road ids, lane ids and s coordinates",
        "roadtest map draw town -o town.svg --from '{road: 1, lane: -1, s: 10}' --to '{spawn_point: 9}'",
        std::make_shared<Draw>()},

@@ -33,7 +33,8 @@ std::string one_line(const Json& value) { return value.dump(-1, ' ', false, Json
 Json parse_line(std::string_view line) {
   std::array<std::set<std::string>, deepest_nesting + 2> keys;  // The keys seen so far at each nesting depth.
   const auto check = [&](int depth, Json::parse_event_t event, const Json& parsed) {
-    if (depth > deepest_nesting) throw InputError(fmt::format("a query may nest at most {} levels deep", deepest_nesting));
+    if (depth > deepest_nesting)
+      throw InputError(fmt::format("a query may nest at most {} levels deep", deepest_nesting));
     if (event == Json::parse_event_t::object_start) keys.at(depth + 1).clear();
     if (event == Json::parse_event_t::key && !keys.at(depth).insert(parsed.get<std::string>()).second) {
       throw InputError(fmt::format("{} is given twice", one_line(parsed)));
@@ -325,7 +326,8 @@ bool read_line(std::istream& in, std::string& line) {
 
 Json answer_line(QueryHandler& handler, std::string_view line) {
   try {
-    if (line.size() > longest_line) throw InputError(fmt::format("a query may have at most {} bytes", longest_line));
+    if (line.size() > longest_line)
+      throw InputError(fmt::format("a query may have at most {} bytes", longest_line));
     return handler.answer(Value(parse_line(line), "the query"));
   } catch (const InputError& error) {
     return {{"error", error.diagnostic().message}};

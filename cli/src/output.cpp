@@ -20,11 +20,4 @@ void Output::write(const Console& console, const std::function<void(std::ostream
   }
 }
 
-void check_folder(const std::filesystem::path& folder) {
-  std::error_code ignored;
-  const bool was_there = std::filesystem::exists(folder, ignored);
-  Output{folder / "trial"}.check();
-  if (!was_there) std::filesystem::remove(folder, ignored);
-}
-
 }  // namespace roadtest::cli

@@ -24,7 +24,4 @@ struct Output {
   void write(const Console& console, const std::function<void(std::ostream&)>& writer) const;
 };
 
-/// Throws InputError if no file can be written in `folder`. A folder that did not exist is removed again.
-void check_folder(const std::filesystem::path& folder);
-
 }  // namespace roadtest::cli

@@ -45,14 +45,16 @@ void ReportArguments::check() const {
   for (const Output& output : {json, junit, html}) output.check();
 }
 
-Reports::Reports(const ReportArguments& arguments, const Console& console, std::size_t cases, Shard shard, std::chrono::steady_clock::time_point started)
+Reports::Reports(const ReportArguments& arguments, const Console& console, std::size_t cases, Shard shard,
+                 std::chrono::steady_clock::time_point started)
     : arguments_(arguments),
       console_(console),
       cases_(cases),
       shard_(shard),
       printer_(takes_standard_output(arguments) ? console.err : console.out, console.err,
                console_options(arguments, console, cases)),
-      progress_(console.progress ? &console.err : nullptr), started_(started) {
+      progress_(console.progress ? &console.err : nullptr),
+      started_(started) {
   arguments.check();
 }
 

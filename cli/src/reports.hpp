@@ -29,7 +29,8 @@ struct ReportArguments {
 class Reports {
  public:
   /// The summary's wall time counts from `started`. Throws InputError if an output file cannot be written.
-  Reports(const ReportArguments& arguments, const Console& console, std::size_t cases, Shard shard = {}, std::chrono::steady_clock::time_point started = std::chrono::steady_clock::now());
+  Reports(const ReportArguments& arguments, const Console& console, std::size_t cases, Shard shard = {},
+          std::chrono::steady_clock::time_point started = std::chrono::steady_clock::now());
 
   /// The observers that record runs for the HTML page. A run's index must be its position among the results.
   std::vector<ObserverFactory> observers();

@@ -10,9 +10,9 @@
 #include "roadtest/dsl/load.hpp"
 #include "roadtest/report/json.hpp"
 #include "roadtest/report/text.hpp"
+#include "roadtest/report/trace_recorder.hpp"
 #include "roadtest/runner/parallel.hpp"
 #include "roadtest/runner/suite.hpp"
-#include "roadtest/report/trace_recorder.hpp"
 
 namespace roadtest::cli {
 namespace {
@@ -34,8 +34,8 @@ void add_rerun_commands(std::vector<Case>& cases, const std::string& options) {
 /// Wraps `report` so that the first failures from a cluster run again locally, where `observers` can record
 /// them.
 std::function<void(CaseResult)> rerunning_failures(std::span<const Case> cases,
-                                                       std::span<const ObserverFactory> observers,
-                                                       const std::function<void(CaseResult)>& report) {
+                                                   std::span<const ObserverFactory> observers,
+                                                   const std::function<void(CaseResult)>& report) {
   constexpr int max_reruns = 20;
   return [=, index = std::size_t{0}, runs = 0](CaseResult result) mutable {
     if (!observers.empty() && result.status() == CaseStatus::failed && ++runs <= max_reruns)
@@ -117,7 +117,7 @@ class CheckFiles final : public Command {
 
     const auto valid = std::ranges::count(errors, false, &std::optional<Diagnostic>::has_value);
     console.out << fmt::format("Valid cases: {} of {}\n", valid, cases.size());
-    return shown.empty() ? all_held : bad_input;
+    return shown.empty() ? all_passed : bad_input;
   }
 
  private:
@@ -130,8 +130,9 @@ class CheckFiles final : public Command {
 class Merge final : public Command {
  public:
   Arguments arguments() override {
-    return Arguments{{"FILE", &files_, "Result files written by run --json, one for each shard"},
-                     {"-o,--out FILE", &reports_.json.path, "Write the merged results as JSON, like --json"}} +
+    return Arguments{
+               {"FILE", &files_, "Result files written by run --json, one for each shard"},
+               {"-o,--out FILE", &reports_.json.path, "Write the merged results as JSON, like --json"}} +
            reports_.arguments();
   }
 
@@ -151,12 +152,12 @@ class Merge final : public Command {
 
 Commands run_commands() {
   return {
-      {"run", "Run scenarios and check their expectations", "roadtest run scenarios --tag lights --junit results.xml",
-       std::make_shared<RunScenarios>()},
+      {"run", "Run scenarios and check their expectations",
+       "roadtest run scenarios --tag lights --junit results.xml", std::make_shared<RunScenarios>()},
       {"check", "Validate scenarios without running them", "roadtest check scenarios",
        std::make_shared<CheckFiles>()},
-      {"merge", "Merge the JSON results of a suite's shards", "roadtest merge shard-*.json --json all.json --junit all.xml",
-       std::make_shared<Merge>()},
+      {"merge", "Merge the JSON results of a suite's shards",
+       "roadtest merge shard-*.json --json all.json --junit all.xml", std::make_shared<Merge>()},
   };
 }
 

@@ -28,7 +28,8 @@ class Convert final : public Command {
  public:
   Arguments arguments() override {
     return Arguments{{"FILE", &file_, trace_file_help},
-                     {"-o,--out FILE", &out_.path, "The .csv or .trace file to write (- for CSV on standard output)", true}} +
+                     {"-o,--out FILE", &out_.path,
+                      "The .csv or .trace file to write (- for CSV on standard output)", true}} +
            map_.arguments();
   }
 
@@ -42,7 +43,7 @@ class Convert final : public Command {
     } else {
       throw InputError({.file = out_.path}, "the name must end in .csv or .trace, which chooses the format");
     }
-    return all_held;
+    return all_passed;
   }
 
  private:
@@ -81,7 +82,8 @@ class CheckTrace final : public Command {
  public:
   Arguments arguments() override {
     return Arguments{{"FILE", &file_, trace_file_help},
-                     {"--expect FILE", &expect_, "The expectations: a scenario file, or YAML with only an expect key", true},
+                     {"--expect FILE", &expect_,
+                      "The expectations: a scenario file, or YAML with only an expect key", true},
                      {"--set NAME=VALUE", &set_, "Set a parameter of the --expect file"}} +
            map_.arguments() + reports_.arguments();
   }
@@ -109,12 +111,13 @@ class CheckTrace final : public Command {
 class MakeScenario final : public Command {
  public:
   Arguments arguments() override {
-    return Arguments{{"FILE", &file_, trace_file_help},
-                     {"-o,--out FILE", &out_.path, "The scenario file to write (- for standard output)", true},
-                     {"--hero ACTOR", &options_.hero, "The name or role of the vehicle to hand to an agent"},
-                     {"--agent YAML", &agent_, "The agent that drives the hero (default: the autopilot)"},
-                     {"--from SECONDS", &options_.from, "The trace's time at which the scenario starts"},
-                     {"--to SECONDS", &options_.to, "The trace's time at which the scenario ends"}} +
+    return Arguments{
+               {"FILE", &file_, trace_file_help},
+               {"-o,--out FILE", &out_.path, "The scenario file to write (- for standard output)", true},
+               {"--hero ACTOR", &options_.hero, "The name or role of the vehicle to hand to an agent"},
+               {"--agent YAML", &agent_, "The agent that drives the hero (default: the autopilot)"},
+               {"--from SECONDS", &options_.from, "The trace's time at which the scenario starts"},
+               {"--to SECONDS", &options_.to, "The trace's time at which the scenario ends"}} +
            map_.arguments();
   }
 
@@ -137,7 +140,7 @@ class MakeScenario final : public Command {
     if (!out_.is_standard())
       console.out << printable(
           fmt::format("Wrote {}. Next: roadtest run {}\n", out_.path, shell_word(out_.path)));
-    return all_held;
+    return all_passed;
   }
 
  private:

@@ -86,15 +86,18 @@ Json as_json(const Comparison& comparison) {
 class Compare final : public Command {
  public:
   Arguments arguments() override {
-    return Arguments{{"A", &first_, trace_file_help},
-                     {"B", &second_, "The trace to compare with A"},
-                     {"--position METRES", &options_.position, "The tolerance for an actor's position (default: 0.1)"},
-                     {"--speed M/S", &options_.speed, "The tolerance for an actor's speed (default: 0.1)"},
-                     {"--heading DEGREES", &heading_, "The tolerance for an actor's yaw (default: 1)"},
-                     {"--actor ACTOR", &options_.actors, "Compare only the actors with this name or role; repeatable"},
-                     {"--offset SECONDS", &options_.offset, "The time in trace B when the time in trace A is 0"},
-                     {"--overlap", &overlap_, "Compare only the time span that both traces cover"},
-                     json_argument(json_)} +
+    return Arguments{
+               {"A", &first_, trace_file_help},
+               {"B", &second_, "The trace to compare with A"},
+               {"--position METRES", &options_.position,
+                "The tolerance for an actor's position (default: 0.1)"},
+               {"--speed M/S", &options_.speed, "The tolerance for an actor's speed (default: 0.1)"},
+               {"--heading DEGREES", &heading_, "The tolerance for an actor's yaw (default: 1)"},
+               {"--actor ACTOR", &options_.actors,
+                "Compare only the actors with this name or role; repeatable"},
+               {"--offset SECONDS", &options_.offset, "The time in trace B when the time in trace A is 0"},
+               {"--overlap", &overlap_, "Compare only the time span that both traces cover"},
+               json_argument(json_)} +
            map_.arguments();
   }
 
@@ -113,7 +116,7 @@ class Compare final : public Command {
     print_warnings(first->warnings(), console);
     if (second_ != first_) print_warnings(comparison.warnings, console);
     publish(as_text(comparison), as_json(comparison), json_, console);
-    return comparison.divergence ? something_failed : all_held;
+    return comparison.divergence ? something_failed : all_passed;
   }
 
  private:

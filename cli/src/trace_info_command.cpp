@@ -135,7 +135,7 @@ class TraceInfo final : public Command {
                             recording != nullptr ? &recording->facts() : nullptr, summarize(*reader)};
     print_warnings(reader->warnings(), console);
     publish(as_text(trace), as_json(trace), json_, console);
-    return all_held;
+    return all_passed;
   }
 
  private:
@@ -147,8 +147,8 @@ class TraceInfo final : public Command {
 }  // namespace
 
 CommandEntry trace_info_command() {
-  return {"trace info", "Summarise a trace's format, frames, actors and events", "roadtest trace info crash.log",
-          std::make_shared<TraceInfo>()};
+  return {"trace info", "Summarise a trace's format, frames, actors and events",
+          "roadtest trace info crash.log", std::make_shared<TraceInfo>()};
 }
 
 }  // namespace roadtest::cli

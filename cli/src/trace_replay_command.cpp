@@ -68,20 +68,23 @@ class Replay final : public Command {
  public:
   Arguments arguments() override {
     return Arguments{{"FILE", &file_, trace_file_help},
-                     {"--window SECONDS", &windows_, "How long the vehicle model runs open-loop before its error is measured; repeatable (default: 2 and 5)"},
+                     {"--window SECONDS", &windows_,
+                      "How long the vehicle model runs open-loop before its error is measured; repeatable "
+                      "(default: 2 and 5)"},
                      json_argument(json_)} +
            map_.arguments();
   }
 
   int run(const Console& console) override {
     json_.check();
-    if (map_.is_given()) map_.attach(*open_trace(file_), console);  // Only validates `--map`; the replay needs no map.
+    if (map_.is_given())
+      map_.attach(*open_trace(file_), console);  // Only validates `--map`; the replay needs no map.
     const OpenLoopReport report = replay_controls(file_, window_lengths(windows_));
     print_warnings(report.warnings, console);
     Json json{{"format", 1}, {"actors", Json::array()}};
     for (const VehicleReplay& vehicle : report.vehicles) json["actors"].push_back(as_json(vehicle));
     publish(as_text(report), json, json_, console);
-    return all_held;
+    return all_passed;
   }
 
  private:

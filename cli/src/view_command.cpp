@@ -29,10 +29,11 @@ std::string label_of(const fs::path& file, const fs::path& other) {
 class View final : public Command {
  public:
   Arguments arguments() override {
-    return Arguments{{"FILE", &files_, std::string(trace_file_help) + "; a second trace is overlaid on the first"},
-                     {"-o,--out,--html FILE", &page_.path,
-                      "The HTML page to write (default: the first trace's name with .html)"},
-                     {"--offset SECONDS", &offset_, "The second trace's time when the first trace's time is 0"}} +
+    return Arguments{
+               {"FILE", &files_, std::string(trace_file_help) + "; a second trace is overlaid on the first"},
+               {"-o,--out,--html FILE", &page_.path,
+                "The HTML page to write (default: the first trace's name with .html)"},
+               {"--offset SECONDS", &offset_, "The second trace's time when the first trace's time is 0"}} +
            map_.arguments();
   }
 
@@ -62,7 +63,7 @@ class View final : public Command {
     for (const ShownTrace& trace : traces) print_warnings(trace.reader->warnings(), console);
     page_.write(console, [&](std::ostream& out) { report.write(out); });
     if (!page_.is_standard()) console.out << "wrote " << printable(page_.path) << '\n';
-    return all_held;
+    return all_passed;
   }
 
  private:
@@ -70,7 +71,8 @@ class View final : public Command {
     if (files_.size() > 2) {
       throw InputError(fmt::format("trace view shows one trace or two, but was given {}", files_.size()));
     }
-    if (offset_ && files_.size() == 1) throw InputError({.file = "--offset"}, "an offset needs a second trace");
+    if (offset_ && files_.size() == 1)
+      throw InputError({.file = "--offset"}, "an offset needs a second trace");
     if (!page_.wanted()) page_.path = fs::path(files_.front()).filename().replace_extension(".html");
     for (const std::string& file : files_) {
       std::error_code missing;
@@ -81,7 +83,8 @@ class View final : public Command {
   }
 
   void warn_of_missing_map(const TraceTown& town, const Console& console) const {
-    const Diagnostic warning{{.file = files_.front()}, "the page shows no map, because " + town.why_missing()};
+    const Diagnostic warning{{.file = files_.front()},
+                             "the page shows no map, because " + town.why_missing()};
     print_warnings({&warning, 1}, console);
   }
 

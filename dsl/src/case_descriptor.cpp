@@ -77,12 +77,13 @@ class LoadedFile {
 std::vector<CaseDescriptor> describe_cases(std::span<const Case> cases, const LoadOptions& options) {
   std::vector<CaseDescriptor> descriptors;
   for (const Case& test : cases)
-    descriptors.push_back(Json{{"source", source_of(test.info.file, options)}, {"case", test.position}}.dump());
+    descriptors.push_back(
+        Json{{"source", source_of(test.info.file, options)}, {"case", test.position}}.dump());
   return descriptors;
 }
 
-CaseDescriptor describe_variation(const std::filesystem::path& file, std::size_t position, const Variation& variation,
-                      const LoadOptions& options) {
+CaseDescriptor describe_variation(const std::filesystem::path& file, std::size_t position,
+                                  const Variation& variation, const LoadOptions& options) {
   return Json{{"source", source_of(file, options)}, {"scenario", position}, {"variation", json_of(variation)}}
       .dump();
 }
@@ -106,7 +107,8 @@ struct CaseDescriptorReader::Cache {
   }
 };
 
-CaseDescriptorReader::CaseDescriptorReader(TownCache& towns, InputFiles files, PythonAgentFactory python_agent)
+CaseDescriptorReader::CaseDescriptorReader(TownCache& towns, InputFiles files,
+                                           PythonAgentFactory python_agent)
     : cache_(std::make_unique<Cache>(
           Cache{towns, {.python_agent = std::move(python_agent), .files = std::move(files)}})) {}
 

@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "roadtest/dsl/load.hpp"
+#include "roadtest/runner/evaluator.hpp"
 #include "roadtest/runner/recorded_blueprints.hpp"
-#include "roadtest/trace/hash.hpp"
 
 namespace roadtest {
 namespace {
@@ -24,7 +24,7 @@ TraceTown try_loading(const TownLoader& load) {
 
 TraceTown find_trace_town(const std::string& named, TownCache& towns, const TownLoader& fallback) {
   TraceTown own = named.empty() ? TraceTown("the file names none; give it with --map")
-                                      : try_loading([&] { return find_town(named, towns); });
+                                : try_loading([&] { return find_town(named, towns); });
   return own.found() || !fallback ? own : try_loading(fallback);
 }
 
@@ -41,34 +41,22 @@ void add_new_warnings(std::span<const Diagnostic> found, std::vector<Diagnostic>
   }
 }
 
-std::vector<Check> checks_for_trace(const Expectations& expected, const TraceChannels& channels,
-                                    std::vector<Diagnostic>& warnings) {
-  std::vector<Check> checks = expected.checks;
-  if (channels.plans) {
-    checks.insert(checks.end(), expected.event_checks.begin(), expected.event_checks.end());
-  } else if (!expected.event_checks.empty()) {
-    const char* message = "only a trace of a run can show whether events fired, so that is not checked";
-    add_new_warnings({{{expected.event_checks.front().source, message}}}, warnings);
-  }
-  return checks;
+void warn_of_unchecked_events(const Scenario& scenario, std::vector<Diagnostic>& warnings) {
+  const auto required = std::ranges::find(scenario.events, false, &EventSpec::optional);
+  if (required == scenario.events.end()) return;
+  const char* message = "only a trace of a run can show whether events fired, so that is not checked";
+  add_new_warnings({{{required->source, message}}}, warnings);
 }
 
-void evaluate_trace(TraceReader& reader, std::span<const Check> checks, const TownView& town, CaseResult& result) {
-  Evaluator evaluator(checks, {.town = town, .channels = reader.header().channels});
-  TraceHash hash;
+CaseResult evaluate_trace(TraceReader& reader, const Expectations& expected, const TownView& town) {
+  Evaluator evaluator(expected.scenario, {.town = town, .channels = reader.header().channels});
   const Frame* last = nullptr;
-  double start = 0;
   while (const Frame* frame = reader.next()) {
-    hash.add(*frame);
     evaluator.observe(*frame);
-    if (last == nullptr) start = frame->time;
     last = frame;
   }
   if (last == nullptr) throw InputError("this trace has no frames");
-  result.outcomes = evaluator.conclude(*last);
-  result.ticks = last->tick;
-  result.time = last->time - start;
-  result.trace_hash = hash.text();
+  return evaluator.conclude(*last, expected.info);
 }
 
 CaseResult check_trace_case(const fs::path& file, const Expectations& expected, const std::string& map,
@@ -79,7 +67,8 @@ CaseResult check_trace_case(const fs::path& file, const Expectations& expected, 
     with_source_location({.file = file}, [&] {
       reader = open_trace(file, blueprint_extent);
       const TraceTown town = attach_map(*reader, towns, map, expected.town);
-      evaluate_trace(*reader, checks_for_trace(expected, reader->header().channels, warnings), town, result);
+      if (!reader->header().channels.plans) warn_of_unchecked_events(expected.scenario, warnings);
+      result = evaluate_trace(*reader, expected, town);
     });
   } catch (const InputError& error) {
     result.error = error.diagnostic();
@@ -108,9 +97,10 @@ const Town& TraceTown::town() const {
   return *town_;
 }
 
-TraceTown attach_map(TraceReader& reader, TownCache& towns, const std::string& map, const TownLoader& fallback) {
-  TraceTown town = map.empty() ? find_trace_town(reader.header().map, towns, fallback)
-                               : TraceTown(find_town(map, towns));
+TraceTown attach_map(TraceReader& reader, TownCache& towns, const std::string& map,
+                     const TownLoader& fallback) {
+  TraceTown town =
+      map.empty() ? find_trace_town(reader.header().map, towns, fallback) : TraceTown(find_town(map, towns));
   if (town.found()) reader.use_map(town.map());
   return town;
 }

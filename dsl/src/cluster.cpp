@@ -1,7 +1,7 @@
 #include "roadtest/dsl/cluster.hpp"
 
-#include "roadtest/runner/suite.hpp"
 #include "roadtest/runner/scenario.hpp"
+#include "roadtest/runner/suite.hpp"
 
 namespace roadtest {
 namespace {

@@ -68,8 +68,8 @@ FirstCaseFacts decode_first_case(const ScenarioDocument& document) {
   const CaseInfo info = info_of(document, first);
   Instance instance = instantiate(document, first, info);
   FirstCaseFacts facts{.town = read_scenario(instance.tree, instance.context).town,
-              .integer_parameters = instance.context.integer_parameters,
-              .runs_programs = instance.context.runs_programs};
+                       .integer_parameters = instance.context.integer_parameters,
+                       .runs_programs = instance.context.runs_programs};
   if (const Node* seed = instance.tree.find("seed"); seed != nullptr && !seed->parameter.empty()) {
     facts.integer_parameters.insert(seed->parameter);
     facts.seed_is_parameter = true;

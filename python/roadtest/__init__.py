@@ -1,4 +1,4 @@
-"""Scenario tests for driving agents: load, run, step and fuzz scenarios, and read their traces."""
+"""Scenario tests for driving agents: load, run, step and fuzz scenarios, and read and check traces."""
 
 from ._benchmarks import CorlResults, RouteResults, benchmark_corl2017, benchmark_routes
 from ._fuzzing import Finding, FuzzReport, fuzz
@@ -6,7 +6,7 @@ from ._native import VERSION, AgentFailure, InputError
 from ._results import Outcome, Result
 from ._simulation import Simulation
 from ._suite import Case, load, run
-from ._trace import Trace, TraceEvent, Track, read_trace
+from ._trace import Trace, TraceEvent, Track, check_trace, read_trace
 
 __version__ = VERSION
 __all__ = [
@@ -25,6 +25,7 @@ __all__ = [
     "Track",
     "benchmark_corl2017",
     "benchmark_routes",
+    "check_trace",
     "fuzz",
     "load",
     "read_trace",

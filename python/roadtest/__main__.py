@@ -8,7 +8,7 @@ from . import _native
 
 
 def main() -> int:
-    # Python would only note a Ctrl-C while the C++ code runs. Agents' processes end when this one does.
+    # Python's SIGINT handler cannot interrupt C++ code, so let Ctrl-C end the process, and so its agents.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     return _native.main([os.fsencode(argument) for argument in sys.argv[1:]])
 

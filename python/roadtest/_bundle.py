@@ -11,20 +11,21 @@ from pathlib import Path
 
 from . import _native
 
-_MOST_BYTES = 256 * 2**20
-_MOST_FILES = 50_000
-_NOT_SOURCES = {"pyvenv.cfg", "conda-meta", "CMakeCache.txt"}
+_MAX_BYTES = 256 * 2**20
+_MAX_FILES = 50_000
+_BUILD_TREE_MARKERS = {"pyvenv.cfg", "conda-meta", "CMakeCache.txt"}
 _PERMISSIONS_SHIFT = 16
 
 
 @dataclass(frozen=True)
 class Manifest:
-    """All paths are the sender's, and absolute, but for the names in `inputs`."""
+    """The files to send, by their absolute paths on the sender."""
 
     inputs: tuple[tuple[str, str], ...]
+    """For each input, the path that a scenario names it with, and its absolute path."""
     python_path: tuple[str, ...]
     files: tuple[tuple[str, int, int], ...]
-    """Each with its size and its time of change."""
+    """Each file's path, size in bytes and modification time in nanoseconds."""
 
     @property
     def digest(self) -> str:
@@ -32,7 +33,7 @@ class Manifest:
 
 
 def list_files(inputs: Iterable[tuple[str, str]], uploads: Iterable[str]) -> Manifest:
-    """A program's folder goes whole. So do the modules beside a Python file, and those on PYTHONPATH."""
+    """Lists the inputs and uploads recursively, and the modules beside a Python file or on PYTHONPATH."""
     named = tuple((name, os.path.abspath(found)) for name, found in inputs if os.path.exists(found or "."))
     python_path = [
         os.path.abspath(place) for place in os.environ.get("PYTHONPATH", "").split(os.pathsep) if place
@@ -48,21 +49,21 @@ def list_files(inputs: Iterable[tuple[str, str]], uploads: Iterable[str]) -> Man
             if file.endswith(suffix) and file not in files:
                 files[file] = os.stat(file)
                 size += files[file].st_size
-            if size > _MOST_BYTES or len(files) > _MOST_FILES:
+            if size > _MAX_BYTES or len(files) > _MAX_FILES:
                 raise _native.InputError(
-                    f"{root} is too much to send to the workers: the limit is {_MOST_BYTES >> 20} MB in "
-                    f"{_MOST_FILES} files; keep a scenario that runs a program in a folder of its own"
+                    f"{root} is too much to send to the workers: the limit is {_MAX_BYTES >> 20} MB in "
+                    f"{_MAX_FILES} files; keep a scenario that runs a program in a folder of its own"
                 )
     stamps = tuple((file, stat.st_size, stat.st_mtime_ns) for file, stat in sorted(files.items()))
     return Manifest(named, (*python_path, os.getcwd()), stamps)
 
 
 def _walk(root: str) -> Iterator[str]:
-    """Leaves out what is hidden, caches, virtual environments and build trees."""
+    """Yields the files under `root`, skipping hidden files, caches, virtual environments and build trees."""
     if os.path.isfile(root):
         yield root
     for folder, folders, names in os.walk(root):
-        if folder != root and _NOT_SOURCES.intersection(names + folders):
+        if folder != root and _BUILD_TREE_MARKERS.intersection(names + folders):
             folders.clear()
             continue
         folders[:] = [name for name in folders if not name.startswith(".") and name != "__pycache__"]
@@ -80,7 +81,7 @@ def pack(manifest: Manifest) -> bytes:
     return buffer.getvalue()
 
 
-class Mirror:
+class UnpackedBundle:
     """A worker's copy of a bundle: each file at the sender's path, below a temporary folder."""
 
     def __init__(self, manifest: Manifest, data: bytes, parent: str) -> None:
@@ -103,13 +104,13 @@ class Mirror:
         ]
         self._renames = [*traces, (root, "")]
 
-    def as_at_home(self, value: object) -> object:
-        """A JSON value, with the sender's paths in place of the copies'."""
+    def with_sender_paths(self, value: object) -> object:
+        """A copy of a JSON value in which this worker's paths are replaced by the sender's."""
         match value:
             case dict():
-                return {key: self.as_at_home(item) for key, item in value.items()}
+                return {key: self.with_sender_paths(item) for key, item in value.items()}
             case list():
-                return [self.as_at_home(item) for item in value]
+                return [self.with_sender_paths(item) for item in value]
             case str():
                 for copy, original in self._renames:
                     value = value.replace(copy, original)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import json
-import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -16,12 +14,13 @@ from ._results import Value, record_of
 if TYPE_CHECKING:
     from .dask import Cluster
 
-_BAD_INPUT = 2
+_MAX_JOBS = 256
+_MAX_UINT64 = 2**64 - 1
 
 
 @dataclass(frozen=True)
 class Finding:
-    """An expectation that can be made to fail, and the simplest case found, which is saved as `file`."""
+    """An expectation that the fuzzer made fail. The simplest failing case is saved as the scenario `file`."""
 
     kind: str
     line: int
@@ -35,6 +34,8 @@ class Finding:
 
 @dataclass(frozen=True)
 class FuzzReport:
+    """How many of one scenario's runs had each outcome, and a finding for each expectation that failed."""
+
     name: str
     runs: int
     passed: int
@@ -57,21 +58,26 @@ def fuzz(
     jobs: int = 0,
     cluster: Cluster | None = None,
 ) -> list[FuzzReport]:
-    """As `roadtest fuzz scenario`, with a report for each scenario in the file. Raises InputError."""
-    arguments = ["fuzz", "scenario", "--json=-", f"--runs={runs}", f"--seed={seed}", f"--jobs={jobs}"]
-    arguments += [f"--out={os.fspath(out)}"]
-    arguments += [f"--set={text}" for text in assignments(params)]
-    arguments += [f"--agent={text}" for text in assignments(agents)]
-    arguments += [f"--map-path={folder}" for folder in one_or_many(map_path)]
-    arguments += ["--allow-exec"] if allow_exec else []
-    arguments += ["--dask"] if cluster else []
+    """Searches each scenario in the file, as `roadtest fuzz scenario` does. Raises InputError.
+
+    Ctrl-C ends the search early, and the reports so far are returned.
+    """
+    for name, value, most in (
+        ("runs", runs, _MAX_UINT64),
+        ("seed", seed, _MAX_UINT64),
+        ("jobs", jobs, _MAX_JOBS),
+    ):
+        if not 0 <= value <= most:
+            problem = "cannot be negative" if value < 0 else f"can be at most {most}"
+            raise _native.InputError(f"{name} {problem}, but is {value}")
+    towns = _native.Towns(one_or_many(map_path))
     try:
-        status, output, errors = _native.capture([*arguments, "--", os.fspath(file)], cluster)
+        reports = _native.fuzz(
+            file, runs, seed, jobs, out, assignments(params), assignments(agents), allow_exec, towns, cluster
+        )
     finally:
         close_idle_hosts()
-    if status == _BAD_INPUT:
-        raise _native.InputError(errors.strip())
     return [
         record_of(FuzzReport, report, findings=[record_of(Finding, one) for one in report["findings"]])
-        for report in json.loads(output)["scenarios"]
+        for report in reports
     ]

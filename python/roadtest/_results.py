@@ -1,6 +1,5 @@
 """The result of a case."""
 
-import json
 from dataclasses import dataclass, fields
 from typing import Any, Literal, TypeVar
 
@@ -11,7 +10,7 @@ _Record = TypeVar("_Record")
 
 
 def record_of(kind: type[_Record], values: dict[str, Any], **more: object) -> _Record:
-    """A dataclass from the like-named keys of a JSON object."""
+    """A dataclass whose fields come from the dictionary's keys of the same names."""
     return kind(**{field.name: values.get(field.name) for field in fields(kind)} | more)  # type: ignore[arg-type]
 
 
@@ -48,7 +47,6 @@ class Result:
         return self.status == "passed"
 
 
-def result_of(text: str, explanation: str) -> Result:
-    values = json.loads(text)
+def result_of(values: dict[str, Any]) -> Result:
     outcomes = [record_of(Outcome, outcome) for outcome in values["expectations"]]
-    return record_of(Result, values, expectations=outcomes, explanation=explanation)
+    return record_of(Result, values, expectations=outcomes)

@@ -67,7 +67,7 @@ class Simulation:
     def finish(self) -> Result:
         """Judges the ticks so far. No step can follow."""
         if self._result is None:
-            self._result = result_of(*self._run.conclude())
+            self._result = result_of(self._run.conclude())
         return self._result
 
     def _advance(self) -> None:

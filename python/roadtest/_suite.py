@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
@@ -32,7 +31,7 @@ class Case:
 
     def run(self) -> Result:
         """Bad input gives a result with the status `error`."""
-        return result_of(*self._suite.run([self._index], 1, None)[0])
+        return result_of(self._suite.run([self._index], 1, None)[0])
 
     def start(self) -> Simulation:
         """Places the actors, for the caller to step. Raises InputError."""
@@ -65,9 +64,7 @@ def load(
         one_or_many(filter),
         one_or_many(tags),
     )
-    return [
-        record_of(Case, json.loads(text), _suite=suite, _index=i) for i, text in enumerate(suite.describe())
-    ]
+    return [record_of(Case, info, _suite=suite, _index=i) for i, info in enumerate(suite.describe())]
 
 
 def run(cases: StrPath | Iterable[Case], *, jobs: int = 0, cluster: Cluster | None = None) -> list[Result]:
@@ -75,7 +72,7 @@ def run(cases: StrPath | Iterable[Case], *, jobs: int = 0, cluster: Cluster | No
     chosen = cases if isinstance(cases, Iterable) and not isinstance(cases, str) else load(cases)
     try:
         return [
-            result_of(*result)
+            result_of(result)
             for suite, some in itertools.groupby(chosen, lambda case: case._suite)
             for result in suite.run([case._index for case in some], jobs, cluster)
         ]

@@ -1,17 +1,18 @@
-"""Traces, CARLA recordings and CSV logs, as NumPy arrays."""
+"""Reading traces, CARLA recordings and CSV logs as NumPy arrays, and checking them against expectations."""
 
 from __future__ import annotations
 
 import os
 import warnings
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from . import _native
 from ._frames import ActorInfo, Event, State, Triple
-from ._options import StrPath, one_or_many
+from ._options import StrPath, assignments, one_or_many
+from ._results import Result, result_of
 
 if TYPE_CHECKING:
     import numpy as np
@@ -23,7 +24,7 @@ _LIGHT_STATES = ["red", "yellow", "green", "off"]
 
 @dataclass(frozen=True)
 class Track:
-    """One actor. `track["speed"]` is a column of `states`, which has a record for each of its ticks."""
+    """One actor's trajectory. `states` has a record for each tick; `track["speed"]` gives one column."""
 
     name: str
     role: str
@@ -62,22 +63,22 @@ class Trace:
 def read_trace(
     file: StrPath, *, map: StrPath | None = None, map_path: StrPath | Iterable[StrPath] = ()
 ) -> Trace:
-    """Only a CARLA recording needs `map`, for its lights. Raises InputError."""
-    import numpy as np  # It takes longer to load than most commands take to run.
+    """Reads a whole trace. `map` is needed only for a CARLA recording's lights. Raises InputError."""
+    import numpy as np  # Imported late: NumPy takes longer to load than most commands take to run.
 
     town = None if map is None else _native.Towns(one_or_many(map_path)).find(os.fspath(map))
     raw = _native.read_trace(file, town)
     for warning in raw["warnings"]:
         warnings.warn(warning, stacklevel=2)
 
-    cast = [ActorInfo(*member) for member in raw["cast"]]
-    names = _distinct(member.name for member in cast)
+    infos = [ActorInfo(*info) for info in raw["actors"]]
+    names = _distinct(info.name for info in infos)
     actors = {}
-    for name, member, rows in zip(names, cast, raw["tracks"], strict=True):
+    for name, info, rows in zip(names, infos, raw["tracks"], strict=True):
         states = np.frombuffer(rows, [(column, float) for column in State._fields]).copy()
         if not raw["has_controls"]:
             states[_CONTROLS] = np.nan
-        actors[name] = Track(name, member.role, member.blueprint, member.kind, member.half_size, states)
+        actors[name] = Track(name, info.role, info.blueprint, info.kind, info.half_size, states)
 
     time = np.frombuffer(raw["times"]).copy()
     columns = np.frombuffer(raw["lights"], np.uint8).reshape(len(time), len(raw["signals"])).T
@@ -90,8 +91,28 @@ def read_trace(
     return Trace(raw["title"], raw["map"], time, actors, lights, events)
 
 
+def check_trace(
+    file: StrPath,
+    expect: StrPath,
+    *,
+    map: StrPath | None = None,
+    map_path: StrPath | Iterable[StrPath] = (),
+    params: Mapping[str, object] | None = None,
+) -> list[Result]:
+    """Checks a trace against the expectations in the file `expect`, as `roadtest trace check` does.
+
+    A case that needs data the trace lacks has the status `error`. Raises InputError if either file cannot be
+    loaded.
+    """
+    towns = _native.Towns(one_or_many(map_path))
+    results, messages = _native.check_trace(file, expect, os.fspath(map or ""), assignments(params), towns)
+    for message in messages:
+        warnings.warn(message, stacklevel=2)
+    return [result_of(result) for result in results]
+
+
 def _distinct(names: Iterable[str]) -> list[str]:
-    """A name that comes again gets `#2` after it."""
+    """Makes names unique by appending `#2`, `#3` and so on to repeats."""
     counts: Counter[str] = Counter()
     distinct = []
     for name in names:

@@ -1,4 +1,4 @@
-"""Suites and fuzzing on a Dask cluster. The workers need roadtest installed, and nothing else of yours."""
+"""Suites and fuzzing on a Dask cluster. Workers need roadtest installed, but no shared disk."""
 
 from __future__ import annotations
 
@@ -26,14 +26,14 @@ except ModuleNotFoundError as error:
 
 _CONNECT_SECONDS = 10
 _TASKS_PER_THREAD = 4
-_MOST_CASES_IN_A_TASK = 500
+_MAX_CASES_PER_TASK = 500
 
 
 class Cluster:
-    """For the `cluster` argument of `roadtest.run` and `roadtest.fuzz`. Use it in a `with` statement.
+    """A Dask cluster for the `cluster` argument of `roadtest.run` and `roadtest.fuzz`; a context manager.
 
-    `scheduler` is an address, or a client, which stays open. Without one, it starts `workers` processes on
-    this machine (0 is one for each core). `upload` is for files that agents need and no scenario names.
+    `scheduler` is an address, or a client, which is left open. Without a scheduler, `workers` processes start
+    on this machine (0 means one per core). `upload` lists files that agents need and no scenario names.
     """
 
     def __init__(
@@ -63,23 +63,23 @@ class Cluster:
     def __exit__(self, *error: object) -> None:
         self.close()
 
-    def run(self, recipes: Sequence[str], inputs: Iterable[tuple[str, str]]) -> Iterator[str]:
-        """Each recipe's result, in order. Dask runs a lost worker's tasks again."""
+    def run(self, descriptors: Sequence[str], inputs: Iterable[tuple[str, str]]) -> Iterator[str]:
+        """Yields each case's result as JSON, in order. Dask reruns the tasks of a worker that dies."""
         threads = sum(self.client.nthreads().values())
         if threads == 0:
             print("roadtest: waiting for the scheduler to have workers", file=sys.stderr)
-        size = min(math.ceil(len(recipes) / (_TASKS_PER_THREAD * max(threads, 1))), _MOST_CASES_IN_A_TASK)
+        size = min(math.ceil(len(descriptors) / (_TASKS_PER_THREAD * max(threads, 1))), _MAX_CASES_PER_TASK)
         bundle = self._send(_bundle.list_files(inputs, self._uploads))
         tasks = [
-            self.client.submit(_run_cases, bundle, "\n".join(recipes[start : start + size]), pure=False)
-            for start in range(0, len(recipes), size)
+            self.client.submit(_run_cases, bundle, "\n".join(descriptors[start : start + size]), pure=False)
+            for start in range(0, len(descriptors), size)
         ]
         for task in tasks:
             yield from task.result()
 
     def _connect(self, address: str | distributed.LocalCluster) -> distributed.Client:
         try:
-            if isinstance(address, str):  # A Client would wait for an address that can never answer.
+            if isinstance(address, str):  # Fail at once on a malformed address; a Client would wait.
                 distributed.comm.addressing.resolve_address(address)
             client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
@@ -89,12 +89,12 @@ class Cluster:
         return client
 
     def _send(self, manifest: _bundle.Manifest) -> distributed.Future[Any]:
-        """As a task, which the scheduler keeps. Scattered data would be lost with its worker."""
+        """Sends the files as a task, which the scheduler keeps; scattered data dies with its worker."""
         if self._sent is None or self._sent[0] != manifest:
-            parcel = _Parcel(manifest, _bundle.pack(manifest))
+            packed = _PackedBundle(manifest, _bundle.pack(manifest))
             with warnings.catch_warnings():
                 warnings.filterwarnings("ignore", "Sending large graph")
-                self._sent = manifest, self.client.submit(parcel.checked, key=f"roadtest-files-{parcel.key}")
+                self._sent = manifest, self.client.submit(packed.checked, key=f"roadtest-files-{packed.key}")
         return self._sent[1]
 
 
@@ -109,8 +109,8 @@ def _local_cluster(workers: int) -> distributed.LocalCluster:
     )
 
 
-class _Parcel:
-    """A packed bundle. Copies of it are equal, so a worker unpacks it once."""
+class _PackedBundle:
+    """Zipped input files. Instances compare by the manifest's digest, so a worker unpacks each only once."""
 
     def __init__(self, manifest: _bundle.Manifest, data: bytes) -> None:
         self.version = _native.VERSION
@@ -118,13 +118,13 @@ class _Parcel:
         self.manifest = manifest
         self.data = data
 
-    def checked(self) -> _Parcel:
+    def checked(self) -> _PackedBundle:
         if self.version != _native.VERSION:
             raise _native.InputError(f"a worker has roadtest {_native.VERSION}, but this is {self.version}")
         return self
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Parcel) and self.key == other.key
+        return isinstance(other, _PackedBundle) and self.key == other.key
 
     def __hash__(self) -> int:
         return hash(self.key)
@@ -134,13 +134,13 @@ _unpacking = threading.Lock()
 
 
 @functools.lru_cache(maxsize=2)
-def _unpack(parcel: _Parcel, folder: str) -> _bundle.Mirror:
-    return _bundle.Mirror(parcel.manifest, parcel.data, folder)
+def _unpack(packed: _PackedBundle, folder: str) -> _bundle.UnpackedBundle:
+    return _bundle.UnpackedBundle(packed.manifest, packed.data, folder)
 
 
-def _run_cases(parcel: _Parcel, recipes: str) -> list[str]:
+def _run_cases(packed: _PackedBundle, descriptors: str) -> list[str]:
     with _unpacking:
-        mirror = _unpack(parcel.checked(), distributed.get_worker().local_directory)
-    _agent_process.extra_path.set(mirror.python_path)
-    results = _native.run_recipes(recipes.split("\n"), mirror.copies, mirror.towns)
-    return [json.dumps(mirror.as_at_home(json.loads(result))) for result in results]
+        unpacked = _unpack(packed.checked(), distributed.get_worker().local_directory)
+    _agent_process.extra_path.set(unpacked.python_path)
+    results = _native.run_bundle(descriptors.split("\n"), unpacked.copies, unpacked.towns)
+    return [json.dumps(unpacked.with_sender_paths(json.loads(result))) for result in results]

@@ -1,4 +1,4 @@
-"""Collects scenario files as tests, one for each case. Installing roadtest turns it on."""
+"""Collects scenario files as tests, one for each case. Installing roadtest enables this plugin."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         "--roadtest-allow-exec", action="store_true", help="let scenarios run the programs that they name"
     )
     group.addoption(
-        "--roadtest-map-path", action="append", default=[], metavar="DIR", help="look for maps here"
+        "--roadtest-map-path", action="append", default=[], metavar="DIR", help="a folder to search for maps"
     )
     group.addoption("--roadtest-seed", type=int, metavar="N", help="replace each scenario's seed")
     parser.addini(
@@ -42,7 +42,7 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> ScenarioFi
 
 
 def _is_scenario(file: Path, parent: pytest.Collector) -> bool:
-    """A project's other YAML and Lua files are left alone."""
+    """Tells scenarios from a project's other YAML and Lua files, by location and by a look at the text."""
     if parent.session.isinitpath(file):
         return True
     parts = Path(os.path.relpath(file, parent.config.rootpath)).parts

@@ -9,6 +9,7 @@
 
 #include "roadtest/dsl/options.hpp"
 #include "roadtest/model/frame.hpp"
+#include "roadtest/runner/case.hpp"
 
 /// The module `roadtest._native`, which _native.pyi describes. It deals in plain values, and leaves the
 /// classes that users see to Python.
@@ -34,6 +35,9 @@ StateRow row_of(const ActorState& state, double time);
 py::tuple tuple_of(const ActorInfo& info);
 /// In the order of `Event` in _frames.py.
 py::tuple tuple_of(const Event& event, double time);
+
+/// The fields of `Result` in _results.py, and the case's `tags`.
+py::dict dict_of(const CaseResult& result);
 
 template <class Value>
 py::bytes bytes_of(const std::vector<Value>& values) {

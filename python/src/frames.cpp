@@ -1,10 +1,10 @@
-// Frames as plain values, and whole traces of them.
+// Frames as plain Python values, and reading and checking traces.
 
 #include <array>
 
 #include "bindings.hpp"
 #include "roadtest/base/overloaded.hpp"
-#include "roadtest/dsl/load.hpp"
+#include "roadtest/dsl/check_trace.hpp"
 #include "roadtest/report/text.hpp"
 #include "roadtest/trace/trace.hpp"
 
@@ -25,13 +25,31 @@ py::dict details_of(const Route& route) {
   return py::dict("status"_a = name(route.report.status), "points"_a = points);
 }
 
+std::vector<std::string> texts_of(std::span<const Diagnostic> warnings) {
+  std::vector<std::string> texts;
+  for (const Diagnostic& warning : warnings) texts.push_back(printable(to_string(warning)));
+  return texts;
+}
+
+/// Returns the results, and the warnings as text.
+py::tuple check_trace_file(const std::filesystem::path& file, const std::filesystem::path& expectations,
+                           std::string map, std::vector<std::string> set, TownCache& towns) {
+  const TraceCheck check = [&] {
+    const py::gil_scoped_release released;
+    return check_trace(file, expectations, {.map = std::move(map), .set = std::move(set), .towns = &towns});
+  }();
+  py::list results;
+  for (const CaseResult& result : check.results) results.append(dict_of(result));
+  return py::make_tuple(results, texts_of(check.warnings));
+}
+
 py::dict read_trace(const std::filesystem::path& file, const Town* town) {
   const std::unique_ptr<TraceReader> reader = open_trace(file);
   if (town != nullptr) reader->use_map(town->map());
   std::vector<double> times;
   std::vector<LightState> lights;
   std::vector<std::vector<StateRow>> tracks;
-  py::list cast;
+  py::list actors;
   py::list events;
   while (const Frame* frame = reader->next()) {
     if (PyErr_CheckSignals() != 0) throw py::error_already_set();
@@ -39,7 +57,7 @@ py::dict read_trace(const std::filesystem::path& file, const Town* town) {
     lights.insert(lights.end(), frame->lights.begin(), frame->lights.end());
     lights.resize(times.size() * reader->header().signals.size(), LightState::off);
     for (; tracks.size() < frame->actor_info.size(); tracks.emplace_back())
-      cast.append(tuple_of(frame->actor_info[tracks.size()]));
+      actors.append(tuple_of(frame->actor_info[tracks.size()]));
     for (std::size_t i = 0; i < tracks.size(); ++i) {
       if (frame->actors[i].present) tracks[i].push_back(row_of(frame->actors[i], frame->time));
     }
@@ -48,13 +66,11 @@ py::dict read_trace(const std::filesystem::path& file, const Town* town) {
 
   py::list rows;
   for (auto& track : tracks) rows.append(bytes_of(std::exchange(track, {})));
-  std::vector<std::string> warnings;
-  for (const Diagnostic& warning : reader->warnings()) warnings.push_back(printable(to_string(warning)));
   const TraceHeader& header = reader->header();
   return py::dict("title"_a = printable(header.title), "map"_a = printable(header.map),
                   "signals"_a = header.signals, "has_controls"_a = header.channels.controls,
-                  "times"_a = bytes_of(times), "lights"_a = bytes_of(lights), "cast"_a = cast,
-                  "tracks"_a = rows, "events"_a = events, "warnings"_a = warnings);
+                  "times"_a = bytes_of(times), "lights"_a = bytes_of(lights), "actors"_a = actors,
+                  "tracks"_a = rows, "events"_a = events, "warnings"_a = texts_of(reader->warnings()));
 }
 
 }  // namespace
@@ -110,6 +126,9 @@ py::tuple tuple_of(const Event& event, double time) {
   return py::make_tuple(time, kind_name(event), index_of(event.actor), std::visit(details, event.what));
 }
 
-void bind_traces(py::module_& module) { module.def("read_trace", read_trace); }
+void bind_traces(py::module_& module) {
+  module.def("read_trace", read_trace);
+  module.def("check_trace", check_trace_file);
+}
 
 }  // namespace roadtest::python

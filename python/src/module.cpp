@@ -1,12 +1,15 @@
-// The command line and suites.
+// The command line, suites, fuzzing and Dask.
 
-#include <sstream>
+#include <cmath>
 
 #include "bindings.hpp"
-#include "roadtest/dsl/cluster.hpp"
+#include "roadtest/base/overloaded.hpp"
 #include "roadtest/cli/command_line.hpp"
+#include "roadtest/cli/interruption.hpp"
+#include "roadtest/dsl/cluster.hpp"
 #include "roadtest/dsl/load.hpp"
 #include "roadtest/dsl/selection.hpp"
+#include "roadtest/fuzz/scenario_fuzzer.hpp"
 #include "roadtest/report/json.hpp"
 #include "roadtest/report/text.hpp"
 #include "roadtest/runner/run.hpp"
@@ -17,9 +20,56 @@ namespace roadtest::python {
 namespace {
 
 namespace fs = std::filesystem;
+using namespace pybind11::literals;
 using Texts = std::vector<std::string>;
 
-/// A `roadtest.dask.Cluster`.
+/// Decodes UTF-8, replacing invalid bytes by U+FFFD.
+py::object str_of(const std::string& text) { return py::bytes(text).attr("decode")("utf-8", "replace"); }
+
+py::dict params_of(const CaseInfo& info) {
+  const Overloaded to_python{[](const std::string& text) { return str_of(text); },
+                             [](const auto& value) { return py::cast(value); }};
+  py::dict params;
+  for (const Parameter& parameter : info.parameters)
+    params[str_of(parameter.name)] = std::visit(to_python, parameter.value);
+  return params;
+}
+
+/// The fields of `Outcome` in _results.py.
+py::dict outcome_dict(const Outcome& outcome) {
+  const Verdict& verdict = outcome.verdict;
+  const std::optional<Moment>& moment = verdict.moment;
+  const int line = outcome.source.line;
+  return py::dict("kind"_a = outcome.kind, "status"_a = verdict.passed ? "passed" : "failed",
+                  "message"_a = str_of(verdict.message),
+                  "line"_a = line > 0 ? std::optional(line) : std::nullopt,
+                  "time"_a = moment ? std::optional(moment->time) : std::nullopt,
+                  "tick"_a = moment ? std::optional(moment->tick) : std::nullopt,
+                  "margin"_a = std::isfinite(verdict.margin.value_or(0)) ? verdict.margin : std::nullopt);
+}
+
+/// The fields of `Finding` in _fuzzing.py.
+py::dict finding_dict(const Finding& finding) {
+  const CaseInfo& info = finding.result.info;
+  return py::dict("kind"_a = finding.failure.kind, "line"_a = finding.failure.source.line,
+                  "message"_a = str_of(finding.failure.verdict.message),
+                  "file"_a = str_of(finding.file.string()), "params"_a = params_of(info),
+                  "seed"_a = info.seed, "first_run"_a = finding.first_run, "failures"_a = finding.failures);
+}
+
+/// The fields of `FuzzReport` in _fuzzing.py.
+py::dict report_dict(const ScenarioFuzzReport& report) {
+  using enum SampleKind;
+  py::list findings;
+  for (const Finding& finding : report.findings) findings.append(finding_dict(finding));
+  return py::dict("name"_a = str_of(report.scenario.name()), "runs"_a = report.samples.size(),
+                  "passed"_a = report.count(passed), "failed"_a = report.count(failed),
+                  "untested"_a = report.count(untested), "invalid"_a = report.count(invalid),
+                  "findings"_a = findings);
+}
+
+/// Adapts a Python `roadtest.dask.Cluster`, either borrowed or opened here. Results arrive from the workers
+/// as JSON.
 class DaskCluster final : public Cluster {
  public:
   explicit DaskCluster(py::handle cluster) : cluster_(cluster) {}
@@ -30,12 +80,12 @@ class DaskCluster final : public Cluster {
                                                    py::arg("upload") = options.uploads)),
         cluster_(owned_->get()) {}
 
-  void run(const Shipment& shipment, const std::function<void(const std::string&)>& on_result) override {
+  void run(const JobBundle& bundle, const std::function<void(CaseResult)>& on_result) override {
     in_python([&] {
-      const std::vector<std::pair<std::string, std::string>> inputs(shipment.inputs.begin(),
-                                                                    shipment.inputs.end());
-      for (const py::handle result : cluster_.attr("run")(shipment.recipes, inputs))
-        on_result(result.cast<std::string>());
+      const std::vector<std::pair<std::string, std::string>> inputs(bundle.inputs.begin(),
+                                                                    bundle.inputs.end());
+      for (const py::handle result : cluster_.attr("run")(bundle.cases, inputs))
+        on_result(result_from_json(result.cast<std::string>()));
     });
   }
 
@@ -44,32 +94,42 @@ class DaskCluster final : public Cluster {
   py::handle cluster_;
 };
 
-int run_command(const Texts& arguments, Console console, py::handle cluster) {
+int run_command(const Texts& arguments) {
+  Console console = Console::of_process();
   console.python_agent = make_agent;
-  console.open_cluster = [cluster](const ClusterOptions& options) {
-    return in_python([&] {
-      return cluster.is_none() ? std::make_unique<DaskCluster>(options)
-                               : std::make_unique<DaskCluster>(cluster);
-    });
+  console.open_cluster = [](const ClusterOptions& options) {
+    return in_python([&] { return std::make_unique<DaskCluster>(options); });
   };
   const py::gil_scoped_release released;
   return run_command_line(arguments, console);
 }
 
-std::tuple<int, std::string, std::string> capture(const Texts& arguments, py::handle cluster) {
-  std::istringstream in;
-  std::ostringstream out;
-  std::ostringstream err;
-  const int status = run_command(arguments, {in, out, err}, cluster);
-  return {status, out.str(), err.str()};
+/// Ctrl-C ends the search early, and the reports so far are returned.
+py::list fuzz_scenarios(const fs::path& file, std::size_t runs, std::uint64_t seed, unsigned jobs,
+                        const fs::path& out, Texts set, Texts agents, bool allow_exec, TownCache& towns,
+                        py::handle cluster) {
+  DaskCluster workers(cluster);
+  const cli::Interruption interruption;
+  const FileFuzzOptions options{.search = {.runs = runs,
+                                           .seed = seed,
+                                           .jobs = jobs,
+                                           .out = out,
+                                           .stop = [&] { return interruption.due(); }},
+                                .load = {.set = std::move(set),
+                                         .agents = std::move(agents),
+                                         .allow_exec = allow_exec,
+                                         .python_agent = make_agent},
+                                .cluster = cluster.is_none() ? nullptr : &workers};
+  const std::vector<ScenarioFuzzReport> reports = [&] {
+    const py::gil_scoped_release released;
+    return fuzz_file(file, towns, options);
+  }();
+  py::list dicts;
+  for (const ScenarioFuzzReport& report : reports) dicts.append(report_dict(report));
+  return dicts;
 }
 
-/// Its JSON, and its failures in words.
-std::pair<std::string, std::string> reported(const CaseResult& result) {
-  return {result_to_json(result), printable(explain(result))};
-}
-
-/// Some cases, and all that they depend on.
+/// Loaded cases, with the map cache and the options that they refer to.
 struct Suite {
   TownCache towns;
   LoadOptions options;
@@ -86,9 +146,9 @@ struct Suite {
     cases = select(load_suite(paths, towns, options), {std::move(filters), std::move(tags)});
   }
 
-  Texts describe() const {
-    Texts all;
-    for (const Case& test : cases) all.push_back(result_to_json({.info = test.info}));
+  py::list describe() const {
+    py::list all;
+    for (const Case& test : cases) all.append(dict_of({.info = test.info}));
     return all;
   }
 
@@ -100,14 +160,14 @@ struct Suite {
     const auto keep = [&](const CaseResult& result) {
       const py::gil_scoped_acquire gil;
       if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-      results.append(reported(result));
+      results.append(dict_of(result));
     };
     if (cluster.is_none()) {
       const py::gil_scoped_release released;
       run_suite(some, {.jobs = jobs}, keep);
     } else {
       DaskCluster workers(cluster);
-      run_on_cluster(workers, some, recipes_of(some, options), towns, keep);
+      run_on_cluster(workers, some, describe_cases(some, options), towns, keep);
     }
     return results;
   }
@@ -126,13 +186,41 @@ void bind_runs(py::module_& module) {
   });
 }
 
-Texts work(const Texts& recipes, const std::vector<std::pair<std::string, std::string>>& copies,
-           TownCache& towns) {
+/// Runs cases on a Dask worker, and returns each result as JSON for the sending process.
+Texts run_on_worker(const Texts& descriptors, const std::vector<std::pair<std::string, std::string>>& copies,
+                    TownCache& towns) {
   const py::gil_scoped_release released;
-  return run_recipes(recipes, {copies.begin(), copies.end()}, towns, make_agent);
+  Texts results;
+  for (const CaseResult& result :
+       run_bundle({descriptors, {copies.begin(), copies.end()}}, towns, make_agent))
+    results.push_back(result_to_json(result));
+  return results;
+}
+
+/// Rethrows an InputError with its invalid UTF-8 replaced, since Python could not decode such a message.
+void sanitize_input_error(std::exception_ptr error) {
+  try {
+    std::rethrow_exception(std::move(error));
+  } catch (const InputError& input_error) {
+    throw InputError(printable(input_error.what()));
+  }
 }
 
 }  // namespace
+
+py::dict dict_of(const CaseResult& result) {
+  const CaseInfo& info = result.info;
+  py::list tags;
+  for (const std::string& tag : info.tags) tags.append(str_of(tag));
+  py::list outcomes;
+  for (const Outcome& outcome : result.outcomes) outcomes.append(outcome_dict(outcome));
+  return py::dict(
+      "name"_a = str_of(info.name), "file"_a = str_of(info.file), "tags"_a = tags,
+      "params"_a = params_of(info), "seed"_a = info.seed, "status"_a = name(result.status()),
+      "ticks"_a = result.ticks, "time"_a = result.time,
+      "trace_hash"_a = result.trace_hash.empty() ? std::nullopt : std::optional(result.trace_hash),
+      "expectations"_a = outcomes, "explanation"_a = printable(explain(result)));
+}
 
 Closing::~Closing() {
   const py::gil_scoped_acquire gil;
@@ -153,15 +241,14 @@ PYBIND11_MODULE(_native, module) {
   module.attr("VERSION") = ROADTEST_VERSION;
   py::register_exception<InputError>(module, "InputError", PyExc_RuntimeError);
   py::register_exception<AgentFailure>(module, "AgentFailure", PyExc_RuntimeError);
+  py::register_exception_translator(sanitize_input_error);
   bind_town(module);
   bind_server(module);
   bind_stepped_run(module);
   bind_traces(module);
   bind_benchmarks(module);
   bind_runs(module);
-  module.def("main", [](const Texts& arguments) {
-    return run_command(arguments, Console::of_process(), py::none());
-  });
-  module.def("capture", capture);
-  module.def("run_recipes", work);
+  module.def("main", run_command);
+  module.def("fuzz", fuzz_scenarios);
+  module.def("run_bundle", run_on_worker);
 }

@@ -1,8 +1,6 @@
 #include "stepped_run.hpp"
 
 #include "roadtest/report/explain.hpp"
-#include "roadtest/report/json.hpp"
-#include "roadtest/report/text.hpp"
 
 namespace roadtest::python {
 namespace {
@@ -17,11 +15,7 @@ std::unique_ptr<SteppedRun> copy_run(const SteppedRun& original) {
   return copy;
 }
 
-/// The result's JSON, and its failures in words.
-std::pair<std::string, std::string> conclude_run(SteppedRun& stepped) {
-  const CaseResult result = stepped.run.conclude(stepped.info);
-  return {result_to_json(result), printable(explain(result))};
-}
+py::dict conclude_run(SteppedRun& stepped) { return dict_of(stepped.run.conclude(stepped.info)); }
 
 }  // namespace
 

@@ -1,4 +1,5 @@
-// Scenarios written by others against the language's description. The first line of each gives its verdict.
+// Runs reference scenarios written from the language's specification. Each file's first line states its
+// verdict.
 
 #include <fstream>
 
@@ -61,9 +62,9 @@ TEST_P(ReferenceAcceptance, EachFileGetsItsVerdict) {
 INSTANTIATE_TEST_SUITE_P(Folder, ReferenceAcceptance, testing::Values("core", "agents", "walkers", "fuzz"),
                          [](const auto& folder) { return folder.param; });
 
-using ReferenceTwins = NeedsReferenceData;
+using ReferenceYamlAndLua = NeedsReferenceData;
 
-TEST_F(ReferenceTwins, YamlAndLuaHaveOneTraceHash) {
+TEST_F(ReferenceYamlAndLua, YamlAndLuaHaveOneTraceHash) {
   const auto hashes = [](const char* file) {
     const json results = json::parse(run(reference_dir() / "acceptance/agents" / file).out);
     std::vector<std::string> all;

@@ -31,10 +31,11 @@ TEST(Init, OverwritesNothing) {
 TEST(Schema, TheReferencePageIsWhatTheTablesSay) {
   EXPECT_TRUE(roadtest({"schema", "--markdown"}).out ==
               read_file(source_dir() / "docs/reference.md", 1'000'000))
-      << "Renew it: roadtest schema --markdown > docs/reference.md";
+      << "Regenerate the page: roadtest schema --markdown > docs/reference.md";
 }
 
-/// Checks a command's help, and that of each command under it. Gives how many there were.
+/// Expects an example in the help of a command and of all its subcommands. Returns the number of commands
+/// checked.
 int expect_examples(std::vector<std::string> command) {
   command.emplace_back("--help");
   const std::string help = roadtest(command).out;

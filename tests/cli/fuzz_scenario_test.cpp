@@ -22,7 +22,8 @@ using testing::IsEmpty;
 using testing::Not;
 using testing::Pair;
 
-/// A scenario of one tick whose verdict is a formula, so that where it fails is known.
+/// A one-tick scenario whose verdict is a formula of its parameters, so that the failing region is known
+/// exactly.
 std::string formula(std::string_view expectations) {
   return fmt::format(R"(map: {{street: {{}}}}
 duration: 0.05 s
@@ -67,7 +68,7 @@ class FuzzScenario : public testing::Test {
 };
 
 TEST_F(FuzzScenario, SoakFollowsAMarginToOnePartInAHundredThousand) {
-  // A ball of radius 1.3365, and a slab that lies askew: each takes 10 of the cube's million.
+  // Two failing regions, a ball and a tilted slab, each of volume 10 in a parameter cube of volume 1,000,000.
   for (const char* needle :
        {"math.sqrt((a - 71.3)^2 + (b - 28.6)^2 + (c - 55.9)^2) - 1.3365",
         "math.max(math.abs(a - b - 20) / 0.1, math.abs(a + b - 90) / 5, math.abs(c - 83) / 5) - 1"}) {
@@ -120,7 +121,7 @@ expect: [never: 'word >= "c" and actor("traffic.vehicle.1").s > 280'])",
   EXPECT_EQ(report.findings[0].influences.at(0).parameter, "seed");
 }
 
-TEST_F(FuzzScenario, CountsApartWhatWasNoTest) {
+TEST_F(FuzzScenario, CountsUntestedAndInvalidRunsSeparately) {
   const auto report = fuzz(R"(map: {street: {}}
 duration: 0.1 s
 params: {gap: {min: 0 m, max: 30 m, default: 10 m}}
@@ -138,7 +139,7 @@ expect: [eventually: not present(van)])",
   }
 }
 
-TEST_F(FuzzScenario, KeepsWhatACaseNeedsInOrderToPass) {
+TEST_F(FuzzScenario, ShrinkingKeepsEventsThatAPassingCaseNeeds) {
   const auto report = fuzz(R"(map: {street: {}}
 duration: 2 s
 params: {delay: {min: 0 s, max: 1.5 s, default: 0.2 s}}
@@ -181,7 +182,68 @@ TEST_F(FuzzScenario, GivesTheSameResultOnAnyNumberOfJobs) {
   EXPECT_NE(one.out, command(file, {"--runs", "400", "--seed", "2", "--json", "-"}).out);
 }
 
-/// Raises SIGINT at the first thing that is printed.
+TEST_F(FuzzScenario, TheLibraryCallReportsWhatTheCommandDoes) {
+  const fs::path file = folder.write("two.lua", R"(local function below(name, bound)
+      return {name = name, map = "town", duration = 0.05, params = {a = {min = 0, max = 9, default = 1}},
+              expect = {{never = "a > " .. bound}}}
+    end
+    return {below("low", 4), below("high", 10)})");
+  const auto reports = fuzz_file(file, towns, {.search = {.runs = 40, .out = out}});
+  ASSERT_EQ(reports.size(), 2);
+  EXPECT_EQ(reports[1].scenario.name(), "high");
+  EXPECT_EQ(reports[1].count(SampleKind::passed), 40);
+  ASSERT_EQ(reports[0].findings.size(), 1);
+  EXPECT_THAT(read_file(reports[0].findings[0].file, 1000), HasSubstr("params: {a: 5}"));
+
+  const json printed = json::parse(command(file, {"--runs", "40", "--json", "-"}).out)["scenarios"];
+  EXPECT_EQ(printed[0]["failed"], reports[0].count(SampleKind::failed));
+  EXPECT_EQ(printed[0]["findings"][0]["file"], reports[0].findings[0].file.string());
+  EXPECT_THAT(printed[1]["findings"], IsEmpty());
+}
+
+TEST_F(FuzzScenario, ReportsEachFindingWithItsOwnFileWhenTwoFailInOneRun) {
+  const fs::path file = folder.write("case.yaml", formula("never: a > 50, always: {value: a, below: 50}"));
+  const json findings =
+      json::parse(command(file, {"--runs", "8", "--json", "-"}).out)["scenarios"][0]["findings"];
+  ASSERT_EQ(findings.size(), 2);
+  for (const json& finding : findings)
+    EXPECT_EQ(finding["file"],
+              (out / fmt::format("case.{}.yaml", finding["kind"].get<std::string>())).string());
+}
+
+TEST_F(FuzzScenario, StoppingSkipsTheRemainingScenariosButATimeLimitDoesNot) {
+  const fs::path file =
+      folder.write("two.lua", R"(local one = {map = "town", duration = 0.05, expect = {{never = "false"}}}
+    return {one, one})");
+  EXPECT_EQ(fuzz_file(file, towns, {.search = {.stop = [] { return true; }}}).size(), 1);
+  const auto reports = fuzz_file(file, towns, {.seconds = 0});
+  ASSERT_EQ(reports.size(), 2);
+  EXPECT_THAT(reports[1].samples, IsEmpty());
+}
+
+/// A cluster whose only worker is the calling thread.
+struct InProcessCluster final : Cluster {
+  void run(const JobBundle& bundle, const std::function<void(CaseResult)>& on_result) override {
+    cases += bundle.cases.size();
+    for (CaseResult& result : run_bundle(bundle, towns)) on_result(std::move(result));
+  }
+
+  TownCache towns;
+  std::size_t cases = 0;
+};
+
+TEST_F(FuzzScenario, FindsTheSameOnACluster) {
+  const fs::path file = folder.write("case.yaml", formula("never: a > 62.7"));
+  InProcessCluster cluster;
+  const auto remote = fuzz_file(file, towns, {.search = {.runs = 40}, .cluster = &cluster}).at(0);
+  EXPECT_GE(cluster.cases, 40);
+  EXPECT_THAT(remote.findings.at(0).variation.set, ElementsAre(Pair("a", "100")));
+  EXPECT_EQ(remote.findings[0].file, "");
+  const json local = json::parse(command(file, {"--runs", "40", "--json", "-"}).out)["scenarios"][0];
+  EXPECT_EQ(local["failed"], remote.count(SampleKind::failed));
+}
+
+/// An output buffer that raises SIGINT the first time it is flushed.
 class CtrlC : public std::stringbuf {
   int sync() override { return std::exchange(pressed_, true) ? 0 : std::raise(SIGINT); }
   bool pressed_ = false;

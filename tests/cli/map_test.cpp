@@ -66,7 +66,7 @@ TEST(MapQuery, GivesWaypointsInMetresAndDegrees) {
   EXPECT_EQ(answer(street, step)["waypoints"][0]["s"], 20);
 }
 
-TEST(MapQuery, EachSearchHoldsToItsOwnCountsAndNamesTheLimitWithOneLess) {
+TEST(MapQuery, EachSearchSucceedsWithAnExactBudgetAndIsExhaustedWithOneLess) {
   for (const char* op : {"search", "route", "walk"}) {
     json query{{"op", op}, {"from", {30, 8, 0}}, {"to", {205, 80, 0}}};
     const json free = answer("town", query);
@@ -87,7 +87,7 @@ TEST(MapQuery, EachSearchHoldsToItsOwnCountsAndNamesTheLimitWithOneLess) {
   }
 }
 
-TEST(MapQuery, RoutesHaveTurnsAndWalksHeedTheirOptions) {
+TEST(MapQuery, RoutesHaveTurnsAndWalksFollowTheirOptions) {
   EXPECT_EQ(answer("town", {{"op", "route"}, {"from", {30, 5, 0}}, {"to", {198, 80, 0}}})["turns"],
             json({"right"}));
   EXPECT_EQ(answer(street, {{"op", "route"}, {"from", {30, 2}}, {"to", {10, 2}}})["status"], "unreachable");
@@ -143,7 +143,7 @@ struct Drawn {
   std::vector<std::string> labels;
 };
 
-TEST(MapDraw, ShowsWhatAPlaceIsWrittenIn) {
+TEST(MapDraw, LabelsRoadsLanesAndSCoordinates) {
   const Drawn drawn({street});
   EXPECT_THAT(drawn.labels, testing::IsSupersetOf(
                                 {"road 1", "-1", "1", "-2", "2", "s 0", "s 100", "#0", "light 10", "x 0"}));

@@ -8,6 +8,10 @@
 #include <nlohmann/json.hpp>
 
 #include "roadtest/base/files.hpp"
+#include "roadtest/dsl/check_trace.hpp"
+#include "roadtest/dsl/load.hpp"
+#include "roadtest/report/json.hpp"
+#include "roadtest/report/trace_recorder.hpp"
 #include "support/command.hpp"
 #include "support/files.hpp"
 #include "support/recorder.hpp"
@@ -50,7 +54,8 @@ class Traces : public testing::Test {
  protected:
   std::string path(const char* name) const { return folder.path() / name; }
 
-  /// The hero keeps to 10 m/s from x = 10, and at 5.6 s meets the van, which stands at x = 70 from 1 s on.
+  /// Writes a recording in which the hero drives at 10 m/s from x = 10, and at 5.6 s hits a van that is
+  /// parked at x = 70 from 1 s on.
   std::string crash(const char* name = "crash.log", bool boxes = true) const {
     Recorder recorder("Nowhere");
     recorder.add(174, Recorder::vehicle, "vehicle.audi.tt", "hero", {10, 1.75, 0});
@@ -112,6 +117,46 @@ TEST_F(Traces, CheckJudgesARecordingByRoleOrId) {
   json_of({"trace", "check", crash(), "--map", street, "--expect", expecting("stays_on_road: all")});
 }
 
+TEST_F(Traces, TheLibraryCheckGivesWhatTheCommandDoes) {
+  const std::string rules = folder.write("rules.yaml", R"(params: {limit: [9, 11], slack: 5}
+expect: [always: hero.speed < limit + slack, stays_on_road: hero])");
+  const TraceCheck check = check_trace(crash(), rules, {.map = street, .set = {"slack=0"}});
+  ASSERT_EQ(check.results.size(), 2);
+  EXPECT_EQ(check.results[0].status(), CaseStatus::failed);
+  EXPECT_EQ(check.results[1].status(), CaseStatus::passed);
+  EXPECT_THAT(check.warnings, testing::IsEmpty());
+  const json printed =
+      json_of({"trace", "check", crash(), "--expect", rules, "--map", street, "--set", "slack=0"}, 1);
+  for (const std::size_t i : {0, 1})
+    EXPECT_EQ(json::parse(result_to_json(check.results[i])), printed["cases"][i]);
+
+  EXPECT_EQ(check_trace(crash(), rules).results.at(0).status(), CaseStatus::error);
+  EXPECT_THROW(check_trace(path("absent.log"), rules), InputError);
+}
+
+TEST_F(Traces, TheLibraryCheckReturnsEachWarningOnce) {
+  const std::string file = crash();
+  fs::resize_file(file, fs::file_size(file) - 9);
+  const std::string rules = folder.write("rules.yaml", R"(params: {limit: [11, 12]}
+events: [{when: time > 1, action: {destroy: hero}}]
+expect: [always: hero.speed < limit])");
+  const auto says = [](const char* words) { return testing::Field(&Diagnostic::message, HasSubstr(words)); };
+  EXPECT_THAT(check_trace(file, rules).warnings,
+              testing::UnorderedElementsAre(says("200 whole frames"), says("whether events fired")));
+}
+
+TEST_F(Traces, TheLibraryRecordsTheTraceThatTheCommandDoes) {
+  const std::string file = folder.write(
+      "idle.yaml", "map: town\nduration: 1 s\ntraffic: {vehicles: 2}\nexpect: [no_collision: all]");
+  TownCache towns;
+  const std::vector<Case> cases = load_cases(file, towns);
+  run_suite(cases, {.observers = {record_traces(path("library"), cases)}}, [](const CaseResult&) {});
+  json_of({"run", file, "--trace", path("command")});
+  EXPECT_EQ(read_file(path("library/idle.trace"), 1'000'000),
+            read_file(path("command/idle.trace"), 1'000'000));
+  EXPECT_EQ(check_trace(path("library/idle.trace"), file).results.at(0).ticks, 20);
+}
+
 TEST_F(Traces, CheckCountsTheDrivingFromTheFirstRow) {
   const std::string log = folder.write("log.csv", "time,actor,x,y\n1700000000,ego,1,0\n1700000003,ego,2,0\n");
   EXPECT_THAT(roadtest({"trace", "check", log, "--expect", expecting("always: ego.x < 5")}).out,
@@ -150,7 +195,7 @@ TEST_F(Traces, CompareNamesTheActorAndTheTickOfAShift) {
   json_of({"trace", "compare", crash(), path("shifted.csv"), "--actor", "hero"});
 }
 
-TEST_F(Traces, CompareMatchesActorsAndClocksAndListsLoneEvents) {
+TEST_F(Traces, CompareMatchesActorsAndClocksAndListsUnmatchedEvents) {
   copy_changed(crash(), path("other.trace"), [](Frame& frame) {
     frame.time += 1000;
     frame.actor_info[0].name = "90";
@@ -163,8 +208,8 @@ TEST_F(Traces, CompareMatchesActorsAndClocksAndListsLoneEvents) {
   EXPECT_EQ(report["events"][0]["only_in"], "second");
 }
 
-/// The recorded car brakes at `deceleration`. Its physics give 0.25 * 4 * 400 N m / 0.4 m to 1040 kg with its
-/// wheels, and to an engine of 0.01 kg m² that turns by 30 rad for each metre, and so weighs as 9 kg.
+/// The recorded physics give a braking force of 0.25 * 4 * 400 N m / 0.4 m = 1000 N. The effective mass is
+/// 1040 kg with the wheels, plus 9 kg for an engine of 0.01 kg m² that turns 30 rad per metre.
 TEST_F(Traces, ReplayMeasuresTheDriftByWindow) {
   constexpr double by_its_physics = 1000.0 / (1040 + 9);
   for (const double excess : {0.0, 0.2}) {
@@ -245,7 +290,7 @@ expect: [{}]
   }
 };
 
-TEST_F(Snapshots, AreWrittenHeldToAndRenewed) {
+TEST_F(Snapshots, AreWrittenCheckedAndUpdated) {
   const std::string file =
       scenario("20 km/h", "matches_trace: drive.trace, matches_trace: {file: drive.trace, speed: 0}");
   EXPECT_THAT(refusal({"run", file}), HasSubstr("--update-traces"));
@@ -279,7 +324,7 @@ TEST_F(Snapshots, NeverReplaceARecordingOrATraceThatMustDiffer) {
   json_of({"run", other});
 }
 
-/// Runs each file, and then puts it to the traces of its cases.
+/// Runs a suite, then expects `trace check` on each case's stored trace to give the result of the live run.
 void expect_same_verdicts(const fs::path& suite, const std::vector<std::string>& options = {}) {
   const auto with_options = [&](std::vector<std::string> arguments) {
     arguments.insert(arguments.end(), {"--json", "-"});

@@ -9,7 +9,7 @@ namespace {
 using testing::AllOf;
 using testing::HasSubstr;
 
-/// Ann's `at` is on line 5, and her agent on line 6.
+/// Runs a scenario with one walker, `ann`, whose `at` is on line 5 and whose agent is on line 6.
 Ran run_ann(const std::string& map, const std::string& at, const std::string& agent) {
   const TempDir folder;
   const std::string scenario = "map: " + map + "\nactors:\n  ann:\n    blueprint: walker.pedestrian.0020\n" +

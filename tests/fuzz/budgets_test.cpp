@@ -18,7 +18,7 @@ using testing::HasSubstr;
 
 class FuzzBudgets : public testing::Test {
  protected:
-  /// With `faulty` between the fuzzer and the planners.
+  /// Fuzzes with `faulty` wrapped around the real planners, to inject a bug.
   BudgetFuzzResult fuzz(const std::function<QueryAnswer(const Searcher&, BudgetQuery)>& faulty,
                         unsigned jobs = 0) {
     const auto make_searcher = [&](const TownView& view) -> Searcher {
@@ -39,8 +39,8 @@ class FuzzBudgets : public testing::Test {
 };
 
 TEST_F(FuzzBudgets, FindsNothingInThePlannersAndMeetsEveryOutcome) {
-  const auto honest = [](const Searcher& own, const BudgetQuery& query) { return own(query); };
-  const BudgetFuzzResult result = fuzz(honest, 1);
+  const auto correct = [](const Searcher& own, const BudgetQuery& query) { return own(query); };
+  const BudgetFuzzResult result = fuzz(correct, 1);
   EXPECT_TRUE(result.findings.empty()) << describe(result);
   EXPECT_EQ(result.runs(), 1200);
   for (const BudgetStatistics& totals : result.statistics) {
@@ -48,7 +48,7 @@ TEST_F(FuzzBudgets, FindsNothingInThePlannersAndMeetsEveryOutcome) {
     EXPECT_GT(totals.by_status[index_of(SearchStatus::exhausted)], 0);
   }
   EXPECT_GT(result.statistics[index_of(QueryKind::walk)].by_status[index_of(SearchStatus::truncated)], 0);
-  EXPECT_EQ(fuzz(honest, 4), result);
+  EXPECT_EQ(fuzz(correct, 4), result);
 }
 
 TEST_F(FuzzBudgets, ALimitOffByOneShrinksToThatLimitAloneAtZero) {
@@ -59,7 +59,8 @@ TEST_F(FuzzBudgets, ALimitOffByOneShrinksToThatLimitAloneAtZero) {
   for (const QueryKind kind : {QueryKind::search, QueryKind::route, QueryKind::walk}) {
     const BudgetQuery simplest = finding(result, kind, BudgetRule::within_limits).query;
     EXPECT_EQ(simplest.budget, (SearchBudget{no_limit, no_limit, no_limit, 0, no_limit}));
-    EXPECT_EQ(builtin_searcher(town)({.kind = kind, .from = simplest.from, .to = simplest.to}).report.popped, 1);
+    EXPECT_EQ(builtin_searcher(town)({.kind = kind, .from = simplest.from, .to = simplest.to}).report.popped,
+              1);
   }
 }
 
@@ -84,7 +85,7 @@ TEST_F(FuzzBudgets, FindsACostThatIsNotTheOracles) {
 }
 
 TEST_F(FuzzBudgets, AWrongTieShrinksToAShortSearch) {
-  // With its nodes numbered backward, the same search takes the higher of two at equal cost.
+  // With the graph's nodes numbered in reverse, the search breaks ties toward the higher node.
   RouteGraph mirrored = town.route_graph(2);
   const auto mirror = [&](RouteNodeId id) {
     return id_at<RouteNodeId>(mirrored.nodes.size() - 1 - index_of(id));

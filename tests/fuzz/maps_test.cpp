@@ -23,7 +23,7 @@ std::string messages(const MapFuzzResult& result) {
   return text;
 }
 
-/// The one finding that these answers cause, which must show again in the map that is saved.
+/// Fuzzes the faulty queries, expects one finding that reproduces on its shrunk map, and returns that map.
 Map shrunk(const MapQueries& answers, MapRule rule) {
   const MapFuzzResult result = fuzz_maps({.runs = 8, .answers = answers});
   EXPECT_EQ(result.findings.size(), 1) << messages(result);
@@ -61,7 +61,7 @@ TEST(FuzzMaps, AWrongTangentShrinksToOneLaneThatShifts) {
   answers.pose = [](const Map& map, Waypoint at) {
     Pose pose = map.pose(at);
     const Lane& lane = map.lane(at.lane);
-    pose.yaw = map.centre_lane_pose(lane.road, at.s).yaw + (lane.with_s ? 0 : pi);  // As if no width changed.
+    pose.yaw = map.centre_lane_pose(lane.road, at.s).yaw + (lane.with_s ? 0 : pi);  // Ignores lane widening.
     return pose;
   };
   const Map map = shrunk(answers, MapRule::tangents);
@@ -101,22 +101,22 @@ TEST(VerifyMap, CatchesAPoseThatIsNotFiniteAndAnException) {
               testing::ElementsAre(MapRule::no_exception, MapRule::finite_poses));
 }
 
-TEST(VerifyMap, CatchesEachKindOfUnsoundMesh) {
-  struct Spoilt : Town {
+TEST(VerifyMap, CatchesEachKindOfInvalidMesh) {
+  struct CorruptTown : Town {
     using Town::Town;
-    const NavMesh& mesh() const override { return spoilt; }
-    NavMesh spoilt;
+    const NavMesh& mesh() const override { return corrupt_mesh; }
+    NavMesh corrupt_mesh;
   };
-  Spoilt town(parse_opendrive(to_opendrive(StreetOptions{})));
-  const NavMesh sound = build_mesh(town.map());
+  CorruptTown town(parse_opendrive(to_opendrive(StreetOptions{})));
+  const NavMesh valid = build_mesh(town.map());
   using Polygons = std::vector<NavPolygon>;
-  for (const auto spoil :
+  for (const auto corrupt :
        {+[](Polygons& all) { std::ranges::reverse(all[0].corners); },
         +[](Polygons& all) { all[0].portals.pop_back(); },
         +[](Polygons& all) { all[0].portals[0].left.x += 50; }, +[](Polygons& all) { all.clear(); }}) {
-    Polygons polygons(sound.polygons().begin(), sound.polygons().end());
-    spoil(polygons);
-    town.spoilt = NavMesh(std::move(polygons));
+    Polygons polygons(valid.polygons().begin(), valid.polygons().end());
+    corrupt(polygons);
+    town.corrupt_mesh = NavMesh(std::move(polygons));
     EXPECT_THAT(broken_rules(town), testing::ElementsAre(MapRule::mesh));
   }
 }

@@ -17,7 +17,7 @@ from roadtest.dask import Cluster
 from support import CHECKOUT, command, drive, wait_until, write
 
 
-class Farm(NamedTuple):
+class RunningCluster(NamedTuple):
     client: distributed.Client
     workers: list[subprocess.Popen[bytes]]
 
@@ -27,7 +27,7 @@ class Farm(NamedTuple):
 
 
 @pytest.fixture(scope="module")
-def farm(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Farm]:
+def running(tmp_path_factory: pytest.TempPathFactory) -> Iterator[RunningCluster]:
     """A scheduler, and two worker processes in a folder of their own."""
     quiet = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
     with (
@@ -40,7 +40,7 @@ def farm(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Farm]:
         workers = [subprocess.Popen(start, cwd=tmp_path_factory.mktemp("worker")) for _ in range(2)]
         try:
             client.wait_for_workers(2, timeout=120)
-            yield Farm(client, workers)
+            yield RunningCluster(client, workers)
         finally:
             for worker in workers:
                 worker.kill()
@@ -84,7 +84,9 @@ def write_a_suite_with_every_kind_of_file(home: Path) -> None:
     )
 
 
-def test_files_reach_workers_that_cannot_see_them(farm: Farm, monkeypatch: pytest.MonkeyPatch) -> None:
+def test_files_reach_workers_that_cannot_see_them(
+    running: RunningCluster, monkeypatch: pytest.MonkeyPatch
+) -> None:
     home = Path("home").resolve()
     write_a_suite_with_every_kind_of_file(home)
     monkeypatch.chdir(home)
@@ -93,30 +95,30 @@ def test_files_reach_workers_that_cannot_see_them(farm: Farm, monkeypatch: pytes
     statuses = ["error", "failed", "failed", *["passed"] * 6, "failed"]
     assert [result.status for result in local] == statuses
 
-    submit = farm.client.submit
+    submit = running.client.submit
 
     def submit_once_the_files_are_gone(*arguments: object, **options: object) -> object:
         if home.exists():
             home.rename(home.with_name("gone"))
         return submit(*arguments, **options)
 
-    monkeypatch.setattr(farm.client, "submit", submit_once_the_files_are_gone)
-    with Cluster(farm.client) as cluster:
+    monkeypatch.setattr(running.client, "submit", submit_once_the_files_are_gone)
+    with Cluster(running.client) as cluster:
         assert roadtest.run(cases, cluster=cluster) == local
     assert not home.exists()
 
 
-def test_fuzzing_finds_what_one_process_does(farm: Farm) -> None:
+def test_fuzzing_finds_what_one_process_does(running: RunningCluster) -> None:
     file = drive(
         "type: basic, speed: $pace", more="params: {pace: {min: 1 km/h, max: 40 km/h, default: 20 km/h}}"
     )
     local = command("fuzz", "scenario", file, "--runs", "64", "--json", "-")
     saved = {path: path.read_text() for path in Path("findings").iterdir()}
     shutil.rmtree("findings")
-    remote = command("fuzz", "scenario", file, "--runs", "64", "--json", "-", "--scheduler", farm.address)
+    remote = command("fuzz", "scenario", file, "--runs", "64", "--json", "-", "--scheduler", running.address)
     assert (remote.returncode, remote.stdout) == (1, local.stdout)
     assert {path: path.read_text() for path in Path("findings").iterdir()} == saved
-    with Cluster(farm.address) as cluster:
+    with Cluster(running.address) as cluster:
         assert (
             roadtest.fuzz(file, runs=64, cluster=cluster)[0].failed
             == json.loads(local.stdout)["scenarios"][0]["failed"]
@@ -145,18 +147,18 @@ def test_bad_options_are_refused(options: list[str], words: str) -> None:
     assert "Traceback" not in ran.stderr
 
 
-def test_too_much_to_send_is_refused(farm: Farm) -> None:
+def test_too_much_to_send_is_refused(running: RunningCluster) -> None:
     with open("weights.bin", "wb") as file:
         file.truncate(2**30)
     with (
-        Cluster(farm.client, upload="weights.bin") as cluster,
+        Cluster(running.client, upload="weights.bin") as cluster,
         pytest.raises(roadtest.InputError, match="256 MB"),
     ):
         roadtest.run(drive("type: basic"), cluster=cluster)
 
 
-def test_a_killed_workers_cases_run_again(farm: Farm, tmp_path: Path) -> None:
-    """It comes last, since it costs the farm a worker."""
+def test_a_killed_workers_cases_run_again(running: RunningCluster, tmp_path: Path) -> None:
+    """This test must come last, because it kills one of the shared cluster's workers."""
     gate = tmp_path / "gate"
     write(
         "suite/gated.py",
@@ -172,15 +174,15 @@ def test_a_killed_workers_cases_run_again(farm: Farm, tmp_path: Path) -> None:
     drive(agent, "suite/sweep.yaml", f"params: {{pace: {[f'{kmh} km/h' for kmh in range(2, 34, 2)]}}}")
     arguments = ["run", "suite", "--allow-exec", "--json", "-"]
 
-    victim = farm.workers[0]
+    victim = running.workers[0]
     with ThreadPoolExecutor() as background:
-        remote = background.submit(command, *arguments, "--scheduler", farm.address)
+        remote = background.submit(command, *arguments, "--scheduler", running.address)
         try:
             wait_until(Path(f"{gate}.{victim.pid}").exists)
             victim.kill()
         finally:
             gate.touch()
     local = command(*arguments)
-    assert len(farm.client.nthreads()) == 1
+    assert len(running.client.nthreads()) == 1
     assert (remote.result().returncode, remote.result().stdout) == (local.returncode, local.stdout)
     assert {case["status"] for case in json.loads(local.stdout)["cases"]} == {"passed", "failed"}

@@ -1,5 +1,10 @@
 """Loading, running, stepping and fuzzing from Python, and reading traces."""
 
+import json
+import signal
+import subprocess
+import sys
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
@@ -7,7 +12,7 @@ import pytest
 
 import roadtest
 from roadtest import carla
-from support import command, drive, write
+from support import command, drive, wait_until, write
 
 APPROACH = """\
     map: {street: {lights: true}}
@@ -40,6 +45,16 @@ def test_run_gives_a_result_for_each_case(approach: Path) -> None:
     (outcome,) = fast.expectations
     assert (fast.status, outcome.kind, outcome.line) == ("failed", "no_collision", 11)
     assert outcome.message in fast.explanation
+
+
+def test_a_result_has_the_values_of_the_commands_json(approach: Path) -> None:
+    printed = json.loads(command("run", approach, "--json", "-").stdout)["cases"]
+    for result, case in zip(roadtest.run(approach), printed, strict=True):
+        values = asdict(result)
+        del values["explanation"]
+        (outcome,) = values.pop("expectations")
+        assert values == {key: case[key] for key in values}
+        assert outcome == {key: case["expectations"][0].get(key) for key in outcome}
 
 
 def test_load_takes_the_commands_options(approach: Path) -> None:
@@ -99,6 +114,61 @@ def test_fuzz_finds_and_saves_a_failure(approach: Path) -> None:
     assert roadtest.fuzz(approach, runs=64, params={"gap": 99})[0].findings == []
     with pytest.raises(roadtest.InputError, match=r"absent\.yaml"):
         roadtest.fuzz("absent.yaml")
+
+
+def test_fuzz_reports_what_the_command_does(approach: Path) -> None:
+    report = asdict(roadtest.fuzz(approach, runs=40, seed=3)[0])
+    ran = command("fuzz", "scenario", approach, "--runs", "40", "--seed", "3", "--json", "-")
+    (printed,) = json.loads(ran.stdout)["scenarios"]
+    del printed["findings"][0]["influences"]
+    assert report == printed
+
+
+def test_fuzz_refuses_bad_input(approach: Path) -> None:
+    for runs in (0, -1, 10**8):
+        with pytest.raises(roadtest.InputError, match="runs"):
+            roadtest.fuzz(approach, runs=runs)
+    with pytest.raises(roadtest.InputError, match="jobs"):
+        roadtest.fuzz(approach, jobs=1000)
+    with pytest.raises(roadtest.InputError, match="inside"):
+        roadtest.fuzz(approach, runs=1, out=approach / "inside")
+    with pytest.raises(roadtest.InputError, match="absent"):
+        roadtest.fuzz("absent\udcff.yaml")
+
+
+def test_ctrl_c_ends_fuzzing_and_keeps_the_findings(approach: Path) -> None:
+    script = f"import roadtest; print(roadtest.fuzz('{approach}', runs=10**7, jobs=1)[0].findings[0].file)"
+    saved = Path("findings/approach.no_collision.yaml")
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, text=True) as child:
+        try:
+            wait_until(saved.exists)
+            child.send_signal(signal.SIGINT)
+            assert child.communicate(timeout=60)[0] == f"{saved}\n"
+        finally:
+            child.kill()
+
+
+def test_check_trace_gives_the_result_of_the_run(approach: Path) -> None:
+    command("run", approach, "--trace", "traces")
+    checked = [roadtest.check_trace(trace, approach) for trace in sorted(Path("traces").iterdir())]
+    assert checked == [[result] for result in roadtest.run(approach)]
+
+
+def test_check_trace_takes_the_commands_options_and_warns() -> None:
+    log = write("log.csv", "time,actor,x,y,length,width\n0,ego,10,1.75,4,2\n1,ego,12,1.75,4,2\n")
+    rules = write("rules.yaml", "params: {end: 20}\nexpect: [always: ego.x < end, stays_on_road: ego]")
+    assert roadtest.check_trace(log, rules)[0].status == "error"
+    assert roadtest.check_trace(log, rules, map="{street: {}}")[0].passed
+    (result,) = roadtest.check_trace(log, rules, map="{street: {}}", params={"end": 11})
+    assert [(one.status, one.time) for one in result.expectations] == [("failed", 1), ("passed", None)]
+
+    events = write(
+        "events.yaml", "events: [{when: time > 0, action: {destroy: ego}}]\nexpect: [never: time > 5]"
+    )
+    with pytest.warns(UserWarning, match="whether events fired"):
+        roadtest.check_trace(log, events)
+    with pytest.raises(roadtest.InputError, match=r"absent\.csv"):
+        roadtest.check_trace("absent.csv", rules)
 
 
 def test_a_trace_reads_as_arrays(approach: Path) -> None:

@@ -2,11 +2,11 @@
 #include <atomic>
 #include <string>
 
+#include "query_checker.hpp"
 #include "roadtest/base/random.hpp"
 #include "roadtest/model/nav_mesh.hpp"
 #include "roadtest/runner/parallel.hpp"
 #include "roadtest/search/budget_fields.hpp"
-#include "query_checker.hpp"
 
 namespace roadtest {
 namespace {
@@ -92,7 +92,7 @@ void add_finding(std::vector<BudgetFinding>& findings, const BudgetFinding& find
 }
 
 BudgetFuzzResult run_query(const FuzzContext& context, const EndpointSampler& endpoints, std::int64_t index,
-                          const BudgetFuzzOptions& options) {
+                           const BudgetFuzzOptions& options) {
   Random random = Random::stream(options.seed, "budgets " + std::to_string(index));
   const BudgetQuery unlimited = endpoints.draw_query(index, random);
   QueryChecker checker(context, unlimited);
@@ -105,7 +105,8 @@ BudgetFuzzResult run_query(const FuzzContext& context, const EndpointSampler& en
     const auto [status, violation] = checker.check(query);
     if (status) ++totals.by_status.at(index_of(*status));
     if (violation)
-      add_finding(result.findings, {violation->rule, query, violation->message, index * runs_per_query + run, 1});
+      add_finding(result.findings,
+                  {violation->rule, query, violation->message, index * runs_per_query + run, 1});
   }
   return result;
 }
@@ -130,7 +131,7 @@ BudgetFuzzResult fuzz_budgets(const TownView& town, const BudgetFuzzOptions& opt
   const EndpointSampler endpoints(town);
   const RouteGraph& graph = town.route_graph(budgets::resolution);
   const FuzzContext context{town, LeastRouteCosts(town.map(), graph), LeastGraphCosts(graph),
-                        options.make_searcher};
+                            options.make_searcher};
 
   BudgetFuzzResult total;
   std::atomic<bool> stopped = false;

@@ -3,12 +3,12 @@
 
 #include <fmt/format.h>
 
+#include "query_checker.hpp"
 #include "roadtest/fuzz/budgets.hpp"
 #include "roadtest/routing/graph_search.hpp"
 #include "roadtest/routing/route_planner.hpp"
 #include "roadtest/search/budget_fields.hpp"
 #include "roadtest/walkers/walk_planner.hpp"
-#include "query_checker.hpp"
 
 namespace roadtest {
 namespace {

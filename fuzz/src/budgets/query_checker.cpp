@@ -27,7 +27,7 @@ Check check_cost(const QueryAnswer& answer, std::optional<Cost> least, double al
   const SearchStatus expected = least ? SearchStatus::success : SearchStatus::unreachable;
   if (answer.report.status != expected) {
     return violation(BudgetRule::least_cost, "without limits the search ended as {}; expected {}",
-                  name(answer.report.status), name(expected));
+                     name(answer.report.status), name(expected));
   }
   const auto best = static_cast<double>(least.value_or(0));
   constexpr double rounding = 1e-6;
@@ -39,37 +39,41 @@ Check check_cost(const QueryAnswer& answer, std::optional<Cost> least, double al
 Check check_counts(const SearchBudget& budget, const SearchReport& report) {
   for (const BudgetField& field : budget_fields) {
     if (report.*field.spent <= budget.*field.allowed) continue;
-    return violation(BudgetRule::within_limits, "the search spent {} of {}, over its limit of {}", report.*field.spent,
-                  name(field.limit), budget.*field.allowed);
+    return violation(BudgetRule::within_limits, "the search spent {} of {}, over its limit of {}",
+                     report.*field.spent, name(field.limit), budget.*field.allowed);
   }
   return {};
 }
 
 Check check_exhaustion(const SearchBudget& budget, const SearchReport& report, const SearchReport& needed) {
-  const auto is_too_low = [&](const BudgetField& field) { return budget.*field.allowed < needed.*field.spent; };
+  const auto is_too_low = [&](const BudgetField& field) {
+    return budget.*field.allowed < needed.*field.spent;
+  };
   const auto* too_low = std::ranges::find_if(budget_fields, is_too_low);
   const bool exhausted = report.status == SearchStatus::exhausted;
   if (!exhausted && too_low != budget_fields.end()) {
-    return violation(
-        BudgetRule::exact_limits, "the search ended as {} with {} of the {} {} that it needs; expected exhausted",
-        name(report.status), budget.*too_low->allowed, needed.*too_low->spent, name(too_low->limit));
+    return violation(BudgetRule::exact_limits,
+                     "the search ended as {} with {} of the {} {} that it needs; expected exhausted",
+                     name(report.status), budget.*too_low->allowed, needed.*too_low->spent,
+                     name(too_low->limit));
   }
   if (exhausted != report.limit.has_value()) {
-    return violation(BudgetRule::exact_limits, "the search ended as {} and names {} limit", name(report.status),
-                  report.limit ? "a" : "no");
+    return violation(BudgetRule::exact_limits, "the search ended as {} and names {} limit",
+                     name(report.status), report.limit ? "a" : "no");
   }
   if (!exhausted) return {};
   const BudgetField& named = budget_fields.at(index_of(*report.limit));
   if (is_too_low(named) && report.*named.spent == budget.*named.allowed) return {};
-  return violation(BudgetRule::exact_limits, "the search ran out of {} after {}, with a limit of {} and a need of {}",
-                name(named.limit), report.*named.spent, budget.*named.allowed, needed.*named.spent);
+  return violation(BudgetRule::exact_limits,
+                   "the search ran out of {} after {}, with a limit of {} and a need of {}",
+                   name(named.limit), report.*named.spent, budget.*named.allowed, needed.*named.spent);
 }
 
 Check check_same_answer(const BudgetQuery& query, const QueryAnswer& answer, const QueryAnswer& unbounded) {
   if (std::ssize(unbounded.path) <= query.max_polygons) {
     if (answer == unbounded) return {};
     return violation(BudgetRule::same_answer,
-                  "the limits are sufficient, but the answer differs from the answer without limits");
+                     "the limits are sufficient, but the answer differs from the answer without limits");
   }
   SearchReport cut = unbounded.report;
   cut.output_truncated = true;
@@ -79,16 +83,16 @@ Check check_same_answer(const BudgetQuery& query, const QueryAnswer& answer, con
     return {};
   }
   return violation(BudgetRule::same_answer,
-                "the search ended as {} with {} polygons; expected {} with the first {} of {}",
-                name(answer.report.status), answer.path.size(), name(cut.status), query.max_polygons,
-                unbounded.path.size());
+                   "the search ended as {} with {} polygons; expected {} with the first {} of {}",
+                   name(answer.report.status), answer.path.size(), name(cut.status), query.max_polygons,
+                   unbounded.path.size());
 }
 
 Check check_no_worse(const SearchReport& smaller, const SearchReport& larger) {
   for (const BudgetField& field : budget_fields) {
     if (larger.*field.spent >= smaller.*field.spent) continue;
     return violation(BudgetRule::no_worse, "the search spent {} of {}, but only {} under a larger budget",
-                  smaller.*field.spent, name(field.limit), larger.*field.spent);
+                     smaller.*field.spent, name(field.limit), larger.*field.spent);
   }
   return {};
 }
@@ -96,15 +100,15 @@ Check check_no_worse(const SearchReport& smaller, const SearchReport& larger) {
 Check check_corridor(const NavMesh& mesh, const BudgetQuery& query, const QueryAnswer& answer) {
   if (std::ssize(answer.path) > std::min(answer.report.discovered, query.max_polygons)) {
     return violation(BudgetRule::partial_path, "the corridor of {} polygons is longer than the limits allow",
-                  answer.path.size());
+                     answer.path.size());
   }
   for (std::size_t i = 1; i < answer.path.size(); ++i) {
     const std::vector<Portal>& portals = mesh.polygon(static_cast<std::uint32_t>(answer.path[i - 1])).portals;
     const auto portal = std::ranges::find(portals, answer.path[i], &Portal::to);
     if (portal != portals.end() && allows(query.crossing, mesh.polygon(portal->to).area)) continue;
     return violation(BudgetRule::partial_path,
-                  "the corridor goes from polygon {} to {}, where this walker cannot", answer.path[i - 1],
-                  answer.path[i]);
+                     "the corridor goes from polygon {} to {}, where this walker cannot", answer.path[i - 1],
+                     answer.path[i]);
   }
   return {};
 }
@@ -113,7 +117,8 @@ Check check_corridor(const NavMesh& mesh, const BudgetQuery& query, const QueryA
 
 QueryChecker::QueryChecker(const FuzzContext& context, const BudgetQuery& query)
     : context_(context), searcher_(context.make_searcher(context.town)) {
-  const BudgetQuery unlimited{.kind = query.kind, .from = query.from, .to = query.to, .crossing = query.crossing};
+  const BudgetQuery unlimited{
+      .kind = query.kind, .from = query.from, .to = query.to, .crossing = query.crossing};
   try {
     unbounded_ = searcher_(unlimited);
     if (query.kind == QueryKind::search) unbounded_violation_ = check_graph_path(unlimited);
@@ -148,8 +153,8 @@ Check QueryChecker::check_graph_path(const BudgetQuery& query) {
     expected.push_back(static_cast<std::int64_t>(goal->exit));
   }
   if (unbounded_.path == expected) return {};
-  return violation(least ? BudgetRule::ties : BudgetRule::partial_path, "the path's nodes are {}; expected {}",
-                unbounded_.path, expected);
+  return violation(least ? BudgetRule::ties : BudgetRule::partial_path,
+                   "the path's nodes are {}; expected {}", unbounded_.path, expected);
 }
 
 Check QueryChecker::check_route(const BudgetQuery& query) {
@@ -163,7 +168,8 @@ Check QueryChecker::check_route(const BudgetQuery& query) {
   if (Check found = check_cost(unbounded_, least)) return found;
   if (!least) {
     if (unbounded_.path.empty()) return {};
-    return violation(BudgetRule::partial_path, "the goal is unreachable, but the path has the nodes {}", unbounded_.path);
+    return violation(BudgetRule::partial_path, "the goal is unreachable, but the path has the nodes {}",
+                     unbounded_.path);
   }
   const std::optional<std::string> reason = why_undrivable(map, std::get<Route>(unbounded_.plan));
   if (reason) return violation(BudgetRule::least_cost, "the route cannot be driven: {}", *reason);
@@ -191,15 +197,16 @@ Check QueryChecker::check_partial_path(const BudgetQuery& query, const QueryAnsw
   if (query.kind == QueryKind::search) {
     const std::vector<std::int64_t> expected = settled_.path_after(report.popped - report.stale);
     if (answer.path == expected) return {};
-    return violation(BudgetRule::partial_path, "the path's nodes are {}; the path to the last settled node is {}",
-                  answer.path, expected);
+    return violation(BudgetRule::partial_path,
+                     "the path's nodes are {}; the path to the last settled node is {}", answer.path,
+                     expected);
   }
   const bool has_begun =
       query.kind == QueryKind::walk ? report.discovered > 0 && query.max_polygons > 0 : report.popped > 0;
   if (first_node_ &&
       (has_begun ? answer.path.empty() || answer.path.front() != first_node_ : !answer.path.empty())) {
     return violation(BudgetRule::partial_path, "the path is {}; expected {}", answer.path,
-                  has_begun ? fmt::format("one from {}", *first_node_) : "none yet");
+                     has_begun ? fmt::format("one from {}", *first_node_) : "none yet");
   }
   if (query.kind == QueryKind::walk) return check_corridor(context_.town.mesh(), query, answer);
   if (std::get<Route>(answer.plan).points.empty()) return {};

@@ -1,8 +1,8 @@
 #include <algorithm>
 
+#include "query_checker.hpp"
 #include "roadtest/model/nav_mesh.hpp"
 #include "roadtest/search/budget_fields.hpp"
-#include "query_checker.hpp"
 
 namespace roadtest::budgets {
 namespace {

@@ -55,10 +55,10 @@ bool check_pose(VerifyContext& context, Waypoint at) {
   const std::optional<Vec3> behind = converged_difference(map, at, -1);
   const auto matches = [&](Vec3 way) { return distance(way, forward_of(pose)) <= tangent_tolerance; };
   if (!ahead || !behind || matches(*ahead) || matches(*behind)) return true;
-  context.report(
-      MapRule::tangents, "{}: yaw and pitch are {:.3f} and {:.3f}; finite differences give {:.3f} and {:.3f}",
-      describe(map, at), to_degrees(pose.yaw), to_degrees(pose.pitch), to_degrees(angle_of(ahead->xy())),
-      to_degrees(angle_of({length(ahead->xy()), -ahead->z})));
+  context.report(MapRule::tangents,
+                 "{}: yaw and pitch are {:.3f} and {:.3f}; finite differences give {:.3f} and {:.3f}",
+                 describe(map, at), to_degrees(pose.yaw), to_degrees(pose.pitch),
+                 to_degrees(angle_of(ahead->xy())), to_degrees(angle_of({length(ahead->xy()), -ahead->z})));
   return false;
 }
 
@@ -77,7 +77,7 @@ void check_jumps(VerifyContext& context, LaneId id) {
     const double gap = gap_between(context.map, {id, line[i - 1].s}, {id, line[i].s});
     if (gap <= context.options.widest_gap) continue;
     context.report(MapRule::lanes_meet, "{}: the lane jumps by {:.3f} m",
-                      describe(context.map, {id, line[i].s}), gap);
+                   describe(context.map, {id, line[i].s}), gap);
   }
 }
 
@@ -155,7 +155,7 @@ void check_lane_links(VerifyContext& context) {
       const double gap = gap_between(map, exit, entry);
       if (gap <= widest || !driving_lanes.contains(map.lane(next).type)) continue;
       context.report(MapRule::lanes_meet, "{}: it is linked to {}, but misses it by {:.3f} m",
-                        describe(map, exit), describe(map, entry), gap);
+                     describe(map, exit), describe(map, entry), gap);
     }
   }
 }
@@ -173,9 +173,9 @@ void check_nearest(VerifyContext& context) {
     const double reached = found ? distance(map.pose(found->waypoint).position, point) : infinity;
     if (reached <= least + tolerance) continue;
     context.report(MapRule::nearest,
-                      "from ({}, {}, {}) the index finds {}, {:.3f} m away; {} is {:.3f} m away", point.x,
-                      point.y, point.z, found ? describe(map, found->waypoint) : "nothing", reached,
-                      describe(map, best), least);
+                   "from ({}, {}, {}) the index finds {}, {:.3f} m away; {} is {:.3f} m away", point.x,
+                   point.y, point.z, found ? describe(map, found->waypoint) : "nothing", reached,
+                   describe(map, best), least);
   }
 }
 

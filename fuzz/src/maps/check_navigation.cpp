@@ -19,7 +19,8 @@ std::string cost_text(std::optional<std::int64_t> cost) {
 Reason shape_error(const NavPolygon& polygon) {
   constexpr double rounding = 1e-6;
   const std::vector<Vec3>& corners = polygon.corners;
-  if (corners.size() < 3 || !std::ranges::all_of(corners, is_finite)) return "has fewer than three corners, or one that is not finite";
+  if (corners.size() < 3 || !std::ranges::all_of(corners, is_finite))
+    return "has fewer than three corners, or one that is not finite";
   for (std::size_t i = 0; i < corners.size(); ++i) {
     const Vec2 side = normalized((corners[(i + 1) % corners.size()] - corners[i]).xy());
     const auto on_the_left = [&](Vec3 corner) { return cross(side, (corner - corners[i]).xy()) < -rounding; };
@@ -34,7 +35,8 @@ Reason portal_error(const NavMesh& mesh, std::uint32_t index) {
   for (const Portal& portal : polygon.portals) {
     if (portal.to >= mesh.polygon_count() || portal.to == index) return "has a portal that leads nowhere";
     if (std::ranges::count(mesh.polygon(portal.to).portals, index, &Portal::to) != 1) {
-      return fmt::format("has a portal to polygon {}, which does not have exactly one portal back", portal.to);
+      return fmt::format("has a portal to polygon {}, which does not have exactly one portal back",
+                         portal.to);
     }
     const Vec2 middle = portal.middle().xy();
     if (const bool near = distance(polygon.nearest(middle).xy(), middle) <= widest_step; !near) {
@@ -92,8 +94,7 @@ void check_routes(VerifyContext& context) {
                            small ? "Floyd-Warshall" : "Dijkstra", cost_text(least));
     }
     if (reason)
-      context.report(MapRule::routes, "from {} to {}: {}", describe(map, from), describe(map, to),
-                        *reason);
+      context.report(MapRule::routes, "from {} to {}: {}", describe(map, from), describe(map, to), *reason);
   }
 }
 

@@ -59,7 +59,8 @@ std::vector<bool> reached_from(const LaneLinks& lanes, std::size_t start) {
 /// True if `is_linked` holds for the lane, or for a lane that lane changes connect it to: changes away from
 /// the lane if `outward`, otherwise changes into it.
 template <class IsLinked>
-bool reaches_linked_lane(const Map& map, const RouteGraph& graph, LaneId id, bool outward, const IsLinked& is_linked) {
+bool reaches_linked_lane(const Map& map, const RouteGraph& graph, LaneId id, bool outward,
+                         const IsLinked& is_linked) {
   for (const Side side : {Side::left, Side::right}) {
     for (std::optional<LaneId> at = id; at;) {
       if (is_linked(*at)) return true;
@@ -93,7 +94,8 @@ DisconnectedLanes find_disconnected_lanes(const TownView& town) {
     const auto id = id_at<LaneId>(i);
     if (!is_driving(id)) continue;
     if (!reaches_linked_lane(map, graph, id, true, has_successor)) disconnected.dead_ends.push_back(id);
-    if (circuit ? !reached[i] : !reaches_linked_lane(map, graph, id, false, has_predecessor)) disconnected.unreachable.push_back(id);
+    if (circuit ? !reached[i] : !reaches_linked_lane(map, graph, id, false, has_predecessor))
+      disconnected.unreachable.push_back(id);
   }
   return disconnected;
 }

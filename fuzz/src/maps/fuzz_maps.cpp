@@ -51,8 +51,7 @@ MapCheck check_map(const MapInput& input, const MapQueries& answers, int queries
     const double widest_gap = input.generated ? widest_generated_gap : widest_lane_gap;
     MapCheck check{verify_map(town, {input.seed, queries, widest_gap, answers})};
     if (!input.generated && warns_of_a_gap(town.map())) {
-      std::erase_if(check.faults,
-                    [](const MapFault& fault) { return fault.rule == MapRule::lanes_meet; });
+      std::erase_if(check.faults, [](const MapFault& fault) { return fault.rule == MapRule::lanes_meet; });
     }
     if (!town.map().warnings().empty()) check.reader_message = town.map().warnings().front().message;
     return check;
@@ -109,8 +108,8 @@ void shrink(MapFinding& finding, const MapFuzzOptions& options) {
     return fault != check.faults.end();
   };
   const bool whole_roads = rule == MapRule::lanes_meet && input.generated;
-  finding.opendrive =
-      maps::shrink_xml(finding.opendrive, whole_roads ? maps::ShrinkLevel::roads : maps::ShrinkLevel::any, fails);
+  finding.opendrive = maps::shrink_xml(
+      finding.opendrive, whole_roads ? maps::ShrinkLevel::roads : maps::ShrinkLevel::any, fails);
   finding.seed = input.seed;
 }
 

@@ -24,7 +24,7 @@ std::vector<pugi::xml_node> elements_of_one_name(pugi::xml_node root, Random& ra
 
 std::string changed_value(const std::string& value, const std::string& other_value, Random& random) {
   constexpr std::array edge_cases{"",      "0",      "-1",  "1",   "1e-9", "1e-300", "1e9",
-                                "1e308", "-1e308", "NaN", "inf", "1,5",  "word",   "4294967296"};
+                                  "1e308", "-1e308", "NaN", "inf", "1,5",  "word",   "4294967296"};
   constexpr std::array factors{-1.0, 0.5, 2.0, 0.999, 1.001, 1e-3, 30.0};
   constexpr std::array shifts{1e-7, -1e-7, 1e-3, 0.3, 1.0, -1.0, 10.0};
   const std::optional<double> number = parse_number(value);

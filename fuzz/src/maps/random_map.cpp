@@ -84,7 +84,7 @@ class MapWriter {
 
   /// Writes a road, and returns its start and its end.
   std::pair<RoadEnd, RoadEnd> add_road(const maps::RoadPlan& plan, const Placement& end,
-                                 const std::string& junction) {
+                                       const std::string& junction) {
     const pugi::xml_node road =
         add(root_, "road",
             {{"id", ++ids_}, {"junction", junction}, {"rule", left_hand_traffic_ ? "LHT" : "RHT"}});
@@ -93,7 +93,8 @@ class MapWriter {
     return {{road, false, plan.start.then(half_turn), plan.start_z}, {road, true, end, plan.end_z}};
   }
 
-  /// Adds a random road that starts or ends at `road_end`. Returns the road's end at `road_end`, then its far end.
+  /// Adds a random road that starts or ends at `road_end`. Returns the road's end at `road_end`, then its far
+  /// end.
   std::pair<RoadEnd, RoadEnd> add_road_at(const RoadEnd& road_end, const std::string& junction = "-1") {
     constexpr double steepest = 0.1;
     maps::RoadPlan plan{maps::random_curves(random_)};

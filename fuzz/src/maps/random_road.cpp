@@ -6,7 +6,8 @@
 namespace roadtest::maps {
 namespace {
 
-constexpr double shortest_slope = 4;  ///< Metres of s; the shortest span over which a lane's width or offset changes.
+constexpr double shortest_slope =
+    4;  ///< Metres of s; the shortest span over which a lane's width or offset changes.
 
 /// Adds a cubic polynomial record that goes from `from` to `to` over `span`: linear if `straight`, otherwise
 /// with zero slope at both ends.

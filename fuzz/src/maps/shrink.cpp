@@ -19,7 +19,8 @@ class Shrinker {
       : best_(std::move(xml)), level_(level), fails_(fails) {}
 
   std::string run() {
-    if (!document_.load_buffer(best_.data(), best_.size(), pugi::parse_default, pugi::encoding_utf8)) return best_;
+    if (!document_.load_buffer(best_.data(), best_.size(), pugi::parse_default, pugi::encoding_utf8))
+      return best_;
     for (std::string before; before != best_ && has_budget();) {
       before = best_;
       drop_elements(document_.document_element());

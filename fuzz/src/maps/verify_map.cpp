@@ -32,8 +32,8 @@ std::vector<MapFault> verify_map(const TownView& town, const VerifyOptions& opti
     const LaneId id = context.lanes.emplace_back(id_at<LaneId>(context.lanes.size()));
     if (driving_lanes.contains(lane.type) && lane.length() >= least_length) context.driving.push_back(id);
   }
-  for (const auto check :
-       {maps::check_poses, maps::check_lane_links, maps::check_nearest, maps::check_routes, maps::check_mesh}) {
+  for (const auto check : {maps::check_poses, maps::check_lane_links, maps::check_nearest, maps::check_routes,
+                           maps::check_mesh}) {
     try {
       check(context);
     } catch (const InputError&) {

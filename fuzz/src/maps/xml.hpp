@@ -13,8 +13,7 @@ namespace roadtest::maps {
 /// An XML attribute. Numbers are formatted so that they round-trip exactly.
 struct Attribute {
   template <class Value>
-  Attribute(const char* key, const Value& content)
-      : name(key), value(fmt::format("{}", content)) {}
+  Attribute(const char* key, const Value& content) : name(key), value(fmt::format("{}", content)) {}
 
   const char* name;
   std::string value;

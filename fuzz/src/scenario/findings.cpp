@@ -54,7 +54,9 @@ std::string table_of(const std::vector<Influence>& influences) {
 void check_findings_folder(const fs::path& folder) {
   std::error_code ignored;
   const bool existed = fs::exists(folder, ignored);
-  { const OutputFile trial(folder / "trial"); }
+  {
+    const OutputFile trial(folder / "trial");
+  }
   if (!existed) fs::remove(folder, ignored);
 }
 
@@ -82,8 +84,10 @@ std::string summarize(const ScenarioFuzzReport& report) {
   if (const std::size_t count = report.count(invalid))
     text += fmt::format(", {} that could not be set up", count);
   text += '\n';
-  if (report.first_invalid) text += "The first run that could not be set up: " + to_string(*report.first_invalid) + '\n';
-  if (report.count(passed) + report.count(failed) == 0) text += "No run exercised the scenario's expectations.\n";
+  if (report.first_invalid)
+    text += "The first run that could not be set up: " + to_string(*report.first_invalid) + '\n';
+  if (report.count(passed) + report.count(failed) == 0)
+    text += "No run exercised the scenario's expectations.\n";
 
   for (const Finding& finding : report.findings) {
     text +=

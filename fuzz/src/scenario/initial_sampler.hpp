@@ -4,7 +4,8 @@
 
 namespace roadtest::fuzz {
 
-/// The initial space-halton_point sample: the defaults, the corners of the parameter box, then a Halton sequence.
+/// The initial space-halton_point sample: the defaults, the corners of the parameter box, then a Halton
+/// sequence.
 class InitialSampler {
  public:
   /// `space` must outlive the sampler.

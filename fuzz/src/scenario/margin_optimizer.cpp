@@ -7,7 +7,7 @@ namespace roadtest::fuzz {
 namespace {
 
 constexpr std::size_t elite_size = 12;
-constexpr int patience = 6;           ///< How many batches without improvement cause a restart.
+constexpr int patience = 6;                ///< How many batches without improvement cause a restart.
 constexpr double min_improvement = 0.002;  ///< The relative drop in margin that counts as an improvement.
 
 }  // namespace
@@ -54,9 +54,10 @@ Point MarginOptimizer::next(const Space& space, Random& random) const {
     for (std::size_t i = 0; i < space.axes.size(); ++i) {
       if (i != forced_axis && random.below(2) == 0) continue;
       const Axis& axis = space.axes[i];
-      point.values[i] = axis.is_list() && i == forced_axis
-                            ? axis.at(random.uniform())
-                            : axis.snap(point.values[i] + random.uniform(-step_size, step_size) * axis.span());
+      point.values[i] =
+          axis.is_list() && i == forced_axis
+              ? axis.at(random.uniform())
+              : axis.snap(point.values[i] + random.uniform(-step_size, step_size) * axis.span());
     }
   }
   return point;

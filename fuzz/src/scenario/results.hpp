@@ -7,7 +7,9 @@
 /// How the scenario fuzzer classifies a case's result.
 namespace roadtest::fuzz {
 
-inline bool is_failure(const Outcome& outcome) { return !outcome.verdict.passed && !outcome.verdict.untested; }
+inline bool is_failure(const Outcome& outcome) {
+  return !outcome.verdict.passed && !outcome.verdict.untested;
+}
 
 inline bool same_expectation(const Outcome& a, const Outcome& b) {
   return a.kind == b.kind && a.source == b.source;
@@ -19,7 +21,7 @@ inline SampleKind kind_of(const CaseResult& result) {
   // A scenario event has an outcome only if it did not fire.
   const bool hazard_happened = std::ranges::count(result.outcomes, "event", &Outcome::kind) == 0;
   return hazard_happened && std::ranges::any_of(result.outcomes, is_failure) ? SampleKind::failed
-                                                                           : SampleKind::untested;
+                                                                             : SampleKind::untested;
 }
 
 /// The outcome in `result` that fails the same expectation as `like`, or null.

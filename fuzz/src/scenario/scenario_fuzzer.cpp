@@ -8,11 +8,11 @@
 #include "roadtest/fuzz/findings.hpp"
 #include "roadtest/runner/parallel.hpp"
 #include "roadtest/runner/suite.hpp"
-#include "scenario/margin_optimizer.hpp"
 #include "scenario/failure_region.hpp"
+#include "scenario/initial_sampler.hpp"
+#include "scenario/margin_optimizer.hpp"
 #include "scenario/results.hpp"
 #include "scenario/shrink.hpp"
-#include "scenario/initial_sampler.hpp"
 
 namespace roadtest {
 namespace {
@@ -155,7 +155,8 @@ class Search {
   Target& target_of(const Outcome& outcome) {
     const auto known = std::ranges::find_if(
         targets_, [&](const Target& target) { return same_expectation(target.expectation, outcome); });
-    return known != targets_.end() ? *known : targets_.emplace_back(Target{outcome, FailureRegion(context_.space)});
+    return known != targets_.end() ? *known
+                                   : targets_.emplace_back(Target{outcome, FailureRegion(context_.space)});
   }
 
   const SearchContext& context_;
@@ -170,7 +171,8 @@ class Search {
 
 /// Runs variations of the scenario at `position` in `file` on `options.cluster`.
 BatchRunner cluster_runner(const std::filesystem::path& file, std::size_t position,
-                           const ScenarioTemplate& scenario, TownCache& towns, const FileFuzzOptions& options) {
+                           const ScenarioTemplate& scenario, TownCache& towns,
+                           const FileFuzzOptions& options) {
   return [&, position](std::span<const Variation> variations) {
     std::vector<Case> cases;
     std::vector<CaseDescriptor> descriptors;
@@ -201,8 +203,8 @@ std::size_t ScenarioFuzzReport::count(SampleKind kind) const {
 
 ScenarioFuzzReport fuzz_scenario(const ScenarioTemplate& scenario, const ScenarioFuzzOptions& options) {
   if (options.runs == 0 || options.runs > max_scenario_fuzz_runs) {
-    throw InputError({.file = "runs"},
-                     fmt::format("expected from 1 to {}, but found {}", max_scenario_fuzz_runs, options.runs));
+    throw InputError({.file = "runs"}, fmt::format("expected from 1 to {}, but found {}",
+                                                   max_scenario_fuzz_runs, options.runs));
   }
   if (options.out) check_findings_folder(*options.out);
   const SearchSpace parts = scenario.space();

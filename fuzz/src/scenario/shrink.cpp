@@ -22,7 +22,8 @@ struct Candidate {
 
 class Shrinker {
  public:
-  Shrinker(const SearchContext& context, const Point& point, Finding finding, const std::optional<Point>& control)
+  Shrinker(const SearchContext& context, const Point& point, Finding finding,
+           const std::optional<Point>& control)
       : context_(context), control_(control), best_{point, {}}, finding_(std::move(finding)) {}
 
   Finding shrink() && {
@@ -58,13 +59,16 @@ class Shrinker {
   /// Delta debugging: tries to remove all `parts`, then each half, and so on down to single parts.
   template <class Part>
   void drop(std::vector<Part> Variation::* removal, std::vector<Part> parts) {
-    const auto is_removed = [&](const Part& part) { return std::ranges::count(best_.removals.*removal, part) > 0; };
+    const auto is_removed = [&](const Part& part) {
+      return std::ranges::count(best_.removals.*removal, part) > 0;
+    };
     for (std::size_t chunk = parts.size(); chunk > 0 && runs_ < max_runs; chunk /= 2) {
       std::erase_if(parts, is_removed);
       for (std::size_t first = 0; first < parts.size() && runs_ < max_runs; first += chunk) {
         Candidate without = best_;
         std::vector<Part>& removed = without.removals.*removal;
-        removed.insert(removed.end(), parts.begin() + first, parts.begin() + std::min(first + chunk, parts.size()));
+        removed.insert(removed.end(), parts.begin() + first,
+                       parts.begin() + std::min(first + chunk, parts.size()));
         adopt_first_failing({without});
       }
     }
@@ -150,8 +154,8 @@ class Shrinker {
 
 }  // namespace
 
-Finding shrink(const SearchContext& context, const Point& point, const CaseResult& result, const Outcome& failure,
-               const std::optional<Point>& control) {
+Finding shrink(const SearchContext& context, const Point& point, const CaseResult& result,
+               const Outcome& failure, const std::optional<Point>& control) {
   return Shrinker(context, point, {context.space.variation(point), result, failure}, control).shrink();
 }
 

@@ -15,7 +15,7 @@ struct SearchContext {
 
 /// Shrinks `point`, whose run gave `result`, to the simplest case found that fails the same expectation as
 /// `failure`. `control` is a point that passes, if one is known.
-Finding shrink(const SearchContext& context, const Point& point, const CaseResult& result, const Outcome& failure,
-               const std::optional<Point>& control);
+Finding shrink(const SearchContext& context, const Point& point, const CaseResult& result,
+               const Outcome& failure, const std::optional<Point>& control);
 
 }  // namespace roadtest::fuzz

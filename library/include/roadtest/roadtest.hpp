@@ -27,11 +27,15 @@
 #include "roadtest/oracles/walkers.hpp"
 
 // Scenarios and their results
+#include "roadtest/dsl/check_trace.hpp"
+#include "roadtest/dsl/cluster.hpp"
 #include "roadtest/dsl/load.hpp"
+#include "roadtest/fuzz/findings.hpp"
 #include "roadtest/fuzz/scenario_fuzzer.hpp"
 #include "roadtest/report/explain.hpp"
 #include "roadtest/report/json.hpp"
 #include "roadtest/report/junit.hpp"
+#include "roadtest/report/trace_recorder.hpp"
 #include "roadtest/runner/actor_manager.hpp"
 #include "roadtest/runner/evaluator.hpp"
 #include "roadtest/runner/run.hpp"

@@ -17,7 +17,8 @@ struct TraceCheckOptions {
   /// A path, a name or a generator in YAML. It overrides the maps that the trace and the expectations name.
   std::string map{};
   std::vector<std::string> set{};  ///< Values for the expectations' parameters, each as `NAME=VALUE`.
-  /// Finds the map, and keeps the map's warnings. If null, a new cache is used, and the warnings are returned.
+  /// Finds the map, and keeps the map's warnings. If null, a new cache is used, and the warnings are
+  /// returned.
   TownCache* towns = nullptr;
 };
 
@@ -26,9 +27,9 @@ struct TraceCheck {
   std::vector<Diagnostic> warnings;  ///< Such as a truncated recording, or events that could not be checked.
 };
 
-/// Judges the trace in `file` by `expectations`: a scenario file, or a YAML mapping with only `expect`. If one
-/// case of that file recorded the trace, only that case is judged; otherwise each case is. A case that needs
-/// data the trace lacks gets an error result. Throws InputError if either file cannot be loaded.
+/// Judges the trace in `file` by `expectations`: a scenario file, or a YAML mapping with only `expect`. If
+/// one case of that file recorded the trace, only that case is judged; otherwise each case is. A case that
+/// needs data the trace lacks gets an error result. Throws InputError if either file cannot be loaded.
 TraceCheck check_trace(const std::filesystem::path& file, const std::filesystem::path& expectations,
                        const TraceCheckOptions& options = {});
 

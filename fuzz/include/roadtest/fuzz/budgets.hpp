@@ -65,7 +65,7 @@ enum class BudgetRule : std::uint8_t {
   exact_limits,   ///< A search is exhausted exactly when a limit is too low, and reports that limit.
   same_answer,    ///< Sufficient limits do not change the answer; `max_polygons` only truncates it.
   no_worse,       ///< With a larger budget, no counter of the search is lower.
-  partial_path,  ///< An exhausted search returns the documented partial path.
+  partial_path,   ///< An exhausted search returns the documented partial path.
 };
 
 std::string_view name(BudgetRule rule);
@@ -91,7 +91,8 @@ struct BudgetStatistics {
 };
 
 struct BudgetFuzzResult {
-  std::array<BudgetStatistics, 3> statistics;  ///< Indexed by QueryKind. A map with no sidewalk gets no walks.
+  std::array<BudgetStatistics, 3>
+      statistics;  ///< Indexed by QueryKind. A map with no sidewalk gets no walks.
   std::vector<BudgetFinding> findings;
 
   std::int64_t runs() const { return statistics[0].runs + statistics[1].runs + statistics[2].runs; }

@@ -1,1 +1,12 @@
 roadtest_library(dsl COLD USES runner oracles LINKS Lua::Lua nlohmann_json::nlohmann_json yaml-cpp)
+
+# The code that runs on every tick is a unit of its own, which is fully optimised unlike the rest of the folder.
+set(per_tick_sources frame_bindings.cpp hook.cpp interpreter.cpp sandbox.cpp)
+list(TRANSFORM per_tick_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/src/lua/)
+add_library(roadtest_dsl_per_tick OBJECT ${per_tick_sources})
+target_include_directories(roadtest_dsl_per_tick PRIVATE include src)
+target_link_libraries(roadtest_dsl_per_tick PRIVATE roadtest::runner fmt::fmt Lua::Lua)
+
+get_target_property(sources roadtest_dsl SOURCES)
+list(REMOVE_ITEM sources ${per_tick_sources})
+set_property(TARGET roadtest_dsl PROPERTY SOURCES ${sources} $<TARGET_OBJECTS:roadtest_dsl_per_tick>)

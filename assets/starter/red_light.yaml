@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=../roadtest.schema.json
 name: Waits at a red light, then goes on
-map: town # Built in. `roadtest map draw town -o town.svg` shows its roads and lights.
+map: town # A built-in map. `roadtest map draw town -o town.svg` shows its roads and lights.
 lights: {"1021": red}
 actors:
   ego:

@@ -140,7 +140,8 @@ std::vector<Case> make_cases(const ScenarioNode& scenario, const fs::path& file,
   require_utf8_throughout(tree);
 
   DocumentReader reader(towns, options);
-  const std::shared_ptr<const ScenarioDocument> document = reader.read(source, {std::move(tree)}).front();
+  const std::shared_ptr<const ScenarioDocument> document =
+      reader.read(source, {.trees = {std::move(tree)}}).front();
   reader.require_options_used();
   std::vector<Case> cases;
   for (const Choice& choice : sweep(document->parameters, document->tree)) {

@@ -7,7 +7,6 @@
 
 #include "document/yaml.hpp"
 #include "limits.hpp"
-#include "lua/frame_bindings.hpp"
 #include "lua/table.hpp"
 #include "patch.hpp"
 #include "roadtest/base/text.hpp"
@@ -24,7 +23,7 @@ bool holds_function(const Node& node) {
          std::ranges::any_of(node.entries, holds_function, &Entry::value);
 }
 
-/// A YAML file may hold several documents, and each may be a list, as a Lua file's table may.
+/// The scenarios of a YAML file. Each of its YAML documents is one scenario or a list of them.
 std::vector<Node> read_yaml(const std::shared_ptr<const Source>& source) {
   std::vector<Node> scenarios;
   for (Node& tree : parse_yaml(source)) {
@@ -42,7 +41,7 @@ void check_outline(const Node& scenario) {
   const Node* expect = scenario.find("expect");
   if (expect == nullptr || items_of(*expect).empty()) {
     (expect != nullptr ? expect : &scenario)
-        ->refuse("a test must prove something, but this has nothing under \"expect\"");
+        ->refuse("a test must prove something, but this scenario has nothing under \"expect\"");
   }
 }
 
@@ -71,9 +70,9 @@ std::vector<std::shared_ptr<const ScenarioDocument>> DocumentReader::read(
 }
 
 std::vector<std::shared_ptr<const ScenarioDocument>> DocumentReader::read(
-    const std::shared_ptr<const Source>& source, std::vector<Node> trees) {
+    const std::shared_ptr<const Source>& source, ScenarioTrees scenarios) {
   extensions_ = 0;
-  std::vector<ScenarioDocument> documents = read_documents(source, std::move(trees), 0);
+  std::vector<ScenarioDocument> documents = read_documents(source, std::move(scenarios), 0);
   std::vector<std::shared_ptr<const ScenarioDocument>> finished;
   for (ScenarioDocument& document : documents) {
     check_outline(document.tree);
@@ -90,24 +89,20 @@ std::vector<std::shared_ptr<const ScenarioDocument>> DocumentReader::read(
   return finished;
 }
 
-std::vector<Node> DocumentReader::read_trees(const std::shared_ptr<const Source>& source) {
-  std::vector<Node> trees;
-  if (is_lua(*source)) {
-    Sandbox sandbox(source->folder(), options_->files);
-    define_units(sandbox);
-    trees = run_lua(sandbox, source);
-    for (const fs::path& module : sandbox.modules()) helpers_.insert(fs::weakly_canonical(module));
-  } else {
-    trees = read_yaml(source);
+ScenarioTrees DocumentReader::read_trees(const std::shared_ptr<const Source>& source) {
+  ScenarioTrees scenarios =
+      is_lua(*source) ? read_lua(source, options_->files) : ScenarioTrees{read_yaml(source)};
+  if (scenarios.lua_file) {
+    for (const auto& [path, text] : scenarios.lua_file->modules) helpers_.insert(fs::weakly_canonical(path));
   }
-  if (trees.empty()) Origin{source}.refuse("this file holds no scenario");
-  return trees;
+  if (scenarios.trees.empty()) Origin{source}.refuse("this file holds no scenario");
+  return scenarios;
 }
 
 std::vector<ScenarioDocument> DocumentReader::read_documents(const std::shared_ptr<const Source>& source,
-                                                             std::vector<Node> trees, int depth) {
+                                                             ScenarioTrees scenarios, int depth) {
   std::vector<ScenarioDocument> documents;
-  for (Node& tree : trees) {
+  for (Node& tree : scenarios.trees) {
     if (!tree.is(Node::Kind::mapping)) {
       tree.refuse("expected a scenario, with keys such as map and expect, but found " + describe(tree));
     }
@@ -119,11 +114,11 @@ std::vector<ScenarioDocument> DocumentReader::read_documents(const std::shared_p
                          .options = options_,
                          .base = source,
                          .index_in_base = documents.size(),
-                         .has_functions = holds_function(tree),
+                         .lua_file = holds_function(tree) ? scenarios.lua_file : nullptr,
                          .tree = std::move(tree)});
   }
-  if (std::cmp_greater(std::ranges::count_if(documents, &ScenarioDocument::has_functions),
-                       limits::lua_scenarios)) {
+  const auto has_functions = [](const ScenarioDocument& document) { return document.lua_file != nullptr; };
+  if (std::cmp_greater(std::ranges::count_if(documents, has_functions), limits::lua_scenarios)) {
     Origin{source}.refuse(
         fmt::format("too many scenarios with functions: the limit is {} in a file; sweep with params instead",
                     limits::lua_scenarios));

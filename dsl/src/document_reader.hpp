@@ -6,41 +6,42 @@
 #include <string>
 #include <vector>
 
+#include "lua/table.hpp"
 #include "scenario_document.hpp"
 
 namespace roadtest::dsl {
 
-/// Reads scenario files into Documents, and applies the command line's changes to them.
+/// Reads scenario files into ScenarioDocuments, and applies the command line's changes to them.
 class DocumentReader {
  public:
-  /// Throws InputError for an option that is malformed.
+  /// Throws InputError for a malformed `--set` or `--agent` option.
   DocumentReader(TownCache& towns, const LoadOptions& options);
 
-  /// Throws InputError.
+  /// Returns one document for each scenario in the source. Throws InputError for bad input.
   std::vector<std::shared_ptr<const ScenarioDocument>> read(const std::shared_ptr<const Source>& source);
   /// Reads scenarios that are trees already, as if `source` held them. Throws InputError.
   std::vector<std::shared_ptr<const ScenarioDocument>> read(const std::shared_ptr<const Source>& source,
-                                                            std::vector<Node> trees);
+                                                            ScenarioTrees scenarios);
 
-  /// Throws InputError for a `set` or an `agents` entry that no scenario so far has had a use for.
+  /// Throws InputError for a `set` or an `agents` entry that applies to none of the scenarios read so far.
   void require_options_used() const;
 
-  /// Whether a scenario so far has required or extended this file.
+  /// Whether any scenario read so far has required or extended this file.
   bool is_helper(const std::filesystem::path& file) const;
 
  private:
-  /// `NAME=VALUE`.
+  /// One `--set NAME=VALUE` or `--agent ACTOR=YAML` option.
   struct Assignment {
     std::string name;
     Node value;
     bool used = false;
-    std::set<std::string> alternatives{};  ///< The names that scenarios had instead.
+    std::set<std::string> alternatives{};  ///< The names that the scenarios do have, for a suggestion.
   };
 
   static Assignment parse_assignment(const std::string& flag, const std::string& text);
-  std::vector<Node> read_trees(const std::shared_ptr<const Source>& source);
+  ScenarioTrees read_trees(const std::shared_ptr<const Source>& source);
   std::vector<ScenarioDocument> read_documents(const std::shared_ptr<const Source>& source,
-                                               std::vector<Node> trees, int depth);
+                                               ScenarioTrees scenarios, int depth);
   ScenarioDocument extend(Node tree, int depth);
   void apply_options(ScenarioDocument& document);
 
@@ -49,7 +50,7 @@ class DocumentReader {
   std::vector<Assignment> parameters_;
   std::vector<Assignment> agents_;
   std::set<std::filesystem::path> helpers_;
-  std::size_t extensions_ = 0;  ///< Of the file being read.
+  std::size_t extensions_ = 0;  ///< How many `extends` links the current file has followed.
 };
 
 }  // namespace roadtest::dsl

@@ -13,7 +13,7 @@ Json reference_to(const std::string& name) { return {{"$ref", "#/definitions/" +
 Json of_type(const Json& type) { return {{"type", type}}; }
 Json any_of(const Json& options) { return {{"anyOf", options}}; }
 
-/// Letters in either case, since JSON Schema's patterns have no flag for that.
+/// A pattern that matches any of the words, ignoring case. JSON Schema's patterns have no flag for that.
 std::string in_any_case(const std::vector<std::string>& words) {
   std::string pattern;
   for (const std::string& word : words) {
@@ -29,11 +29,12 @@ Json json_schema_of(const Schema& schema);
 
 Json json_schema_of(const Field& field) {
   Json json = any_of(Json::array({json_schema_of(field.schema), reference_to("parameter")}));
-  json["description"] = field.initial.empty() ? field.help : field.help + " Default: " + field.initial + ".";
+  json["description"] =
+      field.default_text.empty() ? field.help : field.help + " Default: " + field.default_text + ".";
   return json;
 }
 
-/// Nothing at all stands for a record with no keys.
+/// The JSON Schema of a record. If no key is required, null is also accepted, as an empty record.
 Json json_schema_of_record(const std::vector<Field>& fields) {
   Json json = of_type("object");
   for (const Field& field : fields) {
@@ -57,7 +58,7 @@ Json json_schema_of(const Schema& schema) {
       return any_of(Json::array(
           {of_type("boolean"),
            {{"type", "string"}, {"pattern", in_any_case({"true", "false", "yes", "no", "on", "off"})}}}));
-    case Kind::whole:
+    case Kind::integer:
       return {{"type", {"integer", "string"}}, {"pattern", "^[-+]?[0-9]+$"}};
     case Kind::quantity:
       return reference_to(schema.dimension == Dimension::speed ? "speed" : "quantity");
@@ -103,7 +104,7 @@ Json json_schema_of(const SchemaDefinition& definition) {
   return json;
 }
 
-/// One that `extends` another may leave any key out, and gives only what it changes.
+/// The JSON Schema of a scenario with `extends`, in which every other key is optional and may be partial.
 Json extension_schema() {
   Json json{{"type", "object"}, {"required", {"extends"}}, {"additionalProperties", false}};
   for (const Field& field : scenario_definition().variants.front().schema.fields)

@@ -46,7 +46,8 @@ Case unreadable(const fs::path& path, const Diagnostic& why) {
           .readable = false};
 }
 
-/// Sorted. Links to folders are not followed, so none can lead round in a circle.
+/// The scenario files under a folder, sorted. Symbolic links to folders are not followed, which avoids
+/// cycles.
 std::vector<fs::path> scenario_files_in(const fs::path& folder) {
   std::vector<fs::path> files;
   std::error_code error;
@@ -74,7 +75,7 @@ std::vector<fs::path> scenario_files_in(const fs::path& folder) {
 std::vector<Case> load_suite(std::span<const fs::path> paths, TownCache& towns, const LoadOptions& options) {
   DocumentReader reader(towns, options);
   std::vector<Case> cases;
-  const auto noting_faults = [&](const fs::path& path, const auto& work) {
+  const auto recording_errors = [&](const fs::path& path, const auto& work) {
     try {
       with_source_location({.file = path}, work);
     } catch (const InputError& error) {
@@ -84,19 +85,19 @@ std::vector<Case> load_suite(std::span<const fs::path> paths, TownCache& towns, 
   std::set<fs::path> seen;
   const auto add_file = [&](const fs::path& file) {
     if (!seen.insert(fs::absolute(file).lexically_normal()).second) return;
-    noting_faults(
+    recording_errors(
         file, [&] { std::ranges::move(cases_of(reader, Source::of_file(file)), std::back_inserter(cases)); });
   };
   for (const fs::path& path : paths) {
     std::error_code ignored;
     if (fs::is_directory(path, ignored)) {
-      noting_faults(path, [&] { std::ranges::for_each(scenario_files_in(path), add_file); });
+      recording_errors(path, [&] { std::ranges::for_each(scenario_files_in(path), add_file); });
     } else {
       add_file(path);
     }
   }
 
-  // A module, or a base to extend, need not be a scenario by itself.
+  // A file that is only required as a module, or extended, need not be a valid scenario by itself.
   std::erase_if(cases, [&](const Case& test) {
     return !test.readable && reader.is_helper(test.info.file) &&
            std::ranges::find(paths, fs::path(test.info.file)) == paths.end();

@@ -20,7 +20,7 @@ void read_range(const Node& node, ParameterSpec& parameter) {
   check_keys(node, fields);
   const Node& min = *node.find("min");
   const Node& max = *node.find("max");
-  // One bound may be a bare 0, so the unit is the first that is written.
+  // One bound may be a bare 0, so the range takes the unit of `max`, or else of `min`.
   const Node& with_unit = read_quantity(max).dimension ? max : min;
   const Dimension dimension = read_quantity(with_unit).dimension.value_or(Dimension::number);
   ParameterRange range{.unit = unit_of(with_unit.text)};
@@ -49,7 +49,7 @@ void read_range(const Node& node, ParameterSpec& parameter) {
   parameter.range = std::move(range);
 }
 
-/// YAML reads `[1,5 m, 2,5 m]` as four values.
+/// Rejects a list with decimal commas, such as `[1,5 m, 2,5 m]`, which YAML reads as four values.
 void refuse_decimal_commas(const std::vector<Node>& values) {
   for (std::size_t i = 1; i < values.size(); ++i) {
     const Node& before = values[i - 1];
@@ -71,8 +71,8 @@ void refuse_functions(const Node& node) {
   for (const Entry& entry : node.entries) refuse_functions(entry.value);
 }
 
-/// A value such as `12,5 m` or `.nan` was meant as a number, and would otherwise reach expressions as text.
-void refuse_near_number(const Node& value) {
+/// Rejects a malformed number, such as `12,5 m` or `.nan`, which would otherwise reach expressions as text.
+void refuse_malformed_number(const Node& value) {
   const std::string text = lower_case(trimmed(value.text));
   const bool comma = text.find(',') != std::string::npos && parse_number(text.substr(0, text.find(',')));
   const bool not_finite = text == "nan" || text == ".nan" || text == "-nan" || text.ends_with(".inf") ||
@@ -100,7 +100,7 @@ ParameterSpec read_parameter(const Entry& entry, const Node& scenario) {
   if (values.empty()) entry.origin.refuse(fmt::format("the parameter {} has no value", name));
   parameter.values.assign(values.begin(), values.end());
   refuse_decimal_commas(parameter.values);
-  std::ranges::for_each(values, refuse_near_number);
+  std::ranges::for_each(values, refuse_malformed_number);
   return parameter;
 }
 

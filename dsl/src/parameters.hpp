@@ -13,25 +13,26 @@ namespace roadtest::dsl {
 /// One entry of `params`.
 struct ParameterSpec {
   std::string name;
-  std::vector<Node> values;  ///< Those that `run` takes: at least one.
+  std::vector<Node> values;  ///< The values that `roadtest run` sweeps; at least one.
   std::optional<ParameterRange> range{};
 };
 
-/// Those of a scenario, in order of name.
+/// A scenario's parameters, sorted by name.
 std::vector<ParameterSpec> read_parameters(const Node& scenario);
 
-/// Refuses a value, given from outside, whose unit does not suit those of the file.
+/// Throws InputError if a `--set` value's unit does not match the values that the file declares.
 void check_replacement(const ParameterSpec& declared, const Node& value);
 
-/// Which of its values each parameter has in one case.
+/// For one case: each parameter's index into its `ParameterSpec::values`.
 using Choice = std::vector<std::size_t>;
 
-/// Every combination, the last name varying fastest. Refuses too many, at `params`.
+/// Every combination of the parameters' values, the last parameter varying fastest. Throws InputError for too
+/// many.
 std::vector<Choice> sweep(std::span<const ParameterSpec> parameters, const Node& scenario);
 
 std::vector<Parameter> values_of(std::span<const ParameterSpec> parameters, const Choice& choice);
 
-/// Puts the chosen value in the place of each `$name`, and `$` in that of a leading `$$`.
+/// Replaces each `$name` in the tree by that parameter's chosen value, and a leading `$$` by `$`.
 void substitute(Node& node, std::span<const ParameterSpec> parameters, const Choice& choice);
 
 }  // namespace roadtest::dsl

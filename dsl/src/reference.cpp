@@ -26,7 +26,7 @@ std::string in_words(const Schema& schema) {
       return schema.name.empty() ? "text" : schema.name;
     case Kind::flag:
       return "true or false";
-    case Kind::whole:
+    case Kind::integer:
       return "whole number";
     case Kind::quantity:
       return std::string(name(schema.dimension));
@@ -52,7 +52,7 @@ std::string in_words(const Schema& schema) {
   return "anything";
 }
 
-/// The keys of the record in a shape, if it has one.
+/// The fields of the first record inside a schema; empty if it holds no record.
 std::span<const Field> keys_of(const Schema& schema) {
   for (const Schema& part : schema.parts) {
     if (!keys_of(part).empty()) return keys_of(part);
@@ -64,12 +64,12 @@ std::string row_of(const Field& field, const std::string& prefix) {
   const std::string aliases =
       field.aliases.empty() ? "" : fmt::format(" Also {}.", listed(as_code(field.aliases)));
   std::string row = fmt::format("| `{}{}` | {} | {} | {}{} |\n", prefix, field.name, in_words(field.schema),
-                                field.required ? "required" : field.initial, field.help, aliases);
+                                field.required ? "required" : field.default_text, field.help, aliases);
   for (const Field& inner : keys_of(field.schema)) row += row_of(inner, prefix + field.name + ".");
   return row;
 }
 
-/// A key that an earlier variant of the topic has in the very same form is named, not described again.
+/// A Markdown table of a variant's keys. A key whose row is already in `earlier_rows` is only listed by name.
 std::string table_of(const Schema& schema, std::vector<std::string>& earlier_rows) {
   std::string rows;
   std::vector<std::string> repeated;

@@ -1,9 +1,9 @@
 #include "scenario_document.hpp"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
-#include "lua/frame_bindings.hpp"
-#include "lua/table.hpp"
 #include "patch.hpp"
 #include "vocabulary/definitions.hpp"
 #include "vocabulary/scalars.hpp"
@@ -38,22 +38,13 @@ CaseInfo info_of(const ScenarioDocument& document, const Choice& choice) {
 }
 
 Instance instantiate(const ScenarioDocument& document, const Choice& choice, const CaseInfo& info) {
-  Instance instance{.context = {*document.towns, *document.options, info, document.base->folder()}};
-  Node& tree = instance.tree;
-  if (document.has_functions) {
-    auto& sandbox = instance.context.sandbox =
-        std::make_shared<Sandbox>(document.base->folder(), document.options->files);
-    define_units(*sandbox);
-    tree = std::move(run_lua(*sandbox, document.base, document.index_in_base).front());
-    for (const Node& patch : document.patches) apply_patch(tree, patch);
-    tree.erase("params");
-  } else {
-    // A long sweep's values are not copied for each of its cases.
-    tree = {.kind = Node::Kind::mapping, .origin = document.tree.origin};
-    std::ranges::copy_if(document.tree.entries, std::back_inserter(tree.entries),
-                         [](const Entry& entry) { return entry.key != "params"; });
-  }
-  substitute(tree, document.parameters, choice);
+  Instance instance{.tree = {.kind = Node::Kind::mapping, .origin = document.tree.origin},
+                    .context = {*document.towns, *document.options, info, document.base->folder(),
+                                document.lua_file, document.index_in_base}};
+  // `params` is left out, so that a long sweep's values are not copied for each of its cases.
+  std::ranges::copy_if(document.tree.entries, std::back_inserter(instance.tree.entries),
+                       [](const Entry& entry) { return entry.key != "params"; });
+  substitute(instance.tree, document.parameters, choice);
   return instance;
 }
 

@@ -11,36 +11,38 @@
 
 namespace roadtest::dsl {
 
-/// One scenario as it is written, with what `extends` and the command line change in it, but with its
-/// parameters still open.
+/// One scenario's tree, after the changes of `extends` and the command line, but before its parameters are
+/// substituted.
 struct ScenarioDocument {
   TownCache* towns = nullptr;
   std::shared_ptr<const LoadOptions> options;
   std::string name;
   std::filesystem::path file;
-  std::size_t position = 0;  ///< Among the file's scenarios, from 1; 0 when it is the only one.
+  std::size_t position = 0;  ///< Among the file's scenarios, from 1; 0 when the file has only this one.
 
-  /// The file that holds its body: `file`, or the one that this extends in the end.
+  /// The file at the end of the `extends` chain; `file` itself when the scenario extends nothing.
   std::shared_ptr<const Source> base{};
   std::size_t index_in_base = 0;
-  bool has_functions = false;        ///< Each case must then run `base` again, in a Lua state of its own.
-  std::vector<Node> patches{};       ///< What has changed since, in order.
-  std::size_t patches_in_files = 0;  ///< The rest come from the command line, or from a Variation.
+  /// Set when the scenario holds Lua functions, so that each run must execute `base` again.
+  std::shared_ptr<const LuaFile> lua_file{};
+  std::vector<Node> patches{};  ///< The changes to the scenario in `base`, in order.
+  /// How many of `patches` come from `extends`. The rest come from the command line, or from a Variation.
+  std::size_t patches_in_files = 0;
 
-  Node tree{};  ///< With the patches applied.
+  Node tree{};  ///< The scenario, with all its patches applied.
   std::vector<ParameterSpec> parameters{};
 
   void patch(Node changes);
 };
 
-/// A case's document, with its parameters' values in place, and the context to decode it in.
+/// One case's tree, with its parameters substituted, and the context to decode it in.
 struct Instance {
   Node tree;
   Context context;
 };
 
 CaseInfo info_of(const ScenarioDocument& document, const Choice& choice);
-/// `info` must outlive it.
+/// `info` must outlive the Instance.
 Instance instantiate(const ScenarioDocument& document, const Choice& choice, const CaseInfo& info);
 Case case_of(const std::shared_ptr<const ScenarioDocument>& document, const Choice& choice);
 

@@ -1,5 +1,5 @@
 name: Does not change lane into a car
-description: The car is beside it, or closing from behind, when it is told to move over.
+description: Another car is alongside, or closing from behind, when the ego is told to change lane.
 tags: [highway, reported]
 map: {highway: {lanes: 2, length: 1500 m}}
 duration: 35 s

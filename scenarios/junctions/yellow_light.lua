@@ -1,4 +1,4 @@
--- At 50 km/h a car stops comfortably in about 35 m. Any nearer, and it should carry on.
+-- At 50 km/h a car stops comfortably in about 35 m. If the light turns yellow nearer than that, the car should drive on.
 local line = 196.5
 
 local function yellow_at(gap, verdict, expectation)

@@ -1,4 +1,4 @@
--- Several lanes lie under a car in a junction. It must plan from the one along which it points.
+-- Several lanes lie under a car in a junction. The route must start on the lane that matches the car's heading.
 local function start(heading, at, to)
   return {
     name = "Plans from inside a junction, heading " .. heading,

@@ -1,4 +1,4 @@
--- A hook keeps state from tick to tick, for what no single expression can say.
+-- A hook keeps state from tick to tick, so it can check what no single expression can.
 local changes, last_lane = 0, nil
 
 return {

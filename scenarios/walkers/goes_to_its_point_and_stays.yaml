@@ -10,7 +10,7 @@ actors:
     blueprint: walker.pedestrian.0020
     at: {road: 1, lane: -2, s: 30}
     agent: {type: walker, to: {x: $goal_x, y: $goal_y}}
-  # The run lasts for as long as he walks.
+  # The run lasts for as long as the walker walks.
   bob:
     blueprint: walker.pedestrian.0020
     at: {road: 1, lane: 2, s: 10}

@@ -5,7 +5,7 @@ local function time_crossings(event)
   if event.kind == "leave_road" then longest = math.max(longest or 0, event.time - stepped_off) end
 end
 
--- 7 m of roadway at 1.4 m/s.
+-- Crossing 7 m of roadway at 1.4 m/s takes 5 s.
 local function takes_five_seconds()
   if not longest then return fail("nobody crossed") end
   if math.abs(longest - 5) > 0.3 then fail("the crossing took " .. longest .. " s") end

@@ -1,4 +1,4 @@
-// Files with slips in them, files as people save them, and files past the limits.
+// Scenario files with mistakes, in unusual encodings and spellings, and beyond the limits.
 
 #include <fmt/core.h>
 
@@ -37,18 +37,18 @@ std::string repeated(std::string_view text, std::size_t times) {
   return all;
 }
 
-TEST(Slips, GetTheLineACaretAndASuggestion) {
+TEST(Mistakes, GetTheLineACaretAndASuggestion) {
   EXPECT_EQ(refusal(replaced(clean, "duration", "duraton")),
             "case.yaml:2:1: unknown key \"duraton\"; did you mean \"duration\"?\n"
             "    2 | duraton: 3 s\n"
             "      | ^");
 }
 
-TEST(Slips, AreRefusedWhereTheyStand) {
-  struct Slip {
+TEST(Mistakes, AreReportedAtTheirPosition) {
+  struct Mistake {
     std::string_view old, with, place, cause;
   };
-  for (const auto& [old, with, place, cause] : std::vector<Slip>{
+  for (const auto& [old, with, place, cause] : std::vector<Mistake>{
            {"30 km/h", "30", "7:33", "km/h"},
            {"30 km/h", "30 m", "7:33", "speed"},
            {"30 km/h", "-30 km/h", "7:33", "0"},
@@ -91,7 +91,7 @@ TEST(Slips, AreRefusedWhereTheyStand) {
   }
 }
 
-TEST(Slips, InAnExpressionAreFoundWithoutRunning) {
+TEST(Mistakes, InAnExpressionAreFoundWithoutRunning) {
   TownCache towns;
   const auto cases =
       parse_cases(replaced(clean, "no_collision: ego", "always: time < 100 or tiem > 1"), "case.yaml", towns);
@@ -100,7 +100,7 @@ TEST(Slips, InAnExpressionAreFoundWithoutRunning) {
   EXPECT_EQ(check_case(parse_cases(clean, "case.yaml", towns).at(0)), std::nullopt);
 }
 
-TEST(Slips, ThatWouldKeepACheckFromEverFailingAreRefused) {
+TEST(Mistakes, ThatWouldKeepACheckFromEverFailingAreRefused) {
   EXPECT_THAT(refusal(clean + "  - never: ego.road == 1"), HasSubstr("a road's id is text"));
   EXPECT_THAT(refusal(clean + "  - never: light(10) == 'Green'"), HasSubstr("a light is \"red\""));
   EXPECT_TRUE(passes(clean + "  - always: ego.road == '1' and light(10) ~= 'red'"));
@@ -108,10 +108,10 @@ TEST(Slips, ThatWouldKeepACheckFromEverFailingAreRefused) {
       events = {{when = "true", action = {destroy = "ego"}}},
       expect = {{hook = {on_end = function() if ego.x < 100 then fail() end end}}}})",
                       "case.lua"),
-              HasSubstr("needs an actor who is absent"));
+              HasSubstr("reads an absent actor"));
 }
 
-TEST(Slips, InLuaGetALineOrTheKeysPath) {
+TEST(Mistakes, InLuaGetALineOrTheKeysPath) {
   EXPECT_THAT(refusal("\nreturn {", "case.lua"), StartsWith("case.lua:2: not valid Lua"));
   EXPECT_THAT(refusal("\n\nreturn {map = twon}", "case.lua"),
               StartsWith("case.lua:3: unknown name \"twon\""));
@@ -134,7 +134,7 @@ CaseResult run_saved(const TempDir& folder, const std::string& name, const std::
   return run_case(load_cases(folder.write(name, bytes), towns).at(0));
 }
 
-TEST(AsPeopleSaveThem, YamlFilesGiveTheCleanRun) {
+TEST(EncodingsAndSpellings, YamlFilesGiveTheCleanRun) {
   const TempDir folder;
   const std::string hash = run_one(clean).trace_hash;
   ASSERT_NE(hash, run_one(replaced(clean, "30 km/h", "3 km/h")).trace_hash);
@@ -164,7 +164,7 @@ TEST(AsPeopleSaveThem, YamlFilesGiveTheCleanRun) {
   }
 }
 
-TEST(AsPeopleSaveThem, LuaFilesGiveTheCleanRun) {
+TEST(EncodingsAndSpellings, LuaFilesGiveTheCleanRun) {
   const TempDir folder;
   const std::string lua = "return {\n  map = 'town', duration = 1,\n  expect = {{always = 'time < 2'}},\n}\n";
   for (const std::string& saved : {"\xEF\xBB\xBF" + lua, replaced(lua, "\n", "\r\n"), utf16(lua, false)}) {

@@ -103,7 +103,7 @@ expect: [arrives: ego])");
   EXPECT_NEAR(to_goal.time, 50 / (20 / 3.6), 4);
 }
 
-TEST(Expressions, MeasureTheScene) {
+TEST(Expressions, MeasureTheFrame) {
   EXPECT_TRUE(passes(R"(
 map: {street: {lights: true}}
 lights: {"10": yellow}

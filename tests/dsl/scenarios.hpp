@@ -11,7 +11,7 @@
 
 namespace roadtest::test {
 
-/// Runs each case of `text`, as if `file` held it. A file that is refused gives one result, with the error.
+/// Runs each case of `text`, as if `file` held it. An invalid file gives one result, with the error.
 inline std::vector<CaseResult> run_all(const std::string& text,
                                        const std::filesystem::path& file = "case.yaml",
                                        const LoadOptions& options = {}) {
@@ -29,7 +29,7 @@ inline CaseResult run_one(const std::string& text, const std::filesystem::path& 
   return run_all(text, file).at(0);
 }
 
-/// The message for bad input, or nothing.
+/// The error message of the first case in `text`; empty if the input is valid.
 inline std::string refusal(const std::string& text, const std::filesystem::path& file = "case.yaml") {
   const CaseResult result = run_one(text, file);
   return result.error ? to_string(*result.error) : "";

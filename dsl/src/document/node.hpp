@@ -62,7 +62,7 @@ struct Node {
   std::vector<Node> items;
   std::vector<Entry> entries;  ///< No key is repeated.
   std::string parameter;       ///< The parameter's name, if this value was substituted for `$name`.
-  int function = 0;            ///< A function's registry reference in the Lua state that made this tree.
+  int function = 0;            ///< A Lua function's index among its scenario's functions, depth first.
   bool block_style = false;  ///< Makes `to_yaml` print this list or mapping without brackets, however short.
 
   bool is(Kind other) const { return kind == other; }

@@ -18,7 +18,7 @@ namespace {
 
 /// `value * times / over` is in the base unit; dividing keeps `50 ms` and `0.05 s` the same double.
 struct Unit {
-  std::string_view spellings;  ///< Between blanks, the usual one first.
+  std::string_view spellings;  ///< The unit's accepted names, separated by spaces, the usual symbol first.
   Dimension dimension;
   double times = 1;
   double over = 1;
@@ -26,7 +26,7 @@ struct Unit {
   std::string_view symbol() const { return spellings.substr(0, spellings.find(' ')); }
 };
 
-/// The first of each dimension is the one that messages use.
+/// The known units. Messages use the first unit of each dimension.
 constexpr std::array units{
     Unit{"% percent", Dimension::number, 1, 100},
     Unit{"m metre metres meter meters", Dimension::length},
@@ -67,7 +67,7 @@ struct Split {
   std::string unit;
 };
 
-/// Spaces in the unit mean nothing, the no-break ones that documents put before it included.
+/// Splits a quantity into its number and its unit. Spaces in the unit are dropped, no-break spaces too.
 std::optional<Split> split(std::string_view text) {
   text = trimmed(text);
   if (text.starts_with('+')) text.remove_prefix(1);

@@ -10,29 +10,31 @@ namespace roadtest::dsl {
 
 enum class Dimension { number, length, duration, speed, acceleration, angle };
 
-/// `length`, `speed`.
+/// The dimension's name for messages, such as `length`.
 std::string_view name(Dimension dimension);
 
-/// In metres, seconds and degrees, as expressions and JSON have it.
+/// A value in metres, seconds and degrees, the units of expressions and of JSON output.
 struct Quantity {
   double value = 0;
-  std::optional<Dimension> dimension;  ///< Nothing for a bare number.
+  std::optional<Dimension> dimension;  ///< Empty for a number with no unit.
 };
 
-/// A number with a known unit, or with none.
+/// Parses a number with an optional unit. Returns nothing for other text, or for an unknown unit.
 std::optional<Quantity> parse_quantity(std::string_view text);
 
-/// The two parts of a quantity: its unit's usual symbol, which is empty when it has none, and its number.
+/// The usual symbol of a quantity's unit, such as `km/h` for `30 kph`. Empty if it has no known unit.
 std::string unit_of(std::string_view quantity);
+/// A quantity's number as it is written, with no unit conversion.
 double number_of(std::string_view quantity);
 
-/// Refuses anything but a quantity.
+/// Decodes a quantity of any dimension. Throws InputError for any other node.
 Quantity read_quantity(const Node& node);
 
-/// Refuses another dimension too, and a speed without its unit.
+/// Decodes a quantity of one dimension. Throws InputError for another dimension, or a nonzero speed with no
+/// unit.
 double read_quantity(const Node& node, Dimension dimension);
 
-/// With the unit that people use for it: `30 km/h`.
+/// Formats a value in its dimension's everyday unit, such as `30 km/h`.
 std::string format_quantity(double value, Dimension dimension);
 
 }  // namespace roadtest::dsl

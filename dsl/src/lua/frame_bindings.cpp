@@ -15,15 +15,15 @@ namespace {
 constexpr const char* actor_type = "actor";
 constexpr double no_answer = std::numeric_limits<double>::quiet_NaN();
 
-/// What a field's value is taken from.
+/// The data from which an actor's field, such as `ego.speed`, is read.
 struct FieldSource {
   lua_State* lua;
   const ActorState& state;
-  const Map* map;  ///< Set for the fields that need it, as is the next.
+  const Map* map;  ///< `map` and `position` are set only for the fields that need the map.
   LanePosition position;
 
   const Lane& lane() const { return map->lane(position.waypoint.lane); }
-  void give(double value) const { lua_pushnumber(lua, value); }
+  void push(double value) const { lua_pushnumber(lua, value); }
 };
 
 struct ActorField {
@@ -37,24 +37,29 @@ struct ActorField {
 using Needs = ActorField::Needs;
 
 constexpr auto actor_fields = std::to_array<ActorField>({
-    {"speed", Needs::nothing, [](const FieldSource& it) { it.give(it.state.speed()); }},
-    {"x", Needs::nothing, [](const FieldSource& it) { it.give(it.state.pose.position.x); }},
-    {"y", Needs::nothing, [](const FieldSource& it) { it.give(it.state.pose.position.y); }},
-    {"z", Needs::nothing, [](const FieldSource& it) { it.give(it.state.pose.position.z); }},
-    {"yaw", Needs::nothing, [](const FieldSource& it) { it.give(to_degrees(it.state.pose.yaw)); }},
-    {"lane", Needs::map, [](const FieldSource& it) { lua_pushinteger(it.lua, it.lane().number); }},
-    {"s", Needs::map, [](const FieldSource& it) { it.give(it.position.waypoint.s); }},
-    {"offset", Needs::map, [](const FieldSource& it) { it.give(it.position.offset); }},
+    {"speed", Needs::nothing, [](const FieldSource& source) { source.push(source.state.speed()); }},
+    {"x", Needs::nothing, [](const FieldSource& source) { source.push(source.state.pose.position.x); }},
+    {"y", Needs::nothing, [](const FieldSource& source) { source.push(source.state.pose.position.y); }},
+    {"z", Needs::nothing, [](const FieldSource& source) { source.push(source.state.pose.position.z); }},
+    {"yaw", Needs::nothing,
+     [](const FieldSource& source) { source.push(to_degrees(source.state.pose.yaw)); }},
+    {"lane", Needs::map,
+     [](const FieldSource& source) { lua_pushinteger(source.lua, source.lane().number); }},
+    {"s", Needs::map, [](const FieldSource& source) { source.push(source.position.waypoint.s); }},
+    {"offset", Needs::map, [](const FieldSource& source) { source.push(source.position.offset); }},
     {"road", Needs::map,
-     [](const FieldSource& it) { lua_pushstring(it.lua, it.map->road(it.lane().road).id.c_str()); }},
+     [](const FieldSource& source) {
+       lua_pushstring(source.lua, source.map->road(source.lane().road).id.c_str());
+     }},
     {"in_junction", Needs::map,
-     [](const FieldSource& it) { lua_pushboolean(it.lua, it.lane().junction ? 1 : 0); }},
-    {"throttle", Needs::controls, [](const FieldSource& it) { it.give(it.state.control.throttle); }},
-    {"brake", Needs::controls, [](const FieldSource& it) { it.give(it.state.control.brake); }},
-    {"steer", Needs::controls, [](const FieldSource& it) { it.give(it.state.control.steer); }},
+     [](const FieldSource& source) { lua_pushboolean(source.lua, source.lane().junction ? 1 : 0); }},
+    {"throttle", Needs::controls,
+     [](const FieldSource& source) { source.push(source.state.control.throttle); }},
+    {"brake", Needs::controls, [](const FieldSource& source) { source.push(source.state.control.brake); }},
+    {"steer", Needs::controls, [](const FieldSource& source) { source.push(source.state.control.steer); }},
 });
 
-const ActorField& field_called(std::string_view name) {
+const ActorField& find_actor_field(std::string_view name) {
   const auto* found = std::ranges::find(actor_fields, name, &ActorField::name);
   if (found != actor_fields.end()) return *found;
   std::vector<std::string> known;
@@ -63,7 +68,8 @@ const ActorField& field_called(std::string_view name) {
   throw InputError(fmt::format("an actor has no field \"{:.60}\"{}", name, suggestion(name, known)));
 }
 
-/// The lane under the actor, or else the nearest. Where a junction's lanes overlap, its heading decides.
+/// The lane under the actor, or else the nearest. Where a junction's lanes overlap, the actor's heading
+/// chooses among them.
 LanePosition lane_of(const Map& map, const ActorState& state) {
   const Vec3 point = state.pose.position;
   std::optional<LanePosition> found = map.lane_under(point);
@@ -76,8 +82,8 @@ LanePosition lane_of(const Map& map, const ActorState& state) {
 
 }  // namespace
 
-FrameBindings::FrameBindings(Sandbox& sandbox, std::function<bool(std::string_view)> may_appear)
-    : sandbox_(sandbox), lua_(sandbox.lua()), may_appear_(std::move(may_appear)) {
+FrameBindings::FrameBindings(Sandbox& sandbox, std::function<bool(std::string_view)> is_actor_name)
+    : sandbox_(sandbox), lua_(sandbox.lua()), is_actor_name_(std::move(is_actor_name)) {
   luaL_newmetatable(lua_, actor_type);
   sandbox_.push([this] { push_field(); });
   lua_setfield(lua_, -2, "__index");
@@ -103,7 +109,7 @@ void FrameBindings::define_functions() {
                              frame.state(b).velocity.xy());
   });
   sandbox_.define("actor", [this] { lua_rawgeti(lua_, LUA_REGISTRYINDEX, actor_argument(1).reference); });
-  sandbox_.define("present", [this] { lua_pushboolean(lua_, whereabouts(actor_argument(1)) ? 1 : 0); });
+  sandbox_.define("present", [this] { lua_pushboolean(lua_, id_if_present(actor_argument(1)) ? 1 : 0); });
   sandbox_.define("on_road", [this] { push_on_road(); });
   sandbox_.define("since", [this] { push_since(); });
   sandbox_.define("light", [this] { push_light(); });
@@ -114,40 +120,39 @@ void FrameBindings::define_measure(const char* name, bool needs_bodies, PairMeas
     if (needs_bodies && !channels_.bodies) {
       throw InputError(fmt::format("{} needs the actors' sizes, which this file does not hold", name));
     }
-    const std::optional<ActorId> a = needed(1);
-    const std::optional<ActorId> b = needed(2);
+    const std::optional<ActorId> a = read_actor(1);
+    const std::optional<ActorId> b = read_actor(2);
     lua_pushnumber(lua_, a && b ? measure(frame(), *a, *b) : no_answer);
   });
 }
 
-void FrameBindings::use(const OracleContext& oracle_context) {
+void FrameBindings::attach(const OracleContext& oracle_context) {
   town_ = &oracle_context.town;
   channels_ = oracle_context.channels;
 }
 
-void FrameBindings::note(const Frame& frame) {
+void FrameBindings::record_events(const Frame& frame) {
   for (const Event& event : frame.events) {
     if (const auto* fired = std::get_if<Fired>(&event.what)) fired_at_[fired->name] = frame.time;
   }
 }
 
-void FrameBindings::show(const Frame& frame) {
-  note(frame);
+void FrameBindings::begin_call(const Frame& frame) {
   frame_ = &frame;
-  missed_ = awaiting_ = false;
+  read_absent_actor_ = read_unfired_event_ = false;
   lua_pushnumber(lua_, frame.time);
   lua_setglobal(lua_, "time");
 }
 
 bool FrameBindings::push_actor(std::string_view name) {
-  if (!may_appear_(name)) return false;
+  if (!is_actor_name_(name)) return false;
   const std::size_t handle = handle_of(name);
   lua_rawgeti(lua_, LUA_REGISTRYINDEX, actors_[handle].reference);
   return true;
 }
 
 void FrameBindings::require_field(std::string_view field) {
-  if (field != "name") field_called(field);
+  if (field != "name") find_actor_field(field);
 }
 
 void FrameBindings::push_field() {
@@ -156,11 +161,11 @@ void FrameBindings::push_field() {
     lua_pushstring(lua_, actor_argument(1).name.c_str());
     return;
   }
-  const ActorField& field = field_called(name);
+  const ActorField& field = find_actor_field(name);
   if (field.needs == Needs::controls && !channels_.controls) {
     throw InputError(fmt::format("\"{}\" needs the controls, which this file does not hold", name));
   }
-  const std::optional<ActorId> id = needed(1);
+  const std::optional<ActorId> id = read_actor(1);
   if (!id) {
     lua_pushnumber(lua_, no_answer);
     return;
@@ -174,9 +179,10 @@ void FrameBindings::push_on_road() {
   const std::string_view id = sandbox_.text_argument(2, "a road's id");
   const std::optional<RoadId> road = map().find_road(id);
   if (!road) throw InputError(fmt::format("the map has no road \"{:.60}\"", id));
-  const std::optional<ActorId> actor = needed(1);
-  const bool on_it = actor && map().lane(lane_of(map(), frame().state(*actor)).waypoint.lane).road == road;
-  lua_pushboolean(lua_, on_it ? 1 : 0);
+  const std::optional<ActorId> actor = read_actor(1);
+  const bool is_on_road =
+      actor && map().lane(lane_of(map(), frame().state(*actor)).waypoint.lane).road == road;
+  lua_pushboolean(lua_, is_on_road ? 1 : 0);
 }
 
 void FrameBindings::push_since() {
@@ -188,7 +194,7 @@ void FrameBindings::push_since() {
     for (const auto& entry : fired_at_) known.push_back(entry.first);
     throw InputError(fmt::format("there is no event \"{:.60}\"{}", name, near_suggestion(name, known)));
   }
-  awaiting_ = awaiting_ || !found->second;
+  read_unfired_event_ = read_unfired_event_ || !found->second;
   lua_pushnumber(lua_, found->second ? frame().time - *found->second : no_answer);
 }
 
@@ -209,28 +215,28 @@ void FrameBindings::push_light() {
 }
 
 std::size_t FrameBindings::handle_of(std::string_view name) {
-  if (const auto found = by_name_.find(name); found != by_name_.end()) return found->second;
-  // Lua's memory cap does not see these, so they have a limit of their own.
+  if (const auto found = handles_.find(name); found != handles_.end()) return found->second;
+  // Actors' names are stored outside Lua's memory cap, so they have limits of their own.
   constexpr std::size_t most_names = 100'000;
   constexpr std::size_t longest_name = 1000;
-  if (!may_appear_(name) || actors_.size() == most_names || name.size() > longest_name) {
+  if (!is_actor_name_(name) || actors_.size() == most_names || name.size() > longest_name) {
     throw InputError(fmt::format("there is no actor \"{:.60}\"", name));
   }
   *static_cast<std::size_t*>(lua_newuserdatauv(lua_, sizeof(std::size_t), 0)) = actors_.size();
   luaL_setmetatable(lua_, actor_type);
   actors_.push_back({.name = std::string(name), .reference = luaL_ref(lua_, LUA_REGISTRYINDEX)});
-  return by_name_[std::string(name)] = actors_.size() - 1;
+  return handles_[std::string(name)] = actors_.size() - 1;
 }
 
 FrameBindings::Actor& FrameBindings::actor_argument(int index) {
-  // With no `io` library, an actor is the only userdata that Lua can come by.
+  // Without the `io` library, an actor is the only userdata that Lua code can obtain.
   if (const void* handle = lua_touserdata(lua_, index))
     return actors_[*static_cast<const std::size_t*>(handle)];
   const std::size_t handle = handle_of(sandbox_.text_argument(index, "an actor"));
   return actors_[handle];
 }
 
-std::optional<ActorId> FrameBindings::whereabouts(Actor& actor) const {
+std::optional<ActorId> FrameBindings::id_if_present(Actor& actor) const {
   if (!actor.id && actor.actors_searched < frame().actor_info.size()) {
     actor.id = frame().find(actor.name);
     actor.actors_searched = frame().actor_info.size();
@@ -238,17 +244,10 @@ std::optional<ActorId> FrameBindings::whereabouts(Actor& actor) const {
   return actor.id && frame().state(*actor.id).present ? actor.id : std::nullopt;
 }
 
-std::optional<ActorId> FrameBindings::needed(int index) {
-  const std::optional<ActorId> id = whereabouts(actor_argument(index));
-  missed_ = missed_ || !id;
+std::optional<ActorId> FrameBindings::read_actor(int index) {
+  const std::optional<ActorId> id = id_if_present(actor_argument(index));
+  read_absent_actor_ = read_absent_actor_ || !id;
   return id;
-}
-
-const Frame& FrameBindings::frame() const { return *frame_; }
-
-const Map& FrameBindings::map() const {
-  if (town_ == nullptr) throw InputError("this needs a map");
-  return town_->map();
 }
 
 void define_units(Sandbox& sandbox) {

@@ -31,56 +31,53 @@ void push_event(lua_State* lua, const Frame& frame, const Event& event) {
   std::visit(set_details, event.what);
 }
 
-class HookJudge final : public Expectation {
+class HookExpectation final : public Expectation {
  public:
-  HookJudge(Hook hook, std::shared_ptr<Script> script) : hook_(std::move(hook)), script_(std::move(script)) {}
+  explicit HookExpectation(const Hook& hook) : hook_(hook) {}
 
   void observe(const FrameContext& now) override {
     const Frame& frame = now.frame;
-    script_->note(frame);
-    if (!std::exchange(started_, true) && wants(hook_.on_start)) call(*hook_.on_start, frame, 0);
+    if (!std::exchange(started_, true) && should_call(hook_.on_start)) call(*hook_.on_start, now, 0);
     for (const Event& event : frame.events) {
-      if (!wants(hook_.on_event)) break;
-      push_event(script_->lua(), frame, event);
-      call(*hook_.on_event, frame, 1, event.actor);
+      if (!should_call(hook_.on_event)) break;
+      push_event(LuaInterpreter::of(now, *hook_.on_event).lua(), frame, event);
+      call(*hook_.on_event, now, 1, event.actor);
     }
-    if (!wants(hook_.on_tick)) return;
-    lua_pushnumber(script_->lua(), frame.time);
-    call(*hook_.on_tick, frame, 1);
+    if (!should_call(hook_.on_tick)) return;
+    lua_pushnumber(LuaInterpreter::of(now, *hook_.on_tick).lua(), frame.time);
+    call(*hook_.on_tick, now, 1);
   }
 
   Verdict conclude(const FrameContext& end) override {
-    const Frame& last = end.frame;
-    if (wants(hook_.on_end)) call(*hook_.on_end, last, 0);
+    if (should_call(hook_.on_end)) call(*hook_.on_end, end, 0);
     return verdict_;
   }
 
-  std::unique_ptr<Expectation> clone() const override { throw InputError("a Lua hook cannot be copied"); }
+  std::unique_ptr<Expectation> clone() const override { return std::make_unique<HookExpectation>(*this); }
 
  private:
-  bool wants(const std::optional<Function>& function) const { return function && verdict_.passed; }
+  bool should_call(const std::optional<FunctionId>& function) const { return function && verdict_.passed; }
 
-  void call(const Function& function, const Frame& frame, int arguments, std::optional<ActorId> about = {}) {
-    std::optional<std::string> failure = script_->call_hook(function, frame, arguments);
+  void call(FunctionId function, const FrameContext& now, int arguments, std::optional<ActorId> actor = {}) {
+    const Frame& frame = now.frame;
+    std::optional<std::string> failure =
+        LuaInterpreter::of(now, function).call_hook(function, frame, arguments);
     if (!failure) return;
     Moment moment{.tick = frame.tick, .time = frame.time};
-    if (about) {
-      moment.actor = frame.info(*about).name;
-      moment.position = frame.state(*about).pose.position;
+    if (actor) {
+      moment.actor = frame.info(*actor).name;
+      moment.position = frame.state(*actor).pose.position;
     }
     verdict_ = {.passed = false, .message = std::move(*failure), .moment = std::move(moment)};
   }
 
   Hook hook_;
-  std::shared_ptr<Script> script_;
   bool started_ = false;
   Verdict verdict_{.message = "the hook did not call fail"};
 };
 
 }  // namespace
 
-std::unique_ptr<Expectation> watch(Hook hook, std::shared_ptr<Script> script) {
-  return std::make_unique<HookJudge>(std::move(hook), std::move(script));
-}
+std::unique_ptr<Expectation> expect_hook(const Hook& hook) { return std::make_unique<HookExpectation>(hook); }
 
 }  // namespace roadtest::dsl

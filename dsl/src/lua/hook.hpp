@@ -3,18 +3,20 @@
 #include <memory>
 #include <optional>
 
-#include "lua/script.hpp"
+#include "lua/interpreter.hpp"
+#include "roadtest/model/expectation.hpp"
 
 namespace roadtest::dsl {
 
+/// The Lua functions of one `hook` expectation.
 struct Hook {
-  std::optional<Function> on_start;
-  std::optional<Function> on_tick;
-  std::optional<Function> on_event;
-  std::optional<Function> on_end;
+  std::optional<FunctionId> on_start;
+  std::optional<FunctionId> on_tick;
+  std::optional<FunctionId> on_event;
+  std::optional<FunctionId> on_end;
 };
 
-/// Holds unless one of the functions calls `fail`. After that, none is called again.
-std::unique_ptr<Expectation> watch(Hook hook, std::shared_ptr<Script> script);
+/// An expectation that holds unless one of the hook's functions calls `fail`. None is called after that.
+std::unique_ptr<Expectation> expect_hook(const Hook& hook);
 
 }  // namespace roadtest::dsl

@@ -8,7 +8,7 @@
 namespace roadtest::dsl {
 namespace {
 
-constexpr auto keywords = std::to_array<std::string_view>(
+constexpr auto lua_keywords = std::to_array<std::string_view>(
     {"and", "break", "do",  "else", "elseif", "end",    "false",  "for",  "function", "goto",  "if",
      "in",  "local", "nil", "not",  "or",     "repeat", "return", "then", "true",     "until", "while"});
 
@@ -16,31 +16,44 @@ constexpr auto built_ins =
     std::to_array<std::string_view>({"time", "actor", "present", "since", "on_road", "distance", "clearance",
                                      "ttc", "light", "kmh", "fail", "math", "string", "table"});
 
-bool is_keyword(std::string_view word) { return std::ranges::find(keywords, word) != keywords.end(); }
+bool is_keyword(std::string_view word) { return std::ranges::find(lua_keywords, word) != lua_keywords.end(); }
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
-bool is_word_letter(char letter) {
+bool is_name_character(char letter) {
   return is_digit(letter) || letter == '_' || (letter >= 'a' && letter <= 'z') ||
          (letter >= 'A' && letter <= 'Z');
 }
 
+/// The length of the `[[...]]` or `[=[...]=]` that starts the text; 0 if the text starts with neither.
+std::size_t long_bracket_length(std::string_view text) {
+  const std::size_t second = text.find_first_not_of('=', 1);
+  if (!text.starts_with('[') || second == std::string_view::npos || text[second] != '[') return 0;
+  const std::string closing = "]" + std::string(second - 1, '=') + "]";
+  const std::size_t end = text.find(closing, second);
+  return end == std::string_view::npos ? text.size() : end + closing.size();
+}
+
 std::size_t token_length(std::string_view text) {
   const char first = text.front();
-  if (text.starts_with("--")) return std::min(text.find('\n'), text.size());
+  if (const std::size_t length = long_bracket_length(text); length > 0) return length;
+  if (text.starts_with("--")) {
+    const std::size_t block = long_bracket_length(text.substr(2));
+    return block > 0 ? 2 + block : std::min(text.find_first_of("\r\n"), text.size());
+  }
   if (text.starts_with("..")) return 2;
   std::size_t length = 1;
   if (first == '"' || first == '\'') {
     while (length < text.size() && text[length] != first) length += text[length] == '\\' ? 2 : 1;
     return std::min(length + 1, text.size());
   }
-  const auto goes_on = [&](char letter) {
-    return is_word_letter(letter) || (is_digit(first) && letter == '.');
+  const auto continues = [&](char letter) {
+    return is_name_character(letter) || (is_digit(first) && letter == '.');
   };
-  while (is_word_letter(first) && length < text.size() && goes_on(text[length])) ++length;
+  while (is_name_character(first) && length < text.size() && continues(text[length])) ++length;
   return length;
 }
 
-/// Words, numbers, strings and signs, without the comments.
+/// Splits Lua code into names, numbers, strings and punctuation, and drops its comments.
 std::vector<std::string_view> tokens_of(std::string_view text) {
   std::vector<std::string_view> tokens;
   while (!(text = trimmed(text)).empty()) {
@@ -58,7 +71,7 @@ bool is_built_in(std::string_view name) {
 }
 
 bool is_identifier(std::string_view name) {
-  return !name.empty() && !is_digit(name.front()) && std::ranges::all_of(name, is_word_letter);
+  return !name.empty() && !is_digit(name.front()) && std::ranges::all_of(name, is_name_character);
 }
 
 std::vector<NameUse> names_in(std::string_view expression) {
@@ -66,13 +79,22 @@ std::vector<NameUse> names_in(std::string_view expression) {
   const auto token = [&](std::size_t i) { return i < tokens.size() ? tokens[i] : ""; };
   std::vector<NameUse> uses;
   for (std::size_t i = 0; i < tokens.size(); ++i) {
-    const bool long_string = token(i) == "[" && (token(i + 1) == "[" || token(i + 1) == "=");
-    if (token(i) == "function" || token(i) == "{" || long_string) return {};
+    if (token(i) == "function" || token(i) == "{") return {};
     const bool is_field = token(i - 1) == "." || token(i - 1) == ":";
     if (!is_identifier(token(i)) || is_keyword(token(i)) || is_field) continue;
     uses.push_back({std::string(token(i)), std::string(token(i + 1) == "." ? token(i + 2) : "")});
   }
   return uses;
+}
+
+std::string_view state_changing_name(std::string_view expression) {
+  // An assignment needs a function body. Every library function that writes to a table is reached by the
+  // rest.
+  constexpr auto names = std::to_array<std::string_view>(
+      {"function", "rawset", "setmetatable", "table", "require", "_G", "_ENV"});
+  const std::vector<std::string_view> tokens = tokens_of(expression);
+  const auto found = std::ranges::find_first_of(tokens, names);
+  return found == tokens.end() ? "" : *found;
 }
 
 std::string syntax_hint(std::string_view expression) {

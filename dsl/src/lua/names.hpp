@@ -7,10 +7,10 @@
 
 #include "document/quantity.hpp"
 
-/// What can be told of an expression from its text, before it runs.
+/// Static analysis of an expression's text.
 namespace roadtest::dsl {
 
-/// Whether expressions give the name a meaning of their own, so that no actor or parameter can have it.
+/// Whether the name is a Lua keyword or a predefined global, which no actor or parameter may be called.
 bool is_built_in(std::string_view name);
 
 bool is_identifier(std::string_view name);
@@ -21,16 +21,22 @@ struct NameUse {
   std::string field;
 };
 
-/// None for an expression that declares names of its own.
+/// The globals that an expression reads. Empty if it has a function or a table constructor, whose names are
+/// local.
 std::vector<NameUse> names_in(std::string_view expression);
 
-/// The end of a message about a syntax error: how Lua spells what the text seems to mean, or nothing.
+/// The first name in the expression through which it could change Lua state other than the random generator,
+/// such as `function` or `rawset`. Empty if there is none.
+std::string_view state_changing_name(std::string_view expression);
+
+/// A hint to append to a syntax error's message, such as "; Lua writes != as ~=". Empty if none applies.
 std::string syntax_hint(std::string_view expression);
 
-/// What is wrong with a comparison that can never be equal, such as `ego.road == 1`; or nothing.
+/// The message for a comparison whose sides can never be equal, such as `ego.road == 1`. Empty if there is
+/// none.
 std::string why_never_equal(std::string_view expression);
 
-/// That of an expression which is a single measure, such as `ego.speed` or `ttc(ego, lead)`.
+/// The dimension of an expression that is a single measure, such as `ego.speed` or `ttc(ego, lead)`.
 std::optional<Dimension> dimension_of(std::string_view expression);
 
 }  // namespace roadtest::dsl

@@ -4,8 +4,8 @@
 
 namespace roadtest::dsl {
 
-/// Runs first in each state. It closes the ways round the caps that Lua's libraries leave open, and removes
-/// what would differ from run to run. Its arguments are two functions of the Sandbox.
+/// Lua code that runs first in every Sandbox. It stops the standard libraries from bypassing the instruction
+/// and memory limits, and removes their nondeterminism. The Sandbox passes it two C++ functions.
 inline constexpr std::string_view lua_prelude = R"lua(
 local load_module, look_up_global = ...
 local raw_next, raw_pcall, raw_setmetatable, sort, find = next, pcall, setmetatable, table.sort, string.find
@@ -29,7 +29,7 @@ function setmetatable(object, metatable)
   return raw_setmetatable(object, metatable)
 end
 
--- Nor does it count the loops inside its libraries, so those get a bound on their work beforehand.
+-- Lua counts no instructions inside library functions, so each call's work is estimated and limited first.
 local function bound(library, name, work)
   local unbounded = library[name]
   library[name] = function(...)
@@ -37,7 +37,7 @@ local function bound(library, name, work)
     return unbounded(...)
   end
 end
-local function matching(text, pattern, _, plain)
+local function matching_cost(text, pattern, _, plain)
   if type(text) ~= "string" or type(pattern) ~= "string" then return 0 end
   local ways, repeats, at = #text + 1.0, 1, 0
   while plain ~= true and ways < 1e9 do
@@ -53,16 +53,16 @@ local function matching(text, pattern, _, plain)
   end
   return ways * (1 + #pattern / 16)
 end
-local function over_list(list) return type(list) == "table" and 100.0 * #list or 0 end
-bound(string, "find", matching)
+local function list_cost(list) return type(list) == "table" and 100.0 * #list or 0 end
+bound(string, "find", matching_cost)
 for _, name in ipairs {"match", "gmatch", "gsub"} do
-  bound(string, name, function(text, pattern) return matching(text, pattern) end)
+  bound(string, name, function(text, pattern) return matching_cost(text, pattern) end)
 end
-for _, name in ipairs {"insert", "remove", "sort"} do bound(table, name, over_list) end
+for _, name in ipairs {"insert", "remove", "sort"} do bound(table, name, list_cost) end
 bound(table, "move", function(_, first, last) return 100.0 * ((tonumber(last) or 0) + 0.0 - (tonumber(first) or 0)) end)
 bound(string, "rep", function(_, count) return tonumber(count) or 0 end)
 
--- Lua's own order of keys changes with each start of the program.
+-- Lua's own order of keys differs between states, so `pairs` sorts them.
 local function before(a, b)
   local kind = type(a)
   if kind ~= type(b) then return kind < type(b) end

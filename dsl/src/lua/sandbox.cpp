@@ -17,7 +17,7 @@ namespace {
 
 constexpr int instructions_per_count = 500;
 
-/// These read as nil, as they would in any Lua without them; other unknown names are taken for slips.
+/// Standard globals that the sandbox leaves out. They read as nil, while any other unset global is an error.
 constexpr std::array<std::string_view, 9> absent_libraries{
     "collectgarbage", "coroutine", "debug", "dofile", "io", "load", "loadfile", "os", "package"};
 
@@ -27,12 +27,30 @@ double thread_seconds() {
   return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) * 1e-9;
 }
 
+/// The prelude, compiled once for the process: parsing it would be most of the cost of a new Lua state.
+const std::string& prelude_bytecode() {
+  static const std::string bytecode = [] {
+    const std::unique_ptr<lua_State, decltype(&lua_close)> lua(luaL_newstate(), lua_close);
+    if (!lua ||
+        luaL_loadbufferx(lua.get(), lua_prelude.data(), lua_prelude.size(), "=prelude", "t") != LUA_OK)
+      throw std::bad_alloc();
+    const lua_Writer append = [](lua_State* /*lua*/, const void* block, std::size_t size, void* bytes) {
+      static_cast<std::string*>(bytes)->append(static_cast<const char*>(block), size);
+      return 0;
+    };
+    std::string bytes;
+    lua_dump(lua.get(), append, &bytes, /*strip=*/0);
+    return bytes;
+  }();
+  return bytecode;
+}
+
 struct LuaMessage {
   int line = 0;
   std::string text;
 };
 
-/// Pops an error, and splits off the `chunk:line:` that Lua puts before it.
+/// Pops a Lua error message, and splits off its `chunk:line:` prefix.
 LuaMessage pop_message(lua_State* lua) {
   const std::string whole =
       lua_isstring(lua, -1) != 0 ? lua_tostring(lua, -1) : "an error that is not a string";
@@ -53,6 +71,7 @@ Sandbox::Sandbox(std::filesystem::path folder, InputFiles files)
   if (lua_ == nullptr) throw std::bad_alloc();
   *static_cast<Sandbox**>(lua_getextraspace(lua_)) = this;
   open_libraries();
+  find_random_state();
 }
 
 Sandbox::~Sandbox() { lua_close(lua_); }
@@ -65,7 +84,7 @@ void Sandbox::open_libraries() {
     luaL_requiref(lua_, library.name, library.func, 1);
     lua_pop(lua_, 1);
   }
-  define("print", [this] {  // Standard output is for results.
+  define("print", [this] {  // Writes to standard error, because standard output holds the results.
     std::string line;
     for (int i = 1; i <= lua_gettop(lua_); ++i) {
       const char* other =
@@ -76,15 +95,30 @@ void Sandbox::open_libraries() {
     fmt::print(stderr, "{}\n", line);
     lua_pushnil(lua_);
   });
-  luaL_loadbufferx(lua_, lua_prelude.data(), lua_prelude.size(), "=prelude", "t");
+  luaL_loadbufferx(lua_, prelude_bytecode().data(), prelude_bytecode().size(), "=prelude", "b");
   push([this] { load_module(); });
   push([this] { push_unset_global(text_argument(2, "a name")); });
   lua_call(lua_, 2, 0);
 }
 
+void Sandbox::find_random_state() {
+  // Lua 5.4 keeps the generator, as plain data, in a userdata that is the only upvalue of `math.random`.
+  lua_getglobal(lua_, LUA_MATHLIBNAME);
+  lua_getfield(lua_, -1, "random");
+  lua_getupvalue(lua_, -1, 1);
+  random_state_ = {static_cast<std::byte*>(lua_touserdata(lua_, -1)),
+                   static_cast<std::size_t>(lua_rawlen(lua_, -1))};
+  luaL_ref(lua_, LUA_REGISTRYINDEX);  // Keeps the userdata alive even if Lua code replaces `math`.
+  lua_pop(lua_, 2);
+}
+
+void Sandbox::copy_random_state(const Sandbox& other) {
+  std::ranges::copy(other.random_state_, random_state_.begin());
+}
+
 void* Sandbox::allocate(void* self, void* block, std::size_t old_size, std::size_t new_size) {
   auto& sandbox = *static_cast<Sandbox*>(self);
-  if (block == nullptr) old_size = 0;  // Lua passes the kind of a new object there.
+  if (block == nullptr) old_size = 0;  // For a new block, Lua passes the object's type as `old_size`.
   if (new_size == 0) {
     sandbox.bytes_ -= old_size;
     std::free(block);
@@ -104,13 +138,13 @@ void Sandbox::count_instructions(lua_State* lua, lua_Debug* /*activation*/) {
   if (!sandbox.started_) sandbox.started_ = now;
   sandbox.out_of_time_ = now - *sandbox.started_ > limits::lua_call_seconds;
   if (sandbox.instructions_ <= sandbox.instruction_budget_ && !sandbox.out_of_time_) return;
-  // From here on every instruction fails, so a `pcall` that catches this cannot go on either.
+  // From now on every instruction raises the error, so Lua code cannot continue by catching it with `pcall`.
   lua_sethook(lua, count_instructions, LUA_MASKCOUNT, 1);
   lua_pushnil(lua);
   lua_error(lua);
 }
 
-std::string Sandbox::overrun() const {
+std::string Sandbox::exceeded_limit() const {
   if (out_of_time_)
     return fmt::format("Lua ran past its limit of {:g} s; is there an endless loop?",
                        limits::lua_call_seconds);
@@ -128,6 +162,16 @@ void Sandbox::push(Native function) {
 void Sandbox::define(const char* name, Native function) {
   push(std::move(function));
   lua_setglobal(lua_, name);
+}
+
+void Sandbox::declare(const std::string& name) {
+  lua_pushglobaltable(lua_);
+  lua_pushstring(lua_, name.c_str());
+  const bool is_set = lua_rawget(lua_, -2) != LUA_TNIL;
+  lua_pop(lua_, 2);
+  if (is_set) return;
+  lua_pushboolean(lua_, 1);
+  lua_setglobal(lua_, name.c_str());
 }
 
 int Sandbox::call_native(lua_State* lua) {
@@ -207,12 +251,17 @@ void Sandbox::load_module() {
         "\"lib.helpers\"");
   }
   const std::filesystem::path file = folder_ / (name + ".lua");
+  if (const auto known = modules_.find(file); known != modules_.end()) {
+    load(known->second);
+    return;
+  }
   const std::filesystem::path stored = files_.locate(file);
   if (!std::filesystem::is_regular_file(stored))
     throw InputError(fmt::format("there is no module {}", file.string()));
   try {
-    load(Source::of_file(file, stored));
-    modules_.push_back(file);
+    const std::shared_ptr<const Source> source = Source::of_file(file, stored);
+    load(source);
+    modules_.emplace(file, source);
   } catch (const InputError& error) {
     module_error_ = error.diagnostic();
     throw;
@@ -224,7 +273,8 @@ void Sandbox::run_file(const std::shared_ptr<const Source>& source) {
   call_with_budget(0, {source}, limits::lua_load_instructions);
 }
 
-void Sandbox::compile(const std::string& code, const Origin& origin) {
+void Sandbox::compile(const std::string& expression, const Origin& origin) {
+  const std::string code = "return " + expression;
   if (luaL_loadbufferx(lua_, code.data(), code.size(), "=expression", "t") == LUA_OK) return;
   origin.refuse("not a valid expression: " + pop_message(lua_).text);
 }
@@ -235,7 +285,7 @@ void Sandbox::call(int arguments, const Origin& origin) {
 
 void Sandbox::call_with_budget(int arguments, const Origin& origin, std::int64_t instructions) {
   const int handler = lua_gettop(lua_) - arguments;
-  lua_pushcfunction(lua_, note_error_line);
+  lua_pushcfunction(lua_, record_error_line);
   lua_insert(lua_, handler);
   instruction_budget_ = instructions;
   instructions_ = 0;
@@ -247,18 +297,18 @@ void Sandbox::call_with_budget(int arguments, const Origin& origin, std::int64_t
   const int status = lua_pcall(lua_, arguments, 1, handler);
   capped_ = false;
   lua_remove(lua_, handler);
-  if (status == LUA_OK && overrun().empty()) return;
+  if (status == LUA_OK && exceeded_limit().empty()) return;
 
   const std::string message = pop_message(lua_).text;
   const Origin place = std::exchange(error_origin_, std::nullopt).value_or(origin);
-  if (!overrun().empty()) place.refuse(overrun());
+  if (!exceeded_limit().empty()) place.refuse(exceeded_limit());
   if (status == LUA_ERRMEM)
     place.refuse(fmt::format("Lua ran past its memory limit of {} MB", limits::lua_bytes / 1'000'000));
   if (module_error_) throw InputError(*std::exchange(module_error_, std::nullopt));
   place.refuse(message);
 }
 
-int Sandbox::note_error_line(lua_State* lua) {
+int Sandbox::record_error_line(lua_State* lua) {
   Sandbox& sandbox = of(lua);
   lua_Debug activation{};
   for (int level = 1; !sandbox.error_origin_ && lua_getstack(lua, level, &activation) != 0; ++level) {

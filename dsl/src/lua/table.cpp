@@ -1,9 +1,12 @@
 #include "lua/table.hpp"
 
 #include <algorithm>
+#include <optional>
+#include <utility>
 
 #include <fmt/core.h>
 
+#include "lua/frame_bindings.hpp"
 #include "roadtest/base/text.hpp"
 
 namespace roadtest::dsl {
@@ -14,7 +17,8 @@ class TableReader {
  public:
   explicit TableReader(Sandbox& sandbox) : sandbox_(sandbox), lua_(sandbox.lua()) {}
 
-  /// Pops the value on top of the stack.
+  /// Pops the value on top of the stack, and converts it. A function's Node holds its key in the Lua
+  /// registry.
   Node read(const Origin& origin, std::size_t depth = 0) {
     Node node{.kind = Node::Kind::scalar, .origin = origin};
     switch (lua_type(lua_, -1)) {
@@ -43,13 +47,13 @@ class TableReader {
     return node;
   }
 
-  /// Pops nothing: the item comes from the list on top of the stack.
+  /// Converts one item of the list on top of the stack. The list stays on the stack.
   Node read_item(const Origin& list, std::size_t index, std::size_t depth) {
     lua_rawgeti(lua_, -1, static_cast<lua_Integer>(index) + 1);
     return read({.source = list.source, .path = fmt::format("{}[{}]", list.path, index + 1)}, depth + 1);
   }
 
-  /// How many items the table on top of the stack has, if it is a list that is not empty.
+  /// The number of items in the table on top of the stack; 0 if the table is empty or is a mapping.
   std::size_t list_length(const Origin& origin) const {
     if (lua_rawgeti(lua_, -1, 1) == LUA_TNIL) {
       lua_pop(lua_, 1);
@@ -76,7 +80,7 @@ class TableReader {
   }
 
   void read_table(Node& node, std::size_t depth) {
-    size_.count(node.origin, 0, depth);  // Before going deeper, since a table may hold itself.
+    size_.count(node.origin, 0, depth);  // Checks the depth first: a table may contain itself.
     lua_checkstack(lua_, LUA_MINSTACK);
     const std::size_t length = list_length(node.origin);
     node.kind = length > 0 ? Node::Kind::list : Node::Kind::mapping;
@@ -100,13 +104,11 @@ class TableReader {
   SizeGuard size_;
 };
 
-}  // namespace
-
-bool is_lua(const Source& source) { return lower_case(source.name()).ends_with(".lua"); }
-
+/// Runs a Lua file. Returns the trees of all its scenarios, or only of the one at index `only`.
 std::vector<Node> run_lua(Sandbox& sandbox, const std::shared_ptr<const Source>& source,
-                          std::optional<std::size_t> only) {
+                          std::optional<std::size_t> only = std::nullopt) {
   const Origin file{source};
+  define_units(sandbox);
   sandbox.run_file(source);
   if (!lua_istable(sandbox.lua(), -1))
     file.refuse("a Lua file must return a scenario's table, or a list of them");
@@ -118,6 +120,44 @@ std::vector<Node> run_lua(Sandbox& sandbox, const std::shared_ptr<const Source>&
     scenarios.push_back(reader.read_item(file, i, 0));
   lua_pop(sandbox.lua(), 1);
   return scenarios;
+}
+
+/// Moves each function's registry key from the tree to `references`, and leaves its index there instead. The
+/// keys follow Lua's hash order, which differs between states; the indices follow the tree's sorted order.
+void number_functions(Node& node, std::vector<int>& references) {
+  if (node.is(Node::Kind::function))
+    references.push_back(std::exchange(node.function, static_cast<int>(references.size())));
+  for (Node& item : node.items) number_functions(item, references);
+  for (Entry& entry : node.entries) number_functions(entry.value, references);
+}
+
+}  // namespace
+
+bool is_lua(const Source& source) { return lower_case(source.name()).ends_with(".lua"); }
+
+ScenarioTrees read_lua(const std::shared_ptr<const Source>& source, const InputFiles& files) {
+  Sandbox sandbox(source->folder(), files);
+  std::vector<Node> trees = run_lua(sandbox, source);
+  LuaFile file{.source = source, .modules = sandbox.modules(), .globals = sandbox.globals()};
+  for (Node& tree : trees) {
+    std::vector<int> references;
+    number_functions(tree, references);
+    file.function_counts.push_back(references.size());
+  }
+  return {std::move(trees), std::make_shared<const LuaFile>(std::move(file))};
+}
+
+std::vector<int> load_functions(Sandbox& sandbox, const LuaFile& file, std::size_t scenario) {
+  sandbox.preload(file.modules);
+  std::vector<int> references;
+  number_functions(run_lua(sandbox, file.source, scenario).front(), references);
+  if (references.size() != file.function_counts[scenario]) {
+    Origin{file.source}.refuse(
+        "this file returned different functions when it ran again; it must not depend on the order of next, "
+        "or "
+        "on addresses");
+  }
+  return references;
 }
 
 }  // namespace roadtest::dsl

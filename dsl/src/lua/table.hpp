@@ -1,6 +1,8 @@
 #pragma once
 
-#include <optional>
+#include <cstddef>
+#include <memory>
+#include <string>
 #include <vector>
 
 #include "document/node.hpp"
@@ -10,9 +12,24 @@ namespace roadtest::dsl {
 
 bool is_lua(const Source& source);
 
-/// Runs a Lua file, and gives the scenario that it returns or each in its list; with `only`, just that one.
-/// Their functions stay in `sandbox`.
-std::vector<Node> run_lua(Sandbox& sandbox, const std::shared_ptr<const Source>& source,
-                          std::optional<std::size_t> only = std::nullopt);
+/// What a run needs to execute a Lua scenario file again, without reading the disk.
+struct LuaFile {
+  std::shared_ptr<const Source> source;
+  Sandbox::Modules modules;                  ///< The modules that the file required while it loaded.
+  std::vector<std::string> globals;          ///< The globals that were set once the file had run.
+  std::vector<std::size_t> function_counts;  ///< How many functions each of the file's scenarios holds.
+};
+
+/// The scenarios of one source, before `extends` and parameters are applied.
+struct ScenarioTrees {
+  std::vector<Node> trees;  ///< `Node::function` numbers each tree's functions from 0, depth first.
+  std::shared_ptr<const LuaFile> lua_file{};  ///< Null unless the trees came from a Lua file.
+};
+
+/// Runs a Lua file, which must return a scenario's table or a list of them. Throws InputError.
+ScenarioTrees read_lua(const std::shared_ptr<const Source>& source, const InputFiles& files);
+
+/// Runs `file` in `sandbox`. Returns the registry keys of one scenario's functions, by `Node::function`.
+std::vector<int> load_functions(Sandbox& sandbox, const LuaFile& file, std::size_t scenario);
 
 }  // namespace roadtest::dsl

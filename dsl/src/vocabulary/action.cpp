@@ -11,48 +11,50 @@ namespace roadtest::dsl {
 namespace {
 
 template <class T>
-Keyword<Action> verb(std::string name, std::string help, const Keys<T>& keys) {
+Keyword<Action> action_keyword(std::string_view name, std::string_view help, const Keys<T>& keys) {
   const auto read = [keys](const Node& node, Context& context) { return Action(keys.read(node, context)); };
-  return {std::move(name), std::move(help), {keys.schema(), read}};
+  return {name, help, {keys.schema(), read}};
 }
 
 template <class T>
 Key<T> actor(ActorRequirement requirement = {}) {
-  return key("actor", &T::actor, actor_name(requirement), "Who does it.").required();
+  return key("actor", &T::actor, actor_name(requirement), "The actor that the action applies to.").required();
 }
 
 Decoder<std::vector<SignalId>> light_id() {
   return {text().schema, [](const Node& node, Context& context) {
-            return lights_called(context.town->map(), read_text(node), node.origin);
+            return find_lights(context.town->map(), read_text(node), node.origin);
           }};
 }
 
 Keys<LaneChange> lane_change_keys() {
   const auto sides = choice<Side>({{"left", Side::left}, {"right", Side::right}});
   return {
-      key("direction", &LaneChange::side, sides, "As the driver sees it.")
+      key("direction", &LaneChange::side, sides, "The side to change to, as the driver sees it.")
           .required()
-          .or_called("side")
-          .or_called("to"),
+          .alias("side")
+          .alias("to"),
       key("duration", &LaneChange::duration, duration({.min = 0, .max = 60, .above_min = true}),
-          "At its present speed."),
+          "How long the lane change takes."),
   };
 }
 
 Keys<Control> control_keys() {
   return {
-      key("throttle", &Control::throttle, number(zero_to_one), "From 0 to 1."),
-      key("brake", &Control::brake, number(zero_to_one), "From 0 to 1."),
-      key("steer", &Control::steer, number({.min = -1, .max = 1}), "From -1 to 1; positive turns right."),
-      key("hand_brake", &Control::hand_brake, flag(), "On the rear wheels."),
-      key("reverse", &Control::reverse, flag(), "The throttle then drives it backward."),
+      key("throttle", &Control::throttle, number(zero_to_one), "The throttle, from 0 to 1."),
+      key("brake", &Control::brake, number(zero_to_one), "The brake, from 0 to 1."),
+      key("steer", &Control::steer, number({.min = -1, .max = 1}),
+          "The steering, from -1 to 1; positive turns right."),
+      key("hand_brake", &Control::hand_brake, flag(),
+          "Whether the hand brake is on. It acts on the rear wheels."),
+      key("reverse", &Control::reverse, flag(), "Whether the vehicle is in reverse gear."),
   };
 }
 
 Keyword<Action> spawn() {
   const Field name{.name = "name",
                    .schema = text().schema,
-                   .help = "The new actor's.",
+                   .help = "The new actor's name.",
                    .required = true,
                    .aliases = {"actor"}};
   Schema schema = actor_definition().variants.front().schema;
@@ -61,60 +63,63 @@ Keyword<Action> spawn() {
     const Entry* given = find_entry(node, name);
     return Action(Spawn{read_actor(given != nullptr ? given->value.text : "", node, context, {name})});
   };
-  return {"spawn", "Brings in a new actor.", {std::move(schema), read}};
+  return {"spawn", "Adds a new actor to the world.", {std::move(schema), read}};
 }
 
 Keyword<Action> destroy() {
-  const Keys<Destroy> keys{key("actor", &Destroy::actor, actor_name(), "Who goes.").required()};
+  const Keys<Destroy> keys{key("actor", &Destroy::actor, actor_name(), "The actor to remove.").required()};
   const auto read = [keys](const Node& node, Context& context) {
     return Action(node.is(Node::Kind::scalar) ? Destroy{read_actor_name(node, context)}
                                               : keys.read(node, context));
   };
-  return {
-      "destroy", "Takes an actor out of the world.", {either({actor_name().schema, keys.schema()}), read}};
+  return {"destroy", "Removes an actor from the world.", {either(actor_name().schema, keys.schema()), read}};
 }
 
 const Vocabulary<Action>& actions() {
   static const Vocabulary<Action> table{
-      {"action", "What an event does. One that cannot be carried out fails the case.",
+      {"action", "What an event does. An action that cannot be carried out fails the case.",
        SchemaDefinition::Kind::keyed},
       {
-          verb<WalkTo>("walk", "Takes a walker straight to a place, ignoring all rules.",
-                       {
-                           actor<WalkTo>({.kind = ActorKind::walker}),
-                           key("to", &WalkTo::to, place(), "Where it stops.").required(),
-                           key("speed", &WalkTo::speed, speed(), "Its pace.").by_default("1.47 m/s"),
-                       }),
-          verb<SetSpeed>(
+          action_keyword<WalkTo>(
+              "walk", "Moves a walker in a straight line to a place, ignoring all rules.",
+              {
+                  actor<WalkTo>({.kind = ActorKind::walker}),
+                  key("to", &WalkTo::to, place(), "Where the walker stops.").required(),
+                  key("speed", &WalkTo::speed, speed(), "The walking speed.").by_default("1.47 m/s"),
+              }),
+          action_keyword<SetSpeed>(
               "set_speed", "Sets an agent's target speed. A vehicle with no agent is held at that speed.",
               {
                   actor<SetSpeed>(),
-                  key("speed", &SetSpeed::speed, speed(), "The new target.").required().or_called("to"),
+                  key("speed", &SetSpeed::speed, speed(), "The new target speed.").required().alias("to"),
                   key("rate", &SetSpeed::rate, quantity(Dimension::acceleration, positive),
-                      "How fast the target moves there from the present speed.")
+                      "How fast the target speed changes, starting from the actor's present speed.")
                       .by_default("at once"),
               }),
-          verb<SetDestination>("set_destination", "Gives an agent a new goal.",
-                               {
-                                   actor<SetDestination>({.with_agent = true}),
-                                   key("to", &SetDestination::to, place(), "The goal.").required(),
-                               }),
-          verb("change_lane", "Moves a vehicle to the next lane; it then goes on to its goal, or roams.",
-               Keys<ChangeLane>{actor<ChangeLane>({.kind = ActorKind::vehicle, .with_agent = true})}.with(
-                   &ChangeLane::change, lane_change_keys())),
-          verb(
-              "set_control", "Takes the pedals and the wheel from a vehicle's agent.",
-              Keys<SetControl>{
-                  actor<SetControl>({.kind = ActorKind::vehicle}),
-                  key("duration", &SetControl::duration, duration(positive), "Until the agent has them back.")
-                      .by_default("for ever"),
-              }
-                  .with(&SetControl::control, control_keys())),
-          verb<SetLight>(
-              "set_light", "Takes a light out of its cycle, and holds it.",
+          action_keyword<SetDestination>(
+              "set_destination", "Gives an agent a new goal.",
+              {
+                  actor<SetDestination>({.with_agent = true}),
+                  key("to", &SetDestination::to, place(), "The new goal.").required(),
+              }),
+          action_keyword(
+              "change_lane",
+              "Moves a vehicle to the adjacent lane. The vehicle then continues to its goal, or roams.",
+              Keys<ChangeLane>{actor<ChangeLane>({.kind = ActorKind::vehicle, .with_agent = true})}.with(
+                  &ChangeLane::change, lane_change_keys())),
+          action_keyword("set_control", "Sets a vehicle's pedals and steering, overriding its agent.",
+                         Keys<SetControl>{
+                             actor<SetControl>({.kind = ActorKind::vehicle}),
+                             key("duration", &SetControl::duration, duration(positive),
+                                 "How long the override lasts, after which the agent drives again.")
+                                 .by_default("for ever"),
+                         }
+                             .with(&SetControl::control, control_keys())),
+          action_keyword<SetLight>(
+              "set_light", "Stops a traffic light's cycle, and holds the light in one state.",
               {
                   key("id", &SetLight::lights, light_id(), "The signal's OpenDRIVE id.").required(),
-                  key("state", &SetLight::state, light_state(), "What it shows.").required(),
+                  key("state", &SetLight::state, light_state(), "The state that the light shows.").required(),
               }),
           spawn(),
           destroy(),
@@ -134,7 +139,7 @@ Decoder<LightState> light_state() {
   return choice_of({LightState::red, LightState::yellow, LightState::green, LightState::off});
 }
 
-std::vector<SignalId> lights_called(const Map& map, const std::string& id, const Origin& origin) {
+std::vector<SignalId> find_lights(const Map& map, const std::string& id, const Origin& origin) {
   const auto is_light = [](const Signal& signal) {
     return signal.kind == SignalKind::light || signal.kind == SignalKind::pedestrian_light;
   };

@@ -24,19 +24,19 @@ const Keys<ActorSpec>& actor_keys() {
                           "CARLA's id of a vehicle, a walker or a `static.prop.*`.")
           .by_default("vehicle.lincoln.mkz"),
       key_with<ActorSpec>("size", set_size, size(), "A prop's length, width and height."),
-      key("at", &ActorSpec::at, place(), "Where it starts.").required(),
-      key("speed", &ActorSpec::speed, speed(), "Its speed at the start."),
+      key("at", &ActorSpec::at, place(), "Where the actor starts.").required(),
+      key("speed", &ActorSpec::speed, speed(), "The actor's initial speed."),
       key("agent", &ActorSpec::agent, Decoder<AgentSpec>{named("agent"), read_agent},
-          "Without one, it stands."),
+          "The agent that moves the actor. An actor with no agent stands still."),
   };
   return keys;
 }
 
-void check_fit(const ActorSpec& actor, const Node& node) {
+void check_against_blueprint(const ActorSpec& actor, const Node& node) {
   const ActorKind kind = actor.blueprint.kind;
   const std::string& id = actor.blueprint.id;
   if (const Node* sides = node.find("size"); sides != nullptr && kind != ActorKind::prop) {
-    sides->refuse(fmt::format("only a static.prop.* takes a size; {} has CARLA's", id));
+    sides->refuse(fmt::format("only a static.prop.* takes a size; {} has the size that CARLA gives it", id));
   }
   if (kind == ActorKind::prop && actor.speed > 0) node.find("speed")->refuse(id + " cannot move");
   if (!actor.agent) return;
@@ -60,7 +60,7 @@ ActorSpec read_actor(const std::string& name, const Node& node, Context& context
   check_keys(node, extra.empty() ? actor_keys().fields() : fields);
   ActorSpec actor{.name = name, .blueprint = blueprint_of(node), .source = node.origin.position()};
   actor_keys().fill(node, context, actor);
-  check_fit(actor, node);
+  check_against_blueprint(actor, node);
   return actor;
 }
 

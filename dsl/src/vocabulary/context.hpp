@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -13,32 +14,33 @@
 
 namespace roadtest::dsl {
 
-class Sandbox;
-class Script;
+class Compiler;
+struct LuaFile;
 
-/// What is known of an actor before it is decoded.
+/// What is known of an actor before its mapping is decoded.
 struct DeclaredActor {
-  std::optional<ActorKind> kind{};  ///< Not known for one that a recording brings.
+  std::optional<ActorKind> kind{};  ///< Unknown when the name is a role in a replayed recording.
   bool has_agent = false;
 };
 
-/// What the decoding of one case has to go by.
+/// The inputs of decoding one case, and what the decoding has found so far.
 struct Context {
   TownCache& towns;
   const LoadOptions& options;
   const CaseInfo& info;
-  std::filesystem::path folder;      ///< The scenario's.
-  std::shared_ptr<Sandbox> sandbox;  ///< Holds the document's functions; made when an expression needs it.
+  std::filesystem::path folder;             ///< The folder of the scenario's file.
+  std::shared_ptr<const LuaFile> lua_file;  ///< The file that defines the tree's functions, if it has any.
+  std::size_t scenario_in_file = 0;         ///< The scenario's index in the list that `lua_file` returns.
 
   std::shared_ptr<const Town> town{};
   Quirks quirks{};
   std::map<std::string, DeclaredActor, std::less<>> actors{};
-  std::vector<std::string> events{};  ///< Their names, in order.
-  bool any_actor = false;             ///< The Frames come from elsewhere, so any name may be among them.
-  std::set<std::string> integer_parameters{};  ///< Those that stand where a whole number must.
-  bool runs_programs = false;
-  bool inside_fails = false;
-  std::shared_ptr<Script> script{};
+  std::vector<std::string> events{};  ///< The events' names, in the file's order.
+  bool any_actor = false;             ///< Accept any actor's name, because the Frames come from a trace.
+  std::set<std::string> integer_parameters{};  ///< The parameters that are used where an integer is required.
+  bool runs_programs = false;                  ///< Whether the scenario has a `process` or `python` agent.
+  bool inside_fails = false;                   ///< Set while the expectation inside a `fails` is decoded.
+  std::shared_ptr<Compiler> compiler{};        ///< Null until the first expression or hook is decoded.
 };
 
 }  // namespace roadtest::dsl

@@ -59,15 +59,15 @@ void declare_names(const Node& scenario, Context& context) {
   }
 }
 
-bool may_appear(std::string_view name, const Context& context) {
+bool is_actor_name(std::string_view name, const Context& context) {
   return context.any_actor || context.actors.contains(name) || is_traffic(name);
 }
 
 std::string read_actor_name(const Node& node, const Context& context, ActorRequirement requirement) {
   if (!node.is(Node::Kind::scalar)) node.refuse("expected an actor's name, but found " + describe(node));
   const std::string& name = node.text;
-  if (name == "all" && !requirement.all) node.refuse("this needs one actor, not all");
-  if (name != "all" && !may_appear(name, context)) {
+  if (name == "all" && !requirement.all) node.refuse("this key needs one actor, not all");
+  if (name != "all" && !is_actor_name(name, context)) {
     std::vector<std::string> known;
     for (const auto& entry : context.actors) known.push_back(entry.first);
     if (requirement.all) known.emplace_back("all");
@@ -78,10 +78,11 @@ std::string read_actor_name(const Node& node, const Context& context, ActorRequi
   if (found == context.actors.end() || !found->second.kind) return name;
   const auto [kind, has_agent] = found->second;
   if (requirement.kind && kind != requirement.kind) {
-    node.refuse(fmt::format("{} is a {}, but this needs a {}", name, noun(*kind), noun(*requirement.kind)));
+    node.refuse(
+        fmt::format("{} is a {}, but this key needs a {}", name, noun(*kind), noun(*requirement.kind)));
   }
   if (requirement.with_agent && kind != ActorKind::walker && !has_agent) {
-    node.refuse(fmt::format("{} has no agent to do this", name));
+    node.refuse(fmt::format("{} has no agent, which this action needs", name));
   }
   return name;
 }

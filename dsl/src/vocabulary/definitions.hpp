@@ -7,7 +7,8 @@
 #include "roadtest/runner/scenario.hpp"
 #include "vocabulary/decoder.hpp"
 
-/// The parts of the language. Each has a table in the file of its name.
+/// The decoders and schema definitions of the language's parts. Each part has its own source file in this
+/// folder.
 namespace roadtest::dsl {
 
 std::shared_ptr<const Town> read_map(const Node& node, Context& context);
@@ -18,11 +19,11 @@ const SchemaDefinition& place_definition();
 
 AgentSpec read_agent(const Node& node, Context& context);
 const SchemaDefinition& agent_definition();
-/// The agent types that run a program of the user's.
+/// The agent types that run the user's own code.
 Keyword<Driver> process_agent();
 Keyword<Driver> python_agent();
 
-/// `extra` are keys that the caller reads itself.
+/// Decodes an actor's mapping. `extra` lists further keys to accept, which the caller decodes.
 ActorSpec read_actor(const std::string& name, const Node& node, Context& context,
                      const std::vector<Field>& extra = {});
 const SchemaDefinition& actor_definition();
@@ -30,14 +31,15 @@ const SchemaDefinition& actor_definition();
 Decoder<Action> action();
 const SchemaDefinition& action_definition();
 Decoder<LightState> light_state();
-/// The map's lights that have this id. Refuses an id that none has.
-std::vector<SignalId> lights_called(const Map& map, const std::string& id, const Origin& origin);
+/// The map's lights that have this OpenDRIVE id. Throws InputError at `origin` if there are none.
+std::vector<SignalId> find_lights(const Map& map, const std::string& id, const Origin& origin);
 
 Decoder<Check> expectation();
 const SchemaDefinition& expectation_definition();
 
 Scenario read_scenario(const Node& node, Context& context);
-/// Only its checks, and the conditions of its events.
+/// Decodes only what judging a trace needs: the scenario's expectations, and its events without their
+/// actions.
 Scenario read_expectations(const Node& node, Context& context);
 const SchemaDefinition& scenario_definition();
 

@@ -1,4 +1,4 @@
-// The table of expectations. A new one is a file under oracles/, and a row here.
+// The table of expectations. To add an expectation, write its oracle under oracles/ and add a keyword here.
 
 #include <fmt/core.h>
 
@@ -19,13 +19,13 @@
 namespace roadtest::dsl {
 namespace {
 
-/// The options that follow from the scenario, not from the expectation's own keys.
+/// An expectation's options before its keys are read, with the settings that come from the scenario.
 template <class Options>
 Options initial_options(const Context& context) {
   Options options;
   if constexpr (std::is_same_v<Options, ObeysSpeedLimit>)
     options.limits_from_signs = context.quirks.limits_from_signs;
-  // A run that must differ from a trace is not the one to renew it.
+  // Under `fails` the run must differ from the stored trace, so it must not overwrite that trace.
   if constexpr (std::is_same_v<Options, MatchesTrace>)
     options.update = context.options.update_traces && !context.inside_fails;
   return options;
@@ -43,9 +43,9 @@ std::optional<Gauge> gauge_for(const Options& options, const Context& context) {
   return Gauge{std::move(bounded->value), bounded->above, bounded->below};
 }
 
-/// A row whose options go to `expect`. A lone value stands for its first key.
+/// A keyword whose decoded options are passed to `expect`. A single value is shorthand for the first key.
 template <class Options>
-Keyword<Check> holds_when(std::string name, std::string help, const Keys<Options>& keys) {
+Keyword<Check> expectation_keyword(std::string_view name, std::string_view help, const Keys<Options>& keys) {
   const auto read = [keys](const Node& node, Context& context) {
     Node shorthand{.kind = Node::Kind::mapping, .origin = node.origin};
     const bool is_short = !node.is(Node::Kind::mapping);
@@ -59,12 +59,13 @@ Keyword<Check> holds_when(std::string name, std::string help, const Keys<Options
       check.writes = overwrites_trace(options) ? options.file.string() : "";
     return check;
   };
-  return {std::move(name), std::move(help), {either({keys.fields().front().schema, keys.schema()}), read}};
+  return {name, help, {either(keys.fields().front().schema, keys.schema()), read}};
 }
 
 template <class Options>
 Key<Options> subject_key(std::optional<ActorKind> kind = std::nullopt) {
-  return key("actor", &Options::actor, actor_name({.kind = kind, .all = true}), "Who is judged.").required();
+  return key("actor", &Options::actor, actor_name({.kind = kind, .all = true}), "The actor to check.")
+      .required();
 }
 
 template <class Options>
@@ -74,22 +75,23 @@ Key<Options> vehicle() {
 
 Key<Arrives> goal() {
   const Keys<AtPoint> point{
-      key("x", &AtPoint::x, metres(any_sign), "East.").required(),
-      key("y", &AtPoint::y, metres(any_sign), "South.").required(),
-      key("z", &AtPoint::z, metres(any_sign), "Without it, any level will do."),
+      key("x", &AtPoint::x, metres(any_sign), "The x coordinate, which increases to the east.").required(),
+      key("y", &AtPoint::y, metres(any_sign), "The y coordinate, which increases to the south.").required(),
+      key("z", &AtPoint::z, metres(any_sign), "The height. If it is left out, any height counts."),
   };
   const auto store = [](Arrives& arrives, const AtPoint& at) {
     arrives.to = Vec2{at.x, at.y};
     arrives.to_z = at.z;
   };
-  return key_with<Arrives>("to", store, record(point),
-                           "A point in place of its goal, which a recording does not hold.");
+  return key_with<Arrives>(
+      "to", store, record(point),
+      "A point to use instead of the agent's goal, for recordings, which hold no goals.");
 }
 
 Decoder<std::string> obstacle() {
   return {{.kind = Schema::Kind::text, .name = "red_light, stop_sign or actor"},
           [](const Node& node, Context& context) {
-            if (node.text == "red_light" || node.text == "stop_sign" || may_appear(node.text, context))
+            if (node.text == "red_light" || node.text == "stop_sign" || is_actor_name(node.text, context))
               return read_text(node);
             std::vector<std::string> known{"red_light", "stop_sign"};
             for (const auto& entry : context.actors) known.push_back(entry.first);
@@ -99,131 +101,144 @@ Decoder<std::string> obstacle() {
 
 Key<Stops> gap() {
   const Decoder<std::vector<double>> lengths = list_of(metres(any_sign));
-  return {{.name = "gap",
-           .schema = lengths.schema,
-           .help = "The least and the most from its front to the line or the body.",
-           .initial = "[0 m, 10 m]"},
-          [lengths](const Node& node, Context& context, Stops& stops) {
-            const std::vector<double> bounds = lengths.read(node, context);
-            if (bounds.size() != 2 || bounds[0] > bounds[1])
-              node.refuse("expected [least, most], such as [0.5 m, 5 m]");
-            stops.min_gap = bounds[0];
-            stops.max_gap = bounds[1];
-          }};
+  const auto read = [lengths](const Node& node, Context& context, Stops& stops) {
+    const std::vector<double> bounds = lengths.read(node, context);
+    if (bounds.size() != 2 || bounds[0] > bounds[1])
+      node.refuse("expected [least, most], such as [0.5 m, 5 m]");
+    stops.min_gap = bounds[0];
+    stops.max_gap = bounds[1];
+  };
+  return custom_key<Stops>(
+             "gap", lengths.schema,
+             "The least and the greatest distance allowed from the vehicle's front to the line or the actor.",
+             read)
+      .by_default("[0 m, 10 m]");
 }
 
-std::vector<Keyword<Check>> route_rows() {
+std::vector<Keyword<Check>> route_expectations() {
   using enum SearchStatus;
   using enum SearchLimit;
   const auto oracles = choice<RouteOracle>(
       {{"dijkstra", RouteOracle::dijkstra}, {"floyd_warshall", RouteOracle::floyd_warshall}});
   return {
-      holds_when<Arrives>(
-          "arrives", "It comes near its goal in time.",
+      expectation_keyword<Arrives>(
+          "arrives", "The actor comes within `radius` of its goal in time.",
           {
               subject_key<Arrives>(),
-              key("within", &Arrives::within, duration(), "From the start.").by_default("the whole run"),
-              key("radius", &Arrives::radius, metres(positive), "How near."),
+              key("within", &Arrives::within, duration(), "The deadline, from the start of the run.")
+                  .by_default("the whole run"),
+              key("radius", &Arrives::radius, metres(positive), "How near to its goal the actor must come."),
               goal(),
           }),
-      holds_when<ExpectRoute>(
-          "route", "The vehicle's or walker's first search ended so.",
+      expectation_keyword<ExpectRoute>(
+          "route", "The vehicle's or walker's first path search has the given result.",
           {
               subject_key<ExpectRoute>(),
               key("status", &ExpectRoute::status, choice_of({success, unreachable, exhausted, truncated}),
-                  "How it ended.")
+                  "How the search ended.")
                   .by_default("success"),
               key("limit", &ExpectRoute::limit, choice_of({nodes, expansions, queue, pops, edges}),
-                  "The budget that ran out."),
+                  "The search budget that ran out."),
               key("turns", &ExpectRoute::turns,
                   list_of(choice_of({RoadOption::left, RoadOption::right, RoadOption::straight})),
-                  "One for each junction."),
-              key("max_length", &ExpectRoute::max_length, metres(), "Along the route."),
+                  "The route's turn at each junction, in order."),
+              key("max_length", &ExpectRoute::max_length, metres(),
+                  "The greatest length that the route may have."),
           }),
-      holds_when<RouteOptimal>(
-          "route_optimal", "Each route that it planned costs the least; a walker's, within 10 % of it.",
-          {subject_key<RouteOptimal>(),
-           key("oracle", &RouteOptimal::oracle, oracles, "The search that finds the least cost.")}),
+      expectation_keyword<RouteOptimal>(
+          "route_optimal",
+          "Each route that the actor planned has the least possible cost. A walker's path may cost up to 10 "
+          "% more.",
+          {subject_key<RouteOptimal>(), key("oracle", &RouteOptimal::oracle, oracles,
+                                            "The reference algorithm that finds the least cost.")}),
   };
 }
 
-std::vector<Keyword<Check>> driving_rows() {
+std::vector<Keyword<Check>> driving_expectations() {
   return {
-      holds_when<NoCollision>("no_collision", "Its body touches no other. Two walkers touching do not count.",
-                              {subject_key<NoCollision>()}),
-      holds_when<Stops>(
-          "stops", "It moves, and comes to rest short of a line or a body on its way.",
+      expectation_keyword<NoCollision>(
+          "no_collision", "The actor's body touches no other body. Two walkers touching do not count.",
+          {subject_key<NoCollision>()}),
+      expectation_keyword<Stops>(
+          "stops", "The vehicle moves, and then comes to rest before a stop line or an actor in its way.",
           {
               vehicle<Stops>(),
-              key("before", &Stops::before, obstacle(), "What it stops for.").required(),
+              key("before", &Stops::before, obstacle(), "What the vehicle must stop for.").required(),
               gap(),
-              key("rest_speed", &Stops::rest_speed, speed(positive), "Anything slower is at rest.")
+              key("rest_speed", &Stops::rest_speed, speed(positive),
+                  "The speed below which the vehicle counts as at rest.")
                   .by_default("0.1 m/s"),
           }),
-      holds_when<ObeysLights>("obeys_lights",
-                              "Its front passes no line on red. To go round a line, by the shoulder or the "
-                              "oncoming lane, is to pass it.",
-                              {vehicle<ObeysLights>()}),
-      holds_when<ObeysStopSigns>(
-          "obeys_stop_signs", "It halts at each stop sign.",
+      expectation_keyword<ObeysLights>("obeys_lights",
+                                       "The vehicle's front passes no stop line on red. Driving round the "
+                                       "line, on the shoulder or the oncoming lane, counts as passing it.",
+                                       {vehicle<ObeysLights>()}),
+      expectation_keyword<ObeysStopSigns>("obeys_stop_signs", "The vehicle halts at each stop sign.",
+                                          {
+                                              vehicle<ObeysStopSigns>(),
+                                              key("reach", &ObeysStopSigns::reach, metres(positive),
+                                                  "How far before the stop line a halt counts."),
+                                              key("rest_speed", &ObeysStopSigns::rest_speed, speed(positive),
+                                                  "The speed below which the vehicle counts as halted.")
+                                                  .by_default("0.1 m/s"),
+                                          }),
+      expectation_keyword<ObeysSpeedLimit>(
+          "obeys_speed_limit",
+          "The vehicle keeps to the speed limit: that of the last sign, or else of the map, or else 30 km/h.",
           {
-              vehicle<ObeysStopSigns>(),
-              key("reach", &ObeysStopSigns::reach, metres(positive),
-                  "How far before the line a halt counts."),
-              key("rest_speed", &ObeysStopSigns::rest_speed, speed(positive), "Anything slower is a halt.")
-                  .by_default("0.1 m/s"),
+              vehicle<ObeysSpeedLimit>(),
+              key("tolerance", &ObeysSpeedLimit::tolerance, number(zero_to_one),
+                  "The fraction by which the vehicle may exceed the limit, such as `0.05` or `5 %`."),
+              key("grace", &ObeysSpeedLimit::grace, duration(),
+                  "How long the previous limit still applies after the limit drops."),
           }),
-      holds_when<ObeysSpeedLimit>("obeys_speed_limit",
-                                  "It keeps to the last sign's limit, else the map's, else 30 km/h.",
-                                  {
-                                      vehicle<ObeysSpeedLimit>(),
-                                      key("tolerance", &ObeysSpeedLimit::tolerance, number(zero_to_one),
-                                          "The share by which it may go over; `5 %` also reads."),
-                                      key("grace", &ObeysSpeedLimit::grace, duration(),
-                                          "How long the limit before still holds, after one drops."),
-                                  }),
-      holds_when<StaysOnRoad>(
-          "stays_on_road", "Its footprint stays on the roadway.",
-          {vehicle<StaysOnRoad>(),
-           key("max_share", &StaysOnRoad::max_share, number(zero_to_one), "How much of it may be off.")}),
-      holds_when<KeepsDirection>(
-          "keeps_direction", "Outside junctions, its footprint stays off oncoming lanes.",
+      expectation_keyword<StaysOnRoad>(
+          "stays_on_road", "The vehicle's footprint stays on the roadway.",
+          {vehicle<StaysOnRoad>(), key("max_share", &StaysOnRoad::max_share, number(zero_to_one),
+                                       "The fraction of the footprint that may be off the roadway.")}),
+      expectation_keyword<KeepsDirection>(
+          "keeps_direction", "Outside junctions, the vehicle's footprint stays off oncoming lanes.",
           {vehicle<KeepsDirection>(), key("max_share", &KeepsDirection::max_share, number(zero_to_one),
-                                          "How much of it may be on them.")}),
-      holds_when<NoSolidLineCrossing>(
-          "no_solid_line_crossing", "Outside junctions, it crosses no solid mark.",
-          {vehicle<NoSolidLineCrossing>(),
-           key("tolerance", &NoSolidLineCrossing::tolerance, metres(), "How far a corner may go over.")}),
-      holds_when<NotBlocked>(
-          "not_blocked", "It never stands for too long.",
-          {
-              vehicle<NotBlocked>(),
-              key("speed", &NotBlocked::speed, speed(positive), "Anything slower is standing.")
-                  .by_default("0.1 m/s"),
-              key("duration", &NotBlocked::duration, duration(positive), "How long is too long."),
-          }),
+                                          "The fraction of the footprint that may be on oncoming lanes.")}),
+      expectation_keyword<NoSolidLineCrossing>(
+          "no_solid_line_crossing", "Outside junctions, the vehicle crosses no solid lane marking.",
+          {vehicle<NoSolidLineCrossing>(), key("tolerance", &NoSolidLineCrossing::tolerance, metres(),
+                                               "How far a corner of the vehicle may go over the marking.")}),
+      expectation_keyword<NotBlocked>("not_blocked",
+                                      "The vehicle never stands still for longer than `duration`.",
+                                      {
+                                          vehicle<NotBlocked>(),
+                                          key("speed", &NotBlocked::speed, speed(positive),
+                                              "The speed below which the vehicle counts as standing still.")
+                                              .by_default("0.1 m/s"),
+                                          key("duration", &NotBlocked::duration, duration(positive),
+                                              "The longest time that the vehicle may stand still."),
+                                      }),
   };
 }
 
-std::vector<Keyword<Check>> walker_rows() {
+std::vector<Keyword<Check>> walker_expectations() {
   using enum WalkerEvent;
   const auto events = choice_of(
       {stop_and_check, wait_for_light, wait_for_vehicle, enter_road, leave_road, stuck, replan, arrive});
   return {
-      holds_when<Crosses>("crosses", "The walker crosses a road.",
-                          {
-                              subject_key<Crosses>(ActorKind::walker),
-                              key("only_at", &Crosses::only_at_crosswalk,
-                                  choice<bool>({{"crosswalk", true}, {"anywhere", false}}), "Where it may."),
-                              key("while_light", &Crosses::while_light, light_state(),
-                                  "What the vehicles' light shows whenever it steps off."),
-                              key("tolerance", &Crosses::tolerance, metres(),
-                                  "How far from a crosswalk's outline is still at it."),
-                          }),
-      holds_when<WalkerEvents>(
-          "walker_events", "These came in this order, among others.",
+      expectation_keyword<Crosses>(
+          "crosses", "The walker crosses a road.",
+          {
+              subject_key<Crosses>(ActorKind::walker),
+              key("only_at", &Crosses::only_at_crosswalk,
+                  choice<bool>({{"crosswalk", true}, {"anywhere", false}}), "Where the walker may cross."),
+              key("while_light", &Crosses::while_light, light_state(),
+                  "The state that the vehicles' light must show whenever the walker steps onto the road."),
+              key("tolerance", &Crosses::tolerance, metres(),
+                  "How far outside a crosswalk's outline the walker still counts as on the crosswalk."),
+          }),
+      expectation_keyword<WalkerEvents>(
+          "walker_events", "The walker's events include the given ones, in order.",
           {subject_key<WalkerEvents>(ActorKind::walker),
-           key("in_order", &WalkerEvents::in_order, list_of(events), "The events.").required()}),
+           key("in_order", &WalkerEvents::in_order, list_of(events),
+               "The events that must occur. Other events may come between them.")
+               .required()}),
   };
 }
 
@@ -245,46 +260,60 @@ Decoder<std::filesystem::path> path_for_case() {
 }
 
 Keyword<Check> matches_trace() {
-  return holds_when<MatchesTrace>(
-      "matches_trace", "The run stays near a stored trace. `run --update-traces` writes that.",
+  return expectation_keyword<MatchesTrace>(
+      "matches_trace", "The run stays near a stored trace. `run --update-traces` writes the trace.",
       {
           key("file", &MatchesTrace::file, path_for_case(),
-              "A trace, a CARLA recording or a CSV log. `{name}` in it stands for that parameter.")
+              "A trace, a CARLA recording or a CSV log. `{name}` in the path stands for that parameter's "
+              "value.")
               .required(),
-          key("position", &MatchesTrace::position, metres(), "How far an actor may be from it."),
-          key("speed", &MatchesTrace::speed, speed(), "How far its speed may be.").by_default("0.1 m/s"),
-          key("heading", &MatchesTrace::heading, angle(not_negative), "How far its yaw may be.")
+          key("position", &MatchesTrace::position, metres(),
+              "How far an actor's position may differ from the trace."),
+          key("speed", &MatchesTrace::speed, speed(), "How far an actor's speed may differ from the trace.")
+              .by_default("0.1 m/s"),
+          key("heading", &MatchesTrace::heading, angle(not_negative),
+              "How far an actor's yaw may differ from the trace.")
               .by_default("any"),
-          key("actors", &MatchesTrace::actors, list_of(text()), "The names or roles of those to compare.")
-              .by_default("everyone"),
+          key("actors", &MatchesTrace::actors, list_of(text()),
+              "The names or roles of the actors to compare.")
+              .by_default("all actors"),
           key("offset", &MatchesTrace::offset, duration(any_sign),
-              "The file's time at the start of the run."),
-          key("whole", &MatchesTrace::whole, flag(), "Whether the two must last equally long."),
+              "The time in the trace that corresponds to the start of the run."),
+          key("whole", &MatchesTrace::whole, flag(), "Whether the run and the trace must last equally long."),
       });
 }
 
 Keyword<Check> scores() {
   using enum LeaderboardRules;
-  return holds_when<Scores>(
-      "scores", "It drives its first route well enough by the [Leaderboard's rules](benchmarks.md).",
+  return expectation_keyword<Scores>(
+      "scores",
+      "The vehicle reaches a given driving score on its first route, by the [Leaderboard's "
+      "rules](benchmarks.md).",
       {
-          key("actor", &Scores::actor, actor_name({.kind = ActorKind::vehicle}), "Who is judged.").required(),
-          key("at_least", &Scores::at_least, number(not_negative), "Of 100."),
-          key("rules", &Scores::rules, choice_of({v1_0, v2_0, v2_1}), "Their version.").by_default("2.0"),
+          key("actor", &Scores::actor, actor_name({.kind = ActorKind::vehicle}), "The actor to check.")
+              .required(),
+          key("at_least", &Scores::at_least, number(not_negative),
+              "The lowest score that passes, out of 100."),
+          key("rules", &Scores::rules, choice_of({v1_0, v2_0, v2_1}),
+              "The version of the Leaderboard's rules.")
+              .by_default("2.0"),
       });
 }
 
 Vocabulary<Check> make_expectations() {
-  std::vector<Keyword<Check>> rows;
-  for (const auto& part :
-       {route_rows(), driving_rows(), walker_rows(), {scores(), matches_trace()}, lua_expectations()}) {
-    rows.insert(rows.end(), part.begin(), part.end());
+  std::vector<Keyword<Check>> keywords;
+  for (const auto& part : {route_expectations(),
+                           driving_expectations(),
+                           walker_expectations(),
+                           {scores(), matches_trace()},
+                           lua_expectations()}) {
+    keywords.insert(keywords.end(), part.begin(), part.end());
   }
-  return {
-      {"expectation",
-       "What must hold. `kind: ACTOR` is short for `kind: {actor: ACTOR}`, and `all` takes in the traffic.",
-       SchemaDefinition::Kind::keyed},
-      std::move(rows)};
+  return {{"expectation",
+           "A check that the run must pass. `kind: ACTOR` is short for `kind: {actor: ACTOR}`, and `all` "
+           "means every actor, background traffic included.",
+           SchemaDefinition::Kind::keyed},
+          keywords};
 }
 
 const Vocabulary<Check>& expectations() {

@@ -7,7 +7,7 @@
 
 namespace roadtest::dsl {
 
-/// The expectations that are made of Lua, or of another expectation.
+/// The keywords `always`, `never`, `eventually` and `hook`, which evaluate Lua, and `fails`.
 std::vector<Keyword<Check>> lua_expectations();
 
 }  // namespace roadtest::dsl

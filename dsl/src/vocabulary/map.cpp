@@ -5,31 +5,32 @@
 namespace roadtest::dsl {
 namespace {
 
-/// Writes the map's OpenDRIVE, which is only needed when the cache does not have the town.
+/// Generates a map's OpenDRIVE text. It is called only if the TownCache does not have that map yet.
 using Generator = std::function<std::string()>;
 
-/// The generators say what is out of range; this only keeps the value in an int.
-Decoder<int> count() { return whole<int>(0, 1'000'000); }
+/// Decodes a count that fits an int. Each generator checks its own, narrower range.
+Decoder<int> count() { return integer<int>(0, 1'000'000); }
 
 template <class Options>
-Keyword<Generator> generator(std::string name, std::string help, Keys<Options> keys) {
-  keys.add(key("lanes", &Options::lanes, count(), "In each direction."));
-  keys.add(key("lane_width", &Options::lane_width, metres(positive), "Of a driving lane."));
-  keys.add(key("speed_limit", &Options::speed_limit, speed(positive), "The roads' speed record."));
-  keys.add(key("left_hand_traffic", &Options::left_hand_traffic, flag(), "Traffic keeps to the left."));
+Keyword<Generator> generator(std::string_view name, std::string_view help, Keys<Options> keys) {
+  keys.add(key("lanes", &Options::lanes, count(), "The number of driving lanes in each direction."));
+  keys.add(key("lane_width", &Options::lane_width, metres(positive), "The width of a driving lane."));
+  keys.add(key("speed_limit", &Options::speed_limit, speed(positive), "The speed limit of every road."));
+  keys.add(
+      key("left_hand_traffic", &Options::left_hand_traffic, flag(), "Whether traffic keeps to the left."));
   const auto read = [keys](const Node& node, Context& context) -> Generator {
     return [options = keys.read(node, context)] { return to_opendrive(options); };
   };
-  return {std::move(name), std::move(help), {keys.schema(), read}};
+  return {name, help, {keys.schema(), read}};
 }
 
 template <class Options>
 Keys<Options> single_road_keys(std::initializer_list<Key<Options>> more) {
   Keys<Options> keys{
-      key("length", &Options::length, metres(positive), "Of road 1."),
+      key("length", &Options::length, metres(positive), "The length of road 1."),
       key("radius", &Options::radius, metres(any_sign),
-          "Positive bends right and negative left; 0 is straight."),
-      key("grade", &Options::grade, number(any_sign), "Rise over run, such as `5 %`."),
+          "The radius of the road's curve: positive bends right, negative bends left, and 0 is straight."),
+      key("grade", &Options::grade, number(any_sign), "The road's slope, as rise over run, such as `5 %`."),
   };
   for (const Key<Options>& one : more) keys.add(one);
   return keys;
@@ -49,38 +50,46 @@ const Vocabulary<Generator>& generators() {
   using Highway = HighwayOptions;
   using Grid = GridOptions;
   static const Vocabulary<Generator> table{
-      {"generator", "A map made to order. [Built-in maps](built-in-maps.md) gives its ids.",
+      {"generator",
+       "A map that is generated from options. [Built-in maps](built-in-maps.md) gives its road, lane and "
+       "signal ids.",
        SchemaDefinition::Kind::keyed},
       {
           generator(
               "street", "A two-way street.",
               single_road_keys({
-                  key("sidewalks", &Street::sidewalks, flag(), "On both sides."),
-                  key("parking", &Street::parking, flag(), "A parking lane on each side."),
-                  key("crosswalks", &Street::crosswalks, list_of(metres()), "The s of each one's middle."),
+                  key("sidewalks", &Street::sidewalks, flag(), "Whether there is a sidewalk on each side."),
+                  key("parking", &Street::parking, flag(), "Whether there is a parking lane on each side."),
+                  key("crosswalks", &Street::crosswalks, list_of(metres()),
+                      "The s coordinate of the middle of each crosswalk."),
                   key("lights", &Street::lights, flag(),
-                      "Before each crosswalk, or at the middle when there is none."),
+                      "Whether there are traffic lights: before each crosswalk, or at the street's middle if "
+                      "it has no crosswalk."),
               })),
           generator("highway", "A motorway with hard shoulders.",
                     single_road_keys({
-                        key("two_way", &Highway::two_way, flag(), "Adds the other carriageway."),
+                        key("two_way", &Highway::two_way, flag(),
+                            "Whether there is a second carriageway, in the opposite direction."),
                         key("on_ramp", &Highway::on_ramp, metres(),
-                            "The s where a ramp becomes a merging lane; 0 for none."),
-                        key("merge_length", &Highway::merge_length, metres(positive), "Of that lane."),
+                            "The s coordinate where an on-ramp becomes a merging lane; 0 for no ramp."),
+                        key("merge_length", &Highway::merge_length, metres(positive),
+                            "The length of the merging lane."),
                     })),
           generator<Grid>(
               "grid", "Two-way streets around blocks.",
               {
-                  key("blocks", &Grid::blocks, blocks(), "Along x and along y.").by_default("[2, 2]"),
+                  key("blocks", &Grid::blocks, blocks(), "The number of blocks along x and along y.")
+                      .by_default("[2, 2]"),
                   key("block_size", &Grid::block_size, metres(positive),
-                      "From one junction's middle to the next."),
+                      "The distance between the centres of adjacent junctions."),
                   key("control", &Grid::control,
                       choice<JunctionControl>({{"lights", JunctionControl::lights},
                                                {"stop", JunctionControl::stop},
                                                {"none", JunctionControl::none}}),
-                      "Of the junctions."),
-                  key("sidewalks", &Grid::sidewalks, flag(), "On both sides."),
-                  key("crosswalks", &Grid::crosswalks, flag(), "Across each arm of each junction."),
+                      "How the junctions are controlled."),
+                  key("sidewalks", &Grid::sidewalks, flag(), "Whether there is a sidewalk on each side."),
+                  key("crosswalks", &Grid::crosswalks, flag(),
+                      "Whether there is a crosswalk across each arm of each junction."),
               }),
       }};
   return table;

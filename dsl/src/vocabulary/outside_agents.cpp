@@ -1,3 +1,5 @@
+#include <map>
+
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
@@ -13,8 +15,9 @@ namespace fs = std::filesystem;
 
 constexpr Interval timeouts{.min = 0, .max = 86'400, .above_min = true};
 
-/// A scenario from someone else must not run its author's code unasked.
-void require_consent(const Node& program, Context& context) {
+/// Rejects a program that a scenario file names unless the user passed `--allow-exec`: files may be
+/// untrusted.
+void require_allow_exec(const Node& program, Context& context) {
   context.runs_programs = true;
   if (context.options.allow_exec || program.origin.source->is_option()) return;
   program.refuse("this scenario runs a program; pass --allow-exec if you trust it");
@@ -25,7 +28,8 @@ bool is_file(const fs::path& path, const Context& context) {
   return context.options.files.has_copy(path) || fs::is_regular_file(path, ignored);
 }
 
-/// The files among a command's words are the scenario's inputs. A program's absolute path is the machine's.
+/// Registers each word of a command that names a file as an input of the scenario, and redirects absolute
+/// paths to their copies. A program named by an absolute path belongs to the machine, and is left alone.
 std::vector<std::string> with_files_located(std::vector<std::string> words, const Context& context) {
   for (std::string& word : words) {
     const bool absolute = fs::path(word).is_absolute();
@@ -43,12 +47,13 @@ Decoder<std::vector<std::string>> command() {
               node.refuse("no shell splits this command; write it as a list, like [python3, driver.py]");
             }
             if (items_of(node).empty()) node.refuse("the command is empty");
-            require_consent(node, context);
+            require_allow_exec(node, context);
             return with_files_located(words.read(node, context), context);
           }};
 }
 
-/// A file lies in the scenario's folder; one that `--agent` names may lie in the present folder instead.
+/// Finds a Python file in the scenario's folder. A file named by `--agent` may be in the working directory
+/// instead.
 fs::path find_python_file(const Node& node, const std::string& name, const Context& context) {
   fs::path file = context.folder / name;
   if (!is_file(file, context) && node.origin.source->is_option()) file = name;
@@ -63,24 +68,27 @@ Decoder<std::string> entry() {
         if (colon == std::string::npos || colon == 0 || colon + 1 == node.text.size()) {
           node.refuse(R"(expected "file.py:Class" or "package.module:Class", but found )" + describe(node));
         }
-        require_consent(node, context);
+        require_allow_exec(node, context);
         const std::string source = node.text.substr(0, colon);
         if (!source.ends_with(".py")) return node.text;
         return find_python_file(node, source, context).string() + node.text.substr(colon);
       }};
 }
 
-nlohmann::json to_json(const Node& node) {
+/// Converts an agent's options to JSON, with each mapping's keys sorted.
+nlohmann::ordered_json to_json(const Node& node) {
   if (node.is(Node::Kind::function)) node.refuse("a function cannot be passed to an agent");
   if (node.is(Node::Kind::null)) return nullptr;
   if (node.is(Node::Kind::scalar)) {
-    auto plain = nlohmann::json::parse(node.text, nullptr, false);
+    auto plain = nlohmann::ordered_json::parse(node.text, nullptr, false);
     if (!node.quoted && (plain.is_number() || plain.is_boolean())) return plain;
     return node.text;
   }
-  auto json = node.is(Node::Kind::list) ? nlohmann::json::array() : nlohmann::json::object();
+  auto json = node.is(Node::Kind::list) ? nlohmann::ordered_json::array() : nlohmann::ordered_json::object();
   for (const Node& item : node.items) json.push_back(to_json(item));
-  for (const Entry& one : node.entries) json[one.key] = to_json(one.value);
+  std::map<std::string, const Node*> sorted;
+  for (const Entry& one : node.entries) sorted[one.key] = &one.value;
+  for (const auto& [name, value] : sorted) json[name] = to_json(*value);
   return json;
 }
 
@@ -97,10 +105,10 @@ Keyword<Driver> process_agent() {
   using O = ProcessOptions;
   const Keys<O> keys{
       key("command", &O::command, command(),
-          "The program and its arguments. It runs in the scenario's folder.")
+          "The program and its arguments. The program runs in the scenario's folder.")
           .required(),
-      key("speed", &O::speed, speed(), "A target speed to tell it."),
-      key("timeout", &O::timeout, duration(timeouts), "How long it may take over one tick."),
+      key("speed", &O::speed, speed(), "A target speed, which is sent to the program."),
+      key("timeout", &O::timeout, duration(timeouts), "How long the program may take to answer on one tick."),
   };
   const auto read = [keys](const Node& node, Context& context) -> Driver {
     O options;
@@ -111,17 +119,18 @@ Keyword<Driver> process_agent() {
     };
   };
   return {"process",
-          "Your own program, in any language, over one JSON line each way per tick.",
+          "Your own program, in any language. It reads one line of JSON and writes one on each tick.",
           {keys.schema(), read}};
 }
 
 Keyword<Driver> python_agent() {
   using O = PythonAgentOptions;
   const Keys<O> keys{
-      key("entry", &O::entry, entry(), "`file.py:Class` or `package.module:Class`.").required(),
-      key("speed", &O::speed, speed(), "Given to its `set_target_speed`."),
-      key("timeout", &O::timeout, duration(timeouts), "How long it may take over one tick."),
-      key("options", &O::options, json_object(), "Keyword arguments for its constructor."),
+      key("entry", &O::entry, entry(), "The agent's class, as `file.py:Class` or `package.module:Class`.")
+          .required(),
+      key("speed", &O::speed, speed(), "A target speed, which is passed to the class's `set_target_speed`."),
+      key("timeout", &O::timeout, duration(timeouts), "How long the agent may take to answer on one tick."),
+      key("options", &O::options, json_object(), "Keyword arguments for the class's constructor."),
   };
   const auto read = [keys](const Node& node, Context& context) -> Driver {
     O options{.folder = context.options.files.locate(context.folder), .seed = context.info.seed};

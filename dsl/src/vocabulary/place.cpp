@@ -9,16 +9,17 @@ namespace {
 
 Decoder<int> lane_id() {
   constexpr int most = 1'000'000;
-  return whole<int>(-most, most);
+  return integer<int>(-most, most);
 }
 
-/// One way to give a place: its own keys, and the two that all of them take.
+/// One variant of a place: its own keys, plus the `offset` and `yaw` that every variant takes.
 template <class Where>
-Keyword<Place> way(std::string name, std::string help, const Keys<Where>& keys) {
+Keyword<Place> place_keyword(std::string_view name, std::string_view help, const Keys<Where>& keys) {
   const Keys<Place> common{
-      key("offset", &Place::offset, metres(any_sign), "To the right of that, as the lane's traffic sees it."),
-      key("yaw", &Place::yaw, angle(), "Which way to face; it grows in a right turn.")
-          .by_default("the lane's"),
+      key("offset", &Place::offset, metres(any_sign),
+          "A sideways shift of the place, to the right as the lane's traffic sees it."),
+      key("yaw", &Place::yaw, angle(), "The heading to face. Yaw increases in a right turn.")
+          .by_default("the lane's heading"),
   };
   Schema schema = keys.schema();
   schema.fields.insert(schema.fields.end(), common.fields().begin(), common.fields().end());
@@ -30,48 +31,59 @@ Keyword<Place> way(std::string name, std::string help, const Keys<Where>& keys) 
     common.fill(node, context, place);
     return place;
   };
-  return {std::move(name), std::move(help), {std::move(schema), read}};
+  return {name, help, {std::move(schema), read}};
 }
 
-const Vocabulary<Place>& ways() {
+const Vocabulary<Place>& places() {
   static const Vocabulary<Place> table{
-      {"place", "Where an actor starts, or is to go. `roadtest map draw` shows a map's ids."},
+      {"place",
+       "A position on the map, where an actor starts or is sent. `roadtest map draw` shows a map's ids."},
       {
-          way<OnLane>(
-              "road", "On the centre of a lane.",
+          place_keyword<OnLane>(
+              "road", "A place on the centre line of a lane.",
               {
                   key("road", &OnLane::road, text(), "The road's OpenDRIVE id.").required(),
-                  key("lane", &OnLane::lane, lane_id(), "Negative on the right of the reference line.")
+                  key("lane", &OnLane::lane, lane_id(),
+                      "The lane's OpenDRIVE id, which is negative on the right of the reference line.")
                       .required(),
-                  key("s", &OnLane::s, metres(any_sign), "Along the road's reference line.").required(),
+                  key("s", &OnLane::s, metres(any_sign), "The distance along the road's reference line.")
+                      .required(),
               }),
-          way<AtPoint>("x", "At a point in CARLA's frame, whose y is the negated OpenDRIVE y.",
-                       {
-                           key("x", &AtPoint::x, metres(any_sign), "East.").required(),
-                           key("y", &AtPoint::y, metres(any_sign), "South.").required(),
-                           key("z", &AtPoint::z, metres(any_sign),
-                               "Picks the level, where one road passes over another."),
-                       }),
-          way<AtSpawnPoint>(
-              "spawn_point", "At one of the map's spawn points, which are not numbered as CARLA's are.",
-              {key("spawn_point", &AtSpawnPoint::index, whole<std::size_t>(0, 1'000'000'000), "From 0.")
-                   .required()}),
-          way<AheadOf>(
-              "ahead_of", "Along an actor's lane, by the straightest way at each fork.",
+          place_keyword<AtPoint>(
+              "x", "A point in CARLA's frame, whose y is the negated OpenDRIVE y.",
               {
-                  key("ahead_of", &AheadOf::actor, actor_name(), "Measured from where it is at that moment.")
+                  key("x", &AtPoint::x, metres(any_sign), "The x coordinate, which increases to the east.")
                       .required(),
-                  key("by", &AheadOf::by, metres(any_sign), "Between origins; negative is behind.")
+                  key("y", &AtPoint::y, metres(any_sign), "The y coordinate, which increases to the south.")
                       .required(),
-                  key("lane", &AheadOf::lane, lane_id(), "Another lane of the road there."),
+                  key("z", &AtPoint::z, metres(any_sign),
+                      "The height, which picks the level where one road passes over another."),
+              }),
+          place_keyword<AtSpawnPoint>(
+              "spawn_point", "One of the map's spawn points, which are not numbered as CARLA's are.",
+              {key("spawn_point", &AtSpawnPoint::index, integer<std::size_t>(0, 1'000'000'000),
+                   "The spawn point's index, from 0.")
+                   .required()}),
+          place_keyword<AheadOf>(
+              "ahead_of", "A place along an actor's lane, taking the straightest branch at each fork.",
+              {
+                  key("ahead_of", &AheadOf::actor, actor_name(),
+                      "The actor to measure from, at its position when the place is used.")
+                      .required(),
+                  key("by", &AheadOf::by, metres(any_sign),
+                      "The distance from that actor's origin to the place; negative is behind the actor.")
+                      .required(),
+                  key("lane", &AheadOf::lane, lane_id(),
+                      "The id of another lane of the same road, to use instead of the actor's lane."),
               }),
       }};
   return table;
 }
 
-/// The way that knows most of the node's keys, so that a misspelt key gets the right suggestion.
-std::size_t likeliest_way(const Node& node) {
-  const std::vector<Field>& variants = ways().definition().variants;
+/// The index of the place variant that has most of the node's keys, so that a misspelt key gets the right
+/// suggestion.
+std::size_t best_matching_variant(const Node& node) {
+  const std::vector<Field>& variants = places().definition().variants;
   const auto best = std::ranges::max_element(variants, {}, [&](const Field& variant) {
     return std::ranges::count_if(variant.schema.fields,
                                  [&](const Field& field) { return find_entry(node, field) != nullptr; });
@@ -88,10 +100,10 @@ Decoder<Place> place() {
           node.refuse("expected a place, such as {road: 1, lane: -1, s: 10} or {x: 10, y: 2}, but found " +
                       describe(node));
         }
-        return ways().read(likeliest_way(node), node, context);
+        return places().read(best_matching_variant(node), node, context);
       }};
 }
 
-const SchemaDefinition& place_definition() { return ways().definition(); }
+const SchemaDefinition& place_definition() { return places().definition(); }
 
 }  // namespace roadtest::dsl

@@ -7,7 +7,7 @@
 #include <fmt/core.h>
 
 #include "limits.hpp"
-#include "lua/script.hpp"
+#include "lua/compiler.hpp"
 #include "roadtest/base/text.hpp"
 
 namespace roadtest::dsl {
@@ -23,20 +23,20 @@ void require_within(const Node& node, double value, Dimension dimension, Interva
   if (value > interval.max) refuse("at most", interval.max);
 }
 
-template <class Whole>
-std::optional<Whole> parse_whole(std::string_view text) {
+template <class Integer>
+std::optional<Integer> parse_integer(std::string_view text) {
   text = trimmed(text);
   if (text.starts_with('+')) text.remove_prefix(1);
-  Whole value = 0;
+  Integer value = 0;
   const auto [stop, error] =
       std::from_chars(std::to_address(text.begin()), std::to_address(text.end()), value);
   if (error == std::errc{} && stop == std::to_address(text.end())) return value;
-  // Lua and spreadsheets write 3.0 and 1e6.
+  // Accept integers written as 3.0 or 1e6, as Lua and spreadsheets write them.
   constexpr double exact_up_to = 9e15;
   const std::optional<double> number = parse_number(text);
   if (!number || *number != std::floor(*number) || std::abs(*number) > exact_up_to) return std::nullopt;
-  if (std::is_unsigned_v<Whole> && *number < 0) return std::nullopt;
-  return static_cast<Whole>(*number);
+  if (std::is_unsigned_v<Integer> && *number < 0) return std::nullopt;
+  return static_cast<Integer>(*number);
 }
 
 }  // namespace
@@ -65,7 +65,7 @@ Decoder<double> angle(Interval interval) {
 
 std::int64_t read_integer(const Node& node, Context& context, std::int64_t min, std::int64_t max) {
   if (!node.parameter.empty()) context.integer_parameters.insert(node.parameter);
-  const std::optional<std::int64_t> value = parse_whole<std::int64_t>(node.text);
+  const std::optional<std::int64_t> value = parse_integer<std::int64_t>(node.text);
   if (!value) node.refuse("expected a whole number, but found " + describe(node));
   if (*value < min) node.refuse(fmt::format("{} is out of range: it must be at least {}", *value, min));
   if (*value > max) node.refuse(fmt::format("{} is too large: the limit is {}", *value, max));
@@ -73,7 +73,7 @@ std::int64_t read_integer(const Node& node, Context& context, std::int64_t min, 
 }
 
 std::uint64_t read_seed(const Node& node) {
-  const std::optional<std::uint64_t> seed = parse_whole<std::uint64_t>(node.text);
+  const std::optional<std::uint64_t> seed = parse_integer<std::uint64_t>(node.text);
   if (!seed) node.refuse("a seed is a whole number from 0 to 2^64 - 1, but this is " + describe(node));
   return *seed;
 }
@@ -102,7 +102,7 @@ Decoder<bool> flag() {
 
 std::filesystem::path read_path(const Node& node) {
   std::string written = read_text(node);
-  std::ranges::replace(written, '\\', '/');  // As a path is typed on Windows.
+  std::ranges::replace(written, '\\', '/');  // Accepts Windows path separators.
   return node.origin.source->folder() / written;
 }
 
@@ -113,7 +113,7 @@ Decoder<std::filesystem::path> path() {
 
 Decoder<Condition> condition() {
   return {{.kind = Schema::Kind::expression},
-          [](const Node& node, Context& context) { return script_of(context).condition(node); }};
+          [](const Node& node, Context& context) { return compiler_of(context).condition(node); }};
 }
 
 }  // namespace roadtest::dsl

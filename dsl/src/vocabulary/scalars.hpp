@@ -8,14 +8,14 @@
 #include "roadtest/model/expression.hpp"
 #include "vocabulary/decoder.hpp"
 
-/// The forms of single values.
+/// Decoders of single values.
 namespace roadtest::dsl {
 
 /// The values that a quantity may have.
 struct Interval {
   double min = -infinity;
   double max = infinity;
-  bool above_min = false;  ///< Whether `min` itself is left out.
+  bool above_min = false;  ///< Whether `min` itself is excluded.
 };
 
 inline constexpr Interval any_sign{};
@@ -34,18 +34,18 @@ inline Decoder<double> duration(Interval interval = not_negative) {
   return quantity(Dimension::duration, interval);
 }
 Decoder<double> speed(Interval interval = not_negative);
-/// Written in degrees, and read as radians.
+/// Decodes an angle, whose bare number is in degrees, into radians. `interval` is in degrees.
 Decoder<double> angle(Interval interval = any_sign);
 
 std::int64_t read_integer(const Node& node, Context& context, std::int64_t min, std::int64_t max);
 
-template <class Whole = std::int64_t>
-Decoder<Whole> whole(std::int64_t min, std::int64_t max) {
-  return {{.kind = Schema::Kind::whole},
+template <class Integer = std::int64_t>
+Decoder<Integer> integer(std::int64_t min, std::int64_t max) {
+  return {{.kind = Schema::Kind::integer},
           [=](const Node& node, Context& context) {
-            return static_cast<Whole>(read_integer(node, context, min, max));
+            return static_cast<Integer>(read_integer(node, context, min, max));
           },
-          [](const Whole& value) { return std::to_string(value); }};
+          [](const Integer& value) { return std::to_string(value); }};
 }
 
 std::uint64_t read_seed(const Node& node);
@@ -54,7 +54,7 @@ std::string read_text(const Node& node);
 Decoder<std::string> text();
 Decoder<bool> flag();
 
-/// Taken from the folder of the file that it is written in.
+/// Decodes a path, relative to the folder of the file in which the node is written.
 std::filesystem::path read_path(const Node& node);
 Decoder<std::filesystem::path> path();
 

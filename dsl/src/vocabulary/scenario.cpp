@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "limits.hpp"
-#include "lua/script.hpp"
+#include "lua/compiler.hpp"
 #include "vocabulary/declarations.hpp"
 #include "vocabulary/definitions.hpp"
 #include "vocabulary/scalars.hpp"
@@ -11,13 +11,11 @@
 namespace roadtest::dsl {
 namespace {
 
-/// A key that is read before the Scenario is, so the table has only to describe it.
-Key<Scenario> described(std::string name, Schema schema, std::string help, std::string initial = "") {
-  return {{.name = std::move(name),
-           .schema = std::move(schema),
-           .help = std::move(help),
-           .initial = std::move(initial)},
-          [](const Node& /*node*/, Context& /*context*/, Scenario& /*scenario*/) {}};
+/// A key that is only documented here, because it is read before the Scenario is decoded.
+Key<Scenario> documented_key(std::string_view name, const Schema& schema, std::string_view help,
+                             std::string_view default_text = "") {
+  const auto ignore = [](const Node& /*node*/, Context& /*context*/, Scenario& /*scenario*/) {};
+  return custom_key<Scenario>(name, schema, help, ignore).by_default(default_text);
 }
 
 Schema dictionary(Schema value) { return {.kind = Schema::Kind::dictionary, .parts = {std::move(value)}}; }
@@ -41,35 +39,37 @@ Decoder<Quirks> quirks() {
 }
 
 Key<Scenario> budgets() {
-  const auto budget = [](std::string name, SearchBudget Scenario::* member, std::string help) {
+  const auto budget = [](std::string_view name, SearchBudget Scenario::* member, std::string_view help) {
     const SearchBudget initial = Scenario{}.*member;
-    const auto count = [&](std::string limit, std::int64_t SearchBudget::* field, std::string what) {
-      return key(std::move(limit), field, whole(0, std::numeric_limits<std::int64_t>::max()), std::move(what))
+    const auto count = [&](std::string_view limit, std::int64_t SearchBudget::* field,
+                           std::string_view what) {
+      return key(limit, field, integer(0, std::numeric_limits<std::int64_t>::max()), what)
           .by_default(std::to_string(initial.*field));
     };
     const Keys<SearchBudget> keys{
-        count("nodes", &SearchBudget::nodes, "Discovered."),
-        count("expansions", &SearchBudget::expansions, "Nodes whose edges it follows."),
-        count("queue", &SearchBudget::queue, "Entries in the heap at one time."),
-        count("pops", &SearchBudget::pops, "Entries taken from the heap, stale ones too."),
-        count("edges", &SearchBudget::edges, "Examined."),
+        count("nodes", &SearchBudget::nodes, "The most nodes that the search may discover."),
+        count("expansions", &SearchBudget::expansions, "The most nodes that the search may expand."),
+        count("queue", &SearchBudget::queue, "The most entries in the priority queue at one time."),
+        count("pops", &SearchBudget::pops,
+              "The most entries taken from the priority queue, stale entries included."),
+        count("edges", &SearchBudget::edges, "The most edges that the search may examine."),
     };
-    return key(std::move(name), member, record(keys, initial), std::move(help));
+    return key(name, member, record(keys, initial), help);
   };
   const Keys<Scenario> keys{
-      budget("route", &Scenario::route_budget, "For a vehicle's route."),
-      budget("walk", &Scenario::walk_budget, "For a walker's path."),
+      budget("route", &Scenario::route_budget, "The budget of a vehicle's route search."),
+      budget("walk", &Scenario::walk_budget, "The budget of a walker's path search."),
   };
-  return {{"budgets", keys.schema(), "The most that one search may spend."},
-          [keys](const Node& node, Context& context, Scenario& scenario) {
-            check_keys(node, keys.fields());
-            keys.fill(node, context, scenario);
-          }};
+  const auto read = [keys](const Node& node, Context& context, Scenario& scenario) {
+    check_keys(node, keys.fields());
+    keys.fill(node, context, scenario);
+  };
+  return custom_key<Scenario>("budgets", keys.schema(), "Limits on the work of each path search.", read);
 }
 
 Decoder<std::vector<std::pair<SignalId, LightState>>> held_lights() {
   const Decoder<LightState> state = light_state();
-  return {either({state.schema, dictionary(state.schema)}), [state](const Node& node, Context& context) {
+  return {either(state.schema, dictionary(state.schema)), [state](const Node& node, Context& context) {
             const Map& map = context.town->map();
             std::vector<std::pair<SignalId, LightState>> held;
             if (node.is(Node::Kind::scalar)) {
@@ -80,7 +80,7 @@ Decoder<std::vector<std::pair<SignalId, LightState>>> held_lights() {
               return held;
             }
             for (const Entry& entry : entries_of(node)) {
-              for (const SignalId light : lights_called(map, entry.key, entry.origin)) {
+              for (const SignalId light : find_lights(map, entry.key, entry.origin)) {
                 held.emplace_back(light, state.read(entry.value, context));
               }
             }
@@ -90,11 +90,12 @@ Decoder<std::vector<std::pair<SignalId, LightState>>> held_lights() {
 
 Decoder<TrafficSpec> traffic() {
   const Keys<TrafficSpec> keys{
-      key("vehicles", &TrafficSpec::vehicles, whole<std::size_t>(0, limits::actors),
-          "Autopilots of mixed blueprints, which roam."),
-      key("walkers", &TrafficSpec::walkers, whole<std::size_t>(0, limits::actors), "Walkers, who wander."),
+      key("vehicles", &TrafficSpec::vehicles, integer<std::size_t>(0, limits::actors),
+          "The number of roaming autopilot vehicles, of mixed blueprints."),
+      key("walkers", &TrafficSpec::walkers, integer<std::size_t>(0, limits::actors),
+          "The number of wandering walkers."),
       key("cross_factor", &TrafficSpec::cross_factor, number(zero_to_one),
-          "The chance that a walker may cross anywhere."),
+          "The probability that a walker may cross roads anywhere."),
   };
   return {keys.schema(), [keys](const Node& node, Context& context) {
             TrafficSpec spec = keys.read(node, context, {.source = node.origin.position()});
@@ -108,7 +109,8 @@ Decoder<TrafficSpec> traffic() {
 Decoder<ReplayOptions> replay() {
   const Keys<ReplayOptions> keys{
       key("file", &ReplayOptions::file, path(), "A trace, a CARLA recording or a CSV log.").required(),
-      key("except", &ReplayOptions::except, list_of(text()), "The names or roles of those to leave out."),
+      key("except", &ReplayOptions::except, list_of(text()),
+          "The names or roles of the actors to leave out."),
       key("from", &ReplayOptions::from, duration(), "The recording's time at which the run starts."),
   };
   return {keys.schema(), [keys](const Node& node, Context& context) {
@@ -132,20 +134,25 @@ Decoder<std::vector<ActorSpec>> actors() {
           }};
 }
 
-/// Without `with_actions`, their actions are passed over.
+/// Decodes the list of events. If `with_actions` is false, the events' actions are skipped.
 Decoder<std::vector<EventSpec>> events(bool with_actions) {
   Decoder<std::vector<Action>> actions = list_of(action());
   if (!with_actions)
     actions.read = [](const Node& /*node*/, Context& /*context*/) { return std::vector<Action>(); };
   const Keys<EventSpec> keys{
-      key("name", &EventSpec::name, text(), "For messages and hooks.").by_default("event N"),
-      key("when", &EventSpec::when, condition(), "It fires once, when this first holds.").required(),
-      key("action", &EventSpec::actions, actions, "One, or several in order.")
+      key("name", &EventSpec::name, text(), "The event's name, for `since`, hooks and messages.")
+          .by_default("event N"),
+      key("when", &EventSpec::when, condition(),
+          "The event's condition. The event fires once, when the condition first holds.")
+          .required(),
+      key("action", &EventSpec::actions, actions,
+          "The event's action, or a list of actions to apply in order.")
           .required()
-          .or_called("actions"),
-      key("optional", &EventSpec::optional, flag(), "Otherwise the case fails if it never fires."),
+          .alias("actions"),
+      key("optional", &EventSpec::optional, flag(),
+          "Whether the case may pass even if the event never fires."),
   };
-  return {{.kind = Schema::Kind::list, .parts = {keys.schema()}}, [keys](const Node& node, Context& context) {
+  return {list_schema(keys.schema()), [keys](const Node& node, Context& context) {
             std::vector<EventSpec> specs;
             std::set<std::string> names;
             for (const Node& item : items_of(node)) {
@@ -160,45 +167,54 @@ Decoder<std::vector<EventSpec>> events(bool with_actions) {
 }
 
 Key<Scenario> expect_key() {
-  return key("expect", &Scenario::checks, list_of(expectation()), "What must hold; at least one.").required();
+  return key("expect", &Scenario::checks, list_of(expectation()),
+             "The expectations that must hold. A scenario needs at least one.")
+      .required();
 }
 Key<Scenario> quirks_key() {
-  return key("quirks", &Scenario::quirks, quirks(), "Faults of CARLA's to restore.");
+  return key("quirks", &Scenario::quirks, quirks(),
+             "The faults of CARLA to reproduce, which roadtest corrects by default.");
 }
 
 const Keys<Scenario>& scenario_keys() {
   const auto map = Decoder<std::shared_ptr<const Town>>{
-      either({text().schema, named("generator")}),
+      either(text().schema, named("generator")),
       [](const Node& node, Context& context) { return context.town = read_map(node, context); }};
   static const Keys<Scenario> keys{
-      described("name", text().schema, "For reports and `--filter`.", "the file's name"),
-      described("description", text().schema, "For readers."),
-      described("tags", list_of(text()).schema, "For `--tag`."),
-      described("extends", text().schema,
-                "A scenario file that this one changes; `FILE#N` is the Nth scenario in it."),
-      key("map", &Scenario::town, map, "A path, a name such as `town` or `Town01`, or a generator.")
+      documented_key("name", text().schema, "The scenario's name, for reports and `--filter`.",
+                     "the file's name"),
+      documented_key("description", text().schema, "A note for readers, which has no effect on the run."),
+      documented_key("tags", list_of(text()).schema, "Labels by which `--tag` selects the scenario."),
+      documented_key("extends", text().schema,
+                     "A scenario file to start from. `FILE#N` is the Nth scenario in that file."),
+      key("map", &Scenario::town, map, "The map: a path, a name such as `town` or `Town01`, or a generator.")
           .required(),
-      described("seed", {.kind = Schema::Kind::whole}, "For the traffic, and for where agents roam.", "1"),
+      documented_key("seed", {.kind = Schema::Kind::integer},
+                     "The random seed, for the traffic and for where agents roam.", "1"),
       key("step", &Scenario::step, duration({.min = limits::shortest_step, .max = limits::longest_step}),
-          "One tick."),
-      key("duration", &Scenario::duration, duration(positive), "The longest that it runs."),
-      described("params", dictionary({}),
-                "For each name a value, a list to sweep, or `{min, max, default, step}` to fuzz."),
+          "The simulated time of one tick."),
+      key("duration", &Scenario::duration, duration(positive),
+          "The longest simulated time that the run lasts."),
+      documented_key("params", dictionary({}),
+                     "The scenario's parameters. Each has a value, a list to sweep, or `{min, max, default, "
+                     "step}` to fuzz."),
       quirks_key(),
       budgets(),
-      key("lights", &Scenario::held_lights, held_lights(), "Holds all of them, or some by id.")
-          .by_default("they cycle"),
+      key("lights", &Scenario::held_lights, held_lights(),
+          "A fixed state for all traffic lights, or for some by id.")
+          .by_default("the lights cycle"),
       key("replay", &Scenario::replay, replay(), "Actors and lights that follow a recording."),
-      key("actors", &Scenario::actors, actors(), "By name."),
-      key("traffic", &Scenario::traffic, traffic(), "Seeded actors in the background."),
-      key("events", &Scenario::events, events(true), "What happens on the way."),
-      key("end_when", &Scenario::end_when, condition(), "Ends the run early."),
+      key("actors", &Scenario::actors, actors(), "The scenario's actors, by name."),
+      key("traffic", &Scenario::traffic, traffic(), "Background vehicles and walkers, placed from the seed."),
+      key("events", &Scenario::events, events(true),
+          "Actions that are applied during the run, each when its condition first holds."),
+      key("end_when", &Scenario::end_when, condition(), "A condition that ends the run early."),
       expect_key(),
   };
   return keys;
 }
 
-void check_length(const Scenario& scenario, const Node& node) {
+void check_tick_limit(const Scenario& scenario, const Node& node) {
   if (scenario.duration / scenario.step <= limits::ticks) return;
   node.find("duration")
       ->refuse(fmt::format("this run takes {:.0f} ticks: the limit is {:.0f}",
@@ -210,7 +226,8 @@ void check_length(const Scenario& scenario, const Node& node) {
 Scenario read_scenario(const Node& node, Context& context) {
   declare_names(node, context);
   Scenario scenario = scenario_keys().read(node, context, {.seed = context.info.seed});
-  check_length(scenario, node);
+  check_tick_limit(scenario, node);
+  if (context.compiler) scenario.interpreter = context.compiler->interpreter_factory();
   return scenario;
 }
 
@@ -221,6 +238,7 @@ Scenario read_expectations(const Node& node, Context& context) {
   declare_names(node, context);
   Scenario scenario;
   keys.fill(node, context, scenario);
+  if (context.compiler) scenario.interpreter = context.compiler->interpreter_factory();
   return scenario;
 }
 

@@ -10,11 +10,12 @@
 namespace roadtest::dsl {
 namespace {
 
-bool answers_to(const Field& field, std::string_view key) {
+bool has_name(const Field& field, std::string_view key) {
   return field.name == key || std::ranges::find(field.aliases, key) != field.aliases.end();
 }
 
-/// Between braces, YAML takes what follows any comma for the next key.
+/// Reports an unknown key. Between braces YAML starts a new key at every comma, so `1,5` and `f(a, b)` get
+/// hints.
 [[noreturn]] void refuse_unknown(const Entry& entry, std::span<const Field> fields) {
   const std::string& key = entry.key;
   if (entry.value.is(Node::Kind::null) && !key.empty()) {
@@ -37,16 +38,30 @@ bool answers_to(const Field& field, std::string_view key) {
 
 }  // namespace
 
+Schema named(std::string_view definition) {
+  return {.kind = Schema::Kind::named, .name = std::string(definition)};
+}
+
+Schema either(const Schema& first, const Schema& second) {
+  return {.kind = Schema::Kind::either, .parts = {first, second}};
+}
+
+Schema list_schema(const Schema& item) { return {.kind = Schema::Kind::list, .parts = {item}}; }
+
+Field make_field(std::string_view name, const Schema& schema, std::string_view help) {
+  return {std::string(name), schema, std::string(help)};
+}
+
 const Entry* find_entry(const Node& mapping, const Field& field) {
   const auto found =
-      std::ranges::find_if(mapping.entries, [&](const Entry& entry) { return answers_to(field, entry.key); });
+      std::ranges::find_if(mapping.entries, [&](const Entry& entry) { return has_name(field, entry.key); });
   return found == mapping.entries.end() ? nullptr : &*found;
 }
 
 void check_known_keys(const Node& mapping, std::span<const Field> fields) {
   for (const Entry& entry : entries_of(mapping)) {
     const auto field =
-        std::ranges::find_if(fields, [&](const Field& one) { return answers_to(one, entry.key); });
+        std::ranges::find_if(fields, [&](const Field& one) { return has_name(one, entry.key); });
     if (field == fields.end()) refuse_unknown(entry, fields);
     if (const Entry* first = find_entry(mapping, *field); first != &entry) {
       entry.origin.refuse(

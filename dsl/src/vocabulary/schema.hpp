@@ -2,6 +2,7 @@
 
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "document/quantity.hpp"
@@ -10,22 +11,22 @@ namespace roadtest::dsl {
 
 struct Field;
 
-/// What may be written for a value. The schema and the reference page are drawn from it.
+/// Describes what may be written for a value. The JSON Schema and the reference page are generated from it.
 struct Schema {
   enum class Kind {
     anything,
     text,
     flag,
-    whole,
-    quantity,  ///< Of `dimension`.
+    integer,
+    quantity,  ///< A quantity of `dimension`.
     choice,    ///< One of `words`.
     expression,
     function,
-    list,        ///< Of `parts[0]`.
-    dictionary,  ///< From any names to `parts[0]`.
-    record,      ///< With `fields`.
-    either,      ///< One of `parts`.
-    named,       ///< The SchemaDefinition called `name`.
+    list,        ///< A list whose items match `parts[0]`.
+    dictionary,  ///< A mapping with any keys, whose values match `parts[0]`.
+    record,      ///< A mapping with the keys in `fields`.
+    either,      ///< A value that matches any of `parts`.
+    named,       ///< A reference to the SchemaDefinition called `name`.
   };
 
   Kind kind = Kind::anything;
@@ -42,38 +43,36 @@ struct Field {
   Schema schema;
   std::string help;
   bool required = false;
-  std::string initial{};  ///< Its default, as it would be written; empty when there is none to show.
+  std::string default_text{};  ///< The default as a user would write it; empty if none is documented.
   std::vector<std::string> aliases{};
 };
 
-/// A part of the language that others refer to by name.
+/// A named part of the language, such as `actor` or `place`. Each is one section of the reference page.
 struct SchemaDefinition {
   enum class Kind {
-    plain,  ///< It has one shape.
+    plain,  ///< A value that matches any of the variants' schemas.
     keyed,  ///< A mapping whose only key names one of the variants.
-    typed,  ///< A record whose `type` names one of them.
+    typed,  ///< A record whose `type` key names one of the variants.
   };
 
   std::string name;
   std::string help;
   Kind kind = Kind::plain;
-  std::vector<Field> variants;  ///< Of a plain topic, the forms that it may take.
+  std::vector<Field> variants;
 };
 
-inline Schema named(std::string definition) {
-  return {.kind = Schema::Kind::named, .name = std::move(definition)};
-}
-inline Schema either(std::vector<Schema> parts) {
-  return {.kind = Schema::Kind::either, .parts = std::move(parts)};
-}
+Schema named(std::string_view definition);
+Schema either(const Schema& first, const Schema& second);
+Schema list_schema(const Schema& item);
+Field make_field(std::string_view name, const Schema& schema, std::string_view help);
 
-/// The entry of a mapping for this field, under any of its names.
+/// The mapping's entry for the field, under its name or an alias; null if there is none.
 const Entry* find_entry(const Node& mapping, const Field& field);
 
-/// Refuses a key that is not one of the fields, and one that is given under two names.
+/// Throws InputError for a key that matches no field, and for a field that is given under two names.
 void check_known_keys(const Node& mapping, std::span<const Field> fields);
 
-/// The same, and refuses a mapping that lacks a required one.
+/// Like `check_known_keys`, and also throws InputError if a required field is missing.
 void check_keys(const Node& mapping, std::span<const Field> fields);
 
 }  // namespace roadtest::dsl

@@ -13,25 +13,25 @@
 
 namespace roadtest {
 
-/// What a scenario says of a `python` agent.
+/// The settings of a `python` agent in a scenario.
 struct PythonAgentOptions {
   std::string entry;             ///< `/absolute/file.py:Class` or `package.module:Class`.
-  std::filesystem::path folder;  ///< The scenario's.
+  std::filesystem::path folder;  ///< The folder of the scenario's file.
   std::optional<double> speed{};
-  double timeout = 10;     ///< Seconds for each answer.
-  std::string options{};   ///< A JSON object, for the class's constructor; may be empty.
-  std::uint64_t seed = 1;  ///< The case's.
+  double timeout = 10;     ///< How many seconds the agent may take on one tick.
+  std::string options{};   ///< The constructor's keyword arguments, as a JSON object; may be empty.
+  std::uint64_t seed = 1;  ///< The case's random seed.
 };
 
 using PythonAgentFactory =
     std::function<std::unique_ptr<Agent>(World&, const AgentContext&, const PythonAgentOptions&)>;
 
-/// Every file and folder that a scenario names is found through this, so that one machine can list them and
-/// another can read its copies.
+/// Resolves every file and folder that a scenario names. In a distributed run, the coordinator lists those
+/// files through `on_use`, and a worker reads its own `copies` of them.
 struct InputFiles {
   using Path = std::filesystem::path;
 
-  std::shared_ptr<const std::map<Path, Path>> copies{};  ///< By the path that names the original.
+  std::shared_ptr<const std::map<Path, Path>> copies{};  ///< Maps each original path to its local copy.
   std::function<void(const Path& named, const Path& found)> on_use{};
 
   bool has_copy(const Path& named) const { return copies && copies->contains(named); }
@@ -48,7 +48,7 @@ struct LoadOptions {
   std::vector<std::string> agents{};  ///< Each `ACTOR=YAML`, for the scenarios that have that actor.
   bool allow_exec = false;            ///< Whether a scenario file may name a program to run.
   bool update_traces = false;         ///< Whether `matches_trace` writes its file, and holds.
-  PythonAgentFactory python_agent{};  ///< Without it, the `python` agent type is refused.
+  PythonAgentFactory python_agent{};  ///< If empty, a `python` agent is an input error.
   InputFiles files{};
 };
 

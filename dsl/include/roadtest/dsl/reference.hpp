@@ -2,13 +2,13 @@
 
 #include <string>
 
-/// The language, described from the same tables that decode it.
+/// Documentation of the scenario language, generated from the tables that decode it.
 namespace roadtest {
 
 /// A JSON Schema (draft 7) for scenario files.
 std::string json_schema();
 
-/// Every key, with its form, its default and its meaning, in Markdown.
+/// The reference page in Markdown: every key, with its type, its default and its meaning.
 std::string language_reference();
 
 }  // namespace roadtest

@@ -9,25 +9,25 @@
 
 namespace roadtest {
 
-/// One of `count` interleaved parts of a suite, from 1.
+/// One of `count` interleaved parts of a suite. `index` counts from 1.
 struct Shard {
   std::size_t index = 1;
   std::size_t count = 1;
 };
 
-/// Reads `I/N`. Throws InputError.
+/// Parses `I/N`, such as `2/4`. Throws InputError for other text.
 Shard parse_shard(std::string_view text);
 
-/// Which cases of a suite to run. An empty list asks for nothing.
+/// Which cases of a suite to run. An empty list of filters or tags excludes no case.
 struct Selection {
-  std::vector<std::string>
-      filters{};                    ///< Globs, of which one must match its name, its scenario's or its file.
-  std::vector<std::string> tags{};  ///< It must have one of them.
+  /// Globs, one of which must match the case's name, its scenario's name or its file.
+  std::vector<std::string> filters{};
+  std::vector<std::string> tags{};  ///< The case must have at least one of these tags.
   Shard shard{};
 };
 
-/// Keeps the order. A file that could not be read is always among the cases to shard, since no one can tell
-/// what it holds. Throws InputError when the filters and tags leave nothing.
+/// The selected cases, in their original order. An unreadable file passes every filter, because its names and
+/// tags are unknown. Throws InputError when the filters and tags leave no case.
 std::vector<Case> select(std::vector<Case> cases, const Selection& selection);
 
 }  // namespace roadtest

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+
+#include "lua/interpreter.hpp"
+#include "roadtest/runner/scenario.hpp"
+#include "vocabulary/context.hpp"
+
+namespace roadtest::dsl {
+
+/// Checks one case's expressions while the case is decoded, and collects them and its Lua functions into a
+/// Program. It evaluates nothing: its Lua state serves only to find syntax errors and unknown names.
+class Compiler {
+ public:
+  /// The context must already hold all the case's actors and events.
+  explicit Compiler(const Context& context);
+
+  /// Adds an expression's text or a Lua function to the program. Throws InputError for a bad expression.
+  FunctionId add(const Node& node);
+
+  Condition condition(const Node& node);
+
+  struct CompiledMeasure {
+    Measure value;
+    /// Reads back what `value` gave on the same Frame, because a plot must not call a function with state.
+    Measure for_plot;
+  };
+  CompiledMeasure measure(const Node& node);
+
+  /// Call this after the last `add`.
+  InterpreterFactory interpreter_factory() const;
+
+ private:
+  void check_expression(const Node& node);
+
+  std::shared_ptr<Program> program_;
+  Sandbox sandbox_;
+  FrameBindings bindings_;
+};
+
+/// The case's Compiler. It is created on first use, so a case with no Lua creates no Lua state.
+Compiler& compiler_of(Context& context);
+
+}  // namespace roadtest::dsl

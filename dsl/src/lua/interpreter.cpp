@@ -1,0 +1,171 @@
+#include "lua/interpreter.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "lua/names.hpp"
+#include "roadtest/base/overloaded.hpp"
+
+namespace roadtest::dsl {
+namespace {
+
+void define_parameter(lua_State* lua, const Parameter& parameter) {
+  const Overloaded push{
+      [&](double number) {
+        // A whole number becomes a Lua integer, which can serve as an id and prints without ".0".
+        lua_Integer integer = 0;
+        if (number == std::floor(number) && lua_numbertointeger(number, &integer)) {
+          lua_pushinteger(lua, integer);
+        } else {
+          lua_pushnumber(lua, number);
+        }
+      },
+      [&](bool flag) { lua_pushboolean(lua, flag ? 1 : 0); },
+      [&](const std::string& text) { lua_pushstring(lua, text.c_str()); },
+  };
+  std::visit(push, parameter.value);
+  lua_setglobal(lua, parameter.name.c_str());
+}
+
+/// Runs the program's Lua file and compiles its expressions. Returns each function's key in the Lua registry.
+std::vector<int> load_program(const Program& program, Sandbox& sandbox) {
+  const std::vector<int> in_file =
+      program.file ? load_functions(sandbox, *program.file, program.scenario_in_file) : std::vector<int>();
+  std::vector<int> references;
+  references.reserve(program.functions.size());
+  for (const Function& function : program.functions) {
+    if (function.expression.empty()) {
+      references.push_back(in_file[function.index_in_file]);
+    } else {
+      sandbox.compile(function.expression, function.origin);
+      references.push_back(luaL_ref(sandbox.lua(), LUA_REGISTRYINDEX));
+    }
+  }
+  return references;
+}
+
+}  // namespace
+
+void define_globals(const Program& program, Sandbox& sandbox, FrameBindings& bindings) {
+  for (const Parameter& parameter : program.parameters) define_parameter(sandbox.lua(), parameter);
+  for (const std::string& name : program.actor_globals) {
+    if (bindings.push_actor(name)) lua_setglobal(sandbox.lua(), name.c_str());
+  }
+  for (const std::string& event : program.event_names) bindings.declare_event(event);
+  sandbox.set_fallback([&bindings](std::string_view name) { return bindings.push_actor(name); });
+}
+
+LuaInterpreter::LuaInterpreter(std::shared_ptr<const Program> program, const OracleContext& context)
+    : program_(std::move(program)),
+      sandbox_(program_->folder, program_->files),
+      references_(load_program(*program_, sandbox_)),
+      bindings_(sandbox_, program_->is_actor_name),
+      context_(context),
+      measured_(references_.size()) {
+  bindings_.attach(context);
+  define_globals(*program_, sandbox_, bindings_);
+  sandbox_.define("fail", [this] { record_failure(); });
+}
+
+LuaInterpreter& LuaInterpreter::of(const FrameContext& now, FunctionId function) {
+  auto* interpreter = dynamic_cast<LuaInterpreter*>(now.interpreter);
+  if (interpreter == nullptr || interpreter->program_.get() != function.program) {
+    throw InputError("an expression or a hook needs the interpreter of the scenario that it was loaded with");
+  }
+  return *interpreter;
+}
+
+void LuaInterpreter::observe(const Frame& frame) {
+  bindings_.record_events(frame);
+  std::ranges::fill(measured_, std::nullopt);
+}
+
+void LuaInterpreter::require_copyable() const {
+  for (const Function& function : program_->functions) {
+    if (function.expression.empty()) {
+      function.origin.refuse(
+          "a run with a Lua function cannot be copied, because the function may keep state; use an "
+          "expression "
+          "in quotes instead");
+    }
+    if (const std::string_view name = state_changing_name(function.expression); !name.empty()) {
+      function.origin.refuse(fmt::format(
+          "this run cannot be copied, because an expression that uses \"{}\" may keep state", name));
+    }
+  }
+  if (program_->file) {
+    Origin{program_->file->source}.refuse(
+        "this run cannot be copied, because its Lua file has functions, which may keep state");
+  }
+}
+
+std::unique_ptr<Interpreter> LuaInterpreter::clone() const {
+  require_copyable();
+  auto copy = std::make_unique<LuaInterpreter>(program_, context_);
+  copy->sandbox_.copy_random_state(sandbox_);
+  copy->bindings_.copy_event_times(bindings_);
+  copy->measured_ = measured_;
+  return copy;
+}
+
+void LuaInterpreter::record_failure() {
+  if (!in_hook_) throw InputError("only a hook can call fail");
+  constexpr std::size_t longest = 2000;
+  if (!failure_)
+    failure_ = lua_isnoneornil(lua(), 1) ? "fail was called"
+                                         : sandbox_.text_argument(1, "a message").substr(0, longest);
+  lua_pushnil(lua());
+}
+
+void LuaInterpreter::call(FunctionId id, const Frame& frame, int arguments) {
+  bindings_.begin_call(frame);
+  lua_rawgeti(lua(), LUA_REGISTRYINDEX, references_[id.index]);
+  lua_insert(lua(), -1 - arguments);
+  sandbox_.call(arguments, origin_of(id));
+}
+
+std::optional<bool> LuaInterpreter::condition(FunctionId id, const Frame& frame) {
+  call(id, frame, 0);
+  const int type = lua_type(lua(), -1);
+  const bool value = lua_toboolean(lua(), -1) != 0;
+  lua_pop(lua(), 1);
+  if (bindings_.read_absent_actor()) return std::nullopt;
+  if (type != LUA_TBOOLEAN && type != LUA_TNIL) {
+    origin_of(id).refuse(fmt::format("this expression gives a {}, but a condition must be true or false",
+                                     lua_typename(lua(), type)));
+  }
+  return value;
+}
+
+std::optional<double> LuaInterpreter::measure(FunctionId id, const Frame& frame) {
+  call(id, frame, 0);
+  const int type = lua_type(lua(), -1);
+  const double value = lua_tonumber(lua(), -1);
+  lua_pop(lua(), 1);
+  if (bindings_.read_absent_actor()) return std::nullopt;
+  if (type != LUA_TNUMBER) {
+    origin_of(id).refuse(fmt::format("this expression gives a {}, but a value with bounds must be a number",
+                                     lua_typename(lua(), type)));
+  }
+  if (std::isnan(value) && bindings_.read_unfired_event()) return std::nullopt;
+  if (std::isnan(value))
+    origin_of(id).refuse(fmt::format("this expression gives NaN at {:.2f} s", frame.time));
+  return measured_[id.index] = value;
+}
+
+std::optional<std::string> LuaInterpreter::call_hook(FunctionId id, const Frame& frame, int arguments) {
+  in_hook_ = true;
+  call(id, frame, arguments);
+  in_hook_ = false;
+  lua_pop(lua(), 1);
+  if (bindings_.read_absent_actor() && !failure_) {
+    origin_of(id).refuse(
+        fmt::format("at {:.2f} s this hook reads an absent actor; check present(actor) first", frame.time));
+  }
+  return std::exchange(failure_, std::nullopt);
+}
+
+}  // namespace roadtest::dsl

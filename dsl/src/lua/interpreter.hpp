@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "lua/frame_bindings.hpp"
+#include "lua/table.hpp"
+#include "roadtest/runner/case.hpp"
+
+namespace roadtest::dsl {
+
+/// An expression written as text, or a function of a Lua file.
+struct Function {
+  Origin origin;
+  std::string expression{};       ///< Empty for a function of a Lua file.
+  std::size_t index_in_file = 0;  ///< For a function of a Lua file: its `Node::function`.
+};
+
+/// All the Lua of one case, as const data from which each run builds its own LuaInterpreter.
+struct Program {
+  std::filesystem::path folder;  ///< Where `require` looks for modules.
+  InputFiles files;
+  std::shared_ptr<const LuaFile> file;  ///< Null unless the scenario came from a Lua table with functions.
+  std::size_t scenario_in_file = 0;     ///< The scenario's index in the list that `file` returns.
+
+  std::vector<Parameter> parameters;
+  std::vector<std::string> actor_globals;  ///< The declared actors whose names can be Lua globals.
+  std::function<bool(std::string_view)> is_actor_name;
+  std::vector<std::string> event_names;
+
+  std::vector<Function> functions{};
+};
+
+/// Refers to one of a Program's functions. Conditions, Measures and hooks hold this and no state.
+struct FunctionId {
+  const Program* program = nullptr;  ///< Only compared, to reject the interpreter of another scenario.
+  std::size_t index = 0;             ///< Into `Program::functions`.
+};
+
+/// Defines the program's parameters and actors as Lua globals, and declares its events to `since`.
+void define_globals(const Program& program, Sandbox& sandbox, FrameBindings& bindings);
+
+/// The Lua state of one run. It executes the program's Lua file afresh, so runs share no variables.
+class LuaInterpreter final : public Interpreter {
+ public:
+  /// The context's town must outlive the interpreter and its clones.
+  LuaInterpreter(std::shared_ptr<const Program> program, const OracleContext& context);
+
+  /// The interpreter in `now`. Throws InputError unless it was built from the Program that holds `function`.
+  static LuaInterpreter& of(const FrameContext& now, FunctionId function);
+
+  void observe(const Frame& frame) override;
+  /// Copies the events' firing times and the state of `math.random`. Throws InputError for a program that
+  /// could keep any other state.
+  std::unique_ptr<Interpreter> clone() const override;
+
+  /// Evaluates a condition. There is no answer when it reads an absent actor.
+  std::optional<bool> condition(FunctionId id, const Frame& frame);
+  /// Evaluates a number. There is no answer when it reads an absent actor or an event that has not fired.
+  std::optional<double> measure(FunctionId id, const Frame& frame);
+  /// What `measure` returned on the current Frame; nothing if it was not called on this Frame.
+  std::optional<double> measured(FunctionId id) const { return measured_[id.index]; }
+
+  /// Calls a hook with the top `arguments` values of the stack. Returns the message that it passed to `fail`.
+  std::optional<std::string> call_hook(FunctionId id, const Frame& frame, int arguments);
+  lua_State* lua() const { return sandbox_.lua(); }
+
+ private:
+  const Origin& origin_of(FunctionId id) const { return program_->functions[id.index].origin; }
+  void require_copyable() const;
+  void record_failure();
+  /// Leaves the function's result on the stack.
+  void call(FunctionId id, const Frame& frame, int arguments);
+
+  std::shared_ptr<const Program> program_;
+  Sandbox sandbox_;
+  std::vector<int> references_;  ///< Each function's key in the Lua registry, by FunctionId.
+  FrameBindings bindings_;       ///< Built after the file has run, so that its globals replace the file's.
+  OracleContext context_;
+  std::vector<std::optional<double>> measured_;  ///< The current Frame's results, by FunctionId.
+  bool in_hook_ = false;
+  std::optional<std::string> failure_;  ///< The first message that the running hook passed to `fail`.
+};
+
+}  // namespace roadtest::dsl

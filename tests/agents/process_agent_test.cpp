@@ -183,7 +183,7 @@ TEST(ProcessAgent, IsToldTheFootprintSharesThatItIsJudgedBy) {
   const TempDir folder;
   Course course(street());
   const ActorId ego =
-      course.world.spawn("ego", car(), {.position = {20, 1.75, 0}, .yaw = from_degrees(-15)}, 12);
+      course.world.spawn("ego", car(), {.position = {20, 1.75, 0}, .yaw = from_degrees(-15)}, 20);
   course.drive<ProcessAgent>(
       ego, script("tee seen.jsonl | while read -r line; do " + idle + "; done", folder.path()));
   // The car coasts across the oncoming lane until it is half on the far sidewalk, the only ground off the

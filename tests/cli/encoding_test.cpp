@@ -30,7 +30,9 @@ struct FileKind {
 
 std::string scenario_name(const std::filesystem::path& file) {
   TownCache towns;
-  return load_cases(file, towns).at(0).info.name;
+  const Case test = load_cases(file, towns).at(0);
+  test.build();  // Some errors are found only here.
+  return test.info.name;
 }
 
 std::string route_id(const std::filesystem::path& file) {
@@ -42,7 +44,7 @@ std::string route_id(const std::filesystem::path& file) {
 std::vector<FileKind> file_kinds() {
   return {
       {"yaml", "# ~\nname: @\nmap: town\nduration: 1\nexpect: [always: time < 2]\n", scenario_name, false,
-       "# ~\nmap: town\nduration: soon\n", ":3:11:"},
+       "# ~\nmap: town\nduration: soon\nexpect: [always: time < 2]\n", ":3:11:"},
       {"lua", "-- ~\nreturn {name = '@', map = 'town', duration = 1, expect = {{always = 'time < 2'}}}\n",
        scenario_name, false, "-- ~\n\nreturn = 1\n", ":3:"},
       {"xodr",

@@ -37,6 +37,12 @@ def test_other_files_are_left_alone_but_a_broken_scenario_is_not(run_pytest: Run
     run_pytest("compose.yaml").assert_outcomes(failed=1)
 
 
+def test_a_scenario_in_utf16_is_collected(run_pytest: RunPytest) -> None:
+    file = drive("type: basic")
+    file.write_text(file.read_text(), encoding="utf-16")
+    run_pytest().assert_outcomes(passed=1)
+
+
 def test_tags_are_keywords(run_pytest: RunPytest) -> None:
     drive("type: basic", "one.yaml", "tags: [smoke]")
     drive("type: basic", "two.yaml")

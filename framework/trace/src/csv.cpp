@@ -15,6 +15,10 @@ constexpr std::size_t longest_row = 1'000'000;
 /// A spreadsheet treats a cell that starts with this character as text.
 constexpr char text_mark = '\'';
 
+bool is_syntax(char letter, char delimiter) {
+  return letter == delimiter || letter == '"' || letter == '\n' || letter == '\r';
+}
+
 bool needs_text_mark(std::string_view text) {
   constexpr std::size_t exact_digits = 15;
   const std::string_view word = text.substr(std::min(text.find_first_not_of(text_mark), text.size()));
@@ -95,8 +99,11 @@ std::size_t Scanner::split(std::string_view bytes) {
       terminated_ = true;
       if (letter == '\r' && following == '\n') ++at;
     } else {
-      text_ += letter;
-      blank_so_far &= letter == ' ';
+      const std::size_t start = at - 1;
+      while (at < bytes.size() && !is_syntax(bytes[at], delimiter_)) ++at;
+      const std::string_view plain = bytes.substr(start, at - start);
+      text_ += plain;
+      blank_so_far = blank_so_far && plain.find_first_not_of(' ') == std::string_view::npos;
     }
   }
   cells_.back().end = text_.size();

@@ -25,6 +25,7 @@ class ScoreOracle final : public CopyableExpectation<ScoreOracle> {
 
   void observe(const FrameContext& now) override {
     const Frame& frame = now.frame;
+    if (reports_agent_failure(frame)) return;
     if (const Route* route = referee_ ? nullptr : route_found(frame, options_.actor))
       referee_.emplace(town_, options_.actor, route->points, options_.rules);
     if (referee_) referee_->observe(frame);
@@ -66,6 +67,11 @@ const Route* route_found(const Frame& frame, std::string_view vehicle) {
       return route;
   }
   return nullptr;
+}
+
+bool reports_agent_failure(const Frame& frame) {
+  return std::ranges::any_of(
+      frame.events, [](const Event& event) { return std::holds_alternative<AgentFailed>(event.what); });
 }
 
 std::unique_ptr<Expectation> expect(const Scores& options, const OracleContext& context) {

@@ -1,6 +1,5 @@
 """Scoring an agent on CARLA's driving benchmarks. The results have the keys of the commands' JSON."""
 
-import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -160,10 +159,9 @@ def benchmark_corl2017(
         yaml_of(agent), seed, vehicles, walkers, one_or_many(filter), one_or_many(tags), jobs, save
     )
     try:
-        text = _native.benchmark_corl2017(one_or_many(maps), _native.Towns(one_or_many(map_path)), options)
+        results = _native.benchmark_corl2017(one_or_many(maps), _native.Towns(one_or_many(map_path)), options)
     finally:
         close_idle_hosts()
-    results = json.loads(text)
     return CorlResults(
         summary=CorlTotals(**results["summary"]),
         tasks=[CorlTask(**task) for task in results["tasks"]],
@@ -194,17 +192,14 @@ def benchmark_routes(
         yaml_of(agent), seed, vehicles, walkers, one_or_many(filter), one_or_many(tags), jobs, save
     )
     try:
-        text, leaderboard_json = _native.benchmark_routes(
-            file, _native.Towns(one_or_many(map_path)), options, rules
-        )
+        results = _native.benchmark_routes(file, _native.Towns(one_or_many(map_path)), options, rules)
     finally:
         close_idle_hosts()
-    results = json.loads(text)
     return RouteResults(
-        summary=RouteSummary(**results["summary"]),
+        summary=record_of(RouteSummary, results["summary"]),
         routes=[_route_result(route) for route in results["routes"]],
         errors=[RouteError(**error) for error in results["errors"]],
-        leaderboard_json=leaderboard_json,
+        leaderboard_json=results["leaderboard_json"],
     )
 
 

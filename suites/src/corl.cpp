@@ -92,7 +92,7 @@ class CorlObserver final : public Observer {
 
   void observe(const FrameContext& now) override {
     const Frame& frame = now.frame;
-    if (arrived_) return;
+    if (arrived_ || reports_agent_failure(frame)) return;
     referee_.observe(frame);
     if (!ego_) ego_ = frame.find("ego");
     arrived_ = distance(frame.state(*ego_).pose.position, goal_) < goal_radius;
@@ -147,8 +147,8 @@ void CorlTotals::add(const CorlEpisodeResult& episode) {
 double CorlTotals::success() const { return episodes == 0 ? 0 : 100.0 * successes / episodes; }
 
 std::optional<double> CorlTotals::km_between(InfractionKind kind) const {
-  if (!infractions.contains(kind)) return std::nullopt;
-  return km / infractions.at(kind);
+  if (count(kind) == 0) return std::nullopt;
+  return km / count(kind);
 }
 
 CorlResults benchmark_corl2017(const std::vector<std::string>& maps, TownCache& towns,

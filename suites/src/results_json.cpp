@@ -32,7 +32,7 @@ Json json_of(const CorlTotals& totals) {
   Json json{{"episodes", totals.episodes}, {"success", totals.success()}, {"km", totals.km}};
   for (const InfractionKind kind : corl_infraction_kinds) {
     const std::optional<double> km_between = totals.km_between(kind);
-    json["infractions"][name(kind)] = km_between ? totals.infractions.at(kind) : 0;
+    json["infractions"][name(kind)] = totals.count(kind);
     json["km_between"][name(kind)] = km_between ? Json(*km_between) : Json();
   }
   return json;

@@ -23,6 +23,9 @@ using Words = std::vector<std::string>;
 const std::string reckless =
     "{type: basic, speed: 40 km/h, ignore_traffic_lights: true, ignore_vehicles: true}";
 
+const std::string crashes_after_20_ticks =
+    R"({type: process, command: [sh, -c, 'for i in $(seq 20); do read -r line; echo "{\"throttle\": 1}"; done']})";
+
 json results_of(Words arguments, int status = 0) {
   arguments.insert(arguments.end(), {"--json", "-"});
   const Ran ran = roadtest(arguments);
@@ -144,6 +147,14 @@ TEST(Corl, TheMinScoreDecidesTheExitStatus) {
   EXPECT_EQ(status("{to: {ahead_of: ego, by: 5}}"), 2);
 }
 
+TEST(Corl, AnEpisodeEndsWithTheLastTickThatItsAgentAnswered) {
+  const json episode = results_of({"benchmark", "corl2017", "town", "--filter", "*/straight/1", "--agent",
+                                   crashes_after_20_ticks})["episodes"][0];
+  EXPECT_TRUE(episode["agent_failed"]);
+  EXPECT_FALSE(episode["success"]);
+  EXPECT_NEAR(episode["time"], 1, 1e-9);
+}
+
 TEST(Corl, SaysWhichTaskAMapHasNoRouteFor) {
   EXPECT_THAT(roadtest({"benchmark", "corl2017", "{street: {}}", "--filter", "*/1"}).err,
               HasSubstr("no route suits the task one_turn"));
@@ -210,6 +221,18 @@ TEST_F(Routes, ASlowAgentTimesOutWithItsShareOfTheRoute) {
   EXPECT_EQ(route["ending"], "timed_out");
   EXPECT_NEAR(route["time"], 325, 1e-6);  // 0.8 s for each of 400 m, and 5 s.
   EXPECT_NEAR(route["completion"], 100.0 * 325 / 400, 0.2);
+}
+
+TEST_F(Routes, ACrashedAgentIsScoredUpToTheLastTickThatItAnswered) {
+  const auto file = folder.path() / "results.json";
+  const json route =
+      results_of(command(first_format("0", "Long"),
+                         {"--agent", crashes_after_20_ticks, "--leaderboard-json", file}))["routes"][0];
+  EXPECT_EQ(route["ending"], "agent_failed");
+  EXPECT_NEAR(route["time"], 1, 1e-9);
+  const json global = read_json(file)["_checkpoint"]["global_record"];
+  EXPECT_EQ(global["status"], "Failed");
+  EXPECT_EQ(global["meta"]["exceptions"][0], json({"RouteScenario_0", 0, "Failed - Agent crashed"}));
 }
 
 TEST_F(Routes, ABadRouteIsNamedAndTheOthersRun) {

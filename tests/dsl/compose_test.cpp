@@ -9,7 +9,7 @@ ScenarioNode generated_scenario(const ScenarioNode& lane) {
   const ScenarioNode ego{{"at", {{"road", "1"}, {"lane", lane}, {"s", rounded_node(10.0 / 3, 2)}}},
                          {"speed", number_node(12.5, "km/h")},
                          {"agent", "autopilot"}};
-  return {{"name", "$cheap"},
+  return {{"description", "$cheap"},
           {"map", {{"street", {{"sidewalks", false}}}}},
           {"duration", number_node(2, "s")},
           {"actors", {{"ego", ego}}},
@@ -23,7 +23,7 @@ CaseResult run_generated(const ScenarioNode& scenario) {
 }
 
 TEST(Compose, PrintsATreeAsReadableYaml) {
-  EXPECT_EQ(to_yaml(generated_scenario(-1)), R"(name: "$$cheap"
+  EXPECT_EQ(to_yaml(generated_scenario(-1)), R"(description: "$$cheap"
 map: {street: {sidewalks: false}}
 duration: 2 s
 actors: {ego: {at: {road: "1", lane: -1, s: 3.33}, speed: 12.5 km/h, agent: autopilot}}
@@ -35,7 +35,7 @@ expect:
 
 TEST(Compose, ATreeRunsAsItsYamlDoes) {
   const CaseResult direct = run_generated(generated_scenario(-1));
-  EXPECT_EQ(direct.info.name, "$cheap");
+  EXPECT_EQ(direct.info.name, "made");
   EXPECT_EQ(direct.ticks, 40);
   EXPECT_EQ(direct.trace_hash, run_one(to_yaml(generated_scenario(-1))).trace_hash);
 }

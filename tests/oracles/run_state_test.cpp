@@ -203,7 +203,9 @@ TEST(Scores, JudgesARunThatAnAgentCutShortAndCarriesItsFigures) {
   run.frame().events = {
       {ego, RoutePlanner(street()).plan(map.waypoint("1", -1, 10), map.waypoint("1", -1, 90))}};
   run.drive(ego, {10, 0}, 2);
-  run.frame().events = {{ego, Collision{}}, {ego, AgentFailed{"it crashed"}}};
+  run.frame().events = {{ego, Collision{}}};
+  run.drive(ego, {10, 0}, 0.1);  // The step in which the agent fails is not scored.
+  run.frame().events = {{ego, AgentFailed{"it crashed"}}};
 
   const std::vector<Outcome> outcomes =
       evaluate({check_of(NotBlocked{"ego"}), check_of(Scores{"ego"})}, run.frames());

@@ -73,7 +73,7 @@ def commands_json(*arguments: str | Path) -> dict[str, Any]:
 
 
 def test_corl_gives_the_commands_results() -> None:
-    agent = "{type: basic, offset: -1.9 m}"
+    agent = "{type: basic, offset: -5 m}"
     results = roadtest.benchmark_corl2017("town", agent=agent, filter="*/1", seed=3, vehicles=5, walkers=2)
     options = ["--agent", agent, "--filter", "*/1", "--seed", "3", "--vehicles", "5", "--walkers", "2"]
     assert asdict(results) == commands_json("corl2017", "town", *options)
@@ -83,7 +83,7 @@ def test_corl_gives_the_commands_results() -> None:
         "navigation",
         "navigation_dynamic",
     ]
-    assert results.episodes[0].infractions[0].time > 0
+    assert any(one.kind == "opposite_lane" for episode in results.episodes for one in episode.infractions)
 
 
 def test_routes_give_the_commands_results() -> None:

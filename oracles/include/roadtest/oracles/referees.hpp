@@ -74,6 +74,10 @@ class RouteReferee {
 /// The route that the vehicle's search found in this Frame, or null. The pointer is into `frame`.
 const Route* route_found(const Frame& frame, std::string_view vehicle);
 
+/// True if an agent failed in the step before this Frame. The agent did not drive that step, so a benchmark
+/// does not score it.
+bool reports_agent_failure(const Frame& frame);
+
 /// The vehicle's Leaderboard score on the first route that it finds is `at_least` or more. The expectation
 /// ends when that route does.
 struct Scores {

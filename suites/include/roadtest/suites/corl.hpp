@@ -46,6 +46,8 @@ struct CorlTotals {
   void add(const CorlEpisodeResult& episode);
   /// The percentage of episodes that succeeded; 0 if there are no episodes.
   double success() const;
+  /// The number of infractions of one kind.
+  int count(InfractionKind kind) const { return infractions.contains(kind) ? infractions.at(kind) : 0; }
   /// The mean distance between infractions of one kind; empty if none occurred.
   std::optional<double> km_between(InfractionKind kind) const;
 };

@@ -24,7 +24,7 @@ constexpr double furthest_from_a_lane = 10;
 
 struct Hero {
   ActorId id{};
-  std::string name;  ///< Its actor name in the generated scenario.
+  std::string name;  ///< The hero's actor name in the generated scenario.
 };
 
 Hero choose_hero(const TraceSummary& trace, const std::string& wanted) {
@@ -117,7 +117,8 @@ class RecordedDrive {
     return from;
   }
 
-  /// Lowest for the lane that passes nearest to the hero's last position, and then for the straightest.
+  /// A branch is cheapest if it passes nearest to the hero's last position, and otherwise if it is
+  /// straightest.
   double branch_cost(LaneId lane, const ActorState& end) const {
     constexpr double farthest_counted = 2;
     double apart = farthest_counted;

@@ -17,7 +17,7 @@ constexpr Population town02{15, 50};
 constexpr double town01_road_length = 3923;
 constexpr double cross_factor = 0.1;  ///< The share of walkers that cross the road anywhere.
 
-/// The paper's traffic on its two towns. Any other map gets Town01's numbers, scaled by road length.
+/// The CoRL 2017 paper's traffic on its two towns. Other maps get Town01's numbers, scaled by road length.
 Population corl_population(const Town& town) {
   const Map& map = town.map();
   if (map.name() == "Town01" || map.name() == "Town01_Opt") return town01;

@@ -4,7 +4,7 @@
 
 namespace roadtest {
 
-/// Sets the `traffic` of the episode's scenario, and a `seed` derived from the options' seed and its name.
+/// Sets the scenario's `traffic`, and a `seed` derived from the options' seed and the episode's name.
 void add_background_traffic(Episode& episode, const BenchmarkOptions& options);
 
 }  // namespace roadtest

@@ -14,20 +14,20 @@ namespace {
 constexpr std::uint64_t fixed_seed = 2017;
 constexpr std::size_t lengths_per_route = 20;
 constexpr std::size_t tries_per_length = 100;
-constexpr double junction_clearance =
-    6;  ///< The least distance from a start or a goal to a junction, in metres.
+/// The least distance from a start or a goal to a junction, in metres.
+constexpr double junction_clearance = 6;
 
 /// What a task requires of a route.
 struct RouteCriteria {
   std::string_view stream;  ///< The name of the random stream that the routes are sampled from.
   double shortest;
   double longest;
-  std::optional<std::ptrdiff_t>
-      turns{};                     ///< The exact number of left and right turns at junctions, if fixed.
-  double most_bending = infinity;  ///< The limit on the sum of heading changes, in radians.
+  std::optional<std::ptrdiff_t> turns{};  ///< The exact number of turns at junctions, if fixed.
+  double most_bending = infinity;         ///< The limit on the sum of heading changes, in radians.
 };
 
-/// The lengths span the paper's means, which are 200, 400 and 770 m on Town01 and about half that on Town02.
+/// Each task's range of lengths includes the paper's mean: 200, 400 and 770 m on Town01, and about half that
+/// on Town02.
 RouteCriteria criteria_of(CorlTask task) {
   if (task == CorlTask::straight) return {"straight", 80, 300, 0, from_degrees(15)};
   if (task == CorlTask::one_turn) return {"one turn", 120, 600, 1, from_degrees(120)};

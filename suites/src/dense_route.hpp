@@ -15,9 +15,9 @@ struct DenseRoute {
   std::vector<double> distances;   ///< Metres along the route to each of `points`.
 };
 
-/// A key point may use any lane of its direction within 1 m of the nearest, and the choice that gives the
-/// shortest route wins.
-/// Throws InputError for a key point that is far from any lane, or that cannot be reached.
+/// Plans the shortest route through the key points, each of which may use any lane of its direction within
+/// 1 m of the nearest. Throws InputError for a key point that is far from any lane, or that cannot be
+/// reached.
 DenseRoute join_key_points(std::span<const KeyPoint> key_points, const Town& town);
 
 }  // namespace roadtest

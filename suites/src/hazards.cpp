@@ -1,4 +1,4 @@
-// The distances, speeds and times are those of the classes of the same names in CARLA's ScenarioRunner.
+// Each hazard's distances, speeds and times come from the class of the same name in CARLA's ScenarioRunner.
 
 #include "hazards.hpp"
 
@@ -190,7 +190,7 @@ void dynamic_object_crossing(HazardBuilder& builder) {
 
 void parking_crossing_pedestrian(HazardBuilder& builder) { crossing(builder, car, LaneType::parking, 2.15); }
 
-/// ScenarioRunner brakes the traffic ahead of the ego. Our traffic may have no car there, so one is spawned.
+/// ScenarioRunner brakes the traffic ahead of the ego. Here there may be none, so a lead car is spawned.
 void hard_break(HazardBuilder& builder) {
   constexpr double ahead = 30;
   builder.start({builder.spawn("lead", car, first_where(false, builder.from(ahead), builder.map()).pose,

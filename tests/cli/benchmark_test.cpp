@@ -24,7 +24,8 @@ const std::string reckless =
     "{type: basic, speed: 40 km/h, ignore_traffic_lights: true, ignore_vehicles: true}";
 
 const std::string crashes_after_20_ticks =
-    R"({type: process, command: [sh, -c, 'for i in $(seq 20); do read -r line; echo "{\"throttle\": 1}"; done']})";
+    R"({type: process, command: [sh, -c, 'for i in $(seq 20); do read -r line; echo "$0"; done', )"
+    R"('{"throttle": 1, "brake": 0, "steer": 0}']})";
 
 json results_of(Words arguments, int status = 0) {
   arguments.insert(arguments.end(), {"--json", "-"});

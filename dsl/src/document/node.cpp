@@ -30,7 +30,7 @@ Source::Source(std::string name, std::string_view bytes, std::filesystem::path f
     : name_(std::move(name)), text_(decode_text(bytes)), folder_(std::move(folder)), line_starts_{0} {
   for (std::size_t i = 0; i < text_.size(); ++i) {
     if (text_[i] == '\r' && text_[i + 1] != '\n')
-      text_[i] = '\n';  // A line break in YAML, but not to yaml-cpp.
+      text_[i] = '\n';  // YAML counts a lone CR as a line break, but yaml-cpp does not.
     if (text_[i] == '\n') line_starts_.push_back(i + 1);
   }
 }

@@ -23,7 +23,7 @@ class Source {
   Source(std::string name, std::string_view bytes, std::filesystem::path folder);
 
   const std::string& name() const { return name_; }
-  const std::string& text() const { return text_; }  ///< In UTF-8.
+  const std::string& text() const { return text_; }  ///< The text, decoded to UTF-8.
   /// The folder against which relative paths in the text are resolved.
   const std::filesystem::path& folder() const { return folder_; }
   /// True for text from the command line, which is trusted to name programs to run.
@@ -94,8 +94,7 @@ std::string describe(const Node& node);
 /// The value on one line, in YAML's flow style but without quotes or escapes.
 std::string to_flow(const Node& node);
 
-/// Throws InputError when a tree grows too large or deep, as aliases, shared tables and parameters can make
-/// it.
+/// Limits a tree's size and depth, since aliases, shared tables and parameters can multiply a small file.
 class SizeGuard {
  public:
   /// Counts one value, but not its children.

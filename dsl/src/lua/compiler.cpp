@@ -79,19 +79,11 @@ void Compiler::check_expression(const Node& node) {
   if (const std::string why = why_never_equal(node.text); !why.empty()) node.refuse(why);
 }
 
-Condition Compiler::condition(const Node& node) {
-  const FunctionId id = add(node);
-  return {label_of(node),
-          [id](const FrameContext& now) { return LuaInterpreter::of(now, id).condition(id, now.frame); }};
-}
+Condition Compiler::condition(const Node& node) { return as_condition(add(node), label_of(node)); }
 
 Compiler::CompiledMeasure Compiler::measure(const Node& node) {
   const FunctionId id = add(node);
-  const auto evaluate = [id](const FrameContext& now) {
-    return LuaInterpreter::of(now, id).measure(id, now.frame);
-  };
-  const auto read_back = [id](const FrameContext& now) { return LuaInterpreter::of(now, id).measured(id); };
-  return {{label_of(node), evaluate}, {label_of(node), read_back}};
+  return {as_measure(id, label_of(node)), as_measured(id, label_of(node))};
 }
 
 InterpreterFactory Compiler::interpreter_factory() const {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <typeinfo>
 #include <utility>
 
 #include <fmt/core.h>
@@ -49,6 +50,21 @@ std::vector<int> load_program(const Program& program, Sandbox& sandbox) {
 
 }  // namespace
 
+Condition as_condition(FunctionId id, std::string text) {
+  return {std::move(text),
+          [id](const FrameContext& now) { return LuaInterpreter::of(now, id).condition(id, now.frame); }};
+}
+
+Measure as_measure(FunctionId id, std::string text) {
+  return {std::move(text),
+          [id](const FrameContext& now) { return LuaInterpreter::of(now, id).measure(id, now.frame); }};
+}
+
+Measure as_measured(FunctionId id, std::string text) {
+  return {std::move(text),
+          [id](const FrameContext& now) { return LuaInterpreter::of(now, id).measured(id); }};
+}
+
 void define_globals(const Program& program, Sandbox& sandbox, FrameBindings& bindings) {
   for (const Parameter& parameter : program.parameters) define_parameter(sandbox.lua(), parameter);
   for (const std::string& name : program.actor_globals) {
@@ -71,7 +87,10 @@ LuaInterpreter::LuaInterpreter(std::shared_ptr<const Program> program, const Ora
 }
 
 LuaInterpreter& LuaInterpreter::of(const FrameContext& now, FunctionId function) {
-  auto* interpreter = dynamic_cast<LuaInterpreter*>(now.interpreter);
+  // Comparing the exact type is cheaper than dynamic_cast, and this runs for every evaluation.
+  const bool is_lua_interpreter =
+      now.interpreter != nullptr && typeid(*now.interpreter) == typeid(LuaInterpreter);
+  auto* interpreter = is_lua_interpreter ? static_cast<LuaInterpreter*>(now.interpreter) : nullptr;
   if (interpreter == nullptr || interpreter->program_.get() != function.program) {
     throw InputError("an expression or a hook needs the interpreter of the scenario that it was loaded with");
   }

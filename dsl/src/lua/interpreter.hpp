@@ -10,6 +10,7 @@
 
 #include "lua/frame_bindings.hpp"
 #include "lua/table.hpp"
+#include "roadtest/model/expression.hpp"
 #include "roadtest/runner/case.hpp"
 
 namespace roadtest::dsl {
@@ -41,6 +42,11 @@ struct FunctionId {
   const Program* program = nullptr;  ///< Only compared, to reject the interpreter of another scenario.
   std::size_t index = 0;             ///< Into `Program::functions`.
 };
+
+/// These Expressions call `condition`, `measure` and `measured` on the LuaInterpreter in their FrameContext.
+Condition as_condition(FunctionId id, std::string text);
+Measure as_measure(FunctionId id, std::string text);
+Measure as_measured(FunctionId id, std::string text);
 
 /// Defines the program's parameters and actors as Lua globals, and declares its events to `since`.
 void define_globals(const Program& program, Sandbox& sandbox, FrameBindings& bindings);

@@ -1,7 +1,9 @@
 #include "roadtest/trace/hash.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <span>
+#include <vector>
 
 #include <fmt/core.h>
 
@@ -9,6 +11,22 @@
 #include "fingerprint.hpp"
 
 namespace roadtest {
+namespace {
+
+bool is_failure_event(const Event& event) {
+  return std::holds_alternative<AgentFailed>(event.what) || std::holds_alternative<ActionFailed>(event.what);
+}
+
+/// A failure's reason can name paths, as a traceback does, and the hash must not depend on where files lie.
+std::vector<Event> without_reasons(std::vector<Event> events) {
+  for (Event& event : events) {
+    if (auto* agent = std::get_if<AgentFailed>(&event.what)) agent->reason.clear();
+    if (auto* action = std::get_if<ActionFailed>(&event.what)) action->reason.clear();
+  }
+  return events;
+}
+
+}  // namespace
 
 void TraceHash::add(const Frame& frame) {
   fingerprint::Accumulators state = state_;
@@ -30,7 +48,11 @@ void TraceHash::add(const Frame& frame) {
   scratch_.clear();
   codec::encode(scratch_,
                 std::span(frame.actor_info).subspan(std::min(actors_hashed_, frame.actor_info.size())));
-  codec::encode(scratch_, frame.events);
+  if (std::ranges::any_of(frame.events, is_failure_event)) {
+    codec::encode(scratch_, without_reasons(frame.events));
+  } else {
+    codec::encode(scratch_, frame.events);
+  }
   fingerprint::add(state_, scratch_);
   actors_hashed_ = frame.actor_info.size();
 }

@@ -35,11 +35,11 @@ std::string as_text(const Comparison& comparison) {
   if (comparison.offset != 0)
     text += fmt::format("The second trace's clock is {:.3f} s ahead.\n", comparison.offset);
   if (!comparison.only_in_first.empty())
-    text += fmt::format("Only in the first: {}\n", listed(comparison.only_in_first, "and"));
+    text += fmt::format("Actors only in the first trace: {}\n", listed(comparison.only_in_first, "and"));
   if (!comparison.only_in_second.empty())
-    text += fmt::format("Only in the second: {}\n", listed(comparison.only_in_second, "and"));
+    text += fmt::format("Actors only in the second trace: {}\n", listed(comparison.only_in_second, "and"));
   for (const auto& [time, what, in_first] : comparison.events | std::views::take(most_events))
-    text += fmt::format("Only in the {}, at {:.2f} s: {}\n", in_first ? "first" : "second", time, what);
+    text += fmt::format("Only in the {} trace, at {:.2f} s: {}\n", in_first ? "first" : "second", time, what);
   if (comparison.events.size() > most_events)
     text +=
         fmt::format("And {} more such events, which --json lists.\n", comparison.events.size() - most_events);

@@ -156,10 +156,10 @@ def test_check_trace_gives_the_result_of_the_run(approach: Path) -> None:
 
 def test_check_trace_takes_the_commands_options_and_warns() -> None:
     log = write("log.csv", "time,actor,x,y,length,width\n0,ego,10,1.75,4,2\n1,ego,12,1.75,4,2\n")
-    rules = write("rules.yaml", "params: {end: 20}\nexpect: [always: ego.x < end, stays_on_road: ego]")
+    rules = write("rules.yaml", "params: {limit: 20}\nexpect: [always: ego.x < limit, stays_on_road: ego]")
     assert roadtest.check_trace(log, rules)[0].status == "error"
     assert roadtest.check_trace(log, rules, map="{street: {}}")[0].passed
-    (result,) = roadtest.check_trace(log, rules, map="{street: {}}", params={"end": 11})
+    (result,) = roadtest.check_trace(log, rules, map="{street: {}}", params={"limit": 11})
     assert [(one.status, one.time) for one in result.expectations] == [("failed", 1), ("passed", None)]
 
     events = write(

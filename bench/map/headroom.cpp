@@ -1,4 +1,5 @@
-// The most that any search needs on CARLA's towns, and the default budget's least margin over that.
+// Measures the largest budget that a search needs on CARLA's towns, and the default budget's headroom over
+// it.
 
 #include <algorithm>
 

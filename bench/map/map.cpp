@@ -51,7 +51,7 @@ void lane_under_point(benchmark::State& state) {
 }
 BENCHMARK(lane_under_point);
 
-/// Drives of 256 ticks at 36 km/h, each of which starts with one search.
+/// Times `Map::follow` over drives of 256 ticks at 36 km/h.
 void follow_lane(benchmark::State& state) {
   const auto drives = [](const Map& map) {
     Random random = Random::stream(1, "drives");
@@ -75,7 +75,7 @@ void follow_lane(benchmark::State& state) {
 }
 BENCHMARK(follow_lane);
 
-/// From two points to a posed waypoint every 2 m, as CARLA's `trace_route` goes.
+/// Times planning between two points, with a waypoint every 2 m, like CARLA's `trace_route`.
 void route(benchmark::State& state) {
   const auto file = bench::carla_town(state, "Town04");
   if (!file) return;

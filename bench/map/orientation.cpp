@@ -9,14 +9,14 @@
 namespace roadtest {
 namespace {
 
-/// CARLA's orientation, which takes the lateral slope and the grade for angles.
+/// CARLA's orientation formula, which treats the lateral slope and the grade as angles.
 Pose slope_as_angle(const TrackPoint& point) {
   return {point.position, wrapped(point.reference.heading + point.velocity.y), -point.rise};
 }
 
 Pose true_tangent(const TrackPoint& point) { return point.pose(true); }
 
-/// Both ways place the centre alike. The counter is the worst error of yaw against finite differences.
+/// Times an orientation formula. The counter is its worst yaw error against finite differences.
 void orientation(benchmark::State& state, Pose (*orient)(const TrackPoint&),
                  const decltype(Geometry::shape)& curve) {
   constexpr int length = 64;

@@ -1,4 +1,5 @@
-// Prints the queries that map_bench times on a map, one a line, so that a peer can be given the same.
+// Prints the queries that map_bench times, one a line, so that another library can be timed on the same
+// queries.
 
 #include <fmt/core.h>
 

@@ -8,12 +8,12 @@
 #include "roadtest/geometry/units.hpp"
 #include "roadtest/map/map.hpp"
 
-/// What the benchmarks ask of a map, and the comparison asks of its peers.
+/// The map queries that the benchmarks, and the comparisons with other libraries, use.
 namespace roadtest::bench {
 
 inline constexpr std::size_t query_count = 4096;
 
-/// Spread evenly over the length of the driving lanes.
+/// Random waypoints, uniform over the length of the driving lanes.
 inline std::vector<Waypoint> random_waypoints(const Map& map) {
   Random random = Random::stream(1, "waypoints");
   std::vector<LaneId> by_metre;
@@ -31,7 +31,7 @@ inline std::vector<Waypoint> random_waypoints(const Map& map) {
   return waypoints;
 }
 
-/// Seven in ten lie within 2 m of a lane's centre, two within 15 m, and one within 200 m.
+/// Random points: 70 % within 2 m of a lane's centre, 20 % within 15 m, and 10 % within 200 m.
 inline std::vector<Vec3> random_points(const Map& map) {
   Random random = Random::stream(1, "points");
   std::vector<Vec3> points;
@@ -43,7 +43,7 @@ inline std::vector<Vec3> random_points(const Map& map) {
   return points;
 }
 
-/// Each is a start and a goal on lane centres.
+/// Random (start, goal) pairs on lane centres.
 inline std::vector<std::array<Vec3, 2>> random_trips(const Map& map) {
   constexpr std::size_t trip_count = 128;
   const std::vector<Waypoint> ends = random_waypoints(map);

@@ -1,4 +1,4 @@
-// A search's time and memory follow its budget, not the size of its graph.
+// Shows that a search's time and memory depend on its budget, not on the size of its graph.
 
 #include <algorithm>
 #include <cstdlib>
@@ -42,7 +42,7 @@ void operator delete(void* memory, std::size_t /*size*/) noexcept { operator del
 namespace roadtest {
 namespace {
 
-/// The peak is that of the first search, which makes the scratch space that later ones reuse.
+/// Times a budgeted search. Peak memory is measured on the first search, which allocates the scratch space.
 void budgeted_search(benchmark::State& state, RouteGraph (*make_graph)(std::size_t), SearchBudget budget) {
   const RouteGraph graph = make_graph(state.range(0));
   GraphSearch search(graph);

@@ -8,7 +8,7 @@
 /// Graphs to search from their first node to their last.
 namespace roadtest::bench {
 
-/// Each node leads to the next three, so the queue stays short.
+/// A graph in which each node has edges to the next three, so the search queue stays short.
 inline RouteGraph sparse_graph(std::size_t size) {
   Random random = Random::stream(1, "sparse");
   RouteGraph graph{.nodes = std::vector<RouteNode>(size)};
@@ -20,7 +20,7 @@ inline RouteGraph sparse_graph(std::size_t size) {
   return graph;
 }
 
-/// The first node leads to all but the last, and each of those to the last, so the queue holds them all.
+/// A graph in which every other node lies between the first and the last, so the search queue holds them all.
 inline RouteGraph wide_graph(std::size_t size) {
   Random random = Random::stream(1, "wide");
   RouteGraph graph{.nodes = std::vector<RouteNode>(size)};

@@ -1,4 +1,4 @@
-// The heap against linear selection: alone, and in whole searches.
+// Compares the binary heap with a linear scan, both alone and in whole searches.
 
 #include <algorithm>
 #include <limits>

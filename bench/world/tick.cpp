@@ -18,7 +18,7 @@ void count_vehicle_steps(benchmark::State& state, double per_iteration) {
       Counter(per_iteration, Counter::kIsIterationInvariantRate | Counter::kInvert);
 }
 
-/// Cars at rest, spread evenly over the driving lanes outside junctions.
+/// A world with `count` stationary cars, spread evenly over the driving lanes outside junctions.
 World populated(const Map& map, std::size_t count) {
   constexpr double spacing = 12;
   std::vector<Waypoint> places;
@@ -34,7 +34,7 @@ World populated(const Map& map, std::size_t count) {
   return world;
 }
 
-/// What roaming basic agents do in a copy of this world, tick by tick.
+/// Records the controls of roaming basic agents in a copy of this world, tick by tick.
 std::vector<Control> record_controls(const TownView& town, World world) {
   std::vector<BasicAgent> agents;
   agents.reserve(world.frame().actor_info.size());
@@ -48,7 +48,7 @@ std::vector<Control> record_controls(const TownView& town, World world) {
   return controls;
 }
 
-/// The world's own share of a tick: recorded controls stand in for the agents.
+/// Times World::tick alone, by replaying recorded controls instead of running agents.
 void world_tick(benchmark::State& state) {
   const auto file = carla_town(state, "Town04");
   if (!file) return;

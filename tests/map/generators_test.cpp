@@ -26,7 +26,7 @@ void expect_smooth_links(const Map& map) {
   }
 }
 
-/// No driving lane and no sidewalk just stops.
+/// Expects that no driving lane or sidewalk has a dead end.
 void expect_closed_network(const Map& map) {
   expect_smooth_links(map);
   for (const Lane& lane : map.lanes()) {
@@ -86,12 +86,14 @@ TEST(Grid, NumbersRoadsJunctionsAndSignalsAsTheManualSays) {
 }
 
 TEST(Generators, RefuseAValueOutOfRangeByName) {
-  EXPECT_EQ(refusal([] { to_opendrive(StreetOptions{.lanes = 0}); }), "lanes must be from 1 to 6, but is 0");
-  EXPECT_PRED2(mentions, refusal([] { to_opendrive(StreetOptions{.radius = -20}); }), "radius");
-  EXPECT_PRED2(mentions, refusal([] { to_opendrive(StreetOptions{.crosswalks = {400}}); }), "crosswalks");
-  EXPECT_PRED2(mentions, refusal([] { to_opendrive(HighwayOptions{.on_ramp = 900}); }), "on_ramp");
-  EXPECT_PRED2(mentions, refusal([] { to_opendrive(GridOptions{.blocks = {2, 1000}}); }), "blocks");
-  EXPECT_PRED2(mentions, refusal([] { to_opendrive(GridOptions{.block_size = 30}); }), "block_size");
+  EXPECT_EQ(error_message([] { to_opendrive(StreetOptions{.lanes = 0}); }),
+            "lanes must be from 1 to 6, but is 0");
+  EXPECT_PRED2(mentions, error_message([] { to_opendrive(StreetOptions{.radius = -20}); }), "radius");
+  EXPECT_PRED2(mentions, error_message([] { to_opendrive(StreetOptions{.crosswalks = {400}}); }),
+               "crosswalks");
+  EXPECT_PRED2(mentions, error_message([] { to_opendrive(HighwayOptions{.on_ramp = 900}); }), "on_ramp");
+  EXPECT_PRED2(mentions, error_message([] { to_opendrive(GridOptions{.blocks = {2, 1000}}); }), "blocks");
+  EXPECT_PRED2(mentions, error_message([] { to_opendrive(GridOptions{.block_size = 30}); }), "block_size");
 }
 
 TEST(Town, IsAClosedNetworkWithEverythingThatTheDemoNeeds) {

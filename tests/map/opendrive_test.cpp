@@ -70,8 +70,8 @@ TEST(Links, AWalkRoundARingEnds) {
       map_of({.lanes = section_xml("", lane_xml(-1, width + R"(<link><successor id="-1"/></link>)")),
               .more = R"(<link><successor elementId="1" contactPoint="start"/></link>)"});
   EXPECT_EQ(labels(map, map.next(map.waypoint("1", -1, 0), 1030)), "1/-1@30");
-  EXPECT_PRED2(mentions, refusal([&] { map.next(map.waypoint("1", -1, 0), 1e30); }), "too long");
-  EXPECT_PRED2(mentions, refusal([&] { map.next(map.waypoint("1", -1, 0), -1); }), "not negative");
+  EXPECT_PRED2(mentions, error_message([&] { map.next(map.waypoint("1", -1, 0), 1e30); }), "too long");
+  EXPECT_PRED2(mentions, error_message([&] { map.next(map.waypoint("1", -1, 0), -1); }), "not negative");
 }
 
 TEST(Lanes, ASingleSidedSectionLetsTheOtherSideRunOn) {
@@ -120,9 +120,10 @@ TEST(Lanes, ALanesSpeedRecordBeatsItsRoads) {
 
 TEST(Lanes, AWrongPlaceIsAnsweredWithWhatTheMapHas) {
   const Map map = map_of({});
-  EXPECT_EQ(refusal([&] { map.waypoint("01", -1, 5); }), "the map has no road 01; it has 1");
-  EXPECT_EQ(refusal([&] { map.waypoint("1", -1, 101); }), "road 1 has no s = 101; it runs from 0 to 100");
-  EXPECT_EQ(refusal([&] { map.waypoint("1", -2, 5); }),
+  EXPECT_EQ(error_message([&] { map.waypoint("01", -1, 5); }), "the map has no road 01; it has 1");
+  EXPECT_EQ(error_message([&] { map.waypoint("1", -1, 101); }),
+            "road 1 has no s = 101; it runs from 0 to 100");
+  EXPECT_EQ(error_message([&] { map.waypoint("1", -2, 5); }),
             "road 1 has no lane -2 at s = 5; it has 1 (driving) and -1 (driving)");
 }
 
@@ -220,9 +221,10 @@ TEST(BrokenMaps, AreRefusedWithTheLineTheRoadAndTheCause) {
       {right(lane_xml(-1) + lane_xml(-2, R"(<border a="-7"/>)")), "has only a <border>"},
       {right(lane_xml(-1, R"(<border a="-1" b="0.1" c="-0.001"/>)")), "crosses the border inside it"}};
   for (const auto& broken : cases) {
-    EXPECT_PRED2(mentions, refusal([&] { parse_opendrive(map_xml(broken.first)); }), broken.second);
+    EXPECT_PRED2(mentions, error_message([&] { parse_opendrive(map_xml(broken.first)); }), broken.second);
   }
-  EXPECT_PRED2(mentions, refusal([] { parse_opendrive("<OpenSCENARIO/>"); }), "its root is <OpenSCENARIO>");
+  EXPECT_PRED2(mentions, error_message([] { parse_opendrive("<OpenSCENARIO/>"); }),
+               "its root is <OpenSCENARIO>");
 }
 
 TEST(SavedMaps, GiveTheSameMapWithAByteOrderMarkCrLfOrUtf16) {

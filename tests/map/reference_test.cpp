@@ -1,4 +1,4 @@
-// CARLA's own answers on six of its towns, and small maps with worked answers.
+// Compares with CARLA's answers on six of its towns, and with worked answers on small maps.
 
 #include <algorithm>
 #include <fstream>
@@ -123,7 +123,7 @@ TEST_P(ReferenceTown, Poses) {
     const RoadMark right = town().mark(at, Side::right);
     EXPECT_EQ(without_spaces(name(left.type)), lower_case(row["left_marking"]));
     EXPECT_EQ(without_spaces(name(right.type)), lower_case(row["right_marking"]));
-    // CARLA reads `increase` and `decrease` the other way round, except inward from a positive lane.
+    // CARLA swaps laneChange's `increase` and `decrease`, except for an inward change from a positive lane.
     const bool to_left = town().lane(at.lane).number > 0 ? left.crossable : left.crossable_back;
     const bool to_right = right.crossable_back;
     EXPECT_EQ(to_left ? (to_right ? "Both" : "Left") : (to_right ? "Right" : "NONE"), row["lane_change"]);
@@ -160,7 +160,7 @@ TEST_P(ReferenceTown, Topology) {
     const auto found = ours.find(*theirs.insert(row.piece("from_") + " " + row.piece("to_")).first);
     ASSERT_NE(found, ours.end()) << row.line;
     const auto [from, to] = found->second;
-    // CARLA takes two waypoints of a lane within 5 mm of each other for one, and reports only the second.
+    // CARLA merges two waypoints of a lane that are within 5 mm, and reports only the second.
     const bool merged = from.lane == to.lane && std::abs(from.s - to.s) < 0.005;
     EXPECT_TRUE(matches(merged ? to : from, row, "from_", "from_") && matches(to, row, "to_", "to_"))
         << row.line;

@@ -4,7 +4,7 @@
 
 #include "roadtest/map/opendrive.hpp"
 
-/// OpenDRIVE text for tests, with everything that a test leaves unsaid filled in.
+/// Builds OpenDRIVE text for tests, with defaults for everything that a test omits.
 namespace roadtest::test {
 
 inline std::string lane_xml(int id, const std::string& inside = R"(<width a="3.5"/>)",
@@ -39,7 +39,7 @@ inline Map map_of(const RoadXml& road, const std::string& more = "") {
 
 /// The message of the InputError that `work` throws.
 template <class Work>
-std::string refusal(const Work& work) {
+std::string error_message(const Work& work) {
   try {
     work();
   } catch (const InputError& error) {

@@ -4,8 +4,8 @@
 #include "roadtest/model/nav_mesh.hpp"
 #include "roadtest/oracles/routes.hpp"
 #include "roadtest/routing/route_planner.hpp"
-#include "sketch.hpp"
 #include "support/routing_town.hpp"
+#include "test_maps.hpp"
 
 namespace roadtest {
 namespace {
@@ -87,7 +87,7 @@ TEST_F(AtCrossroads, RouteJudgesAWalkToo) {
               ThrowsMessage<InputError>(HasSubstr("is a walker")));
 }
 
-TEST_F(AtCrossroads, Neitherpasses_withoutASearchToJudge) {
+TEST_F(AtCrossroads, NeitherPassesWithoutASearchToJudge) {
   EXPECT_THAT(judge(town, ExpectRoute{"kid"}, {goes_left}), fails_with("kid never planned"));
   EXPECT_TRUE(judge(town, RouteOptimal{"all"}, {}).untested);
   EXPECT_THAT(judge(town, RouteOptimal{"egg"}, {goes_left}), fails_with("never appeared"));
@@ -95,16 +95,16 @@ TEST_F(AtCrossroads, Neitherpasses_withoutASearchToJudge) {
   EXPECT_THROW(expect(RouteOptimal{"ego"}, {town, {.plans = false}}), InputError);
 }
 
-TEST_F(AtCrossroads, RouteOptimalBelievesNothingThatASearchClaims) {
-  Route cheated = plan("in", "left");
-  --cheated.cost;
-  const Route denied{.from = cheated.from, .to = cheated.to};
+TEST_F(AtCrossroads, RouteOptimalVerifiesTheClaimedCostAndStatus) {
+  Route wrong_cost = plan("in", "left");
+  --wrong_cost.cost;
+  const Route false_unreachable{.from = wrong_cost.from, .to = wrong_cost.to};
   for (const RouteOracle oracle : {RouteOracle::dijkstra, RouteOracle::floyd_warshall}) {
     const RouteOptimal optimal{"ego", oracle};
     EXPECT_THAT(judge(town, optimal, {goes_left, finds_none}), passes_with("all 2 searches"));
     EXPECT_THAT(judge(town, optimal, {gives_up}), fails_with("exhausted (pops)"));
-    EXPECT_THAT(judge(town, optimal, {{ego, cheated}}), fails_with("claims a cost of"));
-    const Verdict verdict = judge(town, optimal, {goes_left, {ego, denied}, goes_left});
+    EXPECT_THAT(judge(town, optimal, {{ego, wrong_cost}}), fails_with("claims a cost of"));
+    const Verdict verdict = judge(town, optimal, {goes_left, {ego, false_unreachable}, goes_left});
     EXPECT_THAT(verdict, fails_with("finds a route that costs"));
     EXPECT_EQ(verdict.moment->tick, 2);
   }
@@ -123,9 +123,9 @@ TEST(RouteOptimal, FailsForANeedlessLap) {
 }
 
 /// Three squares of sidewalk in a row along x, each 10 m wide.
-class PavedTown : public RoutingTown {
+class TownWithMesh : public RoutingTown {
  public:
-  PavedTown() : RoutingTown(test::ring(1)) {}
+  TownWithMesh() : RoutingTown(test::ring(1)) {}
   const NavMesh& mesh() const override { return mesh_; }
 
  private:
@@ -145,7 +145,7 @@ class PavedTown : public RoutingTown {
 };
 
 TEST(RouteOptimal, AllowsAWalkTenPercent) {
-  const PavedTown town;
+  const TownWithMesh town;
   Walk walk{.report = {.status = SearchStatus::success},
             .from = {5, 5, 0},
             .to = {25, 5, 0},
@@ -161,7 +161,7 @@ TEST(RouteOptimal, AllowsAWalkTenPercent) {
 }
 
 TEST(WhyUndrivable, NamesEachWayInWhichARouteCannotBeDriven) {
-  const Map map = test::sketch_map(
+  const Map map = test::make_map(
       {{.id = "1", .lanes = 2, .two_way = true, .marks = {{0, true}, {50, false}}, .next = "2"},
        {.id = "2", .x = 100, .lanes = 2, .two_way = true},
        {.id = "3", .y = 50, .type = "sidewalk"}});

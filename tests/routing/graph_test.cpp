@@ -8,13 +8,13 @@
 #include "roadtest/oracles/routes.hpp"
 #include "roadtest/routing/build_route_graph.hpp"
 #include "roadtest/routing/graph_search.hpp"
-#include "sketch.hpp"
 #include "support/budgets.hpp"
+#include "test_maps.hpp"
 
 namespace roadtest {
 namespace {
 
-using test::sketch_map;
+using test::make_map;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
@@ -46,7 +46,7 @@ const RouteNode& entry_of(const RouteGraph& graph, LaneId lane) {
 }
 
 TEST(RouteGraph, APieceCostsItsSamplesPlusOneBetweenEndsRoundedToEvenMetres) {
-  const Map map = sketch_map({{.id = "1", .x = 0.5, .length = 21}});
+  const Map map = make_map({{.id = "1", .x = 0.5, .length = 21}});
   // Samples at 2, 4, ... 18 m are more than a step from the end, and the one at 20 m is not.
   const RouteGraph graph = build_route_graph(map);
   ASSERT_EQ(graph.nodes.size(), 2U);
@@ -57,7 +57,7 @@ TEST(RouteGraph, APieceCostsItsSamplesPlusOneBetweenEndsRoundedToEvenMetres) {
 }
 
 TEST(RouteGraph, ALaneWithNoPieceIsALooseEndThatRoutesStillReach) {
-  const Map map = sketch_map({{.id = "1", .length = 21, .next = "2"}, {.id = "2", .x = 21, .length = 1.5}});
+  const Map map = make_map({{.id = "1", .length = 21, .next = "2"}, {.id = "2", .x = 21, .length = 1.5}});
   const RouteGraph graph = build_route_graph(map);
   const GraphPath path = GraphSearch(graph).between_pieces(lane_of(map, "1", -1), lane_of(map, "2", -1));
   EXPECT_THAT(path.nodes, ElementsAre(node(0), node(1), node(-1)));
@@ -66,7 +66,7 @@ TEST(RouteGraph, ALaneWithNoPieceIsALooseEndThatRoutesStillReach) {
 
 TEST(RouteGraph, AMarkThatMayBeCrossedJoinsTwoPiecesAtNoCost) {
   const Map map =
-      sketch_map({{.id = "broken", .lanes = 2}, {.id = "solid", .y = 50, .lanes = 2, .marks = {{0, false}}}});
+      make_map({{.id = "broken", .lanes = 2}, {.id = "solid", .y = 50, .lanes = 2, .marks = {{0, false}}}});
   const RouteGraph graph = build_route_graph(map);
   const RouteEdge change = entry_of(graph, lane_of(map, "broken", -1)).edges.at(1);
   EXPECT_EQ(change.to, graph.lane(lane_of(map, "broken", -2)).piece->entry);
@@ -77,9 +77,9 @@ TEST(RouteGraph, AMarkThatMayBeCrossedJoinsTwoPiecesAtNoCost) {
 
 TEST(RouteGraph, StretchesEndWhereTheMarkDoesAndHaveRoomForAChange) {
   const Map map =
-      sketch_map({{.id = "1",
-                   .lanes = 2,
-                   .marks = {{0, false}, {10.3, true}, {14, false}, {40.25, true}, {70.6, false}}}});
+      make_map({{.id = "1",
+                 .lanes = 2,
+                 .marks = {{0, false}, {10.3, true}, {14, false}, {40.25, true}, {70.6, false}}}});
   const RouteLane lane = build_route_graph(map).lane(lane_of(map, "1", -1));
   EXPECT_THAT(lane.to_left, IsEmpty());
   ASSERT_EQ(lane.to_right.size(), 1U);
@@ -88,7 +88,7 @@ TEST(RouteGraph, StretchesEndWhereTheMarkDoesAndHaveRoomForAChange) {
 }
 
 TEST(RouteGraph, RefusesAResolutionOutsideItsRange) {
-  const Map map = sketch_map({{.id = "1"}});
+  const Map map = make_map({{.id = "1"}});
   for (const double resolution : {0.0, -2.0, 0.009, 1001.0, std::nan("")}) {
     EXPECT_THAT([&] { build_route_graph(map, resolution); },
                 ThrowsMessage<InputError>(HasSubstr("0.01 m to 1000 m")));
@@ -134,7 +134,7 @@ TEST(GraphSearch, AnExhaustedPathEndsAtTheLastSettledNodeAndAnUnreachableOneIsEm
 }
 
 TEST(GraphSearch, AppendsTheDestinationPieceOnlyAfterSuccess) {
-  const Map map = sketch_map({{.id = "1"}});
+  const Map map = make_map({{.id = "1"}});
   const RouteGraph graph = build_route_graph(map);
   const LaneId lane = lane_of(map, "1", -1);
   EXPECT_THAT(GraphSearch(graph).between_pieces(lane, lane, {.nodes = 1}).nodes,
@@ -150,7 +150,7 @@ TEST(GraphSearch, RefusesANegativeCostAndANodeThatIsNotThere) {
   EXPECT_THROW(GraphSearch(graph).between_nodes(node(-1), node(0)), InputError);
 }
 
-/// Costs are small, so that ties and free cycles are common.
+/// A random graph with small costs, so that ties and zero-cost cycles are common.
 RouteGraph random_graph(Random& random) {
   const auto below = [&](int count) { return static_cast<int>(random.below(count)); };
   const int nodes = 1 + below(25);

@@ -6,9 +6,9 @@
 
 namespace roadtest::test {
 
-/// Plans between seeded points, lane ends among them. Each route must be drivable, cost what both oracles
-/// say, have its points under 15 m apart and be exact at every limit. Returns how many searches found a
-/// route.
+/// Plans routes between `count` random pairs of points, including lane ends. Expects each route to be
+/// drivable, to cost what both oracles say, to have no gap of 15 m, and to have exact search counts. Returns
+/// the number of routes found.
 int check_random_routes(const TownView& town, int count, std::uint64_t seed = 1);
 
 }  // namespace roadtest::test

@@ -6,16 +6,16 @@
 #include "roadtest/geometry/units.hpp"
 #include "roadtest/oracles/routes.hpp"
 #include "roadtest/routing/route_planner.hpp"
-#include "sketch.hpp"
 #include "support/routing_town.hpp"
+#include "test_maps.hpp"
 
 namespace roadtest {
 namespace {
 
 using enum RoadOption;
-using test::RoadSketch;
+using test::make_map;
 using test::RoutingTown;
-using test::sketch_map;
+using test::TestRoad;
 using testing::DoubleNear;
 using testing::ElementsAre;
 using testing::HasSubstr;
@@ -43,7 +43,7 @@ Route plan(const RoutingTown& town, const Place& from, const Place& to) {
   return plan(planner, town.map(), from, to);
 }
 
-/// Each leg's two values of s.
+/// Matches a route whose legs have these (from_s, to_s) values, in order.
 auto has_legs(const std::vector<double>& ends) {
   const auto ends_of = [](const Route& route) {
     std::vector<double> result;
@@ -54,7 +54,7 @@ auto has_legs(const std::vector<double>& ends) {
 }
 
 TEST(RoutePlanner, StartsAtTheStartAndEndsAtTheGoal) {
-  const RoutingTown town(sketch_map({{.id = "1"}}));
+  const RoutingTown town(make_map({{.id = "1"}}));
   std::vector<double> xs;
   for (const RoutePoint& point : plan(town, {"1", -1, 10.5}, {"1", -1, 17}).points)
     xs.push_back(point.pose.position.x);
@@ -65,27 +65,27 @@ TEST(RoutePlanner, StartsAtTheStartAndEndsAtTheGoal) {
 TEST(RoutePlanner, AGoalBehindTheStartIsALapOrUnreachable) {
   const Route lap = plan(RoutingTown(test::ring(1)), {"0", -1, 30}, {"0", -1, 20});
   EXPECT_NEAR(length(lap), (2 * pi - 10.0 / 50) * 51.75, 0.1);
-  const Route none = plan(RoutingTown(sketch_map({{.id = "1"}})), {"1", -1, 30}, {"1", -1, 20});
+  const Route none = plan(RoutingTown(make_map({{.id = "1"}})), {"1", -1, 30}, {"1", -1, 20});
   EXPECT_EQ(none.report.status, SearchStatus::unreachable);
   EXPECT_THAT(none.points, IsEmpty());
 }
 
 TEST(RoutePlanner, ALapOfARoadThatLinksToItselfIsNotFree) {
   const RoutingTown town(
-      sketch_map({{.id = "1", .length = 100 * pi, .curvature = 0.02, .lanes = 2, .next = "1"}}));
+      make_map({{.id = "1", .length = 100 * pi, .curvature = 0.02, .lanes = 2, .next = "1"}}));
   const Route lap = plan(town, {"1", -1, 30}, {"1", -2, 20});
   EXPECT_EQ(lap.cost, 157);
   EXPECT_EQ(lap.legs.size(), 3U);
 }
 
 TEST(RoutePlanner, NeverEntersAnOncomingLane) {
-  const RoutingTown town(sketch_map({{.id = "1", .two_way = true}}));
+  const RoutingTown town(make_map({{.id = "1", .two_way = true}}));
   EXPECT_EQ(plan(town, {"1", -1, 10}, {"1", 1, 50}).report.status, SearchStatus::unreachable);
   EXPECT_THAT(plan(town, {"1", 1, 50}, {"1", 1, 10}), has_legs({50, 10}));
 }
 
 TEST(RoutePlanner, ALaneChangeShortensToFitTheRoom) {
-  const RoutingTown town(sketch_map({{.id = "1", .lanes = 3}}));
+  const RoutingTown town(make_map({{.id = "1", .lanes = 3}}));
   EXPECT_THAT(plan(town, {"1", -1, 10}, {"1", -3, 90}), has_legs({10, 10, 20, 20, 30, 90}));
   EXPECT_THAT(plan(town, {"1", -1, 10}, {"1", -3, 24}), has_legs({10, 10, 17, 17, 24, 24}));
   EXPECT_THAT(plan(town, {"1", -3, 10}, {"1", -1, 20}), has_legs({10, 10, 15, 15, 20, 20}));
@@ -93,8 +93,7 @@ TEST(RoutePlanner, ALaneChangeShortensToFitTheRoom) {
 }
 
 TEST(RoutePlanner, ChangesLaneOnlyAheadAndWhereTheMarkAllows) {
-  const RoutingTown town(
-      sketch_map({{.id = "1", .lanes = 2, .marks = {{0, false}, {40, true}, {47, false}}}}));
+  const RoutingTown town(make_map({{.id = "1", .lanes = 2, .marks = {{0, false}, {40, true}, {47, false}}}}));
   const Route route = plan(town, {"1", -2, 0}, {"1", -1, 90});
   EXPECT_THAT(route, has_legs({0, 40, 47, 90}));
   std::vector<double> marked;
@@ -106,9 +105,9 @@ TEST(RoutePlanner, ChangesLaneOnlyAheadAndWhereTheMarkAllows) {
 }
 
 TEST(RoutePlanner, OfEqualRoutesTakesTheFewestChangesAndThoseWithRoom) {
-  const RoutingTown town(sketch_map({{.id = "1", .lanes = 3, .next = "2"},
-                                     {.id = "2", .x = 100, .lanes = 3, .next = "3"},
-                                     {.id = "3", .x = 200, .lanes = 3}}));
+  const RoutingTown town(make_map({{.id = "1", .lanes = 3, .next = "2"},
+                                   {.id = "2", .x = 100, .lanes = 3, .next = "3"},
+                                   {.id = "3", .x = 200, .lanes = 3}}));
   for (const int lane : {-1, -2, -3}) EXPECT_EQ(plan(town, {"1", lane, 0}, {"3", lane, 50}).legs.size(), 3U);
   EXPECT_THAT(plan(town, {"1", -1, 94}, {"2", -2, 50}), has_legs({94, 100, 0, 0, 10, 50}));
 }
@@ -127,12 +126,12 @@ TEST(RoutePlanner, NamesTheTurnAtAJunctionOnEachOfItsPoints) {
 
 TEST(RoutePlanner, Within35DegreesIsStraightAndAUTurnIsToItsOwnSide) {
   const auto turn_of = [](double degrees) {
-    const RoutingTown town(sketch_map({{.id = "in", .next = "junction"},
-                                       {.id = "arc",
-                                        .x = 100,
-                                        .length = 30,
-                                        .curvature = from_degrees(degrees) / 30,
-                                        .comes_from = "in"}}));
+    const RoutingTown town(make_map({{.id = "in", .next = "junction"},
+                                     {.id = "arc",
+                                      .x = 100,
+                                      .length = 30,
+                                      .curvature = from_degrees(degrees) / 30,
+                                      .comes_from = "in"}}));
     return plan(town, {"in", -1, 0}, {"arc", -1, 5}).turns.at(0);
   };
   EXPECT_EQ(turn_of(34), straight);
@@ -143,7 +142,7 @@ TEST(RoutePlanner, Within35DegreesIsStraightAndAUTurnIsToItsOwnSide) {
   }
 }
 
-TEST(RoutePlanner, OnlyTheQuirkLetsARouteThatEndedInAJunctionCostTheNextItsTurn) {
+TEST(RoutePlanner, OnlyWithTheQuirkARouteThatEndsInAJunctionHidesTheNextRoutesTurn) {
   const RoutingTown town(test::crossroads());
   for (const bool stale : {false, true}) {
     RoutePlanner planner(town, {.quirks = {.stale_turns = stale}});
@@ -174,7 +173,7 @@ TEST(RoutePlanner, AnExhaustedSearchHasNodesButNothingToDrive) {
 }
 
 TEST(RoutePlanner, RefusesAPointThatIsNotOnADrivingLane) {
-  const RoutingTown town(sketch_map({{.id = "1"}, {.id = "2", .y = 50, .type = "sidewalk"}}));
+  const RoutingTown town(make_map({{.id = "1"}, {.id = "2", .y = 50, .type = "sidewalk"}}));
   EXPECT_THAT([&] { plan(town, {"1"}, {"2"}); },
               ThrowsMessage<InputError>(HasSubstr("goal must be on a driving lane, but lane -1 of road 2")));
   const Waypoint start = town.map().waypoint("1", -1, 0);
@@ -192,24 +191,24 @@ Map random_roads(Random& random) {
   for (std::size_t i = 0; i < count; ++i) angles.push_back(angles.back() + random.uniform(0.01, 1));
   const double scale = 2 * pi / angles.back();
   const bool closed = random.below(2) == 0;
-  std::vector<RoadSketch> roads;
+  std::vector<TestRoad> roads;
   for (std::size_t i = 0; i < count; ++i) {
     const double angle = angles[i] * scale;
-    RoadSketch road{.id = std::to_string(i),
-                    .x = 60 * std::sin(angle),
-                    .y = -60 * std::cos(angle),
-                    .heading = to_degrees(angle),
-                    .length = 60 * (angles[i + 1] - angles[i]) * scale,
-                    .curvature = 1.0 / 60,
-                    .lanes = lanes,
-                    .marks = {{0, random.below(2) == 0}},
-                    .next = i + 1 < count || closed ? std::to_string((i + 1) % count) : ""};
+    TestRoad road{.id = std::to_string(i),
+                  .x = 60 * std::sin(angle),
+                  .y = -60 * std::cos(angle),
+                  .heading = to_degrees(angle),
+                  .length = 60 * (angles[i + 1] - angles[i]) * scale,
+                  .curvature = 1.0 / 60,
+                  .lanes = lanes,
+                  .marks = {{0, random.below(2) == 0}},
+                  .next = i + 1 < count || closed ? std::to_string((i + 1) % count) : ""};
     while (road.marks.back().s + 30 < road.length) {
       road.marks.push_back({road.marks.back().s + random.uniform(1.5, 30), !road.marks.back().broken});
     }
     roads.push_back(road);
   }
-  return sketch_map(roads);
+  return make_map(roads);
 }
 
 TEST(RoutePlanner, AgreesWithBothOraclesOnRandomRoads) {

@@ -25,7 +25,7 @@ struct Arc {
   int to = 0;
   double cost = 0;
   bool open = true;
-  double estimate = 0;  ///< Of the node that it leads to, when entered this way.
+  double estimate = 0;  ///< The heuristic of the target node, when reached by this arc.
 };
 
 struct Graph {
@@ -131,7 +131,8 @@ TEST(Search, ReopensAClosedNodeForACheaperVisit) {
 }
 
 TEST(Search, TheBestRecordYieldsOnlyToAStrictlySmallerEstimate) {
-  // Node 1 is the best at 2, and stays so when a cheaper visit raises that to 9, although node 2 has 2.
+  // Node 1 has the least estimate, 2. It stays the best when a cheaper visit raises its estimate to 9,
+  // although node 2's is also 2.
   Graph graph{{{0, {{1, 8, true, 2}, {2, 1, true, 2}}}, {2, {{1, 1, true, 9}}}}, 7};
   Search search;
   EXPECT_EQ(search.run(graph, {.estimate = 20}, {}).status, SearchStatus::unreachable);

@@ -17,7 +17,7 @@ std::size_t allocations() { return counter(); }
 
 }  // namespace roadtest::test
 
-// Every form that can pair with the plain `delete` is replaced, or AddressSanitizer would see a mismatch.
+// Replace every `new` that can pair with the plain `delete`, or AddressSanitizer reports a mismatch.
 void* operator new(std::size_t size, const std::nothrow_t& /*tag*/) noexcept {
   ++roadtest::test::counter();
   return std::malloc(size == 0 ? 1 : size);

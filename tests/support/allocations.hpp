@@ -4,7 +4,7 @@
 
 namespace roadtest::test {
 
-/// How many times this thread has called `new`. Add support/allocations.cpp to a program's sources to use it.
+/// The number of calls to `new` on this thread. Add support/allocations.cpp to a program's sources to use it.
 std::size_t allocations();
 
 }  // namespace roadtest::test

@@ -6,8 +6,9 @@
 
 namespace roadtest::test {
 
-/// `search` turns a budget into a report. It must give the same report with each limit set to the count that
-/// it reported, and name the limit with one less. Says how it does not, or nothing.
+/// Checks that a search's counts are exact. `search(budget)` must give the same report when each limit equals
+/// its reported count, and must stop at that limit when it is one less. Returns a description of the first
+/// violation, or an empty string.
 template <class Search>
 std::string budget_fault(const Search& search) {
   const SearchReport report = search(SearchBudget{});

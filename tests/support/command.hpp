@@ -8,13 +8,14 @@
 
 namespace roadtest::test {
 
+/// The exit status and output of a command.
 struct Ran {
   int status = 0;
   std::string out;
   std::string err;
 };
 
-/// Runs a command line in this process. Link roadtest::cli.
+/// Runs a roadtest command line in this process. The test must link roadtest::cli.
 inline Ran roadtest(const std::vector<std::string>& arguments, const std::string& input = "") {
   std::istringstream in(input);
   std::ostringstream out;

@@ -20,7 +20,7 @@ class NeedsReferenceData : public testing::Test {
   void SetUp() override;
 };
 
-/// A fresh folder that is removed with all that it holds.
+/// A new temporary folder, removed with its contents on destruction.
 class TempDir {
  public:
   TempDir();
@@ -30,7 +30,7 @@ class TempDir {
 
   const std::filesystem::path& path() const { return path_; }
 
-  /// Writes a file, and any folders on the way to it.
+  /// Writes a file in this folder, creating parent folders as needed, and returns its path.
   std::filesystem::path write(const std::filesystem::path& name, std::string_view bytes) const;
 
  private:

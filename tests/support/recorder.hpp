@@ -9,13 +9,14 @@
 
 namespace roadtest::test {
 
-/// Writes the bytes of CARLA's recorder, and shares no code with the reader. Takes metres and degrees.
+/// Writes files in the format of CARLA's recorder, sharing no code with the reader. Arguments are in metres
+/// and degrees.
 class Recorder {
  public:
   using Triple = std::array<double, 3>;
   enum Kind : std::uint8_t { other, vehicle, walker, light, sign, sensor };
 
-  /// `wide` is the layout of CARLA 0.10.
+  /// `wide` selects CARLA 0.10's layout, whose vectors are doubles.
   explicit Recorder(std::string_view map, bool wide = false) : wide_(wide) {
     bytes_ = raw<std::uint16_t>(1) + text("CARLA_RECORDER") + raw<std::int64_t>(1'600'000'000) + text(map);
   }
@@ -31,7 +32,7 @@ class Recorder {
   void pose(std::uint32_t id, Triple at, double yaw = 0, double pitch = 0) {
     lists_[6].push_back(raw(id) + centimetres(at) + vector({0, pitch, yaw}));
   }
-  /// 0 is red, 1 yellow and 2 green.
+  /// Sets a traffic light's state: 0 is red, 1 yellow and 2 green.
   void show(std::uint32_t id, std::uint8_t state) {
     lists_[7].push_back(raw(id) + '\0' + floats({0}) + raw(state));
   }
@@ -44,8 +45,8 @@ class Recorder {
   void box(std::uint32_t id, Triple half_size) {
     lists_[13].push_back(raw(id) + centimetres({0, 0, half_size[2]}) + centimetres(half_size));
   }
-  /// A car at `at`, facing along x, of 1000 kg with one gear, which nothing but its brakes slows.
-  /// Each of those gives 400 N m to a wheel of 0.4 m.
+  /// Records the physics of a car at `at`, facing along x: 1000 kg, one gear and no drag. Each brake gives
+  /// 400 N m to a wheel of 0.4 m radius.
   void physics(std::uint32_t id, Triple at, bool with_stiffness) {
     const auto count = raw<std::uint32_t>;
     std::string record = raw(id) + floats({9000, 0.01, 0, 0, 0}) + '\1' + floats({10, 4, 1000, 0, 0, 0, 0}) +
@@ -60,7 +61,7 @@ class Recorder {
     lists_[15].push_back(record);
   }
 
-  /// Writes a frame with all that was given since the last, and then the packets in `more`.
+  /// Writes a frame with the records added since the last frame, followed by the raw packets in `more`.
   void frame(double time, const std::string& more = "") {
     bytes_ += packet(0, raw(++frames_) + raw(-1.0) + raw(time));
     for (std::size_t id = 0; id < lists_.size(); ++id) {

@@ -8,7 +8,7 @@
 
 namespace roadtest::test {
 
-/// A map and its route graphs, for one thread. It has no mesh. Link roadtest::routing.
+/// A single-threaded TownView with route graphs but no navigation mesh. The test must link roadtest::routing.
 class RoutingTown : public TownView {
  public:
   explicit RoutingTown(Map map) : map_(std::move(map)) {}

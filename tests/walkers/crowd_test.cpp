@@ -28,7 +28,7 @@ TEST_F(OnTheHighStreet, AWalkerGoesAtItsSpeedToItsGoalAndStaysThere) {
   scene.run(30);
   EXPECT_NEAR(scene.position(walker).x, 40, 0.1);
   EXPECT_EQ(scene.world.frame().state(walker).speed(), 0);
-  EXPECT_EQ(scene.story(walker), "arrive");
+  EXPECT_EQ(scene.event_names(walker), "arrive");
   EXPECT_TRUE(scene.crowd.done(walker));
 }
 
@@ -49,7 +49,7 @@ TEST_F(OnTheHighStreet, AWalkerWaitsAtTheKerbUntilTheVehiclesHaveRed) {
   EXPECT_GT(scene.position(walker).y, 3.5 + 0.25);
   scene.hold_lights(LightState::red);
   scene.run(20);
-  EXPECT_EQ(scene.story(walker), "stop_and_check wait_for_light enter_road leave_road arrive");
+  EXPECT_EQ(scene.event_names(walker), "stop_and_check wait_for_light enter_road leave_road arrive");
   EXPECT_LT(scene.time_of(WalkerEvent::enter_road), 21.2);
 }
 
@@ -60,26 +60,26 @@ TEST_F(OnTheHighStreet, AfterAMinuteAtTheKerbItPlansAgainAndKeepsItsGoal) {
   scene.hold_lights(LightState::red);
   scene.run(10);
   EXPECT_EQ(
-      scene.story(walker),
+      scene.event_names(walker),
       "stop_and_check wait_for_light replan stop_and_check wait_for_light enter_road leave_road arrive");
 }
 
 TEST_F(OnTheHighStreet, OnlyTheQuirkMakesAWalkerObeyAFarLight) {
-  Scene quirky(town, walk_budget, {.nearest_light = true});
-  for (Scene* each : {&scene, &quirky}) {
+  Scene with_quirk(town, walk_budget, {.nearest_light = true});
+  for (Scene* each : {&scene, &with_quirk}) {
     each->hold_lights(LightState::green);
     each->send({31, 5}, {31, -5}, jaywalker);
     each->run(15);
   }
-  EXPECT_EQ(scene.story(ActorId{}), "stop_and_check enter_road leave_road arrive");
-  EXPECT_EQ(quirky.story(ActorId{}), "stop_and_check wait_for_light");
+  EXPECT_EQ(scene.event_names(ActorId{}), "stop_and_check enter_road leave_road arrive");
+  EXPECT_EQ(with_quirk.event_names(ActorId{}), "stop_and_check wait_for_light");
 }
 
 TEST_F(OnTheHighStreet, AWalkerLetsACarPassThatCouldNotStop) {
   const ActorId walker = scene.send({61, 4.2}, {61, -5}, jaywalker);
   scene.add_car({35, 1.75}, 0, 14);
   scene.run(15);
-  EXPECT_EQ(scene.story(walker), "stop_and_check wait_for_vehicle enter_road leave_road arrive");
+  EXPECT_EQ(scene.event_names(walker), "stop_and_check wait_for_vehicle enter_road leave_road arrive");
   EXPECT_GT(scene.time_of(WalkerEvent::enter_road), 26.0 / 14);
   EXPECT_EQ(scene.collisions_with_vehicles(), 0);
 }
@@ -88,7 +88,7 @@ TEST_F(OnTheHighStreet, AWalkerGoesRoundACarThatIsParkedInItsWay) {
   const ActorId walker = scene.send({61, 4.4}, {61, -5}, jaywalker);
   scene.add_car({61, 1.75}, 0, 0);
   scene.run(25);
-  EXPECT_EQ(scene.story(walker), "stop_and_check wait_for_vehicle enter_road leave_road arrive");
+  EXPECT_EQ(scene.event_names(walker), "stop_and_check wait_for_vehicle enter_road leave_road arrive");
   EXPECT_EQ(scene.collisions_with_vehicles(), 0);
 }
 
@@ -96,7 +96,7 @@ TEST_F(OnTheHighStreet, AWalkerWhoseWayIsBlockedSaysSoAndGoesOnOnceItIsFree) {
   const ActorId walker = scene.send({50, 5}, {70, 5});
   const ActorId car = scene.add_car({60, 5}, pi / 2, 0);
   scene.run(20);
-  EXPECT_THAT(scene.story(walker), StartsWith("stuck replan"));
+  EXPECT_THAT(scene.event_names(walker), StartsWith("stuck replan"));
   EXPECT_EQ(scene.collisions_with_vehicles(), 0);
   scene.world.destroy(car);
   scene.run(15);
@@ -106,20 +106,20 @@ TEST_F(OnTheHighStreet, AWalkerWhoseWayIsBlockedSaysSoAndGoesOnOnceItIsFree) {
 TEST_F(OnTheHighStreet, ASlowWalkerIsNotStuck) {
   const ActorId walker = scene.send({50, 5}, {52, 5}, {.speed = 0.1});
   scene.run(40);
-  EXPECT_EQ(scene.story(walker), "arrive");
+  EXPECT_EQ(scene.event_names(walker), "arrive");
 }
 
 TEST_F(OnTheHighStreet, WalkersSideBySidePushEachOtherApart) {
   const ActorId left = scene.send({10, 4.7}, {200, 4.7});
   const ActorId right = scene.send({10, 5.3}, {200, 5.3});
   scene.run(0.05);
-  const double push = 0.5 * 0.5 * 0.5;  // The weight, times the square of one less 0.6 m over 1.2 m.
+  const double push = 0.5 * 0.5 * 0.5;  // weight * (1 - 0.6 m / 1.2 m)²
   EXPECT_NEAR(scene.world.frame().state(right).velocity.y, push, 1e-3);
   scene.run(20);
   EXPECT_GT(scene.position(right).y - scene.position(left).y, 1);
 }
 
-TEST_F(OnTheHighStreet, AThrongThatWaitsStaysOffTheRoadAndAllOfItArrives) {
+TEST_F(OnTheHighStreet, AWaitingCrowdStaysOffTheRoadAndEveryWalkerArrives) {
   scene.hold_lights(LightState::green);
   for (int i = 0; i < 40; ++i) scene.send({120.0 + i, 4.5 + i % 2}, {160, -5});
   scene.before_tick = [&] {
@@ -133,14 +133,14 @@ TEST_F(OnTheHighStreet, AThrongThatWaitsStaysOffTheRoadAndAllOfItArrives) {
 }
 
 TEST_F(OnTheHighStreet, AnExhaustedSearchKeepsThePreviousTarget) {
-  Scene thrifty(town, {.nodes = 12});
-  const ActorId walker = thrifty.send({11, 5}, {21, 5});
-  thrifty.run(1);
-  thrifty.crowd.go_to(thrifty.world, walker, {200, 5, 0});
-  thrifty.run(10);
-  EXPECT_NEAR(thrifty.position(walker).x, 21, 0.1);
-  EXPECT_EQ(thrifty.story(walker), "replan arrive");
-  EXPECT_EQ(std::get<Walk>(thrifty.events.at(2).second.what).report.limit, SearchLimit::nodes);
+  Scene small_budget(town, {.nodes = 12});
+  const ActorId walker = small_budget.send({11, 5}, {21, 5});
+  small_budget.run(1);
+  small_budget.crowd.go_to(small_budget.world, walker, {200, 5, 0});
+  small_budget.run(10);
+  EXPECT_NEAR(small_budget.position(walker).x, 21, 0.1);
+  EXPECT_EQ(small_budget.event_names(walker), "replan arrive");
+  EXPECT_EQ(std::get<Walk>(small_budget.events.at(2).second.what).report.limit, SearchLimit::nodes);
 }
 
 TEST_F(OnTheHighStreet, ANewGoalHalfwayOverTurnsAWalkerBack) {
@@ -148,21 +148,22 @@ TEST_F(OnTheHighStreet, ANewGoalHalfwayOverTurnsAWalkerBack) {
   scene.run(2.5);
   scene.crowd.go_to(scene.world, walker, {31, 6, 0});
   scene.run(10);
-  EXPECT_EQ(scene.story(walker), "stop_and_check enter_road replan leave_road arrive");
+  EXPECT_EQ(scene.event_names(walker), "stop_and_check enter_road replan leave_road arrive");
 }
 
-TEST_F(OnTheHighStreet, MembersComeAndGo) {
+TEST_F(OnTheHighStreet, WalkersCanBeRemovedAndInvalidOnesAreRejected) {
   const ActorId first = scene.add_walker({10, 5});
   const ActorId second = scene.add_walker({20, 5});
   scene.world.destroy(first);
   scene.run(1);
   EXPECT_FALSE(scene.crowd.contains(first));
   scene.crowd.remove(second);
-  EXPECT_THAT(refusal([&] { scene.crowd.set_speed(second, 1); }), HasSubstr("not in the crowd"));
-  EXPECT_THAT(refusal([&] { scene.crowd.add(scene.world, second, {.speed = -1}, Random(1)); }),
+  EXPECT_THAT(error_message([&] { scene.crowd.set_speed(second, 1); }), HasSubstr("not in the crowd"));
+  EXPECT_THAT(error_message([&] { scene.crowd.add(scene.world, second, {.speed = -1}, Random(1)); }),
               HasSubstr("speed"));
   const ActorId car = scene.add_car({50, 1.75}, 0, 0);
-  EXPECT_THAT(refusal([&] { scene.crowd.add(scene.world, car, {}, Random(1)); }), HasSubstr("not a walker"));
+  EXPECT_THAT(error_message([&] { scene.crowd.add(scene.world, car, {}, Random(1)); }),
+              HasSubstr("not a walker"));
 }
 
 TEST(Crowd, AGoalThatCannotBeReachedIsAnEventWithAStatus) {
@@ -181,8 +182,8 @@ TEST(Crowd, AWandererPicksANewTargetEachTimeOnItsOwnSide) {
   Scene scene(town);
   const ActorId walker = scene.add_walker({20, 4.5});
   scene.run(120);
-  EXPECT_THAT(scene.story(walker), StartsWith("arrive replan arrive replan arrive replan"));
-  EXPECT_THAT(scene.story(walker), Not(HasSubstr("road")));
+  EXPECT_THAT(scene.event_names(walker), StartsWith("arrive replan arrive replan arrive replan"));
+  EXPECT_THAT(scene.event_names(walker), Not(HasSubstr("road")));
   EXPECT_FALSE(scene.crowd.done(walker));
 }
 

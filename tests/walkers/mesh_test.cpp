@@ -33,7 +33,7 @@ std::string replaced(std::string text, const std::string& old, const std::string
   return text;
 }
 
-/// The high street's road again under another id, `moved` by attributes of its geometry.
+/// The high street plus a copy of its road with id 2, placed by the geometry attributes in `moved`.
 std::string with_second_road(const std::string& moved, const std::string& elevation = "") {
   const std::string street = high_street();
   std::string road = street.substr(street.find("<road"), street.find("<objects>") - street.find("<road"));
@@ -96,7 +96,7 @@ TEST(Mesh, AGridIsOneIslandByItsCrosswalksAndOneForEachBlockWithout) {
   const WalkingTown marked(to_opendrive(GridOptions{.blocks = {3, 2}}));
   EXPECT_EQ(marked.mesh().island_count(Crossing::crosswalks), 1);
   const WalkingTown bare(to_opendrive(GridOptions{.blocks = {3, 2}, .crosswalks = false}));
-  EXPECT_EQ(bare.mesh().island_count(Crossing::crosswalks), 3 * 2 + 1);  // And the rim.
+  EXPECT_EQ(bare.mesh().island_count(Crossing::crosswalks), 3 * 2 + 1);  // Plus the outer sidewalk.
   EXPECT_EQ(bare.mesh().island_count(Crossing::anywhere), 1);
 }
 
@@ -136,7 +136,7 @@ TEST(Mesh, RandomPointsAreUniformOverTheSidewalks) {
 TEST(Mesh, APointOffItIsRefusedWithTheDistanceToTheNearestWalkableOne) {
   const WalkingTown town(high_street());
   const auto snap = [&](Vec3 point, Crossing crossing) {
-    return refusal([&] { snap_to_mesh(town.mesh(), point, crossing); });
+    return error_message([&] { snap_to_mesh(town.mesh(), point, crossing); });
   };
   EXPECT_NEAR(snap_to_mesh(town.mesh(), {20, 8, 0}, Crossing::crosswalks).position.y, 6.5, 1e-9);
   EXPECT_THAT(snap({20, 36.5, 0}, Crossing::anywhere), HasSubstr("nearest walkable point is 30.0 m away"));
@@ -148,11 +148,11 @@ TEST(Mesh, APointOffItIsRefusedWithTheDistanceToTheNearestWalkableOne) {
 TEST(Placement, SaysWhenTheMapHasNoSidewalk) {
   const WalkingTown town(to_opendrive(HighwayOptions{.length = 100}));
   Scene scene(town);
-  EXPECT_THAT(refusal([&] { scene.add_walkers(1, 0, 1); }), HasSubstr("no sidewalk"));
-  EXPECT_THAT(refusal([&] { scene.add_walker({10, 2}); }), HasSubstr("no sidewalk"));
+  EXPECT_THAT(error_message([&] { scene.add_walkers(1, 0, 1); }), HasSubstr("no sidewalk"));
+  EXPECT_THAT(error_message([&] { scene.add_walker({10, 2}); }), HasSubstr("no sidewalk"));
 }
 
-TEST(Placement, GivesTheCrossFactorsShareLeaveToCrossAnywhere) {
+TEST(Placement, TheCrossFactorIsTheFractionThatMayCrossAnywhere) {
   const WalkingTown town(high_street());
   const World world(town.map());
   const auto jaywalkers = [&](double factor) {
@@ -163,7 +163,7 @@ TEST(Placement, GivesTheCrossFactorsShareLeaveToCrossAnywhere) {
   EXPECT_EQ(jaywalkers(0), 0);
   EXPECT_NEAR(static_cast<double>(jaywalkers(0.25)), 100, 35);
   EXPECT_EQ(jaywalkers(1), 400);
-  EXPECT_THAT(refusal([&] { jaywalkers(1.5); }), HasSubstr("from 0 to 1"));
+  EXPECT_THAT(error_message([&] { jaywalkers(1.5); }), HasSubstr("from 0 to 1"));
 }
 
 TEST(Placement, FillsASidewalkAndRefusesMoreThanFit) {
@@ -171,7 +171,7 @@ TEST(Placement, FillsASidewalkAndRefusesMoreThanFit) {
   Scene scene(town);
   scene.add_walkers(1000, 0, 1);
   EXPECT_EQ(scene.world.frame().actor_info.size(), 1000);
-  EXPECT_THAT(refusal([&] { Scene(town).add_walkers(1'000'000, 0, 1); }), HasSubstr("do not fit"));
+  EXPECT_THAT(error_message([&] { Scene(town).add_walkers(1'000'000, 0, 1); }), HasSubstr("do not fit"));
 }
 
 }  // namespace

@@ -10,16 +10,16 @@ namespace {
 using enum WalkerEvent;
 using testing::HasSubstr;
 
-/// Frames that are made up, so that the oracles are tried without the crowd.
-class Judging : public testing::Test {
+/// Tests the walker oracles on synthetic Frames, without a Crowd.
+class WalkerOracles : public testing::Test {
  protected:
-  Judging() {
+  WalkerOracles() {
     frame.actor_info = {{.name = "ann", .kind = ActorKind::walker}};
     frame.actors = {{.present = true}};
     frame.lights = {LightState::red, LightState::red};
   }
 
-  /// She walks through these points in steps of 0.1 m, one each tick.
+  /// Judges a walker that follows `track` at 0.1 m a tick.
   Verdict verdict_on(
       const Crosses& crosses, const std::vector<Vec2>& track,
       const std::function<void(Vec2)>& at_each_step = [](Vec2) {}) {
@@ -54,7 +54,7 @@ class Judging : public testing::Test {
     return judge->conclude({frame});
   }
 
-  /// A search along one sidewalk, from the middle of one strip to that of another 40 m on.
+  /// A synthetic search result: 40 m along one sidewalk, between the centres of two strips.
   static Walk claimed_walk(SearchStatus status, double cost) {
     const Vec3 from{21, 5, 0};
     const Vec3 to{61, 5, 0};
@@ -66,7 +66,7 @@ class Judging : public testing::Test {
   const Crosses on_red{.actor = "ann", .while_light = LightState::red};
 };
 
-TEST_F(Judging, ToCrossIsToReachTheOtherSide) {
+TEST_F(WalkerOracles, ToCrossIsToReachTheOtherSide) {
   EXPECT_TRUE(verdict_on({.actor = "ann"}, {{20, 5}, {30, -5}}).passed);
   EXPECT_THAT(verdict_on({.actor = "ann"}, {{20, 5}, {60, 5}}).message,
               HasSubstr("ann never crossed a road"));
@@ -76,12 +76,12 @@ TEST_F(Judging, ToCrossIsToReachTheOtherSide) {
   EXPECT_TRUE(verdict_on({.actor = "bob"}, {{20, 5}, {30, -5}}).untested);
 }
 
-TEST_F(Judging, OnlyAtACrosswalkAllowsAMetreAndAHalf) {
-  const Crosses lawful{.actor = "ann", .only_at_crosswalk = true};
-  const Verdict near = verdict_on(lawful, {{146.6, 5}, {146.6, -5}});
+TEST_F(WalkerOracles, OnlyAtACrosswalkAllowsAMetreAndAHalf) {
+  const Crosses at_crosswalk{.actor = "ann", .only_at_crosswalk = true};
+  const Verdict near = verdict_on(at_crosswalk, {{146.6, 5}, {146.6, -5}});
   EXPECT_TRUE(near.passed);
   EXPECT_NEAR(*near.margin, 0.1, 1e-6);
-  const Verdict far = verdict_on(lawful, {{146.4, 5}, {146.4, -5}});
+  const Verdict far = verdict_on(at_crosswalk, {{146.4, 5}, {146.4, -5}});
   EXPECT_FALSE(far.passed);
   EXPECT_THAT(far.message, HasSubstr("1.60 m from the nearest crosswalk"));
   EXPECT_TRUE(
@@ -89,7 +89,7 @@ TEST_F(Judging, OnlyAtACrosswalkAllowsAMetreAndAHalf) {
           .passed);
 }
 
-TEST_F(Judging, TheLightCountsAtTheKerbAndNotAfter) {
+TEST_F(WalkerOracles, TheLightCountsAtTheKerbAndNotAfter) {
   EXPECT_TRUE(verdict_on(on_red, {{150, 5}, {150, -5}}, [&](Vec2 here) {
                 frame.lights.assign(2, here.y > 3 ? LightState::red : LightState::green);
               }).passed);
@@ -101,7 +101,7 @@ TEST_F(Judging, TheLightCountsAtTheKerbAndNotAfter) {
   EXPECT_NEAR(early.moment->position->y, 3.45, 0.11);
 }
 
-TEST_F(Judging, AFarLightCountsOnlyWhenNoCrossingWasAtOne) {
+TEST_F(WalkerOracles, AFarLightCountsOnlyWhenNoCrossingWasAtOne) {
   const auto red_for_the_crosswalk = [&](Vec2 here) {
     frame.lights.assign(2, here.x > 100 ? LightState::red : LightState::green);
   };
@@ -109,12 +109,12 @@ TEST_F(Judging, AFarLightCountsOnlyWhenNoCrossingWasAtOne) {
   EXPECT_TRUE(verdict_on(on_red, {{20, 5}, {20, -5}, {150, -5}, {150, 5}}, red_for_the_crosswalk).passed);
 }
 
-TEST_F(Judging, ARoadWithNoLightProvesNothingAboutLights) {
+TEST_F(WalkerOracles, ARoadWithNoLightProvesNothingAboutLights) {
   town = WalkingTown(to_opendrive(StreetOptions{}));
   EXPECT_TRUE(verdict_on(on_red, {{20, 4.5}, {20, -4.5}}).untested);
 }
 
-TEST_F(Judging, EventsMustComeInOrderAmongOthers) {
+TEST_F(WalkerOracles, EventsMustComeInOrderAmongOthers) {
   const WalkerEvents wanted{"ann", {enter_road, arrive}};
   EXPECT_TRUE(verdict_on(wanted, {stop_and_check, enter_road, leave_road, arrive}).passed);
   const Verdict backwards = verdict_on(wanted, {arrive, enter_road});
@@ -123,14 +123,14 @@ TEST_F(Judging, EventsMustComeInOrderAmongOthers) {
   EXPECT_FALSE(verdict_on({"all", {replan, replan}}, {replan, stuck}).passed);
 }
 
-TEST_F(Judging, RouteReadsAWalksStatusAndLength) {
+TEST_F(WalkerOracles, RouteReadsAWalksStatusAndLength) {
   const Walk walk = claimed_walk(SearchStatus::success, 40);
   EXPECT_TRUE(verdict_on_search(ExpectRoute{.actor = "ann", .max_length = 40.1}, walk).passed);
   EXPECT_FALSE(verdict_on_search(ExpectRoute{.actor = "ann", .max_length = 39.9}, walk).passed);
   EXPECT_FALSE(verdict_on_search(ExpectRoute{.actor = "ann", .limit = SearchLimit::nodes}, walk).passed);
 }
 
-TEST_F(Judging, AnOptimalWalkCostsAtMostATenthOverTheLeast) {
+TEST_F(WalkerOracles, AnOptimalWalkCostsAtMostATenthOverTheLeast) {
   const RouteOptimal optimal{.actor = "ann"};
   EXPECT_TRUE(verdict_on_search(optimal, claimed_walk(SearchStatus::success, 43.9)).passed);
   EXPECT_THAT(verdict_on_search(optimal, claimed_walk(SearchStatus::success, 44.1)).message,
@@ -139,11 +139,11 @@ TEST_F(Judging, AnOptimalWalkCostsAtMostATenthOverTheLeast) {
   EXPECT_FALSE(verdict_on_search(optimal, claimed_walk(SearchStatus::exhausted, 40)).passed);
 }
 
-TEST_F(Judging, WhatATraceDoesNotHoldIsRefused) {
-  EXPECT_THAT(refusal([&] { expect(on_red, {town, {.lights = false}}); }), HasSubstr("lights"));
-  EXPECT_THAT(refusal([&] { expect(WalkerEvents{"ann", {arrive}}, {town, {.plans = false}}); }),
+TEST_F(WalkerOracles, WhatATraceDoesNotHoldIsRefused) {
+  EXPECT_THAT(error_message([&] { expect(on_red, {town, {.lights = false}}); }), HasSubstr("lights"));
+  EXPECT_THAT(error_message([&] { expect(WalkerEvents{"ann", {arrive}}, {town, {.plans = false}}); }),
               HasSubstr("plans"));
-  EXPECT_THAT(refusal([&] { expect(WalkerEvents{"ann", {}}, {town, {}}); }), HasSubstr("at least one"));
+  EXPECT_THAT(error_message([&] { expect(WalkerEvents{"ann", {}}, {town, {}}); }), HasSubstr("at least one"));
 }
 
 }  // namespace

@@ -80,7 +80,7 @@ void Scene::run(double seconds) {
   }
 }
 
-std::string Scene::story(ActorId actor) const {
+std::string Scene::event_names(ActorId actor) const {
   std::string names;
   for (const auto& [time, event] : events) {
     if (event.actor != actor || !std::holds_alternative<WalkerEvent>(event.what)) continue;
@@ -111,7 +111,7 @@ double distance_off_mesh(const NavMesh& mesh, Vec3 point, Crossing crossing) {
   return nearest ? distance(nearest->position.xy(), point.xy()) : infinity;
 }
 
-std::string refusal(const std::function<void()>& work) {
+std::string error_message(const std::function<void()>& work) {
   try {
     work();
   } catch (const InputError& error) {

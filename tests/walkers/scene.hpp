@@ -34,7 +34,7 @@ class WalkingTown : public TownView {
 /// `between` is XML for a lane -2 that parts lane -1 from its sidewalk.
 std::string high_street(const std::string& between = "");
 
-/// A world with a crowd, and a record of what happened in it.
+/// A world with a crowd, and a log of its events.
 struct Scene {
   explicit Scene(const WalkingTown& where, const SearchBudget& budget = walk_budget,
                  const Quirks& quirks = {})
@@ -45,15 +45,15 @@ struct Scene {
   ActorId send(Vec2 at, Vec2 to, const WalkerOptions& options = {});
   /// Spawns `count` wanderers.
   void add_walkers(std::size_t count, double cross_factor, std::uint64_t seed);
-  /// It keeps its speed whatever happens.
+  /// Spawns a car that holds a constant speed.
   ActorId add_car(Vec2 at, double yaw, double speed);
   void hold_lights(LightState state);
 
   void run(double seconds);
   Vec2 position(ActorId actor) const { return world.frame().state(actor).pose.position.xy(); }
   /// The names of an actor's walker events so far, with spaces between.
-  std::string story(ActorId actor) const;
-  /// When a walker event first happened to anyone; infinity if it never did.
+  std::string event_names(ActorId actor) const;
+  /// The time of the first such event for any walker; infinity if there was none.
   double time_of(WalkerEvent wanted) const;
   std::size_t collisions_with_vehicles() const;
 
@@ -65,10 +65,10 @@ struct Scene {
   std::unique_ptr<Expectation> judge;
 };
 
-/// How far a point is from all ground that such a walker may use.
+/// The distance from a point to the nearest polygon that `crossing` allows.
 double distance_off_mesh(const NavMesh& mesh, Vec3 point, Crossing crossing);
 
 /// The message of the InputError that `work` throws, or "no error".
-std::string refusal(const std::function<void()>& work);
+std::string error_message(const std::function<void()>& work);
 
 }  // namespace roadtest::test

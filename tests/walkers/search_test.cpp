@@ -12,7 +12,7 @@ namespace {
 
 using testing::HasSubstr;
 
-/// A* as the manual words it, with no heap: it scans the open polygons for the least score.
+/// A reference A* without a heap: it scans the open polygons for the least score.
 class LinearSearch {
  public:
   LinearSearch(const NavMesh& mesh, const NavPoint& from, const NavPoint& to, Crossing crossing)
@@ -76,7 +76,7 @@ TEST(Walk, GoesRoundByTheCrosswalkUnlessItMayCrossAnywhere) {
   const Walk straight = planner.plan({21, 5, 0}, {21, -5, 0}, {.crossing = Crossing::anywhere});
   EXPECT_NEAR(length(straight), 10, 0.01);
   EXPECT_NEAR(straight.cost, 3 + 7 * 10, 0.5);
-  ASSERT_EQ(straight.points.size(), 4);  // With one at each kerb.
+  ASSERT_EQ(straight.points.size(), 4);  // The two ends, and a point at each kerb.
   EXPECT_NEAR(straight.points[2].y, -3.5, 1e-6);
 }
 
@@ -134,11 +134,11 @@ TEST(Walk, MaxPolygonsShortensTheOutputAndNotTheSearch) {
   EXPECT_TRUE(both.report.output_truncated);
 }
 
-TEST(Walk, RefusesOptionsThatMakeNoSense) {
+TEST(Walk, RejectsInvalidOptions) {
   const WalkingTown town(high_street());
   WalkPlanner planner(town.mesh());
   const auto with = [&](const WalkOptions& options) {
-    return refusal([&] { planner.plan({21, 5, 0}, {61, 5, 0}, options); });
+    return error_message([&] { planner.plan({21, 5, 0}, {61, 5, 0}, options); });
   };
   EXPECT_THAT(with({.costs = {.sidewalk = 0.5}}),
               HasSubstr("sidewalk is 0.5; it must be finite and at least 1"));
@@ -147,7 +147,7 @@ TEST(Walk, RefusesOptionsThatMakeNoSense) {
   EXPECT_THAT(with({.max_polygons = -1}), HasSubstr("max_polygons"));
   EXPECT_THAT(with({.budget = {.pops = -1}}), HasSubstr("pops"));
   EXPECT_THAT(with({.margin = -1}), HasSubstr("margin"));
-  EXPECT_THAT(refusal([&] { planner.plan_between({9999, {}}, {0, {}}); }), HasSubstr("polygon 9999"));
+  EXPECT_THAT(error_message([&] { planner.plan_between({9999, {}}, {0, {}}); }), HasSubstr("polygon 9999"));
 }
 
 /// Seeded walks between points anywhere on a small town, roads and junctions included.
@@ -185,7 +185,7 @@ TEST_P(RandomWalks, CostWithinATenthOfTheOraclesLeast) {
   }
 }
 
-TEST_P(RandomWalks, AreThoseOfALinearSelection) {
+TEST_P(RandomWalks, MatchASearchWithoutAHeap) {
   std::int64_t stale = 0;
   std::int64_t reopened = 0;
   for (int i = 0; i < 60; ++i) {
@@ -225,7 +225,8 @@ TEST_P(RandomWalks, StayOnAllowedPolygonsAndAreNoLongerThanTheyCost) {
     for (std::size_t leg = 1; leg < walk.points.size(); ++leg) {
       for (int part = 0; part <= 20; ++part) {
         const Vec3 point = lerp(walk.points[leg - 1], walk.points[leg], part / 20.0);
-        ASSERT_LE(distance_off_mesh(mesh, point, GetParam()), 0.05) << "walk " << i;  // Half a seam.
+        // Half the widest seam between polygons.
+        ASSERT_LE(distance_off_mesh(mesh, point, GetParam()), 0.05) << "walk " << i;
       }
     }
   }

@@ -8,13 +8,13 @@
 namespace roadtest::test {
 namespace {
 
-struct Outing {
-  std::size_t touches = 0;
+struct TrafficResult {
+  std::size_t collisions = 0;
   std::ptrdiff_t walkers_past_40_m = 0;
 };
 
-/// 100 walkers with a cross factor of 0.1 and 20 autopilots, for two minutes.
-Outing go_out(const WalkingTown& town, std::uint64_t seed) {
+/// Runs 100 walkers, with a cross factor of 0.1, among 20 autopilots for two minutes.
+TrafficResult run_with_traffic(const WalkingTown& town, std::uint64_t seed) {
   Scene scene(town);
   World& world = scene.world;
   Traffic traffic(town);
@@ -42,9 +42,9 @@ Outing go_out(const WalkingTown& town, std::uint64_t seed) {
 }
 
 TEST(Traffic, TouchesNoWalkerInAGrid) {
-  const Outing outing = go_out(WalkingTown(to_opendrive(GridOptions{})), 1);
-  EXPECT_EQ(outing.touches, 0);
-  EXPECT_GE(outing.walkers_past_40_m, 95);
+  const TrafficResult result = run_with_traffic(WalkingTown(to_opendrive(GridOptions{})), 1);
+  EXPECT_EQ(result.collisions, 0);
+  EXPECT_GE(result.walkers_past_40_m, 95);
 }
 
 class ReferenceTowns : public NeedsReferenceData {
@@ -89,7 +89,7 @@ TEST_F(ReferenceTowns, AWalkGoesStraightOverEachCrosswalkOfTown10HD) {
 
 TEST_F(ReferenceTowns, WanderersOfTown01KeepToTheirOwnBlocks) {
   const WalkingTown town = load("Town01");
-  EXPECT_EQ(town.mesh().island_count(Crossing::crosswalks), 8);  // Seven blocks and the rim.
+  EXPECT_EQ(town.mesh().island_count(Crossing::crosswalks), 8);  // Seven blocks and the outer sidewalk.
   Scene scene(town);
   scene.add_walkers(50, 0, 1);
   scene.run(120);
@@ -133,9 +133,9 @@ TEST_F(ReferenceTowns, SoakTrafficTouchesNoWalkerAndNearlyAllCover40Metres) {
   for (const char* name : {"Town01", "Town10HD"}) {
     const WalkingTown town = load(name);
     for (std::uint64_t seed = 1; seed <= 10; ++seed) {
-      const Outing outing = go_out(town, seed);
-      EXPECT_EQ(outing.touches, 0) << name << " seed " << seed;
-      EXPECT_GE(outing.walkers_past_40_m, 95) << name << " seed " << seed;
+      const TrafficResult result = run_with_traffic(town, seed);
+      EXPECT_EQ(result.collisions, 0) << name << " seed " << seed;
+      EXPECT_GE(result.walkers_past_40_m, 95) << name << " seed " << seed;
     }
   }
 }

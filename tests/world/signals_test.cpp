@@ -30,10 +30,10 @@ constexpr SignalId only_signal{};
 
 int ticks_until_change(World& world, SignalId light) {
   const LightState before = world.frame().light(light);
-  const double promised = world.time_to_change(light);
+  const double predicted = world.time_to_change(light);
   int ticks = 0;
   for (; world.frame().light(light) == before; ++ticks) world.tick();
-  EXPECT_NEAR(ticks * world.options().step, promised, 1e-9);
+  EXPECT_NEAR(ticks * world.options().step, predicted, 1e-9);
   return ticks;
 }
 
@@ -48,7 +48,8 @@ TEST(Lights, AStageEndsOnTheFirstTickPastItsTime) {
   EXPECT_EQ(ticks_until_change(coarse, only_signal), 41);
 }
 
-/// How many roads into the first junction with lights have had green, with never two at once.
+/// Counts the approaches of the first signalised junction that get green in one cycle, and expects at most
+/// one open at a time.
 std::size_t approaches_served(const Map& map) {
   World world(map, {.step = 0.25});
   const auto junction_of = [&](const SignalLine& line) {
@@ -70,12 +71,13 @@ std::size_t approaches_served(const Map& map) {
 
 TEST(Lights, TheApproachesOfAJunctionTakeTurnsWithOrWithoutControllers) {
   std::string xml = to_opendrive(GridOptions{});
-  EXPECT_GE(approaches_served(parse_opendrive(xml)), 3);
+  // The first junction with lights is a T-junction on the grid's edge.
+  EXPECT_EQ(approaches_served(parse_opendrive(xml)), 3);
   for (auto at = xml.find("controller"); at != std::string::npos; at = xml.find("controller", at))
     xml.replace(at, 10, "userData");
   const Map uncontrolled = parse_opendrive(xml);
   ASSERT_TRUE(uncontrolled.controllers().empty());
-  EXPECT_GE(approaches_served(uncontrolled), 3);
+  EXPECT_EQ(approaches_served(uncontrolled), 3);
 }
 
 TEST(Lights, AHeldLightLeavesItsCycle) {
@@ -133,7 +135,7 @@ TEST(Lights, CopiedLightsGoOnAtAnotherStep) {
   EXPECT_TRUE(throws_saying("same map", [&] { World(other).copy_lights(world); }));
 }
 
-TEST(Lights, ALightKnowsItsJunction) {
+TEST(Lights, EachLightReportsItsJunction) {
   const Map map = generated(GridOptions{});
   const World world(map);
   ASSERT_FALSE(map.signal_lines().empty());

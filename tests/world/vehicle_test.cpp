@@ -11,7 +11,7 @@ namespace {
 
 constexpr double tick = 0.05;
 
-/// A Drive with a place on an endless plain.
+/// A Drive with a pose on an infinite plane.
 struct Car {
   Drive drive;
   Vec2 position;
@@ -33,7 +33,7 @@ struct Car {
 
 const VehicleModel& mkz() { return *car().model; }
 
-/// No drag of any kind, so that neutral has closed forms.
+/// A model without drag, so that motion in neutral has closed-form solutions.
 VehicleModel frictionless() { return VehicleModel({.drag_coefficient = 0, .wheel_damping = 0}); }
 
 TEST(Vehicle, RevsInNeutralThenShiftsUpThroughEveryGearInOrder) {

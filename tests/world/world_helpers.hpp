@@ -29,7 +29,7 @@ inline void hold_all_lights(World& world, LightState state) {
   }
 }
 
-/// The events of this kind in the present Frame.
+/// The events of type `What` in the current Frame.
 template <class What>
 std::vector<Event> events_of(const World& world) {
   std::vector<Event> found;
@@ -39,7 +39,7 @@ std::vector<Event> events_of(const World& world) {
   return found;
 }
 
-/// Ticks for this long, and returns the events of one kind.
+/// Ticks for `seconds`, and returns all events of type `What`.
 template <class What = Collision>
 std::vector<Event> run_for(World& world, double seconds) {
   std::vector<Event> found;
@@ -50,7 +50,7 @@ std::vector<Event> run_for(World& world, double seconds) {
   return found;
 }
 
-/// Whether `work` throws an Error whose message holds these words.
+/// Succeeds if `work` throws an Error whose message contains `words`.
 template <class Error = InputError, class Work>
 testing::AssertionResult throws_saying(const std::string& words, const Work& work) {
   try {

@@ -10,7 +10,8 @@ const Map& street() {
   return map;
 }
 
-/// A level road with a pole of this height and base, in the middle of lane -1 at s = 50.
+/// A level road with a pole in the middle of lane -1 at s = 50. `size` gives its height and zOffset
+/// attributes.
 Map road_with_pole(const std::string& size) {
   return parse_opendrive(
       R"(<OpenDRIVE><header revMajor="1" revMinor="6"/><road id="1" length="100" junction="-1">
@@ -66,7 +67,7 @@ TEST(World, ASpawnNeedsRoomAndAFailedOneUsesNoId) {
   EXPECT_TRUE(throws_saying("destroyed", [&] { world.apply_control(first, Control{}); }));
 }
 
-TEST(World, RefusesWhatMakesNoSense) {
+TEST(World, RejectsInvalidArguments) {
   World world(street());
   const ActorId ego = world.spawn("ego", car(), on_lane(street(), -1, 50));
   EXPECT_TRUE(throws_saying("step", [] { return World(street(), {.step = 0}); }));
@@ -118,7 +119,7 @@ TEST(World, EventsShowForOneFrame) {
   EXPECT_TRUE(world.frame().events.empty());
 }
 
-TEST(World, ACopyRunsOnByItself) {
+TEST(World, ACopyOutlivesTheOriginalAndGivesTheSameFrame) {
   std::optional<World> original(std::in_place, street());
   const ActorId ego =
       original->spawn("ego", {.id = "custom", .half_size = {2, 1, 1}}, on_lane(street(), -1, 10), 5);
@@ -171,7 +172,7 @@ TEST(Collisions, PassingInTheNextLaneOrBeneathIsNone) {
   EXPECT_EQ(world.frame().state(low).pose.position.x, 150);
 }
 
-TEST(Collisions, ACarThrowsAWalkerButWalkersPassEachOther) {
+TEST(Collisions, ACarPushesAWalkerButWalkersPassEachOther) {
   World world(street());
   const ActorId walker = world.spawn("walker", adult(), on_lane(street(), -1, 50));
   const ActorId runner = world.spawn("runner", adult(), on_lane(street(), -1, 48), 3);

@@ -17,7 +17,7 @@ constexpr std::array<double, 9> taylor(int first) {
   return terms;
 }
 
-/// Estrin's scheme, whose products do not wait for each other as Horner's do.
+/// Evaluates a polynomial by Estrin's scheme, whose products can run in parallel, unlike Horner's.
 [[gnu::always_inline]] inline double evaluate(const std::array<double, 9>& c, double x) {
   const double x2 = x * x;
   const double x4 = x2 * x2;
@@ -26,7 +26,7 @@ constexpr std::array<double, 9> taylor(int first) {
   return c[0] + x * (low + high * x4);
 }
 
-/// The arctangent of a ratio in [0, 1], by its series around the nearest quarter.
+/// The arctangent of a ratio in [0, 1], by a Taylor series around the nearest multiple of 0.25.
 double arctangent(double ratio) {
   static constexpr std::array at_quarters{0.0, 0.24497866312686414, 0.4636476090008061, 0.6435011087932844,
                                           pi / 4};
@@ -44,7 +44,8 @@ double arctangent(double ratio) {
 Vec2 direction(double angle) {
   static constexpr auto cosine = taylor(0);
   static constexpr auto sine = taylor(1);
-  // pi / 2 in two parts. The first has 33 bits, so its multiples up to 2^20 are exact.
+  // Cody-Waite range reduction: pi / 2 in two parts. The first has 33 bits, so its multiples up to 2^20 are
+  // exact.
   constexpr double quarter_turn_high = 1.5707963267341256;
   constexpr double quarter_turn_low = 6.077100506506192e-11;
   constexpr double largest_exact = 1e6;

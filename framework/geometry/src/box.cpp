@@ -7,7 +7,7 @@
 namespace roadtest {
 namespace {
 
-/// Two rectangles are apart exactly when they are apart along one of these.
+/// By the separating axis theorem, two rectangles are disjoint only if one of these axes separates them.
 std::array<Vec2, 4> separating_axes(const Box& a, const Box& b) {
   return {a.forward, right_of(a.forward), b.forward, right_of(b.forward)};
 }
@@ -66,14 +66,14 @@ double time_to_collision(const Box& a, Vec2 velocity_a, const Box& b, Vec2 veloc
   double last = infinity;
   for (const Vec2 axis : separating_axes(a, b)) {
     const double offset = dot(b.centre.xy() - a.centre.xy(), axis);
-    const double reach = half_extent_along(a, axis) + half_extent_along(b, axis);
+    const double extent = half_extent_along(a, axis) + half_extent_along(b, axis);
     const double speed = dot(velocity_b - velocity_a, axis);
     if (speed == 0) {
-      if (std::abs(offset) > reach) return infinity;
+      if (std::abs(offset) > extent) return infinity;
       continue;
     }
-    const double one_side = (-reach - offset) / speed;
-    const double other_side = (reach - offset) / speed;
+    const double one_side = (-extent - offset) / speed;
+    const double other_side = (extent - offset) / speed;
     first = std::max(first, std::min(one_side, other_side));
     last = std::min(last, std::max(one_side, other_side));
   }

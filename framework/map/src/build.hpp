@@ -3,10 +3,10 @@
 #include "map_data.hpp"
 #include "records.hpp"
 
-/// From records to a map. Each phase needs those above it.
+/// The phases that build a MapData from the file's records. Each phase depends on those declared before it.
 namespace roadtest {
 
-/// Takes each road's shape out of its record.
+/// Builds the roads, sections and lanes. It moves each road's shape out of `records`.
 void build_roads(MapRecords& records, Source& source, MapData& map);
 void sample_centre_lines(const MapRecords& records, Source& source, MapData& map);
 void link_lanes(const MapRecords& records, Source& source, MapData& map);

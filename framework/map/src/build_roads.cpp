@@ -9,9 +9,9 @@
 namespace roadtest {
 namespace {
 
-/// Those of `records` that hold anywhere from `s_min` up to `s_max`.
+/// The records that are in effect anywhere from `s_min` up to `s_max`.
 template <class Record>
-std::vector<Record> holding(const std::vector<Record>& records, double s_min, double s_max) {
+std::vector<Record> records_in_range(const std::vector<Record>& records, double s_min, double s_max) {
   if (records.empty()) return {};
   const Record* first = &record_at(records, s_min);
   const Record* end = std::find_if(first + 1, records.data() + records.size(),
@@ -58,11 +58,12 @@ class SectionBuilder {
     const std::vector<MarkRecord>* inner_marks = &record_.sections[section_].centre_marks;
     for (const LaneRecord& lane : lanes) {
       if (!lane.border.empty()) check_border(lane, lanes);
-      LaneShape shape{.last_record_s = std::max(s_min_, s_max_ - record_rounding),
-                      .width = width_of(lane, inner_edge, outward),
-                      .left_marks = holding(side == Side::right ? *inner_marks : lane.marks, s_min_, s_max_),
-                      .right_marks = holding(side == Side::right ? lane.marks : *inner_marks, s_min_, s_max_),
-                      .speeds = speeds_of(lane)};
+      LaneShape shape{
+          .last_record_s = std::max(s_min_, s_max_ - record_rounding),
+          .width = width_of(lane, inner_edge, outward),
+          .left_marks = records_in_range(side == Side::right ? *inner_marks : lane.marks, s_min_, s_max_),
+          .right_marks = records_in_range(side == Side::right ? lane.marks : *inner_marks, s_min_, s_max_),
+          .speeds = speeds_of(lane)};
       shape.centre = add(inner_edge, outward / 2, shape.width);
       inner_edge = add(inner_edge, outward, shape.width);
       inner_marks = &lane.marks;
@@ -89,40 +90,41 @@ class SectionBuilder {
   Profile width_of(const LaneRecord& lane, const Profile& inner_edge, double outward) const {
     if (!lane.width.empty()) return add(Profile(1), 1, lane.width);
     if (lane.border.empty()) {
-      source_.warn(lane.where, about(lane, "has no <width> or <border>, so its width is 0"));
+      source_.warn(lane.where, lane_message(lane, "has no <width> or <border>, so its width is 0"));
       return {Cubic{.s = s_min_}};
     }
     const Profile width = add(add(Profile(1), -outward, lane.border), -outward, inner_edge);
     constexpr double rounding = 1e-6;
     if (minimum(width, s_min_, s_max_) < -rounding) {
-      source_.fail(lane.where, about(lane, "has a <border> that crosses the border inside it"));
+      source_.fail(lane.where, lane_message(lane, "has a <border> that crosses the border inside it"));
     }
     return width;
   }
 
-  /// The standard gives these no meaning.
+  /// Rejects the uses of <border> that the OpenDRIVE standard leaves undefined.
   void check_border(const LaneRecord& lane, const std::vector<LaneRecord>& side) const {
-    const auto refuse = [&](std::string_view cause) { source_.fail(lane.where, about(lane, cause)); };
+    const auto reject = [&](std::string_view cause) { source_.fail(lane.where, lane_message(lane, cause)); };
     if (std::ranges::any_of(side, [](const LaneRecord& other) { return other.border.empty(); })) {
-      refuse("has only a <border>, beside a lane that is not given by its border");
+      reject("has only a <border>, beside a lane that is not given by its border");
     }
-    if (lane.border.front().s > s_min_) refuse("has no <border> at the start of its section");
-    for (const Cubic& offset : holding(map_.road_shapes[index_of(road_)].lane_offset, s_min_, s_max_)) {
+    if (lane.border.front().s > s_min_) reject("has no <border> at the start of its section");
+    for (const Cubic& offset :
+         records_in_range(map_.road_shapes[index_of(road_)].lane_offset, s_min_, s_max_)) {
       if (offset.a != 0 || offset.b != 0 || offset.c != 0 || offset.d != 0) {
-        refuse("has a <border>, which cannot be combined with a <laneOffset>");
+        reject("has a <border>, which cannot be combined with a <laneOffset>");
       }
     }
   }
 
   std::vector<SpeedRecord> speeds_of(const LaneRecord& lane) const {
-    std::vector<SpeedRecord> speeds = holding(record_.speeds, s_min_, s_max_);
+    std::vector<SpeedRecord> speeds = records_in_range(record_.speeds, s_min_, s_max_);
     if (lane.speeds.empty()) return speeds;
     std::erase_if(speeds, [&](const SpeedRecord& speed) { return speed.s >= lane.speeds.front().s; });
     speeds.insert(speeds.end(), lane.speeds.begin(), lane.speeds.end());
     return speeds;
   }
 
-  std::string about(const LaneRecord& lane, std::string_view cause) const {
+  std::string lane_message(const LaneRecord& lane, std::string_view cause) const {
     return fmt::format("road {}: lane {} {}", record_.road.id, lane.number, cause);
   }
 

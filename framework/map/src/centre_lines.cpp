@@ -11,17 +11,18 @@ namespace {
 
 constexpr double longest_chord = 10;
 constexpr double shortest_chord = 1e-3;
-/// The estimate of a chord's error is exact only for a cubic.
+/// A tolerance with a safety factor, because `chord_error` is exact only for a cubic.
 constexpr double estimated_tolerance = 0.8 * chord_tolerance;
 
 struct Sample {
-  CentrePoint point;  ///< Facing toward larger s.
+  CentrePoint point;  ///< Oriented toward larger s.
   Vec3 tangent;
-  double width = 0;  ///< It may be negative.
+  double width = 0;  ///< Not clamped, so it may be negative.
   double width_slope = 0;
 };
 
-/// How far the cubic that matches both samples strays from their chord, at most; and likewise for the width.
+/// Estimates how far the centre line, or the width, deviates from a straight line between two samples, using
+/// the cubic Hermite interpolant.
 double chord_error(const Sample& a, const Sample& b) {
   const double span = b.point.s - a.point.s;
   const Vec3 chord = b.point.position - a.point.position;
@@ -33,15 +34,15 @@ double chord_error(const Sample& a, const Sample& b) {
          4;
 }
 
-/// That of the circle through both points that has both directions.
+/// The curvature of the circular arc that joins two points with their directions.
 double mean_curvature(const CentrePoint& a, const CentrePoint& b) {
   const double chord = distance(a.position.xy(), b.position.xy());
   if (chord < shortest_chord / 10) return 0;
   return std::copysign(distance(a.forward, b.forward) / chord, cross(a.forward, b.forward));
 }
 
-/// Turns a line that runs with s into one that runs against it.
-void turn_round(std::vector<CentrePoint>& line) {
+/// Reverses a centre line, for a lane whose traffic moves toward smaller s.
+void reverse_line(std::vector<CentrePoint>& line) {
   std::ranges::reverse(line);
   for (std::size_t i = 0; i < line.size(); ++i) {
     line[i].forward = -line[i].forward;
@@ -50,7 +51,7 @@ void turn_round(std::vector<CentrePoint>& line) {
   }
 }
 
-/// Samples one lane after another, as finely as each needs.
+/// Samples lanes' centre lines adaptively, so that every chord is within tolerance.
 class Sampler {
  public:
   Sampler(const MapRecords& records, Source& source, const MapData& map)
@@ -61,7 +62,7 @@ class Sampler {
     line_.clear();
     find_breaks();
     for (std::size_t i = 1; i < breaks_.size(); ++i) add_smooth_stretch(breaks_[i - 1], breaks_[i]);
-    if (!map_.lane(id).with_s) turn_round(line_);
+    if (!map_.lane(id).with_s) reverse_line(line_);
     for (std::size_t i = 1; i < line_.size(); ++i) {
       line_[i].distance = line_[i - 1].distance + distance(line_[i - 1].position, line_[i].position);
     }
@@ -70,7 +71,8 @@ class Sampler {
   }
 
  private:
-  /// The lane's ends, and each s between them where one of its records starts.
+  /// Fills `breaks_` with the lane's ends and each s between them where a geometry, elevation or offset
+  /// record starts.
   void find_breaks() {
     const Lane& lane = map_.lane(lane_);
     const double inner_min = lane.s_min + shortest_chord;
@@ -90,7 +92,7 @@ class Sampler {
 
   void add_smooth_stretch(double from, double to) {
     const Sample first = sample(from);
-    Sample last = sample(std::nextafter(to, from));  // Still under this stretch's records.
+    Sample last = sample(std::nextafter(to, from));  // Just before the next record starts.
     if (to == map_.lane(lane_).s_max) last.point.s = to;
     const bool joins = !line_.empty() &&
                        distance(line_.back().position, first.point.position) < shortest_chord &&
@@ -101,11 +103,11 @@ class Sampler {
   }
 
   void add_chords(const Sample& first, const Sample& last) {
-    constexpr double most_parts = 64;
+    constexpr double max_parts = 64;
     const double span = last.point.s - first.point.s;
     const double needed =
         std::max(span / longest_chord, std::sqrt(chord_error(first, last) / estimated_tolerance));
-    const auto parts = static_cast<int>(std::min({most_parts, std::ceil(needed), span / finest_split}));
+    const auto parts = static_cast<int>(std::min({max_parts, std::ceil(needed), span / finest_split}));
     if (parts <= 1) {
       source_.add_details(1, road().where, road().road.id);
       line_.back().curvature = mean_curvature(first.point, last.point);

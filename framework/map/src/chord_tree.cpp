@@ -20,9 +20,10 @@ void include(Node& node, const Node& other) {
   node.types = node.types | other.types;
 }
 
-/// A chord that spans no s bridges a jump in its lane, or is a lane of no length. Neither is a place to be.
+/// Groups a lane's chords into leaves. A chord that spans no s is skipped: it bridges a jump in the lane, or
+/// is a lane of zero length.
 void add_leaves(LaneId lane, LaneType type, std::span<const CentrePoint> line, std::vector<Node>& leaves) {
-  constexpr std::uint32_t most_chords = 6;
+  constexpr std::uint32_t max_chords = 6;
   constexpr double longest_run = 12;
   constexpr double least_s = 1e-9;
   const auto around = [&](std::uint32_t i) {
@@ -37,7 +38,7 @@ void add_leaves(LaneId lane, LaneType type, std::span<const CentrePoint> line, s
     }
     if (open) {
       const std::uint32_t first = leaves.back().run.first;
-      open = i - first <= most_chords && line[i].distance - line[first].distance <= longest_run;
+      open = i - first <= max_chords && line[i].distance - line[first].distance <= longest_run;
     }
     if (!open) leaves.push_back(around(i - 1));
     include(leaves.back(), around(i));

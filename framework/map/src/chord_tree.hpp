@@ -10,25 +10,25 @@
 
 namespace roadtest {
 
-/// A few chords in a row on one centre line, from the point `first` to the point `last`.
+/// Consecutive chords of one centre line, from the point with index `first` to that with index `last`.
 struct ChordRun {
   LaneId lane{};
   std::uint32_t first = 0;
   std::uint32_t last = 0;
 };
 
-/// A tree of boxes around chords, for finding those near a point.
+/// A bounding volume hierarchy over centre-line chords, for nearest-lane queries.
 class ChordTree {
  public:
   struct Node {
     Vec3 low;
     Vec3 high;
-    float half_width = 0;  ///< Of the widest lane beneath it.
+    float half_width = 0;  ///< Half the width of the widest lane in this subtree.
     LaneTypes types{};
-    ChordRun run;                    ///< Of a leaf.
+    ChordRun run;                    ///< Valid only for a leaf.
     std::uint32_t second_child = 0;  ///< 0 for a leaf. The first child follows its parent.
 
-    /// From the box to the point, along each axis.
+    /// The vector from the box's nearest point to `point`; zero if `point` is inside.
     Vec3 gap(Vec3 point) const {
       return {point.x - std::min(std::max(point.x, low.x), high.x),
               point.y - std::min(std::max(point.y, low.y), high.y),
@@ -39,8 +39,9 @@ class ChordTree {
   ChordTree() = default;
   explicit ChordTree(std::vector<Node> leaves);
 
-  /// Offers runs of these types to `visit`, roughly the nearest first. It returns the squared distance
-  /// beyond which it wants no more; `reach` is that to begin with, and the last one is returned.
+  /// A branch-and-bound search that calls `visit(run)` for chord runs of these types, roughly nearest first.
+  /// `visit` returns the squared distance beyond which runs are pruned. `reach` is the initial bound, and the
+  /// final bound is returned.
   template <class Visit>
   double visit_nearest(Vec3 point, LaneTypes types, double reach, const Visit& visit) const {
     struct Pending {
@@ -72,7 +73,8 @@ class ChordTree {
     }
   }
 
-  /// Offers every run of these types whose lane, grown by `margin`, may lie within `height` of the point.
+  /// Calls `visit(run)` for each chord run of these types whose lane, widened by `margin`, may contain the
+  /// point within `height`.
   template <class Visit>
   void visit_under(Vec3 point, LaneTypes types, double margin, double height, const Visit& visit) const {
     std::array<std::uint32_t, max_depth> stack{};

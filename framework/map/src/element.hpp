@@ -13,7 +13,8 @@
 
 namespace roadtest {
 
-/// An element of an OpenDRIVE file, which may be absent. What it cannot read it refuses, naming its road.
+/// An XML element of an OpenDRIVE file, possibly absent. Its accessors throw InputError, naming the road, for
+/// a missing or malformed attribute.
 class Element {
  public:
   Element(pugi::xml_node node, Source& source) : node_(node), source_(&source) {}
@@ -25,22 +26,23 @@ class Element {
   FileOffset offset() const;
 
   bool has(const char* attribute) const { return !text(attribute).empty(); }
-  /// Empty when it is absent.
+  /// The attribute's trimmed text; empty if the attribute is absent.
   std::string_view text(const char* attribute) const;
   std::string required_text(const char* attribute) const;
   double number(const char* attribute) const;
   double number(const char* attribute, double fallback) const;
-  /// A number from 0 to `most`.
+  /// Reads a length, which must be from 0 to `most`.
   double extent(const char* attribute, double most) const;
   int integer(const char* attribute) const;
-  /// Which of `words` the attribute is, in any case. Refuses any other, and gives nothing when it is absent.
+  /// The index in `words` of the attribute's value, ignoring case; nothing if the attribute is absent. Throws
+  /// InputError for any other value.
   std::optional<std::size_t> choice(const char* attribute,
                                     std::initializer_list<std::string_view> words) const;
 
   [[noreturn]] void fail(std::string_view cause) const { source_->fail(offset(), in_context(cause)); }
   void warn(std::string_view cause) const { source_->warn(offset(), in_context(cause)); }
 
-  /// For a `<road>`: see `Source::add_details`.
+  /// Counts `count` derived items against the map's size limit. Call it only on a `<road>` element.
   void add_details(std::size_t count) const {
     source_->add_details(static_cast<double>(count), offset(), text("id"));
   }

@@ -7,7 +7,7 @@
 namespace roadtest {
 namespace {
 
-/// A point's place against one lane.
+/// A point's projection onto one lane.
 struct Projection {
   LanePosition position;
   double overshoot = 0;  ///< Metres past the lane's exit or, if negative, short of its entry.
@@ -15,7 +15,8 @@ struct Projection {
   bool inside() const { return overshoot == 0 && std::abs(position.offset) <= position.width / 2; }
 };
 
-/// Walks from `chord` to the chord that lies abreast of the point: between the normals at its two ends.
+/// Projects a point onto a lane, by walking from `chord` to the chord whose two end normals enclose the
+/// point.
 inline Projection project(std::span<const CentrePoint> line, LaneId lane, std::uint32_t chord, Vec2 point) {
   const auto ahead_of = [&](std::uint32_t i) { return dot(point - line[i].position.xy(), line[i].forward); };
   double past_start = ahead_of(chord);
@@ -29,23 +30,23 @@ inline Projection project(std::span<const CentrePoint> line, LaneId lane, std::u
     past_start = ahead_of(--chord);
   }
   const double overshoot = past_end > 0 ? past_end : std::min(past_start, 0.0);
-  const double share = past_end >= 0 ? 1 : past_start > 0 ? past_start / (past_start - past_end) : 0;
+  const double fraction = past_end >= 0 ? 1 : past_start > 0 ? past_start / (past_start - past_end) : 0;
 
   const CentrePoint& a = line[chord];
   const CentrePoint& b = line[chord + 1];
-  const auto mix = [&](double from, double to) { return from + (to - from) * share; };
-  const Vec2 turning = lerp(a.forward, b.forward, share);
+  const auto mix = [&](double from, double to) { return from + (to - from) * fraction; };
+  const Vec2 turning = lerp(a.forward, b.forward, fraction);
   const double size_squared = dot(turning, turning);
-  // One Newton step for the inverse root is exact to rounding for all but the sharpest turns.
+  // Normalise. For a nearly unit vector, one Newton step of the inverse square root is exact to rounding.
   constexpr double nearly_unit = 1 - 1e-8;
   const Vec2 forward = size_squared > nearly_unit ? turning * (1.5 - size_squared / 2)
                        : size_squared > 0         ? turning * (1 / std::sqrt(size_squared))
                                                   : a.forward;
-  // The curve bulges from its chord. Leaving that out would make the offset ripple.
+  // Add the curve's sagitta to the chord, or the offset would ripple from chord to chord.
   const double span = b.distance - a.distance;
-  const double bulge = a.curvature * span * span * share * (1 - share) / 2;
-  const Vec3 centre = lerp(a.position, b.position, share) - with_z(right_of(forward) * bulge, 0);
-  return {{.waypoint = {lane, share == 1 ? b.s : mix(a.s, b.s)},
+  const double sagitta = a.curvature * span * span * fraction * (1 - fraction) / 2;
+  const Vec3 centre = lerp(a.position, b.position, fraction) - with_z(right_of(forward) * sagitta, 0);
+  return {{.waypoint = {lane, fraction == 1 ? b.s : mix(a.s, b.s)},
            .centre = centre,
            .forward = forward,
            .climb = mix(a.climb, b.climb),
@@ -56,17 +57,17 @@ inline Projection project(std::span<const CentrePoint> line, LaneId lane, std::u
           overshoot};
 }
 
-/// The slow part of `follow`, for a point that has left its lane or is in a junction.
+/// The slow path of `Map::follow`, for a point that has left its lane or is in a junction.
 class Follower {
  public:
   Follower(const Map& map, Vec3 point, Vec2 heading, LaneTypes types)
       : map_(map), point_(point), heading_(heading), types_(types) {}
 
-  LanePosition settle(Projection here) const {
-    here = over_links(here, most_links);
+  LanePosition locate(Projection here) const {
+    here = over_links(here, max_links);
     if (here.overshoot == 0) here = across_lanes(here);
     if (map_.lane(here.position.waypoint.lane).junction) here = among_branches(here);
-    // A point between two lanes that are linked is at the end of one, whatever gap the map leaves there.
+    // A point in a small gap between two linked lanes counts as being at the end of one of them.
     constexpr double widest_joint = 0.5;
     if (std::abs(here.overshoot) <= widest_joint &&
         std::abs(here.position.offset) <= here.position.width / 2) {
@@ -76,7 +77,8 @@ class Follower {
   }
 
  private:
-  static constexpr int most_links = 6;  ///< Passed in one call. Some lanes are only millimetres long.
+  /// The most links to cross in one call. Some lanes are only millimetres long.
+  static constexpr int max_links = 6;
 
   bool allows(LaneId lane) const { return types_.contains(map_.lane(lane).type); }
 
@@ -87,8 +89,9 @@ class Follower {
     return static_cast<std::uint32_t>(map_.centre_line(lane).size() - 2);
   }
 
-  /// In metres: how far the point is from the centre, and would be a little further along its heading.
-  double misfit(const Projection& candidate) const {
+  /// How badly a lane fits, in metres: the point's distance from it, plus the lateral drift over 2 m of its
+  /// heading.
+  double fit_error(const Projection& candidate) const {
     constexpr double look_ahead = 2;
     return std::abs(candidate.position.offset) + std::abs(candidate.overshoot) +
            look_ahead * std::abs(cross(candidate.position.forward, heading_));
@@ -104,7 +107,7 @@ class Follower {
       if (!allows(linked)) continue;
       Projection candidate = onto(linked, ahead ? 0 : last_chord(linked));
       if ((candidate.overshoot > 0) == ahead) candidate = over_links(candidate, links_left - 1);
-      if (const double fit = misfit(candidate); fit < least) {
+      if (const double fit = fit_error(candidate); fit < least) {
         least = fit;
         best = candidate;
       }
@@ -125,18 +128,19 @@ class Follower {
     return here;
   }
 
-  /// The branches of a fork start out as one, so which of them the point is on shows only later.
+  /// Switches to a sibling branch that fits clearly better. A fork's branches overlap at first, so the first
+  /// choice can be wrong.
   Projection among_branches(const Projection& here) const {
     constexpr double clearly_better = 0.2;
     const LaneId current = here.position.waypoint.lane;
     Projection best = here;
-    double least = misfit(here) - clearly_better;
+    double least = fit_error(here) - clearly_better;
     if (least <= 0) return here;
     for (const LaneId before : map_.lane(current).predecessors) {
       for (const LaneId branch : map_.lane(before).successors) {
         if (branch == current || !allows(branch)) continue;
-        const Projection candidate = over_links(onto(branch, 0), most_links);
-        if (const double fit = misfit(candidate); fit < least && candidate.inside()) {
+        const Projection candidate = over_links(onto(branch, 0), max_links);
+        if (const double fit = fit_error(candidate); fit < least && candidate.inside()) {
           least = fit;
           best = candidate;
         }
@@ -157,7 +161,7 @@ LanePosition Map::follow(const LanePosition& last, Vec3 point, Vec2 heading, Lan
   const LaneId on = last.waypoint.lane;
   const Projection here = project(centre_line(on), on, last.chord, point.xy());
   if (here.inside() && !lane(on).junction) return here.position;
-  return Follower(*this, point, heading, types).settle(here);
+  return Follower(*this, point, heading, types).locate(here);
 }
 
 }  // namespace roadtest

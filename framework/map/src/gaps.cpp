@@ -8,8 +8,8 @@
 namespace roadtest {
 namespace {
 
-/// How far the narrower end reaches out of the wider. A lane that opens or closes meets only a part of
-/// another.
+/// The gap between two lane ends, less half their difference in width, because a lane that opens or closes
+/// meets only part of the other.
 double gap_between(const CentrePoint& a, const CentrePoint& b) {
   return distance(a.position, b.position) - std::abs(a.width - b.width) / 2;
 }

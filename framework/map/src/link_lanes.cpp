@@ -17,8 +17,8 @@ struct SectionEnd {
   End end;
 };
 
-/// A file joins the ends of lanes, from either side or from both. Which way traffic passes is up to the
-/// lanes.
+/// Turns the file's links into successors and predecessors. A link joins two lane ends and may be declared
+/// from either; the lanes' directions of travel decide which is the successor.
 class Linker {
  public:
   Linker(const MapRecords& records, Source& source, MapData& map)
@@ -72,7 +72,7 @@ class Linker {
     return std::nullopt;
   }
 
-  /// Nothing when both ends name the junction, or neither does.
+  /// The end of `road` that links to the junction; nothing if both ends do, or neither.
   std::optional<End> end_at_junction(RoadId road, const std::string& junction) const {
     const auto names_it = [&](End end) {
       const std::optional<RoadLink>& link = record(road).link(end);
@@ -82,7 +82,7 @@ class Linker {
     return names_it(End::start) ? End::start : End::end;
   }
 
-  /// Where the file leaves an end open, the nearer one.
+  /// The ends at which two roads meet. If the file does not specify an end, the nearer end is used.
   std::pair<SectionEnd, SectionEnd> meeting_ends(RoadId a, std::optional<End> end_of_a, RoadId b,
                                                  std::optional<End> end_of_b) const {
     const auto point = [&](RoadId road, End end) {

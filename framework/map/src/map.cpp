@@ -13,23 +13,27 @@
 namespace roadtest {
 namespace {
 
-/// Follows every way from a waypoint, depth first, and notes where each has used up the distance.
-class Walk {
+/// A depth-first traversal of all branches from a waypoint, which collects the waypoint at the given distance
+/// on each.
+class LaneTraversal {
  public:
-  Walk(const Map& map, bool ahead, std::vector<Waypoint>& found) : map_(map), ahead_(ahead), found_(found) {}
+  LaneTraversal(const Map& map, bool ahead, std::vector<Waypoint>& found)
+      : map_(map), ahead_(ahead), found_(found) {}
 
   void run(Waypoint from, double distance) {
     if (!(distance >= 0) || std::isinf(distance)) {
       throw InputError(fmt::format("the distance must be finite and not negative, but is {:g}", distance));
     }
     found_.clear();
-    go(from, distance, 0);
+    traverse(from, distance, 0);
   }
 
  private:
-  Waypoint way_in(LaneId id) const { return {id, ahead_ ? map_.lane(id).entry_s() : map_.lane(id).exit_s()}; }
+  Waypoint start_of(LaneId id) const {
+    return {id, ahead_ ? map_.lane(id).entry_s() : map_.lane(id).exit_s()};
+  }
 
-  void go(Waypoint at, double left, std::size_t forks) {
+  void traverse(Waypoint at, double left, std::size_t forks) {
     while (++lanes_ <= map_limits::lanes_walked && forks <= map_limits::forks_walked) {
       const Lane& lane = map_.lane(at.lane);
       const bool with_s = lane.with_s == ahead_;
@@ -41,11 +45,12 @@ class Walk {
       left -= room;
       const std::vector<LaneId>& links = ahead_ ? lane.successors : lane.predecessors;
       if (links.empty()) return;
-      for (const LaneId link : std::span(links).first(links.size() - 1)) go(way_in(link), left, forks + 1);
-      at = way_in(links.back());
+      for (const LaneId link : std::span(links).first(links.size() - 1))
+        traverse(start_of(link), left, forks + 1);
+      at = start_of(links.back());
     }
     throw InputError(
-        fmt::format("the distance is too long: its ways may pass {} lanes in all, and {} forks each",
+        fmt::format("the distance is too long: its paths may pass {} lanes in all, and {} forks each",
                     map_limits::lanes_walked, map_limits::forks_walked));
   }
 
@@ -102,11 +107,11 @@ std::vector<SignalId> Map::find_signals(std::string_view id) const {
 }
 
 Waypoint Map::waypoint(std::string_view road, int lane, double s) const {
-  std::vector<std::string> instead;
+  std::vector<std::string> available;
   const std::optional<RoadId> id = find_road(road);
   if (!id) {
-    for (const Road& other : roads_) instead.push_back(other.id);
-    throw InputError(fmt::format("the map has no road {}; it has {}", road, listed(instead, "and")));
+    for (const Road& other : roads_) available.push_back(other.id);
+    throw InputError(fmt::format("the map has no road {}; it has {}", road, listed(available, "and")));
   }
   const std::vector<Section>& sections = data_->sections[index_of(*id)];
   const double start = sections.front().s;
@@ -117,17 +122,17 @@ Waypoint Map::waypoint(std::string_view road, int lane, double s) const {
   }
   s = std::clamp(s, start, end);
 
-  // A section's start belongs to it, except for a lane that ends there.
-  const Section& holding = record_at(sections, s);
-  for (const Section* section = &holding;; --section) {
+  // An s on a section boundary belongs to the later section, unless the lane exists only in the earlier one.
+  const Section& section_at_s = record_at(sections, s);
+  for (const Section* section = &section_at_s;; --section) {
     if (const auto found = data_->find_lane(*section, lane)) return {*found, s};
     if (section->s < s || section == sections.data()) break;
   }
-  for (std::uint32_t i = holding.first_lane; i < holding.end_lane; ++i) {
-    instead.push_back(fmt::format("{} ({})", lanes_[i].number, roadtest::name(lanes_[i].type)));
+  for (std::uint32_t i = section_at_s.first_lane; i < section_at_s.end_lane; ++i) {
+    available.push_back(fmt::format("{} ({})", lanes_[i].number, roadtest::name(lanes_[i].type)));
   }
   throw InputError(fmt::format("road {} has no lane {} at s = {:g}; it has {}", road, lane, s,
-                               instead.empty() ? "none" : listed(instead, "and")));
+                               available.empty() ? "none" : listed(available, "and")));
 }
 
 Pose Map::pose(Waypoint at) const { return data_->centre(at).pose(lane(at.lane).with_s); }
@@ -162,7 +167,7 @@ std::optional<double> Map::speed_record(Waypoint at) const {
 }
 
 void Map::next(Waypoint from, double distance, std::vector<Waypoint>& found) const {
-  Walk(*this, true, found).run(from, distance);
+  LaneTraversal(*this, true, found).run(from, distance);
 }
 
 std::vector<Waypoint> Map::next(Waypoint from, double distance) const {
@@ -173,7 +178,7 @@ std::vector<Waypoint> Map::next(Waypoint from, double distance) const {
 
 std::vector<Waypoint> Map::previous(Waypoint from, double distance) const {
   std::vector<Waypoint> found;
-  Walk(*this, false, found).run(from, distance);
+  LaneTraversal(*this, false, found).run(from, distance);
   return found;
 }
 

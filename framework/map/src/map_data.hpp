@@ -12,9 +12,9 @@
 
 namespace roadtest {
 
-/// How far a chord may stray from its lane's centre.
+/// The greatest distance between a chord and its lane's true centre, in metres.
 inline constexpr double chord_tolerance = 0.01;
-/// A chord is split until it keeps to that, or spans less s than twice this.
+/// Splitting stops at chords that span less than twice this much s, even if they exceed `chord_tolerance`.
 inline constexpr double finest_split = 1e-7;
 
 /// One lane section. Its lanes have consecutive ids, from the leftmost to the rightmost.
@@ -24,18 +24,18 @@ struct Section {
   std::uint32_t end_lane = 0;
 };
 
-/// All that a Map holds.
+/// The data behind a Map.
 struct MapData {
   std::string name;
   std::string geo_reference;
   std::vector<Diagnostic> warnings;
 
-  /// By RoadId.
+  /// Indexed by RoadId.
   std::vector<Road> roads;
   std::vector<RoadShape> road_shapes;
   std::vector<std::vector<Section>> sections;
 
-  /// By LaneId.
+  /// Indexed by LaneId.
   std::vector<Lane> lanes;
   std::vector<LaneShape> lane_shapes;
   std::vector<std::vector<CentrePoint>> centre_lines;
@@ -52,7 +52,8 @@ struct MapData {
   std::map<std::string, RoadId, std::less<>> roads_by_id;
   std::map<std::string, JunctionId, std::less<>> junctions_by_id;
   std::map<std::string, std::vector<SignalId>, std::less<>> signals_by_id;
-  std::array<ChordTree, 2> chord_trees;  ///< Of the driving lanes, which most queries want, and of the rest.
+  /// One tree for the driving lanes, which most queries want, and one for all other lanes.
+  std::array<ChordTree, 2> chord_trees;
 
   const Lane& lane(LaneId id) const { return lanes[index_of(id)]; }
   const RoadShape& shape_under(LaneId id) const { return road_shapes[index_of(lane(id).road)]; }

@@ -2,21 +2,22 @@
 
 #include <cstddef>
 
-/// What one map may hold.
+/// Limits on a map's size, which bound the time and memory needed to load it. Lengths are in metres.
 namespace roadtest::map_limits {
 
 inline constexpr double road_length = 100e3;
 inline constexpr double total_lane_length = 50'000e3;
 inline constexpr double coordinate = 1e8;
 inline constexpr double lane_width = 1000;
-inline constexpr double geometry_turns = 100;  ///< Whole turns of one arc or spiral.
+inline constexpr double geometry_turns = 100;  ///< Full revolutions of one arc or spiral.
 inline constexpr std::size_t lanes_per_side = 64;
-/// A few bytes can ask for any number of points, records or copies. These keep the work in step with the
-/// file.
+/// The limit on derived points, records and object copies is `details`, plus one for each
+/// `bytes_per_further_detail` of file. A small file could otherwise demand unbounded work.
 inline constexpr std::size_t details = 1'000'000;
 inline constexpr std::size_t bytes_per_further_detail = 10;
-inline constexpr std::size_t warnings = 100;          ///< Any more are only counted.
-inline constexpr std::size_t lanes_walked = 100'000;  ///< By one call of `next` or `previous`.
-inline constexpr std::size_t forks_walked = 1000;     ///< On one of its ways.
+inline constexpr std::size_t warnings = 100;  ///< Further warnings are counted, but not listed.
+/// The lanes that one call of `next` or `previous` may visit.
+inline constexpr std::size_t lanes_walked = 100'000;
+inline constexpr std::size_t forks_walked = 1000;  ///< The forks on any one path of such a call.
 
 }  // namespace roadtest::map_limits

@@ -11,15 +11,15 @@
 namespace roadtest {
 namespace {
 
-/// Anything lower is paint, or is driven over.
+/// In metres. Lower objects are paint or can be driven over, and are left out.
 constexpr double least_height = 0.05;
-/// Of the boxes that stand for an unbroken object.
+/// The longest box, in metres, used to approximate a continuous object such as a barrier.
 constexpr double barrier_piece = 4;
 
 ObjectMeasures between(const ObjectMeasures& a, const ObjectMeasures& b, double s) {
-  const double share = b.s > a.s ? (s - a.s) / (b.s - a.s) : 0;
+  const double fraction = b.s > a.s ? (s - a.s) / (b.s - a.s) : 0;
   const auto mix = [&](double ObjectMeasures::* measure) {
-    return a.*measure + (b.*measure - a.*measure) * share;
+    return a.*measure + (b.*measure - a.*measure) * fraction;
   };
   return {s,
           mix(&ObjectMeasures::t),
@@ -29,7 +29,7 @@ ObjectMeasures between(const ObjectMeasures& a, const ObjectMeasures& b, double 
           mix(&ObjectMeasures::height)};
 }
 
-/// Puts one object of the file, with its repeats, on its road.
+/// Places one object record, with all its repeats, on its road.
 class Placer {
  public:
   Placer(const ObjectRecord& object, RoadId road, Source& source, MapData& map)
@@ -58,16 +58,16 @@ class Placer {
   }
 
  private:
-  /// An object's own axes.
+  /// An object's local frame.
   struct Axes {
     Vec3 origin;
     Vec2 forward;
-    double grade = 0;  ///< Of the road there.
+    double grade = 0;  ///< The road's grade at the origin.
   };
 
   double road_length() const { return map_.roads[index_of(road_)].length; }
 
-  /// Past the road's ends, s runs straight on.
+  /// The frame at road coordinates (s, t, z). Beyond the road's ends, s is extrapolated in a straight line.
   Axes axes_at(double s, double t, double z) const {
     const double inside = std::clamp(s, 0.0, road_length());
     const TrackPoint point = map_.road_shapes[index_of(road_)].at_t(inside, t);
@@ -109,7 +109,7 @@ class Placer {
     if (points.size() >= 3) map_.crosswalks.push_back({road_, std::clamp(at.s, 0.0, road_length()), points});
   }
 
-  /// The box along the object's axes that holds these points of its base.
+  /// Adds the bounding box of these base points, aligned with the object's frame.
   void add_box(std::span<const Vec3> base, const Axes& axes, double height) {
     Bounds local;
     double bottom = infinity;
@@ -149,7 +149,8 @@ class Placer {
     fail(fmt::format("is not within {:g} km of the origin", map_limits::coordinate / 1000));
   }
 
-  /// Each copy has its own corners and its own names.
+  /// Counts copies of the object against the map's size limit, weighted by their corners and the length of
+  /// their names.
   void count_copies(double copies) const {
     constexpr std::size_t corners_of_a_box = 4;
     std::size_t each = corners_of_a_box +

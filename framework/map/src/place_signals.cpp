@@ -20,7 +20,7 @@ double s_on_road(const MapData& map, const SignalPlacement& placement) {
   return std::clamp(placement.s, map.sections[road].front().s, map.roads[road].length);
 }
 
-Pose post_of(const MapData& map, const Signal& signal) {
+Pose signal_pose(const MapData& map, const Signal& signal) {
   const SignalPlacement& at = signal.placement;
   const TrackPoint foot = map.road_shapes[index_of(at.road)].at_t(s_on_road(map, at), at.t);
   return {foot.position + Vec3{0, 0, signal.z_offset},
@@ -34,8 +34,8 @@ std::vector<LaneId> lanes_at(const MapData& map, RoadId road, double s) {
   return lanes;
 }
 
-/// Exporters disagree on orientation and on validity. A validity that names lanes of one direction is
-/// trusted; the orientation decides when it names both directions, or no lane that is there.
+/// The driving lanes that a signal applies to. Exporters use orientation and validity inconsistently, so a
+/// validity that names lanes of one direction is trusted, and otherwise the orientation decides.
 std::vector<LaneId> governed_lanes(const MapData& map, const SignalPlacement& placement) {
   const auto names_only_the_centre = [](LaneRange range) { return range.from == 0 && range.to == 0; };
   if (!placement.validities.empty() && std::ranges::all_of(placement.validities, names_only_the_centre))
@@ -75,10 +75,10 @@ Orientation side_of(const MapData& map, const Signal& sign) {
   return orientation;
 }
 
-/// The first lane of the way through a junction that `id` is part of.
-LaneId start_of_way(const MapData& map, LaneId id) {
-  constexpr int most_lanes = 1000;  // The way may be a ring.
-  for (int i = 0; i < most_lanes; ++i) {
+/// The first lane of the path through a junction that contains lane `id`.
+LaneId first_lane_in_junction(const MapData& map, LaneId id) {
+  constexpr int max_lanes = 1000;  // A bound, because the path may be a loop.
+  for (int i = 0; i < max_lanes; ++i) {
     const Lane& lane = map.lane(id);
     if (lane.predecessors.size() != 1 || map.lane(lane.predecessors.front()).junction != lane.junction) break;
     id = lane.predecessors.front();
@@ -89,7 +89,7 @@ LaneId start_of_way(const MapData& map, LaneId id) {
 SignalLine line_on(const MapData& map, SignalId signal, Waypoint at) {
   SignalLine line{.signal = signal, .at = at};
   if (map.lane(at.lane).junction && map.signals[index_of(signal)].kind != SignalKind::speed_limit) {
-    const LaneId first = start_of_way(map, at.lane);
+    const LaneId first = first_lane_in_junction(map, at.lane);
     const std::vector<LaneId>& before = map.lane(first).predecessors;
     line.ways = {first, at.lane};
     line.at = before.size() == 1 ? Waypoint{before.front(), map.lane(before.front()).exit_s()}
@@ -114,11 +114,11 @@ void add_signal(MapData& map, RoadId road, const SignalRecord& record) {
   const auto id = id_at<SignalId>(map.signals.size());
   Signal& signal = map.signals.emplace_back(record.signal);
   signal.placement.road = road;
-  signal.pose = record.stands_at.value_or(post_of(map, signal));
+  signal.pose = record.inertial_pose.value_or(signal_pose(map, signal));
   map.signals_by_id[signal.id].push_back(id);
 
   SignalPlacement placement = signal.placement;
-  if (record.governs_its_side) placement.orientation = side_of(map, signal);
+  if (record.infer_orientation) placement.orientation = side_of(map, signal);
   add_lines(map, id, placement);
 }
 
@@ -135,7 +135,8 @@ void add_reference(MapData& map, RoadId road, const ReferenceRecord& record, Sou
   add_lines(map, id, placement);
 }
 
-/// Puts the lines in the order of lanes and of travel, and makes one of those that a signal has at one place.
+/// Sorts the signal lines by lane and travel order, merges a signal's duplicate lines, and indexes the lines
+/// by lane.
 void merge_lines(MapData& map) {
   const auto key = [&](const SignalLine& line) {
     return std::tuple{line.at.lane, map.lane(line.at.lane).progress(line.at.s), line.signal};
@@ -171,7 +172,7 @@ void add_controller(MapData& map, const ControllerRecord& record, Source& source
                   fmt::format("controller {}: its signal {} is not in the file", record.id, name));
       continue;
     }
-    // A light obeys one controller. Those that share an id get theirs together.
+    // A light belongs to the first controller that names it. Lights that share an id are assigned together.
     if (map.signals[index_of(named->second.front())].controller) continue;
     for (const SignalId signal : named->second) {
       map.signals[index_of(signal)].controller = id;

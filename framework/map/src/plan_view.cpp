@@ -22,7 +22,7 @@ auto integral(double from, double to, const Function& function) {
   return sum * half;
 }
 
-/// The cubic from `start` to `end` with these slopes, cut down where they would make it turn back.
+/// A monotone cubic Hermite segment from `start` to `end`. The slopes are limited so that it never decreases.
 Cubic rising_cubic(Vec2 start, double start_slope, Vec2 end, double end_slope) {
   const double run = end.x - start.x;
   const double mean = (end.y - start.y) / run;
@@ -35,7 +35,7 @@ Cubic rising_cubic(Vec2 start, double start_slope, Vec2 end, double end_slope) {
 }  // namespace
 
 CurvePoint Arc::at(double s) const {
-  // By the half angle, which loses no digits as the curvature nears zero.
+  // The half-angle form stays accurate as the curvature approaches zero.
   const double half_turn = curvature * s / 2;
   const Vec2 half = direction(half_turn);
   const double chord = half_turn == 0 ? s : s * (half.y / half_turn);
@@ -80,7 +80,7 @@ CubicCurve::CubicCurve(Cubic u, Cubic v, double p_end, double length) : u_(u), v
 }
 
 CubicCurve CubicCurve::graph_of(Cubic v, double length) {
-  // u ends short of `length`. Each round spends the knots on a closer guess at where.
+  // Find the u at which the arc length equals `length`. Each round refits the curve to the latest estimate.
   constexpr int rounds = 3;
   CubicCurve curve({.b = 1}, v, length, length);
   for (int round = 0; round < rounds && std::isfinite(curve.true_length_); ++round) {
@@ -95,12 +95,12 @@ CurvePoint CubicCurve::at(double s) const {
   const double p = parameter.value(s);
   const Vec2 position{u_.value(p), v_.value(p)};
   const Vec2 first = velocity(p);
-  const Vec2 second{u_.bend(p), v_.bend(p)};
+  const Vec2 second{u_.second_derivative(p), v_.second_derivative(p)};
   const double speed = length(first);
 
   constexpr double standstill = 1e-9;
   if (speed <= standstill * length(second) || speed == 0) {
-    // A control point lies on the curve's end, so the first derivative that is not zero gives the heading.
+    // The first derivative is zero here, so the heading comes from the next derivative that is not.
     const Vec2 onward = second == Vec2{} ? Vec2{u_.d, v_.d} : s > 0 ? -second : second;
     return {position, normalized(onward), angle_of(onward), 1, 0};
   }

@@ -6,11 +6,11 @@
 #include "profile.hpp"
 #include "roadtest/geometry/vector.hpp"
 
-/// OpenDRIVE's five geometries, already mirrored into CARLA's frame: headings and curvatures grow to the
+/// OpenDRIVE's five geometry types, mirrored into CARLA's frame: headings and curvatures are positive to the
 /// right.
 namespace roadtest {
 
-/// A point of a curve, with its derivatives by s.
+/// A point on a curve, with its derivatives with respect to s.
 struct CurvePoint {
   Vec2 position;
   Vec2 forward{1, 0};
@@ -19,7 +19,7 @@ struct CurvePoint {
   double turn_rate = 0;  ///< Radians per unit of s.
 };
 
-/// Each shape starts at the origin and heads along x.
+/// Like the shapes below, a Line starts at the origin and heads along x.
 struct Line {
   static CurvePoint at(double s) { return {.position = {s, 0}}; }
 };
@@ -51,10 +51,10 @@ class Spiral {
   std::vector<Knot> knots_;
 };
 
-/// A poly3 or a paramPoly3, with s as the length along the curve.
+/// A poly3 or a paramPoly3, reparameterised by arc length.
 class CubicCurve {
  public:
-  /// The curve for p from 0 to `p_end`, spread evenly over `length` of s.
+  /// The curve (u(p), v(p)) for p from 0 to `p_end`, with its arc length mapped uniformly onto `length` of s.
   CubicCurve(Cubic u, Cubic v, double p_end, double length);
   /// The first `length` metres of the graph of `v`.
   static CubicCurve graph_of(Cubic v, double length);
@@ -69,12 +69,12 @@ class CubicCurve {
   Cubic u_;
   Cubic v_;
   double true_length_ = 0;
-  Profile parameter_;  ///< p by s.
+  Profile parameter_;  ///< The curve parameter p as a function of s.
 };
 
 struct Geometry {
   double s = 0;
-  double length = 0;  ///< Outside it, the curve stands still at its end.
+  double length = 0;  ///< Beyond this length, the position is clamped to the curve's end.
   Vec2 origin;
   double heading = 0;
   Vec2 forward{1, 0};

@@ -5,10 +5,10 @@
 
 namespace roadtest {
 
-/// Exporters round, so a record that is meant to start with a section can start this far from it.
+/// Exporters round s, so a record that should start with its section may be off by this much.
 inline constexpr double record_rounding = 1e-6;
 
-/// The last of `records` that starts at or before `s`, or else the first. They must be sorted, and not empty.
+/// The last record that starts at or before `s`, or else the first. `records` must be sorted and not empty.
 template <class Record>
 const Record& record_at(const std::vector<Record>& records, double s) {
   return *(std::upper_bound(records.begin() + 1, records.end(), s,
@@ -16,7 +16,7 @@ const Record& record_at(const std::vector<Record>& records, double s) {
            1);
 }
 
-/// Records that start at the same s keep their order, so the later one holds.
+/// A stable sort: of two records with the same s, the later one in the file takes effect.
 template <class Record>
 void sort_by_s(std::vector<Record>& records) {
   if (!std::ranges::is_sorted(records, {}, &Record::s)) std::ranges::stable_sort(records, {}, &Record::s);
@@ -38,19 +38,20 @@ struct Cubic {
     const double x = at - s;
     return b + x * (2 * c + x * 3 * d);
   }
-  /// The second derivative.
-  double bend(double at) const { return 2 * c + 6 * d * (at - s); }
-  /// The same function, written from another start.
-  Cubic from(double start) const { return {start, value(start), slope(start), bend(start) / 2, d}; }
+  double second_derivative(double at) const { return 2 * c + 6 * d * (at - s); }
+  /// The same polynomial, expanded about `start`.
+  Cubic from(double start) const {
+    return {start, value(start), slope(start), second_derivative(start) / 2, d};
+  }
 };
 
-/// A function of s in cubic pieces, such as an elevation or a width. It has at least one.
+/// A piecewise cubic function of s, such as an elevation or a width. It has at least one piece.
 using Profile = std::vector<Cubic>;
 
-/// `base + factor * term`, with only the pieces that hold from `s_min` up to `s_max`.
+/// `base + factor * term`, keeping only the pieces in effect from `s_min` up to `s_max`.
 Profile add_profiles(const Profile& base, double factor, const Profile& term, double s_min, double s_max);
 
-/// The least value from `s_min` to `s_max`.
+/// The profile's minimum between `s_min` and `s_max`.
 double minimum(const Profile& profile, double s_min, double s_max);
 
 /// Appends the s of each record that starts strictly between `s_min` and `s_max`.

@@ -3,24 +3,24 @@
 #include "element.hpp"
 #include "records.hpp"
 
-/// From XML to records. This is the only place where OpenDRIVE's frame is mirrored into CARLA's.
+/// Reads XML into records. This is the only stage that mirrors OpenDRIVE's frame into CARLA's.
 namespace roadtest {
 
 MapRecords read_records(const Element& root);
 
-/// The parts of a road, each of which needs the road's length.
+/// Readers for the parts of a <road>. Each needs the road's length to have been read.
 std::vector<Geometry> read_plan_view(const Element& road, double length);
 std::vector<SectionRecord> read_sections(const Element& road, double length);
 void read_signals(const Element& road, RoadRecord& record);
 void read_objects(const Element& road, RoadRecord& record);
 
-/// The coefficients a, b, c and d, times `factor`.
+/// Reads the coefficients a, b, c and d of a cubic that starts at `s`, and multiplies them by `factor`.
 Cubic read_cubic(const Element& element, double s, double factor = 1);
 
-/// A <speed>, or its absence.
+/// Reads a <speed> element. An absent element gives a record with no limit.
 SpeedRecord read_speed(const Element& speed, double s);
 
-/// The attributes that a signal, a reference to one and an object share.
+/// Reads the placement attributes that signals, signal references and objects share.
 SignalPlacement read_placement(const Element& element);
 
 }  // namespace roadtest

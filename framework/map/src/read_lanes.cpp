@@ -4,14 +4,15 @@
 
 #include <fmt/core.h>
 
-#include "lane_words.hpp"
+#include "lane_names.hpp"
 #include "map_limits.hpp"
 #include "read.hpp"
 
 namespace roadtest {
 namespace {
 
-/// A double line is named from the centre outward, and on the centre from left to right.
+/// Reads a <roadMark>. A double line's type lists its lines from the centre outward, or on the centre lane
+/// from left to right.
 MarkRecord read_mark(const Element& element, double section_s, bool on_left_lane) {
   const MarkType type = mark_type_named(element.text("type"));
   const bool all_solid = type == MarkType::solid || type == MarkType::solid_solid;
@@ -34,7 +35,7 @@ MarkRecord read_mark(const Element& element, double section_s, bool on_left_lane
           .from_right = {type, leftward, right_solid, color, width, rightward}};
 }
 
-/// There is no mark before the first.
+/// Reads a lane's markings. If the first starts late, the section begins with no marking.
 std::vector<MarkRecord> read_marks(const Element& lane, double section_s, bool on_left_lane) {
   std::vector<MarkRecord> marks;
   for (const Element& mark : lane.children("roadMark"))
@@ -95,8 +96,8 @@ std::vector<LaneRecord> read_side(const Element& section, double s, Side side) {
   return lanes;
 }
 
-/// A section that is marked `singleSide` lets the other side's lanes run on through it.
-std::vector<LaneRecord> run_on(const Element& road, std::vector<LaneRecord>& earlier) {
+/// Copies one side's lanes into a `singleSide` section that omits that side, and links them to the originals.
+std::vector<LaneRecord> continue_lanes(const Element& road, std::vector<LaneRecord>& earlier) {
   for (const LaneRecord& lane : earlier) {
     road.add_details(lane.width.size() + lane.border.size() + lane.marks.size() + lane.speeds.size());
   }
@@ -121,8 +122,8 @@ std::vector<SectionRecord> read_sections(const Element& road, double length) {
     SectionRecord section{s, read_side(element, s, Side::left), read_side(element, s, Side::right),
                           read_marks(element.child("center").child("lane"), s, false)};
     if (element.text("singleSide") == "true" && !sections.empty()) {
-      if (!element.child("left")) section.left = run_on(road, sections.back().left);
-      if (!element.child("right")) section.right = run_on(road, sections.back().right);
+      if (!element.child("left")) section.left = continue_lanes(road, sections.back().left);
+      if (!element.child("right")) section.right = continue_lanes(road, sections.back().right);
     }
     sections.push_back(std::move(section));
   }

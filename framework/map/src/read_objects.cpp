@@ -32,7 +32,7 @@ std::optional<SignalRecord> as_speed_sign(const Element& object) {
                                  .width = object.number("width", 0),
                                  .z_offset = object.number("zOffset", 0),
                                  .heading_offset = object.number("hdg", 0)},
-                      .governs_its_side = true};
+                      .infer_orientation = true};
 }
 
 std::vector<Corner> read_outline(const Element& outline) {
@@ -94,7 +94,7 @@ ObjectRecord read_object(const Element& object, bool crosswalk) {
   return record;
 }
 
-/// Some exporters give these a height, for drawing.
+/// True for flat object types, although some exporters give them a height for rendering.
 bool is_paint(const std::string& type) {
   return type == "roadmark" || type == "parkingspace" || type == "patch" || type == "roadsurface";
 }

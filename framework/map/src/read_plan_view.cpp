@@ -10,9 +10,9 @@
 namespace roadtest {
 namespace {
 
-/// A geometry shorter than this has no shape to speak of.
+/// A geometry shorter than this is treated as a line.
 constexpr double shortest_curve = 1e-9;
-/// A geometry is drawn out by up to this much to meet the next, as files with few digits need.
+/// A geometry is extended by up to this many metres to meet the next, for files with rounded numbers.
 constexpr double rounding_gap = 0.05;
 
 double read_curvature(const Element& shape, const char* attribute, double length) {

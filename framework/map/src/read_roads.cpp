@@ -10,7 +10,7 @@
 namespace roadtest {
 namespace {
 
-/// It is zero before its first record.
+/// Reads a piecewise cubic profile, which is zero before its first record.
 Profile read_profile(const Element& parent, const char* name, double factor) {
   Profile profile;
   for (const Element& record : parent.children(name)) {

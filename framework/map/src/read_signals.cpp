@@ -10,7 +10,7 @@
 namespace roadtest {
 namespace {
 
-/// The codes are OpenDRIVE's own (1000001 and up), Germany's, the United States' (R) and Sweden's (b, c).
+/// Classifies a signal by its type code: OpenDRIVE's own (1000001 and up), German, US (R) or Swedish (b, c).
 SignalKind kind_of(const Signal& signal) {
   const std::string& type = signal.type;
   const double code = parse_number(type).value_or(0);
@@ -26,7 +26,7 @@ SignalKind kind_of(const Signal& signal) {
   return SignalKind::other;
 }
 
-/// Without a unit, a sign is read as its country's drivers would read it.
+/// A speed sign's limit in m/s. If the file gives no unit, the convention of the sign's country applies.
 double speed_on(const Element& element, const Signal& signal) {
   const double number = signal.value > 0 ? signal.value : parse_number(signal.subtype).value_or(0);
   if (const auto unit = element.choice("unit", {"m/s", "km/h", "mph"})) {
@@ -65,13 +65,13 @@ SignalRecord read_signal(const Element& element) {
   }
   SignalRecord record{std::move(signal)};
   if (const Element place = element.child("positionInertial")) {
-    record.stands_at =
+    record.inertial_pose =
         Pose{{place.number("x"), -place.number("y"), place.number("z", 0)}, wrapped(-place.number("hdg", 0))};
   }
   return record;
 }
 
-/// esmini paints a crosswalk as a signal that starts at its s, and whose value is its extent along the road.
+/// esmini writes a crosswalk as a signal that starts at its s, and whose value is its extent along the road.
 ObjectRecord painted_crosswalk(const Element& element, const Signal& signal) {
   constexpr double usual_extent = 4;
   const double extent = signal.value > 0 ? signal.value : usual_extent;

@@ -8,11 +8,11 @@
 #include "roadtest/map/signal.hpp"
 #include "source.hpp"
 
-/// What a file says, each element checked on its own. Ids are still text, and every s counts from the road's
-/// start.
+/// The contents of an OpenDRIVE file, with each element validated in isolation. Ids are still text, and every
+/// s is measured from the road's start.
 namespace roadtest {
 
-/// Of a road or a lane, by s.
+/// An end of a road or a lane: `start` has the smaller s.
 enum class End { start, end };
 
 struct LaneRecord {
@@ -21,7 +21,7 @@ struct LaneRecord {
   LaneType type = LaneType::none;
   bool reversed = false;
   Profile width;
-  Profile border;  ///< OpenDRIVE's t of its outer edge. Only for a lane with no width.
+  Profile border;  ///< The t of the lane's outer edge. Used only if `width` is empty.
   std::vector<MarkRecord> marks;
   std::vector<SpeedRecord> speeds;
   std::vector<int> predecessors;
@@ -30,7 +30,7 @@ struct LaneRecord {
 
 struct SectionRecord {
   double s = 0;
-  std::vector<LaneRecord> left;  ///< Each side runs outward.
+  std::vector<LaneRecord> left;  ///< Both sides are ordered from the centre outward.
   std::vector<LaneRecord> right;
   std::vector<MarkRecord> centre_marks;
 };
@@ -43,9 +43,10 @@ struct RoadLink {
 };
 
 struct SignalRecord {
-  Signal signal;                  ///< Without its pose, its road and its links.
-  std::optional<Pose> stands_at;  ///< Where the file gives a place apart from the signal's s and t.
-  bool governs_its_side = false;  ///< For a sign whose orientation cannot be trusted.
+  Signal signal;                      ///< Its pose, road, controller and references are set later.
+  std::optional<Pose> inertial_pose;  ///< From <positionInertial>, which overrides the signal's s and t.
+  /// If true, the sign applies to the direction of the nearest lane, whatever its orientation.
+  bool infer_orientation = false;
 };
 
 struct ReferenceRecord {
@@ -54,14 +55,14 @@ struct ReferenceRecord {
   SignalPlacement placement;
 };
 
-/// A corner is (s, t, dz) on the road, or (u, v, z) from its object.
+/// An outline's corner: road coordinates (s, t, dz) if `on_road`, and else the object's local (u, v, z).
 struct Corner {
   bool on_road = false;
   Vec3 at;
   double height = 0;
 };
 
-/// What may change along a repeated object.
+/// An object's position and size, which may vary along a <repeat>.
 struct ObjectMeasures {
   double s = 0;
   double t = 0;
@@ -74,7 +75,7 @@ struct ObjectMeasures {
 struct RepeatRecord {
   ObjectMeasures first;
   ObjectMeasures last;
-  double spacing = 0;  ///< 0 for one unbroken object, such as a barrier.
+  double spacing = 0;  ///< 0 for a continuous object, such as a barrier.
 };
 
 struct ObjectRecord {
@@ -84,14 +85,14 @@ struct ObjectRecord {
   std::string type;
   bool crosswalk = false;
   ObjectMeasures measures;
-  double heading = 0;  ///< To the left of the reference line's.
+  double heading = 0;  ///< Relative to the reference line, positive to the left.
   std::vector<std::vector<Corner>> outlines;
   std::vector<RepeatRecord> repeats;
 };
 
 struct RoadRecord {
   FileOffset where{};
-  Road road;  ///< Without its junction and its lanes.
+  Road road;  ///< Its junction and lanes are set later.
   std::string junction;
   std::optional<RoadLink> predecessor;
   std::optional<RoadLink> successor;
@@ -117,8 +118,8 @@ struct JunctionRecord {
   FileOffset where{};
   std::string id;
   std::vector<ConnectionRecord> connections;
-  std::vector<std::pair<std::string, std::optional<int>>>
-      controllers;  ///< With their places in its sequence.
+  /// Each controller's id and sequence number.
+  std::vector<std::pair<std::string, std::optional<int>>> controllers;
 };
 
 struct ControllerRecord {

@@ -6,7 +6,7 @@
 namespace roadtest {
 namespace {
 
-/// Scaled first, so that no speed is too small or too large to square.
+/// The length of `velocity`, scaled first so that squaring cannot overflow or underflow.
 double speed_of(Vec2 velocity) {
   if (velocity.y == 0) return std::abs(velocity.x);
   const double scale = std::max(std::abs(velocity.x), std::abs(velocity.y));

@@ -8,28 +8,29 @@
 
 namespace roadtest {
 
-/// A point that moves with s beside a reference line.
+/// A point at a lateral offset from a road's reference line, with its derivatives with respect to s.
 struct TrackPoint {
   Vec3 position;
   CurvePoint reference;
-  Vec2 velocity;    ///< By s, forward and to the right of the reference line.
-  double rise = 0;  ///< By s.
+  Vec2 velocity;    ///< The derivative of the position, forward and to the right of the reference line.
+  double rise = 0;  ///< The derivative of the height.
 
-  /// The derivative of `position` by s.
+  /// The derivative of `position` with respect to s.
   Vec3 tangent() const { return with_z(rotated(velocity, reference.forward), rise); }
-  /// For traffic that moves with s, or against it.
+  /// The pose for traffic that moves toward larger s (`with_s`), or toward smaller s.
   Pose pose(bool with_s) const;
   Vec2 forward(bool with_s) const;
   double climb(bool with_s) const;
 };
 
-/// All offsets are to the right of the reference line, where OpenDRIVE's t is to the left.
+/// A road's reference line, elevation and lane offset. Offsets are positive to the right, whereas OpenDRIVE's
+/// t is positive to the left.
 struct RoadShape {
   std::vector<Geometry> plan_view;
   Profile elevation;
   Profile lane_offset;
 
-  /// The point at `offset`, under the records that hold at `record_s`.
+  /// The point at `s` and lateral `offset`, using the geometry and elevation records in effect at `record_s`.
   TrackPoint at(double s, const Cubic& offset, double record_s) const {
     const CurvePoint reference = record_at(plan_view, record_s).at(s);
     const Cubic& height = record_at(elevation, record_s);
@@ -43,7 +44,7 @@ struct RoadShape {
   TrackPoint at_t(double s, double t) const { return at(s, {.a = -t}, s); }
 };
 
-/// A mark's two sides are as seen toward larger s.
+/// A lane marking as seen from each of its sides. Left and right are as seen facing toward larger s.
 struct MarkRecord {
   double s = 0;
   RoadMark from_left{.crossable = true, .crossable_back = true};
@@ -56,12 +57,13 @@ struct SpeedRecord {
 };
 
 struct LaneShape {
-  double last_record_s = 0;  ///< Just short of its end: what starts there belongs to the next section.
-  Profile centre;            ///< Its offset.
+  /// Just before the lane's end, because a record that starts at the end belongs to the next section.
+  double last_record_s = 0;
+  Profile centre;  ///< The lateral offset of the lane's centre.
   Profile width;
-  std::vector<MarkRecord> left_marks;  ///< Left and right are as seen toward larger s.
+  std::vector<MarkRecord> left_marks;  ///< Left and right are as seen facing toward larger s.
   std::vector<MarkRecord> right_marks;
-  std::vector<SpeedRecord> speeds;  ///< The lane's own, after those of its road.
+  std::vector<SpeedRecord> speeds;  ///< The road's speed records, until the lane's own records begin.
 };
 
 }  // namespace roadtest

@@ -16,27 +16,28 @@ namespace {
 constexpr double finest_resolution = 0.01;
 constexpr double coarsest_resolution = 1000;
 
-/// No two points that round to one node are this far apart, in metres.
+/// In metres. Two points that round to the same node are always closer than this.
 constexpr double node_diameter = 2;
 
-/// Metres that CARLA's single precision cannot tell apart across a town. Many pieces are a whole number of
-/// steps long, or end on a half metre: without this margin, rounding would give parallel lanes different
+/// In metres: the rounding error of CARLA's single-precision positions. Many pieces are a whole number of
+/// steps long, or end on a half metre. Without this tolerance, rounding would give parallel lanes different
 /// costs, and routes would change lane to save a sample.
-constexpr double grain = 3e-5;
+constexpr double float_tolerance = 3e-5;
 
-/// Halves go to the even metre, as in NumPy.
-double whole_metres(double value) {
+/// Rounds half to even, as NumPy does.
+double round_to_metres(double value) {
   const double half = std::floor(value) + 0.5;
-  return std::nearbyint(std::abs(value - half) < grain ? half : value) + 0.0;  // Adding 0 turns -0 into 0.
+  return std::nearbyint(std::abs(value - half) < float_tolerance ? half : value) +
+         0.0;  // Adding 0 turns -0 into 0.
 }
 
-/// One pair of the topology, sampled.
+/// One driving lane of one lane section, sampled up to the entry of one successor.
 struct Piece {
   LaneId lane{};
   Waypoint end;  ///< The successor's entry, or a dead end's own exit.
   RoutePiece nodes;
   std::int64_t samples = 0;
-  /// The only sample of a piece that is shorter than the resolution. It may lie on a later lane.
+  /// The single sample of a piece that is shorter than the resolution. It may lie on a following lane.
   std::optional<Waypoint> only_sample;
 };
 
@@ -51,21 +52,22 @@ class GraphBuilder {
     for (const TopologyPair& pair : map_.topology()) add_piece(pair);
     for (const Piece& piece : pieces_) add_loose_end(piece);
     for (const Piece& piece : pieces_) add_change_edges(piece);
-    for (std::size_t i = 0; i < graph_.lanes.size(); ++i) add_ways_on(id_at<LaneId>(i));
+    for (std::size_t i = 0; i < graph_.lanes.size(); ++i) add_lane_links(id_at<LaneId>(i));
     return std::move(graph_);
   }
 
  private:
-  /// Geometry records meet only to about a millimetre, so a lane's last s is read from the lane's own side.
+  /// The position of a waypoint. Consecutive geometry records can be a millimetre apart, so a lane's end is
+  /// evaluated just inside the lane.
   Vec3 position(Waypoint at) const {
     constexpr double inside = 1e-9;
     const Lane& lane = map_.lane(at.lane);
     return map_.pose({at.lane, std::max(lane.s_min, std::min(at.s, lane.s_max - inside))}).position;
   }
 
-  bool within_a_step(Vec3 a, Vec3 b) const { return distance(a, b) <= graph_.resolution + grain; }
+  bool within_a_step(Vec3 a, Vec3 b) const { return distance(a, b) <= graph_.resolution + float_tolerance; }
 
-  /// Samples count from 1, as the entry is not one.
+  /// The lane's sample with this number. Sample 1 is one step after the lane's entry.
   Waypoint sample(LaneId lane, std::int64_t number) const {
     return {lane, map_.lane(lane).s_after(static_cast<double>(number) * graph_.resolution)};
   }
@@ -74,7 +76,7 @@ class GraphBuilder {
     return static_cast<std::int64_t>(map_.lane(lane).length() / graph_.resolution);
   }
 
-  /// Sampling stops within one step of `end` in a straight line, or with the lane if it never comes so near.
+  /// Counts samples until one is within a step of `end` in a straight line, or the lane ends.
   std::int64_t count_samples(LaneId lane, Vec3 end) const {
     const std::int64_t most = samples_that_fit(lane);
     std::int64_t count = 0;
@@ -83,14 +85,14 @@ class GraphBuilder {
   }
 
   RouteNodeId node_at(Vec3 point) {
-    const Vec3 rounded{whole_metres(point.x), whole_metres(point.y), whole_metres(point.z)};
+    const Vec3 rounded{round_to_metres(point.x), round_to_metres(point.y), round_to_metres(point.z)};
     const auto [entry, is_new] =
         node_ids_.try_emplace({rounded.x, rounded.y, rounded.z}, id_at<RouteNodeId>(graph_.nodes.size()));
     if (is_new) graph_.nodes.push_back({.position = rounded});
     return entry->second;
   }
 
-  /// It replaces an earlier edge between the same nodes, as in CARLA.
+  /// Adds an edge, which replaces any earlier edge between the same two nodes, as in CARLA.
   void add_edge(RouteNodeId from, const RouteEdge& edge) {
     std::vector<RouteEdge>& edges = graph_.nodes[index_of(from)].edges;
     if (const auto earlier = std::ranges::find(edges, edge.to, &RouteEdge::to); earlier != edges.end()) {
@@ -120,13 +122,15 @@ class GraphBuilder {
     pieces_.push_back(piece);
   }
 
-  /// A path over CARLA's graph never takes an edge from a node to itself, so a scrap of a lane is free. A
-  /// whole ring is not.
+  /// The cost of driving a piece. CARLA's paths skip self-loops, so a very short piece whose ends round to
+  /// one node is free. A ring road that links to itself still costs its length.
   std::int64_t link_cost(const Piece& piece) const {
     if (piece.nodes.entry != piece.nodes.exit) return piece.samples + 1;
     return map_.lane(piece.lane).length() < node_diameter ? 0 : samples_that_fit(piece.lane);
   }
 
+  /// If a piece leads into a lane that has no piece, gives that lane an exit node with a negative id, as
+  /// CARLA does.
   void add_loose_end(const Piece& piece) {
     const LaneId lane = piece.end.lane;
     std::optional<RoutePiece>& nodes = graph_.lanes[index_of(lane)].piece;
@@ -137,7 +141,7 @@ class GraphBuilder {
     if (samples > 0) add_edge(nodes->entry, {.to = nodes->exit, .cost = samples + 1, .lane = lane});
   }
 
-  /// The entry of the neighbouring piece, if the mark at `at` lets a vehicle cross to it.
+  /// The entry node of the neighbouring piece, if the lane marking at `at` allows a lane change into it.
   std::optional<RouteNodeId> change_target(Waypoint at, Side side) const {
     const std::optional<Waypoint> beside = map_.beside(at, side);
     if (!beside || !driving_lanes.contains(map_.lane(beside->lane).type)) return std::nullopt;
@@ -158,17 +162,17 @@ class GraphBuilder {
     }
   }
 
-  void add_ways_on(LaneId id) {
+  void add_lane_links(LaneId id) {
     const Lane& lane = map_.lane(id);
     if (!driving_lanes.contains(lane.type)) return;
-    RouteLane& ways = graph_.lanes[index_of(id)];
+    RouteLane& route_lane = graph_.lanes[index_of(id)];
     for (const LaneId next : lane.successors) {
       if (!driving_lanes.contains(map_.lane(next).type)) continue;
       const auto cost = link_costs_.find({id, next});
-      ways.links.push_back({next, cost == link_costs_.end() ? 0 : cost->second});
+      route_lane.links.push_back({next, cost == link_costs_.end() ? 0 : cost->second});
     }
-    ways.to_left = change_stretches(map_, id, Side::left);
-    ways.to_right = change_stretches(map_, id, Side::right);
+    route_lane.to_left = change_stretches(map_, id, Side::left);
+    route_lane.to_right = change_stretches(map_, id, Side::right);
   }
 
   const Map& map_;

@@ -5,10 +5,11 @@
 namespace roadtest {
 namespace {
 
-constexpr double probe_spacing = 2;  ///< Metres of s between looks at the neighbour's width.
-constexpr int bisections = 31;       ///< Which find where it gets too narrow to a nanometre.
+constexpr double probe_spacing = 2;  ///< Metres of s between samples of the target lane's width.
+constexpr int bisections = 31;       ///< Enough to locate a width threshold to 1 nm.
 
-/// The parts of a lane whose mark may be crossed to that side, into a driving lane of the same direction.
+/// The stretches of a lane where the marking allows a change to a driving lane of the same direction on
+/// `side`.
 std::vector<Stretch> crossable_stretches(const Map& map, LaneId id, Side side) {
   const Lane& lane = map.lane(id);
   std::vector<double> cuts{0, lane.length()};

@@ -18,7 +18,8 @@ void require_node(const RouteGraph& graph, RouteNodeId id) {
   throw InputError(fmt::format("the route graph has no node {}", number_of(id)));
 }
 
-/// With ExactCost it is Dijkstra's search. With doubles it is CARLA's A*, which adds metres to samples.
+/// The route graph as a search space. With ExactCost the search is Dijkstra's. With double it is CARLA's A*,
+/// which adds a heuristic in metres to costs in samples.
 template <class Cost>
 struct NodeSpace {
   const RouteGraph& graph;
@@ -61,7 +62,7 @@ GraphPath find_path(BestFirstSearch<Cost>& search, const RouteGraph& graph, Rout
   if (path.report.status == SearchStatus::unreachable) return path;
   for (const Visit<Cost>& visit : search.path()) path.nodes.push_back(static_cast<RouteNodeId>(visit.node));
   const ExactCost cost = cost_of(graph, path.nodes);
-  // Only the cost of reaching the goal is an error when it overflows.
+  // An overflow is an error only for a path that reached the goal. A partial path's cost saturates.
   const bool saturate = cost.overflowed() && path.report.status != SearchStatus::success;
   path.cost = saturate ? std::numeric_limits<std::int64_t>::max() : cost.value();
   return path;

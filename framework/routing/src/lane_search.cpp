@@ -8,18 +8,21 @@
 namespace roadtest {
 namespace {
 
-// Fewer changes come first, and of as many, those with room.
-constexpr std::int64_t bother_of_a_change = 2;
-constexpr std::int64_t bother_of_a_tight_change = 3;
+// Tie-breakers for routes of equal cost: fewer lane changes win, and then those with room for their full
+// length.
+constexpr std::int64_t lane_change_penalty = 2;
+constexpr std::int64_t tight_change_penalty = 3;
 
-/// Lower lanes have lower numbers, and a lane's entry comes before any change into it.
+/// Encodes a state as a search node. Ties go to lower nodes: to lower lane ids, and then to fewer lane
+/// changes.
 std::int64_t node_of(const LaneState& state) {
   const int variant =
       4 * std::abs(state.changes) + (state.changes > 0 ? 2 : 0) + (state.in_first_section ? 1 : 0);
   return static_cast<std::int64_t>(index_of(state.lane)) << 24 | variant;
 }
 
-/// With LaneCost it is Dijkstra's search. With doubles it is CARLA's A*, which adds metres to samples.
+/// The lanes as a search space. With LaneCost the search is Dijkstra's. With double it is CARLA's A*, which
+/// adds a heuristic in metres to costs in samples.
 template <class Cost>
 class LaneSpace {
  public:
@@ -58,11 +61,11 @@ class LaneSpace {
   }
 
  private:
-  static Cost cost_of(std::int64_t samples, [[maybe_unused]] std::int64_t bother) {
+  static Cost cost_of(std::int64_t samples, [[maybe_unused]] std::int64_t change_penalty) {
     if constexpr (std::floating_point<Cost>) {
       return static_cast<Cost>(samples);
     } else {
-      return {ExactCost(samples), bother};
+      return {ExactCost(samples), change_penalty};
     }
   }
 
@@ -89,10 +92,11 @@ class LaneSpace {
                           .changes = before.changes + (side == Side::left ? -1 : 1),
                           .in_first_section = before.in_first_section,
                           .progress = room->from + shortest_lane_change};
-    const double usual_end =
-        after.progress + std::abs(after.changes) * (usual_lane_change - shortest_lane_change);
-    const bool tight = usual_end > room->to || (after.lane == goal_lane_ && usual_end > goal_progress_);
-    return visit(from.cost + cost_of(0, tight ? bother_of_a_tight_change : bother_of_a_change), after);
+    const double preferred_end =
+        after.progress + std::abs(after.changes) * (preferred_lane_change - shortest_lane_change);
+    const bool tight =
+        preferred_end > room->to || (after.lane == goal_lane_ && preferred_end > goal_progress_);
+    return visit(from.cost + cost_of(0, tight ? tight_change_penalty : lane_change_penalty), after);
   }
 
   const Map& map_;

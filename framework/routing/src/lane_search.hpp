@@ -12,44 +12,47 @@
 
 namespace roadtest {
 
-/// One lane of a path, and how the path came onto it.
+/// One lane of a path, and how the path entered that lane.
 struct LaneStep {
   LaneId lane{};
-  std::optional<Side> change;  ///< Nothing for the start and for a link.
+  std::optional<Side> change;  ///< The side of a lane change; empty for the first lane and for a successor.
 };
 
 struct LanePath {
   SearchReport report;
-  std::vector<LaneStep> steps;  ///< To the goal, or to the last settled lane; empty when unreachable.
-  std::int64_t cost = 0;        ///< Of a success.
+  /// The path to the goal, or to the last settled lane. Empty if the goal is unreachable.
+  std::vector<LaneStep> steps;
+  std::int64_t cost = 0;  ///< Set only if the search succeeded.
 };
 
-/// Samples decide. Lane changes are free, so they only choose among routes of equal samples.
+/// A lexicographic cost: the number of samples first, and the lane-change penalty only as a tie-breaker.
 struct LaneCost {
   ExactCost samples;
-  std::int64_t bother = 0;  ///< Of the lane changes.
+  std::int64_t change_penalty = 0;
 
-  friend LaneCost operator+(LaneCost a, LaneCost b) { return {a.samples + b.samples, a.bother + b.bother}; }
+  friend LaneCost operator+(LaneCost a, LaneCost b) {
+    return {a.samples + b.samples, a.change_penalty + b.change_penalty};
+  }
   auto operator<=>(const LaneCost&) const = default;
 };
 
-/// A vehicle on a lane, as early as it can be there. Within one lane section only changes to one side are of
-/// use, so the lane, `changes` and `in_first_section` fix `progress`, and together they are a search node.
+/// A search state: a lane, and the earliest progress at which a vehicle can be on it. Within a lane section a
+/// route changes lane to one side only, so `lane`, `changes` and `in_first_section` determine `progress`.
 struct LaneState {
   LaneId lane{};
-  int changes = 0;  ///< Made in this section; positive to the right.
+  int changes = 0;  ///< Lane changes made in this lane section; positive to the right.
   bool in_first_section = false;
   double progress = 0;
-  std::int64_t link_cost = 0;  ///< Paid for the lane before.
+  std::int64_t link_cost = 0;  ///< The cost of the link from the previous lane.
 };
 
-/// Searches the lanes that can be driven. It is scratch space.
+/// Searches the graph of driving lanes for a drivable path. The object is scratch space.
 class LaneSearch {
  public:
   LanePath run(const Map& map, const RouteGraph& graph, Waypoint from, Waypoint to,
                const SearchBudget& budget, bool astar);
 
-  /// A link to take, or else a side to change to.
+  /// An edge of the search: a link to a successor lane or, if `link` is null, a lane change to `side`.
   struct Move {
     const RouteLink* link = nullptr;
     Side side = Side::left;

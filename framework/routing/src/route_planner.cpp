@@ -59,7 +59,7 @@ class RoutePlanner::Workspace {
     route.report = path.report;
     if (path.report.status == SearchStatus::success) {
       route.cost = path.cost;
-      route.legs = lay_legs(map_, graph_, path.steps, route.from, route.to);
+      route.legs = build_legs(map_, graph_, path.steps, route.from, route.to);
       Turns turns = decide_turns(map_, graph_, route.legs, unfinished_junction_);
       if (options.quirks.stale_turns) unfinished_junction_ = turns.unfinished_junction;
       route.points = trace_points(map_, path.steps, route.legs, turns.by_leg, graph_.resolution);
@@ -72,7 +72,8 @@ class RoutePlanner::Workspace {
   const Map& map_;
   const RouteGraph& graph_;
   LaneSearch search_;
-  std::optional<RouteNodeId> unfinished_junction_;  ///< Only with the quirk `stale_turns`.
+  /// Carried from one route to the next, only with the quirk `stale_turns`.
+  std::optional<RouteNodeId> unfinished_junction_;
 };
 
 RoutePlanner::RoutePlanner(const TownView& town, const RoutePlannerOptions& options)

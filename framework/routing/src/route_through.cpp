@@ -3,7 +3,7 @@
 namespace roadtest {
 namespace {
 
-/// `next` starts where `route` ends, so they share a leg and a point.
+/// Appends `next`, which starts where `route` ends. Their shared leg and shared point are merged.
 void append(Route& route, const Route& next) {
   route.report = next.report;
   route.to = next.to;

@@ -10,7 +10,7 @@ namespace roadtest {
 namespace {
 
 constexpr double widest_straight = from_degrees(35);
-/// Past this, rounding decides which side of the old heading the new one is on.
+/// A heading change above this is a U-turn, where the headings alone cannot tell left from right.
 constexpr double narrowest_u_turn = from_degrees(175);
 
 Vec2 chord_of(const Map& map, LaneId lane) {
@@ -18,7 +18,7 @@ Vec2 chord_of(const Map& map, LaneId lane) {
   return normalized((centre.back().position - centre.front().position).xy());
 }
 
-/// The turn from the lane `before` through the junction lanes from `first` to `last`.
+/// Classifies the turn from the lane `before` through the junction lanes `first` to `last`.
 RoadOption turn_option(const Map& map, const RouteGraph& graph, LaneId before, LaneId first, LaneId last) {
   const CentrePoint& entry = map.centre_line(first).front();
   const CentrePoint& exit = map.centre_line(last).back();
@@ -29,7 +29,8 @@ RoadOption turn_option(const Map& map, const RouteGraph& graph, LaneId before, L
                                                                            : RoadOption::left;
   }
 
-  // The outermost way out is a left or a right, whichever side of the heading it is on.
+  // As in CARLA, a junction's leftmost exit is a left turn and its rightmost a right turn, whatever their
+  // headings.
   const double rightward = cross(entry.forward, exit.forward);
   bool leftmost = true;
   bool rightmost = true;

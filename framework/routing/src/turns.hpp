@@ -10,14 +10,16 @@
 namespace roadtest {
 
 struct Turns {
-  std::vector<RoadOption> by_leg;       ///< A junction's turn for its legs, and `lane_follow` for the others.
-  std::vector<RoadOption> by_junction;  ///< Junctions with no road between them count as one.
-  /// Where the route's last junction ends, if the route stops inside it. CARLA's planner keeps this.
+  std::vector<RoadOption> by_leg;  ///< For each leg: its junction's turn, or `lane_follow` outside junctions.
+  std::vector<RoadOption> by_junction;  ///< One turn for each junction. Adjoining junctions count as one.
+  /// The exit node of the junction in which the route ends, if any. CARLA's planner remembers it between
+  /// routes.
   std::optional<RouteNodeId> unfinished_junction;
 };
 
-/// Given the `unfinished_junction` of the route before, it does as CARLA does: a junction that comes straight
-/// after the first lane is taken for the rest of that one, and gets no turn of its own.
+/// Classifies the turn at each junction of a route. Passing the previous route's `unfinished_junction`
+/// reproduces a CARLA bug: a junction right after the first lane is mistaken for the rest of the unfinished
+/// one, and gets no turn.
 Turns decide_turns(const Map& map, const RouteGraph& graph, std::span<const RouteLeg> legs,
                    std::optional<RouteNodeId> unfinished_junction);
 

@@ -22,7 +22,7 @@ std::vector<Vec3> convex_hull(std::span<const Vec3> points) {
       }
       hull.push_back(point);
     }
-    hull.pop_back();  // The other half starts there.
+    hull.pop_back();  // This point is also the first of the hull's other half.
     std::ranges::reverse(sorted);
   }
   if (hull.size() < 3) hull.clear();

@@ -12,7 +12,8 @@ double extent_along(std::span<const Vec3> corners, Vec2 axis) {
   return along(most) - along(least);
 }
 
-/// The way that people go over a crosswalk: along its length, unless that is the way of the traffic.
+/// The direction in which walkers cross: the crosswalk's long axis, unless its short axis spans more of the
+/// road.
 Vec2 walking_axis(const Map& map, std::span<const Vec3> hull) {
   Vec2 lengthwise;
   Vec3 from = hull.back();

@@ -13,7 +13,7 @@ using walkers::Walker;
 class Crowd::Manager {
  public:
   Manager(const TownView& town, const SearchBudget& budget, const Quirks& quirks)
-      : town_(town), commons_{.budget = budget, .quirks = quirks} {
+      : town_(town), context_{.budget = budget, .quirks = quirks} {
     check_budget(budget);
   }
 
@@ -25,45 +25,45 @@ class Crowd::Manager {
     if (frame.info(actor).kind != ActorKind::walker) {
       throw InputError(fmt::format("\"{}\" is not a walker, so it cannot walk", frame.info(actor).name));
     }
-    commons_.mesh = &town_.mesh();
-    Walker walker(world, *commons_.mesh, actor, options, random);
+    context_.mesh = &town_.mesh();
+    Walker walker(world, *context_.mesh, actor, options, random);
     remove(actor);
-    members_.insert(place_of(actor), std::move(walker));
+    members_.insert(lower_bound_of(actor), std::move(walker));
   }
 
   void remove(ActorId actor) {
-    if (contains(actor)) members_.erase(place_of(actor));
+    if (contains(actor)) members_.erase(lower_bound_of(actor));
   }
 
   bool contains(ActorId actor) const { return std::ranges::binary_search(members_, actor, {}, &Walker::id); }
 
   Walker& member(ActorId actor) {
     if (!contains(actor)) throw InputError(fmt::format("actor {} is not in the crowd", index_of(actor)));
-    return *place_of(actor);
+    return *lower_bound_of(actor);
   }
 
   bool done(ActorId actor) const {
     return !contains(actor) || std::ranges::lower_bound(members_, actor, {}, &Walker::id)->done();
   }
 
-  void go_to(World& world, ActorId actor, Vec3 goal) { member(actor).go_to(world, commons_, goal); }
+  void go_to(World& world, ActorId actor, Vec3 goal) { member(actor).go_to(world, context_, goal); }
 
   void step(World& world) {
     const Frame& frame = world.frame();
     std::erase_if(members_, [&](const Walker& walker) { return !frame.state(walker.id()).present; });
     if (members_.empty()) return;
-    commons_.surroundings.sense(frame);
-    for (Walker& walker : members_) walker.step(world, commons_);
+    context_.avoidance.update(frame);
+    for (Walker& walker : members_) walker.step(world, context_);
   }
 
  private:
-  std::vector<Walker>::iterator place_of(ActorId actor) {
+  std::vector<Walker>::iterator lower_bound_of(ActorId actor) {
     return std::ranges::lower_bound(members_, actor, {}, &Walker::id);
   }
 
   const TownView& town_;
-  walkers::Commons commons_;
-  std::vector<Walker> members_;  ///< In id order.
+  walkers::CrowdContext context_;
+  std::vector<Walker> members_;  ///< Sorted by ActorId.
 };
 
 Crowd::Crowd(const TownView& town, const SearchBudget& budget, const Quirks& quirks)

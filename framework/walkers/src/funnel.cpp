@@ -7,11 +7,12 @@
 namespace roadtest::walkers {
 namespace {
 
-/// Points this near to each other, or to a gate, are taken to be on it.
-constexpr double hair = 1e-6;
+/// In metres. Points closer than this to each other, or to a portal, count as coincident.
+constexpr double epsilon = 1e-6;
 
-/// What the path must pass through: a portal less its margins, or an end of the path.
-struct Gate {
+/// A segment that the path must cross: a mesh portal shortened by the margin, or the path's start or end
+/// point.
+struct FunnelPortal {
   Vec3 left;
   Vec3 right;
   const NavPolygon* beyond = nullptr;
@@ -21,78 +22,80 @@ struct Gate {
   }
 };
 
-struct Bend {
-  std::size_t gate = 0;
+struct PathCorner {
+  std::size_t portal = 0;
   Vec3 position;
 };
 
-std::vector<Gate> gates_of(const NavMesh& mesh, std::span<const std::uint32_t> corridor, Vec3 from, Vec3 to,
-                           double margin) {
-  constexpr double largest_share = 0.4;
-  std::vector<Gate> gates;
-  gates.reserve(corridor.size() + 1);
-  gates.push_back({from, from, &mesh.polygon(corridor.front())});
+std::vector<FunnelPortal> funnel_portals(const NavMesh& mesh, std::span<const std::uint32_t> corridor,
+                                         Vec3 from, Vec3 to, double margin) {
+  constexpr double max_margin_fraction = 0.4;
+  std::vector<FunnelPortal> portals;
+  portals.reserve(corridor.size() + 1);
+  portals.push_back({from, from, &mesh.polygon(corridor.front())});
   for (const std::uint32_t next : corridor.subspan(1)) {
-    const Portal& portal = *std::ranges::find(gates.back().beyond->portals, next, &Portal::to);
-    const double share =
-        margin > 0 ? std::min(largest_share, margin / distance(portal.left, portal.right)) : 0;
-    gates.push_back({lerp(portal.left, portal.right, share), lerp(portal.right, portal.left, share),
-                     &mesh.polygon(next)});
+    const Portal& portal = *std::ranges::find(portals.back().beyond->portals, next, &Portal::to);
+    const double fraction =
+        margin > 0 ? std::min(max_margin_fraction, margin / distance(portal.left, portal.right)) : 0;
+    portals.push_back({lerp(portal.left, portal.right, fraction), lerp(portal.right, portal.left, fraction),
+                       &mesh.polygon(next)});
   }
-  gates.push_back({to, to, gates.back().beyond});
-  return gates;
+  portals.push_back({to, to, portals.back().beyond});
+  return portals;
 }
 
-/// Narrows a funnel from `apex` through the gates that follow, until one of its sides crosses the other.
-Bend next_bend(std::span<const Gate> gates, const Bend& apex) {
+/// The funnel algorithm: narrows a funnel from `apex` through the following portals until its sides cross.
+PathCorner next_corner(std::span<const FunnelPortal> portals, const PathCorner& apex) {
   const auto from_apex = [&](Vec3 point) { return (point - apex.position).xy(); };
-  const std::size_t first = apex.gate + 1;
-  Bend left{first, gates[first].left};
-  Bend right{first, gates[first].right};
-  if (first + 1 == gates.size()) return left;
-  if (cross(from_apex(left.position), from_apex(right.position)) < hair) {
-    // The apex is on the gate, or past it in a seam or an overlap, and no funnel opens from there.
+  const std::size_t first = apex.portal + 1;
+  PathCorner left{first, portals[first].left};
+  PathCorner right{first, portals[first].right};
+  if (first + 1 == portals.size()) return left;
+  if (cross(from_apex(left.position), from_apex(right.position)) < epsilon) {
+    // The apex is on this portal, or past it in a seam or an overlap, so no funnel opens through it.
     const Vec2 here = apex.position.xy();
-    return {first, gates[first].beyond->contains(here) ? apex.position : gates[first].nearest(here)};
+    return {first, portals[first].beyond->contains(here) ? apex.position : portals[first].nearest(here)};
   }
-  for (std::size_t i = first + 1; i < gates.size(); ++i) {
-    if (cross(from_apex(right.position), from_apex(gates[i].right)) <= 0) {
-      if (cross(from_apex(left.position), from_apex(gates[i].right)) < 0) return left;
-      right = {i, gates[i].right};
+  for (std::size_t i = first + 1; i < portals.size(); ++i) {
+    if (cross(from_apex(right.position), from_apex(portals[i].right)) <= 0) {
+      if (cross(from_apex(left.position), from_apex(portals[i].right)) < 0) return left;
+      right = {i, portals[i].right};
     }
-    if (cross(from_apex(left.position), from_apex(gates[i].left)) >= 0) {
-      if (cross(from_apex(right.position), from_apex(gates[i].left)) > 0) return right;
-      left = {i, gates[i].left};
+    if (cross(from_apex(left.position), from_apex(portals[i].left)) >= 0) {
+      if (cross(from_apex(right.position), from_apex(portals[i].left)) > 0) return right;
+      left = {i, portals[i].left};
     }
   }
-  return left.gate < right.gate ? left : right;
+  return left.portal < right.portal ? left : right;
 }
 
-/// Where the line through `from` and `to` meets a gate, and by how far it misses if it does not.
-struct Passage {
+/// Where a line crosses a portal. If the line passes outside the portal, `miss` is by how many metres.
+struct PortalCrossing {
   Vec3 position;
   double miss = 0;
 };
 
-Passage passage(const Gate& gate, Vec2 from, Vec2 to) {
+PortalCrossing portal_crossing(const FunnelPortal& portal, Vec2 from, Vec2 to) {
   const Vec2 along = normalized(to - from);
-  const double left = cross(along, gate.left.xy() - from);
-  const double right = cross(along, gate.right.xy() - from);
-  if (left == right) return {gate.nearest(from), std::abs(left)};
-  const double share = std::clamp(left / (left - right), 0.0, 1.0);
-  return {lerp(gate.left, gate.right, share), std::abs(left + (right - left) * share)};
+  const double left = cross(along, portal.left.xy() - from);
+  const double right = cross(along, portal.right.xy() - from);
+  if (left == right) return {portal.nearest(from), std::abs(left)};
+  const double fraction = std::clamp(left / (left - right), 0.0, 1.0);
+  return {lerp(portal.left, portal.right, fraction), std::abs(left + (right - left) * fraction)};
 }
 
 void add_point(std::vector<PathPoint>& path, Vec3 position, Area area) {
-  if (distance(path.back().position.xy(), position.xy()) > hair) path.push_back({position, area});
+  if (distance(path.back().position.xy(), position.xy()) > epsilon) path.push_back({position, area});
 }
 
-/// Among polygons that overlap, the funnel's line can miss a gate. Says which it misses most.
-std::optional<Bend> missed_gate(std::span<const Gate> gates, const Bend& from, const Bend& to) {
-  std::optional<Bend> missed;
-  double worst = hair;
-  for (std::size_t i = from.gate + 1; i < to.gate; ++i) {
-    const Passage through = passage(gates[i], from.position.xy(), to.position.xy());
+/// The portal that the line from `from` to `to` misses by most, if any. This can happen where polygons
+/// overlap.
+std::optional<PathCorner> missed_portal(std::span<const FunnelPortal> portals, const PathCorner& from,
+                                        const PathCorner& to) {
+  std::optional<PathCorner> missed;
+  double worst = epsilon;
+  for (std::size_t i = from.portal + 1; i < to.portal; ++i) {
+    const PortalCrossing through = portal_crossing(portals[i], from.position.xy(), to.position.xy());
     if (through.miss <= worst) continue;
     worst = through.miss;
     missed = {i, through.position};
@@ -100,27 +103,28 @@ std::optional<Bend> missed_gate(std::span<const Gate> gates, const Bend& from, c
   return missed;
 }
 
-void add_leg(std::span<const Gate> gates, const Bend& from, const Bend& to, std::vector<PathPoint>& path) {
-  for (std::size_t i = from.gate + 1; i < to.gate; ++i) {
-    const Area before = gates[i - 1].beyond->area;
-    if (before == gates[i].beyond->area) continue;
-    add_point(path, passage(gates[i], from.position.xy(), to.position.xy()).position, before);
+void add_leg(std::span<const FunnelPortal> portals, const PathCorner& from, const PathCorner& to,
+             std::vector<PathPoint>& path) {
+  for (std::size_t i = from.portal + 1; i < to.portal; ++i) {
+    const Area before = portals[i - 1].beyond->area;
+    if (before == portals[i].beyond->area) continue;
+    add_point(path, portal_crossing(portals[i], from.position.xy(), to.position.xy()).position, before);
   }
-  add_point(path, to.position, gates[to.gate - 1].beyond->area);
+  add_point(path, to.position, portals[to.portal - 1].beyond->area);
 }
 
 }  // namespace
 
-std::vector<PathPoint> pull_tight(const NavMesh& mesh, std::span<const std::uint32_t> corridor, Vec3 from,
-                                  Vec3 to, double margin) {
+std::vector<PathPoint> string_pull(const NavMesh& mesh, std::span<const std::uint32_t> corridor, Vec3 from,
+                                   Vec3 to, double margin) {
   if (corridor.empty()) return {};
-  const std::vector<Gate> gates = gates_of(mesh, corridor, from, to, margin);
-  std::vector<PathPoint> path{{from, gates.front().beyond->area}};
-  for (Bend apex{0, from}; apex.gate + 1 < gates.size();) {
-    Bend bend = next_bend(gates, apex);
-    while (const auto missed = missed_gate(gates, apex, bend)) bend = *missed;
-    add_leg(gates, apex, bend, path);
-    apex = bend;
+  const std::vector<FunnelPortal> portals = funnel_portals(mesh, corridor, from, to, margin);
+  std::vector<PathPoint> path{{from, portals.front().beyond->area}};
+  for (PathCorner apex{0, from}; apex.portal + 1 < portals.size();) {
+    PathCorner corner = next_corner(portals, apex);
+    while (const auto missed = missed_portal(portals, apex, corner)) corner = *missed;
+    add_leg(portals, apex, corner, path);
+    apex = corner;
   }
   return path;
 }

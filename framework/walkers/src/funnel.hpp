@@ -9,12 +9,12 @@ namespace roadtest::walkers {
 
 struct PathPoint {
   Vec3 position;
-  Area area = Area::sidewalk;  ///< Of the leg that ends here.
+  Area area = Area::sidewalk;  ///< The area type of the leg that ends at this point.
 };
 
-/// The shortest line from `from` to `to` through the portals of a corridor, `margin` clear of their ends. It
-/// has a point at each bend, and wherever it passes into another kind of area.
-std::vector<PathPoint> pull_tight(const NavMesh& mesh, std::span<const std::uint32_t> corridor, Vec3 from,
-                                  Vec3 to, double margin);
+/// String pulling: the shortest path from `from` to `to` through a corridor's portals, keeping `margin` from
+/// their ends. The path has a point at each corner, and wherever the area type changes.
+std::vector<PathPoint> string_pull(const NavMesh& mesh, std::span<const std::uint32_t> corridor, Vec3 from,
+                                   Vec3 to, double margin);
 
 }  // namespace roadtest::walkers

@@ -11,31 +11,31 @@ namespace roadtest::walkers {
 namespace {
 
 constexpr double narrowest_portal = 0.05;
-/// Of pairs whose bounds meet: a real town has under 20 for each polygon.
-constexpr std::size_t most_pairs_each = 200;
-constexpr std::size_t most_pairs_anyway = 1'000'000;
+/// Limits the polygon pairs with overlapping bounds. A real town has under 20 for each polygon.
+constexpr std::size_t max_pairs_per_polygon = 200;
+constexpr std::size_t base_pair_limit = 1'000'000;
 
-/// One who leaves a polygon through an edge has the edge's start on the left.
+/// A directed polygon edge. For a walker leaving the polygon through it, `from` is on the left.
 struct Edge {
   Vec3 from;
   Vec3 to;
   Vec2 along;  ///< A unit vector.
   double length = 0;
 
-  /// Positive inside the polygon.
+  /// The signed distance from the edge's line, positive inside the polygon.
   double depth_of(Vec3 point) const { return cross(along, (point - from).xy()); }
-  double share_at(Vec3 point) const { return dot(along, (point - from).xy()) / length; }
+  double fraction_at(Vec3 point) const { return dot(along, (point - from).xy()) / length; }
   bool has_room_for(const Interval& part) const { return part.size() * length > narrowest_portal; }
   Portal portal(const Interval& part) const {
     return {.left = lerp(from, to, part.low), .right = lerp(from, to, part.high)};
   }
 };
 
-/// A polygon with its edges worked out.
+/// A polygon with its precomputed edges.
 struct Outline {
   const NavPolygon& polygon;
   std::span<const Edge> edges;
-  bool is_painted = false;  ///< A crosswalk that lies over the strips.
+  bool is_crosswalk = false;  ///< True for a crosswalk polygon, which overlaps the lane strips.
 };
 
 Edge edge_between(Vec3 from, Vec3 to) {
@@ -50,7 +50,7 @@ void add_edges(const NavPolygon& polygon, std::vector<Edge>& edges) {
 
 Portal reversed(const Portal& portal) { return {.left = portal.right, .right = portal.left}; }
 
-/// The part of `edge` that `other`, which runs the opposite way, lies along.
+/// The part of `edge` that is within a seam's width of `other`, an edge in the opposite direction.
 Interval part_beside(const Edge& edge, const Edge& other) {
   Interval near;
   const double first = edge.depth_of(other.from);
@@ -58,11 +58,11 @@ Interval part_beside(const Edge& edge, const Edge& other) {
   near.keep_where_positive(widest_seam - first, widest_seam - last);
   near.keep_where_positive(widest_seam + first, widest_seam + last);
   if (near.size() <= 0) return near;
-  return {.low = std::max(0.0, edge.share_at(lerp(other.from, other.to, near.high))),
-          .high = std::min(1.0, edge.share_at(lerp(other.from, other.to, near.low)))};
+  return {.low = std::max(0.0, edge.fraction_at(lerp(other.from, other.to, near.high))),
+          .high = std::min(1.0, edge.fraction_at(lerp(other.from, other.to, near.low)))};
 }
 
-/// The longest stretch on which an edge of each lies along the other.
+/// The longest stretch along which an edge of `a` adjoins an edge of `b`.
 std::optional<Portal> shared_edge(const Outline& a, const Outline& b) {
   constexpr double opposed = -0.95;
   std::optional<Portal> best;
@@ -79,15 +79,16 @@ std::optional<Portal> shared_edge(const Outline& a, const Outline& b) {
   return best;
 }
 
-/// Whether one edge of `a` has all of `b` outside it, but for a rounding error.
+/// A separating axis test: true if all of `b` is outside one edge of `a`, within 1 cm.
 bool lies_outside(const Outline& b, const Outline& a) {
-  constexpr double graze = 0.01;
+  constexpr double tolerance = 0.01;
   return std::ranges::any_of(a.edges, [&](const Edge& edge) {
-    return std::ranges::all_of(b.edges, [&](const Edge& other) { return edge.depth_of(other.to) < graze; });
+    return std::ranges::all_of(b.edges,
+                               [&](const Edge& other) { return edge.depth_of(other.to) < tolerance; });
   });
 }
 
-/// Of the edges of `a` that run over `b`, the one that best faces it.
+/// Among the edges of `a` that cross `b`, the one that best faces `b`, clipped to `b`.
 std::optional<Portal> edge_over(const Outline& a, const Outline& b) {
   const Vec2 toward = (centre_of(b.polygon.corners) - centre_of(a.polygon.corners)).xy();
   std::optional<Portal> best;
@@ -103,8 +104,9 @@ std::optional<Portal> edge_over(const Outline& a, const Outline& b) {
   return best;
 }
 
-/// Where two overlap, the safer area keeps its own edge.
-std::optional<Portal> through_overlap(const Outline& a, const Outline& b) {
+/// The portal between two overlapping polygons. It lies on the edge of the safer area: sidewalk, then
+/// crosswalk, then road.
+std::optional<Portal> overlap_portal(const Outline& a, const Outline& b) {
   if (a.polygon.area <= b.polygon.area) {
     if (const auto portal = edge_over(a, b)) return portal;
   }
@@ -112,10 +114,10 @@ std::optional<Portal> through_overlap(const Outline& a, const Outline& b) {
   return edge_over(a, b);
 }
 
-/// A crosswalk is entered over the kerb, not from the side where its end lies on the sidewalk, and a little
-/// inside its long edges, so that no path runs along one.
-std::optional<Portal> over_the_kerb(const Outline& sidewalk, const Outline& crosswalk) {
-  constexpr double squarely = 0.3;
+/// The portal from a sidewalk onto a crosswalk. It lies on the kerb, not on a side of the part that overlaps
+/// the sidewalk, and is inset from the crosswalk's long edges so that no path runs along one.
+std::optional<Portal> kerb_portal(const Outline& sidewalk, const Outline& crosswalk) {
+  constexpr double min_facing = 0.3;
   constexpr double lengthwise = 0.7;
   constexpr double inset = 0.4;
   const std::optional<Portal> portal = edge_over(sidewalk, crosswalk);
@@ -123,7 +125,7 @@ std::optional<Portal> over_the_kerb(const Outline& sidewalk, const Outline& cros
   const Edge kerb = edge_between(portal->left, portal->right);
   const Vec3 centre = centre_of(crosswalk.polygon.corners);
   const Vec2 toward = normalized((centre - portal->middle()).xy());
-  if (cross(toward, kerb.along) < squarely) return std::nullopt;
+  if (cross(toward, kerb.along) < min_facing) return std::nullopt;
 
   Interval part;
   for (const Edge& side : crosswalk.edges) {
@@ -134,12 +136,12 @@ std::optional<Portal> over_the_kerb(const Outline& sidewalk, const Outline& cros
   return kerb.has_room_for(part) ? std::optional(kerb.portal(part)) : std::nullopt;
 }
 
-/// From `a` into `b`, whatever their heights.
+/// The portal from `a` into `b` in plan view, ignoring heights.
 std::optional<Portal> portal_between(const Outline& a, const Outline& b) {
-  const bool is_kerb = a.polygon.area == Area::sidewalk && b.is_painted;
+  const bool is_kerb = a.polygon.area == Area::sidewalk && b.is_crosswalk;
   if (const auto portal = is_kerb ? std::nullopt : shared_edge(a, b)) return portal;
   if (lies_outside(a, b) || lies_outside(b, a)) return std::nullopt;
-  return is_kerb ? over_the_kerb(a, b) : through_overlap(a, b);
+  return is_kerb ? kerb_portal(a, b) : overlap_portal(a, b);
 }
 
 bool can_climb(const Portal& portal, const NavPolygon& a, const NavPolygon& b) {
@@ -147,7 +149,8 @@ bool can_climb(const Portal& portal, const NavPolygon& a, const NavPolygon& b) {
   return std::abs(a.nearest(middle).z - b.nearest(middle).z) <= highest_step;
 }
 
-/// Two crosswalks that meet on a street corner are not joined: the walker must stop there and look again.
+/// True if `joint` is near one of the crosswalk's kerbs. Two crosswalks that meet at a street corner are not
+/// linked, so that a walker stops there and checks the traffic again.
 bool is_at_a_kerb(const Portal& joint, const NavPolygon& crosswalk, std::span<const NavPolygon> polygons) {
   constexpr double corner_size = 4;
   return std::ranges::any_of(crosswalk.portals, [&](const Portal& portal) {
@@ -181,7 +184,7 @@ void join_polygons(std::vector<NavPolygon>& polygons, std::size_t strip_count) {
   };
 
   const BoundsTree tree(bounds);
-  const std::size_t most_pairs = most_pairs_anyway + most_pairs_each * polygons.size();
+  const std::size_t max_pairs = base_pair_limit + max_pairs_per_polygon * polygons.size();
   std::size_t pairs = 0;
   for (std::uint32_t a = 0; a < polygons.size(); ++a) {
     tree.for_each_overlapping(bounds[a].grown(widest_seam), [&](std::uint32_t b) {
@@ -196,7 +199,7 @@ void join_polygons(std::vector<NavPolygon>& polygons, std::size_t strip_count) {
       add_portal(polygons[a], *portal, b);
       add_portal(polygons[b], reversed(*portal), a);
     });
-    if (pairs > most_pairs) {
+    if (pairs > max_pairs) {
       throw InputError(fmt::format("too many lanes lie over one another for walkers, as at ({:.1f}, {:.1f})",
                                    bounds[a].low.x, bounds[a].low.y));
     }

@@ -8,12 +8,15 @@
 /// The stages of `build_mesh`.
 namespace roadtest::walkers {
 
-/// Edges this far apart still lie along each other: two roads sample the same curve at different points.
+/// In metres. Edges up to this far apart count as shared, because two roads sample the same curve at
+/// different points.
 inline constexpr double widest_seam = 0.1;
 
+/// The largest height difference that a walker can step over, in metres.
 inline constexpr double highest_step = 0.5;
 
-/// At each end. Painted outlines stop short of the kerb, by about 0.5 m in CARLA's towns.
+/// Metres added to each end of a crosswalk. Painted outlines stop short of the kerb, by about 0.5 m in
+/// CARLA's towns.
 inline constexpr double crosswalk_growth = 1.4;
 
 /// Adds the strips of every lane that can be walked on.
@@ -22,8 +25,8 @@ void add_strips(const Map& map, std::vector<NavPolygon>& polygons);
 /// Adds one polygon for each crosswalk, long enough to reach the sidewalks at its ends.
 void add_crosswalks(const Map& map, std::vector<NavPolygon>& polygons);
 
-/// Gives a portal to each two polygons that share an edge or overlap. The first `strip_count` are strips,
-/// and the rest crosswalks that lie over them.
+/// Adds a portal between every two polygons that share an edge or overlap. The first `strip_count` polygons
+/// are lane strips, and the rest are crosswalks.
 void join_polygons(std::vector<NavPolygon>& polygons, std::size_t strip_count);
 
 }  // namespace roadtest::walkers

@@ -12,7 +12,7 @@
 namespace roadtest::walkers {
 namespace {
 
-/// A node is a polygon, and its state the point where the way enters it.
+/// A search node is a polygon, and its state is the point where the path enters that polygon.
 using MeshVisit = Visit<double, Vec3>;
 
 struct MeshSpace {
@@ -26,7 +26,8 @@ struct MeshSpace {
   bool is_goal(const MeshVisit& visit) const { return std::cmp_equal(visit.node, goal.polygon); }
   std::span<const Portal> edges(const MeshVisit& visit) const { return polygon_of(visit).portals; }
 
-  /// A visit to the goal's polygon includes the last stretch, so that the best way in wins.
+  /// The visit for entering a polygon. For the goal's polygon the cost includes the final segment, so that
+  /// the best entry wins.
   MeshVisit enter(std::uint32_t polygon, Vec3 entry, double cost) const {
     const double rest = distance(entry, goal.position);
     if (polygon != goal.polygon) return {polygon, cost, rest, entry};
@@ -41,43 +42,44 @@ struct MeshSpace {
   }
 };
 
-/// A node is a way into a polygon, so the search keeps them all. It looks only for paths under `bound`.
+/// A search space whose nodes are (previous polygon, polygon) pairs, so that each entry into a polygon is
+/// kept. Paths that cost `bound` or more are pruned.
 struct EntrySpace {
   static constexpr int polygon_bits = 32;
 
   const MeshSpace& polygons;
   double bound;
 
-  static MeshVisit plain(MeshVisit visit) {
+  static MeshVisit polygon_visit(MeshVisit visit) {
     visit.node &= (std::int64_t{1} << polygon_bits) - 1;
     return visit;
   }
 
-  bool is_goal(const MeshVisit& visit) const { return polygons.is_goal(plain(visit)); }
-  std::span<const Portal> edges(const MeshVisit& visit) const { return polygons.edges(plain(visit)); }
+  bool is_goal(const MeshVisit& visit) const { return polygons.is_goal(polygon_visit(visit)); }
+  std::span<const Portal> edges(const MeshVisit& visit) const { return polygons.edges(polygon_visit(visit)); }
 
   std::optional<MeshVisit> follow(const MeshVisit& from, const Portal& portal) const {
     if (from.node >> polygon_bits == portal.to + std::int64_t{1}) return std::nullopt;
-    std::optional<MeshVisit> next = polygons.follow(plain(from), portal);
+    std::optional<MeshVisit> next = polygons.follow(polygon_visit(from), portal);
     if (!next || next->cost + next->estimate >= bound) return std::nullopt;
-    next->node |= (plain(from).node + 1) << polygon_bits;
+    next->node |= (polygon_visit(from).node + 1) << polygon_bits;
     return next;
   }
 };
 
-/// With one way into each polygon, A* can go a few metres out of its way, which tells on a short walk and on
-/// a road. This finds a clearly cheaper path if there is one.
+/// Replaces `path` if a search over every polygon entry finds a clearly cheaper one. A* keeps one entry for
+/// each polygon, and so can make a detour of a few metres, which matters on short walks and on roads.
 void improve(std::vector<MeshVisit>& path, const MeshSpace& space, BestFirstSearch<double, Vec3>& search) {
-  constexpr double clearly = 1.08;
+  constexpr double min_improvement = 1.08;
   constexpr double short_walk = 100;
-  constexpr std::int64_t endless = std::numeric_limits<std::int64_t>::max();
+  constexpr std::int64_t unlimited = std::numeric_limits<std::int64_t>::max();
   const auto is_road = [&](const MeshVisit& visit) { return space.polygon_of(visit).area == Area::road; };
   if (path.back().cost > short_walk && std::ranges::none_of(path, is_road)) return;
-  const SearchReport report = search.run(EntrySpace{space, path.back().cost / clearly}, path.front(),
-                                         {endless, endless, endless, endless, endless});
+  const SearchReport report = search.run(EntrySpace{space, path.back().cost / min_improvement}, path.front(),
+                                         {unlimited, unlimited, unlimited, unlimited, unlimited});
   if (report.status != SearchStatus::success) return;
   path = search.path();
-  std::ranges::transform(path, path.begin(), EntrySpace::plain);
+  std::ranges::transform(path, path.begin(), EntrySpace::polygon_visit);
 }
 
 void check_cost(std::string_view area, double cost) {
@@ -129,7 +131,7 @@ FoundWalk MeshSearch::find(const NavMesh& mesh, const NavPoint& from, const NavP
 
   const std::uint32_t last = walk.polygons.back();
   const Vec3 end = last == to.polygon ? to.position : mesh.polygon(last).nearest(to.position.xy());
-  found.path = pull_tight(mesh, walk.polygons, from.position, end, options.margin);
+  found.path = string_pull(mesh, walk.polygons, from.position, end, options.margin);
   for (const PathPoint& point : found.path) walk.points.push_back(point.position);
   return found;
 }

@@ -13,7 +13,7 @@ struct FoundWalk {
   std::vector<PathPoint> path;  ///< The walk's points, with their areas.
 };
 
-/// A* over the polygons, then the funnel. The object is scratch space.
+/// Finds a path with A* over the polygons, followed by string pulling. The object is scratch space.
 class MeshSearch {
  public:
   FoundWalk find(const NavMesh& mesh, const NavPoint& from, const NavPoint& to, const WalkOptions& options);

@@ -11,17 +11,17 @@
 namespace roadtest {
 namespace {
 
-/// Between centres, so that no two bodies touch however they are turned.
+/// The least distance between two walkers' centres, so that their boxes cannot touch at any yaw.
 constexpr double spacing = 0.9;
-/// The sidewalks count as full after this many draws in a row that found no room.
-constexpr int most_misses = 1000;
+/// The sidewalks count as full after this many consecutive rejected samples.
+constexpr int max_misses = 1000;
 
-/// The places that are taken. A cell's diagonal is the spacing, so it holds at most one.
-class Taken {
+/// A grid of occupied positions. A cell's diagonal equals `spacing`, so a cell holds at most one position.
+class OccupancyGrid {
  public:
   void add(Vec2 point) { points_.emplace(cell_at(point), point); }
 
-  bool crowds(Vec2 point) const {
+  bool is_too_near(Vec2 point) const {
     const auto [column, row] = cell_at(point);
     for (int offset = -2; offset <= 2; ++offset) {
       const auto end = points_.upper_bound({column + offset, row + 2});
@@ -62,17 +62,17 @@ std::vector<WalkerPlacement> place_walkers(const NavMesh& mesh, const World& wor
 
   const std::vector<const Blueprint*> bodies = walker_blueprints();
   std::vector<WalkerPlacement> placed;
-  Taken taken;
+  OccupancyGrid occupied;
   for (int misses = 0; placed.size() < count;) {
     const Blueprint* blueprint = bodies[random.below(bodies.size())];
     const Pose pose{.position = mesh.random_point(random)->position, .yaw = random.uniform(-pi, pi)};
-    if (taken.crowds(pose.position.xy()) || world.overlapping_actor(*blueprint, pose)) {
-      if (++misses < most_misses) continue;
+    if (occupied.is_too_near(pose.position.xy()) || world.overlapping_actor(*blueprint, pose)) {
+      if (++misses < max_misses) continue;
       throw InputError(fmt::format("{} walkers do not fit on the map's sidewalks; there is room for about {}",
                                    count, placed.size()));
     }
     misses = 0;
-    taken.add(pose.position.xy());
+    occupied.add(pose.position.xy());
     const Crossing crossing = random.uniform() < cross_factor ? Crossing::anywhere : Crossing::crosswalks;
     placed.push_back({blueprint, pose, {.crossing = crossing}});
   }

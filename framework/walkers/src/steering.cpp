@@ -13,27 +13,28 @@ constexpr double slowing_distance = 0.6;
 
 constexpr double walker_range = 1.2;
 constexpr double walker_weight = 0.5;
-/// How far a walker may move before its neighbours are looked for again.
-constexpr double leeway = 0.5;
-/// Of a walker's speed. However dense the throng, it still makes headway.
-constexpr double strongest_jostle = 0.6;
+/// The Verlet list's margin: how far a walker may move before the neighbour pairs are rebuilt.
+constexpr double pair_margin = 0.5;
+/// Caps the separation velocity at this fraction of a walker's speed, so that it advances even in a dense
+/// crowd.
+constexpr double max_separation_fraction = 0.6;
 
-/// CARLA's crowd grows a vehicle's box by this much all round, and by a little more in front.
+/// CARLA's crowd enlarges a vehicle's box by `box_growth` metres on every side, and by `front_growth` more in
+/// front.
 constexpr double box_growth = 0.8;
 constexpr double front_growth = 0.2;
 constexpr double vehicle_range = 0.8;
 constexpr double vehicle_weight = 4 * walker_weight;
-/// A walker starts to go round what stands in its way from this far.
+/// A walker starts to avoid a stationary obstacle at this distance, in metres.
 constexpr double obstacle_range = 2.5;
 
 double falloff(double gap, double range) {
   const double rest = 1 - gap / range;
-  const double nearness =
-      (rest + std::abs(rest)) / 2;  // At least 0, with no branch to mispredict in a throng.
+  const double nearness = (rest + std::abs(rest)) / 2;  // A branch-free max(rest, 0).
   return nearness * nearness;
 }
 
-Vec2 at_most(Vec2 v, double limit) { return dot(v, v) > limit * limit ? normalized(v) * limit : v; }
+Vec2 clamp_length(Vec2 v, double limit) { return dot(v, v) > limit * limit ? normalized(v) * limit : v; }
 
 Box grown(Box box, double all_round, double in_front = 0) {
   box.centre += with_z(box.forward * (in_front / 2), 0);
@@ -41,31 +42,32 @@ Box grown(Box box, double all_round, double in_front = 0) {
   return box;
 }
 
-/// The unit vector out of a box, at a point near it or inside.
-Vec2 way_out(const Box& box, Vec2 point) {
+/// The unit vector that points away from a box, at a point outside or inside it.
+Vec2 outward_normal(const Box& box, Vec2 point) {
   const Vec2 away = point - nearest_point(box, point);
   if (dot(away, away) > 1e-12) return normalized(away);
   return right_of(box.forward) * (cross(box.forward, point - box.centre.xy()) < 0 ? -1 : 1);
 }
 
-bool cuts_through(const Segment& way, const Box& box) {
+bool intersects(const Segment& way, const Box& box) {
   const std::array<Vec2, 4> plan = corners(box);
   return clip(way, std::array{with_z(plan[0], 0), with_z(plan[1], 0), with_z(plan[2], 0), with_z(plan[3], 0)})
              .size() > 0;
 }
 
-/// The target, or if the obstacle hides it, the corner by which the way round is shortest.
-Vec2 way_round(const Box& obstacle, Vec2 from, Vec2 target) {
+/// The point to steer at: `target` or, if the obstacle blocks the line to it, the first corner of the
+/// shortest detour.
+Vec2 detour_target(const Box& obstacle, Vec2 from, Vec2 target) {
   const Box solid = grown(obstacle, box_growth / 2);
-  if (!cuts_through({from, target}, solid)) return target;
+  if (!intersects({from, target}, solid)) return target;
   const std::array<Vec2, 4> ring = corners(grown(obstacle, box_growth + vehicle_range / 2));
   Vec2 best = target;
   double shortest = infinity;
   for (std::size_t first = 0; first < ring.size(); ++first) {
-    if (cuts_through({from, ring[first]}, solid)) continue;
+    if (intersects({from, ring[first]}, solid)) continue;
     for (std::size_t last = 0; last < ring.size(); ++last) {
       const bool opposite = (first + 2) % ring.size() == last;
-      if (opposite || cuts_through({ring[last], target}, solid)) continue;
+      if (opposite || intersects({ring[last], target}, solid)) continue;
       const double way =
           distance(from, ring[first]) + distance(ring[first], ring[last]) + distance(ring[last], target);
       if (way >= shortest) continue;
@@ -76,16 +78,16 @@ Vec2 way_round(const Box& obstacle, Vec2 from, Vec2 target) {
   return best;
 }
 
-/// Whether a point that is on no polygon lies in the seam at this portal.
+/// True if a point that is on no polygon lies in the small gap between two polygons at this portal.
 bool in_seam(const Portal& portal, Vec2 point) {
   const Segment line{portal.left.xy(), portal.right.xy()};
-  const double share = nearest_fraction(line, point);
-  return share > 0 && share < 1 && distance(line, point) <= widest_seam;
+  const double fraction = nearest_fraction(line, point);
+  return fraction > 0 && fraction < 1 && distance(line, point) <= widest_seam;
 }
 
 }  // namespace
 
-void Surroundings::sense(const Frame& frame) {
+void LocalAvoidance::update(const Frame& frame) {
   walkers_.clear();
   vehicles_.clear();
   for (std::uint32_t i = 0; i < frame.actor_info.size(); ++i) {
@@ -94,9 +96,9 @@ void Surroundings::sense(const Frame& frame) {
         .push_back({frame.actors[i].pose.position.xy(), i});
   }
   vehicle_grid_.assign(vehicles_);
-  if (!pairs_still_hold()) find_pairs();
+  if (!pairs_are_valid()) find_pairs();
 
-  pressures_.assign(frame.actor_info.size(), {});
+  repulsions_.assign(frame.actor_info.size(), {});
   for (const auto& [first, second] : pairs_) separate(frame, first, second);
   for (std::size_t i = 0; i < frame.actor_info.size(); ++i) {
     if (frame.actor_info[i].kind != ActorKind::walker && frame.actors[i].present)
@@ -104,68 +106,72 @@ void Surroundings::sense(const Frame& frame) {
   }
 }
 
-bool Surroundings::pairs_still_hold() const {
+bool LocalAvoidance::pairs_are_valid() const {
   return std::ranges::equal(walkers_, paired_at_, [](const auto& now, const auto& then) {
-    return now.item == then.item && distance_squared(now.point, then.point) <= leeway * leeway;
+    return now.item == then.item && distance_squared(now.point, then.point) <= pair_margin * pair_margin;
   });
 }
 
-void Surroundings::find_pairs() {
+void LocalAvoidance::find_pairs() {
   paired_at_ = walkers_;
   grid_.assign(walkers_);
   coarse_grid_.assign(walkers_);
   pairs_.clear();
   for (const PointGrid::Entry& walker : walkers_) {
-    grid_.for_each_within(walker.point, walker_range + 2 * leeway, [&](std::uint32_t other) {
+    grid_.for_each_within(walker.point, walker_range + 2 * pair_margin, [&](std::uint32_t other) {
       if (other > walker.item) pairs_.emplace_back(walker.item, other);
     });
   }
 }
 
-void Surroundings::separate(const Frame& frame, std::uint32_t first, std::uint32_t second) {
+void LocalAvoidance::separate(const Frame& frame, std::uint32_t first, std::uint32_t second) {
   const Vec3 away = frame.actors[first].pose.position - frame.actors[second].pose.position;
   const double gap = length(away.xy());
-  if (gap == 0 || std::abs(away.z) > other_level) return;
+  if (gap == 0 || std::abs(away.z) > level_separation) return;
   const Vec2 push = away.xy() * (walker_weight * falloff(gap, walker_range) / gap);
-  pressures_[first].from_walkers += push;
-  pressures_[second].from_walkers -= push;
+  repulsions_[first].from_walkers += push;
+  repulsions_[second].from_walkers -= push;
 }
 
-void Surroundings::push_away_from(const Frame& frame, ActorId vehicle) {
+void LocalAvoidance::push_away_from(const Frame& frame, ActorId vehicle) {
   const Box body = frame.body(vehicle);
   const double reach = length(body.half_size.xy()) + obstacle_range;
-  coarse_grid_.for_each_within(body.centre.xy(), reach + leeway, [&](std::uint32_t walker) {
+  coarse_grid_.for_each_within(body.centre.xy(), reach + pair_margin, [&](std::uint32_t walker) {
     const Vec3 here = frame.actors[walker].pose.position;
-    if (std::abs(here.z - body.centre.z) > other_level || distance(here.xy(), body.centre.xy()) > reach)
+    if (std::abs(here.z - body.centre.z) > level_separation || distance(here.xy(), body.centre.xy()) > reach)
       return;
-    Pressure& pressure = pressures_[walker];
+    Repulsion& repulsion = repulsions_[walker];
     const double gap = distance(nearest_point(grown(body, box_growth, front_growth), here.xy()), here.xy());
-    pressure.from_vehicles += way_out(body, here.xy()) * (vehicle_weight * falloff(gap, vehicle_range));
-    if (gap < pressure.obstacle_gap && frame.state(vehicle).speed() <= standing_speed) {
-      pressure.obstacle = vehicle;
-      pressure.obstacle_gap = gap;
+    repulsion.from_vehicles +=
+        outward_normal(body, here.xy()) * (vehicle_weight * falloff(gap, vehicle_range));
+    if (gap < repulsion.obstacle_gap && frame.state(vehicle).speed() <= stationary_speed) {
+      repulsion.obstacle = vehicle;
+      repulsion.obstacle_gap = gap;
     }
   });
 }
 
-Vec2 steer(const Seek& seek, const Pressure& pressure, const Frame& frame, double step) {
+Vec2 steer(const Seek& seek, const Repulsion& repulsion, const Frame& frame, double step) {
   const double rest = distance(seek.from, seek.target);
-  const double pace = seek.is_last ? std::min(1.0, rest / slowing_distance) : 1;
-  const double speed = std::min(seek.speed * pace, rest / step);
-  const Vec2 aim =
-      pressure.obstacle ? way_round(frame.body(*pressure.obstacle), seek.from, seek.target) : seek.target;
-  const Vec2 jostle = at_most(pressure.from_walkers, strongest_jostle * speed);
-  return at_most(normalized(aim - seek.from) * speed + jostle + pressure.from_vehicles, seek.speed);
+  const double speed_factor = seek.is_last ? std::min(1.0, rest / slowing_distance) : 1;
+  const double speed = std::min(seek.speed * speed_factor, rest / step);
+  const Vec2 aim = repulsion.obstacle ? detour_target(frame.body(*repulsion.obstacle), seek.from, seek.target)
+                                      : seek.target;
+  const Vec2 separation_velocity = clamp_length(repulsion.from_walkers, max_separation_fraction * speed);
+  return clamp_length(normalized(aim - seek.from) * speed + separation_velocity + repulsion.from_vehicles,
+                      seek.speed);
 }
 
-NavPoint slide(const NavMesh& mesh, const NavPoint& from, Vec2 to, Crossing crossing, Footing footing) {
+NavPoint move_along_surface(const NavMesh& mesh, const NavPoint& from, Vec2 to, Crossing crossing,
+                            AllowedSurface surface) {
   const auto may_enter = [&](const Portal& portal) {
     const Area area = mesh.polygon(portal.to).area;
-    return footing == Footing::sidewalk ? area == Area::sidewalk : allows(crossing, area);
+    return surface == AllowedSurface::sidewalk ? area == Area::sidewalk : allows(crossing, area);
   };
   const auto rank = [&](const NavPoint& point) {
-    const bool shunned = footing == Footing::far_kerb && mesh.polygon(point.polygon).area != Area::sidewalk;
-    return std::pair(distance_squared(point.position.xy(), to), shunned);
+    const bool avoided =
+        surface == AllowedSurface::far_kerb && mesh.polygon(point.polygon).area != Area::sidewalk;
+    return std::pair(distance_squared(point.position.xy(), to), avoided);
   };
 
   NavPoint best{from.polygon, mesh.polygon(from.polygon).nearest(to)};
@@ -181,7 +187,7 @@ NavPoint slide(const NavMesh& mesh, const NavPoint& from, Vec2 to, Crossing cros
     const auto bridges = [&](const Portal& portal) { return may_enter(portal) && in_seam(portal, to); };
     if (std::ranges::any_of(portals, bridges)) {
       best.position = with_z(to, best.position.z);
-    } else if (footing != Footing::sidewalk && best.position.xy() != to) {
+    } else if (surface != AllowedSurface::sidewalk && best.position.xy() != to) {
       // Polygons lie over one another on the road, and the one under `to` need not be a neighbour.
       best = mesh.nearest(with_z(to, best.position.z), crossing, 0, highest_step).value_or(best);
     }
@@ -191,10 +197,11 @@ NavPoint slide(const NavMesh& mesh, const NavPoint& from, Vec2 to, Crossing cros
 }
 
 double turned(double yaw, Vec2 velocity, double step) {
-  constexpr double turn_rate = 6;  // Of the error, per second, at the speed below.
-  constexpr double brisk = 1.5;
-  const double share = std::min(1.0, turn_rate * step * std::min(1.0, length(velocity) / brisk));
-  return share > 0 ? wrapped(yaw + share * wrapped(angle_of(velocity) - yaw)) : yaw;
+  // The proportional gain on the yaw error, in 1/s, at `full_turn_speed` and above.
+  constexpr double turn_rate = 6;
+  constexpr double full_turn_speed = 1.5;
+  const double fraction = std::min(1.0, turn_rate * step * std::min(1.0, length(velocity) / full_turn_speed));
+  return fraction > 0 ? wrapped(yaw + fraction * wrapped(angle_of(velocity) - yaw)) : yaw;
 }
 
 }  // namespace roadtest::walkers

@@ -7,31 +7,31 @@
 #include "roadtest/model/frame.hpp"
 #include "roadtest/model/nav_mesh.hpp"
 
-/// How a walker gets from one tick to the next: seek, separation, and staying on the mesh.
+/// Walker steering: seek, separation, obstacle avoidance, and movement along the mesh.
 namespace roadtest::walkers {
 
-/// A vehicle under this speed stands.
-inline constexpr double standing_speed = 0.3;
-/// What is this much higher or lower is on another road.
-inline constexpr double other_level = 3;
+/// A vehicle slower than this, in m/s, counts as stationary.
+inline constexpr double stationary_speed = 0.3;
+/// Actors and signals this many metres above or below a walker are on another level, and are ignored.
+inline constexpr double level_separation = 3;
 
-/// What bears on one walker in one tick.
-struct Pressure {
+/// The avoidance velocities and the obstacle that act on one walker in one tick.
+struct Repulsion {
   Vec2 from_walkers;  ///< In m/s.
   Vec2 from_vehicles;
-  std::optional<ActorId> obstacle;  ///< The nearest vehicle or prop that stands within a few paces.
+  std::optional<ActorId> obstacle;  ///< The nearest stationary vehicle or prop within a few metres.
   double obstacle_gap = infinity;
 };
 
-/// Works out the pressure on every walker of a Frame, in time linear in their number.
-class Surroundings {
+/// Computes the repulsion on every walker in a Frame, in time linear in the number of walkers.
+class LocalAvoidance {
  public:
-  void sense(const Frame& frame);
-  const Pressure& on(ActorId walker) const { return pressures_[index_of(walker)]; }
+  void update(const Frame& frame);
+  const Repulsion& on(ActorId walker) const { return repulsions_[index_of(walker)]; }
   const PointGrid& vehicles() const { return vehicle_grid_; }
 
  private:
-  bool pairs_still_hold() const;
+  bool pairs_are_valid() const;
   void find_pairs();
   void separate(const Frame& frame, std::uint32_t first, std::uint32_t second);
   void push_away_from(const Frame& frame, ActorId vehicle);
@@ -39,33 +39,34 @@ class Surroundings {
   std::vector<PointGrid::Entry> walkers_;
   std::vector<PointGrid::Entry> vehicles_;
   PointGrid vehicle_grid_{200};
-  /// A Verlet list: the walkers that were near each other when all stood at `paired_at_`, as in the grid.
+  /// A Verlet list: the pairs of walkers that were near each other at the positions in `paired_at_`.
   std::vector<std::pair<std::uint32_t, std::uint32_t>> pairs_;
   std::vector<PointGrid::Entry> paired_at_;
   PointGrid grid_{4};
-  PointGrid coarse_grid_{16};        ///< The same walkers, for the wider search round a vehicle.
-  std::vector<Pressure> pressures_;  ///< By ActorId.
+  PointGrid coarse_grid_{16};  ///< The walkers again in larger cells, for the wider query round a vehicle.
+  std::vector<Repulsion> repulsions_;  ///< Indexed by ActorId.
 };
 
 struct Seek {
   Vec2 from;
   Vec2 target;
-  bool is_last = false;  ///< Whether the walker means to stop there.
+  bool is_last = false;  ///< True if the walker should slow down and stop at `target`.
   double speed = 0;
 };
 
 /// The velocity for the next `step` seconds, never above the walker's own speed.
-Vec2 steer(const Seek& seek, const Pressure& pressure, const Frame& frame, double step);
+Vec2 steer(const Seek& seek, const Repulsion& repulsion, const Frame& frame, double step);
 
-/// The ground that a walker may step on just now.
-enum class Footing : std::uint8_t {
-  sidewalk,  ///< Sidewalks alone.
-  crossing,  ///< All that its filter allows.
-  far_kerb,  ///< The same, but it takes to a sidewalk as soon as one is underfoot.
+/// The surfaces that a walker may step on in its current phase.
+enum class AllowedSurface : std::uint8_t {
+  sidewalk,  ///< Only sidewalks.
+  crossing,  ///< Every area that the walker's Crossing option allows.
+  far_kerb,  ///< Like `crossing`, but a sidewalk is preferred where polygons overlap.
 };
 
-/// Goes from `from` over neighbouring polygons to `to`, or as near to it as they reach.
-NavPoint slide(const NavMesh& mesh, const NavPoint& from, Vec2 to, Crossing crossing, Footing footing);
+/// Moves from `from` toward `to` across neighbouring polygons, and returns the nearest reachable point.
+NavPoint move_along_surface(const NavMesh& mesh, const NavPoint& from, Vec2 to, Crossing crossing,
+                            AllowedSurface surface);
 
 /// The yaw after turning toward `velocity` for `step` seconds.
 double turned(double yaw, Vec2 velocity, double step);

@@ -12,10 +12,11 @@ namespace roadtest::walkers {
 namespace {
 
 constexpr double strip_length = 2;
-constexpr double most_strips = 4e6;
-/// On a bend a strip is halved, up to three times, until its sides are this near to the lane's.
+constexpr double max_strips = 4e6;
+/// On a bend, a strip is halved up to three times, until its sides are within this many metres of the lane's
+/// edges.
 constexpr double chord_error = 0.04;
-constexpr int most_halvings = 3;
+constexpr int max_halvings = 3;
 constexpr double widest_kerb = 1;
 
 /// The lanes of one lane section.
@@ -23,7 +24,8 @@ using Section = std::vector<LaneId>;
 
 bool is_kerb(LaneType type) { return type == LaneType::border || type == LaneType::curb; }
 
-/// Borders and curbs count only beside a sidewalk: elsewhere they are verges and barriers.
+/// The walkable lanes of each lane section. Borders and curbs count only in a section with a sidewalk;
+/// elsewhere they are verges and barriers.
 std::vector<Section> walkable_sections(const Map& map) {
   std::vector<Section> sections;
   for (const Road& road : map.roads()) {
@@ -63,27 +65,31 @@ void cut_up_to(const Map& map, const Section& section, double to, int halvings, 
   }
 }
 
-/// All lanes of a section are cut at the same values of s, so that their strips meet edge to edge.
+/// The values of s at which a section is cut into strips. All its lanes share them, so that strips meet edge
+/// to edge.
 std::vector<double> cuts_of(const Map& map, const Section& section) {
   const Lane& lane = map.lane(section.front());
   const auto count = static_cast<int>(strips_along(lane));
   std::vector<double> cuts{lane.s_min};
   for (int i = 1; i <= count; ++i) {
-    cut_up_to(map, section, i == count ? lane.s_max : lane.s_min + lane.length() * i / count, most_halvings,
+    cut_up_to(map, section, i == count ? lane.s_max : lane.s_min + lane.length() * i / count, max_halvings,
               cuts);
   }
   return cuts;
 }
 
-/// Inside a bend that is tighter than the lane is wide, the two cuts cross. The strip then ends there.
+/// The strip between two cuts. On the inside of a very tight bend the cuts intersect, and the strip is a
+/// triangle.
 std::vector<Vec3> strip_between(const LaneEdges& a, const LaneEdges& b) {
-  const auto share = crossing({a.left.xy(), a.right.xy()}, {b.left.xy(), b.right.xy()});
-  if (!share) return convex_hull(std::array{a.left, b.left, b.right, a.right});
-  const Vec3 pivot = lerp(a.left, a.right, *share);
-  return convex_hull(*share > 0.5 ? std::array{a.left, b.left, pivot} : std::array{a.right, b.right, pivot});
+  const auto fraction = crossing({a.left.xy(), a.right.xy()}, {b.left.xy(), b.right.xy()});
+  if (!fraction) return convex_hull(std::array{a.left, b.left, b.right, a.right});
+  const Vec3 pivot = lerp(a.left, a.right, *fraction);
+  return convex_hull(*fraction > 0.5 ? std::array{a.left, b.left, pivot}
+                                     : std::array{a.right, b.right, pivot});
 }
 
-/// Some exporters lead a sidewalk straight through a junction. Where traffic crosses it, it is a crosswalk.
+/// The area type of a strip. Some exporters run a sidewalk straight through a junction; where it overlaps a
+/// driving lane, it counts as a crosswalk.
 Area area_of(const Map& map, const Lane& lane, const LaneEdges& a, const LaneEdges& b) {
   if (lane.type != LaneType::sidewalk) return Area::road;
   const auto in_traffic = [&](const LaneEdges& cut) {
@@ -113,11 +119,11 @@ void add_strips(const Map& map, std::vector<NavPolygon>& polygons) {
   for (const Section& section : sections) {
     for (const LaneId lane : section) strips += strips_along(map.lane(lane));
   }
-  if (strips > most_strips) {
+  if (strips > max_strips) {
     throw InputError(
         fmt::format("map {} is too large for walkers: its lanes make {:.0f} strips of {} m, and "
                     "the limit is {:.0f}",
-                    map.name(), strips, strip_length, most_strips));
+                    map.name(), strips, strip_length, max_strips));
   }
   polygons.reserve(static_cast<std::size_t>(strips));
   for (const Section& section : sections) {

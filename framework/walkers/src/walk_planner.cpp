@@ -8,20 +8,20 @@
 namespace roadtest {
 namespace {
 
-constexpr double snap_reach = 2;
+constexpr double snap_radius = 2;
 constexpr double snap_height = 4;
 
-std::string in_words(Vec3 point) {
+std::string format_point(Vec3 point) {
   return fmt::format("({:.1f}, {:.1f}, {:.1f})", point.x, point.y, point.z);
 }
 
-std::string why_off_the_mesh(const NavMesh& mesh, Vec3 point, Crossing crossing) {
-  std::string message = fmt::format("{} is off the walkers' mesh", in_words(point));
+std::string off_mesh_message(const NavMesh& mesh, Vec3 point, Crossing crossing) {
+  std::string message = fmt::format("{} is off the walkers' mesh", format_point(point));
   if (const auto nearest = mesh.nearest(point, crossing, infinity, infinity)) {
     message += fmt::format(": the nearest walkable point is {:.1f} m away, at {}",
-                           distance(point, nearest->position), in_words(nearest->position));
+                           distance(point, nearest->position), format_point(nearest->position));
   }
-  if (mesh.nearest(point, Crossing::anywhere, snap_reach, snap_height)) {
+  if (mesh.nearest(point, Crossing::anywhere, snap_radius, snap_height)) {
     message += "; only a walker with `cross: anywhere` may use the road there";
   }
   return message;
@@ -37,9 +37,9 @@ void require_sidewalk(const NavMesh& mesh) {
 
 NavPoint snap_to_mesh(const NavMesh& mesh, Vec3 point, Crossing crossing) {
   require_sidewalk(mesh);
-  if (!is_finite(point)) throw InputError(fmt::format("{} is not a place", in_words(point)));
-  if (const auto snapped = mesh.nearest(point, crossing, snap_reach, snap_height)) return *snapped;
-  throw InputError(why_off_the_mesh(mesh, point, crossing));
+  if (!is_finite(point)) throw InputError(fmt::format("{} is not a place", format_point(point)));
+  if (const auto snapped = mesh.nearest(point, crossing, snap_radius, snap_height)) return *snapped;
+  throw InputError(off_mesh_message(mesh, point, crossing));
 }
 
 struct WalkPlanner::Scratch : walkers::MeshSearch {};

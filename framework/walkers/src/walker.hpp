@@ -10,16 +10,16 @@
 
 namespace roadtest::walkers {
 
-/// What all members of a crowd share.
-struct Commons {
+/// The mesh, settings and scratch space that all walkers of a crowd share.
+struct CrowdContext {
   const NavMesh* mesh = nullptr;
   SearchBudget budget;
   Quirks quirks;
   MeshSearch search;
-  Surroundings surroundings;
+  LocalAvoidance avoidance;
 };
 
-/// One member of a crowd: its route, and what it waits for on the way.
+/// One walker of a crowd: its path, and its state machine for crossing roads.
 class Walker {
  public:
   Walker(const World& world, const NavMesh& mesh, ActorId id, const WalkerOptions& options, Random random);
@@ -27,35 +27,35 @@ class Walker {
   ActorId id() const { return id_; }
   bool done() const { return !wanders_ && path_.empty(); }
   void set_speed(double speed);
-  void go_to(World& world, Commons& commons, Vec3 goal);
-  void step(World& world, Commons& commons);
+  void go_to(World& world, CrowdContext& context, Vec3 goal);
+  void step(World& world, CrowdContext& context);
 
  private:
   enum class Phase : std::uint8_t { on_sidewalk, at_kerb, crossing };
 
-  /// From the moment that it stops to check until it steps off.
+  /// The state of a walker from when it stops at a kerb until it steps off.
   struct KerbStop {
     double since = 0;
-    WayAcross way;
+    RoadCrossing road_crossing;
     std::vector<SignalId> lights;
-    std::optional<WalkerEvent> waits;  ///< The last reason that was reported.
+    std::optional<WalkerEvent> waits;  ///< The last reported reason for waiting.
   };
 
-  bool plan(World& world, Commons& commons, const NavPoint& target);
-  void plan_again(World& world, Commons& commons);
-  void pass_points(World& world);
-  void stop_at_kerb(World& world, const Commons& commons);
-  bool must_wait(World& world, const Commons& commons);
-  NavPoint stride(const World& world, const Commons& commons, Vec2 target, bool is_last) const;
-  void follow_path(const World& world, const Commons& commons);
-  void move(World& world, const Commons& commons, bool waiting);
-  void note_ground(World& world, const NavMesh& mesh);
+  bool plan(World& world, CrowdContext& context, const NavPoint& target);
+  void replan(World& world, CrowdContext& context);
+  void advance_waypoints(World& world);
+  void stop_at_kerb(World& world, const CrowdContext& context);
+  bool must_wait(World& world, const CrowdContext& context);
+  NavPoint step_toward(const World& world, const CrowdContext& context, Vec2 target, bool is_last) const;
+  void follow_path(const World& world, const CrowdContext& context);
+  void move(World& world, const CrowdContext& context, bool waiting);
+  void update_road_state(World& world, const NavMesh& mesh);
   bool is_stuck(double time);
   void restart_stuck_test(double time);
   void report(World& world, WalkerEvent event) const { world.report({id_, event}); }
 
   double distance_to(const PathPoint& point) const {
-    return distance(place_.position.xy(), point.position.xy());
+    return distance(position_.position.xy(), point.position.xy());
   }
   bool leg_is_road(std::size_t index) const {
     return index < path_.size() && path_[index].area != Area::sidewalk;
@@ -64,18 +64,19 @@ class Walker {
   ActorId id_;
   WalkerOptions options_;
   Random random_;
-  NavPoint place_;  ///< On the ground.
+  NavPoint position_;  ///< At ground level.
   double yaw_;
 
   bool wanders_ = true;
-  std::optional<NavPoint> target_;  ///< Of the last search that succeeded.
+  std::optional<NavPoint> target_;  ///< The target of the last successful search.
   std::optional<double> planned_at_;
-  std::vector<PathPoint> path_;  ///< Empty while it has nowhere to go.
-  std::size_t next_ = 0;
-  bool rejoining_ = false;  ///< Whether it heads for the path, rather than for the next point.
+  std::vector<PathPoint> path_;  ///< Empty while the walker has no target.
+  std::size_t next_ = 0;         ///< The index of the path point that the walker heads for.
+  /// True while the walker returns to its path instead of heading for the next point.
+  bool rejoining_ = false;
 
   Phase phase_ = Phase::on_sidewalk;
-  bool on_road_ = false;  ///< Between `enter_road` and `leave_road`.
+  bool on_road_ = false;  ///< True between the events `enter_road` and `leave_road`.
   KerbStop stop_;
 
   Vec2 last_checked_at_;

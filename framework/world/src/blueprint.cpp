@@ -12,10 +12,10 @@
 namespace roadtest {
 namespace {
 
-/// The box of the car that VehiclePhysics describes by default.
+/// The half size of the car that the default VehiclePhysics describes.
 constexpr Vec3 default_car{2.4508, 1.0642, 0.7554};
 
-/// As CARLA 0.9.13 records it.
+/// The Nissan Patrol's physics, as CARLA 0.9.13 records it.
 VehiclePhysics nissan_patrol() {
   return {.mass = 2355,
           .max_rpm = 6000,
@@ -71,23 +71,23 @@ std::vector<Blueprint> make_blueprints() {
 }  // namespace
 
 VehiclePhysics physics_for_size(Vec3 half_size) {
-  const double longer = half_size.x / default_car.x;
-  const double wider = half_size.y / default_car.y;
-  const double taller = half_size.z / default_car.z;
-  const double heavier = longer * wider * taller;
+  const double length_scale = half_size.x / default_car.x;
+  const double width_scale = half_size.y / default_car.y;
+  const double height_scale = half_size.z / default_car.z;
+  const double mass_scale = length_scale * width_scale * height_scale;
 
   VehiclePhysics physics;
-  physics.wheelbase *= longer;
-  physics.rear_axle_behind_origin *= longer;
-  physics.track *= wider;
-  physics.drag_coefficient *= wider * taller;
+  physics.wheelbase *= length_scale;
+  physics.rear_axle_behind_origin *= length_scale;
+  physics.track *= width_scale;
+  physics.drag_coefficient *= width_scale * height_scale;
   for (double* value :
        {&physics.mass, &physics.engine_inertia, &physics.damping_full_throttle, &physics.damping_in_gear,
         &physics.damping_in_neutral, &physics.clutch_strength, &physics.wheel_damping,
         &physics.longitudinal_stiffness, &physics.brake_torque, &physics.hand_brake_torque}) {
-    *value *= heavier;
+    *value *= mass_scale;
   }
-  for (Vec2& point : physics.torque_curve) point.y *= heavier;
+  for (Vec2& point : physics.torque_curve) point.y *= mass_scale;
   return physics;
 }
 

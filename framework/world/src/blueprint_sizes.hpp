@@ -5,8 +5,8 @@
 
 #include "roadtest/geometry/vector.hpp"
 
-/// Half sizes, as the Scenic project (BSD 3-clause) measured them on CARLA's servers: those of 0.10.0, and
-/// those of 0.9.x for the ids that 0.10.0 lacks.
+/// Half sizes of CARLA's blueprints, as measured by the Scenic project (BSD 3-clause): from CARLA 0.10.0, or
+/// from 0.9.x for ids that 0.10.0 lacks.
 namespace roadtest {
 
 struct Size {
@@ -70,7 +70,7 @@ inline constexpr std::array vehicle_sizes{
 };
 
 inline constexpr std::array prop_sizes{
-    Size{"static.prop.box", {0.5, 0.5, 0.5}},  // Not CARLA's: a plain cube, to be given any size.
+    Size{"static.prop.box", {0.5, 0.5, 0.5}},  // Not in CARLA: a cube for scenarios to resize.
     Size{"static.prop.advertisement", {0.7745, 0.1435, 1.222}},
     Size{"static.prop.barrel", {0.23, 0.2355, 0.4035}},
     Size{"static.prop.bench01", {0.8965, 0.319, 0.502}},
@@ -101,7 +101,7 @@ inline constexpr std::array prop_sizes{
     Size{"static.prop.warningconstruction", {0.6525, 0.5275, 0.93}},
 };
 
-/// Of `walker.pedestrian.NNNN`, for a run of numbers.
+/// The size of the blueprints `walker.pedestrian.NNNN` numbered from `first` to `last`.
 struct WalkerSize {
   int first;
   int last;

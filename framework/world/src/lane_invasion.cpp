@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "world_parts.hpp"
+#include "world_internal.hpp"
 
 namespace roadtest {
 namespace {
@@ -12,23 +12,24 @@ constexpr LaneTypes watched_lanes{LaneType::driving,  LaneType::entry,   LaneTyp
 
 bool on_road(const LanePosition& on) { return std::abs(on.offset) < on.width / 2; }
 
-/// The mark between a place on a lane and a point off that lane.
+/// The type of the marking on the side of lane position `on` that faces `point`.
 MarkType mark_toward(const Map& map, const LanePosition& on, Vec2 point) {
   const Side side = cross(on.forward, point - on.centre.xy()) > 0 ? Side::right : Side::left;
   return map.mark(on.waypoint, side).type;
 }
 
-/// As CARLA's sensor, it is blind in junctions and on a step from one road or section to the next.
+/// Like CARLA's sensor, this one detects nothing in junctions or on a step between roads or lane sections.
 bool can_compare(const Lane& from, const Lane& to) {
   return !from.junction && from.road == to.road && from.section == to.section;
 }
 
-/// Whether no corner can be at a mark: the body is well inside its lane, or wholly in a junction.
+/// An early-out: true if no corner can be at a marking, because the body is well inside its lane or wholly in
+/// a junction.
 bool is_clear_of_marks(const Map& map, const LanePosition& on, const Box& body) {
   const double radius = body.half_size.x + body.half_size.y;
   const double to_exit = map.centre_line(on.waypoint.lane).back().distance - on.distance;
   if (std::min(on.distance, to_exit) < radius) return false;
-  // What a bend of 10 m radius, or a taper, can take from a corner's room.
+  // A margin for how much a bend of 10 m radius, or a taper, can move a marking toward a corner.
   const double allowance = std::max(0.3, body.half_size.x * body.half_size.x / 20);
   return map.lane(on.waypoint.lane).junction ||
          std::abs(on.offset) + half_extent_along(body, right_of(on.forward)) + allowance < on.width / 2;
@@ -37,7 +38,7 @@ bool is_clear_of_marks(const Map& map, const LanePosition& on, const Box& body) 
 }  // namespace
 
 void World::watch_lane_invasions(ActorId vehicle) {
-  body_of(vehicle, ActorKind::vehicle);
+  checked_body(vehicle, ActorKind::vehicle);
   if (std::ranges::find(invasion_sensors_, vehicle, &InvasionSensor::vehicle) != invasion_sensors_.end())
     return;
 

@@ -1,29 +1,30 @@
-// Which lights switch together, and in what order.
+// Groups the map's traffic lights into cycles and phases.
 
 #include <algorithm>
 #include <map>
 #include <tuple>
 
-#include "world_parts.hpp"
+#include "world_internal.hpp"
 
 namespace roadtest {
 namespace {
 
-constexpr double lone_red_time = 10;
+/// Seconds of red for a light that alternates with no other.
+constexpr double standalone_red_time = 10;
 
 bool is_light(const Signal& signal) {
   return signal.kind == SignalKind::light || signal.kind == SignalKind::pedestrian_light;
 }
 
-/// Lights that switch together.
-struct Phase {
+/// The lights of one phase, which switch together.
+struct LightGroup {
   std::vector<SignalId> lights;
   std::optional<JunctionId> junction;
   int sequence = 0;
-  bool declared = false;  ///< Whether the map itself puts it in that junction's group.
+  bool declared = false;  ///< True if the map assigns the group's controller to `junction`.
 };
 
-/// The first line of each signal, by SignalId.
+/// Each signal's first stop line, or null. Indexed by SignalId.
 std::vector<const SignalLine*> first_lines(const Map& map) {
   std::vector<const SignalLine*> lines(map.signals().size());
   for (const SignalLine& line : map.signal_lines()) {
@@ -32,16 +33,17 @@ std::vector<const SignalLine*> first_lines(const Map& map) {
   return lines;
 }
 
-/// One for each controller. A light with none joins the others on its approach to a junction, or is alone.
-std::vector<Phase> phases_of(const Map& map) {
+/// One group for each controller. A light without a controller is grouped with the others on its approach to
+/// a junction, or else forms its own group.
+std::vector<LightGroup> groups_of(const Map& map) {
   const auto lines = first_lines(map);
   const auto junction_after = [&](SignalId light) {
     return lines[index_of(light)] ? junction_ahead(map, lines[index_of(light)]->at) : std::nullopt;
   };
 
-  std::vector<Phase> phases;
+  std::vector<LightGroup> groups;
   for (const Controller& controller : map.controllers()) {
-    phases.push_back({.junction = controller.junction,
+    groups.push_back({.junction = controller.junction,
                       .sequence = controller.sequence,
                       .declared = !!controller.junction});
   }
@@ -50,21 +52,21 @@ std::vector<Phase> phases_of(const Map& map) {
     const auto light = id_at<SignalId>(i);
     if (!is_light(map.signal(light))) continue;
     const auto junction = junction_after(light);
-    std::size_t phase = phases.size();
+    std::size_t group = groups.size();
     if (const auto controller = map.signal(light).controller) {
-      phase = index_of(*controller);
+      group = index_of(*controller);
     } else if (junction) {
-      phase = approaches.try_emplace({*junction, map.lane(lines[i]->at.lane).road}, phase).first->second;
+      group = approaches.try_emplace({*junction, map.lane(lines[i]->at.lane).road}, group).first->second;
     }
-    if (phase == phases.size()) phases.emplace_back();
-    phases[phase].lights.push_back(light);
-    if (!phases[phase].junction) phases[phase].junction = junction;
+    if (group == groups.size()) groups.emplace_back();
+    groups[group].lights.push_back(light);
+    if (!groups[group].junction) groups[group].junction = junction;
   }
-  std::erase_if(phases, [](const Phase& phase) { return phase.lights.empty(); });
-  std::ranges::stable_sort(phases, {}, [](const Phase& phase) {
-    return std::tuple(phase.junction, !phase.declared, phase.sequence);
+  std::erase_if(groups, [](const LightGroup& group) { return group.lights.empty(); });
+  std::ranges::stable_sort(groups, {}, [](const LightGroup& group) {
+    return std::tuple(group.junction, !group.declared, group.sequence);
   });
-  return phases;
+  return groups;
 }
 
 }  // namespace
@@ -83,18 +85,18 @@ std::optional<JunctionId> junction_ahead(const Map& map, Waypoint at) {
 }
 
 World::LightPlan::LightPlan(const Map& map) : lights(map.signals().size()) {
-  const std::vector<Phase> phases = phases_of(map);
-  for (auto first = phases.begin(); first != phases.end();) {
-    const auto last = std::find_if(first + 1, phases.end(), [&](const Phase& phase) {
-      return !phase.junction || phase.junction != first->junction;
+  const std::vector<LightGroup> groups = groups_of(map);
+  for (auto first = groups.begin(); first != groups.end();) {
+    const auto last = std::find_if(first + 1, groups.end(), [&](const LightGroup& group) {
+      return !group.junction || group.junction != first->junction;
     });
     LightTimes times;
-    if (last - first == 1 && !first->declared) times.red = lone_red_time;
+    if (last - first == 1 && !first->declared) times.red = standalone_red_time;
     LightCycle cycle{.junction = first->junction};
-    for (const Phase& phase : std::span(first, last)) {
-      for (const SignalId light : phase.lights)
-        lights[index_of(light)] = {.cycle = cycles.size(), .turn = cycle.turns.size()};
-      cycle.turns.push_back({phase.lights, times});
+    for (const LightGroup& group : std::span(first, last)) {
+      for (const SignalId light : group.lights)
+        lights[index_of(light)] = {.cycle = cycles.size(), .phase = cycle.phases.size()};
+      cycle.phases.push_back({group.lights, times});
     }
     cycles.push_back(std::move(cycle));
     first = last;

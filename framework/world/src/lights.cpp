@@ -1,4 +1,4 @@
-// The lights' cycles as they run.
+// Advances the traffic-light cycles, and applies changes to them.
 
 #include <algorithm>
 #include <array>
@@ -8,62 +8,65 @@
 #include <fmt/core.h>
 
 #include "roadtest/geometry/units.hpp"
-#include "world_parts.hpp"
+#include "world_internal.hpp"
 
 namespace roadtest {
 namespace {
 
 constexpr std::array stage_states{LightState::green, LightState::yellow, LightState::red};
 constexpr std::array stage_times{&LightTimes::green, &LightTimes::yellow, &LightTimes::red};
-constexpr std::size_t stages_per_turn = stage_states.size();
+constexpr std::size_t stages_per_phase = stage_states.size();
 
 }  // namespace
 
-const World::LightCycle::Turn& World::LightCycle::turn_at(std::size_t of_stage) const {
-  return turns[of_stage / stages_per_turn % turns.size()];
+const World::LightCycle::Phase& World::LightCycle::phase_at(std::size_t stage_index) const {
+  return phases[stage_index / stages_per_phase % phases.size()];
 }
 
-/// A stage ends on the first tick that takes its time strictly past its length.
-std::int64_t World::LightCycle::ticks_of(std::size_t of_stage, double step) const {
+/// The length of a stage in ticks. A stage ends on the first tick at which its elapsed time exceeds its
+/// duration.
+std::int64_t World::LightCycle::ticks_of(std::size_t stage_index, double step) const {
   constexpr double rounding = 1e-9;
-  constexpr double most = 1e12;
-  const double seconds = turn_at(of_stage).times.*stage_times[of_stage % stages_per_turn];
-  return static_cast<std::int64_t>(std::min(seconds / step + rounding, most)) + 1;
+  constexpr double max_ticks = 1e12;
+  const double seconds = phase_at(stage_index).times.*stage_times[stage_index % stages_per_phase];
+  return static_cast<std::int64_t>(std::min(seconds / step + rounding, max_ticks)) + 1;
 }
 
-void World::switch_lights() {
+void World::update_lights() {
   if (light_clock_ < next_switch_) return;
   next_switch_ = std::numeric_limits<std::int64_t>::max();
   for (LightCycle& cycle : cycles_) {
-    if (light_clock_ >= cycle.since + cycle.ticks_of(cycle.stage, options_.step)) {
-      cycle.stage = (cycle.stage + 1) % (stages_per_turn * cycle.turns.size());
-      cycle.since = light_clock_;
-      for (const SignalId light : cycle.turn_at(cycle.stage).lights) lights_[index_of(light)].set = false;
+    if (light_clock_ >= cycle.stage_start + cycle.ticks_of(cycle.stage, options_.step)) {
+      cycle.stage = (cycle.stage + 1) % (stages_per_phase * cycle.phases.size());
+      cycle.stage_start = light_clock_;
+      for (const SignalId light : cycle.phase_at(cycle.stage).lights)
+        lights_[index_of(light)].overridden = false;
     }
-    show_and_schedule(cycle);
+    apply_cycle(cycle);
   }
 }
 
-void World::show_and_schedule(const LightCycle& cycle) {
-  const auto show_turn = [&](std::size_t stage, LightState state, std::int64_t until) {
-    for (const SignalId id : cycle.turn_at(stage).lights) {
+/// Writes the cycle's light states into the Frame, and schedules each light's next change.
+void World::apply_cycle(const LightCycle& cycle) {
+  const auto show_phase = [&](std::size_t stage, LightState state, std::int64_t until) {
+    for (const SignalId id : cycle.phase_at(stage).lights) {
       Light& light = lights_[index_of(id)];
       light.next_change = until;
-      if (!light.held && !light.set) frame_.lights[index_of(id)] = state;
+      if (!light.held && !light.overridden) frame_.lights[index_of(id)] = state;
     }
   };
   const std::int64_t end =
-      std::max(cycle.since + cycle.ticks_of(cycle.stage, options_.step), light_clock_ + 1);
+      std::max(cycle.stage_start + cycle.ticks_of(cycle.stage, options_.step), light_clock_ + 1);
   next_switch_ = std::min(next_switch_, end);
 
-  // Each turn is red until its green comes round, but for the present one while that is green or yellow.
+  // Every phase is red until its next green, except the current phase during its green and yellow stages.
   std::int64_t start = end;
-  for (std::size_t i = 1; i <= stages_per_turn * cycle.turns.size(); ++i) {
-    if ((cycle.stage + i) % stages_per_turn == 0) show_turn(cycle.stage + i, LightState::red, start);
+  for (std::size_t i = 1; i <= stages_per_phase * cycle.phases.size(); ++i) {
+    if ((cycle.stage + i) % stages_per_phase == 0) show_phase(cycle.stage + i, LightState::red, start);
     start += cycle.ticks_of(cycle.stage + i, options_.step);
   }
-  const LightState state = stage_states[cycle.stage % stages_per_turn];
-  if (state != LightState::red) show_turn(cycle.stage, state, end);
+  const LightState state = stage_states[cycle.stage % stages_per_phase];
+  if (state != LightState::red) show_phase(cycle.stage, state, end);
 }
 
 void World::require_light(SignalId signal) const {
@@ -89,18 +92,18 @@ void World::hold_light(SignalId light, LightState state) {
 
 void World::set_light(SignalId light, LightState state) {
   require_light(light);
-  lights_[index_of(light)].set = true;
+  lights_[index_of(light)].overridden = true;
   frame_.lights[index_of(light)] = state;
 }
 
 void World::restart_cycle(SignalId light) {
   LightCycle& cycle = cycles_[cycle_of(light)];
-  for (const LightCycle::Turn& turn : cycle.turns) {
-    for (const SignalId one : turn.lights) lights_[index_of(one)].set = false;
+  for (const LightCycle::Phase& phase : cycle.phases) {
+    for (const SignalId member : phase.lights) lights_[index_of(member)].overridden = false;
   }
   cycle.stage = 0;
-  cycle.since = light_clock_;
-  show_and_schedule(cycle);
+  cycle.stage_start = light_clock_;
+  apply_cycle(cycle);
 }
 
 void World::copy_lights(const World& other) {
@@ -110,35 +113,35 @@ void World::copy_lights(const World& other) {
   lights_frozen_ = other.lights_frozen_;
   frame_.lights = other.frame_.lights;
   for (LightCycle& cycle : cycles_) {
-    const double elapsed = static_cast<double>(other.light_clock_ - cycle.since) * other.options_.step;
-    cycle.since = light_clock_ - std::llround(elapsed / options_.step);
-    show_and_schedule(cycle);
+    const double elapsed = static_cast<double>(other.light_clock_ - cycle.stage_start) * other.options_.step;
+    cycle.stage_start = light_clock_ - std::llround(elapsed / options_.step);
+    apply_cycle(cycle);
   }
 }
 
 LightTimes World::light_times(SignalId light) const {
   const LightCycle& cycle = cycles_[cycle_of(light)];
-  return cycle.turns[lights_[index_of(light)].turn].times;
+  return cycle.phases[lights_[index_of(light)].phase].times;
 }
 
 void World::set_light_times(SignalId light, const LightTimes& times) {
   LightCycle& cycle = cycles_[cycle_of(light)];
   if (!(times.green >= 0 && times.yellow >= 0 && times.red >= 0))
     throw InputError("a light's times must be 0 s or more");
-  cycle.turns[lights_[index_of(light)].turn].times = times;
-  show_and_schedule(cycle);
+  cycle.phases[lights_[index_of(light)].phase].times = times;
+  apply_cycle(cycle);
 }
 
 double World::time_in_stage(SignalId light) const {
   const LightCycle& cycle = cycles_[cycle_of(light)];
-  const bool waits = cycle.stage / stages_per_turn != lights_[index_of(light)].turn;
-  return waits ? 0 : static_cast<double>(light_clock_ - cycle.since) * options_.step;
+  const bool other_phase_active = cycle.stage / stages_per_phase != lights_[index_of(light)].phase;
+  return other_phase_active ? 0 : static_cast<double>(light_clock_ - cycle.stage_start) * options_.step;
 }
 
 double World::time_to_change(SignalId light) const {
-  const Light& part = lights_[index_of(light)];
-  if (!part.cycle || part.held || lights_frozen_) return infinity;
-  return static_cast<double>(part.next_change - light_clock_) * options_.step;
+  const Light& entry = lights_[index_of(light)];
+  if (!entry.cycle || entry.held || lights_frozen_) return infinity;
+  return static_cast<double>(entry.next_change - light_clock_) * options_.step;
 }
 
 }  // namespace roadtest

@@ -3,17 +3,17 @@
 #include <fmt/core.h>
 
 #include "roadtest/geometry/angle.hpp"
-#include "world_parts.hpp"
+#include "world_internal.hpp"
 
 namespace roadtest {
 namespace {
 
-constexpr double walker_acceleration = 1;
+constexpr double walker_acceleration = 1;  ///< In m/s².
 constexpr double walker_deceleration = 2;
 
 }  // namespace
 
-void World::drive_vehicles() {
+void World::step_vehicle_models() {
   for (std::size_t i = 0; i < bodies_.size(); ++i) {
     const Body& body = bodies_[i];
     if (body.kind != ActorKind::vehicle || body.is_fixed() || body.placement) continue;
@@ -25,7 +25,7 @@ void World::drive_vehicles() {
     }
   }
   step(driven_, options_.step);
-  driven_.clear();  // A copy of this world must hold no pointer into it.
+  driven_.clear();  // So that a copy of this world holds no pointer into the original.
 }
 
 void World::move_bodies() {
@@ -39,14 +39,14 @@ void World::move_bodies() {
 
     const Pose before = state.pose;
     if (body.placement) {
-      place(actor);
+      apply_placement(actor);
     } else if (body.is_fixed()) {
       state.velocity = {};
       state.yaw_rate = 0;
     } else if (body.kind == ActorKind::vehicle) {
-      roll(actor);
+      integrate_vehicle(actor);
     } else {
-      walk(actor);
+      integrate_walker(actor);
     }
     if (state.pose == before) continue;
 
@@ -55,42 +55,43 @@ void World::move_bodies() {
       throw InputError(fmt::format("at tick {}, the place of \"{}\" is no longer finite", frame_.tick,
                                    frame_.actor_info[i].name));
     }
-    const double at_most = std::abs(moved.x) + std::abs(moved.y);
-    body.room_to_triggers -= at_most;
-    body.room_to_objects -= at_most;
-    body.leeway -= at_most;
+    const double distance_bound = std::abs(moved.x) + std::abs(moved.y);
+    body.trigger_margin -= distance_bound;
+    body.object_margin -= distance_bound;
+    body.pair_margin -= distance_bound;
     body.moved = true;
     moved_.push_back(actor);
   }
 }
 
-void World::roll(ActorId vehicle) {
+void World::integrate_vehicle(ActorId vehicle) {
   const Drive& drive = drives_[index_of(vehicle)];
-  const double level_share = bodies_[index_of(vehicle)].level_share;
+  const double cos_pitch = bodies_[index_of(vehicle)].cos_pitch;
   ActorState& state = frame_.actors[index_of(vehicle)];
 
-  const Vec2 travel{drive.travel.displacement.x * level_share, drive.travel.displacement.y};
+  const Vec2 travel{drive.travel.displacement.x * cos_pitch, drive.travel.displacement.y};
   state.pose.position += with_z(rotated(travel, state.forward), 0);
   if (drive.travel.turn != 0) {
     state.pose.yaw = wrapped(state.pose.yaw + drive.travel.turn);
     state.forward = direction(state.pose.yaw);
   }
-  const Vec2 velocity{drive.state.speed * level_share, drive.model->sideways_speed(drive.state)};
+  const Vec2 velocity{drive.state.speed * cos_pitch, drive.model->sideways_speed(drive.state)};
   state.velocity = with_z(rotated(velocity, state.forward), drive.state.speed * drive.uphill);
   state.yaw_rate = drive.state.yaw_rate;
   state.control = drive.control;
   state.gear = drive.state.gear;
 }
 
-void World::walk(ActorId walker) {
+void World::integrate_walker(ActorId walker) {
   const WalkerControl& control = bodies_[index_of(walker)].walker_control;
   ActorState& state = frame_.actors[index_of(walker)];
 
   const Vec2 before = state.velocity.xy();
   const Vec2 wanted = control.direction * control.speed;
   const Vec2 change = wanted - before;
-  const double most = options_.step * (dot(change, before) < 0 ? walker_deceleration : walker_acceleration);
-  const Vec2 velocity = length(change) <= most ? wanted : before + normalized(change) * most;
+  const double max_change =
+      options_.step * (dot(change, before) < 0 ? walker_deceleration : walker_acceleration);
+  const Vec2 velocity = length(change) <= max_change ? wanted : before + normalized(change) * max_change;
   state.velocity = with_z(velocity, 0);
   state.pose.position += with_z((before + velocity) * (options_.step / 2), 0);
 
@@ -100,7 +101,7 @@ void World::walk(ActorId walker) {
   state.forward = direction(yaw);
 }
 
-void World::place(ActorId actor) {
+void World::apply_placement(ActorId actor) {
   Body& body = bodies_[index_of(actor)];
   ActorState& state = frame_.actors[index_of(actor)];
   const auto& [pose, velocity] = *body.placement;
@@ -123,21 +124,21 @@ void World::follow_ground() {
 
 void World::follow_ground(ActorId actor) {
   const Body& body = bodies_[index_of(actor)];
-  footings_[index_of(actor)].out_of_date = true;
+  lane_caches_[index_of(actor)].stale = true;
   if (body.kind == ActorKind::vehicle) find_lane(actor);
-  if (!body.is_fixed()) stand_on_ground(actor);
+  if (!body.is_fixed()) snap_to_ground(actor);
 }
 
 void World::find_lane(ActorId actor) const {
   const Body& body = bodies_[index_of(actor)];
   const ActorState& state = frame_.state(actor);
-  auto& [on, out_of_date] = footings_[index_of(actor)];
+  auto& [on, stale] = lane_caches_[index_of(actor)];
   const Vec3 foot = state.pose.position - Vec3{0, 0, body.origin_height};
   on = map_->follow(on, foot, state.forward, lanes_for(body.kind));
-  out_of_date = false;
+  stale = false;
 }
 
-void World::stand_on_ground(ActorId actor) {
+void World::snap_to_ground(ActorId actor) {
   Body& body = bodies_[index_of(actor)];
   ActorState& state = frame_.actors[index_of(actor)];
   const LanePosition& on = lane_position(actor);
@@ -146,8 +147,8 @@ void World::stand_on_ground(ActorId actor) {
 
   const double climb = on.climb * dot(state.forward, on.forward);
   const bool level = climb == 0;
-  body.level_share = level ? 1 : 1 / std::sqrt(1 + climb * climb);
-  drives_[index_of(actor)].uphill = climb * body.level_share;
+  body.cos_pitch = level ? 1 : 1 / std::sqrt(1 + climb * climb);
+  drives_[index_of(actor)].uphill = climb * body.cos_pitch;
   state.pose.pitch = level ? 0 : angle_of({1, -climb});
 }
 

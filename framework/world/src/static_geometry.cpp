@@ -1,13 +1,13 @@
 #include <algorithm>
 
 #include "roadtest/geometry/angle.hpp"
-#include "world_parts.hpp"
+#include "world_internal.hpp"
 
 namespace roadtest {
 namespace {
 
-/// The waypoint this far before a signal's line, kept just inside the lane's section.
-Waypoint before(const Map& map, const SignalLine& line, double distance) {
+/// The waypoint `distance` before a signal's stop line, clamped to just inside the lane section.
+Waypoint waypoint_before(const Map& map, const SignalLine& line, double distance) {
   constexpr double inside = 1e-5;
   const Lane& lane = map.lane(line.at.lane);
   const double progress = std::max(lane.progress(line.at.s) - distance, std::min(inside, lane.length()));
@@ -21,11 +21,11 @@ Trigger box_at(const Map& map, SignalId signal, Waypoint at, Vec3 half_size) {
           .box = {.centre = pose.position, .forward = direction(pose.yaw), .half_size = half_size}};
 }
 
-/// A cube that ends at the sign.
+/// A speed sign's trigger volume: a cube that ends at the sign.
 Trigger speed_trigger_of(const Map& map, const SignalLine& line) {
-  constexpr double share_of_width = 0.7;
-  const double half = share_of_width * map.width(line.at) / 2;
-  return box_at(map, line.signal, before(map, line, half), {half, half, half});
+  constexpr double width_fraction = 0.7;
+  const double half = width_fraction * map.width(line.at) / 2;
+  return box_at(map, line.signal, waypoint_before(map, line, half), {half, half, half});
 }
 
 std::vector<Trigger> triggers_of(const Map& map) {
@@ -39,10 +39,10 @@ std::vector<Trigger> triggers_of(const Map& map) {
   return triggers;
 }
 
-template <class Things>
-std::vector<Box> boxes_of(const Things& things) {
-  std::vector<Box> boxes(things.size());
-  std::ranges::transform(things, boxes.begin(), &Things::value_type::box);
+template <class Items>
+std::vector<Box> boxes_of(const Items& items) {
+  std::vector<Box> boxes(items.size());
+  std::ranges::transform(items, boxes.begin(), &Items::value_type::box);
   return boxes;
 }
 
@@ -52,7 +52,7 @@ Trigger trigger_of(const Map& map, const SignalLine& line) {
   constexpr double setback = 3;
   constexpr double half_length = 1.5;
   constexpr double half_height = 1;
-  const Waypoint at = before(map, line, setback);
+  const Waypoint at = waypoint_before(map, line, setback);
   return box_at(map, line.signal, at, {half_length, map.width(at) / 4, half_height});
 }
 

@@ -5,11 +5,11 @@
 
 #include <fmt/core.h>
 
-#include "chassis.hpp"
 #include "roadtest/base/diagnostic.hpp"
 #include "roadtest/geometry/angle.hpp"
 #include "roadtest/geometry/units.hpp"
 #include "roadtest/world/vehicle.hpp"
+#include "vehicle_equations.hpp"
 
 namespace roadtest {
 namespace {
@@ -92,39 +92,41 @@ VehicleModel::VehicleModel(VehiclePhysics physics, const VehicleConstants& const
       constants_(constants),
       torque_(physics_.torque_curve, {radians_per_second_per_rpm, 1}),
       steering_lock_(physics_.steering_curve, {from_kmh(1), physics_.max_steer}),
-      per_mass_(1 / (physics_.mass + constants.wheel_mass)),
+      inverse_mass_(1 / (physics_.mass + constants.wheel_mass)),
       max_engine_speed_(physics_.max_rpm * radians_per_second_per_rpm),
-      clutch_give_(1 / physics_.clutch_strength),
-      rolling_drag_(4 * physics_.wheel_damping / (physics_.wheel_radius * physics_.wheel_radius) * per_mass_ +
+      clutch_compliance_(1 / physics_.clutch_strength),
+      rolling_drag_(4 * physics_.wheel_damping / (physics_.wheel_radius * physics_.wheel_radius) *
+                        inverse_mass_ +
                     physics_.body_damping),
-      air_drag_(constants.air_drag * physics_.drag_coefficient * per_mass_),
-      brake_deceleration_(4 * physics_.brake_torque / physics_.wheel_radius * per_mass_),
-      hand_brake_deceleration_(2 * physics_.hand_brake_torque / physics_.wheel_radius * per_mass_) {
+      air_drag_(constants.air_drag * physics_.drag_coefficient * inverse_mass_),
+      brake_deceleration_(4 * physics_.brake_torque / physics_.wheel_radius * inverse_mass_),
+      hand_brake_deceleration_(2 * physics_.hand_brake_torque / physics_.wheel_radius * inverse_mass_) {
   const auto add_gear = [&](const Gear& gear) {
     const double ratio = gear.ratio * physics_.final_ratio / physics_.wheel_radius;
-    gearings_.push_back(
+    gear_parameters_.push_back(
         {.ratio = ratio,
-         .tire_give = ratio * ratio / (gravity * constants.tire_slip * physics_.longitudinal_stiffness),
+         .tire_compliance = ratio * ratio / (gravity * constants.tire_slip * physics_.longitudinal_stiffness),
          .shift_down = gear.shift_down * max_engine_speed_,
          .shift_up = gear.shift_up * max_engine_speed_});
   };
   add_gear({.ratio = -physics_.reverse_ratio, .shift_down = 0, .shift_up = infinity});
-  add_gear({.ratio = 0, .shift_down = 0, .shift_up = engaging_share});
+  add_gear({.ratio = 0, .shift_down = 0, .shift_up = engagement_speed_fraction});
   for (const Gear& gear : physics_.gears) add_gear(gear);
-  gearings_[2].shift_down = 0;  // First gear never drops back to neutral.
-  gearings_.back().shift_up = infinity;
+  gear_parameters_[2].shift_down = 0;  // First gear never drops back to neutral.
+  gear_parameters_.back().shift_up = infinity;
 }
 
 DriveState VehicleModel::cruising(double speed) const {
-  // The engine runs a little ahead of the wheels, so a gear needs some room below its shift.
-  constexpr double room = 0.95;
+  // Drivetrain slip raises the engine speed a little, so stay below this fraction of the upshift speed.
+  constexpr double shift_margin = 0.95;
   if (speed == 0) return {};
   DriveState state{.speed = speed, .gear = speed < 0 ? -1 : 1};
-  while (gearing(state.gear).ratio * speed > room * gearing(state.gear).shift_up) ++state.gear;
+  while (gear_parameters(state.gear).ratio * speed > shift_margin * gear_parameters(state.gear).shift_up)
+    ++state.gear;
 
-  const Gearing& gear = gearing(state.gear);
-  const double torque = resistance(state) / (gear.ratio * per_mass_);
-  state.engine_speed = std::min(max_engine_speed_, gear.ratio * speed + give(gear, speed) * torque);
+  const GearParameters& gear = gear_parameters(state.gear);
+  const double torque = resistance(state) / (gear.ratio * inverse_mass_);
+  state.engine_speed = std::min(max_engine_speed_, gear.ratio * speed + compliance(gear, speed) * torque);
   state.throttle = pedals_for(0, state).throttle;
   return state;
 }
@@ -141,7 +143,7 @@ double VehicleModel::curvature(double steer, double speed) const {
 }
 
 Control VehicleModel::pedals_for(double acceleration, const DriveState& state, double uphill) const {
-  // What it takes to rev the engine into first gear within about a second.
+  // The throttle that revs the engine enough to engage first gear within about a second.
   constexpr double engaging_throttle = 0.4;
 
   const int gear_number = state.next_gear != 0 ? state.next_gear : state.gear;
@@ -153,14 +155,15 @@ Control VehicleModel::pedals_for(double acceleration, const DriveState& state, d
   };
   if (gear_number == 0 && load <= 0) return braking(-load);
 
-  const Gearing& gear = gearing(gear_number == 0 ? 1 : gear_number);
-  const double slack = give(gear, state.speed);
-  const double clutch_torque = load / (gear.ratio * per_mass_);
+  const GearParameters& gear = gear_parameters(gear_number == 0 ? 1 : gear_number);
+  const double slip_per_torque = compliance(gear, state.speed);
+  const double clutch_torque = load / (gear.ratio * inverse_mass_);
   const double spin_up = physics_.engine_inertia * gear.ratio * acceleration;
-  const double engine_speed = gear.ratio * state.speed + slack * clutch_torque;
+  const double engine_speed = gear.ratio * state.speed + slip_per_torque * clutch_torque;
   const double wanted = clutch_torque + spin_up + physics_.damping_in_gear * engine_speed;
   if (wanted < 0)
-    return braking(-wanted / (1 + physics_.damping_in_gear * slack) * std::abs(gear.ratio) * per_mass_);
+    return braking(-wanted / (1 + physics_.damping_in_gear * slip_per_torque) * std::abs(gear.ratio) *
+                   inverse_mass_);
 
   const double available =
       torque_(engine_speed) + (physics_.damping_in_gear - physics_.damping_full_throttle) * engine_speed;

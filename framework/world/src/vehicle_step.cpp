@@ -1,17 +1,17 @@
-// The vehicle model's equations, for many vehicles at once. Each quantity is a column with a row for each
-// vehicle, and each phase a loop with no branch, which the compiler turns into vector instructions. Those
-// round as scalar ones do, so a vehicle moves alike in any company and on any processor.
+// The vehicle model's equations, for a batch of vehicles in structure-of-arrays layout. Each phase is a
+// branch-free loop that the compiler vectorises. Vector and scalar instructions round alike, so a vehicle's
+// result depends neither on its batch nor on the processor.
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <utility>
 
-#include "chassis.hpp"
 #include "roadtest/geometry/units.hpp"
 #include "roadtest/world/vehicle.hpp"
+#include "vehicle_equations.hpp"
 
-// The loader picks the widest version that the processor has.
+// Function multiversioning: the dynamic loader picks the widest vector version that the processor supports.
 #if defined(__x86_64__) && defined(__GLIBC__)
 #define FOR_EACH_VECTOR_WIDTH __attribute__((target_clones("avx512f", "avx2", "default")))
 #else
@@ -22,31 +22,31 @@ namespace roadtest {
 namespace {
 
 constexpr double longest_substep = 0.01;
-/// Above this much brake, slow wheels lock.
+/// Above this brake value, the wheels lock at low speed.
 constexpr double locking_brake = 0.9;
-/// Sums of substeps fall just short of the round times that they should meet.
+/// A tolerance for comparing a sum of substeps with an exact time.
 constexpr double rounding = 1e-9;
 
 constexpr std::size_t batch_size = 32;
 using Column = std::array<double, batch_size>;
 
-/// These three take values where the standard library's take references, so they compile without branches.
-double least(double a, double b) { return b < a ? b : a; }
-double most(double a, double b) { return a < b ? b : a; }
-double within(double value, double low, double high) { return least(most(value, low), high); }
+/// Branch-free min, max and clamp. They take values, whereas the standard versions take references.
+double min_of(double a, double b) { return b < a ? b : a; }
+double max_of(double a, double b) { return a < b ? b : a; }
+double clamp_to(double value, double low, double high) { return min_of(max_of(value, low), high); }
 
-/// For each vehicle, the straight piece of a curve that it is on.
+/// Caches each vehicle's current segment of a piecewise linear curve.
 struct Pieces {
   Column from, to, at_zero, slope;
 
-  bool holds(std::size_t i, double x) const { return from[i] < x && x <= to[i]; }
-  [[gnu::always_inline]] bool all_hold(std::size_t rows, const Column& signed_x) const {
-    std::int64_t left = 0;
+  bool contains(std::size_t i, double x) const { return from[i] < x && x <= to[i]; }
+  [[gnu::always_inline]] bool all_contain(std::size_t rows, const Column& signed_x) const {
+    std::int64_t outside = 0;
     for (std::size_t i = 0; i < rows; ++i) {
       const double x = std::abs(signed_x[i]);
-      left += (from[i] < x ? 0 : 1) + (x <= to[i] ? 0 : 1);
+      outside += (from[i] < x ? 0 : 1) + (x <= to[i] ? 0 : 1);
     }
-    return left == 0;
+    return outside == 0;
   }
   double at(std::size_t i, double x) const { return at_zero[i] + slope[i] * x; }
 
@@ -60,7 +60,7 @@ struct Pieces {
 
 }  // namespace
 
-/// Up to `batch_size` vehicles during one step. The columns have the names of the fields that they copy.
+/// Steps up to `batch_size` vehicles together. Each column is named after the field that it copies.
 class alignas(64) DriveBatch {  // NOLINT(*-member-init): only the rows in use are ever read.
  public:
   [[gnu::always_inline]] void step(std::span<Drive* const> drives, std::int64_t substeps, double seconds) {
@@ -69,9 +69,9 @@ class alignas(64) DriveBatch {  // NOLINT(*-member-init): only the rows in use a
     for (std::size_t i = 0; i < rows; ++i) load(i, seconds);
     for (; substeps > 0; --substeps) {
       follow_controls(rows, seconds);
-      if (!torque_.all_hold(rows, engine_speed_)) change_gears(rows);
+      if (!torque_.all_contain(rows, engine_speed_)) change_gears(rows);
       accelerate(rows, seconds);
-      if (!lock_.all_hold(rows, speed_)) find_steering_locks(rows);
+      if (!lock_.all_contain(rows, speed_)) find_steering_locks(rows);
       turn(rows, seconds);
       travel(rows, seconds);
     }
@@ -88,10 +88,10 @@ class alignas(64) DriveBatch {  // NOLINT(*-member-init): only the rows in use a
     wanted_steer_[i] = drive.control.steer;
     hand_brake_[i] = drive.control.hand_brake ? drive.model->hand_brake_deceleration_ : 0;
     uphill_[i] = drive.uphill;
-    free_[i] = drive.speed_held ? 0 : 1;
+    unheld_[i] = drive.speed_held ? 0 : 1;
     travel_x_[i] = travel_y_[i] = turn_[i] = heading_y_[i] = 0;
     heading_x_[i] = 1;
-    // With no piece, the first substep looks up the gear and both curves.
+    // Empty segments force the first substep to look up the gear and both curves.
     torque_.to[i] = lock_.to[i] = torque_.from[i] = lock_.from[i] = 0;
   }
 
@@ -116,9 +116,9 @@ class alignas(64) DriveBatch {  // NOLINT(*-member-init): only the rows in use a
     engine_inertia_[i] = physics.engine_inertia;
     damping_full_throttle_[i] = physics.damping_full_throttle;
     max_engine_speed_[i] = model.max_engine_speed_;
-    clutch_give_[i] = model.clutch_give_;
+    clutch_compliance_[i] = model.clutch_compliance_;
     slip_speed_[i] = constants.slip_speed;
-    per_mass_[i] = model.per_mass_;
+    inverse_mass_[i] = model.inverse_mass_;
     rolling_drag_[i] = model.rolling_drag_;
     air_drag_[i] = model.air_drag_;
     turn_drag_[i] = constants.turn_drag;
@@ -150,41 +150,42 @@ class alignas(64) DriveBatch {  // NOLINT(*-member-init): only the rows in use a
   [[gnu::always_inline]] void follow_controls(std::size_t rows, double seconds) {
     for (std::size_t i = 0; i < rows; ++i) {
       throttle_[i] =
-          within(wanted_throttle_[i], throttle_[i] - pedal_fall_[i], throttle_[i] + pedal_rise_[i]);
-      brake_[i] = within(wanted_brake_[i], brake_[i] - pedal_fall_[i], brake_[i] + pedal_rise_[i]);
-      // The wheel comes back faster than it turns out, and changes pace at the centre.
+          clamp_to(wanted_throttle_[i], throttle_[i] - pedal_fall_[i], throttle_[i] + pedal_rise_[i]);
+      brake_[i] = clamp_to(wanted_brake_[i], brake_[i] - pedal_fall_[i], brake_[i] + pedal_rise_[i]);
+      // The steering returns to the centre faster than it moves away from it.
       const double now = steer_[i];
-      steer_[i] = within(wanted_steer_[i], least(now - steer_rise_[i], most(now - steer_fall_[i], 0)),
-                         most(now + steer_rise_[i], least(now + steer_fall_[i], 0)));
-      since_shift_[i] += seconds * free_[i];
+      steer_[i] = clamp_to(wanted_steer_[i], min_of(now - steer_rise_[i], max_of(now - steer_fall_[i], 0)),
+                           max_of(now + steer_rise_[i], min_of(now + steer_fall_[i], 0)));
+      since_shift_[i] += seconds * unheld_[i];
     }
   }
 
-  /// A piece of the torque curve is cut to the engine speeds at which the gearbox has nothing to do.
+  /// Shifts gears and updates the cached torque segments. Each segment is clipped to the engine speeds that
+  /// need no shift, so one range check covers both the curve and the gearbox.
   [[gnu::always_inline]] void change_gears(std::size_t rows) {
     for (std::size_t i = 0; i < rows; ++i) {
-      if (torque_.holds(i, engine_speed_[i])) continue;
+      if (torque_.contains(i, engine_speed_[i])) continue;
       Drive& drive = *drives_[i];
       if (!drive.speed_held) change_gear(drive, engine_speed_[i], since_shift_[i]);
       const VehicleModel& model = *drive.model;
-      const auto& gear = model.gearing(drive.state.gear);
+      const auto& gear = model.gear_parameters(drive.state.gear);
       const bool neutral = drive.state.gear == 0;
       const bool shifting = drive.state.next_gear != 0;
       ratio_[i] = gear.ratio;
-      tire_give_[i] = gear.tire_give;
+      tire_compliance_[i] = gear.tire_compliance;
       engaged_[i] = neutral ? 0 : 1;
       fuelled_[i] = shifting ? 0 : 1;
       idle_damping_[i] = neutral ? model.physics_.damping_in_neutral : model.physics_.damping_in_gear;
       torque_.set(i, model.torque_.piece_at(engine_speed_[i]));
-      if (gear.shift_down > 0) torque_.from[i] = most(torque_.from[i], gear.shift_down);
-      torque_.to[i] = shifting ? -infinity : least(torque_.to[i], gear.shift_up);
+      if (gear.shift_down > 0) torque_.from[i] = max_of(torque_.from[i], gear.shift_down);
+      torque_.to[i] = shifting ? -infinity : min_of(torque_.to[i], gear.shift_up);
     }
   }
 
   [[gnu::always_inline]] static void change_gear(Drive& drive, double engine_speed, double& since_shift) {
     DriveState& state = drive.state;
     const VehiclePhysics& physics = drive.model->physics_;
-    const auto& gear = drive.model->gearing(state.gear);
+    const auto& gear = drive.model->gear_parameters(state.gear);
     const double elapsed = since_shift + rounding;
     if (drive.control.reverse != (state.gear < 0)) {
       state.gear = drive.control.reverse ? -1 : 1;
@@ -198,73 +199,77 @@ class alignas(64) DriveBatch {  // NOLINT(*-member-init): only the rows in use a
     }
   }
 
-  /// Solves for the engine's and the vehicle's next speeds together, as the clutch between them is stiff.
+  /// Integrates the engine speed and the vehicle speed together by implicit Euler, because the clutch between
+  /// them is stiff.
   [[gnu::always_inline]] void accelerate(std::size_t rows, double seconds) {
     for (std::size_t i = 0; i < rows; ++i) {
       const double before = speed_[i];
-      const double revs_before = engine_speed_[i];
+      const double engine_speed_before = engine_speed_[i];
       const double throttle = throttle_[i] * fuelled_[i];
       const double damping = idle_damping_[i] + throttle * (damping_full_throttle_[i] - idle_damping_[i]);
       const double inertia = engine_inertia_[i] + seconds * damping;
       const double momentum =
-          engine_inertia_[i] * revs_before + seconds * throttle * torque_.at(i, revs_before);
+          engine_inertia_[i] * engine_speed_before + seconds * throttle * torque_.at(i, engine_speed_before);
 
-      const double give = give_at(before, clutch_give_[i], tire_give_[i], slip_speed_[i]);
-      const double grab = seconds * engaged_[i];
-      const double share = 1 / (give * inertia + grab);
-      const double coupling = share * ratio_[i] * seconds * per_mass_[i];
+      const double compliance =
+          compliance_at(before, clutch_compliance_[i], tire_compliance_[i], slip_speed_[i]);
+      const double engagement = seconds * engaged_[i];
+      const double inverse_denominator = 1 / (compliance * inertia + engagement);
+      const double coupling = inverse_denominator * ratio_[i] * seconds * inverse_mass_[i];
       const double drag = resistance_at(before, yaw_rate_[i], rolling_drag_[i], air_drag_[i], turn_drag_[i]);
       const double unbraked = before + coupling * momentum - seconds * (drag + gravity * uphill_[i]);
       const double speed =
           limited(i, braked(i, unbraked, seconds) / (1 + coupling * inertia * ratio_[i]), seconds);
-      const double revs =
-          within(share * (give * momentum + grab * ratio_[i] * speed), 0, max_engine_speed_[i]);
+      const double engine_speed =
+          clamp_to(inverse_denominator * (compliance * momentum + engagement * ratio_[i] * speed), 0,
+                   max_engine_speed_[i]);
 
-      speed_[i] = free_[i] != 0 ? settled(speed) : before;
-      engine_speed_[i] = free_[i] != 0 ? settled(revs) : revs_before;
+      speed_[i] = unheld_[i] != 0 ? flushed_to_zero(speed) : before;
+      engine_speed_[i] = unheld_[i] != 0 ? flushed_to_zero(engine_speed) : engine_speed_before;
     }
   }
 
-  /// Brakes are friction: they take speed away, and never turn it round.
+  /// Applies the brakes as friction: they reduce the speed, but never reverse it.
   [[gnu::always_inline]] double braked(std::size_t i, double speed, double seconds) const {
     const double loss = seconds * (brake_[i] * brake_deceleration_[i] + hand_brake_[i]);
-    return speed - within(speed, -loss, loss);
+    return speed - clamp_to(speed, -loss, loss);
   }
 
+  /// Limits the speed to the greatest acceleration or, with locked wheels, imposes their deceleration.
   [[gnu::always_inline]] double limited(std::size_t i, double speed, double seconds) const {
     const double before = std::abs(speed_[i]);
     const double rolling = max_acceleration_[i];
     const double locked = -lock_deceleration_[i];
     const double under_full_brake = before < lock_speed_[i] ? locked : rolling;
-    const double top = most(0, before + (brake_[i] > locking_brake ? under_full_brake : rolling) * seconds);
-    return within(speed, -top, top);
+    const double top = max_of(0, before + (brake_[i] > locking_brake ? under_full_brake : rolling) * seconds);
+    return clamp_to(speed, -top, top);
   }
 
-  /// Damping alone never quite stops anything, and would run into subnormal numbers, which are slow.
-  static double settled(double speed) { return std::abs(speed) < 1e-6 ? 0 : speed; }
+  /// Flushes a tiny speed to 0. Damping alone never reaches 0, and subnormal numbers are slow.
+  static double flushed_to_zero(double speed) { return std::abs(speed) < 1e-6 ? 0 : speed; }
 
   [[gnu::always_inline]] void find_steering_locks(std::size_t rows) {
     for (std::size_t i = 0; i < rows; ++i) {
-      const double pace = std::abs(speed_[i]);
-      if (!lock_.holds(i, pace)) lock_.set(i, drives_[i]->model->steering_lock_.piece_at(pace));
+      const double abs_speed = std::abs(speed_[i]);
+      if (!lock_.contains(i, abs_speed)) lock_.set(i, drives_[i]->model->steering_lock_.piece_at(abs_speed));
     }
   }
 
   [[gnu::always_inline]] void turn(std::size_t rows, double seconds) {
     constexpr double straight = 1e-12;
     for (std::size_t i = 0; i < rows; ++i) {
-      const double pace = std::abs(speed_[i]);
+      const double abs_speed = std::abs(speed_[i]);
       const double steered =
-          speed_[i] * curvature_at(steer_[i] * lock_.at(i, pace), wheelbase_[i], track_[i]);
-      const double skidding = std::copysign(grip_[i] / pace, steered);
-      const double steady = std::abs(steered) * pace > grip_[i] ? skidding : steered;
+          speed_[i] * curvature_at(steer_[i] * lock_.at(i, abs_speed), wheelbase_[i], track_[i]);
+      const double skidding = std::copysign(grip_[i] / abs_speed, steered);
+      const double steady = std::abs(steered) * abs_speed > grip_[i] ? skidding : steered;
 
-      const double share = seconds / (seconds + yaw_lag_[i] * pace);
-      const double yaw_rate = yaw_rate_[i] + share * (steady - yaw_rate_[i]);
-      const double slip = slip_[i] + share * (side_slip_[i] * pace * yaw_rate - slip_[i]);
-      const bool turns = std::abs(yaw_rate) + std::abs(slip) >= straight;
-      yaw_rate_[i] = turns ? yaw_rate : 0;
-      slip_[i] = turns ? slip : 0;
+      const double blend = seconds / (seconds + yaw_lag_[i] * abs_speed);
+      const double yaw_rate = yaw_rate_[i] + blend * (steady - yaw_rate_[i]);
+      const double slip = slip_[i] + blend * (side_slip_[i] * abs_speed * yaw_rate - slip_[i]);
+      const bool turning = std::abs(yaw_rate) + std::abs(slip) >= straight;
+      yaw_rate_[i] = turning ? yaw_rate : 0;
+      slip_[i] = turning ? slip : 0;
     }
   }
 
@@ -273,7 +278,8 @@ class alignas(64) DriveBatch {  // NOLINT(*-member-init): only the rows in use a
       const double angle = yaw_rate_[i] * seconds;
       const double square = angle * angle;
       const Vec2 moved = Vec2{speed_[i], yaw_rate_[i] * rear_axle_[i] - speed_[i] * slip_[i]} * seconds;
-      // A substep turns by a few hundredths of a radian at most, for which these series are enough.
+      // A substep turns by at most a few hundredths of a radian, so short Taylor series replace sine and
+      // cosine.
       const Vec2 heading{heading_x_[i], heading_y_[i]};
       const Vec2 displacement = rotated(rotated(moved, {1 - square / 8, angle / 2}), heading);
       const Vec2 turned = rotated({1 - square / 2, angle * (1 - square * (1.0 / 6))}, heading);
@@ -287,16 +293,18 @@ class alignas(64) DriveBatch {  // NOLINT(*-member-init): only the rows in use a
 
   Column speed_, engine_speed_, throttle_, brake_, steer_, yaw_rate_, slip_, since_shift_;
   Column wanted_throttle_, wanted_brake_, wanted_steer_, hand_brake_, uphill_;
-  Column free_;  ///< 0 while the speed is held, and else 1.
+  Column unheld_;  ///< 0 while the speed is held, and 1 otherwise.
   Column travel_x_, travel_y_, turn_;
-  Column heading_x_, heading_y_;  ///< The direction of the turn so far.
+  Column heading_x_, heading_y_;  ///< The heading as a unit vector, relative to the start of the step.
 
-  Column ratio_, tire_give_, idle_damping_;
-  Column engaged_, fuelled_;  ///< 0 in neutral and during a shift respectively, and else 1.
+  Column ratio_, tire_compliance_, idle_damping_;
+  Column engaged_;  ///< 0 in neutral, and 1 otherwise.
+  Column fuelled_;  ///< 0 during a shift, which cuts the throttle, and 1 otherwise.
   Pieces torque_, lock_;
 
-  Column pedal_rise_, pedal_fall_, steer_rise_, steer_fall_;  ///< For each substep.
-  Column engine_inertia_, damping_full_throttle_, max_engine_speed_, clutch_give_, slip_speed_, per_mass_;
+  Column pedal_rise_, pedal_fall_, steer_rise_, steer_fall_;  ///< Rate limits, per substep.
+  Column engine_inertia_, damping_full_throttle_, max_engine_speed_, clutch_compliance_, slip_speed_,
+      inverse_mass_;
   Column rolling_drag_, air_drag_, turn_drag_;
   Column brake_deceleration_, lock_speed_, lock_deceleration_, max_acceleration_;
   Column wheelbase_, track_, rear_axle_, grip_, yaw_lag_, side_slip_;

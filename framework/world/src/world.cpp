@@ -7,7 +7,7 @@
 #include <fmt/core.h>
 
 #include "roadtest/geometry/angle.hpp"
-#include "world_parts.hpp"
+#include "world_internal.hpp"
 
 namespace roadtest {
 namespace {
@@ -24,7 +24,7 @@ WorldOptions checked(const WorldOptions& options) {
   return options;
 }
 
-std::string_view word_for(ActorKind kind) {
+std::string_view kind_word(ActorKind kind) {
   return kind == ActorKind::vehicle ? "vehicle" : kind == ActorKind::walker ? "walker" : "prop";
 }
 
@@ -33,17 +33,17 @@ bool is_finite(const Pose& pose) { return is_finite(pose.position) && std::isfin
 LanePosition ground_at(const Map& map, ActorKind kind, const Pose& pose) {
   if (!is_finite(pose)) throw InputError("an actor's place must be finite");
   const auto nearest = map.nearest(pose.position, lanes_for(kind));
-  if (!nearest) throw InputError(fmt::format("{} has no lane for a {}", map.name(), word_for(kind)));
+  if (!nearest) throw InputError(fmt::format("{} has no lane for a {}", map.name(), kind_word(kind)));
 
-  // A lane's end is also the start of the next, and that is the one which the actor is about to use.
-  constexpr double hair = 0.001;
+  // At the very end of a lane, prefer the start of its successor, which the actor is about to drive on.
+  constexpr double tolerance = 0.001;
   const Lane& lane = map.lane(nearest->waypoint.lane);
-  if (lane.successors.size() != 1 || lane.length() - lane.progress(nearest->waypoint.s) > hair)
+  if (lane.successors.size() != 1 || lane.length() - lane.progress(nearest->waypoint.s) > tolerance)
     return *nearest;
   const Waypoint entry{lane.successors.front(), map.lane(lane.successors.front()).entry_s()};
   const LanePosition next = map.position(entry);
   const bool is_there = lanes_for(kind).contains(map.lane(entry.lane).type) &&
-                        distance(next.centre.xy(), pose.position.xy()) < hair;
+                        distance(next.centre.xy(), pose.position.xy()) < tolerance;
   return is_there ? next : *nearest;
 }
 
@@ -75,7 +75,7 @@ World::World(const Map& map, const WorldOptions& options,
       cycles_(light_plan.cycles),
       neighbours_(neighbour_cell) {
   frame_.lights.assign(lights_.size(), LightState::off);
-  switch_lights();
+  update_lights();
 }
 
 World::World(const World& other) = default;
@@ -87,13 +87,13 @@ World::~World() = default;
 void World::tick() {
   start_frame();
   if (!lights_frozen_) ++light_clock_;
-  switch_lights();
-  drive_vehicles();
+  update_lights();
+  step_vehicle_models();
   move_bodies();
   follow_ground();
   index_neighbours();
   resolve_collisions();
-  meet_signals();
+  update_signals();
   sense_lane_invasions();
 }
 
@@ -122,7 +122,7 @@ ActorId World::spawn(std::string name, const Blueprint& blueprint, const Pose& p
     throw InputError(
         fmt::format(R"(there is no room for "{}": "{}" is in its place)", name, frame_.info(*other).name));
 
-  // A vehicle's and a prop's origin is on the ground, a walker's at its centre.
+  // The origin of a vehicle or a prop is on the ground, and that of a walker is at its centre.
   const Vec3 box_centre{0, 0, blueprint.kind == ActorKind::walker ? 0 : half_size.z};
   const Vec2 forward = direction(pose.yaw);
   const ActorId actor = add(
@@ -133,7 +133,7 @@ ActorId World::spawn(std::string name, const Blueprint& blueprint, const Pose& p
        .box_centre = box_centre},
       {.pose = {.position = pose.position, .yaw = wrapped(pose.yaw)}, .velocity = with_z(forward * speed, 0)},
       model_of(blueprint));
-  stand_on_ground(actor);
+  snap_to_ground(actor);
 
   Body& body = bodies_.back();
   if (body.kind == ActorKind::walker) apply_control(actor, WalkerControl{forward, speed});
@@ -142,7 +142,7 @@ ActorId World::spawn(std::string name, const Blueprint& blueprint, const Pose& p
     body.motion = Body::Motion::parked;
     drive.state = drive.model->cruising(speed);
     frame_.actors.back().gear = drive.state.gear;
-    meet_triggers(actor);
+    update_triggers(actor);
   }
   return actor;
 }
@@ -155,7 +155,7 @@ ActorId World::add_kinematic(ActorInfo info, const ActorState& state) {
 }
 
 ActorId World::add(ActorInfo info, const ActorState& state, std::shared_ptr<const VehicleModel> model) {
-  footings_.push_back({ground_at(*map_, info.kind, state.pose)});
+  lane_caches_.push_back({ground_at(*map_, info.kind, state.pose)});
   drives_.push_back({.model = model.get(), .control = parking});
   bodies_.push_back({.kind = info.kind,
                      .radius = length(info.half_size.xy()) + length(info.box_centre.xy()),
@@ -163,14 +163,14 @@ ActorId World::add(ActorInfo info, const ActorState& state, std::shared_ptr<cons
                      .mass = model ? model->physics().mass : walker_mass,
                      .model = std::move(model)});
   largest_radius_ = std::max(largest_radius_, bodies_.back().radius);
-  near_pairs_stale_ = true;
+  broad_phase_stale_ = true;
 
-  // Room for what a tick usually needs, so that the first collision does not allocate.
+  // Reserve what a tick usually needs, so that the first collision does not allocate.
   constexpr std::size_t events_per_actor = 4;
   constexpr std::size_t pairs_per_actor = 16;
   driven_.reserve(bodies_.capacity());
   moved_.reserve(bodies_.capacity());
-  near_pairs_.reserve(pairs_per_actor * bodies_.capacity());
+  broad_phase_pairs_.reserve(pairs_per_actor * bodies_.capacity());
   contacts_.reserve(bodies_.capacity());
   frame_.events.reserve(events_per_actor * bodies_.capacity());
 
@@ -198,18 +198,18 @@ std::optional<ActorId> World::overlapping_actor(const Blueprint& blueprint, cons
 }
 
 void World::destroy(ActorId actor) {
-  Body& body = body_of(actor);
+  Body& body = checked_body(actor);
   body.motion = Body::Motion::fixed;
   body.placement.reset();
-  body.visit.reset();
+  body.overlap.reset();
   frame_.actors[index_of(actor)].present = false;
-  near_pairs_stale_ = true;
+  broad_phase_stale_ = true;
   std::erase_if(invasion_sensors_, [&](const InvasionSensor& sensor) { return sensor.vehicle == actor; });
   index_neighbours();
 }
 
 void World::apply_control(ActorId vehicle, const Control& control) {
-  Body& body = body_of(vehicle, ActorKind::vehicle);
+  Body& body = checked_body(vehicle, ActorKind::vehicle);
   if (!std::isfinite(control.throttle + control.brake + control.steer)) {
     throw InputError(fmt::format("at tick {}, the control of \"{}\" is not finite", frame_.tick,
                                  frame_.info(vehicle).name));
@@ -223,13 +223,13 @@ void World::apply_control(ActorId vehicle, const Control& control) {
 }
 
 void World::apply_control(ActorId walker, const WalkerControl& control) {
-  Body& body = body_of(walker, ActorKind::walker);
+  Body& body = checked_body(walker, ActorKind::walker);
   body.motion = Body::Motion::controlled;
   body.walker_control = {normalized(control.direction), control.speed};
 }
 
 void World::hold_speed(ActorId vehicle, std::optional<double> speed) {
-  Body& body = body_of(vehicle, ActorKind::vehicle);
+  Body& body = checked_body(vehicle, ActorKind::vehicle);
   if (!std::isfinite(speed.value_or(0))) throw InputError("a velocity must be finite");
   Drive& drive = drives_[index_of(vehicle)];
   drive.speed_held = speed.has_value();
@@ -249,19 +249,19 @@ void World::set_drive_speed(ActorId vehicle, double speed) {
 }
 
 void World::move(ActorId actor, const Pose& pose, Vec3 velocity) {
-  Body& body = body_of(actor);
+  Body& body = checked_body(actor);
   body.motion = Body::Motion::fixed;
   body.placement = {pose, velocity};
 }
 
 void World::teleport(ActorId actor, const Pose& pose) {
-  Body& body = body_of(actor);
+  Body& body = checked_body(actor);
   if (!is_finite(pose.position) || !std::isfinite(pose.yaw)) throw InputError("a pose must be finite");
   body.placement = {{pose.position, wrapped(pose.yaw)}, frame_.state(actor).velocity};
 }
 
 void World::set_velocity(ActorId actor, Vec3 velocity) {
-  Body& body = body_of(actor);
+  Body& body = checked_body(actor);
   if (!is_finite(velocity)) throw InputError("a velocity must be finite");
   ActorState& state = frame_.actors[index_of(actor)];
   state.velocity = velocity;
@@ -270,7 +270,7 @@ void World::set_velocity(ActorId actor, Vec3 velocity) {
 }
 
 void World::simulate_physics(ActorId actor, bool enabled) {
-  body_of(actor).has_physics = enabled;
+  checked_body(actor).has_physics = enabled;
   if (!enabled) set_velocity(actor, {});
 }
 
@@ -283,15 +283,15 @@ void World::index_neighbours() {
   neighbours_.assign(origins_);
 }
 
-World::Body& World::body_of(ActorId actor, std::optional<ActorKind> kind) {
+World::Body& World::checked_body(ActorId actor, std::optional<ActorKind> kind) {
   if (index_of(actor) >= bodies_.size())
     throw InputError(fmt::format("there is no actor {}", index_of(actor)));
   Body& body = bodies_[index_of(actor)];
   if (!frame_.state(actor).present)
     throw InputError(fmt::format("\"{}\" has been destroyed", frame_.info(actor).name));
   if (kind && body.kind != *kind) {
-    throw InputError(fmt::format("\"{}\" is a {}, not a {}", frame_.info(actor).name, word_for(body.kind),
-                                 word_for(*kind)));
+    throw InputError(fmt::format("\"{}\" is a {}, not a {}", frame_.info(actor).name, kind_word(body.kind),
+                                 kind_word(*kind)));
   }
   return body;
 }

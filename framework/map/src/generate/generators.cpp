@@ -28,11 +28,11 @@ void check_lanes(const Options& options, int most_lanes) {
 
 /// Road "1" of a street or a highway, without its lanes.
 template <class Options>
-DraftRoad main_road(const Options& options) {
+RoadSpec main_road(const Options& options) {
   require_range("length", options.length, 10, map_limits::road_length);
   require_range("grade", options.grade, -0.3, 0.3, "");
   if (options.radius != 0) {
-    // The road neither laps itself nor folds over on the inside.
+    // The smallest radius at which the road neither overlaps itself nor folds over on the inside.
     constexpr double room_beside_lanes = 16;
     const double least =
         std::max(options.length / (2 * pi), options.lanes * options.lane_width + room_beside_lanes);
@@ -40,35 +40,36 @@ DraftRoad main_road(const Options& options) {
                   1e6);
   }
   return {.id = 1,
-          .bends = {{options.length, options.radius == 0 ? 0 : 1 / options.radius}},
+          .segments = {{options.length, options.radius == 0 ? 0 : 1 / options.radius}},
           .elevation = {{.b = options.grade}},
           .speed_limit = options.speed_limit};
 }
 
-/// Lights 10 and 11 guard the first place, 20 and 21 the second, and so on.
-void add_street_lights(Draft& draft, const std::vector<double>& places) {
+/// Adds a pair of lights at each s in `places`: ids 10 and 11 at the first, 20 and 21 at the second, and so
+/// on.
+void add_street_lights(MapSpec& spec, const std::vector<double>& places) {
   int id = 0;
   for (const double s : places) {
     id += 10;
-    draft.roads.front().signals.push_back({id, SignalKind::light, s - stop_line_gap, true});
-    draft.roads.front().signals.push_back({id + 1, SignalKind::light, s + stop_line_gap, false});
-    draft.controllers.push_back({id, {id, id + 1}});
+    spec.roads.front().signals.push_back({id, SignalKind::light, s - stop_line_gap, true});
+    spec.roads.front().signals.push_back({id + 1, SignalKind::light, s + stop_line_gap, false});
+    spec.controllers.push_back({id, {id, id + 1}});
   }
 }
 
-/// The ramp closes in over a gore, runs beside the road as a merging lane, and ends where the shoulder
-/// starts.
-std::vector<DraftSection> sections_with_ramp(const HighwayOptions& options, const DraftSection& plain) {
+/// Three lane sections: the ramp converges across a gore, then runs as a merging lane, and then gives way to
+/// the shoulder.
+std::vector<SectionSpec> sections_with_ramp(const HighwayOptions& options, const SectionSpec& base) {
   require_range("merge_length", options.merge_length, 20, map_limits::road_length);
   require_range("on_ramp, for this length and merge_length,", options.on_ramp, 30,
                 options.length - options.merge_length - 10);
-  DraftSection beside = plain;
+  SectionSpec beside = base;
   for (auto* side : {&beside.forward, &beside.backward}) {
     for (std::size_t i = 0; i < side->size(); ++i) (*side)[i].continues_as = static_cast<int>(i) + 1;
   }
-  const DraftLane ramp{LaneType::driving, {.a = options.lane_width}, MarkType::solid, options.lanes + 1};
+  const LaneSpec ramp{LaneType::driving, {.a = options.lane_width}, MarkType::solid, options.lanes + 1};
 
-  DraftSection merging = beside;
+  SectionSpec merging = beside;
   merging.s = options.on_ramp;
   merging.forward[options.lanes - 1].outer_mark = MarkType::broken;
   merging.forward.back() = ramp;
@@ -81,33 +82,33 @@ std::vector<DraftSection> sections_with_ramp(const HighwayOptions& options, cons
                            MarkType::solid};
   beside.forward.push_back(ramp);
 
-  DraftSection after = plain;
+  SectionSpec after = base;
   after.s = options.on_ramp + options.merge_length;
   return {beside, merging, after};
 }
 
-/// Roads along x come first, row by row, and then those along y.
+/// Builds a grid map. Roads along x are numbered first, row by row, and then roads along y.
 class Grid {
  public:
   explicit Grid(const GridOptions& options)
       : options_(options), style_{options.lanes, options.lane_width, options.sidewalks} {}
 
-  Draft draw() const {
+  MapSpec build() const {
     constexpr double shortest_street = 20;
     require_range("block_size, for these lanes,", options_.block_size,
-                  2 * junction_reach(style_) + shortest_street, 2000);
-    Draft draft{"grid", options_.left_hand_traffic};
+                  2 * junction_half_size(style_) + shortest_street, 2000);
+    MapSpec spec{"grid", options_.left_hand_traffic};
     for (int row = 0; row <= rows(); ++row) {
-      for (int column = 0; column < columns(); ++column) add_street(draft, column, row, {1, 0});
+      for (int column = 0; column < columns(); ++column) add_street(spec, column, row, {1, 0});
     }
     for (int row = 0; row < rows(); ++row) {
-      for (int column = 0; column <= columns(); ++column) add_street(draft, column, row, {0, 1});
+      for (int column = 0; column <= columns(); ++column) add_street(spec, column, row, {0, 1});
     }
     int id = 100;
     for (int row = 0; row <= rows(); ++row) {
-      for (int column = 0; column <= columns(); ++column) add_junction(draft, ++id, arms_at(column, row));
+      for (int column = 0; column <= columns(); ++column) add_junction(spec, ++id, arms_at(column, row));
     }
-    return draft;
+    return spec;
   }
 
  private:
@@ -116,13 +117,13 @@ class Grid {
   int along_x(int column, int row) const { return 1 + row * columns() + column; }
   int along_y(int column, int row) const { return along_x(0, rows() + 1) + row * (columns() + 1) + column; }
 
-  void add_street(Draft& draft, int column, int row, Vec2 forward) const {
-    const double reach = junction_reach(style_);
-    draft.roads.push_back(
-        {.id = static_cast<int>(draft.roads.size()) + 1,
+  void add_street(MapSpec& spec, int column, int row, Vec2 forward) const {
+    const double reach = junction_half_size(style_);
+    spec.roads.push_back(
+        {.id = static_cast<int>(spec.roads.size()) + 1,
          .start = Vec2{column * options_.block_size, row * options_.block_size} + forward * reach,
          .heading = forward.y * pi / 2,
-         .bends = {{options_.block_size - 2 * reach, 0}},
+         .segments = {{options_.block_size - 2 * reach, 0}},
          .speed_limit = options_.speed_limit,
          .sections = {street_section(style_)}});
   }
@@ -150,34 +151,34 @@ class Grid {
 std::string to_opendrive(const StreetOptions& options) {
   check_lanes(options, 6);
   require_range("the number of crosswalks", static_cast<double>(options.crosswalks.size()), 0, 1000, "");
-  Draft draft{"street", options.left_hand_traffic, {main_road(options)}};
+  MapSpec spec{"street", options.left_hand_traffic, {main_road(options)}};
   for (const double s : options.crosswalks) {
     require_range("each s in crosswalks", s, stop_line_gap, options.length - stop_line_gap);
   }
-  DraftRoad& road = draft.roads.front();
+  RoadSpec& road = spec.roads.front();
   road.sections = {street_section({options.lanes, options.lane_width, options.sidewalks, options.parking})};
   road.crosswalks = options.crosswalks;
   if (options.lights) {
-    add_street_lights(draft, road.crosswalks.empty() ? std::vector{options.length / 2} : road.crosswalks);
+    add_street_lights(spec, road.crosswalks.empty() ? std::vector{options.length / 2} : road.crosswalks);
   }
-  return to_opendrive(draft);
+  return to_opendrive(spec);
 }
 
 std::string to_opendrive(const HighwayOptions& options) {
   check_lanes(options, 8);
-  DraftRoad road = main_road(options);
-  DraftSection plain{.forward = carriageway(options.lanes, options.lane_width),
-                     .centre_mark = options.two_way ? MarkType::solid_solid : MarkType::solid};
-  plain.forward.push_back({LaneType::shoulder, {.a = options.lane_width}});
-  if (options.two_way) plain.backward = plain.forward;
-  road.sections = options.on_ramp == 0 ? std::vector{plain} : sections_with_ramp(options, plain);
-  return to_opendrive(Draft{"highway", options.left_hand_traffic, {road}});
+  RoadSpec road = main_road(options);
+  SectionSpec base{.forward = carriageway(options.lanes, options.lane_width),
+                   .centre_mark = options.two_way ? MarkType::solid_solid : MarkType::solid};
+  base.forward.push_back({LaneType::shoulder, {.a = options.lane_width}});
+  if (options.two_way) base.backward = base.forward;
+  road.sections = options.on_ramp == 0 ? std::vector{base} : sections_with_ramp(options, base);
+  return to_opendrive(MapSpec{"highway", options.left_hand_traffic, {road}});
 }
 
 std::string to_opendrive(const GridOptions& options) {
   check_lanes(options, 4);
   for (const int count : options.blocks) require_range("each count in blocks", count, 1, 30, "");
-  return to_opendrive(Grid(options).draw());
+  return to_opendrive(Grid(options).build());
 }
 
 }  // namespace roadtest

@@ -3,41 +3,41 @@
 #include <optional>
 #include <span>
 
-#include "generate/draft.hpp"
+#include "generate/map_spec.hpp"
 
 /// Two-way streets, and the junctions where they meet at right angles.
 namespace roadtest {
 
 inline constexpr double sidewalk_width = 2.5;
 inline constexpr double parking_width = 2.5;
-/// From a crosswalk's middle to the line where vehicles wait.
+/// The distance from a crosswalk's centre to the stop line.
 inline constexpr double stop_line_gap = crosswalk_width / 2 + 2;
 
 struct StreetStyle {
-  int lanes = 1;  ///< In each direction.
+  int lanes = 1;  ///< The number of driving lanes in each direction.
   double lane_width = 3.5;
   bool sidewalks = true;
   bool parking = false;
 };
 
-/// Driving lanes with broken marks between them and a solid one outside.
-std::vector<DraftLane> carriageway(int lanes, double lane_width);
+/// The driving lanes of one direction, with broken markings between them and a solid marking outside.
+std::vector<LaneSpec> carriageway(int lanes, double lane_width);
 
-DraftSection street_section(const StreetStyle& style);
+SectionSpec street_section(const StreetStyle& style);
 
-/// From a junction's middle to where its arms end, when the widest has this style.
-double junction_reach(const StreetStyle& style);
+/// The distance from a junction's centre to the ends of its arms, if the widest arm has this style.
+double junction_half_size(const StreetStyle& style);
 
 struct Arm {
-  int number = 0;  ///< The last digit of its signal's id.
-  int road = 0;    ///< Roads are numbered from 1, in the draft's order.
+  int number = 0;  ///< The last digit of the id of this arm's signal.
+  int road = 0;    ///< The road's id: its index in `MapSpec::roads`, plus 1.
   End end = End::start;
   std::optional<SignalKind> signal;
   bool crosswalk = false;
 };
 
-/// Joins the arms, which go round to the right. Its roads get the ids after `100 * id`, and its signals
-/// `10 * id` plus their arm's number. Each light has a turn of its own.
-void add_junction(Draft& draft, int id, std::span<const Arm> arms);
+/// Adds a junction between `arms`, which are in clockwise order. Its connecting roads get ids from `100 * id
+/// + 1`, and its signals `10 * id` plus their arm's number. Each light has its own phase.
+void add_junction(MapSpec& spec, int id, std::span<const Arm> arms);
 
 }  // namespace roadtest

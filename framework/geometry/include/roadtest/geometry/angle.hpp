@@ -2,20 +2,20 @@
 
 #include "roadtest/geometry/vector.hpp"
 
-/// Trigonometry from additions and multiplications alone. The C library's last digit varies with its
-/// version and with the processor, so anything that reaches a Frame uses these in its place.
+/// Trigonometry that gives the same bits on every machine. The C library's last digit varies with its version
+/// and with the processor, so any value that reaches a Frame must use these functions instead.
 namespace roadtest {
 
-/// The cosine and the sine, as a unit vector.
+/// The unit vector (cos angle, sin angle).
 Vec2 direction(double angle);
 
 /// The angle from the x axis to `v`, in [-pi, pi]; 0 for the zero vector.
 double angle_of(Vec2 v);
 
-/// The turn from `a` to `b`, in [-pi, pi], positive to the right.
+/// The signed angle from `a` to `b`, in [-pi, pi], positive to the right.
 inline double angle_between(Vec2 a, Vec2 b) { return angle_of({dot(a, b), cross(a, b)}); }
 
-/// The same angle in [-pi, pi].
+/// `angle` wrapped into [-pi, pi].
 double wrapped(double angle);
 
 }  // namespace roadtest

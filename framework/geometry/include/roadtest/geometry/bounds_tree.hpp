@@ -10,7 +10,7 @@
 
 namespace roadtest {
 
-/// A rectangle along the axes, in plan view. It starts empty.
+/// An axis-aligned bounding box in plan view. Empty by default.
 struct Bounds {
   Vec2 low{infinity, infinity};
   Vec2 high{-infinity, -infinity};
@@ -25,29 +25,29 @@ struct Bounds {
   }
 };
 
-/// Finds which of many fixed rectangles meet a given one.
+/// A bounding volume hierarchy over rectangles that never move.
 class BoundsTree {
  public:
   BoundsTree() = default;
   explicit BoundsTree(std::span<const Bounds> items);
 
-  /// Calls `visit(index)` once for each such item, in an order that the items alone decide.
+  /// Calls `visit(index)` once for each item that overlaps `bounds`, in a deterministic order.
   template <class Visit>
   void for_each_overlapping(const Bounds& bounds, const Visit& visit) const {
     for (std::size_t i = 0; i < nodes_.size();) {
       const Node& node = nodes_[i];
-      const bool met = node.bounds.overlaps(bounds);
-      if (met && node.size == 1) visit(node.item);
-      i += met ? 1 : node.size;
+      const bool overlaps = node.bounds.overlaps(bounds);
+      if (overlaps && node.size == 1) visit(node.item);
+      i += overlaps ? 1 : node.size;
     }
   }
 
  private:
-  /// Each node is followed by those beneath it.
+  /// Nodes are stored in depth-first order, so each is followed by its subtree.
   struct Node {
     Bounds bounds;
-    std::uint32_t item = 0;  ///< Of a leaf.
-    std::uint32_t size = 1;  ///< Itself and all beneath it.
+    std::uint32_t item = 0;  ///< The item's index, if this node is a leaf.
+    std::uint32_t size = 1;  ///< The number of nodes in this subtree, with its root.
   };
 
   void add_subtree(std::span<Node> leaves);

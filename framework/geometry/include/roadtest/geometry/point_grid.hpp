@@ -11,7 +11,8 @@
 
 namespace roadtest {
 
-/// Finds the neighbours among moving points. Filling it takes linear time and, once warm, allocates nothing.
+/// A spatial hash grid for neighbour queries on moving points. Refilling takes linear time, and allocates
+/// only when the number of points grows.
 class PointGrid {
  public:
   struct Entry {
@@ -25,23 +26,23 @@ class PointGrid {
   /// Replaces the contents.
   void assign(std::span<const Entry> entries);
 
-  /// Calls `visit(item)` once for each point within `radius`, in an order that the contents alone decide.
+  /// Calls `visit(item)` once for each point within `radius` of `centre`, in a deterministic order.
   template <class Visit>
   void for_each_within(Vec2 centre, double radius, const Visit& visit) const {
     const Cell low = cell_at({centre.x - radius, centre.y - radius});
     const Cell high = cell_at({centre.x + radius, centre.y + radius});
-    const auto offer = [&](const Slot& slot) {
+    const auto visit_if_near = [&](const Slot& slot) {
       if (distance_squared(slot.entry.point, centre) <= radius * radius) visit(slot.entry.item);
     };
     const auto cells = std::int64_t{high.x - low.x + 1} * (high.y - low.y + 1);
     if (std::cmp_greater_equal(cells, slots_.size())) {
-      for (const Slot& slot : slots_) offer(slot);
+      for (const Slot& slot : slots_) visit_if_near(slot);
       return;
     }
     for (Cell cell = low; cell.y <= high.y; ++cell.y) {
       for (cell.x = low.x; cell.x <= high.x; ++cell.x) {
         for (std::uint32_t i = heads_[bucket(cell)]; i != none; i = slots_[i].next) {
-          if (slots_[i].cell == cell) offer(slots_[i]);
+          if (slots_[i].cell == cell) visit_if_near(slots_[i]);
         }
       }
     }
@@ -57,15 +58,16 @@ class PointGrid {
   struct Slot {
     Entry entry;
     Cell cell;
-    std::uint32_t next;  ///< In the same bucket.
+    std::uint32_t next;  ///< The index of the next slot in the same bucket, or `none`.
   };
   static constexpr std::uint32_t none = ~0U;
 
-  /// Cells count from far out on the negative side, so that truncation rounds down.
+  /// Cell indices are offset to be positive, so that the conversion to an integer rounds down.
   Cell cell_at(Vec2 point) const {
-    constexpr double reach = 1 << 29;
+    constexpr double offset = 1 << 29;
     const auto along = [&](double metres) {
-      return static_cast<std::int32_t>(std::min(2 * reach, std::max(0.0, metres * cells_per_metre_ + reach)));
+      return static_cast<std::int32_t>(
+          std::min(2 * offset, std::max(0.0, metres * cells_per_metre_ + offset)));
     };
     return {along(point.x), along(point.y)};
   }
@@ -77,7 +79,7 @@ class PointGrid {
 
   double cells_per_metre_;
   std::vector<Slot> slots_;
-  std::vector<std::uint32_t> heads_;  ///< A power of two of them.
+  std::vector<std::uint32_t> heads_;  ///< The first slot of each bucket. The size is a power of two.
 };
 
 }  // namespace roadtest

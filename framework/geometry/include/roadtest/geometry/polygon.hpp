@@ -5,7 +5,7 @@
 
 #include "roadtest/geometry/vector.hpp"
 
-/// Segments and polygons in plan view. A polygon is its corners in either order.
+/// Segments and polygons in plan view. A polygon is a list of corners, with either winding.
 namespace roadtest {
 
 struct Segment {
@@ -13,21 +13,21 @@ struct Segment {
   Vec2 to;
 };
 
-/// How far along the segment, from 0 to 1, its nearest point to `point` lies.
+/// Where the segment is nearest to `point`, as a fraction of its length from 0 to 1.
 double nearest_fraction(const Segment& segment, Vec2 point);
 
 double distance(const Segment& segment, Vec2 point);
 
-/// How far along `path`, from 0 to 1, it meets `line`. Parallel segments do not meet.
+/// Where `path` intersects `line`, as a fraction of `path` from 0 to 1. Parallel segments do not intersect.
 std::optional<double> crossing(const Segment& path, const Segment& line);
 
-/// By the even-odd rule, so the outline may be concave.
+/// A point-in-polygon test by the even-odd rule, so the polygon may be concave.
 bool contains(std::span<const Vec2> polygon, Vec2 point);
 
-/// To the outline, or 0 inside.
+/// The distance from `point` to the polygon's outline, or 0 if it is inside.
 double distance(std::span<const Vec2> polygon, Vec2 point);
 
-/// Positive when the corners go round to the right.
+/// The area is positive when the corners wind clockwise, seen from above.
 double signed_area(std::span<const Vec2> polygon);
 
 }  // namespace roadtest

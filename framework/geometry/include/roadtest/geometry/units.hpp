@@ -3,7 +3,7 @@
 #include <limits>
 #include <numbers>
 
-/// Inside roadtest every value is in metres, seconds and radians. These convert at the edges.
+/// Internally every value is in metres, seconds and radians. These functions convert input and output.
 namespace roadtest {
 
 inline constexpr double pi = std::numbers::pi;

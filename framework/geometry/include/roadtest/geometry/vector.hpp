@@ -34,13 +34,13 @@ constexpr double dot(Vec2 a, Vec2 b) { return a.x * b.x + a.y * b.y; }
 /// Positive when `b` points to the right of `a`.
 constexpr double cross(Vec2 a, Vec2 b) { return a.x * b.y - a.y * b.x; }
 constexpr Vec2 right_of(Vec2 forward) { return {-forward.y, forward.x}; }
-/// `local` (forward, right) in the axes of something that faces along the unit vector `forward`.
+/// Rotates `local` (forward, right) out of a body frame whose x axis is the unit vector `forward`.
 constexpr Vec2 rotated(Vec2 local, Vec2 forward) { return forward * local.x + right_of(forward) * local.y; }
-constexpr Vec2 lerp(Vec2 a, Vec2 b, double share) { return a + (b - a) * share; }
+constexpr Vec2 lerp(Vec2 a, Vec2 b, double t) { return a + (b - a) * t; }
 inline double length(Vec2 v) { return std::sqrt(dot(v, v)); }
 inline double distance(Vec2 a, Vec2 b) { return length(a - b); }
 constexpr double distance_squared(Vec2 a, Vec2 b) { return dot(a - b, a - b); }
-/// The zero vector stays as it is.
+/// `v` scaled to length 1. The zero vector is returned unchanged.
 inline Vec2 normalized(Vec2 v) {
   const double size = length(v);
   return size > 0 ? v / size : v;
@@ -52,7 +52,7 @@ constexpr Vec3 operator*(Vec3 v, double k) { return {v.x * k, v.y * k, v.z * k};
 constexpr Vec3 operator/(Vec3 v, double k) { return {v.x / k, v.y / k, v.z / k}; }
 constexpr Vec3& operator+=(Vec3& a, Vec3 b) { return a = a + b; }
 constexpr double dot(Vec3 a, Vec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
-constexpr Vec3 lerp(Vec3 a, Vec3 b, double share) { return a + (b - a) * share; }
+constexpr Vec3 lerp(Vec3 a, Vec3 b, double t) { return a + (b - a) * t; }
 inline double length(Vec3 v) { return std::sqrt(dot(v, v)); }
 inline double distance(Vec3 a, Vec3 b) { return length(a - b); }
 constexpr double distance_squared(Vec3 a, Vec3 b) { return dot(a - b, a - b); }

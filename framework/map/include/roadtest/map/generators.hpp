@@ -8,35 +8,35 @@
 
 #include "roadtest/geometry/units.hpp"
 
-/// Maps that need no download. docs/built-in-maps.md gives their road, lane and signal ids.
+/// Generated and built-in maps. docs/built-in-maps.md gives their road, lane and signal ids.
 namespace roadtest {
 
 /// A two-way street: road "1", which starts at the origin and heads along x.
 struct StreetOptions {
   double length = 300;
-  int lanes = 1;  ///< In each direction.
+  int lanes = 1;  ///< The number of driving lanes in each direction.
   double lane_width = 3.5;
   double speed_limit = from_kmh(50);
   double radius = 0;  ///< Positive bends right and negative left; 0 is straight.
   double grade = 0;   ///< Rise over run, toward larger s.
   bool sidewalks = true;
   bool parking = false;            ///< A parking lane on each side.
-  std::vector<double> crosswalks;  ///< The s of each one's middle.
-  bool lights = false;             ///< Before each crosswalk, or at the street's middle when it has none.
+  std::vector<double> crosswalks;  ///< The s of each crosswalk's centre.
+  bool lights = false;  ///< Adds lights before each crosswalk, or at the street's middle if it has none.
   bool left_hand_traffic = false;
 };
 
 /// A motorway with hard shoulders: road "1", which starts at the origin and heads along x.
 struct HighwayOptions {
   double length = 1000;
-  int lanes = 3;  ///< In each direction.
+  int lanes = 3;  ///< The number of driving lanes in each direction.
   double lane_width = 3.5;
   double speed_limit = from_kmh(120);
   double radius = 0;  ///< Positive bends right and negative left; 0 is straight.
   double grade = 0;   ///< Rise over run, toward larger s.
   bool two_way = false;
-  double on_ramp = 0;         ///< The s where a ramp beside the road becomes a merging lane; 0 for none.
-  double merge_length = 200;  ///< Of that lane.
+  double on_ramp = 0;         ///< The s where an on-ramp becomes a merging lane; 0 for no ramp.
+  double merge_length = 200;  ///< The length of the merging lane.
   bool left_hand_traffic = false;
 };
 
@@ -44,18 +44,18 @@ enum class JunctionControl { lights, stop, none };
 
 /// Two-way streets around blocks, with a corner at the origin.
 struct GridOptions {
-  std::array<int, 2> blocks{2, 2};  ///< Along x and along y.
-  double block_size = 100;          ///< From one junction's middle to the next.
-  int lanes = 1;                    ///< In each direction.
+  std::array<int, 2> blocks{2, 2};  ///< The number of blocks along x and along y.
+  double block_size = 100;          ///< The distance between the centres of neighbouring junctions.
+  int lanes = 1;                    ///< The number of driving lanes in each direction.
   double lane_width = 3.5;
   double speed_limit = from_kmh(50);
   JunctionControl control = JunctionControl::lights;
   bool sidewalks = true;
-  bool crosswalks = true;  ///< Across each arm of each junction.
+  bool crosswalks = true;  ///< Adds a crosswalk on each arm of each junction.
   bool left_hand_traffic = false;
 };
 
-/// OpenDRIVE text, for `parse_opendrive`. Each throws InputError, naming the option, for a value out of
+/// Generates OpenDRIVE text for `parse_opendrive`. Throws InputError, naming the option, for a value out of
 /// range.
 std::string to_opendrive(const StreetOptions& options);
 std::string to_opendrive(const HighwayOptions& options);

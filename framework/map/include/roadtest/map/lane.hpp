@@ -38,7 +38,7 @@ enum class LaneType : std::uint8_t {
   other,
 };
 
-/// OpenDRIVE's word for it.
+/// The type's name in OpenDRIVE.
 std::string_view name(LaneType type);
 
 /// A set of lane types.
@@ -64,11 +64,11 @@ class LaneTypes {
   std::uint32_t bits_ = 0;
 };
 
-/// The lanes that routes follow.
+/// The lane types that routes may use.
 inline constexpr LaneTypes driving_lanes{LaneType::driving, LaneType::entry, LaneType::exit,
                                          LaneType::off_ramp, LaneType::on_ramp};
 
-/// The surface that is meant for vehicles.
+/// The lane types that make up the road surface for vehicles.
 inline constexpr LaneTypes roadway_lanes{LaneType::driving,       LaneType::stop,       LaneType::shoulder,
                                          LaneType::biking,        LaneType::restricted, LaneType::parking,
                                          LaneType::bidirectional, LaneType::entry,      LaneType::exit,
@@ -88,33 +88,34 @@ enum class MarkType : std::uint8_t {
   other,
 };
 
-/// OpenDRIVE's word for it.
+/// The type's name in OpenDRIVE.
 std::string_view name(MarkType type);
 
-/// OpenDRIVE's `standard` is white.
+/// A lane marking's colour. OpenDRIVE's `standard` is read as white.
 enum class MarkColor : std::uint8_t { white, yellow, blue, green, red, other };
 
-/// The mark on one side of a lane, as that lane's traffic meets it.
+/// The marking on one side of a lane, as seen by that lane's traffic.
 struct RoadMark {
   MarkType type = MarkType::none;
-  bool crossable = false;  ///< Whether it permits a change from this lane to the other side.
-  bool solid = false;      ///< Whether the line nearest to this lane is unbroken.
+  bool crossable = false;  ///< True if a lane change out of this lane is allowed.
+  bool solid = false;      ///< True if the line nearest to this lane is solid.
   MarkColor color = MarkColor::white;
   double width = 0;
-  bool crossable_back = false;  ///< Whether it permits a change from the other side to this lane.
+  bool crossable_back = false;  ///< True if a lane change into this lane is allowed.
 };
 
 /// One lane of one lane section.
 struct Lane {
   RoadId road{};
-  std::uint32_t section = 0;  ///< From 0, in order of s.
+  std::uint32_t section = 0;  ///< The lane section's index in its road, in order of s.
   int number = 0;             ///< OpenDRIVE's lane id: negative on the right of the reference line.
   LaneType type = LaneType::none;
-  bool with_s = true;  ///< Whether its traffic moves toward larger s.
+  bool with_s = true;  ///< True if the lane's traffic moves toward larger s.
   double s_min = 0;
   double s_max = 0;
   std::optional<JunctionId> junction;
-  /// All four are as the lane's traffic sees them. A neighbour may be of any type, and may be oncoming.
+  /// Links and neighbours are in the direction of travel. A neighbour may be of any type, and may be
+  /// oncoming.
   std::vector<LaneId> successors;
   std::vector<LaneId> predecessors;
   std::optional<LaneId> left;
@@ -122,9 +123,9 @@ struct Lane {
 
   double entry_s() const { return with_s ? s_min : s_max; }
   double exit_s() const { return with_s ? s_max : s_min; }
-  /// Along s, which on a bend is not the length of the lane's centre.
+  /// The lane's extent in s. On a bend this differs from the length of its centre line.
   double length() const { return s_max - s_min; }
-  /// How much s lies between the entry and `s`.
+  /// The distance along s from the lane's entry to `s`.
   double progress(double s) const { return with_s ? s - s_min : s_max - s; }
   /// The inverse of `progress`.
   double s_after(double progress) const { return with_s ? s_min + progress : s_max - progress; }
@@ -139,17 +140,17 @@ struct Waypoint {
 };
 
 struct Road {
-  std::string id;  ///< As the file spells it.
+  std::string id;  ///< The id in the OpenDRIVE file.
   std::string name;
   double length = 0;
   std::optional<JunctionId> junction;
   bool left_hand_traffic = false;
-  std::vector<LaneId> lanes;  ///< Of all its sections.
+  std::vector<LaneId> lanes;  ///< The lanes of all the road's sections.
 };
 
 struct Junction {
   std::string id;
-  std::vector<LaneId> lanes;  ///< Of its connecting roads; a direct junction has none.
+  std::vector<LaneId> lanes;  ///< The lanes of the connecting roads; empty for a direct junction.
 };
 
 }  // namespace roadtest

@@ -14,7 +14,8 @@
 
 namespace roadtest {
 
-/// A point of a lane's centre line. The chords between neighbours stay within 1 cm of the curve.
+/// A vertex of the polyline that approximates a lane's centre. Its segments (chords) stay within 1 cm of the
+/// curve.
 struct CentrePoint {
   Vec3 position;
   Vec2 forward;  ///< The direction of travel, a unit vector.
@@ -22,28 +23,29 @@ struct CentrePoint {
   double distance = 0;   ///< Metres along the centre from the lane's entry.
   double curvature = 0;  ///< In 1/m, positive in a right turn; the mean from here to the next point.
   double width = 0;
-  double climb = 0;  ///< Rise over horizontal travel.
+  double climb = 0;  ///< The grade: rise over horizontal distance.
 };
 
-/// Where a point lies against a lane.
+/// A point's projection onto a lane.
 struct LanePosition {
   Waypoint waypoint;    ///< The nearest point of the lane's centre.
-  Vec3 centre;          ///< That point.
+  Vec3 centre;          ///< The position of `waypoint`.
   Vec2 forward;         ///< The direction of travel there, a unit vector.
-  double climb = 0;     ///< Rise over horizontal travel, in that direction.
+  double climb = 0;     ///< The grade in the direction of travel: rise over horizontal distance.
   double offset = 0;    ///< Metres to the right of the centre.
   double distance = 0;  ///< Metres along the centre from the lane's entry.
   double width = 0;
-  std::uint32_t chord = 0;  ///< The index of the CentrePoint at or before it.
+  std::uint32_t chord = 0;  ///< The index of the last CentrePoint at or before `waypoint`.
 };
 
-/// A lane's two edges at one s, as its traffic sees them.
+/// A lane's two edges at one s. Left and right are in the direction of travel.
 struct LaneEdges {
   Vec3 left;
   Vec3 right;
 };
 
-/// A driving lane's entry and its successor's, or a dead end's entry and its own exit.
+/// An edge of CARLA's topology: from a driving lane's entry to its successor's entry or, at a dead end, to
+/// its own exit.
 struct TopologyPair {
   Waypoint from;
   Waypoint to;
@@ -51,17 +53,17 @@ struct TopologyPair {
 
 struct MapData;
 
-/// An OpenDRIVE map in CARLA's frame. It never changes, so any number of threads may share it, and a copy is
-/// cheap. opendrive.hpp makes one.
+/// An OpenDRIVE map in CARLA's frame. It is immutable, so threads may share it, and copies are cheap. See
+/// opendrive.hpp for loading one.
 class Map {
  public:
   explicit Map(std::shared_ptr<const MapData> data);
 
   /// The file's name, without its folder and extension.
   const std::string& name() const;
-  /// The header's projection, or nothing.
+  /// The header's `geoReference` projection, or an empty string.
   const std::string& geo_reference() const;
-  /// What the reader let pass, such as a link to a road that is not in the file.
+  /// Non-fatal problems in the file, such as a link to a missing road.
   std::span<const Diagnostic> warnings() const;
 
   std::span<const Road> roads() const { return roads_; }
@@ -70,10 +72,10 @@ class Map {
   std::span<const Signal> signals() const { return signals_; }
   std::span<const Controller> controllers() const;
   std::span<const Crosswalk> crosswalks() const;
-  /// Those that have a height. Paint is left out.
+  /// The solid objects. Road paint and other flat objects are left out.
   std::span<const MapObject> objects() const;
   std::span<const SignalLine> signal_lines() const;
-  /// Those on one lane, in the order that its traffic meets them.
+  /// The signal lines on one lane, in the order of travel.
   std::span<const SignalLine> signal_lines(LaneId lane) const { return lines_by_lane_[index_of(lane)]; }
 
   const Road& road(RoadId id) const { return roads()[index_of(id)]; }
@@ -81,55 +83,56 @@ class Map {
   const Signal& signal(SignalId id) const { return signals()[index_of(id)]; }
 
   std::optional<RoadId> find_road(std::string_view id) const;
-  /// Every signal that the file gives this id.
+  /// All signals with this OpenDRIVE id, which need not be unique.
   std::vector<SignalId> find_signals(std::string_view id) const;
-  /// Throws InputError, saying what the map has instead, when there is no such road, lane or s.
+  /// Looks up a waypoint by OpenDRIVE ids. Throws InputError, listing what exists, if there is no such road,
+  /// lane or s.
   Waypoint waypoint(std::string_view road, int lane, double s) const;
 
-  /// On the lane's centre, facing along its true tangent in the direction of travel.
+  /// The pose on the lane's centre, facing along its tangent in the direction of travel.
   Pose pose(Waypoint at) const;
-  /// On the road's lane 0, which is the reference line moved by the lane offset, facing toward larger s.
+  /// The pose on the road's lane 0 (the reference line shifted by the lane offset), facing toward larger s.
   Pose centre_lane_pose(RoadId road, double s) const;
-  /// The waypoint with its centre, direction and width, to start `follow` from.
+  /// The LanePosition of a waypoint, for example as a starting point for `follow`.
   LanePosition position(Waypoint at) const;
   double width(Waypoint at) const;
   LaneEdges edges(Waypoint at) const;
   RoadMark mark(Waypoint at, Side side) const;
-  /// Each s inside the lane where that side's mark may change, in ascending order.
+  /// The s of each marking record that starts inside the lane on `side`, in ascending order.
   std::vector<double> mark_starts(LaneId lane, Side side) const;
-  /// The lane's or else the road's speed record, in m/s.
+  /// The speed limit in m/s from the lane's speed record, or else from the road's.
   std::optional<double> speed_record(Waypoint at) const;
-  /// From the lane's entry to its exit; at least two points.
+  /// The lane's centre as a polyline from its entry to its exit, with at least two points.
   std::span<const CentrePoint> centre_line(LaneId lane) const { return centre_lines_[index_of(lane)]; }
 
-  /// Every waypoint that lies `distance` of s ahead, or behind.
+  /// The waypoints `distance` metres of s ahead of `from` (or behind it), one for each branch.
   std::vector<Waypoint> next(Waypoint from, double distance) const;
   std::vector<Waypoint> previous(Waypoint from, double distance) const;
-  /// Replaces the contents of `found`, and allocates nothing once that has room.
+  /// Like `next` above, but overwrites `found`, and allocates only if its capacity is too small.
   void next(Waypoint from, double distance, std::vector<Waypoint>& found) const;
-  /// At the same s on the neighbouring lane, whatever its type and direction.
+  /// The waypoint at the same s on the neighbouring lane, whatever its type and direction.
   std::optional<Waypoint> beside(Waypoint at, Side side) const;
-  /// The same, but only for a driving lane of the same direction, over a mark that permits the change.
+  /// Like `beside`, but only for a driving lane of the same direction, where the marking allows the change.
   std::optional<Waypoint> lane_change(Waypoint at, Side side) const;
 
-  /// The true nearest point, in three dimensions, of any centre of a lane of these types.
+  /// The exact nearest point, in three dimensions, on the centre of any lane of these types.
   std::optional<LanePosition> nearest(Vec3 point, LaneTypes types = driving_lanes) const;
-  /// A lane of these types whose surface lies under the point, within 3 m of height. Where lanes overlap,
-  /// the one whose centre is nearest. Allocates nothing.
+  /// The lane of these types that contains the point in plan view, within 3 m of height. Where lanes overlap,
+  /// returns the lane whose centre is nearest. Allocates nothing.
   std::optional<LanePosition> lane_under(Vec3 point, LaneTypes types = LaneTypes::all()) const;
-  /// Where a point that was at `last` a moment ago lies now. It walks along the chords, over links and to
-  /// neighbours of these types, and searches only once the point has left them; at a fork it takes the lane
-  /// that suits the point and `heading` best. Good to 1 cm, and allocates nothing.
+  /// Tracks a moving point from its `last` position, by walking along the centre line, over links and to
+  /// neighbouring lanes. It falls back to `nearest` if the point has left those lanes. At a fork it picks the
+  /// branch that best fits the point and `heading`. Accurate to 1 cm, and allocates nothing.
   LanePosition follow(const LanePosition& last, Vec3 point, Vec2 heading,
                       LaneTypes types = driving_lanes) const;
 
   std::vector<TopologyPair> topology() const;
-  /// Lane entries where a car fits, in a fixed order.
+  /// Places near lane entries where a car fits, in a fixed order.
   std::span<const Waypoint> spawn_points() const;
 
  private:
   std::shared_ptr<const MapData> data_;
-  /// Views of `data_`, so that what every tick asks for is inline.
+  /// Views into `data_`, so that the accessors used on every tick can be inlined.
   std::span<const Road> roads_;
   std::span<const Lane> lanes_;
   std::span<const Signal> signals_;

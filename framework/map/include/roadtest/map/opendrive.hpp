@@ -10,7 +10,7 @@ namespace roadtest {
 
 inline constexpr std::size_t largest_map_file = 500'000'000;  ///< In bytes.
 
-/// Metres by which a driving lane may miss the next, or jump, before the reader warns of it.
+/// The reader warns of a gap wider than this many metres within a driving lane or between two linked ones.
 inline constexpr double widest_lane_gap = 0.25;
 
 /// Reads OpenDRIVE 1.4 to 1.8. Throws InputError with the line, the road and the cause.

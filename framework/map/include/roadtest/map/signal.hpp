@@ -19,13 +19,13 @@ enum class SignalKind : std::uint8_t { light, pedestrian_light, stop, yield, spe
 /// The traffic that a signal faces: OpenDRIVE's `+`, `-` and `none`.
 enum class Orientation : std::uint8_t { with_s, against_s, both };
 
-/// OpenDRIVE's lane ids from `from` to `to`.
+/// An inclusive range of OpenDRIVE lane ids.
 struct LaneRange {
   int from = 0;
   int to = 0;
 };
 
-/// A place where the file says that a signal applies, as it is written there.
+/// Where a signal or a signal reference applies, exactly as the file gives it.
 struct SignalPlacement {
   RoadId road{};
   double s = 0;
@@ -35,15 +35,15 @@ struct SignalPlacement {
 };
 
 struct Signal {
-  std::string id;  ///< As the file spells it. Some files repeat one.
+  std::string id;  ///< The id in the OpenDRIVE file. It need not be unique.
   std::string name;
-  std::string type;  ///< OpenDRIVE's code.
+  std::string type;  ///< OpenDRIVE's type code, such as "206" for a stop sign.
   SignalKind kind = SignalKind::other;
-  Pose pose;               ///< Of the post.
-  double speed_limit = 0;  ///< In m/s, for that kind.
+  Pose pose;               ///< The pose of the physical sign or light.
+  double speed_limit = 0;  ///< In m/s; set only for a speed limit sign.
   std::optional<ControllerId> controller;
 
-  /// The rest is as the file has it, in OpenDRIVE's frame.
+  /// The remaining fields are copied from the file, in OpenDRIVE's frame.
   SignalPlacement placement;
   std::vector<SignalPlacement> references;
   std::string subtype;
@@ -60,7 +60,7 @@ struct Signal {
   double roll = 0;
 };
 
-/// Lights that switch together. The controllers of one junction take turns, in order of `sequence`.
+/// A group of lights that switch together. A junction's controllers get green in order of `sequence`.
 struct Controller {
   std::string id;
   int sequence = 0;
@@ -68,13 +68,13 @@ struct Controller {
   std::optional<JunctionId> junction;
 };
 
-/// Where a light, or a stop, yield or speed sign, takes effect on one driving lane: at the signal's s, or
-/// at the junction's entry for a reference inside one.
+/// A stop line: where a light, or a stop, yield or speed sign, takes effect on one driving lane. It is at the
+/// signal's s or, for a signal inside a junction, at the junction's entry.
 struct SignalLine {
   SignalId signal{};
-  Waypoint at;  ///< For a junction's entry, the exit of the lane that leads in, where there is just one.
-  /// The junction lanes that the references name, and the first lane of each such way through the junction.
-  /// Empty when the signal governs all who pass `at`.
+  Waypoint at;  ///< At a junction's entry, this is the exit of the incoming lane if there is only one.
+  /// The junction lanes that the signal applies to, and the first lane of each such path through the
+  /// junction. Empty if the signal applies to all traffic that passes `at`.
   std::vector<LaneId> ways;
   Vec3 centre;
   Vec2 forward;    ///< The direction of travel, a unit vector.
@@ -87,9 +87,9 @@ struct Crosswalk {
   std::vector<Vec3> outline;  ///< The first corner is not repeated.
 };
 
-/// Something solid that the map places: a pole, a building, a tree, a stretch of a barrier.
+/// A solid map object, such as a pole, a building, a tree or a piece of a barrier.
 struct MapObject {
-  std::string id;  ///< The copies of a repeated object share it.
+  std::string id;  ///< All copies of a repeated object have the same id.
   std::string name;
   std::string type;
   RoadId road{};

@@ -5,7 +5,8 @@
 
 namespace roadtest {
 
-/// `resolution` is the s between samples. Throws InputError unless it is from 0.01 m to 1000 m.
+/// `resolution` is the distance along s between samples. Throws InputError unless it is from 0.01 m to 1000
+/// m.
 RouteGraph build_route_graph(const Map& map, double resolution = 2);
 
 }  // namespace roadtest

@@ -10,24 +10,26 @@
 
 namespace roadtest {
 
-/// The outcome of one search over CARLA's graph.
+/// The result of one search over CARLA's route graph.
 struct GraphPath {
   SearchReport report;
-  /// From the start to the goal; to the last settled node when exhausted; empty when unreachable.
+  /// The path to the goal, or to the last settled node if the budget ran out. Empty if the goal is
+  /// unreachable.
   std::vector<RouteNodeId> nodes;
-  std::int64_t cost = 0;  ///< Of `nodes`, without a destination piece.
+  std::int64_t cost = 0;  ///< The cost of `nodes`, without the destination's own piece.
 
   bool operator==(const GraphPath&) const = default;
 };
 
-/// Searches CARLA's graph, whose paths cannot always be driven: RoutePlanner gives those that can.
-/// It owns scratch space, so give each thread its own.
+/// Searches CARLA's route graph, whose paths are not always drivable; RoutePlanner returns drivable routes.
+/// The object owns scratch space, so give each thread its own.
 ///
-/// Both searches throw InputError for a negative limit, and std::overflow_error when the least cost is past
-/// 64 bits. Of the quirks, only `astar` matters.
+/// Both searches throw InputError for a negative limit, and std::overflow_error if the least cost does not
+/// fit in 64 bits. The only quirk that they use is `astar`.
 class GraphSearch {
  public:
-  /// The graph must outlive the search. Throws InputError for an edge of negative cost or to no node.
+  /// The graph must outlive the search. Throws InputError if an edge has a negative cost or an unknown
+  /// target.
   explicit GraphSearch(const RouteGraph& graph);
   GraphSearch(GraphSearch&&) noexcept;
   GraphSearch& operator=(GraphSearch&&) noexcept;
@@ -37,7 +39,8 @@ class GraphSearch {
   GraphPath between_nodes(RouteNodeId from, RouteNodeId to, const SearchBudget& budget = {},
                           const Quirks& quirks = {});
 
-  /// From the entry of one lane's piece to the entry of the other's. A success ends with that piece's exit.
+  /// Searches from the entry node of lane `from` to that of lane `to`. On success, the exit node of `to` is
+  /// appended.
   GraphPath between_pieces(LaneId from, LaneId to, const SearchBudget& budget = {},
                            const Quirks& quirks = {});
 

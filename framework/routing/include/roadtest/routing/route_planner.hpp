@@ -20,14 +20,15 @@ struct RoutePlannerOptions {
 
 struct RouteWithNodes {
   Route route;
-  /// Those of CARLA's graph that it passes; as far as the last settled lane when the search was exhausted.
+  /// The nodes of CARLA's graph along the route; up to the last settled lane if the budget ran out.
   std::vector<RouteNodeId> nodes;
 };
 
-/// Plans routes that can be driven. Making one is cheap; it owns scratch space, so give each thread its own.
+/// Plans drivable routes. A planner is cheap to construct and owns scratch space, so give each thread its
+/// own.
 class RoutePlanner {
  public:
-  /// The town must outlive the planner. Its graph is first asked for by the first search.
+  /// The town must outlive the planner. The town's route graph is not built until the first search.
   explicit RoutePlanner(const TownView& town, const RoutePlannerOptions& options = {});
   RoutePlanner(const RoutePlanner&);
   RoutePlanner(RoutePlanner&&) noexcept;
@@ -35,8 +36,8 @@ class RoutePlanner {
   RoutePlanner& operator=(RoutePlanner&&) noexcept;
   ~RoutePlanner();
 
-  /// The cheapest route between two points of driving lanes. "No route" and "gave up" are in its report.
-  /// Throws InputError for a point that is not on a driving lane, and for a negative limit.
+  /// The cheapest route between two points on driving lanes. The route's report says whether the search
+  /// succeeded. Throws InputError for a point that is not on a driving lane, and for a negative limit.
   Route plan(Waypoint from, Waypoint to);
   RouteWithNodes plan_with_nodes(Waypoint from, Waypoint to);
 
@@ -45,11 +46,11 @@ class RoutePlanner {
 
   const TownView* town_;
   RoutePlannerOptions options_;
-  ValuePtr<Workspace> workspace_;  ///< Made by the first search.
+  ValuePtr<Workspace> workspace_;  ///< Null until the first search.
 };
 
-/// One route that passes two or more stops in order; or the search between two of them that failed.
-/// Its report is that of the last search.
+/// Plans one route through two or more stops, in order, with the report of the last search. If a search
+/// between two stops fails, returns that search's result instead.
 Route route_through(RoutePlanner& planner, std::span<const Waypoint> stops);
 
 }  // namespace roadtest

@@ -16,10 +16,10 @@
 
 namespace roadtest {
 
-/// Throws InputError, naming the limit, when one is negative.
+/// Throws InputError, naming the limit, if any limit of the budget is negative.
 void check_budget(const SearchBudget& budget);
 
-/// Cuts a path to its first `max_size` nodes, and says so in the report: a success becomes `truncated`.
+/// Truncates a path to `max_size` nodes and records that in the report: a success becomes `truncated`.
 template <class Node>
 void truncate_path(std::vector<Node>& path, std::size_t max_size, SearchReport& report) {
   if (path.size() <= max_size) return;
@@ -28,51 +28,51 @@ void truncate_path(std::vector<Node>& path, std::size_t max_size, SearchReport& 
   if (report.status == SearchStatus::success) report.status = SearchStatus::truncated;
 }
 
-/// One way of reaching a node.
+/// A search label: a node, with the cost of one path to it.
 template <class Cost, class State = std::monostate>
 struct Visit {
   std::int64_t node = 0;
-  Cost cost{};      ///< From the start; never less than that of the visit before it.
-  Cost estimate{};  ///< Of the rest of the way. With 0 everywhere the search is Dijkstra's.
-  [[no_unique_address]] State state{};  ///< What later costs depend on, such as the portal of entry.
+  Cost cost{};                          ///< The cost from the start (g). It never decreases along a path.
+  Cost estimate{};                      ///< The heuristic (h). If it is always 0, the search is Dijkstra's.
+  [[no_unique_address]] State state{};  ///< Extra data that later costs depend on, such as an entry point.
 };
 
-/// What a search explores. `follow` gives the visit that an edge leads to, or nothing if it may not be taken.
+/// A graph to search. `follow` returns the visit that an edge leads to, or nothing for a forbidden edge.
 template <class Space, class Visit>
 concept SearchSpace = requires(Space& space, const Visit& visit) {
   { space.is_goal(visit) } -> std::convertible_to<bool>;
   { space.follow(visit, *space.edges(visit).begin()) } -> std::convertible_to<std::optional<Visit>>;
 };
 
-/// Where a path ends when the search did not reach its goal. After a success, each ends at the goal.
+/// Where the returned path ends if the search did not reach its goal.
 enum class PartialPath : std::uint8_t {
-  last_settled,  ///< At the last node to leave the queue; empty before the first.
-  /// At the best record. A new or improved one takes that place only with a strictly smaller estimate.
+  last_settled,  ///< At the last node taken from the queue; an empty path if none was.
+  /// At the node with the least heuristic. A tie keeps the earlier node.
   least_estimate,
 };
 
-/// A* under a budget, with exact counts. The lowest score comes first, and of equal scores the lower node.
-/// Only a strictly cheaper visit replaces a node's record, and it reopens the node if that was closed.
+/// A* with a budget and exact operation counts. Nodes are expanded in order of cost + estimate, and ties go
+/// to the lower node. Only a strictly cheaper visit replaces a node's record, and reopens a closed node.
 ///
-/// The object is scratch space: it holds a record for each discovered node and reuses its storage, so give
-/// each thread its own. No search depends on the one before.
+/// The object is scratch space that is reused between searches, so give each thread its own. A search's
+/// result never depends on an earlier search.
 template <class Cost, class State = std::monostate>
 class BestFirstSearch {
  public:
   using Visit = roadtest::Visit<Cost, State>;
 
-  /// Stops before the first operation that would pass a limit. Throws InputError for a negative limit, and
-  /// std::domain_error for a score that is not a number.
+  /// Searches until the goal is reached, the queue is empty, or the next operation would exceed a limit.
+  /// Throws InputError for a negative limit, and std::domain_error for a NaN score.
   template <SearchSpace<Visit> Space>
   SearchReport run(Space&& space, const Visit& start, const SearchBudget& budget) {
     check_budget(budget);
     reset(budget);
-    bool searching = offer(start, none);
-    while (searching && !queue_.empty()) searching = take_next(space);
+    bool searching = relax(start, none);
+    while (searching && !queue_.empty()) searching = pop_next(space);
     return report_;
   }
 
-  /// The visits from the start to the goal of the last search, or else as far as `partial` says.
+  /// The path that the last search found. If the search failed, `partial` chooses where the path ends.
   std::vector<Visit> path(PartialPath partial = PartialPath::last_settled) const {
     const bool to_best = report_.status != SearchStatus::success && partial == PartialPath::least_estimate;
     std::vector<Visit> visits;
@@ -117,11 +117,11 @@ class BestFirstSearch {
     last_settled_ = best_ = none;
   }
 
-  // Each step below returns whether the search goes on.
+  // Each function below returns true if the search continues.
 
   template <class Space>
-  bool take_next(Space& space) {
-    if (report_.popped == budget_.pops) return run_out_of(SearchLimit::pops);
+  bool pop_next(Space& space) {
+    if (report_.popped == budget_.pops) return stop_at_limit(SearchLimit::pops);
     ++report_.popped;
     const Entry entry = queue_.pop();
     Record& record = records_[entry.record];
@@ -138,24 +138,24 @@ class BestFirstSearch {
 
   template <class Space>
   bool expand(Space& space, std::uint32_t index) {
-    if (report_.expanded == budget_.expansions) return run_out_of(SearchLimit::expansions);
+    if (report_.expanded == budget_.expansions) return stop_at_limit(SearchLimit::expansions);
     ++report_.expanded;
     const Visit from = static_cast<const Visit&>(records_[index]);  // A copy, as the records may move.
     for (const auto& edge : space.edges(from)) {
-      if (report_.examined == budget_.edges) return run_out_of(SearchLimit::edges);
+      if (report_.examined == budget_.edges) return stop_at_limit(SearchLimit::edges);
       ++report_.examined;
       const std::optional<Visit> next = space.follow(from, edge);
-      if (next && !offer(*next, index)) return false;
+      if (next && !relax(*next, index)) return false;
     }
     return true;
   }
 
-  bool offer(const Visit& visit, std::uint32_t parent) {
+  bool relax(const Visit& visit, std::uint32_t parent) {
     const Cost score = score_of(visit);
     std::uint32_t index = records_.find(visit.node);
     if (index != none && !(visit.cost < records_[index].cost)) return true;
-    if (index == none && report_.discovered == budget_.nodes) return run_out_of(SearchLimit::nodes);
-    if (std::ssize(queue_) == budget_.queue) return run_out_of(SearchLimit::queue);
+    if (index == none && report_.discovered == budget_.nodes) return stop_at_limit(SearchLimit::nodes);
+    if (std::ssize(queue_) == budget_.queue) return stop_at_limit(SearchLimit::queue);
 
     if (index == none) {
       ++report_.discovered;
@@ -170,7 +170,7 @@ class BestFirstSearch {
     return true;
   }
 
-  bool run_out_of(SearchLimit limit) {
+  bool stop_at_limit(SearchLimit limit) {
     report_.status = SearchStatus::exhausted;
     report_.limit = limit;
     return false;

@@ -7,14 +7,14 @@
 
 namespace roadtest {
 
-/// A limit, with where a budget sets it and where a report counts it.
+/// A search limit, with its member in SearchBudget and its counter in SearchReport.
 struct BudgetField {
   SearchLimit limit;
   std::int64_t SearchBudget::* allowed;
   std::int64_t SearchReport::* spent;
 };
 
-/// By SearchLimit.
+/// Indexed by SearchLimit.
 inline constexpr std::array<BudgetField, 5> budget_fields{{
     {SearchLimit::nodes, &SearchBudget::nodes, &SearchReport::discovered},
     {SearchLimit::expansions, &SearchBudget::expansions, &SearchReport::expanded},
@@ -23,7 +23,7 @@ inline constexpr std::array<BudgetField, 5> budget_fields{{
     {SearchLimit::edges, &SearchBudget::edges, &SearchReport::examined},
 }};
 
-/// The least budget under which a search gives this report.
+/// The smallest budget with which a search still produces this report.
 constexpr SearchBudget budget_spent(const SearchReport& report) {
   return {report.discovered, report.expanded, report.queue_peak, report.popped, report.examined};
 }

@@ -8,8 +8,8 @@
 
 namespace roadtest {
 
-/// A whole cost that is exact through the signed 64-bit range. All larger sums are one value, which sorts
-/// after every other, so a path that overflows can neither win nor hide one that does not.
+/// An integer cost with saturating addition. Sums past the signed 64-bit range become one `overflow` value
+/// that sorts last, so an overflowing path never beats a valid one.
 class ExactCost {
  public:
   constexpr ExactCost() = default;
@@ -18,7 +18,7 @@ class ExactCost {
 
   constexpr bool overflowed() const { return value_ == overflow; }
 
-  /// Throws std::overflow_error for a sum past the range.
+  /// Throws std::overflow_error if the cost has overflowed.
   constexpr std::int64_t value() const {
     if (overflowed()) throw std::overflow_error("the least cost does not fit in 64 bits");
     return static_cast<std::int64_t>(value_);

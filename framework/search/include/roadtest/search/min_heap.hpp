@@ -6,7 +6,7 @@
 
 namespace roadtest {
 
-/// A binary heap that gives its least entry first, and keeps its storage when cleared.
+/// A binary min-heap that keeps its storage when cleared.
 template <class Entry>
 class MinHeap {
  public:
@@ -16,19 +16,19 @@ class MinHeap {
 
   void push(const Entry& entry) {
     entries_.push_back(entry);
-    std::ranges::push_heap(entries_, later);
+    std::ranges::push_heap(entries_, greater);
   }
 
   /// The heap must not be empty.
   Entry pop() {
-    std::ranges::pop_heap(entries_, later);
+    std::ranges::pop_heap(entries_, greater);
     const Entry least = entries_.back();
     entries_.pop_back();
     return least;
   }
 
  private:
-  static constexpr auto later = [](const Entry& a, const Entry& b) { return b < a; };
+  static constexpr auto greater = [](const Entry& a, const Entry& b) { return b < a; };
 
   std::vector<Entry> entries_;
 };

@@ -7,8 +7,8 @@
 
 namespace roadtest {
 
-/// The records of one search, found by their `node`. Its size follows the nodes that were discovered, not
-/// the graph, and emptying it takes constant time.
+/// A hash table of search records, keyed by their `node`. Its size depends on the number of discovered nodes
+/// and not on the graph, and clearing it takes constant time.
 template <class Record>
 class RecordTable {
  public:
@@ -26,10 +26,10 @@ class RecordTable {
     return in_use(slot) ? slots_[slot] : none;
   }
 
-  /// Returns the new record's index. Its node must not have one yet.
+  /// Adds a record and returns its index. The record's node must not be in the table yet.
   std::uint32_t add(const Record& record) {
     if (2 * entries_.size() >= slots_.size()) grow();
-    return place(record);
+    return insert(record);
   }
 
  private:
@@ -38,12 +38,13 @@ class RecordTable {
     std::uint32_t slot = 0;
   };
 
-  /// A slot counts only while its entry points back at it, so what an earlier search left needs no erasing.
+  /// A slot is in use only if its entry points back at it (a sparse set), so `clear` need not erase the
+  /// slots.
   bool in_use(std::uint32_t slot) const {
     return slots_[slot] < entries_.size() && entries_[slots_[slot]].slot == slot;
   }
 
-  /// The node's slot, or the free one that it would take: Fibonacci hashing with linear probing.
+  /// The node's slot, or the free slot for it, by Fibonacci hashing with linear probing.
   std::uint32_t slot_for(std::int64_t node) const {
     const auto mask = static_cast<std::uint32_t>(slots_.size() - 1);
     auto slot =
@@ -52,7 +53,7 @@ class RecordTable {
     return slot;
   }
 
-  std::uint32_t place(const Record& record) {
+  std::uint32_t insert(const Record& record) {
     const std::uint32_t slot = slot_for(record.node);
     slots_[slot] = static_cast<std::uint32_t>(entries_.size());
     entries_.push_back({record, slot});
@@ -64,12 +65,12 @@ class RecordTable {
     old.swap(entries_);
     slots_.assign(std::max<std::size_t>(256, 2 * slots_.size()), none);
     entries_.reserve(slots_.size() / 2);
-    for (const Entry& entry : old) place(entry.record);
+    for (const Entry& entry : old) insert(entry.record);
   }
 
   std::vector<Entry> entries_;
-  std::vector<std::uint32_t>
-      slots_;  ///< Indices into `entries_`; a power of two long, and at most half in use.
+  /// Indices into `entries_`. The size is a power of two, and the load factor at most 0.5.
+  std::vector<std::uint32_t> slots_;
 };
 
 }  // namespace roadtest

@@ -5,9 +5,9 @@
 
 namespace roadtest {
 
-/// Cuts the map's sidewalks and roadway into strips of about 2 m, lays its crosswalks over them, and joins
-/// them all. A map with no sidewalk gives a mesh of roads alone. Throws InputError for a map whose lanes
-/// would make more than four million strips.
+/// Builds the navigation mesh: cuts the sidewalks and the roadway into strips of about 2 m, adds the
+/// crosswalks, and links neighbouring polygons. A map with no sidewalk gives a mesh of roads only. Throws
+/// InputError if the map would need more than four million strips.
 NavMesh build_mesh(const Map& map);
 
 }  // namespace roadtest

@@ -9,10 +9,11 @@
 
 namespace roadtest {
 
-/// Moves one run's walkers over the mesh, and reports their searches and events to the world.
+/// Moves one run's walkers over the navigation mesh, and reports their searches and events to the world. A
+/// Crowd is a value: a copy goes on independently, with a copy of the World.
 class Crowd {
  public:
-  /// The town must outlive the crowd. Its mesh is not asked for until a walker is added.
+  /// The town must outlive the crowd. The town's mesh is not built until a walker is added.
   explicit Crowd(const TownView& town, const SearchBudget& budget = walk_budget, const Quirks& quirks = {});
   ~Crowd();
   Crowd(const Crowd&);
@@ -20,21 +21,21 @@ class Crowd {
   Crowd& operator=(const Crowd&);
   Crowd& operator=(Crowd&&) noexcept;
 
-  /// Takes over a walker, who wanders until it is sent somewhere. Throws InputError as `snap_to_mesh` does,
-  /// and for an actor that is not a walker or a speed that is negative.
+  /// Adds a walker, which wanders until `go_to` gives it a goal. Throws InputError as `snap_to_mesh` does,
+  /// for an actor that is not a walker, and for a negative speed.
   void add(const World& world, ActorId actor, const WalkerOptions& options, Random random);
-  /// Lets go of a walker, if it is a member. A walker that is destroyed leaves by itself.
+  /// Removes a walker, if it is in the crowd. A destroyed walker is removed automatically.
   void remove(ActorId actor);
   bool contains(ActorId actor) const;
 
-  /// Sends a member to a place, where it then stays, and reports the search. When that fails, the walker
-  /// keeps the target that it had, or stands if it had none. Throws InputError as `snap_to_mesh` does.
+  /// Sends a walker to `goal`, where it then stays, and reports the search. If the search fails, the walker
+  /// keeps its previous target, or stands still if it had none. Throws InputError as `snap_to_mesh` does.
   void go_to(World& world, ActorId actor, Vec3 goal);
   void set_speed(ActorId actor, double speed);
-  /// Whether a member that was sent somewhere has arrived, or stands for want of a way.
+  /// True if a walker with a goal has arrived or has no path to it, or if the actor is not in the crowd.
   bool done(ActorId actor) const;
 
-  /// Call it once before each `World::tick`.
+  /// Moves every walker by one step. Call it once before each `World::tick`.
   void step(World& world);
 
  private:

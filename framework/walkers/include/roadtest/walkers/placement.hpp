@@ -13,13 +13,13 @@ namespace roadtest {
 /// One walker of the background traffic, ready for `World::spawn` and `Crowd::add`.
 struct WalkerPlacement {
   const Blueprint* blueprint = nullptr;
-  Pose pose;  ///< On the ground.
+  Pose pose;  ///< The position is at ground level.
   WalkerOptions options;
 };
 
-/// Spreads walkers over the sidewalks, clear of each other and of the world's actors. `cross_factor` is the
-/// chance that each may cross anywhere. Throws InputError when that is not from 0 to 1, when the mesh has no
-/// sidewalk, and when so many do not fit.
+/// Picks random sidewalk positions for walkers, clear of each other and of the world's actors. `cross_factor`
+/// is the probability that a walker may cross anywhere. Throws InputError if `cross_factor` is outside [0,
+/// 1], if the mesh has no sidewalk, or if `count` walkers do not fit.
 std::vector<WalkerPlacement> place_walkers(const NavMesh& mesh, const World& world, std::size_t count,
                                            double cross_factor, Random random);
 

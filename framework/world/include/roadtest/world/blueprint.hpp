@@ -10,19 +10,19 @@
 
 namespace roadtest {
 
-/// A kind of actor that can be spawned, under CARLA's id and with CARLA's size.
+/// A type of actor that can be spawned, with CARLA's id and size.
 struct Blueprint {
   std::string id;
   ActorKind kind = ActorKind::vehicle;
   Vec3 half_size;
-  /// How a vehicle drives. One without it gets a car's physics, scaled to its size.
+  /// A vehicle's dynamics. If null, the default car's physics is scaled to `half_size`.
   std::shared_ptr<const VehicleModel> model;
 };
 
 /// The default physics, with the axles, the mass and all the forces scaled to a box of this size.
 VehiclePhysics physics_for_size(Vec3 half_size);
 
-/// Sorted by id.
+/// All blueprints, sorted by id.
 std::span<const Blueprint> blueprints();
 
 /// Throws InputError, with a suggestion, for an unknown id.

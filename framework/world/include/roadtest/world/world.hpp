@@ -21,29 +21,30 @@ struct WorldOptions {
   Quirks quirks;
 };
 
-/// A walker under direct control heads this way, at this speed.
+/// The direction and speed that a directly controlled walker should walk at.
 struct WalkerControl {
   Vec2 direction{1, 0};
   double speed = 0;
 };
 
-/// One light's turn, in seconds. `red` is the pause before the next turn; it stays red through the others'.
+/// The stage durations of one signal phase, in seconds. `red` is the all-red interval before the next phase;
+/// a light also stays red during the other phases.
 struct LightTimes {
   double green = 10;
   double yellow = 3;
   double red = 2;
 };
 
-/// Where a vehicle meets a light, a stop sign or a yield sign, on one lane.
+/// The trigger volume of a light, a stop sign or a yield sign on one lane.
 struct Trigger {
   SignalId signal{};
-  Waypoint at;  ///< 3 m before the signal's line, as far as the lane section reaches.
-  Box box;      ///< Centred there: 3 m long, half a lane wide and 2 m high.
+  Waypoint at;  ///< 3 m before the stop line, but within the line's lane section.
+  Box box;      ///< Centred on `at`: 3 m long, half a lane wide and 2 m high.
 };
 
 Trigger trigger_of(const Map& map, const SignalLine& line);
 
-/// All that changes in a run. It is a plain value: a copy runs on by itself.
+/// The simulated actors and traffic lights. A World is a value: a copy runs independently of the original.
 class World {
  public:
   /// The map must outlive the world. Throws InputError for a step that is not above 0 and at most 1 s.
@@ -59,79 +60,84 @@ class World {
 
   const Map& map() const { return *map_; }
   const WorldOptions& options() const { return options_; }
-  /// The present state, updated in place.
+  /// The current Frame, which each tick updates in place.
   const Frame& frame() const { return frame_; }
 
-  /// Stands a new actor on the ground at `pose`, moving forward at `speed` in a gear that suits. It gets the
-  /// next id. Throws InputError, naming the other, when its box would meet another actor's.
+  /// Adds an actor on the ground at `pose`, moving forward at `speed`, and returns its id. Ids are
+  /// consecutive. Throws InputError, naming the other actor, if the new box would overlap another.
   ActorId spawn(std::string name, const Blueprint& blueprint, const Pose& pose, double speed = 0);
-  /// Adds an actor exactly as given, as a replay needs: on no ground, and with no check for room. Only `move`
-  /// moves it.
+  /// Adds a kinematic actor, which only `move` moves. It is placed exactly as given, with no ground snapping
+  /// and no overlap check, as a replay needs.
   ActorId add_kinematic(ActorInfo info, const ActorState& state);
-  /// The actor whose box a spawn there would meet.
+  /// The lowest-numbered actor that a spawn of `blueprint` at `pose` would overlap, if any.
   std::optional<ActorId> overlapping_actor(const Blueprint& blueprint, const Pose& pose) const;
   void destroy(ActorId actor);
 
-  /// A control acts from the next tick on, until it is replaced. A vehicle that never got one is parked.
+  /// A control acts from the next tick until it is replaced. A vehicle that has never had a control is
+  /// parked.
   void apply_control(ActorId vehicle, const Control& control);
   void apply_control(ActorId walker, const WalkerControl& control);
-  /// Holds a vehicle at this speed whatever its pedals do; it still steers. `std::nullopt` ends the mode.
+  /// Holds a vehicle at a constant speed, ignoring its pedals but not its steering. `std::nullopt` releases
+  /// it.
   void hold_speed(ActorId vehicle, std::optional<double> speed);
-  /// Moves an actor from outside, as the crowd and a replay do: the next tick puts its origin at `pose` in
-  /// place of its own physics, and it stays there until it is moved or given a control.
+  /// Moves an actor kinematically: the next tick puts its origin at `pose` instead of simulating it. The
+  /// actor then stays there until it is moved again or given a control.
   void move(ActorId actor, const Pose& pose, Vec3 velocity);
-  /// The next tick puts an actor at `pose`, with the velocity and the control that it has.
+  /// Puts an actor at `pose` on the next tick. It keeps its velocity and its control.
   void teleport(ActorId actor, const Pose& pose);
-  /// At once. A vehicle takes only the part along its heading.
+  /// Sets the velocity immediately. A vehicle keeps only the component along its heading.
   void set_velocity(ActorId actor, Vec3 velocity);
-  /// Without physics an actor stays where it is put, and its controls wait.
+  /// With physics disabled, an actor stays where it is put and its controls have no effect.
   void simulate_physics(ActorId actor, bool enabled);
 
-  /// Takes a light out of its cycle and holds it in this state.
+  /// Holds a light in this state, whatever its cycle does.
   void hold_light(SignalId light, LightState state);
-  /// Shows this state until the cycle next switches that light, as CARLA does. One that is held stays held.
+  /// Sets a light's state until its cycle next switches it, as CARLA does. A held light stays held, in the
+  /// new state.
   void set_light(SignalId light, LightState state);
-  /// Stops the clock of every cycle, or lets it run on from where it stopped.
+  /// Pauses or resumes all light cycles.
   void freeze_lights(bool frozen) { lights_frozen_ = frozen; }
-  /// Begins the cycle of this light's junction again.
+  /// Restarts the cycle that this light belongs to, from its first phase.
   void restart_cycle(SignalId light);
-  /// The lights that switch together share their times. New ones apply to the present stage too.
+  /// The stage durations of this light's phase. New durations also apply to the current stage.
   LightTimes light_times(SignalId light) const;
   void set_light_times(SignalId light, const LightTimes& times);
-  /// Seconds of the present stage of its turn; 0 during another's turn.
+  /// Seconds since the current green, yellow or red stage began, or 0 while another light's phase is active.
   double time_in_stage(SignalId light) const;
-  /// Seconds until a light next changes; infinity for one that is held or frozen.
+  /// Seconds until a light next changes; infinity if it is held or the cycles are frozen.
   double time_to_change(SignalId light) const;
-  /// The junction whose lights it takes turns with; nothing for one that cycles by itself, away from any.
+  /// The junction that this light's cycle controls, if any.
   std::optional<JunctionId> junction_of(SignalId light) const;
-  /// Sets every light and cycle as it is in another world on the same map, whose step may differ.
+  /// Copies all light and cycle states from another world on the same map. The two steps may differ.
   void copy_lights(const World& other);
 
   /// Turns on a vehicle's lane-invasion sensor. Collisions are always reported.
   void watch_lane_invasions(ActorId vehicle);
 
-  /// Adds an event to the next tick's Frame. Before the first tick, `publish` puts them in Frame 0.
+  /// Queues an event for the next tick's Frame.
   void report(Event event);
-  /// Shows the reported events in the present Frame.
+  /// Moves the queued events into the current Frame. Call it before the first tick to put them in Frame 0.
   void publish();
 
-  /// Advances one step. Throws InputError, with the tick and the actor, if a state stops being finite.
+  /// Advances one step. Throws InputError, naming the tick and the actor, if an actor's pose is no longer
+  /// finite.
   void tick();
 
-  /// Where an actor is: a vehicle on its driving lane, a walker on a lane of any type.
+  /// An actor's position on the map: on a driving lane for a vehicle, and on a lane of any type otherwise.
   const LanePosition& lane_position(ActorId actor) const {
-    if (footings_[index_of(actor)].out_of_date) find_lane(actor);
-    return footings_[index_of(actor)].lane;
+    if (lane_caches_[index_of(actor)].stale) find_lane(actor);
+    return lane_caches_[index_of(actor)].lane;
   }
-  /// In m/s: the last sign's, else the lane's or road's record, else 30 km/h.
+  /// The speed limit in m/s: that of the last sign passed, else the lane's or road's, else 30 km/h.
   double speed_limit(ActorId vehicle) const;
-  /// The origins of the actors that are present; an item is an ActorId.
+  /// A spatial index of the origins of all present actors. Each item is an ActorId.
   const PointGrid& neighbours() const { return neighbours_; }
   /// A vehicle's model, the state of its engine and pedals, and the slope under it.
   const Drive& drive(ActorId vehicle) const { return drives_[index_of(vehicle)]; }
-  /// The light, stop sign or yield sign whose trigger the vehicle's box meets.
+  /// The light, stop sign or yield sign whose trigger volume the vehicle overlaps, if any.
   std::optional<SignalId> signal_at(ActorId vehicle) const;
-  /// That light's state; red at a sign until the way is clear; green away from any trigger.
+  /// The state of the signal from `signal_at`: a light's own state, or red at a sign until the junction is
+  /// clear. Green if the vehicle is at no signal.
   LightState signal_state(ActorId vehicle) const;
 
  private:
@@ -147,63 +153,64 @@ class World {
         const LightPlan& light_plan);
 
   void start_frame();
-  void switch_lights();
-  void drive_vehicles();
+  void update_lights();
+  void step_vehicle_models();
   void move_bodies();
   void follow_ground();
   void index_neighbours();
   void resolve_collisions();
-  void meet_signals();
+  void update_signals();
   void sense_lane_invasions();
 
   ActorId add(ActorInfo info, const ActorState& state, std::shared_ptr<const VehicleModel> model);
-  void show_and_schedule(const LightCycle& cycle);
+  void apply_cycle(const LightCycle& cycle);
   void set_drive_speed(ActorId vehicle, double speed);
   void require_light(SignalId signal) const;
   std::size_t cycle_of(SignalId light) const;
-  void roll(ActorId vehicle);
-  void walk(ActorId walker);
-  void place(ActorId actor);
+  void integrate_vehicle(ActorId vehicle);
+  void integrate_walker(ActorId walker);
+  void apply_placement(ActorId actor);
   void follow_ground(ActorId actor);
   void find_lane(ActorId actor) const;
-  void stand_on_ground(ActorId actor);
-  void list_near_pairs();
+  void snap_to_ground(ActorId actor);
+  void update_broad_phase();
   void find_contact(ActorId actor, ActorId other);
   void find_map_contacts(ActorId vehicle);
-  void push_apart(const Contact& contact);
-  void push(ActorId actor, Vec2 displacement, Vec2 velocity_change);
-  void meet_triggers(ActorId vehicle);
-  bool way_is_clear(ActorId vehicle, const Trigger& sign) const;
-  Body& body_of(ActorId actor, std::optional<ActorKind> kind = {});
+  void resolve_contact(const Contact& contact);
+  void apply_push(ActorId actor, Vec2 displacement, Vec2 velocity_change);
+  void update_triggers(ActorId vehicle);
+  bool junction_is_clear(ActorId vehicle, const Trigger& sign) const;
+  Body& checked_body(ActorId actor, std::optional<ActorKind> kind = {});
 
   const Map* map_;
   WorldOptions options_;
   std::shared_ptr<const StaticGeometry> static_geometry_;
   Frame frame_;
   std::vector<Event> reported_;
-  std::vector<Light> lights_;  ///< By SignalId.
+  std::vector<Light> lights_;  ///< Indexed by SignalId.
   std::vector<LightCycle> cycles_;
-  std::int64_t light_clock_ = 0;  ///< The ticks for which the lights were not frozen.
-  std::int64_t next_switch_ = 0;  ///< When, by that clock, some light next changes.
+  std::int64_t light_clock_ = 0;  ///< Counts the ticks during which the lights were not frozen.
+  std::int64_t next_switch_ = 0;  ///< The value of `light_clock_` at which a light next changes.
   bool lights_frozen_ = false;
   std::vector<InvasionSensor> invasion_sensors_;
   PointGrid neighbours_;
-  double largest_radius_ = 0;  ///< Of any body so far.
-  /// All who could touch before someone has used up its leeway.
-  std::vector<std::pair<ActorId, ActorId>> near_pairs_;
-  bool near_pairs_stale_ = true;
+  double largest_radius_ = 0;  ///< The largest bounding radius of any actor added so far.
+  /// Broad-phase pairs (a Verlet list), rebuilt when an actor has moved further than its margin.
+  std::vector<std::pair<ActorId, ActorId>> broad_phase_pairs_;
+  bool broad_phase_stale_ = true;
 
-  // By ActorId.
+  // Indexed by ActorId.
   std::vector<Body> bodies_;
   std::vector<Drive> drives_;
-  /// A walker that is moved from outside needs no ground, so its lane is found only when someone asks.
-  struct Footing {
+  /// An actor's last known lane position. A kinematic walker needs no ground height, so its position is
+  /// updated only on demand.
+  struct LaneCache {
     LanePosition lane;
-    bool out_of_date = false;
+    bool stale = false;
   };
-  mutable std::vector<Footing> footings_;
+  mutable std::vector<LaneCache> lane_caches_;
 
-  // Scratch space of one tick.
+  // Scratch space, reused by every tick.
   std::vector<Drive*> driven_;
   std::vector<ActorId> moved_;
   std::vector<PointGrid::Entry> origins_;

@@ -5,7 +5,8 @@
 
 #include "roadtest/map/lane.hpp"
 
-/// OpenDRIVE's words, in any case. One that has no value of its own is `other`.
+/// Parses OpenDRIVE's names of lane types, marking types and colours, ignoring case. An unknown name gives
+/// `other`.
 namespace roadtest {
 
 LaneType lane_type_named(std::string_view word);

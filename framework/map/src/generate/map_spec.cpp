@@ -1,4 +1,4 @@
-#include "generate/draft.hpp"
+#include "generate/map_spec.hpp"
 
 #include <sstream>
 
@@ -16,7 +16,7 @@ struct Attribute {
   std::string value;
 
   Attribute(const char* key, std::string_view text) : name(key), value(text) {}
-  /// Rounding errors are dropped, and with them the sign of a zero.
+  /// Formats a number to 12 digits, which hides rounding errors and negative zeros.
   Attribute(const char* key, double number)
       : name(key), value(fmt::format("{:.12g}", std::abs(number) < 1e-12 ? 0 : number)) {}
   Attribute(const char* key, int number) : name(key), value(std::to_string(number)) {}
@@ -30,7 +30,7 @@ pugi::xml_node add(pugi::xml_node parent, const char* name,
   return node;
 }
 
-/// The child of that name, which is added if there is none.
+/// Finds the child with this name, or appends one.
 pugi::xml_node group(pugi::xml_node parent, const char* name) {
   const pugi::xml_node found = parent.child(name);
   return found ? found : parent.append_child(name);
@@ -50,8 +50,8 @@ void add_mark(pugi::xml_node lane, MarkType type, bool on_centre) {
        {"laneChange", type == MarkType::broken ? "both" : "none"}});
 }
 
-void add_plan_view(pugi::xml_node road, const DraftRoad& draft) {
-  for (const Geometry& geometry : draft.plan_view()) {
+void add_plan_view(pugi::xml_node road, const RoadSpec& spec) {
+  for (const Geometry& geometry : spec.plan_view()) {
     const pugi::xml_node node = add(group(road, "planView"), "geometry",
                                     {{"s", geometry.s},
                                      {"x", geometry.origin.x},
@@ -63,44 +63,45 @@ void add_plan_view(pugi::xml_node road, const DraftRoad& draft) {
   }
 }
 
-/// From the reference line to the kerb.
-double roadway_width(const std::vector<DraftLane>& lanes) {
+/// The width from the reference line to the kerb.
+double roadway_width(const std::vector<LaneSpec>& lanes) {
   double width = 0;
-  for (const DraftLane& lane : lanes) width += lane.type == LaneType::sidewalk ? 0 : lane.width.a;
+  for (const LaneSpec& lane : lanes) width += lane.type == LaneType::sidewalk ? 0 : lane.width.a;
   return width;
 }
 
-std::string_view word_for(End end) { return end == End::start ? "start" : "end"; }
+std::string_view contact_point_name(End end) { return end == End::start ? "start" : "end"; }
 
 class Writer {
  public:
-  Writer(const Draft& draft, pugi::xml_node root) : draft_(draft), root_(root) {}
+  Writer(const MapSpec& spec, pugi::xml_node root) : spec_(spec), root_(root) {}
 
   void write() const {
-    add(root_, "header", {{"revMajor", 1}, {"revMinor", 6}, {"name", draft_.name}, {"vendor", "roadtest"}});
-    for (const DraftRoad& road : draft_.roads) add_street(road);
-    for (const DraftJunction& junction : draft_.junctions) {
-      for (const Connector& connector : junction.connectors) add_connector(connector, junction.id);
+    add(root_, "header", {{"revMajor", 1}, {"revMinor", 6}, {"name", spec_.name}, {"vendor", "roadtest"}});
+    for (const RoadSpec& road : spec_.roads) add_street(road);
+    for (const JunctionSpec& junction : spec_.junctions) {
+      for (const ConnectingRoad& connecting_road : junction.connecting_roads)
+        add_connecting_road(connecting_road, junction.id);
     }
-    for (const DraftController& controller : draft_.controllers) {
+    for (const ControllerSpec& controller : spec_.controllers) {
       const pugi::xml_node node = add(root_, "controller", {{"id", controller.id}});
       for (const int light : controller.lights) add(node, "control", {{"signalId", light}});
     }
-    for (const DraftJunction& junction : draft_.junctions) add_junction(junction);
+    for (const JunctionSpec& junction : spec_.junctions) add_junction(junction);
   }
 
  private:
-  /// The sign of lane ids, and of t, on the side whose traffic runs that way.
-  int side(bool forward) const { return forward == draft_.left_hand_traffic ? 1 : -1; }
-  int lane_id(const LaneEnd& end) const { return side(end.forward) * end.place; }
+  /// The sign of lane ids, and of t, on the side of the road with forward (or backward) traffic.
+  int side(bool forward) const { return forward == spec_.left_hand_traffic ? 1 : -1; }
+  int lane_id(const LaneEnd& end) const { return side(end.forward) * end.ordinal; }
 
-  pugi::xml_node add_road(const DraftRoad& road, int junction) const {
+  pugi::xml_node add_road(const RoadSpec& road, int junction) const {
     const pugi::xml_node node = add(root_, "road",
                                     {{"id", road.id},
                                      {"name", road.name},
                                      {"length", road.length()},
                                      {"junction", junction},
-                                     {"rule", draft_.left_hand_traffic ? "LHT" : "RHT"}});
+                                     {"rule", spec_.left_hand_traffic ? "LHT" : "RHT"}});
     add(node, "link");
     if (road.speed_limit) {
       add(add(node, "type", {{"s", 0}, {"type", "town"}}), "speed",
@@ -109,24 +110,24 @@ class Writer {
     add_plan_view(node, road);
     for (const Cubic& cubic : road.elevation)
       add_cubic(group(node, "elevationProfile"), "elevation", "s", cubic);
-    for (const DraftSection& section : road.sections) add_section(group(node, "lanes"), section);
+    for (const SectionSpec& section : road.sections) add_section(group(node, "lanes"), section);
     return node;
   }
 
-  void add_section(pugi::xml_node lanes, const DraftSection& section) const {
+  void add_section(pugi::xml_node lanes, const SectionSpec& section) const {
     const pugi::xml_node node = add(lanes, "laneSection", {{"s", section.s}});
-    const auto& left = draft_.left_hand_traffic ? section.forward : section.backward;
-    const auto& right = draft_.left_hand_traffic ? section.backward : section.forward;
-    for (auto place = static_cast<int>(left.size()); place > 0; --place) {
-      add_lane(group(node, "left"), place, left[place - 1]);
+    const auto& left = spec_.left_hand_traffic ? section.forward : section.backward;
+    const auto& right = spec_.left_hand_traffic ? section.backward : section.forward;
+    for (auto ordinal = static_cast<int>(left.size()); ordinal > 0; --ordinal) {
+      add_lane(group(node, "left"), ordinal, left[ordinal - 1]);
     }
     add_mark(add(add(node, "center"), "lane", {{"id", 0}, {"type", "none"}}), section.centre_mark,
              !section.backward.empty());
-    for (int place = 1; place <= std::ssize(right); ++place)
-      add_lane(group(node, "right"), -place, right[place - 1]);
+    for (int ordinal = 1; ordinal <= std::ssize(right); ++ordinal)
+      add_lane(group(node, "right"), -ordinal, right[ordinal - 1]);
   }
 
-  static void add_lane(pugi::xml_node parent, int id, const DraftLane& lane) {
+  static void add_lane(pugi::xml_node parent, int id, const LaneSpec& lane) {
     const pugi::xml_node node = add(parent, "lane", {{"id", id}, {"type", name(lane.type)}});
     if (lane.continues_as != 0) {
       add(add(node, "link"), "successor", {{"id", id > 0 ? lane.continues_as : -lane.continues_as}});
@@ -135,7 +136,7 @@ class Writer {
     add_mark(node, lane.outer_mark, false);
   }
 
-  void add_street(const DraftRoad& road) const {
+  void add_street(const RoadSpec& road) const {
     const pugi::xml_node node = add_road(road, -1);
     for (const auto& [name, junction] :
          {std::pair{"predecessor", road.start_junction}, {"successor", road.end_junction}}) {
@@ -147,7 +148,7 @@ class Writer {
       add_crosswalk(group(node, "objects"), fmt::format("{}.{}", road.id, i + 1), road.crosswalks[i],
                     half_width);
     }
-    for (const DraftSignal& signal : road.signals) add_signal(group(node, "signals"), signal, half_width);
+    for (const SignalSpec& signal : road.signals) add_signal(group(node, "signals"), signal, half_width);
   }
 
   static void add_crosswalk(pugi::xml_node objects, const std::string& id, double s, double half_length) {
@@ -169,7 +170,7 @@ class Writer {
     }
   }
 
-  void add_signal(pugi::xml_node signals, const DraftSignal& signal, double kerb) const {
+  void add_signal(pugi::xml_node signals, const SignalSpec& signal, double kerb) const {
     constexpr double from_kerb = 0.5;
     const bool light = signal.kind == SignalKind::light;
     const int type = light                              ? 1000001
@@ -192,68 +193,69 @@ class Writer {
     }
   }
 
-  void add_connector(const Connector& connector, int junction) const {
-    const pugi::xml_node node = add_road(connector.road, junction);
+  void add_connecting_road(const ConnectingRoad& connecting_road, int junction) const {
+    const pugi::xml_node node = add_road(connecting_road.road, junction);
     pugi::xml_node lanes = node.child("lanes");
-    const double width = connector.road.sections.front().forward.front().width.a;
+    const double width = connecting_road.road.sections.front().forward.front().width.a;
     add_cubic(lanes, "laneOffset", "s", {.a = -side(true) * width / 2});
     lanes.prepend_move(lanes.last_child());
 
     const pugi::xml_node lane_links =
         lanes.last_child().child(side(true) > 0 ? "left" : "right").child("lane").prepend_child("link");
-    for (const auto& [name, end] : {std::pair{"predecessor", connector.from}, {"successor", connector.to}}) {
+    for (const auto& [name, end] :
+         {std::pair{"predecessor", connecting_road.from}, {"successor", connecting_road.to}}) {
       add(node.child("link"), name,
-          {{"elementType", "road"}, {"elementId", end.road}, {"contactPoint", word_for(end.end)}});
+          {{"elementType", "road"}, {"elementId", end.road}, {"contactPoint", contact_point_name(end.end)}});
       add(lane_links, name, {{"id", lane_id(end)}});
     }
   }
 
-  void add_junction(const DraftJunction& junction) const {
+  void add_junction(const JunctionSpec& junction) const {
     const pugi::xml_node node = add(root_, "junction", {{"id", junction.id}});
     int count = 0;
-    for (const Connector& connector : junction.connectors) {
+    for (const ConnectingRoad& connecting_road : junction.connecting_roads) {
       add(add(node, "connection",
               {{"id", count++},
-               {"incomingRoad", connector.from.road},
-               {"connectingRoad", connector.road.id},
+               {"incomingRoad", connecting_road.from.road},
+               {"connectingRoad", connecting_road.road.id},
                {"contactPoint", "start"}}),
-          "laneLink", {{"from", lane_id(connector.from)}, {"to", side(true)}});
+          "laneLink", {{"from", lane_id(connecting_road.from)}, {"to", side(true)}});
     }
     int sequence = 0;
-    for (const DraftController& controller : draft_.controllers) {
+    for (const ControllerSpec& controller : spec_.controllers) {
       if (controller.junction == junction.id)
         add(node, "controller", {{"id", controller.id}, {"sequence", sequence++}});
     }
   }
 
-  const Draft& draft_;
+  const MapSpec& spec_;
   pugi::xml_node root_;
 };
 
 }  // namespace
 
-double DraftRoad::length() const {
+double RoadSpec::length() const {
   double sum = 0;
-  for (const Bend& bend : bends) sum += bend.length;
+  for (const ArcSegment& segment : segments) sum += segment.length;
   return sum;
 }
 
-std::vector<Geometry> DraftRoad::plan_view() const {
+std::vector<Geometry> RoadSpec::plan_view() const {
   std::vector<Geometry> geometries;
-  CurvePoint pen{.position = start, .heading = heading};
+  CurvePoint cursor{.position = start, .heading = heading};
   double s = 0;
-  for (const Bend& bend : bends) {
-    geometries.push_back(
-        {s, bend.length, pen.position, pen.heading, direction(pen.heading), Arc{bend.curvature}});
-    s += bend.length;
-    pen = geometries.back().at(s);
+  for (const ArcSegment& segment : segments) {
+    geometries.push_back({s, segment.length, cursor.position, cursor.heading, direction(cursor.heading),
+                          Arc{segment.curvature}});
+    s += segment.length;
+    cursor = geometries.back().at(s);
   }
   return geometries;
 }
 
-std::string to_opendrive(const Draft& draft) {
+std::string to_opendrive(const MapSpec& spec) {
   pugi::xml_document document;
-  Writer(draft, document.append_child("OpenDRIVE")).write();
+  Writer(spec, document.append_child("OpenDRIVE")).write();
   std::ostringstream text;
   document.save(text, " ");
   return text.str();

@@ -4,26 +4,27 @@
 
 #include "roadtest/world/vehicle.hpp"
 
-/// The parts of VehicleModel that every substep needs, here so that they are inlined.
+/// The equations of VehicleModel that every substep uses. They are in a header so that they are inlined.
 namespace roadtest {
 
 inline constexpr double gravity = 9.81;
 
-/// The gearbox leaves neutral above this share of the engine's top speed.
-inline constexpr double engaging_share = 0.15;
+/// The gearbox shifts out of neutral above this fraction of the engine's top speed.
+inline constexpr double engagement_speed_fraction = 0.15;
 
-/// Of the rear axle's path, with the inner front wheel at this angle.
+/// The curvature of the rear axle's path for an angle of the inner front wheel (Ackermann steering).
 inline double curvature_at(double wheel_angle, double wheelbase, double track) {
-  // The tangent as the ratio of two polynomials (Padé, 7 over 6): good to 1e-10 at 70 degrees.
+  // tan(wheel_angle) = rise / run, by a [7/6] Padé approximant. The error is under 1e-10 at 70 degrees.
   const double square = wheel_angle * wheel_angle;
   const double rise = wheel_angle * (135135 + square * (-17325 + square * (378 - square)));
   const double run = 135135 + square * (-62370 + square * (3150 - 28 * square));
   return rise / (wheelbase * run + std::abs(rise) * track / 2);
 }
 
-inline double give_at(double speed, double clutch_give, double tire_give, double slip_speed) {
-  const double pace = std::abs(speed);
-  return clutch_give + tire_give * (pace < slip_speed ? slip_speed : pace);
+inline double compliance_at(double speed, double clutch_compliance, double tire_compliance,
+                            double slip_speed) {
+  const double abs_speed = std::abs(speed);
+  return clutch_compliance + tire_compliance * (abs_speed < slip_speed ? slip_speed : abs_speed);
 }
 
 inline double resistance_at(double speed, double yaw_rate, double rolling_drag, double air_drag,
@@ -42,8 +43,8 @@ inline double VehicleModel::Curve::operator()(double x) const {
   return piece.at_zero + piece.slope * x;
 }
 
-inline double VehicleModel::give(const Gearing& gearing, double speed) const {
-  return give_at(speed, clutch_give_, gearing.tire_give, constants_.slip_speed);
+inline double VehicleModel::compliance(const GearParameters& gear, double speed) const {
+  return compliance_at(speed, clutch_compliance_, gear.tire_compliance, constants_.slip_speed);
 }
 
 inline double VehicleModel::resistance(const DriveState& state) const {

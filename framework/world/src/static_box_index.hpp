@@ -10,10 +10,10 @@
 
 namespace roadtest {
 
-/// Boxes that never move, for bodies that are seldom near one.
-class FixedBoxes {
+/// A spatial index of boxes that never move.
+class StaticBoxIndex {
  public:
-  explicit FixedBoxes(std::vector<Box> boxes) : boxes_(std::move(boxes)) {
+  explicit StaticBoxIndex(std::vector<Box> boxes) : boxes_(std::move(boxes)) {
     std::vector<Bounds> bounds(boxes_.size());
     for (std::size_t i = 0; i < boxes_.size(); ++i) {
       for (const Vec2 corner : corners(boxes_[i])) bounds[i].include(corner);
@@ -22,17 +22,18 @@ class FixedBoxes {
   }
 
   /// Calls `visit(index, box)` for each box within `radius` of `centre` in plan view. Returns how far the
-  /// centre can move before any other comes within it, so that the caller need not ask every tick.
+  /// centre can move before any box is within `radius` (at most 0 if one already is), so that callers can
+  /// skip queries.
   template <class Visit>
   double for_each_within(Vec2 centre, double radius, const Visit& visit) const {
     constexpr double horizon = 20;
-    double room = horizon;
+    double margin = horizon;
     tree_.for_each_overlapping(Bounds{centre, centre}.grown(radius + horizon), [&](std::uint32_t index) {
       const double gap = distance(nearest_point(boxes_[index], centre), centre) - radius;
-      room = std::min(room, gap);
+      margin = std::min(margin, gap);
       if (gap <= 0) visit(index, boxes_[index]);
     });
-    return room;
+    return margin;
   }
 
  private:

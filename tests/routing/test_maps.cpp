@@ -1,4 +1,4 @@
-#include "sketch.hpp"
+#include "test_maps.hpp"
 
 #include <cmath>
 
@@ -15,7 +15,7 @@ std::string mark_xml(const MarkFrom& mark) {
                      mark.broken ? "broken" : "solid", mark.broken ? "both" : "none");
 }
 
-std::string lane_xml(const RoadSketch& road, int number) {
+std::string lane_xml(const TestRoad& road, int number) {
   std::string inside = R"(<width sOffset="0" a="3.5" b="0" c="0" d="0"/>)";
   if (!road.next.empty() && road.next != "junction") {
     inside += fmt::format(R"(<link><successor id="{}"/></link>)", number);
@@ -24,7 +24,7 @@ std::string lane_xml(const RoadSketch& road, int number) {
   return fmt::format(R"(<lane id="{}" type="{}">{}</lane>)", number, road.type, inside);
 }
 
-std::string links_xml(const RoadSketch& road) {
+std::string links_xml(const TestRoad& road) {
   std::string links;
   if (!road.comes_from.empty()) {
     links = fmt::format(R"(<predecessor elementType="road" elementId="{}" contactPoint="end"/>)",
@@ -36,7 +36,7 @@ std::string links_xml(const RoadSketch& road) {
          fmt::format(R"(<successor elementType="road" elementId="{}" contactPoint="start"/>)", road.next);
 }
 
-std::string road_xml(const RoadSketch& road) {
+std::string road_xml(const TestRoad& road) {
   std::string right;
   for (int i = 1; i <= road.lanes; ++i) right += lane_xml(road, -i);
   return fmt::format(
@@ -50,10 +50,10 @@ std::string road_xml(const RoadSketch& road) {
 
 }  // namespace
 
-Map sketch_map(const std::vector<RoadSketch>& roads) {
+Map make_map(const std::vector<TestRoad>& roads) {
   std::string xml;
   std::string connections;
-  for (const RoadSketch& road : roads) {
+  for (const TestRoad& road : roads) {
     xml += road_xml(road);
     if (road.comes_from.empty()) continue;
     connections +=
@@ -66,7 +66,7 @@ Map sketch_map(const std::vector<RoadSketch>& roads) {
 }
 
 Map crossroads() {
-  return sketch_map({
+  return make_map({
       {.id = "in", .length = 50, .next = "junction"},
       {.id = "to_ahead", .x = 50, .length = 20, .next = "ahead", .comes_from = "in"},
       {.id = "to_left", .x = 50, .length = 5 * pi, .curvature = 0.1, .next = "left", .comes_from = "in"},
@@ -78,7 +78,7 @@ Map crossroads() {
 }
 
 Map ring(int lanes) {
-  std::vector<RoadSketch> roads;
+  std::vector<TestRoad> roads;
   roads.reserve(4);
   for (int i = 0; i < 4; ++i) {
     roads.push_back({.id = std::to_string(i),
@@ -90,7 +90,7 @@ Map ring(int lanes) {
                      .lanes = lanes,
                      .next = std::to_string((i + 1) % 4)});
   }
-  return sketch_map(roads);
+  return make_map(roads);
 }
 
 }  // namespace roadtest::test

@@ -1,4 +1,4 @@
-#include "lane_words.hpp"
+#include "lane_names.hpp"
 
 #include <algorithm>
 #include <array>
@@ -9,7 +9,7 @@
 namespace roadtest {
 namespace {
 
-/// Each is in the order of its enumeration.
+/// Each table is in the order of its enumeration.
 constexpr auto lane_types = std::to_array<std::string_view>(
     {"none",       "driving", "stop",          "shoulder", "biking", "sidewalk",  "border",
      "restricted", "parking", "bidirectional", "median",   "curb",   "roadWorks", "tram",

@@ -124,7 +124,11 @@ TEST_F(ReferenceTowns, WalksCostWithinATenthOfTheOraclesLeast) {
       const NavPoint from = *town.mesh().random_point(random);
       const NavPoint to = *town.mesh().random_point(random, from.polygon, crossing);
       const Walk walk = planner.plan_between(from, to, {.crossing = crossing});
-      EXPECT_LE(walk.cost, 1.1 * least_walk_cost(town.mesh(), walk).value()) << name << " walk " << i;
+      SCOPED_TRACE(testing::Message() << name << " walk " << i);
+      ASSERT_EQ(walk.report.status, SearchStatus::success);
+      const double least = least_walk_cost(town.mesh(), walk).value();
+      EXPECT_GE(walk.cost, least - 1e-6);
+      EXPECT_LE(walk.cost, 1.1 * least);
     }
   }
 }

@@ -61,10 +61,11 @@ TEST_F(ReferenceTowns, TheCrossingIs265MetresByTheCrosswalkAnd10Straight) {
   EXPECT_NEAR(length(planner.plan({20, 5, 0}, {20, -5, 0}, {.crossing = Crossing::anywhere})), 10, 0.1);
 }
 
-TEST_F(ReferenceTowns, AreConnected) {
+TEST_F(ReferenceTowns, AreConnectedExceptTown03) {
   for (const char* name : {"Town01", "Town02", "Town04", "Town05", "Town10HD"}) {
     EXPECT_EQ(load(name).mesh().island_count(), 1) << name;
   }
+  EXPECT_EQ(load("Town03").mesh().island_count(), 3);  // A known limit, which docs/walkers.md states.
   EXPECT_EQ(load("Town10HD").mesh().island_count(Crossing::crosswalks), 1);
 }
 

@@ -3,7 +3,7 @@ include(GNUInstallDirs)
 
 install(TARGETS roadtest)
 install(TARGETS roadtest_all ${libraries} EXPORT roadtest INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ${PROJECT_SOURCE_DIR}/scenarios TYPE DOC)
 
 # Install the public headers: all that gtest.hpp, and through it roadtest.hpp, includes directly or not.

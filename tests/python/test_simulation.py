@@ -61,6 +61,7 @@ def test_they_agree_on_a_python_agent_that_raises() -> None:
         class Agent:
             def __init__(self, vehicle): pass
             def set_destination(self, goal): pass
+            def done(self): return False
             def run_step(self): raise SystemExit(3)
         """,
     )
@@ -144,7 +145,7 @@ def test_a_walker_that_carlas_api_sends_has_the_scenarios_budget(budget: str, ar
 
 
 def test_an_actor_that_carlas_api_destroys_is_gone_for_its_agent_and_for_actions() -> None:
-    more = "events: [{when: time > 0.01, action: {set_speed: {actor: ego, speed: 1}}}]"
+    more = "events: [{when: time > 0.01, action: {set_speed: {actor: ego, speed: 1 m/s}}}]"
     simulation = roadtest.load(drive("type: autopilot", more=more))[0].start()
     simulation.step()
     simulation.actor("ego").destroy()

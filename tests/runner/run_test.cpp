@@ -92,7 +92,7 @@ class FailingAgent final : public Agent {
 
 Scenario with_agent_failing_in(const std::string& method) {
   Scenario scenario =
-      scenario_of(street + "events: [{when: time > 0.99, action: {set_speed: {actor: ego, speed: 1}}}]");
+      scenario_of(street + "events: [{when: time > 0.99, action: {set_speed: {actor: ego, speed: 1 m/s}}}]");
   scenario.actors.front().agent->driver = [method](World& /*world*/, const AgentContext& /*context*/) {
     return std::make_unique<FailingAgent>(method);
   };
@@ -128,7 +128,7 @@ duration: 20 s
 traffic: {vehicles: 20, walkers: 20}
 actors:
   ego: {at: {road: 7, lane: -1, s: 150}, agent: autopilot}
-events: [{name: slows, when: time > 2, action: {set_speed: {actor: ego, speed: 3, rate: 0.5}}}]
+events: [{name: slows, when: time > 2, action: {set_speed: {actor: ego, speed: 3 m/s, rate: 0.5}}}]
 expect: [no_collision: all, eventually: since("slows") > 15])");
   ScenarioRun uncopied(scenario);
   const std::string expected = result_to_json(finish(uncopied));

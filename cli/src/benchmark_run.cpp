@@ -14,7 +14,7 @@ Arguments BenchmarkRun::arguments() {
              {"--agent YAML", &agent_, "The agent to score; by default, the autopilot"},
              {"--min-score N", &min_score_,
               "Exit with 1 when the success rate or mean score is under N, of 100"},
-             {"--seed N", &seed_, "The seed of the background traffic"},
+             {"--seed N", &seed_, "The seed of the background traffic (default: 1)"},
              {"--vehicles N", &vehicles_,
               "The number of background vehicles; by default, CoRL 2017's density"},
              {"--walkers N", &walkers_, "The number of background walkers; by default, CoRL 2017's density"},

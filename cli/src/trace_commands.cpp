@@ -1,5 +1,6 @@
 #include "trace_commands.hpp"
 
+#include <algorithm>
 #include <chrono>
 #include <ostream>
 
@@ -49,8 +50,16 @@ class Convert final : public Command {
  private:
   void to_csv(const Console& console) const {
     const std::unique_ptr<TraceReader> reader = open_trace(file_);
-    out_.write(console, [&](std::ostream& out) { copy(*reader, *create_csv_trace(out, reader->header())); });
+    bool has_failure = false;
+    out_.write(console, [&](std::ostream& out) {
+      has_failure = copy(*reader, *create_csv_trace(out, reader->header()));
+    });
     print_warnings(reader->warnings(), console);
+    if (has_failure) {
+      const char* message =
+          "an agent or an action failed in this run, but CSV holds no events: judge the .trace file";
+      print_warnings({{{{.file = file_}, message}}}, console);
+    }
   }
 
   /// Adds the lights and the actors' sizes, so that the `.trace` gets the same verdicts as the recording.
@@ -68,9 +77,15 @@ class Convert final : public Command {
     }
   }
 
-  static void copy(TraceReader& reader, TraceWriter& writer) {
-    while (const Frame* frame = reader.next()) writer.write(*frame);
+  /// Returns true if a Frame reports that an agent or an action failed.
+  static bool copy(TraceReader& reader, TraceWriter& writer) {
+    bool has_failure = false;
+    while (const Frame* frame = reader.next()) {
+      writer.write(*frame);
+      has_failure = has_failure || std::ranges::any_of(frame->events, is_failure);
+    }
     writer.finish();
+    return has_failure;
   }
 
   std::string file_;

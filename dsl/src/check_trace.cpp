@@ -48,11 +48,21 @@ void warn_of_unchecked_events(const Scenario& scenario, std::vector<Diagnostic>&
   add_new_warnings({{{required->source, message}}}, warnings);
 }
 
-CaseResult evaluate_trace(TraceReader& reader, const Expectations& expected, const TownView& town) {
-  Evaluator evaluator(expected.scenario, {.town = town, .channels = reader.header().channels});
+CaseResult evaluate_trace(TraceReader& reader, const Expectations& expected, const TraceTown& town) {
+  // A condition can change state that an expectation reads, such as a Lua variable. So on the case's own
+  // trace, `end_when` and the events' conditions are evaluated too, in the order of the run.
+  const TraceHeader& header = reader.header();
+  const bool is_own_trace = header.channels.plans && header.title == expected.info.name && town.found();
+  Scenario scenario = expected.scenario;
+  if (!is_own_trace) scenario.end_when.reset();
+
+  Evaluator evaluator(scenario, {.town = town, .channels = header.channels});
   const Frame* last = nullptr;
+  std::optional<Frame> previous;
   while (const Frame* frame = reader.next()) {
+    if (previous) evaluator.due_events(*previous);
     evaluator.observe(*frame);
+    if (is_own_trace && !scenario.events.empty()) previous = *frame;
     last = frame;
   }
   if (last == nullptr) throw InputError("this trace has no frames");

@@ -103,7 +103,8 @@ class RecordedDrive {
     }
   }
 
-  /// Follows the lanes from `from` to the goal, taking the cheapest branch at each fork.
+  /// Chooses a goal by following the lanes from `from` to a little past the recorded vehicle's last position.
+  /// A fork is decided by the distance to that position, and then by straightness.
   Waypoint goal_beyond(Waypoint from) const {
     constexpr double stride = 2;
     const ActorState& end = last_.state;

@@ -69,7 +69,8 @@ std::string row_of(const Field& field, const std::string& prefix) {
   return row;
 }
 
-/// A Markdown table of a variant's keys. A key whose row is already in `earlier_rows` is only listed by name.
+/// A Markdown table of a variant's keys. An optional key whose row is already in `earlier_rows` is only
+/// listed by name.
 std::string table_of(const Schema& schema, std::vector<std::string>& earlier_rows) {
   std::string rows;
   std::vector<std::string> repeated;

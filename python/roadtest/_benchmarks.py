@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from . import _native
 from ._agent_process import close_idle_hosts
-from ._options import StrPath, one_or_many, yaml_of
+from ._options import StrPath, one_or_many, require_counts, yaml_of
 from ._results import record_of
 
 Rules = Literal["1.0", "2.0", "2.1"]
@@ -155,6 +155,7 @@ def benchmark_corl2017(
 
     Raises InputError for a bad option or map, and warns of each task that a map has no route for.
     """
+    require_counts(seed=seed, vehicles=vehicles, walkers=walkers, jobs=jobs)
     options = _native.BenchmarkOptions(
         yaml_of(agent), seed, vehicles, walkers, one_or_many(filter), one_or_many(tags), jobs, save
     )
@@ -188,6 +189,7 @@ def benchmark_routes(
 
     Raises InputError for a bad option or an unreadable file. A bad route is listed in the result's `errors`.
     """
+    require_counts(seed=seed, vehicles=vehicles, walkers=walkers, jobs=jobs)
     options = _native.BenchmarkOptions(
         yaml_of(agent), seed, vehicles, walkers, one_or_many(filter), one_or_many(tags), jobs, save
     )

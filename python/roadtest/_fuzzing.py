@@ -8,14 +8,11 @@ from typing import TYPE_CHECKING
 
 from . import _native
 from ._agent_process import close_idle_hosts
-from ._options import StrPath, assignments, one_or_many
+from ._options import StrPath, assignments, one_or_many, require_counts
 from ._results import Value, record_of
 
 if TYPE_CHECKING:
     from .dask import Cluster
-
-_MAX_JOBS = 256
-_MAX_UINT64 = 2**64 - 1
 
 
 @dataclass(frozen=True)
@@ -62,14 +59,7 @@ def fuzz(
 
     Ctrl-C ends the search early, and the reports so far are returned.
     """
-    for name, value, most in (
-        ("runs", runs, _MAX_UINT64),
-        ("seed", seed, _MAX_UINT64),
-        ("jobs", jobs, _MAX_JOBS),
-    ):
-        if not 0 <= value <= most:
-            problem = "cannot be negative" if value < 0 else f"can be at most {most}"
-            raise _native.InputError(f"{name} {problem}, but is {value}")
+    require_counts(runs=runs, seed=seed, jobs=jobs)
     towns = _native.Towns(one_or_many(map_path))
     try:
         reports = _native.fuzz(

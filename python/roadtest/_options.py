@@ -4,6 +4,11 @@ import json
 import os
 from collections.abc import Iterable, Mapping
 
+from . import _native
+
+_MAX_JOBS = 256
+_MAX_UINT64 = 2**64 - 1
+
 StrPath = str | os.PathLike[str]
 
 
@@ -20,3 +25,12 @@ def assignments(values: Mapping[str, object] | None) -> list[str]:
 def yaml_of(value: object) -> str:
     """A value as YAML. A string is taken to be YAML already."""
     return value if isinstance(value, str) else json.dumps(value, default=os.fspath, ensure_ascii=False)
+
+
+def require_counts(**options: int | None) -> None:
+    """Raises InputError, naming the option, for one that is negative or too large."""
+    for name, value in options.items():
+        most = _MAX_JOBS if name == "jobs" else _MAX_UINT64
+        if value is not None and not 0 <= value <= most:
+            problem = "cannot be negative" if value < 0 else f"can be at most {most}"
+            raise _native.InputError(f"{name} {problem}, but is {value}")

@@ -81,9 +81,7 @@ void control_vehicle(Server& server, std::size_t index, double throttle, double 
   server.world.apply_control(present(server, index), {throttle, brake, steer, hand_brake, reverse});
 }
 
-/// The default options, with the given settings applied.
-AutopilotOptions options_of(const py::dict& settings) {
-  AutopilotOptions options;
+AutopilotOptions with_settings(AutopilotOptions options, const py::dict& settings) {
   const auto read = [&]<class T>(const char* name, T& option) {
     if (settings.contains(name)) option = py::cast<T>(settings[name]);
   };
@@ -95,13 +93,14 @@ AutopilotOptions options_of(const py::dict& settings) {
   read("ignore_stop_signs", options.ignore_stop_signs);
   read("ignore_vehicles", options.ignore_vehicles);
   read("ignore_walkers", options.ignore_walkers);
-  options.ignore_speed_limits = options.speed.has_value();
+  if (settings.contains("speed")) options.ignore_speed_limits = options.speed.has_value();
   return options;
 }
 
 void engage_autopilot(Server& server, std::size_t index, const py::dict& settings, const std::string& salt) {
   const ActorId vehicle = present(server, index);
-  server.actors.engage_autopilot(vehicle, options_of(settings), stream_of(server, vehicle, salt));
+  Autopilot autopilot = server.actors.engage_autopilot(vehicle, stream_of(server, vehicle, salt));
+  autopilot.set_options(with_settings(autopilot.options(), settings));
 }
 
 /// As in CARLA, nothing happens without an autopilot, or where there is no such lane.

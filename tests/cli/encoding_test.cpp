@@ -131,6 +131,14 @@ TEST_P(Encodings, AnInvalidByteInANameIsMarkedOrRefused) {
 INSTANTIATE_TEST_SUITE_P(Files, Encodings, testing::ValuesIn(file_kinds()),
                          [](const auto& kind) { return kind.param.extension; });
 
+TEST(YamlEncodings, Utf16WithNoByteOrderMarkIsRefused) {
+  std::string bytes;
+  for (const char letter : std::string("map: town\nexpect: [always: time < 99]\n")) bytes += {letter, '\0'};
+  const TempDir folder;
+  EXPECT_THAT([&] { scenario_name(folder.write("a.yaml", bytes)); },
+              testing::ThrowsMessage<InputError>(testing::HasSubstr("save the file as UTF-8")));
+}
+
 TEST(XmlEncodings, MayBeDeclaredAsLatin1) {
   const TempDir folder;
   for (const FileKind& kind : file_kinds()) {

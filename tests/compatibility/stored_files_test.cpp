@@ -38,8 +38,8 @@ TEST_P(StoredFiles, TheTraceHasEveryFrameOfItsRun) {
   const auto reader = open_trace(file("crossing.trace"));
   TraceHash hash;
   while (const Frame* frame = reader->next()) hash.add(*frame);
-  EXPECT_EQ(hash.text(), case_in("shard-2.json")["trace_hash"]);
-  EXPECT_EQ(reader->header().title, case_in("shard-2.json")["name"]);
+  EXPECT_EQ(json(hash.text()), case_in("shard-2.json")["trace_hash"]);
+  EXPECT_EQ(json(reader->header().title), case_in("shard-2.json")["name"]);
 }
 
 TEST_P(StoredFiles, TheTraceIsJudged) {

@@ -131,3 +131,8 @@ def test_bad_options_raise() -> None:
         roadtest.benchmark_corl2017([])
     with pytest.raises(roadtest.InputError, match=r"missing\.xml"):
         roadtest.benchmark_routes("missing.xml")
+
+
+def test_a_negative_count_is_refused_by_name() -> None:
+    with pytest.raises(roadtest.InputError, match="vehicles cannot be negative"):
+        roadtest.benchmark_corl2017("town", vehicles=-1)

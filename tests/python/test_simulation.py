@@ -151,3 +151,76 @@ def test_an_actor_that_carlas_api_destroys_is_gone_for_its_agent_and_for_actions
     simulation.actor("ego").destroy()
     simulation.step()
     assert "ego is not there" in simulation.finish().expectations[-1].message
+
+
+def test_they_agree_when_conditions_keep_state_that_an_expectation_reads() -> None:
+    file = write(
+        "counts.lua",
+        """\
+        local asked = 0
+        local function count() asked = asked + 1; return false end
+        return {map = {street = {}}, duration = "1 s", actors = {ego = {at = {road = 1, lane = -1, s = 10}}},
+          end_when = count,
+          events = {{when = count, optional = true, action = {destroy = "ego"}}},
+          expect = {{hook = {on_end = function() fail(asked .. " times") end}}}}
+        """,
+    )
+    (result,) = assert_all_three_agree(file)
+    assert (
+        result.expectations[0].message == "41 times"
+    )  # end_when on 21 frames, and the event before 20 steps.
+
+
+def test_an_agents_failure_is_not_hidden_by_an_expression_on_the_next_frame() -> None:
+    more = '  - always: {value: "math.sqrt(0.01 - time)", above: -1}'
+    (result,) = assert_all_three_agree(drive("type: process, command: ['false']", more=more))
+    assert [one.kind for one in result.expectations] == ["agent"]
+    assert (
+        "CSV holds no events" in command("trace", "convert", "traces/drive.trace", "-o", "drive.csv").stderr
+    )
+
+
+def test_a_run_whose_step_raised_an_error_has_no_verdict() -> None:
+    (case,) = roadtest.load(drive("type: basic", more="  - always: time < 0.3 or time.x"))
+    simulation = case.start()
+    with pytest.raises(roadtest.InputError):
+        finished(simulation)
+    assert simulation.over
+    assert simulation.finish() == case.run()
+    assert case.run().status == "error"
+
+
+def test_set_autopilot_tunes_and_releases_a_scenarios_autopilot_and_refuses_another_agents_vehicle() -> None:
+    simulation = roadtest.load(drive("type: autopilot, speed: 10 km/h"))[0].start()
+    ego = simulation.actor("ego")
+    ego.set_autopilot(True)
+    run_for(simulation.world, 5)
+    assert ego.get_velocity().length() == pytest.approx(10 / 3.6, rel=0.01)
+
+    simulation = roadtest.load(drive("type: autopilot"))[0].start()
+    run_for(simulation.world, 2)
+    simulation.actor("ego").set_autopilot(False)
+    simulation.actor("ego").apply_control(carla.VehicleControl(brake=1))
+    assert finished(simulation).time == 30
+    assert simulation.actor("ego").get_velocity().length() == 0
+
+    with pytest.raises(roadtest.InputError, match="ego already has an agent"):
+        roadtest.load(drive("type: basic"))[0].start().actor("ego").set_autopilot(True)
+
+
+def test_stopping_a_scenarios_walker_is_not_its_arrival() -> None:
+    file = write(
+        "walk.yaml",
+        """\
+        map: {street: {}}
+        duration: 10 s
+        actors:
+          ann: {at: {road: 1, lane: -2, s: 10}, agent: {type: walker, to: {road: 1, lane: -2, s: 90}}}
+        expect: [no_collision: ann]
+        """,
+    )
+    simulation = roadtest.load(file)[0].start()
+    controller = attach(simulation.actor("ann"), "controller.ai.walker")
+    controller.start()
+    controller.stop()
+    assert finished(simulation).time == 10

@@ -184,6 +184,9 @@ void emit(YAML::Emitter& out, const Node& node, int depth) {
 }  // namespace
 
 std::vector<Node> parse_yaml(const std::shared_ptr<const Source>& source) {
+  // yaml-cpp would take a NUL as a sign of UTF-16, and decode the text a second time.
+  if (source->text().find('\0') != std::string::npos)
+    Origin{source}.refuse("this is not UTF-8 text; save the file as UTF-8");
   TreeBuilder builder(source);
   std::istringstream stream(source->text());
   try {

@@ -233,7 +233,7 @@ Scenario read_scenario(const Node& node, Context& context) {
 
 Scenario read_expectations(const Node& node, Context& context) {
   static const Keys<Scenario> keys{quirks_key(), key("events", &Scenario::events, events(false), ""),
-                                   expect_key()};
+                                   key("end_when", &Scenario::end_when, condition(), ""), expect_key()};
   context.any_actor = true;
   declare_names(node, context);
   Scenario scenario;

@@ -10,7 +10,7 @@ namespace roadtest {
 void build_roads(MapRecords& records, Source& source, MapData& map);
 void sample_centre_lines(const MapRecords& records, Source& source, MapData& map);
 void link_lanes(const MapRecords& records, Source& source, MapData& map);
-void warn_of_gaps(const MapRecords& records, Source& source, const MapData& map);
+void warn_of_gaps(const MapRecords& records, Source& source, MapData& map);
 void place_signals(const MapRecords& records, Source& source, MapData& map);
 void place_objects(const MapRecords& records, Source& source, MapData& map);
 void index_chords(MapData& map);

@@ -16,13 +16,14 @@ double gap_between(const CentrePoint& a, const CentrePoint& b) {
 
 }  // namespace
 
-void warn_of_gaps(const MapRecords& records, Source& source, const MapData& map) {
+void warn_of_gaps(const MapRecords& records, Source& source, MapData& map) {
   constexpr double no_s = 1e-9;
   for (std::size_t id = 0; id < map.lanes.size(); ++id) {
     const Lane& lane = map.lanes[id];
     if (!driving_lanes.contains(lane.type)) continue;
     const RoadRecord& road = records.roads[index_of(lane.road)];
     const auto warn = [&](double gap, const std::string& where) {
+      map.has_gaps = true;
       source.warn(road.where, fmt::format("road {}: lane {} has a gap of {:.2f} m {}", road.road.id,
                                           lane.number, gap, where));
     };

@@ -92,6 +92,7 @@ Map::Map(std::shared_ptr<const MapData> data)
 const std::string& Map::name() const { return data_->name; }
 const std::string& Map::geo_reference() const { return data_->geo_reference; }
 std::span<const Diagnostic> Map::warnings() const { return data_->warnings; }
+bool Map::has_gaps() const { return data_->has_gaps; }
 std::span<const Junction> Map::junctions() const { return data_->junctions; }
 std::span<const Controller> Map::controllers() const { return data_->controllers; }
 std::span<const Crosswalk> Map::crosswalks() const { return data_->crosswalks; }

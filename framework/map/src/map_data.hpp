@@ -29,6 +29,7 @@ struct MapData {
   std::string name;
   std::string geo_reference;
   std::vector<Diagnostic> warnings;
+  bool has_gaps = false;
 
   /// Indexed by RoadId.
   std::vector<Road> roads;

@@ -71,6 +71,7 @@ bool ActorManager::has_agent(const ActorController& controller) const {
 /// Calls `call` with the vehicle's own agent, or else with its autopilot. Does nothing if it has neither.
 template <class Call>
 void ActorManager::call_agent(ActorController& controller, const Call& call) {
+  called_agent_ = controller.id;
   try {
     if (controller.driver.agent) {
       call(*controller.driver.agent);
@@ -79,7 +80,11 @@ void ActorManager::call_agent(ActorController& controller, const Call& call) {
     }
   } catch (const AgentFailure& failure) {
     report_failure(controller, failure);
+  } catch (...) {
+    called_agent_.reset();
+    throw;
   }
+  called_agent_.reset();
 }
 
 void ActorManager::report_failure(ActorController& controller, const AgentFailure& failure) {
@@ -256,18 +261,25 @@ void ActorManager::send(ActorController& controller, const Place& to, const std:
   });
 }
 
-void ActorManager::engage_autopilot(ActorId vehicle, const AutopilotOptions& options, Random random) {
-  controller_of(vehicle).stranded = false;
-  if (!traffic_.contains(vehicle)) traffic_.add(world_, context_of(vehicle, random));
-  traffic_.autopilot(vehicle).set_options(options);
+/// For an actor that has lost what was taking it to its goal, which must not count as its arrival.
+void ActorManager::drop_goal(ActorController& controller) {
+  if (std::exchange(controller.has_goal, false)) std::erase(sent_to_goals_, controller.id);
+  controller.stranded = false;
+}
+
+Autopilot ActorManager::engage_autopilot(ActorId vehicle, Random random) {
+  if (traffic_.contains(vehicle)) return traffic_.autopilot(vehicle);
+  if (controller_of(vehicle).driver.agent && called_agent_ != vehicle) {
+    throw InputError(fmt::format("{} already has an agent, so the autopilot cannot drive it",
+                                 world_.frame().info(vehicle).name));
+  }
+  return traffic_.add(world_, context_of(vehicle, random));
 }
 
 void ActorManager::release_autopilot(ActorId vehicle) {
+  if (!traffic_.contains(vehicle)) return;
   traffic_.remove(vehicle);
-  // The goal was the autopilot's, and losing its agent must not count as the vehicle's arrival.
-  ActorController& controller = controller_of(vehicle);
-  if (!has_agent(controller) && std::exchange(controller.has_goal, false))
-    std::erase(sent_to_goals_, vehicle);
+  if (ActorController& controller = controller_of(vehicle); !has_agent(controller)) drop_goal(controller);
 }
 
 std::optional<Autopilot> ActorManager::autopilot(ActorId vehicle) {
@@ -281,6 +293,7 @@ void ActorManager::join_crowd(ActorId walker, const WalkerOptions& options, Rand
 
 void ActorManager::leave_crowd(ActorId walker) {
   crowd_.remove(walker);
+  drop_goal(controller_of(walker));
   world_.apply_control(walker, WalkerControl{.direction = world_.frame().state(walker).forward});
 }
 
@@ -304,10 +317,10 @@ void ActorManager::validate(const Action& action) const {
 }
 
 void ActorManager::apply(const Action& action) {
-  std::visit([this](const auto& one) { perform(one); }, action);
+  std::visit([this](const auto& one) { apply_one(one); }, action);
 }
 
-void ActorManager::perform(const WalkTo& walk) {
+void ActorManager::apply_one(const WalkTo& walk) {
   ActorController& walker = controller_named(walk.actor);
   const Vec3 goal = find(walk.to, ActorKind::walker).pose.position;
   crowd_.remove(walker.id);
@@ -317,7 +330,7 @@ void ActorManager::perform(const WalkTo& walk) {
   world_.report({walker.id, GoalSet{goal}});
 }
 
-void ActorManager::perform(const SetSpeed& set) {
+void ActorManager::apply_one(const SetSpeed& set) {
   ActorController& controller = controller_named(set.actor);
   controller.ramp.reset();
   if (set.rate) {
@@ -328,18 +341,18 @@ void ActorManager::perform(const SetSpeed& set) {
   }
 }
 
-void ActorManager::perform(const SetDestination& set) {
+void ActorManager::apply_one(const SetDestination& set) {
   ActorController& controller = controller_named(set.actor);
   if (world_.frame().info(controller.id).kind == ActorKind::walker)
     join_crowd(controller.id, {}, Random::stream(scenario_->seed, set.actor));
   send(controller, set.to, {});
 }
 
-void ActorManager::perform(const ChangeLane& change) {
+void ActorManager::apply_one(const ChangeLane& change) {
   call_agent(controller_named(change.actor), [&](Agent& agent) { agent.change_lane(world_, change.change); });
 }
 
-void ActorManager::perform(const SetControl& set) {
+void ActorManager::apply_one(const SetControl& set) {
   ActorController& vehicle = controller_named(set.actor);
   vehicle.overridden_until = world_.frame().time + set.duration;
   vehicle.ramp.reset();
@@ -347,17 +360,17 @@ void ActorManager::perform(const SetControl& set) {
   world_.apply_control(vehicle.id, set.control);
 }
 
-void ActorManager::perform(const SetLight& set) {
+void ActorManager::apply_one(const SetLight& set) {
   for (const SignalId light : set.lights) world_.hold_light(light, set.state);
 }
 
-void ActorManager::perform(const Spawn& spawn) {
+void ActorManager::apply_one(const Spawn& spawn) {
   const ActorSpec& actor = spawn.actor;
   ActorController& controller = this->spawn(actor, find(actor.at, actor.blueprint.kind).pose);
   if (actor.agent) start_agent(controller, *actor.agent);
 }
 
-void ActorManager::perform(const Destroy& destroy) { this->destroy(controller_named(destroy.actor).id); }
+void ActorManager::apply_one(const Destroy& destroy) { this->destroy(controller_named(destroy.actor).id); }
 
 void ActorManager::set_speed(ActorController& controller, double speed) {
   controller.walk_speed = speed;

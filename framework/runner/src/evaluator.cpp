@@ -43,6 +43,7 @@ Evaluator::Evaluator(const Scenario& scenario, const OracleContext& context)
   if (scenario.interpreter) interpreter_ = scenario.interpreter(context);
   for (const Check& check : scenario.checks)
     expectations_.emplace_back(with_source_location(check.source, [&] { return check.make(context); }));
+  for (const EventSpec& event : scenario.events) waiting_events_.push_back(&event);
 }
 
 FrameContext Evaluator::context(const Frame& frame) {
@@ -56,11 +57,24 @@ void Evaluator::observe(const Frame& frame) {
   latest_.tick = frame.tick;
   latest_.time = frame.time;
   hash_.add(frame);
+  // No agent drove the step to a Frame that reports its failure, so that Frame is not judged.
+  if (!failed_agents_.empty()) return;
 
   if (interpreter_) interpreter_->observe(frame);
   const FrameContext now = context(frame);
   for (std::size_t i = 0; i < expectations_.size(); ++i)
     with_source_location(scenario_->checks[i].source, [&] { expectations_[i]->observe(now); });
+  end_condition_holds_ = scenario_->end_when && holds(*scenario_->end_when, now);
+}
+
+std::span<const EventSpec* const> Evaluator::due_events(const Frame& frame) {
+  due_events_.clear();
+  std::erase_if(waiting_events_, [&](const EventSpec* event) {
+    const bool due = holds(event->when, context(frame));
+    if (due) due_events_.push_back(event);
+    return due;
+  });
+  return due_events_;
 }
 
 void Evaluator::record(const Event& event, const Moment& cause) {
@@ -76,7 +90,7 @@ void Evaluator::record(const Event& event, const Moment& cause) {
 }
 
 bool Evaluator::has_ended() const {
-  if (!failed_agents_.empty()) return true;
+  if (!failed_agents_.empty() || end_condition_holds_) return true;
   const auto has_ended = [](const ValuePtr<Expectation>& expectation) { return expectation->has_ended(); };
   return !expectations_.empty() && std::ranges::all_of(expectations_, has_ended) &&
          std::ranges::all_of(scenario_->events, &EventSpec::optional);

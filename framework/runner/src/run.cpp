@@ -20,32 +20,24 @@ struct Run::State {
   std::shared_ptr<const Scenario> scenario;
   Evaluator evaluator;
   ActorManager actors;
-  std::vector<const EventSpec*> waiting_events{};
-  std::vector<const EventSpec*> due_events{};  ///< Scratch space of `fire_events`.
   bool over = false;
+  std::optional<Diagnostic> error{};  ///< What stopped a step halfway. The run then has no verdict.
 
   explicit State(std::shared_ptr<const Scenario> shared)
       : scenario(std::move(shared)), evaluator(*scenario, {.town = *scenario->town}), actors(*scenario) {
     for (const EventSpec& event : scenario->events) {
       for (const Action& action : event.actions) actors.validate(action);
-      waiting_events.push_back(&event);
     }
     actors.world().publish();
     judge();
   }
 
   const Frame& frame() const { return actors.world().frame(); }
-  FrameContext context() { return evaluator.context(frame()); }
 
-  void fire_events() {
-    // Every condition is evaluated before any action changes the world.
-    due_events.clear();
-    std::erase_if(waiting_events, [&](const EventSpec* event) {
-      const bool due = holds(event->when, context());
-      if (due) due_events.push_back(event);
-      return due;
-    });
-    for (const EventSpec* event : due_events) fire(*event);
+  void step() {
+    for (const EventSpec* event : evaluator.due_events(frame())) fire(*event);
+    actors.step();
+    judge();
   }
 
   void fire(const EventSpec& event) {
@@ -59,8 +51,7 @@ struct Run::State {
 
   void judge() {
     evaluator.observe(frame());
-    over = frame().tick >= last_tick_of(*scenario) || actors.all_done() ||
-           (scenario->end_when && holds(*scenario->end_when, context())) || evaluator.has_ended();
+    over = frame().tick >= last_tick_of(*scenario) || actors.all_done() || evaluator.has_ended();
   }
 };
 
@@ -73,19 +64,29 @@ Run::~Run() = default;
 
 const Scenario& Run::scenario() const { return *state_->scenario; }
 const Frame& Run::frame() const { return state_->frame(); }
-FrameContext Run::context() { return state_->context(); }
+FrameContext Run::context() { return state_->evaluator.context(frame()); }
 ActorManager& Run::actors() { return state_->actors; }
-bool Run::over() const { return state_->over; }
+bool Run::over() const { return state_->over || state_->error; }
 
 void Run::step() {
   for (const Event& event : frame().events) {
     if (const auto* failed = std::get_if<AgentFailed>(&event.what)) throw AgentFailure(failed->reason);
   }
-  state_->fire_events();
-  state_->actors.step();
-  state_->judge();
+  if (state_->error) throw InputError(*state_->error);
+  try {
+    state_->step();
+  } catch (const InputError& error) {
+    state_->error = error.diagnostic();
+    throw;
+  } catch (...) {
+    state_->error = {.message = "a step of this run was interrupted"};
+    throw;
+  }
 }
 
-CaseResult Run::conclude(CaseInfo info) { return state_->evaluator.conclude(frame(), std::move(info)); }
+CaseResult Run::conclude(CaseInfo info) {
+  if (state_->error) return {.info = std::move(info), .error = state_->error};
+  return state_->evaluator.conclude(frame(), std::move(info));
+}
 
 }  // namespace roadtest

@@ -70,7 +70,6 @@ std::optional<Diagnostic> check_case(const Case& test) {
     Scenario scenario = test.build();
     leave_out_outside_agents(scenario);
     Run run(std::move(scenario));
-    if (const auto& end_when = run.scenario().end_when) holds(*end_when, run.context());
     for (const EventSpec& event : run.scenario().events) holds(event.when, run.context());
   });
 }

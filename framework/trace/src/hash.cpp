@@ -13,10 +13,6 @@
 namespace roadtest {
 namespace {
 
-bool is_failure_event(const Event& event) {
-  return std::holds_alternative<AgentFailed>(event.what) || std::holds_alternative<ActionFailed>(event.what);
-}
-
 /// A failure's reason can name paths, as a traceback does, and the hash must not depend on where files lie.
 std::vector<Event> without_reasons(std::vector<Event> events) {
   for (Event& event : events) {
@@ -48,7 +44,7 @@ void TraceHash::add(const Frame& frame) {
   scratch_.clear();
   codec::encode(scratch_,
                 std::span(frame.actor_info).subspan(std::min(actors_hashed_, frame.actor_info.size())));
-  if (std::ranges::any_of(frame.events, is_failure_event)) {
+  if (std::ranges::any_of(frame.events, is_failure)) {
     codec::encode(scratch_, without_reasons(frame.events));
   } else {
     codec::encode(scratch_, frame.events);

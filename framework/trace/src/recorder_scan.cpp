@@ -17,7 +17,7 @@ namespace {
 /// really took.
 class LagDetector {
  public:
-  struct Track {
+  struct ActorHistory {
     std::optional<Vec3> position;
     std::optional<double> move;  ///< The distance from the previous position to `position`, in metres.
   };
@@ -27,7 +27,7 @@ class LagDetector {
     time_ = time;
   }
 
-  void add(Track& track, Vec3 position) {
+  void add(ActorHistory& track, Vec3 position) {
     std::optional<double> move;
     if (track.position && !is_jump(*track.position, position, steps_[0] + steps_[1])) {
       move = distance(track.position->xy(), position.xy());
@@ -93,7 +93,7 @@ class RecordingScanner {
   struct Entry {
     std::size_t index = 0;
     Pose pose;
-    LagDetector::Track track;
+    LagDetector::ActorHistory track;
   };
 
   void warn(std::string message) { scan_.warnings.push_back({{.file = file_.name()}, std::move(message)}); }

@@ -78,8 +78,8 @@ std::vector<double> cuts_of(const Map& map, const Section& section) {
   return cuts;
 }
 
-/// The strip between two cuts. On the inside of a very tight bend the cuts intersect, and the strip is a
-/// triangle.
+/// The corners of the piece of lane between the cross-sections `a` and `b`. On the inside of a very tight
+/// bend the cross-sections intersect, and the piece is a triangle.
 std::vector<Vec3> strip_between(const LaneEdges& a, const LaneEdges& b) {
   const auto fraction = crossing({a.left.xy(), a.right.xy()}, {b.left.xy(), b.right.xy()});
   if (!fraction) return convex_hull(std::array{a.left, b.left, b.right, a.right});

@@ -38,19 +38,12 @@ MapInput input_for(std::int64_t run, const MapFuzzOptions& options) {
   return input;
 }
 
-bool warns_of_a_gap(const Map& map) {
-  return std::ranges::any_of(map.warnings(), [](const Diagnostic& warning) {
-    return warning.message.find("a gap of") != std::string::npos ||
-           warning.message.ends_with("are not listed");
-  });
-}
-
 MapCheck check_map(const MapInput& input, const MapQueries& answers, int queries) {
   try {
     const Town town(parse_opendrive(input.opendrive));
     const double widest_gap = input.generated ? widest_generated_gap : widest_lane_gap;
     MapCheck check{verify_map(town, {input.seed, queries, widest_gap, answers})};
-    if (!input.generated && warns_of_a_gap(town.map())) {
+    if (!input.generated && town.map().has_gaps()) {
       std::erase_if(check.faults, [](const MapFault& fault) { return fault.rule == MapRule::lanes_meet; });
     }
     if (!town.map().warnings().empty()) check.reader_message = town.map().warnings().front().message;

@@ -62,6 +62,7 @@ class Search {
       : context_(context),
         options_(options),
         random_(Random::stream(options.seed, "search")),
+        // A stream's name seeds it, so another name would change every search.
         sampler_(context.space, Random::stream(options.seed, "survey")),
         report_{.scenario = context.scenario, .space = context.parts} {}
 

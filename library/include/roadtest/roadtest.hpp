@@ -3,6 +3,7 @@
 // The whole library. Only the headers that this file includes, directly or not, are installed.
 
 // Maps and routes
+#include "roadtest/base/encoding.hpp"
 #include "roadtest/map/generators.hpp"
 #include "roadtest/map/opendrive.hpp"
 #include "roadtest/routing/route_planner.hpp"

@@ -177,6 +177,8 @@ class Vehicle(Body):
                 manager.release(self)
         if enabled:
             self._world._managers[tm_port].engage(self)
+        elif self.is_alive:
+            self._server.release_autopilot(self._index)  # The scenario may have engaged it.
 
     def set_light_state(self, light_state: VehicleLightState) -> None:
         """The state is only stored for `get_light_state`: no driver sees a vehicle's lamps."""

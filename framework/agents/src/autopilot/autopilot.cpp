@@ -67,6 +67,7 @@ Control Autopilot::run_step(World& world) { return driver().run_step(world); }
 void Autopilot::set_destination(World& world, Waypoint goal) { driver().set_destination(world, goal); }
 void Autopilot::set_route(World& world, const Route& route) { driver().set_route(world, route); }
 void Autopilot::set_speed(double speed) { driver().set_speed(speed); }
+AutopilotOptions Autopilot::options() const { return driver().options(); }
 void Autopilot::set_options(const AutopilotOptions& options) { driver().set_options(options); }
 bool Autopilot::has_lane_on(const World& world, Side side) { return driver().has_lane_on(world, side); }
 void Autopilot::change_lane(World& world, const LaneChange& change) { driver().change_lane(world, change); }

@@ -43,6 +43,7 @@ class Driver {
   void set_destination(World& world, Waypoint goal);
   void set_route(const World& world, const Route& route);
   void set_speed(double speed) { car_.options.speed = speed; }
+  const AutopilotOptions& options() const { return car_.options; }
   void set_options(const AutopilotOptions& options);
   bool has_lane_on(const World& world, Side side);
   void change_lane(const World& world, const LaneChange& change);

@@ -22,6 +22,7 @@ class Autopilot final : public Agent {
   void set_destination(World& world, Waypoint goal) override;
   void set_route(World& world, const Route& route) override;
   void set_speed(double speed) override;
+  AutopilotOptions options() const;
   void set_options(const AutopilotOptions& options);
   /// True if that side has a driving lane of the same direction, which `change_lane` needs.
   bool has_lane_on(const World& world, Side side);

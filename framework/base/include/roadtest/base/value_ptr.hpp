@@ -16,7 +16,10 @@ class ValuePtr {
   ValuePtr(std::unique_ptr<Derived> object) : object_(std::move(object)) {}
   ValuePtr(const ValuePtr& other) : object_(other.object_ ? copy_of(*other.object_) : nullptr) {}
   ValuePtr(ValuePtr&&) noexcept = default;
-  ValuePtr& operator=(const ValuePtr& other) { return *this = ValuePtr(other); }
+  ValuePtr& operator=(const ValuePtr& other) {
+    if (this != &other) *this = ValuePtr(other);
+    return *this;
+  }
   ValuePtr& operator=(ValuePtr&&) noexcept = default;
   ~ValuePtr() = default;
 

@@ -65,6 +65,8 @@ class Map {
   const std::string& geo_reference() const;
   /// Non-fatal problems in the file, such as a link to a missing road.
   std::span<const Diagnostic> warnings() const;
+  /// True if a driving lane's centre line jumps, within the lane or to a successor. Each gap is a warning.
+  bool has_gaps() const;
 
   std::span<const Road> roads() const { return roads_; }
   std::span<const Lane> lanes() const { return lanes_; }

@@ -80,6 +80,11 @@ struct Event {
   bool operator==(const Event&) const = default;
 };
 
+/// True for the event of a failed action or a failed agent.
+inline bool is_failure(const Event& event) {
+  return std::holds_alternative<ActionFailed>(event.what) || std::holds_alternative<AgentFailed>(event.what);
+}
+
 /// `goal`, `route`, `walk`, `collision`, `lane_invasion`, `fired`, `action_failed`, `agent_failed`, or a
 /// walker event's own name.
 std::string_view kind_name(const Event& event);

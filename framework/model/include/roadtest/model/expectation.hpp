@@ -29,7 +29,8 @@ class Expectation {
 
 /// Implements `clone` with the copy constructor of `Derived`, which must hold no address of its own members.
 template <class Derived, class Base = Expectation>
-class CopyableExpectation : public Base {
+class CopyableExpectation
+    : public Base {  // NOLINT(bugprone-crtp-constructor-accessibility): they are inherited.
  public:
   using Base::Base;
 

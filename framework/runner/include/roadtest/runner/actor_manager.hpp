@@ -36,9 +36,9 @@ class ActorManager {
   ActorId spawn(const std::string& name, const Blueprint& blueprint, const Pose& pose, double speed = 0);
   void destroy(ActorId actor);
 
-  /// Gives a vehicle to the autopilot, whose control overrides that of any other agent. A vehicle that the
-  /// autopilot already drives only takes the new options.
-  void engage_autopilot(ActorId vehicle, const AutopilotOptions& options, Random random);
+  /// Gives a vehicle to the autopilot, unless the autopilot drives it already. A vehicle that has another
+  /// agent is refused, unless that agent itself asks: the autopilot's control then overrides the agent's.
+  Autopilot engage_autopilot(ActorId vehicle, Random random);
   void release_autopilot(ActorId vehicle);
   /// Nothing unless the autopilot drives this vehicle.
   std::optional<Autopilot> autopilot(ActorId vehicle);
@@ -72,7 +72,7 @@ class ActorManager {
     OwnedAgent(std::unique_ptr<Agent> owned, std::string name);
     OwnedAgent(const OwnedAgent& other);
     OwnedAgent(OwnedAgent&&) = default;
-    OwnedAgent& operator=(const OwnedAgent& other) { return *this = OwnedAgent(other); }
+    OwnedAgent& operator=(const OwnedAgent&) = delete;
     OwnedAgent& operator=(OwnedAgent&&) = default;
     ~OwnedAgent() = default;
   };
@@ -105,16 +105,17 @@ class ActorManager {
   bool has_agent(const ActorController& controller) const;
   template <class Call>
   void call_agent(ActorController& controller, const Call& call);
+  void drop_goal(ActorController& controller);
   void report_failure(ActorController& controller, const AgentFailure& failure);
 
-  void perform(const WalkTo& walk);
-  void perform(const SetSpeed& set);
-  void perform(const SetDestination& set);
-  void perform(const ChangeLane& change);
-  void perform(const SetControl& set);
-  void perform(const SetLight& set);
-  void perform(const Spawn& spawn);
-  void perform(const Destroy& destroy);
+  void apply_one(const WalkTo& walk);
+  void apply_one(const SetSpeed& set);
+  void apply_one(const SetDestination& set);
+  void apply_one(const ChangeLane& change);
+  void apply_one(const SetControl& set);
+  void apply_one(const SetLight& set);
+  void apply_one(const Spawn& spawn);
+  void apply_one(const Destroy& destroy);
 
   void set_speed(ActorController& controller, double speed);
   void update(ActorController& controller);
@@ -131,6 +132,7 @@ class ActorManager {
   std::deque<ActorController> controllers_;
   std::map<std::string, ActorId, std::less<>> by_name_;  ///< The present actors, but for the replay's.
   std::vector<ActorId> outside_agents_;
+  std::optional<ActorId> called_agent_;  ///< The vehicle whose agent is in a call, which may call back here.
   std::vector<ActorId> sent_to_goals_;
 };
 

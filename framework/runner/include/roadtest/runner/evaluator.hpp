@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,7 @@
 
 namespace roadtest {
 
+struct EventSpec;
 struct Scenario;
 
 /// Judges Frames, from a run or from a file, against a scenario's checks and events. The result depends on
@@ -27,7 +29,10 @@ class Evaluator {
   /// For evaluating other expressions of the scenario on the Frame that was observed last.
   FrameContext context(const Frame& frame);
 
-  /// True once an agent has failed, or the rules of every expectation end the run.
+  /// The events whose condition holds for the first time on that Frame. The span lasts until the next call.
+  std::span<const EventSpec* const> due_events(const Frame& frame);
+
+  /// True once an agent has failed, `end_when` holds, or the rules of every expectation end the run.
   bool has_ended() const;
   /// Call it once, with the Frame that was observed last.
   CaseResult conclude(const Frame& last, CaseInfo info);
@@ -44,8 +49,12 @@ class Evaluator {
   std::vector<ValuePtr<Expectation>> expectations_;  ///< One for each of the scenario's checks.
   TraceHash hash_;
   std::optional<double> start_time_;
-  Moment latest_;                           ///< The tick and time of the Frame that was observed last.
-  std::set<std::string> triggered_events_;  ///< The names of the events whose condition has held.
+  Moment latest_;  ///< The tick and time of the Frame that was observed last.
+  std::set<std::string>
+      triggered_events_;  ///< The names of the events that Frames report as fired or failed.
+  std::vector<const EventSpec*> waiting_events_;
+  std::vector<const EventSpec*> due_events_;
+  bool end_condition_holds_ = false;
   std::vector<Outcome> failed_actions_;
   std::vector<Outcome> failed_agents_;
 };

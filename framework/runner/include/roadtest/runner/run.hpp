@@ -37,7 +37,7 @@ class Run {
   ActorManager& actors();
 
   /// True once the time is up, `end_when` holds, every actor that was sent somewhere is done, the
-  /// expectations end the run, or an agent has failed.
+  /// expectations end the run, or an agent or a step has failed.
   bool over() const;
 
   /// Fires the events that are due, moves the actors by one tick and judges the new Frame. An action or an
@@ -45,7 +45,7 @@ class Run {
   /// evaluated, and AgentFailure when an agent had already failed before this step.
   void step();
 
-  /// The verdicts on the Frames so far. No step may follow.
+  /// The verdicts on the Frames so far, or the error that a step threw. No step may follow.
   CaseResult conclude(CaseInfo info = {});
 
  private:

@@ -1,10 +1,10 @@
-# roadtest_library(NAME [COLD] [USES folder...] [LINKS library...])
+# roadtest_library(NAME [OPTIMIZE flag] [USES folder...] [LINKS library...])
 #
 # Makes the current folder the target roadtest::NAME. Its include/ is what users and later folders
 # see; its src/ is private. USES names earlier folders, and LINKS outside libraries that stay private.
-# COLD is for a folder whose code runs once for a case or a command: it is built sooner, with less optimisation.
+# OPTIMIZE lowers the Release build's level for a folder that takes little of a run's time, so that it builds sooner.
 function(roadtest_library name)
-  cmake_parse_arguments(arg "COLD" "" "USES;LINKS" ${ARGN})
+  cmake_parse_arguments(arg "" "OPTIMIZE" "USES;LINKS" ${ARGN})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
   set(target roadtest_${name})
   add_library(${target} STATIC ${sources})
@@ -13,8 +13,8 @@ function(roadtest_library name)
   target_compile_features(${target} PUBLIC cxx_std_20)
   list(TRANSFORM arg_LINKS REPLACE "^(Boost|CLI11|Eigen3|nlohmann_json)::.*" "$<BUILD_INTERFACE:\\0>") # Headers alone.
   target_link_libraries(${target} PRIVATE fmt::fmt ${arg_LINKS})
-  if(arg_COLD)
-    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
+  if(arg_OPTIMIZE)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:${arg_OPTIMIZE}>)
   endif()
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
   set_property(GLOBAL APPEND PROPERTY ROADTEST_LIBRARIES ${target})

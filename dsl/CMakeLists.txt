@@ -1,4 +1,4 @@
-roadtest_library(dsl COLD USES runner oracles LINKS Lua::Lua nlohmann_json::nlohmann_json yaml-cpp)
+roadtest_library(dsl OPTIMIZE -Og USES runner oracles LINKS Lua::Lua nlohmann_json::nlohmann_json yaml-cpp)
 
 # The code that runs on every tick is a unit of its own, which is fully optimised unlike the rest of the folder.
 set(per_tick_sources frame_bindings.cpp hook.cpp interpreter.cpp sandbox.cpp)

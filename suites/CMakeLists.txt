@@ -1,1 +1,1 @@
-roadtest_library(suites COLD USES report LINKS pugixml::pugixml nlohmann_json::nlohmann_json)
+roadtest_library(suites OPTIMIZE -Og USES report LINKS pugixml::pugixml nlohmann_json::nlohmann_json)

@@ -85,7 +85,7 @@ struct Key : UntypedKey {
 /// A key whose Node is handed to `read(node, context, record)`.
 template <class T, class Read>
 Key<T> custom_key(std::string_view name, const Schema& schema, std::string_view help, Read read) {
-  return {name, schema, help, [read](const Node& node, Context& context, void* record) {
+  return {name, schema, help, [read = std::move(read)](const Node& node, Context& context, void* record) {
             read(node, context, *static_cast<T*>(record));
           }};
 }

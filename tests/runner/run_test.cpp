@@ -191,11 +191,12 @@ TEST(FailedAgent, RefusesAFurtherStep) {
 }
 
 TEST(FailedAction, FailsTheRunAndItsStoredTraceEvenIfItsEventIsOptional) {
-  for (const std::string optional : {"false", "true"}) {
-    const auto [live, stored] =
-        live_and_stored(scenario_of(street + "events: [{name: swerve, optional: " + optional +
-                                    ", when: time > 0.99, action: {change_lane: {actor: "
-                                    "ego, direction: right}}}]"));
+  for (const bool optional : {false, true}) {
+    Scenario scenario = scenario_of(
+        street +
+        "events: [{name: swerve, when: time > 0.99, action: {change_lane: {actor: ego, direction: right}}}]");
+    scenario.events.front().optional = optional;
+    const auto [live, stored] = live_and_stored(scenario);
     ASSERT_THAT(live.outcomes,
                 ElementsAre(Field(&Outcome::kind, "no_collision"), Field(&Outcome::event, "swerve")));
     const Outcome& failure = live.outcomes[1];

@@ -29,8 +29,8 @@ class Expectation {
 
 /// Implements `clone` with the copy constructor of `Derived`, which must hold no address of its own members.
 template <class Derived, class Base = Expectation>
-class CopyableExpectation
-    : public Base {  // NOLINT(bugprone-crtp-constructor-accessibility): they are inherited.
+// NOLINTNEXTLINE(bugprone-crtp-constructor-accessibility): the constructors are inherited from `Base`.
+class CopyableExpectation : public Base {
  public:
   using Base::Base;
 

@@ -30,7 +30,7 @@ def compare(build: Path, town04: Path) -> Comparison:
     town = carla.Map("Town04", town04.read_text())
     points = [(carla.Location(*map(float, words)),) for words in queries["nearest"]]
     places = [(int(road), int(lane), float(s)) for road, lane, s in queries["pose"]]
-    # LibCarla refuses a road that is not there at once, so such a call measures the Python overhead.
+    # LibCarla rejects an unknown road id immediately, so such a call measures only Python's overhead.
     nowhere = [(2**31 - 1, lane, s) for _, lane, s in places]
     call = _each(town.get_waypoint_xodr, nowhere)
 
@@ -47,7 +47,7 @@ def compare(build: Path, town04: Path) -> Comparison:
         result.missing.append("CARLA's Python planner: set CARLA_AGENTS, and pip install networkx numpy")
         return result
 
-    # The planner passes a tolerance, which the package on PyPI does not take.
+    # CARLA's route planner passes a tolerance, which `make_unit_vector` in the PyPI package does not take.
     unit_vector = carla.Vector3D.make_unit_vector
     carla.Vector3D.make_unit_vector = lambda v, least=0.0: unit_vector(v) if v.length() > least else v
 

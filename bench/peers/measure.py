@@ -12,7 +12,7 @@ REPEATS = 3
 
 
 class Row(NamedTuple):
-    """One piece of work. Times are seconds for doing it once."""
+    """One task timed in a peer tool and in roadtest. Times are in seconds for doing it once."""
 
     work: str
     peer: str
@@ -23,7 +23,7 @@ class Row(NamedTuple):
 
 @dataclass
 class Comparison:
-    """The rows that could be measured, and the peers that were missing for the others."""
+    """The rows that could be measured, and the peer tools that were missing for the other rows."""
 
     rows: list[Row] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)

@@ -7,7 +7,7 @@
 
 namespace roadtest::cli {
 
-/// `MAP` and `--map-path`.
+/// The `MAP` argument and the `--map-path` option.
 struct TownArgument {
   std::string map;
   MapArguments maps;

@@ -11,7 +11,7 @@ namespace roadtest::cli {
 
 inline constexpr const char* trace_file_help = "A roadtest trace, a CARLA recording or a CSV log";
 
-/// `--map` and `--map-path`.
+/// The `--map` and `--map-path` options of a `trace` command.
 class TraceMapArguments {
  public:
   Arguments arguments();

@@ -34,7 +34,7 @@ void keep_recording_case(const std::string& title, std::vector<Expectations>& ca
   if (!std::ranges::all_of(cases, is_another)) std::erase_if(cases, is_another);
 }
 
-/// Skips repeats: the trace is read again for each case, with the same warnings.
+/// Appends the warnings that are not yet listed: the trace is reread for each case, and repeats its warnings.
 void add_new_warnings(std::span<const Diagnostic> found, std::vector<Diagnostic>& warnings) {
   for (const Diagnostic& warning : found) {
     if (std::ranges::find(warnings, warning) == warnings.end()) warnings.push_back(warning);

@@ -118,8 +118,8 @@ class RecordedDrive {
     return from;
   }
 
-  /// A branch is cheapest if it passes nearest to the hero's last position, and otherwise if it is
-  /// straightest.
+  /// Ranks a lane at a fork; the lowest cost is taken. The cost is the lane's distance from the hero's last
+  /// position, capped at 2 m, less a small bonus for straightness.
   double branch_cost(LaneId lane, const ActorState& end) const {
     constexpr double farthest_counted = 2;
     double apart = farthest_counted;

@@ -29,7 +29,7 @@ inline constexpr std::size_t lua_scenarios = 2000;
 inline constexpr std::size_t lua_bytes = 128'000'000;
 inline constexpr std::int64_t lua_load_instructions = 50'000'000;
 inline constexpr std::int64_t lua_call_instructions = 5'000'000;
-/// A CPU time limit beside the instruction limits, which count a slow library call as one instruction.
+/// The CPU time limit of one Lua call. The instruction limits count a slow library call as one instruction.
 inline constexpr double lua_call_seconds = 3;
 
 }  // namespace roadtest::dsl::limits

@@ -177,7 +177,8 @@ class CrossingOracle final : public CopyableExpectation<CrossingOracle> {
     if (!far_light_failure_) far_light_failure_ = judge_light(frame, walker, (*nearest)->signal);
   }
 
-  /// The walker left the kerb between two Frames, so the required light state may be in either Frame.
+  /// Checks the light's state when the walker left the kerb. That happened between two Frames, so the
+  /// required state may be in either.
   std::optional<Verdict> judge_light(const Frame& frame, ActorId walker, SignalId light) const {
     const RoadVisit& visit = states_[index_of(walker)].visit;
     const auto state_in = [&](const std::vector<LightState>& lights) {

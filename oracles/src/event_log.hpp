@@ -13,7 +13,7 @@ namespace roadtest {
 /// Which events a trace can hold.
 struct EventKinds {
   bool collisions = false;
-  bool plans = false;  ///< Every event other than a collision.
+  bool plans = false;  ///< Whether the trace can hold events other than collisions.
   bool lights = false;
 };
 

@@ -6,7 +6,7 @@
 namespace roadtest {
 namespace {
 
-/// A lane, and the least progress at which a vehicle can be on it.
+/// A lane, and the earliest point at which a vehicle can be on it, as a distance in the direction of travel.
 struct LaneProgress {
   LaneId lane{};
   double progress = 0;
@@ -139,7 +139,7 @@ std::vector<RouteLeg> LeastRouteCosts::legs_between(Waypoint from, Waypoint to) 
   return {};
 }
 
-/// A graph whose vertices are the loose ends, in reverse order, followed by the nodes.
+/// A graph whose vertices are the dead ends (`RouteGraph::loose_ends`), in reverse order, then the nodes.
 struct LeastGraphCosts::Tables {
   std::int64_t loose_ends = 0;
   std::unique_ptr<ShortestPaths> paths;

@@ -46,7 +46,8 @@ std::optional<Box> inner_box_at_start(const SweptBody& body, double elapsed) {
   return std::min(inner.half_size.x, inner.half_size.y) < 0 ? std::nullopt : std::optional(inner);
 }
 
-/// The least clearance strictly between two Frames. A minimum inside a step is always between two corners.
+/// The least clearance strictly between two Frames. A minimum inside a step is always between a corner of
+/// each box, so only corner pairs are measured.
 double swept_clearance(const SweptBody& a, const SweptBody& b, double elapsed) {
   const std::optional<Box> inner_a = inner_box_at_start(a, elapsed);
   const std::optional<Box> inner_b = inner_box_at_start(b, elapsed);

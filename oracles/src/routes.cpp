@@ -79,7 +79,7 @@ class SearchExpectation : public Expectation {
   std::optional<Verdict> failure_;
 };
 
-/// `success`, or `exhausted (nodes)`.
+/// A search's outcome as text, such as `success` or `exhausted (nodes)`.
 std::string outcome(SearchStatus status, std::optional<SearchLimit> limit) {
   return limit ? fmt::format("{} ({})", name(status), name(*limit)) : std::string(name(status));
 }

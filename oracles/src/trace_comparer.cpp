@@ -160,7 +160,8 @@ void TraceComparer::compare_ends(const Frame& last) {
   const double end = trace().end - result_.offset;
   const double slack = std::max(longest_step_, trace().longest_step) - same_time;
   const auto differ = [&](double a, double b) { return std::abs(a - b) > std::max(slack, same_time); };
-  // A CSV log has no Frames before its first actor appears, so only a run that starts late falls short.
+  // A CSV log has no Frames before its first actor appears, so a run that starts before the trace is a
+  // mismatch only if the time offset was given explicitly.
   const double run_start = start_.value_or(0);
   const double appearance = first_appearance(trace()).value_or(trace().start) - result_.offset;
   const bool starts_late = run_start > appearance && differ(run_start, appearance);

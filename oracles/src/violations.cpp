@@ -13,7 +13,8 @@ namespace {
 constexpr double decisive_difference = 2;
 /// A vehicle this many metres from every path has left the junction.
 constexpr double exit_distance = 4;
-/// A governed path must be nearer by at least this many metres to confirm a violation.
+/// A violation is confirmed only if the vehicle is this many metres nearer to a path that the signal governs
+/// than to any other path.
 constexpr double least_difference = 0.2;
 
 bool has(std::span<const LaneId> lanes, LaneId lane) { return std::ranges::find(lanes, lane) != lanes.end(); }

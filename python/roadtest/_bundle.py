@@ -98,7 +98,8 @@ class UnpackedBundle:
                 os.makedirs(copy)
         self.python_path = [root + folder for folder in manifest.python_path]
         self.towns = _native.Towns([])
-        # Messages name a trace as the scenario does, and anything else by its absolute path.
+        # In messages, a trace's path is as the scenario wrote it; any other path is the sender's absolute
+        # path.
         traces = [
             (copy, name) for name, copy in self.copies if copy.endswith((".trace", ".csv", ".log", ".rec"))
         ]

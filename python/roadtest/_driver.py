@@ -86,7 +86,7 @@ class Driver:
     def run_step(self) -> Control:
         while self._later_goals and self._is_near_its_goal():
             self._go_to(self._later_goals.pop())
-        # CARLA's lane change replaces the whole plan.
+        # CARLA's lane change replaces the whole plan, so replan to the goal once the change is done.
         if self._changing_lane and self._goal is not None and self._agent.done():
             self._go_to(self._goal)
         if self._plan_has_ended():

@@ -28,7 +28,7 @@ def yaml_of(value: object) -> str:
 
 
 def require_counts(**options: int | None) -> None:
-    """Raises InputError, naming the option, for one that is negative or too large."""
+    """Raises InputError, naming the option, if an option's value is negative or too large."""
     for name, value in options.items():
         most = _MAX_JOBS if name == "jobs" else _MAX_UINT64
         if value is not None and not 0 <= value <= most:

@@ -29,7 +29,7 @@ class Simulation:
 
     @property
     def over(self) -> bool:
-        """Whether `run` would stop here."""
+        """True once the case has reached the tick at which `run` would stop."""
         return self._run.over()
 
     def actor(self, name: str) -> Body:
@@ -65,7 +65,7 @@ class Simulation:
         return self.copy()
 
     def finish(self) -> Result:
-        """Judges the ticks so far. No step can follow."""
+        """Ends the run and returns its result over the ticks so far. `step` may not be called afterwards."""
         if self._result is None:
             self._result = result_of(self._run.conclude())
         return self._result

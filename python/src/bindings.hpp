@@ -31,9 +31,9 @@ std::unique_ptr<Agent> make_agent(World& world, const AgentContext& context,
 using StateRow = std::array<double, 17>;
 
 StateRow row_of(const ActorState& state, double time);
-/// In the order of `ActorInfo` in _frames.py.
+/// The actor's fields, in the order of `ActorInfo` in _frames.py.
 py::tuple tuple_of(const ActorInfo& info);
-/// In the order of `Event` in _frames.py.
+/// The event's fields, in the order of `Event` in _frames.py.
 py::tuple tuple_of(const Event& event, double time);
 
 /// The fields of `Result` in _results.py, and the case's `tags`.

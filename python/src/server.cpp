@@ -1,4 +1,4 @@
-// What roadtest.carla asks of a world. An actor is given by its index in the Frame.
+// The world operations that roadtest.carla calls. An actor is given by its index in the Frame.
 
 #include "server.hpp"
 
@@ -103,7 +103,7 @@ void engage_autopilot(Server& server, std::size_t index, const py::dict& setting
   autopilot.set_options(with_settings(autopilot.options(), settings));
 }
 
-/// As in CARLA, nothing happens without an autopilot, or where there is no such lane.
+/// Starts an autopilot's lane change. As in CARLA, it does nothing with no autopilot or no lane on that side.
 void force_lane_change(Server& server, std::size_t index, bool right) {
   auto autopilot = server.actors.autopilot(present(server, index));
   const Side side = right ? Side::right : Side::left;

@@ -4,7 +4,7 @@
 
 namespace roadtest::python {
 
-/// The end of CARLA's API that faces a run: what a client asks of a server goes to the run's ActorManager.
+/// Stands in for a CARLA server: requests from roadtest.carla go to the run's ActorManager.
 struct Server {
   ActorManager& actors;
   World& world = actors.world();

@@ -60,7 +60,7 @@ std::optional<Place> beside(const Town& town, const Place& at, bool right) {
   return found ? std::optional(place_of(*found)) : std::nullopt;
 }
 
-/// Bit N of `types` stands for the Nth of `LANE_TYPES`.
+/// The nearest waypoint on a lane of the given types. Bit N of `types` stands for the Nth of `LANE_TYPES`.
 std::optional<Place> nearest(const Town& town, const Point& point, unsigned types) {
   LaneTypes wanted{};
   for (unsigned bit = 0; bit <= index_of(LaneType::other); ++bit) {

@@ -16,7 +16,8 @@
 namespace roadtest::dsl {
 namespace {
 
-/// `value * times / over` is in the base unit; dividing keeps `50 ms` and `0.05 s` the same double.
+/// A unit of measure. `value * times / over` converts to the base unit; dividing keeps `50 ms` and `0.05 s`
+/// the same double.
 struct Unit {
   std::string_view spellings;  ///< The unit's accepted names, separated by spaces, the usual symbol first.
   Dimension dimension;

@@ -218,8 +218,8 @@ Decoder<Value> choice_of(std::initializer_list<Value> values) {
   return choice(options);
 }
 
-/// One entry of a Vocabulary, such as the expectation `arrives` or the action `spawn`. Its texts are
-/// literals.
+/// One entry of a Vocabulary, such as the expectation `arrives` or the action `spawn`. Its strings must be
+/// string literals.
 template <class Value>
 struct Keyword {
   std::string_view name;

@@ -54,7 +54,7 @@ std::optional<double> read_bound(const Node* bound, const Node& value) {
 
 struct DecodedClaim {
   Claim claim;
-  std::optional<Gauge> gauge{};  ///< Only a claim with bounds has a value to plot.
+  std::optional<Gauge> gauge{};  ///< The value to plot; set only if the claim has bounds.
 };
 
 DecodedClaim read_claim(const Keys<ClaimNodes>& keys, const Node& node, Context& context) {

@@ -161,7 +161,7 @@ void check_lane_links(VerifyContext& context) {
 }
 
 void check_nearest(VerifyContext& context) {
-  constexpr double tolerance = 0.02;  // Metres; within this of a tie, the index may pick either lane.
+  constexpr double tolerance = 0.02;  // Metres; the spatial index may pick any lane this close to the best.
   if (context.driving.empty()) return;
   const Map& map = context.map;
   const BruteForceNearest samples(context);

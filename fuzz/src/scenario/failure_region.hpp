@@ -11,7 +11,7 @@ class FailureRegion {
  public:
   struct Probe {
     Point point;
-    std::size_t axis;  ///< The resampled axis; the number of axes stands for the seed.
+    std::size_t axis;  ///< The resampled axis's index, or the axis count if the seed was resampled.
   };
 
   /// `space` must outlive the region.

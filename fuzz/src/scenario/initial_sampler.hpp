@@ -4,8 +4,7 @@
 
 namespace roadtest::fuzz {
 
-/// The initial space-halton_point sample: the defaults, the corners of the parameter box, then a Halton
-/// sequence.
+/// The initial space-filling sample: the defaults, the corners of the parameter box, then a Halton sequence.
 class InitialSampler {
  public:
   /// `space` must outlive the sampler.

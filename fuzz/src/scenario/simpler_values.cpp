@@ -7,7 +7,8 @@
 namespace roadtest::fuzz {
 namespace {
 
-/// Rounding grids such as 10, 5, 1, 0.5 and 0.1, in descending order from at most half the axis's span.
+/// The steps to round a value to, such as 10, 5, 1, 0.5 and 0.1, largest first. On a numeric axis, none
+/// exceeds half the axis's span.
 std::vector<double> grids_of(const Axis& axis) {
   if (axis.is_list()) return {1};
   std::vector<double> grids;

@@ -10,8 +10,8 @@
 namespace roadtest::fuzz {
 namespace {
 
-/// A power of ten whose inverse is fine enough to resolve a million values of the range, and all of its
-/// steps.
+/// The power of ten that sets a range's rounding precision: 1 / scale is at most a millionth of the range's
+/// span, and a thousandth of its step.
 double scale_of(const ParameterRange& range) {
   const double span = range.max - range.min;
   const double finest = range.step > 0 ? std::min(range.step / 1000, span / 1e6) : span / 1e6;

@@ -99,7 +99,7 @@ __all__ = [
 
 @contextmanager
 def stand_in() -> Iterator[None]:
-    """Inside it, `import carla` gives this module, whether or not the real package is installed."""
+    """A context in which `import carla` gives this module, even if the real package is installed."""
     ours = {"carla": sys.modules[__name__], "carla.libcarla": sys.modules[__name__], "carla.command": command}
     hidden = {name: sys.modules[name] for name in ours if name in sys.modules}
     sys.modules.update(ours)

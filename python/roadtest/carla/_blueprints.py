@@ -16,7 +16,8 @@ COLLISION_SENSOR = "sensor.other.collision"
 LANE_INVASION_SENSOR = "sensor.other.lane_invasion"
 WALKER_CONTROLLER = "controller.ai.walker"
 
-# From CARLA's catalogue, by words of the id. Any other vehicle is a car, and of the first generation.
+# CARLA's `base_type`, by a word of the blueprint id. Any other vehicle is a car, and a vehicle whose id does
+# not match _SECOND_GENERATION is of the first generation.
 _BASE_TYPES = {
     "bicycle": {"bh", "diamondback", "gazelle"},
     "motorcycle": {"harley-davidson", "kawasaki", "vespa", "yamaha"},

@@ -48,7 +48,7 @@ class Client(Partial):
         return worlds.get(None) or worlds.get(self._port) or self.load_world("town")
 
     def load_world(self, map_name: str, reset_settings: bool = True) -> World:
-        """Takes whatever a scenario's `map` does, and a long name such as `/Game/Carla/Maps/Town02`."""
+        """`map_name` is any value of a scenario's `map`, or a long name like `/Game/Carla/Maps/Town02`."""
         return self._start(_find_map(map_name), reset_settings)
 
     def load_world_if_different(self, map_name: str, reset_settings: bool = True) -> None:

@@ -122,7 +122,7 @@ class RoadOption(_Named):
 
 
 class LandmarkType:
-    """The German catalogue's numbers for the signs that a driver must obey."""
+    """OpenDRIVE signal types: the German sign catalogue's numbers for the signs that a driver must obey."""
 
     YieldSign = "205"
     StopSign = "206"

@@ -259,7 +259,7 @@ class BoundingBox:
         return [Location(centre + forward * x + right * y + up * z) for x, y, z in corners]
 
     def contains(self, point: Vector3D, bbox_transform: Transform) -> bool:
-        """CARLA ignores the box's own rotation here."""
+        """Whether the point is inside the box. As in CARLA, the box's own rotation is ignored."""
         offset = abs(bbox_transform.inverse_transform(Location(point)) - self.location)
         return offset.x <= self.extent.x and offset.y <= self.extent.y and offset.z <= self.extent.z
 

@@ -107,7 +107,7 @@ class Signals:
         return sorted(found.values(), key=lambda landmark: landmark.distance)
 
     def _facing(self, road: Id, s: float, orientation: LandmarkOrientation) -> list[tuple[int, int]]:
-        """The lanes that a signal with no validity of its own applies to."""
+        """The ranges of lane ids that a signal applies to when it has no `<validity>` element."""
         lanes = [self._map._lanes[index] for index, _ in self._map._places_at(road, s)]
         ranges = []
         for with_s, opposite in (False, LandmarkOrientation.Positive), (True, LandmarkOrientation.Negative):

@@ -67,7 +67,7 @@ class Lane(NamedTuple):
 
 @dataclass
 class LaneMarking:
-    """`lane_change` is as the lane's own traffic sees it."""
+    """A lane's road mark. Left and right in `lane_change` are relative to the lane's direction of travel."""
 
     type: LaneMarkingType
     color: LaneMarkingColor

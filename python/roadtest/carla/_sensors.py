@@ -23,7 +23,7 @@ class SensorData(Partial):
 
 @dataclass
 class CollisionEvent(SensorData):
-    """The impulse is in N s, and points from the other's origin to the actor's."""
+    """The impulse is in N s, and points from `other_actor`'s origin to `actor`'s."""
 
     actor: Actor
     other_actor: Actor

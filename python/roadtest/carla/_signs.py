@@ -21,7 +21,7 @@ _HALF_TRIGGER_HEIGHT = 1.0
 
 
 class TrafficSign(Actor):
-    """One signal on one approach. CARLA's actor has a single trigger, so it spans that approach's lanes."""
+    """One signal for one direction of traffic. As in CARLA it has one trigger box, across all its lanes."""
 
     def __init__(
         self, world: World, id: int, index: int, lines: list[Waypoint], triggers: list[Waypoint]
@@ -57,7 +57,7 @@ class _Times(NamedTuple):
 
 
 class TrafficLight(TrafficSign):
-    """A state that is set lasts until the cycle next switches this light."""
+    """A state given to `set_state` lasts until the light's cycle next switches this light."""
 
     @property
     def state(self) -> TrafficLightState:

@@ -91,7 +91,7 @@ class TrafficManager(Partial):
         return self._get_world()._managers[self._port]
 
     def _over(self, actor: Vehicle) -> Autopilots:
-        """The autopilots of the vehicle's world, which in a stepped scenario is not the client's."""
+        """The autopilots of the vehicle's own world, which in a Simulation is not the client's world."""
         return actor._world._managers[self._port]
 
     def get_port(self) -> int:

@@ -123,7 +123,7 @@ class World(Partial):
         attach_to: Actor | None = None,
         attachment_type: AttachmentType = AttachmentType.Rigid,
     ) -> Actor:
-        """A body stands on the ground at once. Raises RuntimeError when there is no room."""
+        """A spawned actor starts on the ground, with no drop. Raises RuntimeError if there is no room."""
         if blueprint.id in _ATTACHMENTS:
             kind, parent_kind, parent_name = _ATTACHMENTS[blueprint.id]
             if not isinstance(attach_to, parent_kind):
@@ -194,7 +194,7 @@ class World(Partial):
         return f"World(id={self.id})"
 
     def _copy(self, server: _native.Server, advance: Callable[[], None]) -> World:
-        """The view of a copied run, with the same actors under the same ids. It has no callbacks."""
+        """A copy of this World for a copied run, with the same actors and ids, but no callbacks."""
         self._ids, ids = itertools.tee(self._ids)
         shared = [self._map, self._snapshot, self._previous]
         shared += [part for sign in self._signs for part in (sign._signal, sign._lines, sign._triggers)]
@@ -214,7 +214,7 @@ class World(Partial):
         self._show(self._server.snapshot(len(self._bodies)))
 
     def _show(self, fields: tuple[Any, ...]) -> None:
-        """Takes a snapshot as the present, and tells the listeners if it is of a new tick."""
+        """Makes the snapshot current and, if its tick is new, runs the sensors and the tick callbacks."""
         before, now = self._snapshot, Snapshot(*fields)
         self._snapshot = now
         if now.present != before.present or len(now.present) > len(self._bodies):
@@ -251,7 +251,7 @@ class EmptyWorld(World):
         self._settings = WorldSettings()
 
     def apply_settings(self, settings: WorldSettings, seconds: float = 0.0) -> int:
-        """A new step sets the clock to 0. The lights go on from where they are."""
+        """Changing the time step before any spawn resets the clock to 0; the lights keep their phase."""
         step = settings.fixed_delta_seconds
         if step and step != self._snapshot.step and not self._bodies:
             run = _native.SteppedRun(self._map._town, step)

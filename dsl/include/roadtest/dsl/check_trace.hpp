@@ -14,7 +14,8 @@
 namespace roadtest {
 
 struct TraceCheckOptions {
-  /// A path, a name or a generator in YAML. It overrides the maps that the trace and the expectations name.
+  /// The map, as a path, a name or a generator in YAML. It overrides the maps that the trace and the
+  /// expectations name.
   std::string map{};
   std::vector<std::string> set{};  ///< Values for the expectations' parameters, each as `NAME=VALUE`.
   /// Finds the map, and keeps the map's warnings. If null, a new cache is used, and the warnings are

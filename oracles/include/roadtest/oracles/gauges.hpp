@@ -16,7 +16,7 @@ Bounded gauge_of(const NoCollision& options);
 Bounded gauge_of(const NotBlocked& options);
 Bounded gauge_of(const StaysOnRoad& options, const TownView& town);
 Bounded gauge_of(const KeepsDirection& options, const TownView& town);
-/// This gauge has a value only with `only_at_crosswalk`.
+/// The walker's distance from the nearest crosswalk; it has a value only with `only_at_crosswalk`.
 Bounded gauge_of(const Crosses& options, const TownView& town);
 
 }  // namespace roadtest

@@ -62,7 +62,7 @@ class RouteReferee {
   /// Frames after the route's end are ignored.
   void observe(const Frame& frame);
   bool has_ended() const;
-  /// If the Frames stop before the route has ended, the ending is `blocked`.
+  /// The final score. A route that has not ended by the last Frame is scored as `blocked`.
   RouteScore conclude();
 
  private:

@@ -27,8 +27,8 @@ enum class RouteOracle : std::uint8_t { dijkstra, floyd_warshall };
 /// each polygon.
 inline constexpr double walk_cost_allowance = 0.1;
 
-/// Each route that the actor planned can be driven and costs the least, and each "unreachable" is true.
-/// A search that ran out of budget fails.
+/// Each route that the actor planned is drivable and has the least cost, and each goal reported unreachable
+/// really is. A search that ran out of budget fails.
 struct RouteOptimal {
   std::string actor;  ///< `all` is every actor that planned.
   RouteOracle oracle = RouteOracle::dijkstra;
@@ -39,7 +39,7 @@ struct RouteOptimal {
 std::unique_ptr<Expectation> expect(const ExpectRoute& options, const OracleContext& context);
 std::unique_ptr<Expectation> expect(const RouteOptimal& options, const OracleContext& context);
 
-/// Floyd-Warshall's table grows with the square of the driving lanes, or of the nodes.
+/// The largest graph, in driving lanes or nodes, for Floyd-Warshall, whose table grows quadratically.
 inline constexpr std::size_t most_lanes_for_floyd_warshall = 4096;
 
 /// A reference solver for the least cost of a drivable route. The constructor does the work that queries

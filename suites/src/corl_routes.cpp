@@ -50,7 +50,7 @@ double bending_of(const Route& route) {
 bool suits(const Route& route, const RouteCriteria& task, double wanted_length) {
   constexpr double near_enough = 0.9;
   if (route.report.status != SearchStatus::success) return false;
-  // A lap that ends where it began would be won by standing still.
+  // Rejects a route that ends near its start, since a vehicle would reach the goal by standing still.
   if (distance(route.points.front().pose.position, route.points.back().pose.position) <
       2 * junction_clearance)
     return false;
@@ -85,8 +85,8 @@ class RouteSampler {
   }
 
  private:
-  /// Retries one length many times, since redrawing it would favour short routes, which suit a task more
-  /// often.
+  /// Samples a route of about `length` metres. The length is kept between tries: drawing a new one would
+  /// favour short routes, which meet the criteria more often.
   std::optional<Route> route(const RouteCriteria& task, double length, Random& random) {
     for (std::size_t tries = 0; tries < tries_per_length; ++tries) {
       const Waypoint from = start(random);

@@ -76,8 +76,8 @@ std::vector<Candidate> candidates_for(const Map& map, std::size_t index, const K
     if (distance(other.centre.xy(), plan) <= least + as_good_as_nearest && alignment >= same_direction)
       candidates.push_back({other.waypoint});
   }
-  // CARLA's planner changes lane in no distance at all. roadtest's needs room, or it would route round
-  // the block, so a position further on is a candidate too.
+  // CARLA's route planner changes lane in zero distance, but roadtest's needs room or it routes round the
+  // block. So a position further along the lane is a candidate too.
   if (index > 0) {
     const std::vector<Waypoint> later = map.next(nearest->waypoint, room_for_a_change);
     if (later.size() == 1) candidates.push_back({later.front()});

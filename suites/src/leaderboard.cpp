@@ -25,7 +25,7 @@ ScenarioNode ego_on(const DenseRoute& route, const Map& map) {
           {"agent", {{"type", "autopilot"}, {"via", ScenarioNode::list(via)}, {"to", stops.back()}}}};
 }
 
-/// Adds the hazards' events to the episode, and describes there any hazard that cannot be built.
+/// Adds the hazards' events to the episode. Hazards that cannot be built are listed in its `description`.
 std::vector<HazardResult> add_hazards(std::span<const Hazard> hazards, const DenseRoute& route,
                                       Episode& episode) {
   std::vector<HazardResult> results;

@@ -78,8 +78,8 @@ ObstacleQuery BehaviorAgent::query(ActorKind kind, double limit) const {
           .radius = walkers ? walker_radius : vehicle_radius};
 }
 
-/// The gap as CARLA computes it: both half lengths come off a distance that is mostly bumper to bumper
-/// already.
+/// The gap as CARLA computes it: both actors' half lengths are subtracted from `obstacle.distance`, although
+/// that is usually bumper to bumper already.
 double BehaviorAgent::gap_to(const World& world, const DetectedObstacle& obstacle) const {
   const auto extent = [&](ActorId actor) {
     const Vec3 half_size = world.frame().info(actor).half_size;

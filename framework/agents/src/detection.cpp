@@ -193,7 +193,7 @@ struct RedLightDetector::RoadTriggers {
   }
 
   std::vector<std::vector<Trigger>> every_lane;
-  std::vector<std::vector<Trigger>> middle_lane;  ///< For the quirk `one_trigger`.
+  std::vector<std::vector<Trigger>> middle_lane;  ///< Used when the quirk `one_trigger` is on.
 };
 
 RedLightDetector::RedLightDetector(const TownView& town) : triggers_(&town.derived<RoadTriggers>()) {}

@@ -261,7 +261,8 @@ void ActorManager::send(ActorController& controller, const Place& to, const std:
   });
 }
 
-/// For an actor that has lost what was taking it to its goal, which must not count as its arrival.
+/// Forgets the goal of an actor that no agent moves any more, so that `all_done` does not count it as
+/// arrived.
 void ActorManager::drop_goal(ActorController& controller) {
   if (std::exchange(controller.has_goal, false)) std::erase(sent_to_goals_, controller.id);
   controller.stranded = false;
@@ -405,7 +406,7 @@ void ActorManager::update(ActorController& controller) {
   }
   if (controller.ramp) follow_ramp(controller);
   if (controller.walk_target) walk_to_target(controller);
-  // Half a step of slack keeps the rounding of the two times from adding a tick.
+  // Half a step of tolerance keeps rounding error from making the override last an extra tick.
   if (controller.overridden_until &&
       world_.frame().time + scenario_->step / 2 >= *controller.overridden_until) {
     controller.overridden_until.reset();

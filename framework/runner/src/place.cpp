@@ -69,7 +69,7 @@ Waypoint along_lanes(const Map& map, Waypoint from, double by) {
   }
   LaneId id = from.lane;
   double progress = map.lane(id).progress(from.s) + by;
-  // A ring of lanes that have no length would never use up the distance.
+  // Bounds the loop below, which a ring of zero-length lanes would otherwise never leave.
   constexpr int most_lanes = 1'000'000;
   for (int count = 0; progress < 0 || progress > map.lane(id).length(); ++count) {
     const Lane& lane = map.lane(id);

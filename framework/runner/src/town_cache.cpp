@@ -17,7 +17,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A sweep over a generator's keys makes a town for each case, so the cache cannot keep them all.
+/// The cache's capacity. It is limited because a sweep over a map generator's parameters makes a town for
+/// each case.
 constexpr std::size_t most_towns = 32;
 
 bool is_file(const fs::path& path) {
@@ -25,7 +26,7 @@ bool is_file(const fs::path& path) {
   return fs::is_regular_file(path, ignored);
 }
 
-/// Empty if the folder cannot be read.
+/// The paths in a folder; empty if the folder cannot be read.
 std::vector<fs::path> entries_of(const fs::path& folder) {
   std::error_code ignored;
   std::vector<fs::path> entries(fs::directory_iterator(folder, ignored), fs::directory_iterator());
@@ -84,7 +85,7 @@ std::shared_ptr<const Town> TownCache::find(const std::string& map, const fs::pa
     if (const auto text = builtin_map(name)) return load(name, [&] { return parse_opendrive(*text, name); });
     if (is_file(folder / (name + ".xodr"))) return load_file(folder / (name + ".xodr"));
   }
-  // CARLA's layered towns have the roads of the plain ones.
+  // A layered CARLA town, such as Town01_Opt, has the same roads as the town without the suffix.
   if (constexpr std::string_view layered = "_Opt"; name.ends_with(layered)) {
     return find(name.substr(0, name.size() - layered.size()), folder);
   }

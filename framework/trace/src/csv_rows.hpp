@@ -86,7 +86,7 @@ class Rows {
   char decimal_mark_ = '\0';  ///< Zero until a number has shown which decimal mark the file uses.
   int decimal_line_ = 0;
   std::optional<InputError>
-      ambiguity_;  ///< Thrown at the end, unless a later number settles the decimal mark.
+      ambiguity_;  ///< The error for a number like `1,234`; thrown at the end if the decimal mark is unknown.
 
   std::vector<ActorInfo> actors_;
   std::map<std::string, std::uint32_t, std::less<>> actor_named_;

@@ -15,7 +15,7 @@
 namespace roadtest {
 namespace {
 
-/// A log that is not in order of time has to be sorted in memory.
+/// The most rows in a log that is not in time order, since such a log is sorted in memory.
 constexpr std::size_t max_unsorted_rows = 5'000'000;
 
 class CsvWriter final : public TraceWriter {

@@ -13,7 +13,8 @@
 namespace roadtest {
 namespace {
 
-/// A failure's reason can name paths, as a traceback does, and the hash must not depend on where files lie.
+/// Clears the reasons of failure events. A reason can hold file paths, as a traceback does, and the hash must
+/// not depend on those.
 std::vector<Event> without_reasons(std::vector<Event> events) {
   for (Event& event : events) {
     if (auto* agent = std::get_if<AgentFailed>(&event.what)) agent->reason.clear();

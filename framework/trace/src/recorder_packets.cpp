@@ -225,7 +225,7 @@ std::optional<std::size_t> record_size(PacketId id, bool wide) {
 }
 
 bool is_decoded(PacketId id, bool wide) {
-  // CARLA 0.10 stores wheels as an image of the server's memory.
+  // CARLA 0.10's physics packets are skipped: they store wheels as a raw dump of the server's memory.
   return record_size(id, wide) || id == PacketId::added || (id == PacketId::physics && !wide);
 }
 

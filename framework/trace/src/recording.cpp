@@ -18,10 +18,10 @@ namespace {
 
 using Kind = RecordedActor::Kind;
 
-/// In metres. Scenarios park unused actors far below the map. An actor this far under both the origin and the
-/// lowest signal counts as absent.
+/// An actor this many metres below both the origin and the lowest signal counts as absent, since scenarios
+/// park unused actors far below the map.
 constexpr double parking_depth = 40;
-/// In metres. A lower prop, such as dirt, is driven over and so left out.
+/// A prop less than this many metres tall, such as dirt, is driven over and so left out of Frames.
 constexpr double min_prop_height = 0.2;
 /// The greatest distance, in metres, between a recorded light and the map's signal that it is matched to.
 constexpr double max_light_distance = 5;

@@ -179,8 +179,8 @@ class ReplayEncoder {
     return all;
   }
 
-  /// Light changes as triples of milliseconds, signal and state. Of over `most` changes, only those around
-  /// the failure are kept, preceded by each light's state at that point.
+  /// Light changes as triples of milliseconds, signal and state. If there are more than `most`, only those
+  /// around the focus time are kept, preceded by each light's state at the first kept change.
   Numbers lights(std::ptrdiff_t most) const {
     const std::vector<LightChange>& changes = data_.light_changes;
     const auto now = std::ranges::upper_bound(changes, focus_, {}, &LightChange::time);

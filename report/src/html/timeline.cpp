@@ -25,7 +25,7 @@ bool concerns(const Event& event, std::span<const ActorId> main_actors) {
   return event.actor && std::ranges::find(main_actors, *event.actor) != main_actors.end();
 }
 
-/// The `most` wanted events that are nearest to the time `focus`, in order of time.
+/// Up to `most` events that satisfy `wanted` and are nearest to the time `focus`, in order of time.
 template <class Predicate>
 std::vector<const TimedEvent*> nearest_events(const ReplayData& data, double focus, std::size_t most,
                                               const Predicate& wanted) {

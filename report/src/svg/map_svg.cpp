@@ -119,7 +119,7 @@ class Painter {
       canvas_.polygon("crosswalk", in_plan(crosswalk.outline));
     if (drawing.mesh != nullptr) draw_mesh(*drawing.mesh);
     if (drawing.route) draw_route(*drawing.route);
-    // Labels that come earlier get the better places.
+    // Labels are placed greedily, so the most important are drawn first.
     draw_markers();
     for (std::size_t i = 0; i < map_.roads().size(); ++i) label_road(id_at<RoadId>(i));
     for (std::size_t i = 0; i < map_.lanes().size(); ++i) label_lane(id_at<LaneId>(i));

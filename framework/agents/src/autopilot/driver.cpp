@@ -161,7 +161,8 @@ void Driver::update_state(World& world, double elapsed) {
   if (in_unreserved_zone(car_)) state_.unreserved_until = car_.next_zone->to;
   if (!path.shifting() || (car_.request && !car_.request->granted)) car_.request.reset();
 
-  // After a jump in the lane, a push or too tight a turn, plan a new way back to the centre line.
+  // If the car is far off its planned line (after a discontinuity in the lane, a push or too tight a turn),
+  // plan a new way back to the centre line.
   if (std::abs(path.offset() - path.lateral(path.station()).offset) > 2 * max_lateral_error) rejoin_centre();
   const Vec2 course = rotated(normalized({1, path.shifting() ? path.lateral(path.station()).slope : 0}),
                               path.chord().direction);
@@ -205,7 +206,8 @@ void Driver::manoeuvre(World& world, const PlanningHorizon& horizon) {
   reroute_if_blocked();
 }
 
-/// Abandons a lane change that the car has missed or cannot make, and a roaming car's turn into a jam.
+/// Gives up a lane change that the car has missed or cannot make. A roaming car that has waited too long at a
+/// jammed conflict zone chooses its branch again.
 void Driver::reroute_if_blocked() {
   constexpr double max_wait_at_zone = 6;
   constexpr double max_wait_roaming = 15;

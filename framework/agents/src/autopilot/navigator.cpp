@@ -30,7 +30,8 @@ double usable_length(const LaneChain& chain) {
 /// Scores a branch for a roaming car, which picks at random among the branches with the highest score.
 int preference(const LaneChain* way) { return (way->endless ? 2 : 0) + (way->hairpin ? 0 : 1); }
 
-/// The window, cut to end `settling_distance` before `limit` as far as that leaves room for a lane change.
+/// Shortens a lane change window to end `settling_distance` before `limit`, but not to less than
+/// `min_lane_change_length`.
 Span with_settling_room(Span window, double limit) {
   window.to = std::min(window.to, std::max(limit - settling_distance, window.from + min_lane_change_length));
   return window;
@@ -71,7 +72,7 @@ void Navigator::read_legs(const Route& route, const LaneGraph& graph) {
   parts_.back().leave_by = graph.locate({route.legs.back().lane, route.legs.back().to_s}).at;
 }
 
-/// Replaces the route's short stretch for each lane change by the longest equivalent lane change zone, so
+/// Widens each lane change window of the route to the longest LaneChangeZone that leads to the same chain, so
 /// that the car has time to find a gap.
 void Navigator::widen_windows() {
   for (std::size_t i = parts_.size() - 1; i-- > 0;) {

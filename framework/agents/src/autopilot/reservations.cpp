@@ -125,7 +125,8 @@ void release_unused_reservations(Car& car, const PlanningHorizon& horizon) {
 }
 
 bool may_reserve(Car& car, Scene& scene, const PlanningHorizon& horizon) {
-  // A car asks for a reservation as if this many m/s faster, so that it has one before it must brake.
+  // Added to the speed, in m/s, for the braking distance at which a car asks for a reservation, so that it
+  // has one before it must brake.
   constexpr double speed_margin = 3;
   const Span zone = *car.next_zone;
   car.ready = !is_held_up(car, zone, horizon);

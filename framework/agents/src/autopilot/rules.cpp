@@ -48,8 +48,8 @@ double Rules::cruise_speed(const World& world, const Car& car) {
 
 void Rules::limit_for_speed_limits(const World& world, const Car& car, double horizon,
                                    SpeedPlanner& planner) {
-  // A SpeedLimitChange can lie a little early, so it stays in force for this many metres behind the car's
-  // front, until the world's speed limit takes over.
+  // A SpeedLimitChange can lie slightly before the map's real change, so it still applies for this many
+  // metres after the car's front passes it, until `World::speed_limit` reports the new limit.
   constexpr double overlap = 10;
   if (car.options.ignore_speed_limits) return;
   bool signs_only = passed_a_sign_ || world.options().quirks.limits_from_signs;
@@ -61,8 +61,8 @@ void Rules::limit_for_speed_limits(const World& world, const Car& car, double ho
       const double limit = car.options.share_of_limit * change.limit;
       planner.slow_to(limit * limit, distance);
       signs_only = signs_only || change.sign;
-      // A car that spawned just after a sign has not passed it; the world's speed limit tells which case this
-      // is.
+      // A sign behind the car counts as passed only if the world reports its limit, since the car may have
+      // spawned just after the sign.
       if (change.sign && distance < -car.front_length && world.speed_limit(car.id) == change.limit)
         passed_a_sign_ = true;
     }

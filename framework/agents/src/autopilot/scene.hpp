@@ -100,10 +100,10 @@ class Scene {
   /// Adds a car whose actor has none yet.
   void add(Car car);
   void remove(ActorId actor);
-  /// The actor must have a car. The reference lasts until the next `add` or `update`.
+  /// The actor's Car, which must exist. The reference lasts until the next `add` or `update`.
   Car& car(ActorId actor) { return *actors_[index_of(actor)].car; }
   const Car& car(ActorId actor) const { return *actors_[index_of(actor)].car; }
-  /// Null unless the occupant is the body of a car that follows the chain.
+  /// The occupant's Car; null unless the occupant is the body of a car that follows the chain.
   const Car* car_of(const Occupant& occupant) const {
     return occupant.managed ? &car(occupant.actor) : nullptr;
   }
@@ -111,7 +111,7 @@ class Scene {
   void update(const World& world);
   std::int64_t updated_at() const { return updated_at_; }
 
-  /// These two make a car's new decision visible to the other cars before the next update.
+  /// The `publish_` functions show a car's new occupancy or reservation to other cars before the next update.
   void publish_body(const Car& car);
   void publish_reservation(const Car& car, Span zone) {
     publish_arrival(car, zone, Arrival::Kind::reservation);

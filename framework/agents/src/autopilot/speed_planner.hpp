@@ -13,7 +13,7 @@ class SpeedPlanner {
  public:
   SpeedPlanner(double speed, double top_speed) : speed_(speed), top_squared_(top_speed * top_speed) {}
 
-  /// Limits the speed to the square root of `speed_squared` at `distance` metres ahead, which may be
+  /// Limits the speed to the square root of `speed_squared` at `distance` metres ahead. `distance` may be
   /// negative.
   void slow_to(double speed_squared, double distance) {
     const double room = std::max(0.0, distance - speed_ * response_time);

@@ -38,7 +38,7 @@ double sharpest_before(const LaneChain& chain, const Chord& chord, double at) {
 /// cuts in, and its tracking error rises.
 Disc disc_at(const LaneChain& chain, const Chord& chord, double at) {
   constexpr double spare = 0.15;
-  constexpr double swing = 2.7;  // Metres for each 1/m of curvature, as is `widening`.
+  constexpr double swing = 2.7;  // Metres per 1/m of curvature; `widening` has the same unit.
   constexpr double widening = 5.3;
   constexpr double running_wide = 3;
   const double curvature = sharpest_before(chain, chord, at);

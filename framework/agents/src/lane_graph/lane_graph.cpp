@@ -250,7 +250,7 @@ void LaneGraph::build_chords(LaneChain& chain) {
   if (chain.chords.empty()) {
     const auto points = map_->centre_line(chain.lanes.front());
     chain.chords.push_back(chord_between(points.front(), points.back(), chain.lanes.front(), 0));
-    // A length above 0 makes every search along a loop of such chains end.
+    // The chain needs a positive length, or a search round a loop of zero-length chains would never end.
     chain.length = chain.chords.front().length = shortest_chord;
   }
 }

@@ -59,7 +59,8 @@ std::vector<double> rank_chains(std::span<const LaneChain> chains, const Map& ma
   constexpr double sign_reach = 25;
   constexpr double least_turn = from_degrees(35);
   constexpr int max_visits = 200;
-  // The terms of a rank. Each outweighs the sum of those below it, and the last outweighs `final_turn`.
+  // The terms of a chain's priority rank. Each outweighs the sum of those below it, and the last outweighs
+  // `final_turn`.
   constexpr double for_a_sign = -64;
   constexpr double on_a_roundabout = 32;
   constexpr double leaving_a_roundabout = 16;

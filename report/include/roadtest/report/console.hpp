@@ -29,7 +29,7 @@ class ConsoleReport {
   /// Whether `add` prints anything for such a result.
   bool lists(const CaseResult& result) const;
   void add(const CaseResult& result);
-  /// Prints the closing line.
+  /// Prints the final summary line.
   void finish(double wall_seconds);
 
   const Tally& tally() const { return tally_; }
@@ -42,7 +42,7 @@ class ConsoleReport {
   ConsoleOptions options_;
   Tally tally_;
   double simulated_ = 0;
-  std::set<std::string> shown_errors_;  ///< Each error prints once, though every case of a sweep has it.
+  std::set<std::string> shown_errors_;  ///< Errors already printed, so that a sweep prints each only once.
 };
 
 }  // namespace roadtest

@@ -11,7 +11,8 @@
 #include "roadtest/dsl/selection.hpp"
 #include "roadtest/runner/suite.hpp"
 
-/// What both driving benchmarks share. An episode is one drive: an ordinary scenario with a vehicle `ego`.
+/// Types that the CoRL and Leaderboard benchmarks share. An episode is one drive: an ordinary scenario with a
+/// vehicle `ego`.
 namespace roadtest {
 
 /// An episode that has just run. Its references are valid only during the callback.

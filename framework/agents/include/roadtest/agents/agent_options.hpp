@@ -16,8 +16,8 @@ struct PidGains {
 };
 
 struct ControllerOptions {
-  PidGains lateral{.k_p = 1.95, .k_i = 0.05, .k_d = 0.2};      ///< On the heading error in radians.
-  PidGains longitudinal{.k_p = 1.5, .k_i = 0.05, .k_d = 0.2};  ///< On the speed error in km/h.
+  PidGains lateral{.k_p = 1.95, .k_i = 0.05, .k_d = 0.2};      ///< Gains for the heading error in radians.
+  PidGains longitudinal{.k_p = 1.5, .k_i = 0.05, .k_d = 0.2};  ///< Gains for the speed error in km/h.
   double max_throttle = 0.75;
   double max_brake = 0.3;
   double max_steering = 0.8;

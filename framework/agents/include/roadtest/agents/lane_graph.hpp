@@ -39,7 +39,7 @@ struct Chord {
   Vec2 direction;
   double start = 0;  ///< Metres from the chain's entry to the chord's first point.
   double length = 0;
-  double curvature = 0;  ///< Of the lane's centre line, in 1/m; positive to the right.
+  double curvature = 0;  ///< The centre line's curvature, in 1/m; positive to the right.
   CurveSpeed
       next_curve;     ///< Of the chain's curves after this chord, the one that needs the earliest braking.
   double height = 0;  ///< The road's z at the chord's first point.
@@ -78,7 +78,7 @@ struct LaneConflict {
   Span here;  ///< The conflict's extent along this chain.
   const LaneChain* other = nullptr;
   Span there;                                   ///< The conflict's extent along `other`.
-  RightOfWay right_of_way = RightOfWay::equal;  ///< Of this chain's traffic against that of `other`.
+  RightOfWay right_of_way = RightOfWay::equal;  ///< This chain's priority relative to `other`.
 };
 
 /// Another chain that diverges from the same entry as this chain.
@@ -118,7 +118,7 @@ struct LaneChain {
   bool hairpin = false;           ///< True if the chain turns more tightly than a car can steer.
   bool has_lane_closure = false;  ///< True if the lane narrows to nothing and then widens again.
   bool endless = false;           ///< True if traffic can drive on from here without ever meeting a dead end.
-  /// The lane change that leads further than staying in lane does, as before a dead end; usually null.
+  /// A lane change that lets a car drive further than this lane does, as before a dead end; usually null.
   const LaneChangeZone* required_change = nullptr;
 
   /// Chains are cut into cells of this many metres, numbered across the whole graph, as a spatial index.

@@ -29,7 +29,7 @@ class ActorManager {
   World& world() { return world_; }
   const World& world() const { return world_; }
 
-  /// Refuses an action whose places are not on the map, as far as that is known before the run.
+  /// Throws InputError if an action names a place that is not on the map. AheadOf places are not checked.
   void validate(const Action& action) const;
   void apply(const Action& action);
 
@@ -40,7 +40,7 @@ class ActorManager {
   /// agent is refused, unless that agent itself asks: the autopilot's control then overrides the agent's.
   Autopilot engage_autopilot(ActorId vehicle, Random random);
   void release_autopilot(ActorId vehicle);
-  /// Nothing unless the autopilot drives this vehicle.
+  /// The vehicle's autopilot; nothing if the autopilot does not drive it.
   std::optional<Autopilot> autopilot(ActorId vehicle);
 
   /// Gives a walker to the crowd, unless it is a member already. It wanders until it is sent somewhere.
@@ -66,7 +66,7 @@ class ActorManager {
   /// Owns an agent. Copying it clones the agent, or throws InputError for an agent that cannot be cloned.
   struct OwnedAgent {
     std::unique_ptr<Agent> agent{};
-    std::string vehicle_name{};  ///< For that error.
+    std::string vehicle_name{};  ///< Names the vehicle in the error for a failed clone.
 
     OwnedAgent() = default;
     OwnedAgent(std::unique_ptr<Agent> owned, std::string name);
@@ -130,7 +130,7 @@ class ActorManager {
   std::optional<TraceFollower> replay_;
   /// By ActorId. It is a deque because an outside agent may spawn an actor while its own entry is in use.
   std::deque<ActorController> controllers_;
-  std::map<std::string, ActorId, std::less<>> by_name_;  ///< The present actors, but for the replay's.
+  std::map<std::string, ActorId, std::less<>> by_name_;  ///< The present actors, except replayed ones.
   std::vector<ActorId> outside_agents_;
   std::optional<ActorId> called_agent_;  ///< The vehicle whose agent is in a call, which may call back here.
   std::vector<ActorId> sent_to_goals_;

@@ -10,7 +10,7 @@
 
 namespace roadtest {
 
-/// The value that a check keeps within bounds, for a plot.
+/// The measured value of a check and its bounds, which a report plots.
 class Gauge {
  public:
   /// `measure` may keep state from Frame to Frame, provided that copying the Measure copies the state.
@@ -34,7 +34,7 @@ struct Check {
   ExpectationFactory make;
   SourcePosition source{};
   std::optional<Gauge> gauge{};
-  std::string writes{};  ///< The file that judging replaces, if any.
+  std::string writes{};  ///< The trace file that this check overwrites when it is evaluated, if any.
 };
 
 /// The verdict on one check, on an event that did not fire (kind `event`) or on an agent that failed

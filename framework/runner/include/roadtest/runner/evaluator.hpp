@@ -24,17 +24,17 @@ class Evaluator {
   /// the context has the `plans` channel.
   Evaluator(const Scenario& scenario, const OracleContext& context);
 
-  /// Call it for each Frame in order.
+  /// Evaluates the checks on a Frame. Call for each Frame in order.
   void observe(const Frame& frame);
-  /// For evaluating other expressions of the scenario on the Frame that was observed last.
+  /// The context for evaluating the scenario's other expressions on the last observed Frame.
   FrameContext context(const Frame& frame);
 
-  /// The events whose condition holds for the first time on that Frame. The span lasts until the next call.
+  /// The events whose condition first holds on the last observed Frame. The span lasts until the next call.
   std::span<const EventSpec* const> due_events(const Frame& frame);
 
   /// True once an agent has failed, `end_when` holds, or the rules of every expectation end the run.
   bool has_ended() const;
-  /// Call it once, with the Frame that was observed last.
+  /// Returns the case's verdicts. Call once, with the last observed Frame.
   CaseResult conclude(const Frame& last, CaseInfo info);
 
  private:

@@ -55,7 +55,7 @@ struct Scenario {
   std::optional<ReplayOptions> replay{};  ///< Actors and lights that follow a recording.
   std::vector<EventSpec> events{};
   std::vector<Check> checks{};
-  InterpreterFactory interpreter{};  ///< Empty when no expression or hook needs one.
+  InterpreterFactory interpreter{};  ///< Empty when no expression or hook needs an interpreter.
 };
 
 }  // namespace roadtest

@@ -11,7 +11,7 @@ namespace {
 
 constexpr double longest_chord = 10;
 constexpr double shortest_chord = 1e-3;
-/// A tolerance with a safety factor, because `chord_error` is exact only for a cubic.
+/// `chord_tolerance` with a safety factor, because `chord_error` is exact only for a cubic.
 constexpr double estimated_tolerance = 0.8 * chord_tolerance;
 
 struct Sample {

@@ -74,7 +74,7 @@ class ChordTree {
   }
 
   /// Calls `visit(run)` for each chord run of these types whose lane, widened by `margin`, may contain the
-  /// point within `height`.
+  /// point in plan view and is within `height` of it vertically.
   template <class Visit>
   void visit_under(Vec3 point, LaneTypes types, double margin, double height, const Visit& visit) const {
     std::array<std::uint32_t, max_depth> stack{};

@@ -42,7 +42,8 @@ class Element {
   [[noreturn]] void fail(std::string_view cause) const { source_->fail(offset(), in_context(cause)); }
   void warn(std::string_view cause) const { source_->warn(offset(), in_context(cause)); }
 
-  /// Counts `count` derived items against the map's size limit. Call it only on a `<road>` element.
+  /// Counts `count` generated items, such as lane records, against the map's size limit. Call it only on a
+  /// `<road>` element.
   void add_details(std::size_t count) const {
     source_->add_details(static_cast<double>(count), offset(), text("id"));
   }

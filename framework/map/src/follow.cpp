@@ -89,8 +89,8 @@ class Follower {
     return static_cast<std::uint32_t>(map_.centre_line(lane).size() - 2);
   }
 
-  /// How badly a lane fits, in metres: the point's distance from it, plus the lateral drift over 2 m of its
-  /// heading.
+  /// How badly a lane fits the tracked point, in metres: the distance from the lane's centre, plus the
+  /// lateral drift that the heading error would cause over 2 m.
   double fit_error(const Projection& candidate) const {
     constexpr double look_ahead = 2;
     return std::abs(candidate.position.offset) + std::abs(candidate.overshoot) +
@@ -128,8 +128,8 @@ class Follower {
     return here;
   }
 
-  /// Switches to a sibling branch that fits clearly better. A fork's branches overlap at first, so the first
-  /// choice can be wrong.
+  /// Switches to another lane out of the same fork if the point fits that lane clearly better. The lanes
+  /// overlap just after a fork, so the first choice can be wrong.
   Projection among_branches(const Projection& here) const {
     constexpr double clearly_better = 0.2;
     const LaneId current = here.position.waypoint.lane;

@@ -117,7 +117,7 @@ Waypoint Map::waypoint(std::string_view road, int lane, double s) const {
   const std::vector<Section>& sections = data_->sections[index_of(*id)];
   const double start = sections.front().s;
   const double end = this->road(*id).length;
-  constexpr double rounding = 1e-3;  // An end may be typed with fewer digits than the file has.
+  constexpr double rounding = 1e-3;  // A caller may give a road's end s rounded, to fewer digits.
   if (!(s >= start - rounding && s <= end + rounding)) {
     throw InputError(fmt::format("road {} has no s = {:g}; it runs from {:g} to {:g}", road, s, start, end));
   }

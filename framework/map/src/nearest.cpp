@@ -9,7 +9,7 @@
 namespace roadtest {
 namespace {
 
-/// The foot of a query point on a chord: its squared distance, and its fraction along the chord.
+/// The point of a chord nearest to a query point: its squared distance, and its fraction along the chord.
 struct Foot {
   double gap_squared = infinity;
   LaneId lane{};
@@ -40,7 +40,7 @@ Foot snapped_to_lane(std::span<const CentrePoint> line, Foot foot, Vec3 point) {
   return foot;
 }
 
-/// A foot refined onto the exact centre line.
+/// A Foot (a chord's nearest point) after refinement onto the exact centre line.
 struct CurveFoot {
   Foot foot;
   double s = 0;
@@ -103,7 +103,7 @@ double square(double value) { return value * value; }
 /// Linked lanes may meet at a slight angle, so each is extended by this many metres to fill the wedge between
 /// them.
 constexpr double joint_overlap = 0.5;
-/// The widest gap between the chords of two lanes that really touch.
+/// The widest gap that chord approximation can open between two touching lanes.
 constexpr double chord_gap = 2 * chord_tolerance;
 
 /// True if the part of the lane along the foot's chord contains the point, in plan view.

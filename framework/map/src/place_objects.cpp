@@ -11,7 +11,7 @@
 namespace roadtest {
 namespace {
 
-/// In metres. Lower objects are paint or can be driven over, and are left out.
+/// An obstacle's minimum height, in metres. Lower objects are paint or can be driven over, and are left out.
 constexpr double least_height = 0.05;
 /// The longest box, in metres, used to approximate a continuous object such as a barrier.
 constexpr double barrier_piece = 4;

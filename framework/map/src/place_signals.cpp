@@ -34,8 +34,8 @@ std::vector<LaneId> lanes_at(const MapData& map, RoadId road, double s) {
   return lanes;
 }
 
-/// The driving lanes that a signal applies to. Exporters use orientation and validity inconsistently, so a
-/// validity that names lanes of one direction is trusted, and otherwise the orientation decides.
+/// The driving lanes that a signal applies to. Exporters use `orientation` and <validity> inconsistently, so
+/// a <validity> that names lanes of one direction is trusted, and otherwise `orientation` decides.
 std::vector<LaneId> governed_lanes(const MapData& map, const SignalPlacement& placement) {
   const auto names_only_the_centre = [](LaneRange range) { return range.from == 0 && range.to == 0; };
   if (!placement.validities.empty() && std::ranges::all_of(placement.validities, names_only_the_centre))

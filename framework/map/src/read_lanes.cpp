@@ -35,7 +35,7 @@ MarkRecord read_mark(const Element& element, double section_s, bool on_left_lane
           .from_right = {type, leftward, right_solid, color, width, rightward}};
 }
 
-/// Reads a lane's markings. If the first starts late, the section begins with no marking.
+/// Reads a lane's markings. If none starts at `section_s`, an empty marking is inserted there.
 std::vector<MarkRecord> read_marks(const Element& lane, double section_s, bool on_left_lane) {
   std::vector<MarkRecord> marks;
   for (const Element& mark : lane.children("roadMark"))

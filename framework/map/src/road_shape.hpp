@@ -57,7 +57,8 @@ struct SpeedRecord {
 };
 
 struct LaneShape {
-  /// Just before the lane's end, because a record that starts at the end belongs to the next section.
+  /// The largest s at which to look up this lane's records. It is just before the lane's end, because a
+  /// record that starts at the end belongs to the next section.
   double last_record_s = 0;
   Profile centre;  ///< The lateral offset of the lane's centre.
   Profile width;

@@ -88,8 +88,8 @@ double distance_beside(WrongGround ground, const Map& map, const LanePosition& p
   }
 }
 
-/// The lateral clearance between a body and `ground`. Returns nothing where the lane under the centre cannot
-/// tell, as at a dead end.
+/// The lateral clearance between a body and `ground`. Returns nothing if it cannot be derived from the lane
+/// under the body's centre, as at a dead end.
 std::optional<double> lateral_clearance(WrongGround ground, const Map& map, const LanePosition& position,
                                         const Box& body) {
   const Lane& lane = map.lane(position.waypoint.lane);
@@ -122,7 +122,7 @@ std::optional<double> signed_footprint_share(WrongGround ground, const Map& map,
   if (position && std::abs(foot.z - position->centre.z) < level_tolerance) {
     const bool in_junction = map.lane(position->waypoint.lane).junction.has_value();
     const double gap = lateral_clearance(ground, map, *position, body).value_or(0);
-    // In a junction, other roads lie alongside, so the shortcut holds only for a body inside its own lane.
+    // In a junction other roads lie alongside, so `gap` is reliable only for a body inside its own lane.
     const bool fits_lane = std::abs(position->offset) + half_extent_along(body, right_of(position->forward)) <
                            position->width / 2;
     if (gap > 0 && in_junction && fits_lane) return std::nullopt;

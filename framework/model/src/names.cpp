@@ -1,4 +1,4 @@
-// The words by which users know the model's enumerations.
+// The user-facing names of the model's enumeration values.
 
 #include <array>
 

@@ -16,12 +16,12 @@ namespace {
 constexpr double finest_resolution = 0.01;
 constexpr double coarsest_resolution = 1000;
 
-/// In metres. Two points that round to the same node are always closer than this.
+/// Two points that round to the same node are always less than this many metres apart.
 constexpr double node_diameter = 2;
 
-/// In metres: the rounding error of CARLA's single-precision positions. Many pieces are a whole number of
-/// steps long, or end on a half metre. Without this tolerance, rounding would give parallel lanes different
-/// costs, and routes would change lane to save a sample.
+/// The rounding error of CARLA's single-precision positions, in metres. Many lanes are a whole number of
+/// sample steps long, or end on a half metre. Without this tolerance, rounding would give parallel lanes
+/// different costs, and routes would change lane to save a sample.
 constexpr double float_tolerance = 3e-5;
 
 /// Rounds half to even, as NumPy does.
@@ -122,15 +122,15 @@ class GraphBuilder {
     pieces_.push_back(piece);
   }
 
-  /// The cost of driving a piece. CARLA's paths skip self-loops, so a very short piece whose ends round to
-  /// one node is free. A ring road that links to itself still costs its length.
+  /// The cost of driving a lane to one successor. CARLA's paths skip self-loops, so a very short lane whose
+  /// ends round to one node is free. A ring road that links to itself still costs its length.
   std::int64_t link_cost(const Piece& piece) const {
     if (piece.nodes.entry != piece.nodes.exit) return piece.samples + 1;
     return map_.lane(piece.lane).length() < node_diameter ? 0 : samples_that_fit(piece.lane);
   }
 
-  /// If a piece leads into a lane that has no piece, gives that lane an exit node with a negative id, as
-  /// CARLA does.
+  /// If the lane that `piece` leads into has no graph nodes yet, gives it a dead-end exit node with a
+  /// negative id, as CARLA does.
   void add_loose_end(const Piece& piece) {
     const LaneId lane = piece.end.lane;
     std::optional<RoutePiece>& nodes = graph_.lanes[index_of(lane)].piece;
@@ -141,7 +141,7 @@ class GraphBuilder {
     if (samples > 0) add_edge(nodes->entry, {.to = nodes->exit, .cost = samples + 1, .lane = lane});
   }
 
-  /// The entry node of the neighbouring piece, if the lane marking at `at` allows a lane change into it.
+  /// The entry node of the lane on `side`, if the lane marking at `at` allows a lane change into it.
   std::optional<RouteNodeId> change_target(Waypoint at, Side side) const {
     const std::optional<Waypoint> beside = map_.beside(at, side);
     if (!beside || !driving_lanes.contains(map_.lane(beside->lane).type)) return std::nullopt;

@@ -19,7 +19,7 @@ constexpr RoadOption change_to(Side side) {
 /// The stretches of a lane where a route may change to the lane on `side`.
 std::vector<Stretch> change_stretches(const Map& map, LaneId id, Side side);
 
-/// The part after `progress` of the first stretch that is still long enough for a lane change.
+/// The first interval at or after `progress` that lies in one of `stretches` and fits a lane change.
 std::optional<Stretch> room_to_change(std::span<const Stretch> stretches, double progress);
 
 }  // namespace roadtest

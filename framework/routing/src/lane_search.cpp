@@ -8,8 +8,8 @@
 namespace roadtest {
 namespace {
 
-// Tie-breakers for routes of equal cost: fewer lane changes win, and then those with room for their full
-// length.
+// Tie-breakers for routes of equal cost: each lane change adds a penalty, and a larger one if it has no room
+// for its preferred length.
 constexpr std::int64_t lane_change_penalty = 2;
 constexpr std::int64_t tight_change_penalty = 3;
 

@@ -36,8 +36,9 @@ struct LaneCost {
   auto operator<=>(const LaneCost&) const = default;
 };
 
-/// A search state: a lane, and the earliest progress at which a vehicle can be on it. Within a lane section a
-/// route changes lane to one side only, so `lane`, `changes` and `in_first_section` determine `progress`.
+/// A search state: a lane, and the least `progress` (s from its entry) at which a vehicle can be on it.
+/// Within a lane section a route changes lane to one side only, so `lane`, `changes` and `in_first_section`
+/// determine `progress`.
 struct LaneState {
   LaneId lane{};
   int changes = 0;  ///< Lane changes made in this lane section; positive to the right.

@@ -72,7 +72,7 @@ class RoutePlanner::Workspace {
   const Map& map_;
   const RouteGraph& graph_;
   LaneSearch search_;
-  /// Carried from one route to the next, only with the quirk `stale_turns`.
+  /// The exit node of the junction in which the previous route ended. Used only by the quirk `stale_turns`.
   std::optional<RouteNodeId> unfinished_junction_;
 };
 

@@ -52,7 +52,7 @@ PathCorner next_corner(std::span<const FunnelPortal> portals, const PathCorner& 
   PathCorner right{first, portals[first].right};
   if (first + 1 == portals.size()) return left;
   if (cross(from_apex(left.position), from_apex(right.position)) < epsilon) {
-    // The apex is on this portal, or past it in a seam or an overlap, so no funnel opens through it.
+    // The apex is on this portal, or past it where polygons have a gap or overlap, so the funnel is empty.
     const Vec2 here = apex.position.xy();
     return {first, portals[first].beyond->contains(here) ? apex.position : portals[first].nearest(here)};
   }

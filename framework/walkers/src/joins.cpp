@@ -50,7 +50,7 @@ void add_edges(const NavPolygon& polygon, std::vector<Edge>& edges) {
 
 Portal reversed(const Portal& portal) { return {.left = portal.right, .right = portal.left}; }
 
-/// The part of `edge` that is within a seam's width of `other`, an edge in the opposite direction.
+/// The part of `edge` that is within `widest_seam` of `other`, an edge in the opposite direction.
 Interval part_beside(const Edge& edge, const Edge& other) {
   Interval near;
   const double first = edge.depth_of(other.from);
@@ -88,7 +88,8 @@ bool lies_outside(const Outline& b, const Outline& a) {
   });
 }
 
-/// Among the edges of `a` that cross `b`, the one that best faces `b`, clipped to `b`.
+/// Among the edges of `a` that cross `b`, the one whose outward normal points most toward `b`, clipped to
+/// `b`.
 std::optional<Portal> edge_over(const Outline& a, const Outline& b) {
   const Vec2 toward = (centre_of(b.polygon.corners) - centre_of(a.polygon.corners)).xy();
   std::optional<Portal> best;
@@ -114,8 +115,8 @@ std::optional<Portal> overlap_portal(const Outline& a, const Outline& b) {
   return edge_over(a, b);
 }
 
-/// The portal from a sidewalk onto a crosswalk. It lies on the kerb, not on a side of the part that overlaps
-/// the sidewalk, and is inset from the crosswalk's long edges so that no path runs along one.
+/// The portal from a sidewalk onto a crosswalk. It lies on the kerb (the sidewalk's edge that faces the
+/// crosswalk's centre), and is inset from the crosswalk's long edges so that no path runs along one.
 std::optional<Portal> kerb_portal(const Outline& sidewalk, const Outline& crosswalk) {
   constexpr double min_facing = 0.3;
   constexpr double lengthwise = 0.7;

@@ -20,7 +20,7 @@ constexpr double look_ahead = 6;
 constexpr double reaction_time = 0.5;
 constexpr double braking = 4;
 constexpr double spare_room = 2;
-/// In metres. It covers the stopping distance from 100 km/h.
+/// How far a walker looks for vehicles, in metres. It covers the stopping distance from 100 km/h.
 constexpr double max_vehicle_range = 120;
 
 bool is_light(const Map& map, const SignalLine& line) {

@@ -26,8 +26,8 @@ struct MeshSpace {
   bool is_goal(const MeshVisit& visit) const { return std::cmp_equal(visit.node, goal.polygon); }
   std::span<const Portal> edges(const MeshVisit& visit) const { return polygon_of(visit).portals; }
 
-  /// The visit for entering a polygon. For the goal's polygon the cost includes the final segment, so that
-  /// the best entry wins.
+  /// The search label for entering `polygon` at `entry`. For the goal's polygon the cost includes the segment
+  /// on to the goal, so that entry points are compared by their total cost.
   MeshVisit enter(std::uint32_t polygon, Vec3 entry, double cost) const {
     const double rest = distance(entry, goal.position);
     if (polygon != goal.polygon) return {polygon, cost, rest, entry};
@@ -67,8 +67,9 @@ struct EntrySpace {
   }
 };
 
-/// Replaces `path` if a search over every polygon entry finds a clearly cheaper one. A* keeps one entry for
-/// each polygon, and so can make a detour of a few metres, which matters on short walks and on roads.
+/// Searches again with one node per portal, and replaces `path` if the result is clearly cheaper. The first
+/// A* keeps one entry point per polygon, and so can detour by a few metres, which matters on short walks and
+/// on roads.
 void improve(std::vector<MeshVisit>& path, const MeshSpace& space, BestFirstSearch<double, Vec3>& search) {
   constexpr double min_improvement = 1.08;
   constexpr double short_walk = 100;

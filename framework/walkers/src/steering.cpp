@@ -188,7 +188,7 @@ NavPoint move_along_surface(const NavMesh& mesh, const NavPoint& from, Vec2 to, 
     if (std::ranges::any_of(portals, bridges)) {
       best.position = with_z(to, best.position.z);
     } else if (surface != AllowedSurface::sidewalk && best.position.xy() != to) {
-      // Polygons lie over one another on the road, and the one under `to` need not be a neighbour.
+      // Polygons overlap on the road, and the one under `to` need not be a neighbour.
       best = mesh.nearest(with_z(to, best.position.z), crossing, 0, highest_step).value_or(best);
     }
     break;

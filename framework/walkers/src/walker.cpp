@@ -96,7 +96,7 @@ void Walker::replan(World& world, CrowdContext& context) {
   std::optional<NavPoint> target = target_;
   if (wanders_) {
     target = context.mesh->random_point(random_, position_.polygon, options_.crossing);
-    // If no sidewalk is reachable, try any, so that the failed search reports why the walker stands still.
+    // If no sidewalk is reachable, aim at an unreachable one, so that a failed search is reported.
     if (!target) target = context.mesh->random_point(random_);
   }
   plan(world, context, *target);

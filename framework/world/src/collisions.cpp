@@ -88,7 +88,7 @@ void World::update_broad_phase() {
 
   broad_phase_pairs_.clear();
   for (const PointGrid::Entry& origin : origins_) {
-    if (reach(origin.item) < smallest_non_walker) continue;  // A walker that would find only other walkers.
+    if (reach(origin.item) < smallest_non_walker) continue;  // Only larger bodies find this walker.
     neighbours_.for_each_within(origin.point, 2 * reach(origin.item), [&](std::uint32_t other) {
       if (std::pair(reach(other), other) >= std::pair(reach(origin.item), origin.item)) return;
       const double both = reach(origin.item) + reach(other);

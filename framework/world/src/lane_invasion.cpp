@@ -18,7 +18,8 @@ MarkType mark_toward(const Map& map, const LanePosition& on, Vec2 point) {
   return map.mark(on.waypoint, side).type;
 }
 
-/// Like CARLA's sensor, this one detects nothing in junctions or on a step between roads or lane sections.
+/// True if a move between these lanes is checked for crossed markings. As in CARLA, it is not checked in a
+/// junction, or from one road or lane section to another.
 bool can_compare(const Lane& from, const Lane& to) {
   return !from.junction && from.road == to.road && from.section == to.section;
 }

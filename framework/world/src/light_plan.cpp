@@ -9,7 +9,7 @@
 namespace roadtest {
 namespace {
 
-/// Seconds of red for a light that alternates with no other.
+/// Seconds of red for a cycle that has only one phase, unless the map assigns its controller to a junction.
 constexpr double standalone_red_time = 10;
 
 bool is_light(const Signal& signal) {

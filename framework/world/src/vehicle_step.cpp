@@ -235,7 +235,8 @@ class alignas(64) DriveBatch {  // NOLINT(*-member-init): only the rows in use a
     return speed - clamp_to(speed, -loss, loss);
   }
 
-  /// Limits the speed to the greatest acceleration or, with locked wheels, imposes their deceleration.
+  /// Clamps the new speed so that it rises by at most `max_acceleration` or, with locked wheels, falls by at
+  /// least `lock_deceleration`.
   [[gnu::always_inline]] double limited(std::size_t i, double speed, double seconds) const {
     const double before = std::abs(speed_[i]);
     const double rolling = max_acceleration_[i];

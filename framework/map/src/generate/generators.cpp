@@ -32,7 +32,7 @@ RoadSpec main_road(const Options& options) {
   require_range("length", options.length, 10, map_limits::road_length);
   require_range("grade", options.grade, -0.3, 0.3, "");
   if (options.radius != 0) {
-    // The smallest radius at which the road neither overlaps itself nor folds over on the inside.
+    // `least` is the smallest radius at which the road neither overlaps itself nor folds over on the inside.
     constexpr double room_beside_lanes = 16;
     const double least =
         std::max(options.length / (2 * pi), options.lanes * options.lane_width + room_beside_lanes);

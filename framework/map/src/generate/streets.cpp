@@ -69,8 +69,8 @@ void connect(const MapSpec& spec, JunctionSpec& junction, const Port& from, cons
        to.end});
 }
 
-/// Connects two arms. Straight ahead, or at a two-arm corner, every lane continues. A turn connects only the
-/// lanes nearest to its side.
+/// Connects two arms. Straight ahead, or at a two-arm corner, every lane continues. A right turn connects
+/// only the rightmost lanes, and a left turn only the leftmost.
 void connect_arms(const MapSpec& spec, JunctionSpec& junction, const Arm& from, const Arm& to,
                   bool is_corner) {
   std::vector<Port> in = ports(spec, from, true);

@@ -23,7 +23,7 @@ class PointGrid {
   /// Searches are quickest when `cell_size` is about twice their usual radius.
   explicit PointGrid(double cell_size) : cells_per_metre_(1 / cell_size) {}
 
-  /// Replaces the contents.
+  /// Replaces the grid's points with `entries`.
   void assign(std::span<const Entry> entries);
 
   /// Calls `visit(item)` once for each point within `radius` of `centre`, in a deterministic order.

@@ -129,7 +129,7 @@ class Map {
                       LaneTypes types = driving_lanes) const;
 
   std::vector<TopologyPair> topology() const;
-  /// Places near lane entries where a car fits, in a fixed order.
+  /// Spawn points near lane entries, each with room for a car, in a fixed order.
   std::span<const Waypoint> spawn_points() const;
 
  private:

@@ -73,7 +73,7 @@ struct Controller {
 struct SignalLine {
   SignalId signal{};
   Waypoint at;  ///< At a junction's entry, this is the exit of the incoming lane if there is only one.
-  /// The junction lanes that the signal applies to, and the first lane of each such path through the
+  /// The junction lanes that the signal applies to, plus the lane by which each one's path enters the
   /// junction. Empty if the signal applies to all traffic that passes `at`.
   std::vector<LaneId> ways;
   Vec3 centre;

@@ -13,16 +13,16 @@
 
 namespace roadtest {
 
-/// The actor was sent to a place. A roaming or wandering actor's own targets are not goals.
+/// The actor was given a destination. The random targets of a roaming or wandering actor are not reported.
 struct GoalSet {
   Vec3 goal;
 
   bool operator==(const GoalSet&) const = default;
 };
 
-/// The actor's body pushes another's. A lasting contact repeats each tick, once for the pair.
+/// The actor's body is in contact with another. A lasting contact is reported every tick, once per pair.
 struct Collision {
-  std::optional<ActorId> other;  ///< Nothing for a part of the map.
+  std::optional<ActorId> other;  ///< Empty for a collision with a map object.
   double impulse = 0;            ///< In N s; 0 when not known.
 
   bool operator==(const Collision&) const = default;
@@ -63,14 +63,14 @@ struct ActionFailed {
   bool operator==(const ActionFailed&) const = default;
 };
 
-/// The actor's outside agent crashed, hung or gave an invalid answer. The run ends with this Frame.
+/// The actor's external agent crashed, hung or gave an invalid answer. The run ends with this Frame.
 struct AgentFailed {
   std::string reason;
 
   bool operator==(const AgentFailed&) const = default;
 };
 
-/// Something that happened in one tick. A Route or a Walk is the outcome of a search.
+/// Something that happened in one tick. A Route or Walk event holds the result of a path search.
 struct Event {
   std::optional<ActorId> actor;  ///< Nothing for `Fired` and `ActionFailed`.
   /// Traces store the alternative's index, so a new alternative goes last.

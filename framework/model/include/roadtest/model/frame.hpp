@@ -12,7 +12,7 @@
 
 namespace roadtest {
 
-/// `off` is also the state of every signal that is not a light.
+/// A traffic light's state. Signals that are not lights are always `off`.
 enum class LightState : std::uint8_t { red, yellow, green, off };
 
 std::string_view name(LightState state);

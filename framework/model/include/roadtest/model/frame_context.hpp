@@ -19,8 +19,8 @@ class Interpreter {
   virtual std::unique_ptr<Interpreter> clone() const = 0;
 };
 
-/// One Frame, with the state that all of a run's expectations and expressions share. A FrameContext is valid
-/// only during the call that receives it: a copy of the run has other addresses.
+/// One Frame, with the state that all of a run's expectations and expressions share. Do not keep it beyond
+/// the call that receives it: in a copy of the run, its pointers would still refer to the original.
 struct FrameContext {
   const Frame& frame;
   Interpreter* interpreter = nullptr;  ///< Null when the scenario has no expression or hook.

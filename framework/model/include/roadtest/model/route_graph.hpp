@@ -26,13 +26,13 @@ struct RouteNode {
   std::vector<RouteEdge> edges;  ///< At most one edge to each other node.
 };
 
-/// The two nodes that a lane runs between.
+/// A lane's entry and exit nodes in CARLA's graph.
 struct RoutePiece {
   RouteNodeId entry{};
   RouteNodeId exit{};
 };
 
-/// A declared link from a driving lane to the next.
+/// A link from a driving lane to one of its successors in the map.
 struct RouteLink {
   LaneId to{};
   /// The edge cost of the lane that the link leaves, or 0 if both ends of that lane are the same node.
@@ -52,7 +52,7 @@ inline constexpr double shortest_lane_change = 5;
 /// No route changes into a lane where it is narrower than this, in metres.
 inline constexpr double narrowest_lane_to_enter = 1;
 
-/// Where a vehicle can go from one lane.
+/// The successor links and lane changes that lead out of one lane.
 struct RouteLane {
   std::optional<RoutePiece> piece;
   std::vector<RouteLink> links;

@@ -23,7 +23,7 @@ enum class SearchLimit : std::uint8_t { nodes, expansions, queue, pops, edges };
 std::string_view name(SearchStatus status);
 std::string_view name(SearchLimit limit);
 
-/// How a search ended, and its exact counts.
+/// How a search ended, and its exact operation counts.
 struct SearchReport {
   SearchStatus status = SearchStatus::unreachable;
   std::optional<SearchLimit> limit;  ///< The first limit that was reached.

@@ -59,14 +59,14 @@ struct RouteScore {
 /// The result of one expectation over one run.
 struct Verdict {
   bool passed = true;
-  std::string message;           ///< What was seen and what was expected, for a pass too.
+  std::string message;           ///< What was observed and what was expected. Also set for a pass.
   std::optional<Moment> moment;  ///< The first violation. Every failed Verdict has a moment.
   /// How far the run stayed from failing, in the expectation's own unit: at most 0 for a failure.
   std::optional<double> margin;
   /// True if the expectation failed only because the run never exercised it, as when its actor never
   /// appeared. Such a failure shows no fault, so it does not satisfy `fails`.
   bool untested = false;
-  std::optional<RouteScore> route_score{};  ///< Set by `scores`, once its vehicle has a route.
+  std::optional<RouteScore> route_score{};  ///< Set by the `scores` expectation, once there is a route.
 };
 
 }  // namespace roadtest

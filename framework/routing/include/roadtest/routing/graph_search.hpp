@@ -16,7 +16,7 @@ struct GraphPath {
   /// The path to the goal, or to the last settled node if the budget ran out. Empty if the goal is
   /// unreachable.
   std::vector<RouteNodeId> nodes;
-  std::int64_t cost = 0;  ///< The cost of `nodes`, without the destination's own piece.
+  std::int64_t cost = 0;  ///< The cost of `nodes`, excluding the destination lane.
 
   bool operator==(const GraphPath&) const = default;
 };

@@ -28,7 +28,7 @@ void truncate_path(std::vector<Node>& path, std::size_t max_size, SearchReport& 
   if (report.status == SearchStatus::success) report.status = SearchStatus::truncated;
 }
 
-/// A search label: a node, with the cost of one path to it.
+/// A node as reached by one path, with that path's cost (a label, in shortest-path terms).
 template <class Cost, class State = std::monostate>
 struct Visit {
   std::int64_t node = 0;

@@ -29,7 +29,7 @@ struct VehiclePhysics {
   double engine_inertia = 1;
   double damping_full_throttle = 0.05;
   double damping_in_gear = 2;        ///< The engine's damping at zero throttle, in N m s.
-  double damping_in_neutral = 0.35;  ///< Also at zero throttle.
+  double damping_in_neutral = 0.35;  ///< The damping in neutral, at zero throttle.
 
   double clutch_strength = 10;
   double final_ratio = 3.21;

@@ -49,8 +49,8 @@ class World {
  public:
   /// The map must outlive the world. Throws InputError for a step that is not above 0 and at most 1 s.
   explicit World(const Map& map, const WorldOptions& options = {});
-  /// Shares the town's static geometry and light plan, where the constructor above builds its own. The town
-  /// must outlive the world and its copies.
+  /// Like the constructor above, but reuses the town's cached static geometry and light cycles. The town must
+  /// outlive the world and its copies.
   explicit World(const TownView& town, const WorldOptions& options = {});
   World(const World& other);
   World(World&& other) noexcept;
@@ -108,7 +108,7 @@ class World {
   double time_to_change(SignalId light) const;
   /// The junction that this light's cycle controls, if any.
   std::optional<JunctionId> junction_of(SignalId light) const;
-  /// Copies all light and cycle states from another world on the same map. The two steps may differ.
+  /// Copies all light and cycle states from another world on the same map. Their time steps may differ.
   void copy_lights(const World& other);
 
   /// Turns on a vehicle's lane-invasion sensor. Collisions are always reported.

@@ -34,7 +34,7 @@ double round_to_metres(double value) {
 /// One driving lane of one lane section, sampled up to the entry of one successor.
 struct Piece {
   LaneId lane{};
-  Waypoint end;  ///< The successor's entry, or a dead end's own exit.
+  Waypoint end;  ///< Where the piece ends: the start of the next lane, or the end of `lane` if none follows.
   RoutePiece nodes;
   std::int64_t samples = 0;
   /// The single sample of a piece that is shorter than the resolution. It may lie on a following lane.

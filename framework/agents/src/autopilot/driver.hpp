@@ -28,7 +28,8 @@ struct DriverState {
   RoutePlanner route_planner;
 };
 
-/// The Car of a vehicle, with no path yet. Throws InputError if the actor is not a vehicle.
+/// Creates the state that a vehicle's autopilot shares with other autopilots, with an empty path. Throws
+/// InputError if the actor is not a vehicle.
 Car make_car(const World& world, ActorId vehicle);
 
 /// The autopilot's logic, made for one call as a view of one vehicle's state. It plans after each update of

@@ -34,7 +34,8 @@ struct BudgetQuery {
   Vec3 to;
   SearchBudget budget = unbounded_budget;
   Crossing crossing = Crossing::crosswalks;  ///< Where the walker may cross roads; walks only.
-  std::int64_t max_polygons = no_limit;      ///< The longest corridor to return; walks only.
+  std::int64_t max_polygons =
+      no_limit;  ///< The most navigation-mesh polygons in a pedestrian's path; for walk queries only.
 
   bool operator==(const BudgetQuery&) const = default;
 };

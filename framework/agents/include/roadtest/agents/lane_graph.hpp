@@ -77,8 +77,10 @@ enum class RightOfWay : std::uint8_t { yields, equal, has_priority };
 struct LaneConflict {
   Span here;  ///< The conflict's extent along this chain.
   const LaneChain* other = nullptr;
-  Span there;                                   ///< The conflict's extent along `other`.
-  RightOfWay right_of_way = RightOfWay::equal;  ///< This chain's priority relative to `other`.
+  Span there;  ///< The conflict's extent along `other`.
+  RightOfWay right_of_way =
+      RightOfWay::equal;  ///< Whether traffic on this LaneChain (an unbranched run of lanes) yields to
+                          ///< traffic on `other`, has priority over it, or neither.
 };
 
 /// Another chain that diverges from the same entry as this chain.

@@ -22,7 +22,8 @@ class Run {
   /// Places the actors, plans their routes and judges Frame 0. Throws InputError for what cannot be placed.
   explicit Run(std::shared_ptr<const Scenario> scenario);
   explicit Run(Scenario scenario) : Run(std::make_shared<const Scenario>(std::move(scenario))) {}
-  /// Throws InputError when the run has an outside agent or a Lua function, whose state cannot be copied.
+  /// Throws InputError if the state cannot be copied: the run has an outside agent or a Lua function, is
+  /// updating a trace, or is reading a trace that has changed since.
   Run(const Run& other);
   Run(Run&& other) noexcept;
   Run& operator=(const Run& other);

@@ -139,6 +139,38 @@ expect: [eventually: not present(van)])",
   }
 }
 
+TEST_F(FuzzScenario, FindsAViolationThatKeepsAnEventFromFiring) {
+  // With `end_when`, the collision and the missed event share the last tick.
+  for (const char* ending : {"", "end_when: clearance(ego, van) <= 0"}) {
+    const auto report = fuzz(std::string(R"(map: {street: {}}
+duration: 8 s
+params: {gap: [150 m, 20 m]}
+actors:
+  ego: {at: {road: 1, lane: -1, s: 10}, speed: 10 m/s, agent: {type: autopilot, speed: 10 m/s, ignore_vehicles: true}}
+  van: {at: {ahead_of: ego, by: $gap}}
+events: [{when: ego.s > 80, action: {destroy: van}}]
+expect: [no_collision: ego, eventually: not present(van)]
+)") + ending,
+                             {.runs = 8});
+    ASSERT_EQ(report.findings.size(), 1) << ending;
+    EXPECT_EQ(report.findings[0].failure.kind, "no_collision");
+    for (const Sample& sample : report.samples)
+      EXPECT_EQ(sample.kind, sample.values.at(0) == 0 ? SampleKind::passed : SampleKind::failed);
+  }
+}
+
+TEST_F(FuzzScenario, ShrinkingKeepsTheEventsFiring) {
+  // 99 fails first. 50 is rounder and fails too, but misses the event, which the passing case needs.
+  const auto report = fuzz(R"(map: {street: {}}
+duration: 1 s
+params: {a: {min: 0, max: 99, default: 0}}
+actors: {van: {at: {road: 1, lane: -1, s: 10}}}
+events: [{when: a < 10 or a > 95, action: {destroy: van}}]
+expect: [never: a > 40 or time > 0.5 and a < 10 and present(van)])",
+                           {.runs = 8});
+  EXPECT_EQ(report.findings.at(0).result.outcomes.size(), 1);
+}
+
 TEST_F(FuzzScenario, ShrinkingKeepsEventsThatAPassingCaseNeeds) {
   const auto report = fuzz(R"(map: {street: {}}
 duration: 2 s

@@ -134,7 +134,7 @@ class Search {
     for (const Outcome& outcome : result.outcomes) {
       const std::optional<double> margin = outcome.verdict.margin;
       if (margin) sample.margin = std::min(sample.margin.value_or(*margin), *margin);
-      if (is_failure(outcome)) {
+      if (is_failure(outcome, result)) {
         record_failure(planned.point, result, outcome);
       } else if (margin && outcome.verdict.passed) {
         target_of(outcome).optimizer.record(planned.point, *margin);

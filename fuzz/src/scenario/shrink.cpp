@@ -121,13 +121,21 @@ class Shrinker {
       const std::vector<CaseResult> results = run(variations);
       for (std::size_t i = 0; i < results.size(); ++i) {
         const Outcome* failure = failure_in(results[i], finding_.failure);
-        if (failure == nullptr || breaks_passing_case(candidates[first + i].removals)) continue;
+        if (failure == nullptr || misses_more_events(results[i]) ||
+            breaks_passing_case(candidates[first + i].removals))
+          continue;
         best_ = candidates[first + i];
         finding_ = {variations[i], results[i], *failure};
         improved_ = true;
         return;
       }
     }
+  }
+
+  /// True if fewer events fire than in the best case so far. Such a finding could fail a faultless agent too.
+  bool misses_more_events(const CaseResult& result) const {
+    return std::ranges::count_if(result.outcomes, is_missed_event) >
+           std::ranges::count_if(finding_.result.outcomes, is_missed_event);
   }
 
   /// True if these removals also make a known passing case fail, and so change the cause of the failure. For

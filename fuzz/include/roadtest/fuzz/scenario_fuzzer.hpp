@@ -18,7 +18,7 @@ namespace roadtest {
 enum class SampleKind : std::uint8_t {
   passed,
   failed,
-  untested,  ///< The hazard never happened: an event did not fire, or no failed expectation was exercised.
+  untested,  ///< No fault was shown, but an event did not fire or an expectation was not exercised.
   invalid,   ///< The values give no valid scenario, for example because two actors overlap.
 };
 

@@ -75,8 +75,7 @@ class FuzzScenario final : public Command {
     maps_.print_warnings(console);
     html_.write(console, [&](std::ostream& out) { write_page(out, reports); });
     write_document(to_json(reports), json_, console);
-    const auto found_nothing = [](const ScenarioFuzzReport& report) { return report.findings.empty(); };
-    return std::ranges::all_of(reports, found_nothing) ? all_passed : something_failed;
+    return std::ranges::all_of(reports, &ScenarioFuzzReport::passed) ? all_passed : something_failed;
   }
 
  private:

@@ -57,6 +57,7 @@ def fuzz(
 ) -> list[FuzzReport]:
     """Searches each scenario in the file, as `roadtest fuzz scenario` does. Raises InputError.
 
+    A search that finds nothing raises InputError too if no run tested one of the scenarios.
     Ctrl-C ends the search early, and the reports so far are returned.
     """
     require_counts(runs=runs, seed=seed, jobs=jobs)
@@ -67,6 +68,9 @@ def fuzz(
         )
     finally:
         close_idle_hosts()
+    untested = [report["name"] for report in reports if report["runs"] and not report["passed"]]
+    if untested and not any(report["findings"] for report in reports):
+        raise _native.InputError(f'{file}: no run exercised the expectations of "{untested[0]}"')
     return [
         record_of(FuzzReport, report, findings=[record_of(Finding, one) for one in report["findings"]])
         for report in reports

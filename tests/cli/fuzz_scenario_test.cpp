@@ -171,6 +171,16 @@ expect: [never: a > 40 or time > 0.5 and a < 10 and present(van)])",
   EXPECT_EQ(report.findings.at(0).result.outcomes.size(), 1);
 }
 
+TEST_F(FuzzScenario, FailsIfNoRunTestedOneOfTheScenarios) {
+  const std::string idle = formula("never: a > 100") + R"(
+actors: {van: {at: {road: 1, lane: -1, s: 10}}}
+events: [{when: b + c > 300, action: {destroy: van}}])";
+  const Ran ran = command(folder.write("two.yaml", formula("never: a + b + c > 300") + "\n---\n" + idle),
+                          {"--runs", "8"});
+  EXPECT_EQ(ran.status, 1);
+  EXPECT_THAT(ran.out, AllOf(HasSubstr("8 passed"), HasSubstr("No run exercised")));
+}
+
 TEST_F(FuzzScenario, ShrinkingKeepsEventsThatAPassingCaseNeeds) {
   const auto report = fuzz(R"(map: {street: {}}
 duration: 2 s

@@ -124,6 +124,12 @@ def test_fuzz_reports_what_the_command_does(approach: Path) -> None:
     assert report == printed
 
 
+def test_fuzz_does_not_pass_a_search_that_tested_nothing() -> None:
+    file = drive("type: basic", more="events: [{when: time > 99, action: {destroy: ego}}]")
+    with pytest.raises(roadtest.InputError, match='no run exercised the expectations of "drive"'):
+        roadtest.fuzz(file, runs=2)
+
+
 def test_fuzz_refuses_bad_input(approach: Path) -> None:
     for runs in (0, -1, 10**8):
         with pytest.raises(roadtest.InputError, match="runs"):

@@ -77,6 +77,8 @@ struct ScenarioFuzzReport {
   std::optional<Diagnostic> first_invalid{};  ///< The error of the first invalid sample.
 
   std::size_t count(SampleKind kind) const;
+  /// True if nothing failed, and at least one run put every expectation to the test.
+  bool passed() const { return findings.empty() && count(SampleKind::passed) > 0; }
 };
 
 /// Searches one scenario. Throws InputError for bad options, for a scenario that is invalid with its default

@@ -181,6 +181,17 @@ events: [{when: b + c > 300, action: {destroy: van}}])";
   EXPECT_THAT(ran.out, AllOf(HasSubstr("8 passed"), HasSubstr("No run exercised")));
 }
 
+TEST_F(FuzzScenario, AFindingAlsoFailsAnAgentThatCrashesLater) {
+  const fs::path file = folder.write("blind.yaml", R"(map: {street: {}}
+duration: 20 s
+actors:
+  ego: {at: {road: 1, lane: -1, s: 10}, agent: {type: autopilot, speed: 50 km/h, ignore_vehicles: true}}
+  van: {at: {ahead_of: ego, by: 60 m}}
+expect: [no_collision: ego])");
+  ASSERT_EQ(command(file, {"--runs", "1"}).status, 1);
+  EXPECT_THAT(roadtest({"run", out, "--agent", "ego={speed: 15 km/h}"}).out, HasSubstr("ego collided with"));
+}
+
 TEST_F(FuzzScenario, ShrinkingKeepsEventsThatAPassingCaseNeeds) {
   const auto report = fuzz(R"(map: {street: {}}
 duration: 2 s
@@ -197,9 +208,8 @@ TEST_F(FuzzScenario, SavesASmallScenarioThatFails) {
   EXPECT_EQ(ran.status, 1);
   const fs::path saved = out / "late.no_collision.yaml";
   EXPECT_THAT(ran.out, HasSubstr("roadtest run " + saved.string()));
-  EXPECT_THAT(read_file(saved, 10'000),
-              AllOf(testing::ContainsRegex("cruise: .[05] km/h, gap: .[05] m"), HasSubstr("duration: "),
-                    HasSubstr("walkers: 0"), Not(HasSubstr("bystander"))));
+  EXPECT_THAT(read_file(saved, 10'000), AllOf(testing::ContainsRegex("cruise: .[05] km/h, gap: .[05] m"),
+                                              HasSubstr("walkers: 0"), Not(HasSubstr("bystander"))));
   EXPECT_THAT(roadtest({"run", saved}).out,
               AllOf(HasSubstr("no_collision"), HasSubstr("0 passed, 1 failed")));
 }

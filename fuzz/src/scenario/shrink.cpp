@@ -1,6 +1,6 @@
 #include "scenario/shrink.hpp"
 
-#include <cmath>
+#include <algorithm>
 #include <numeric>
 #include <utility>
 
@@ -35,7 +35,6 @@ class Shrinker {
       simplify_seed();
       for (std::size_t axis = 0; axis < context_.space.axes.size(); ++axis) simplify_value(axis);
     }
-    shorten_run();
     return std::move(finding_);
   }
 
@@ -90,25 +89,6 @@ class Shrinker {
       simpler.emplace_back(best_).point.values[axis] = value;
     }
     adopt_first_failing(simpler);
-  }
-
-  /// Cuts the duration to about a second after the failure, unless that makes another expectation fail.
-  void shorten_run() {
-    const std::optional<Moment> moment = finding_.failure.verdict.moment;
-    if (!moment || moment->tick >= finding_.result.ticks) return;
-    Variation shorter = finding_.variation;
-    shorter.duration = std::ceil(moment->time + 1);
-    if (*shorter.duration >= scenario().duration) return;
-    const auto failures = [](const CaseResult& result) {
-      return std::ranges::count_if(result.outcomes, [](const Outcome& one) { return !one.verdict.passed; });
-    };
-    for (const CaseResult& result : context_.evaluate({&shorter, 1})) {
-      const Outcome* failure = failure_in(result, finding_.failure);
-      if (failure != nullptr && failure->verdict.moment->tick == moment->tick &&
-          failures(result) <= failures(finding_.result)) {
-        finding_ = {shorter, result, *failure};
-      }
-    }
   }
 
   /// Makes the first candidate that still fails the expectation the new best.

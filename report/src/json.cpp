@@ -102,12 +102,13 @@ Parameter parameter_in(const std::string& name, const Json& value) {
 }
 
 CaseResult result_in(const Json& json) {
-  CaseResult result{.info = {.name = json.at("name"),
-                             .scenario = json.value("scenario", json.at("name")),
-                             .file = json.at("file"),
-                             .tags = json.value("tags", std::vector<std::string>()),
-                             .seed = json.at("seed"),
-                             .rerun = json.value("rerun", "")},
+  // The nested aggregate names its type: otherwise GCC 12 destroys it twice when a later member throws.
+  CaseResult result{.info = CaseInfo{.name = json.at("name"),
+                                     .scenario = json.value("scenario", json.at("name")),
+                                     .file = json.at("file"),
+                                     .tags = json.value("tags", std::vector<std::string>()),
+                                     .seed = json.at("seed"),
+                                     .rerun = json.value("rerun", "")},
                     .ticks = json.at("ticks"),
                     .time = json.value("time", 0.0),
                     .trace_hash = get_or<std::string>(json, "trace_hash", "")};

@@ -120,6 +120,26 @@ TEST_F(RunCommand, MergedShardsEqualTheWhole) {
   EXPECT_EQ(roadtest({"merge", folder.write("other.json", "{\"cases\": 3}")}).status, 2);
 }
 
+TEST_F(RunCommand, MergeNamesAMissingKey) {
+  const json whole = json::parse(roadtest({"run", suite, "--json", "-"}).out);
+  for (const std::string key : {"name", "file", "seed", "ticks", "params", "expectations", "status"}) {
+    json damaged = whole;
+    damaged["cases"][1].erase(key);
+    const Ran ran = roadtest({"merge", folder.write("damaged.json", damaged.dump())});
+    EXPECT_EQ(ran.status, 2);
+    EXPECT_THAT(ran.err, AllOf(HasSubstr("damaged.json"), HasSubstr("'" + key + "'")));
+  }
+}
+
+TEST_F(RunCommand, RefusesABadLinkOfARoadWithALongName) {
+  const fs::path map = folder.write("bad.xodr", R"(<OpenDRIVE><header/>
+<road id="1" name="a name that is too long for a short string" length="10" junction="-1">
+<link><successor elementType="bridge" elementId="2"/></link></road></OpenDRIVE>)");
+  const Ran ran = roadtest({"map", "info", map});
+  EXPECT_EQ(ran.status, 2);
+  EXPECT_THAT(ran.err, HasSubstr("bridge"));
+}
+
 TEST_F(RunCommand, KeepsMarkupAsTextInJunit) {
   const std::string title = "<b>&\"x\"]]></testcase>";
   folder.write("suite/deep/er/crash.yml", crash + "name: '" + title + "'\n");

@@ -41,11 +41,12 @@ std::optional<RoadLink> read_link(const Element& link) {
 }
 
 RoadRecord read_road(const Element& road) {
+  // The nested aggregate names its type: otherwise GCC 12 destroys it twice when a later member throws.
   RoadRecord record{.where = road.offset(),
-                    .road = {.id = road.required_text("id"),
-                             .name = std::string(road.text("name")),
-                             .length = road.extent("length", map_limits::road_length),
-                             .left_hand_traffic = road.choice("rule", {"RHT", "LHT"}) == 1},
+                    .road = Road{.id = road.required_text("id"),
+                                 .name = std::string(road.text("name")),
+                                 .length = road.extent("length", map_limits::road_length),
+                                 .left_hand_traffic = road.choice("rule", {"RHT", "LHT"}) == 1},
                     .predecessor = read_link(road.child("link").child("predecessor")),
                     .successor = read_link(road.child("link").child("successor"))};
   if (road.text("junction") != "-1") record.junction = road.text("junction");

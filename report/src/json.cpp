@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <ostream>
+#include <set>
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -150,6 +151,33 @@ ResultsFile read_results_file(const std::filesystem::path& file) try {
       fmt::format("these are not results of roadtest run: {}", what.substr(what.find("] ") + 2)));
 }
 
+/// A key that is equal for two results of one case. It includes the trace hash, because `trace check` gives
+/// the same name to every log that it judges by the same expectations.
+std::string identity_of(const CaseResult& result) {
+  const CaseInfo& info = result.info;
+  const std::string file = std::filesystem::path(info.file).lexically_normal();
+  Json key = Json::array({file, info.name, info.seed, result.trace_hash});
+  for (const Parameter& parameter : info.parameters) key.push_back(parameter.text);
+  return key.dump();
+}
+
+/// Refuses a file that is given twice, and a case that is in two files.
+void refuse_repeats(std::span<const ResultsFile> inputs) {
+  std::set<std::filesystem::path> files;
+  std::map<std::string, const ResultsFile*> holders;
+  for (const ResultsFile& input : inputs) {
+    if (!files.insert(std::filesystem::weakly_canonical(input.file)).second)
+      throw InputError({.file = input.file}, "this file is given twice");
+    for (const CaseResult& result : input.results) {
+      const ResultsFile* holder = holders.try_emplace(identity_of(result), &input).first->second;
+      if (holder == &input) continue;
+      throw InputError({.file = input.file},
+                       fmt::format("the case \"{}\" of {} is also in {}", result.info.name, result.info.file,
+                                   holder->file.string()));
+    }
+  }
+}
+
 /// Appends the shards' results in the suite's order. Shard I of N holds the cases I, I + N, and so on.
 void interleave(std::vector<ResultsFile>& shards, std::vector<CaseResult>& results) {
   std::ranges::stable_sort(shards, {}, [](const ResultsFile& input) { return input.shard.index; });
@@ -199,10 +227,14 @@ void write_json(std::ostream& out, std::span<const CaseResult> results, Shard sh
 }
 
 std::vector<CaseResult> merge_results(std::span<const std::filesystem::path> files) {
+  std::vector<ResultsFile> inputs;
+  for (const std::filesystem::path& file : files)
+    inputs.push_back(with_source_location({.file = file}, [&] { return read_results_file(file); }));
+  refuse_repeats(inputs);
+
   std::vector<CaseResult> results;
   std::vector<ResultsFile> shards;
-  for (const std::filesystem::path& file : files) {
-    ResultsFile input = with_source_location({.file = file}, [&] { return read_results_file(file); });
+  for (ResultsFile& input : inputs) {
     if (input.shard.count > 1) {
       shards.push_back(std::move(input));
     } else {

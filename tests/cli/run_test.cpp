@@ -140,6 +140,26 @@ TEST_F(RunCommand, RefusesABadLinkOfARoadWithALongName) {
   EXPECT_THAT(ran.err, HasSubstr("bridge"));
 }
 
+TEST_F(RunCommand, MergeCountsNoCaseTwice) {
+  const auto results = [&](const char* name, std::vector<std::string> options) {
+    options.insert(options.begin(), {"run", suite, "--json", "-"});
+    return folder.write(name, roadtest(options).out);
+  };
+  const fs::path quick = results("quick.json", {"--tag", "quick"});
+  EXPECT_THAT(roadtest({"merge", quick, folder.path() / "./quick.json"}).err, HasSubstr("given twice"));
+  const Ran overlapping = roadtest({"merge", quick, results("all.json", {})});
+  EXPECT_EQ(overlapping.status, 2);
+  EXPECT_THAT(overlapping.err, AllOf(HasSubstr("all.json: the case \"a\""), HasSubstr("quick.json")));
+  EXPECT_EQ(
+      roadtest({"merge", quick, results("1.json", {"--shard", "1/2"}), results("2.json", {"--shard", "2/2"})})
+          .status,
+      2);
+  EXPECT_EQ(roadtest({"merge", quick, results("far.json", {"--filter", "*200*"}),
+                      results("seed.json", {"--tag", "quick", "--seed", "2"})})
+                .status,
+            0);
+}
+
 TEST_F(RunCommand, KeepsMarkupAsTextInJunit) {
   const std::string title = "<b>&\"x\"]]></testcase>";
   folder.write("suite/deep/er/crash.yml", crash + "name: '" + title + "'\n");

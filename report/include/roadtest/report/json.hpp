@@ -20,7 +20,7 @@ CaseResult result_from_json(std::string_view text);
 void write_json(std::ostream& out, std::span<const CaseResult> results, Shard shard = {});
 
 /// Reads and joins files that `write_json` wrote. Shards are put back in the whole suite's order. Throws
-/// InputError for another kind of file, and for a shard that is missing or repeated.
+/// InputError for another kind of file, for a missing shard, and for a repeated file, shard or case.
 std::vector<CaseResult> merge_results(std::span<const std::filesystem::path> files);
 
 }  // namespace roadtest

@@ -46,28 +46,51 @@ Case unreadable(const fs::path& path, const Diagnostic& why) {
           .readable = false};
 }
 
-/// The scenario files under a folder, sorted. Symbolic links to folders are not followed, which avoids
-/// cycles.
-std::vector<fs::path> scenario_files_in(const fs::path& folder) {
+bool has_scenario_extension(const fs::path& file) {
+  const std::string extension = lower_case(file.extension().string());
+  return extension == ".yaml" || extension == ".yml" || extension == ".lua";
+}
+
+/// True for a symbolic link to nothing, whose name suggests that it stood for a folder.
+bool is_missing_folder(const fs::directory_entry& entry) {
+  std::error_code ignored;
+  return !entry.path().has_extension() && entry.status(ignored).type() == fs::file_type::not_found;
+}
+
+/// The scenario files under a folder, sorted. Symbolic links are followed, but each folder is searched once,
+/// under the path with the fewest links, so a cycle ends.
+std::vector<fs::path> scenario_files_in(const fs::path& root) try {
   std::vector<fs::path> files;
-  std::error_code error;
-  for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end;
-       entry.increment(error)) {
-    const std::string name = entry->path().filename();
-    const std::string extension = lower_case(entry->path().extension().string());
-    std::error_code ignored;
-    if (name.starts_with('.') || name.starts_with('_')) {
-      entry.disable_recursion_pending();
-    } else if ((extension == ".yaml" || extension == ".yml" || extension == ".lua") &&
-               !entry->is_directory(ignored)) {
-      files.push_back(entry->path().lexically_normal());
+  std::set<fs::path> searched;
+  std::set<std::pair<int, fs::path>> waiting{
+      {0, root}};  // Each folder, after the number of links in its path.
+  while (!waiting.empty()) {
+    const auto [links, folder] = waiting.extract(waiting.begin()).value();
+    if (!searched.insert(fs::canonical(folder)).second) continue;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+      const std::string name = entry.path().filename();
+      if (name.starts_with('.') || name.starts_with('_')) continue;
+      std::error_code ignored;
+      if (entry.is_directory(ignored)) {
+        waiting.emplace(links + (entry.is_symlink() ? 1 : 0), entry.path());
+      } else if (has_scenario_extension(entry.path()) || is_missing_folder(entry)) {
+        files.push_back(entry.path().lexically_normal());
+      }
     }
   }
-  if (error) throw InputError({.file = folder}, "cannot read all of this folder: " + error.message());
   if (files.empty())
-    throw InputError({.file = folder}, "this folder holds no scenario: no .yaml, .yml or .lua file");
+    throw InputError({.file = root}, "this folder holds no scenario: no .yaml, .yml or .lua file");
   std::ranges::sort(files);
   return files;
+} catch (const fs::filesystem_error& error) {
+  throw InputError({.file = root}, "cannot read all of this folder: " + error.code().message());
+}
+
+/// A path that is the same through whichever linked folders the file was reached.
+fs::path location_of(const fs::path& file) {
+  std::error_code error;
+  const fs::path folder = fs::canonical(fs::absolute(file).parent_path(), error);
+  return error ? file : folder / file.filename();
 }
 
 }  // namespace
@@ -84,7 +107,7 @@ std::vector<Case> load_suite(std::span<const fs::path> paths, TownCache& towns, 
   };
   std::set<fs::path> seen;
   const auto add_file = [&](const fs::path& file) {
-    if (!seen.insert(fs::absolute(file).lexically_normal()).second) return;
+    if (!seen.insert(location_of(file)).second) return;
     recording_errors(
         file, [&] { std::ranges::move(cases_of(reader, Source::of_file(file)), std::back_inserter(cases)); });
   };

@@ -160,6 +160,21 @@ TEST_F(RunCommand, MergeCountsNoCaseTwice) {
             0);
 }
 
+TEST_F(RunCommand, FollowsLinkedFoldersOnce) {
+  const fs::path outside = folder.write("outside/z.yaml", passing).parent_path();
+  fs::create_directory_symlink(outside, suite / "linked");
+  fs::create_directory_symlink(suite, outside / "back");
+  fs::create_directory_symlink("deep", suite / "alias");
+  EXPECT_THAT(names({}), ElementsAre("a", "crash (gap=20 m)", "crash (gap=200 m)", "z"));
+  EXPECT_EQ(names({outside}), names({}));
+  EXPECT_THAT(roadtest({"run", suite}).out, HasSubstr("deep/er/crash.yml"));
+
+  fs::create_directory_symlink("nowhere", suite / "gone");
+  const Ran ran = roadtest({"run", suite});
+  EXPECT_EQ(ran.status, 2);
+  EXPECT_THAT(ran.err, HasSubstr("suite/gone"));
+}
+
 TEST_F(RunCommand, KeepsMarkupAsTextInJunit) {
   const std::string title = "<b>&\"x\"]]></testcase>";
   folder.write("suite/deep/er/crash.yml", crash + "name: '" + title + "'\n");

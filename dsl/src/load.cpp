@@ -8,6 +8,7 @@
 #include "document/yaml.hpp"
 #include "document_reader.hpp"
 #include "limits.hpp"
+#include "lua/table.hpp"
 #include "roadtest/base/text.hpp"
 #include "vocabulary/definitions.hpp"
 
@@ -93,6 +94,36 @@ fs::path location_of(const fs::path& file) {
   return error ? file : folder / file.filename();
 }
 
+/// The values at the top of a file, each of which may be a scenario. None if the file cannot be parsed.
+std::vector<Node> top_values(const std::shared_ptr<const Source>& source, const InputFiles& files) try {
+  if (is_lua(*source)) return read_lua(source, files).trees;
+  std::vector<Node> values;
+  for (const Node& document : parse_yaml(source))
+    std::ranges::copy(items_of(document), std::back_inserter(values));
+  return values;
+} catch (const InputError&) {
+  return {};
+}
+
+/// True if a file that others require or extend is no test by itself: it is a module, or a base that leaves
+/// `expect` to them. Whatever else is wrong with such a file is reported for the scenarios that use it.
+bool is_fragment(const fs::path& file, TownCache& towns, const InputFiles& files) try {
+  const std::shared_ptr<const Source> source = Source::of_file(file);
+  for (Node& tree : top_values(source, files)) {
+    const bool extends = tree.find("extends") != nullptr;
+    const Node* expect = tree.find("expect");
+    const bool expects = expect != nullptr && !items_of(*expect).empty();
+    if (expects && (extends || tree.find("map") != nullptr)) return false;
+    if (!extends) continue;
+    // A link in a chain of bases must lack nothing but `expect`, or a circle of files would excuse itself.
+    tree.set("expect", scalar("anything", tree.origin));
+    DocumentReader(towns, {.files = files}).read(source, {.trees = {std::move(tree)}});
+  }
+  return true;
+} catch (const InputError&) {
+  return false;
+}
+
 }  // namespace
 
 std::vector<Case> load_suite(std::span<const fs::path> paths, TownCache& towns, const LoadOptions& options) {
@@ -120,10 +151,10 @@ std::vector<Case> load_suite(std::span<const fs::path> paths, TownCache& towns, 
     }
   }
 
-  // A file that is only required as a module, or extended, need not be a valid scenario by itself.
   std::erase_if(cases, [&](const Case& test) {
     return !test.readable && reader.is_helper(test.info.file) &&
-           std::ranges::find(paths, fs::path(test.info.file)) == paths.end();
+           std::ranges::find(paths, fs::path(test.info.file)) == paths.end() &&
+           is_fragment(test.info.file, towns, options.files);
   });
   if (std::ranges::all_of(cases, &Case::readable)) reader.require_options_used();
   return cases;

@@ -175,6 +175,27 @@ TEST_F(RunCommand, FollowsLinkedFoldersOnce) {
   EXPECT_THAT(ran.err, HasSubstr("suite/gone"));
 }
 
+TEST_F(RunCommand, SkipsModulesAndBasesThatExpectNothing) {
+  folder.write("suite/base.yaml", "map: town\nduration: 1 s");
+  folder.write("suite/middle.yaml", "extends: base.yaml\nseed: 2");
+  folder.write("suite/child.yaml", "extends: middle.yaml\ntags: [quick]\nexpect: [always: time < 2]");
+  folder.write("suite/numbers.lua", "return {duration = 1, limit = 2}");
+  folder.write("suite/claim.lua", "return function(limit) return {always = 'time < ' .. limit} end");
+  folder.write("suite/user.lua", R"(local n = require("numbers")
+    return {map = "town", tags = {"quick"}, duration = n.duration, expect = {require("claim")(n.limit)}})");
+  EXPECT_THAT(names({"--tag", "quick"}), ElementsAre("a", "child", "user"));
+}
+
+TEST_F(RunCommand, ReportsABrokenBase) {
+  folder.write("suite/child.yaml", "extends: base.yaml#1\nparams: {n: 1}");
+  for (const std::string& base : {passing + "---\n" + passing + "sede: 1", passing + "params: {n: []}",
+                                  std::string("extends: child.yaml")}) {
+    folder.write("suite/base.yaml", base);
+    EXPECT_THAT(names({}), testing::Contains("base")) << base;
+    EXPECT_EQ(roadtest({"run", suite}).status, 2) << base;
+  }
+}
+
 TEST_F(RunCommand, KeepsMarkupAsTextInJunit) {
   const std::string title = "<b>&\"x\"]]></testcase>";
   folder.write("suite/deep/er/crash.yml", crash + "name: '" + title + "'\n");

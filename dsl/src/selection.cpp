@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <filesystem>
+#include <set>
 
 #include <fmt/core.h>
 #include <fnmatch.h>
@@ -29,6 +30,23 @@ bool is_wanted(const CaseInfo& info, const Selection& selection) {
   return (filters.empty() || named) && (tags.empty() || tagged);
 }
 
+/// Refuses a filter or a tag that applies to no case, even if the others select some.
+void require_matches(const std::vector<Case>& cases, const Selection& selection) {
+  for (const std::string& filter : selection.filters) {
+    if (std::ranges::any_of(cases, [&](const Case& test) { return matches(test.info, filter); })) continue;
+    throw InputError({.file = "--filter"},
+                     fmt::format("\"{}\" matches none of the {} cases", filter, cases.size()));
+  }
+  std::set<std::string> known;
+  for (const Case& test : cases) known.insert(test.info.tags.begin(), test.info.tags.end());
+  for (const std::string& tag : selection.tags) {
+    if (known.contains(tag)) continue;
+    throw InputError({.file = "--tag"},
+                     fmt::format("none of the {} cases has the tag \"{}\"{}", cases.size(), tag,
+                                 near_suggestion(tag, std::vector(known.begin(), known.end()))));
+  }
+}
+
 }  // namespace
 
 Shard parse_shard(std::string_view text) {
@@ -45,6 +63,8 @@ Shard parse_shard(std::string_view text) {
 }
 
 std::vector<Case> select(std::vector<Case> cases, const Selection& selection) {
+  // An unreadable file may hold the match, and its own error fails the run.
+  if (std::ranges::all_of(cases, &Case::readable)) require_matches(cases, selection);
   const std::size_t all = cases.size();
   std::erase_if(cases, [&](const Case& test) { return test.readable && !is_wanted(test.info, selection); });
   if (cases.empty()) throw InputError(fmt::format("--filter and --tag leave none of the {} cases", all));

@@ -196,6 +196,17 @@ TEST_F(RunCommand, ReportsABrokenBase) {
   }
 }
 
+TEST_F(RunCommand, RefusesEachFilterAndTagThatMatchesNothing) {
+  const Ran filtered = roadtest({"run", suite, "--filter", "a", "--filter", "crsh*"});
+  EXPECT_EQ(filtered.status, 2);
+  EXPECT_THAT(filtered.err, HasSubstr("--filter: \"crsh*\" matches none of the 3 cases"));
+  const Ran tagged = roadtest({"run", suite, "--tag", "quick", "--tag", "quik"});
+  EXPECT_EQ(tagged.status, 2);
+  EXPECT_THAT(tagged.err, HasSubstr("did you mean \"quick\""));
+  EXPECT_THAT(names({"--filter", "a", "--filter", "crash", "--tag", "quick", "--shard", "1/2"}),
+              ElementsAre("a"));
+}
+
 TEST_F(RunCommand, KeepsMarkupAsTextInJunit) {
   const std::string title = "<b>&\"x\"]]></testcase>";
   folder.write("suite/deep/er/crash.yml", crash + "name: '" + title + "'\n");

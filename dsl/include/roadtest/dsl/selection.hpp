@@ -27,7 +27,8 @@ struct Selection {
 };
 
 /// The selected cases, in their original order. An unreadable file passes every filter, because its names and
-/// tags are unknown. Throws InputError when the filters and tags leave no case.
+/// tags are unknown. Throws InputError for a filter or a tag that matches no case, and when together they
+/// leave none.
 std::vector<Case> select(std::vector<Case> cases, const Selection& selection);
 
 }  // namespace roadtest

@@ -1,6 +1,7 @@
 #include "roadtest/dsl/load.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include <fmt/core.h>
@@ -18,6 +19,21 @@ namespace {
 namespace fs = std::filesystem;
 using namespace dsl;
 
+/// Appends ` #2`, ` #3` and so on to each name that an earlier case of the file has.
+template <class Named>
+void number_repeated_names(std::vector<Named>& cases) {
+  std::set<std::string> taken;
+  for (const Named& one : cases) taken.insert(one.info.name);
+  std::map<std::string, int> last_numbers;
+  for (Named& one : cases) {
+    const std::string name = one.info.name;
+    int& number = last_numbers[name];
+    if (++number == 1) continue;
+    while (taken.contains(fmt::format("{} #{}", name, number))) ++number;
+    one.info.name = fmt::format("{} #{}", name, number);
+  }
+}
+
 std::vector<Case> cases_of(DocumentReader& reader, const std::shared_ptr<const Source>& source) {
   std::vector<Case> cases;
   for (const auto& document : reader.read(source)) {
@@ -29,6 +45,7 @@ std::vector<Case> cases_of(DocumentReader& reader, const std::shared_ptr<const S
       Origin{source}.refuse(fmt::format("this file makes too many cases: the limit is {}", limits::cases));
     }
   }
+  number_repeated_names(cases);
   return cases;
 }
 
@@ -203,6 +220,7 @@ std::vector<Expectations> load_expectations(const fs::path& file, TownCache& tow
     }
   }
   reader.require_options_used();
+  number_repeated_names(all);
   return all;
 }
 

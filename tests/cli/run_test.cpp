@@ -207,6 +207,16 @@ TEST_F(RunCommand, RefusesEachFilterAndTagThatMatchesNothing) {
               ElementsAre("a"));
 }
 
+TEST_F(RunCommand, NumbersTheRepeatsOfANameInAFile) {
+  std::string text;
+  for (const char* name : {"x", "x", "'x #2'", "x"}) text += fmt::format("---\nname: {}\n{}", name, passing);
+  folder.write("suite/a.yaml", text);
+  folder.write("suite/b.yaml", passing + "name: x");
+  EXPECT_THAT(names({"--tag", "quick"}), ElementsAre("x", "x #3", "x #2", "x #4", "x"));
+  EXPECT_THAT(names({"--filter", "crash", "--set", "gap=[30 m, 30 m]"}),
+              ElementsAre("crash (gap=30 m)", "crash (gap=30 m) #2"));
+}
+
 TEST_F(RunCommand, KeepsMarkupAsTextInJunit) {
   const std::string title = "<b>&\"x\"]]></testcase>";
   folder.write("suite/deep/er/crash.yml", crash + "name: '" + title + "'\n");

@@ -7,7 +7,9 @@
 #include "cluster_arguments.hpp"
 #include "common_arguments.hpp"
 #include "reports.hpp"
+#include "roadtest/base/text.hpp"
 #include "roadtest/dsl/load.hpp"
+#include "roadtest/dsl/template.hpp"
 #include "roadtest/report/json.hpp"
 #include "roadtest/report/text.hpp"
 #include "roadtest/report/trace_recorder.hpp"
@@ -21,13 +23,55 @@ std::vector<std::filesystem::path> as_paths(const std::vector<std::string>& text
   return {texts.begin(), texts.end()};
 }
 
-void add_rerun_commands(std::vector<Case>& cases, const std::string& options) {
-  std::map<std::string, int> cases_in_file;
-  for (const Case& test : cases) ++cases_in_file[test.info.file];
-  for (Case& test : cases) {
-    CaseInfo& info = test.info;
-    const std::string filter = cases_in_file[info.file] > 1 ? " --filter " + shell_word(info.name) : "";
-    info.rerun = fmt::format("roadtest run {}{}{}", shell_word(info.file), filter, options);
+/// The options without each `--set` and `--agent` that applies only to other files, since a run of this file
+/// alone would refuse those.
+ScenarioArguments options_for(const std::string& file, ScenarioArguments given, TownCache& towns) {
+  const auto is_refused = [&](const LoadOptions& options) {
+    try {
+      load_templates(file, towns, options);
+      return false;
+    } catch (const InputError&) {
+      return true;
+    }
+  };
+  std::erase_if(given.options.set, [&](const std::string& one) { return is_refused({.set = {one}}); });
+  std::erase_if(given.options.agents, [&](const std::string& one) { return is_refused({.agents = {one}}); });
+  return given;
+}
+
+/// True if `--filter` takes the name literally, and it survives being printed on one line.
+bool is_literal_filter(const std::string& name) {
+  return !name.empty() && !name.starts_with('-') && name.find_first_of("*?[\\\n\t") == std::string::npos &&
+         printable(name) == name;
+}
+
+/// Gives each case of one file a command that runs only that case. It selects the case by name, or by
+/// position if `--filter` would match others too.
+void add_rerun_commands(std::span<Case> cases, const std::string& options) {
+  const std::filesystem::path file = cases.front().info.file;
+  std::map<std::string, std::size_t> cases_called;
+  for (const Case& test : cases) {
+    const std::set<std::string> names{test.info.name, test.info.scenario, file, file.filename(), file.stem()};
+    for (const std::string& name : names) ++cases_called[name];
+  }
+  const auto selection_of = [&](const Case& test) -> std::string {
+    const std::string& name = test.info.name;
+    if (cases.size() == 1) return "";
+    if (cases_called.at(name) == 1 && is_literal_filter(name)) return " --filter " + shell_word(name);
+    return fmt::format(" --shard {}/{}", test.position + 1, cases.size());
+  };
+  const std::string path = shell_word((file.string().starts_with('-') ? "./" : "") + file.string());
+  for (Case& test : cases)
+    test.info.rerun = fmt::format("roadtest run {}{}{}", path, selection_of(test), options);
+}
+
+void add_rerun_commands(std::vector<Case>& suite, const ScenarioArguments& scenarios, MapArguments& maps) {
+  for (auto first = suite.begin(); first != suite.end();) {
+    const std::string& file = first->info.file;
+    const auto end =
+        std::find_if(first, suite.end(), [&](const Case& test) { return test.info.file != file; });
+    add_rerun_commands({first, end}, options_for(file, scenarios, maps.towns()).as_given() + maps.as_given());
+    first = end;
   }
 }
 
@@ -62,7 +106,7 @@ class RunScenarios final : public Command {
       throw InputError("traces are written only by a local run: leave out --dask and --scheduler");
     const Selection selection = selection_.selection();
     std::vector<Case> cases = load_suite(as_paths(paths_), maps_.towns(), scenarios_.for_console(console));
-    add_rerun_commands(cases, scenarios_.as_given() + maps_.as_given());
+    add_rerun_commands(cases, scenarios_, maps_);
     cases = select(std::move(cases), selection);
     if (scenarios_.options.update_traces) require_distinct_snapshots(cases);
 

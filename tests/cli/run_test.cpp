@@ -1,3 +1,5 @@
+#include <iomanip>
+
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
@@ -215,6 +217,34 @@ TEST_F(RunCommand, NumbersTheRepeatsOfANameInAFile) {
   EXPECT_THAT(names({"--tag", "quick"}), ElementsAre("x", "x #3", "x #2", "x #4", "x"));
   EXPECT_THAT(names({"--filter", "crash", "--set", "gap=[30 m, 30 m]"}),
               ElementsAre("crash (gap=30 m)", "crash (gap=30 m) #2"));
+}
+
+/// The arguments of a printed command, which quotes with `'` alone.
+std::vector<std::string> arguments_of(const std::string& command) {
+  std::vector<std::string> arguments;
+  std::istringstream words(command.substr(command.find(' ')));
+  for (std::string word; words >> std::quoted(word, '\'', '\0');) arguments.push_back(word);
+  return arguments;
+}
+
+TEST_F(RunCommand, EachRerunCommandRunsExactlyItsCase) {
+  std::string text;
+  for (const char* name :
+       {"odd", "odd.yaml", "twin", "twin", "t*", "[a,b]", "--json", "", "bell\\a", "plain"})
+    text += fmt::format("---\nname: \"{}\"\nmap: town\nduration: 1 s\nexpect: [never: time > 0]\n", name);
+  folder.write("suite/odd.yaml", text);
+  const json results = json::parse(
+      roadtest({"run", suite, "--set", "gap=[15 m, 25 m]", "--agent", "ego={speed: 30 km/h}", "--json", "-"})
+          .out);
+  ASSERT_EQ(results["summary"]["failed"], 12);
+  for (const json& test : results["cases"]) {
+    if (test["status"] == "passed") continue;
+    std::vector<std::string> arguments = arguments_of(test["rerun"]);
+    arguments.insert(arguments.end(), {"--json", "-"});
+    const Ran ran = roadtest(arguments);
+    ASSERT_EQ(ran.status, 1) << ran.err;
+    EXPECT_EQ(json::parse(ran.out)["cases"], json::array({test}));
+  }
 }
 
 TEST_F(RunCommand, KeepsMarkupAsTextInJunit) {

@@ -19,13 +19,14 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Case:
-    """One scenario, with one value for each parameter."""
+    """One scenario, with one value for each parameter. If not `readable`, it stands for a broken file."""
 
     name: str
     file: str
     tags: list[str]
     params: dict[str, Value]
     seed: int
+    readable: bool
     _suite: _native.Suite = field(repr=False)
     _index: int = field(repr=False)
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import re
 from collections.abc import Iterator
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +16,14 @@ from ._native import InputError, decode_text
 from ._suite import Case, load
 
 _SUFFIXES = {".yaml", ".yml", ".lua"}
-_SCENARIO_KEY = re.compile(r"^(- |  )?(expect|actors) *:|\bexpect *= *\{", re.MULTILINE)
-_BYTES_SNIFFED = 2**16
+# Every YAML scenario has one of these words.
+_SCENARIO_WORD = re.compile(r"\b(expect|extends)\b")
+# A file that cannot be read, but has one of these keys, is a broken scenario.
+_SCENARIO_KEY = re.compile(
+    r"^(- |  )?(expect|actors) *:|^(- )?extends *: *\S+\.(ya?ml|lua)\b|\bexpect *= *\{", re.MULTILINE
+)
+_BYTES_SNIFFED = 2**24
+_FINDER = pytest.StashKey["_Finder"]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -35,40 +43,121 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     )
 
 
+def pytest_sessionstart(session: pytest.Session) -> None:
+    session.config.stash[_FINDER] = _Finder(session)
+
+
+def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool | None:
+    """In a suite, enters the folders that `roadtest run` does, also a `build`, and no cycle of links."""
+    linked = collection_path.is_symlink()
+    unusual = any(fnmatch(collection_path.name, pattern) for pattern in config.getini("norecursedirs"))
+    if not (linked or unusual) or not collection_path.is_dir():
+        return None
+    finder = config.stash[_FINDER]
+    suite = finder.suite_of(collection_path)
+    if suite is None:
+        return None
+    if not any(file.is_relative_to(_as_reported(collection_path)) for file in finder.load(suite)):
+        target = collection_path.resolve()
+        is_cycle = any(folder.resolve() == target for folder in collection_path.parents)
+        return True if is_cycle else None
+    ignored = (Path(os.path.abspath(path)) for path in config.getoption("ignore") or ())
+    return False if unusual and collection_path not in ignored else None
+
+
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> ScenarioFile | None:
-    if file_path.suffix in _SUFFIXES and _is_scenario(file_path, parent):
-        return ScenarioFile.from_parent(parent, path=file_path)
-    return None
+    if file_path.suffix.lower() not in _SUFFIXES:
+        return None
+    cases = parent.config.stash[_FINDER].cases_of(file_path)
+    return ScenarioFile.from_parent(parent, path=file_path, cases=cases) if cases else None
 
 
-def _is_scenario(file: Path, parent: pytest.Collector) -> bool:
-    """Tells scenarios from a project's other YAML and Lua files, by location and by a look at the text."""
-    if parent.session.isinitpath(file):
-        return True
-    parts = Path(os.path.relpath(file, parent.config.rootpath)).parts
-    if any(part.startswith(("_", ".")) and part != ".." for part in parts):
-        return False
-    with file.open("rb") as stream:
-        start = decode_text(stream.read(_BYTES_SNIFFED))
-    if _SCENARIO_KEY.search(start):
-        return True
-    # A Lua file with no expectations may be a module.
-    return file.suffix != ".lua" and not set(parts).isdisjoint(parent.config.getini("roadtest_folders"))
+def _as_reported(path: Path) -> Path:
+    """The path as a Case gives it, with any invalid UTF-8 replaced."""
+    return Path(os.fsencode(path).decode(errors="replace"))
+
+
+class _Finder:
+    """Finds each file's cases. A suite is a folder that holds only scenarios, and is loaded as a whole."""
+
+    def __init__(self, session: pytest.Session) -> None:
+        self._session = session
+        self._config = session.config
+        self._loaded: dict[Path, dict[Path, list[Case]]] = {}
+        self._is_suite = functools.cache(self._holds_only_scenarios)
+
+    def cases_of(self, file: Path) -> list[Case]:
+        if self._session.isinitpath(file):
+            return self._found(file, file)
+        if suite := self.suite_of(file):
+            return self._found(file, suite)
+        folders = self._folders_to(file)
+        return self._among_other_files(file, folders[0]) if folders else []
+
+    def suite_of(self, path: Path) -> Path | None:
+        return next(filter(self._is_suite, self._folders_to(path)), None)
+
+    def load(self, path: Path) -> dict[Path, list[Case]]:
+        """The cases that `roadtest run PATH` finds, by file."""
+        if path not in self._loaded:
+            option = self._config.option
+            try:
+                cases = load(
+                    path,
+                    seed=option.roadtest_seed,
+                    map_path=option.roadtest_map_path,
+                    allow_exec=option.roadtest_allow_exec,
+                )
+            except InputError as error:
+                raise pytest.Collector.CollectError(str(error)) from error
+            by_file = self._loaded[path] = {}
+            for case in cases:
+                by_file.setdefault(Path(case.file), []).append(case)
+            # pytest passes over a link to nothing, so that error cannot wait for its file to be collected.
+            for file, (first, *_) in by_file.items():
+                if file.is_symlink() and not file.exists():
+                    raise pytest.Collector.CollectError(first.run().explanation)
+        return self._loaded[path]
+
+    def _found(self, file: Path, path: Path) -> list[Case]:
+        return self.load(path).get(_as_reported(file), [])
+
+    def _among_other_files(self, file: Path, start: Path) -> list[Case]:
+        """Tells a scenario, whole or broken, from a project's other YAML and Lua files."""
+        with file.open("rb") as stream:
+            text = decode_text(stream.read(_BYTES_SNIFFED))
+        has_keys = _SCENARIO_KEY.search(text)
+        if has_keys or file.suffix.lower() == ".lua" or _SCENARIO_WORD.search(text):
+            cases = self._found(file, file)
+            if all(case.readable for case in cases):
+                return cases
+        # Only the whole folder tells a broken scenario from a base that others complete.
+        return self._found(file, start) if has_keys else []
+
+    def _folders_to(self, path: Path) -> list[Path]:
+        """The folders from the one that pytest was given down to `path`; empty if a name there is hidden."""
+        for depth, folder in enumerate(path.parents):
+            if self._session.isinitpath(folder):
+                hidden = any(name.startswith(("_", ".")) for name in path.relative_to(folder).parts)
+                return [] if hidden else list(path.parents)[depth::-1]
+        return []
+
+    def _holds_only_scenarios(self, folder: Path) -> bool:
+        config = self._config
+        names = {folder.name, *Path(os.path.relpath(folder, config.rootpath)).parts}
+        if not names.isdisjoint(config.getini("roadtest_folders")):
+            return True
+        is_argument = config.args_source is pytest.Config.ArgsSource.ARGS and self._session.isinitpath(folder)
+        return is_argument and not any(any(folder.rglob(glob)) for glob in config.getini("python_files"))
 
 
 class ScenarioFile(pytest.File):
+    def __init__(self, *, cases: list[Case], **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self._cases = cases
+
     def collect(self) -> Iterator[ScenarioCase]:
-        option = self.config.option
-        try:
-            cases = load(
-                self.path,
-                seed=option.roadtest_seed,
-                map_path=option.roadtest_map_path,
-                allow_exec=option.roadtest_allow_exec,
-            )
-        except InputError as error:
-            raise self.CollectError(str(error)) from error
-        for case in cases:
+        for case in self._cases:
             yield ScenarioCase.from_parent(self, name=case.name, case=case)
 
 

@@ -148,7 +148,8 @@ struct Suite {
 
   py::list describe() const {
     py::list all;
-    for (const Case& test : cases) all.append(dict_of({.info = test.info}));
+    for (const Case& test : cases)
+      all.append(py::dict(**dict_of({.info = test.info}), "readable"_a = test.readable));
     return all;
   }
 

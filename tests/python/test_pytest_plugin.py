@@ -1,7 +1,9 @@
 from collections.abc import Callable
+from pathlib import Path
 
 import pytest
 
+import roadtest
 from support import CHECKOUT, drive, write
 
 RunPytest = Callable[..., pytest.RunResult]
@@ -26,7 +28,7 @@ def test_each_case_is_a_test_with_our_message(run_pytest: RunPytest) -> None:
 
 def test_other_files_are_left_alone_but_a_broken_scenario_is_not(run_pytest: RunPytest) -> None:
     write("compose.yaml", "services: {}")
-    write("scenarios/helpers.lua", "return {}")
+    write("editor/init.lua", "vim.opt.number = true")
     drive("type: basic", "scenarios/_base.yaml")
     write("scenarios/child.yaml", "extends: _base.yaml")
     write("scenarios/slip.yaml", "map: town\nexpcet: []")
@@ -35,6 +37,46 @@ def test_other_files_are_left_alone_but_a_broken_scenario_is_not(run_pytest: Run
     ran.assert_outcomes(passed=2, failed=1)
     ran.stdout.fnmatch_lines(["*slip.yaml:2:1:*expcet*"])
     run_pytest("compose.yaml").assert_outcomes(failed=1)
+
+
+def collected(run_pytest: RunPytest, *arguments: str) -> list[str]:
+    lines = run_pytest("--collect-only", "-q", *arguments).outlines
+    return sorted(line.split("::", 1)[1] for line in lines if "::" in line)
+
+
+def test_our_own_suite_is_collected_whole(run_pytest: RunPytest) -> None:
+    Path("suite").symlink_to(CHECKOUT / "scenarios")
+    expected = sorted(case.name for case in roadtest.load("suite"))
+    assert collected(run_pytest, "suite") == collected(run_pytest) == expected
+
+
+@pytest.mark.parametrize("folder", ["scenarios", "suite", "_private"])
+def test_a_folder_gives_the_cases_that_run_finds(run_pytest: RunPytest, folder: str) -> None:
+    write(f"{folder}/make.lua", 'return function() return {map = "town", expect = {{never = "false"}}} end')
+    write(f"{folder}/made.lua", 'return require("make")()')
+    write(f"{folder}/broken.lua", "return {")
+    write(f"{folder}/base.yaml", "map: town\nactors: {}")
+    write(f"{folder}/LOUD.YAML", '{"extends": base.yaml, "expect": [never: "false"]}')
+    drive("type: basic", f"{folder}/build/built.yaml")
+    drive("type: basic", f"{folder}/_drafts/draft.yaml")
+    drive("type: basic", "outside/linked.yaml")
+    for name, target in {"link": "../outside", "loop": ".", "again": ".", "alias": "build"}.items():
+        Path(folder, name).symlink_to(target)
+    expected = ["LOUD", "broken", "built", "linked", "made"]
+    assert collected(run_pytest, folder) == sorted(case.name for case in roadtest.load(folder)) == expected
+    assert collected(run_pytest, f"{folder}/made.lua::made") == ["made"]
+    assert "built" not in collected(run_pytest, folder, f"--ignore={folder}/build")
+    Path(folder, "gone.yaml").symlink_to("nowhere")
+    run_pytest(folder).assert_outcomes(errors=1)
+
+
+def test_scenarios_are_found_beside_python_tests(run_pytest: RunPytest) -> None:
+    write("tests/test_other.py", "def test_other(): pass")
+    write("tests/fixture.yaml", "note: we expect nothing")
+    write("tests/base.yaml", "map: town\nactors: {}")
+    write("tests/child.yaml", '{extends: base.yaml, expect: [never: "false"]}')
+    write("tests/orphan.yaml", "extends: absent.yaml")
+    assert collected(run_pytest, "tests") == ["child", "orphan", "test_other"]
 
 
 def test_a_scenario_in_utf16_is_collected(run_pytest: RunPytest) -> None:

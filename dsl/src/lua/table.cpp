@@ -151,12 +151,8 @@ std::vector<int> load_functions(Sandbox& sandbox, const LuaFile& file, std::size
   sandbox.preload(file.modules);
   std::vector<int> references;
   number_functions(run_lua(sandbox, file.source, scenario).front(), references);
-  if (references.size() != file.function_counts[scenario]) {
-    Origin{file.source}.refuse(
-        "this file returned different functions when it ran again; it must not depend on the order of next, "
-        "or "
-        "on addresses");
-  }
+  if (references.size() != file.function_counts[scenario])
+    Origin{file.source}.refuse("this file returned different functions when it ran again");
   return references;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <limits>
 
 #include <fmt/core.h>
@@ -78,6 +79,17 @@ LanePosition lane_of(const Map& map, const ActorState& state) {
   const Lane& lane = map.lane(found->waypoint.lane);
   if (!lane.junction || !driving_lanes.contains(lane.type)) return *found;
   return map.follow(*found, point, state.forward);
+}
+
+/// Whether the actor's origin is over one of the road's lanes.
+bool is_on_road(const Map& map, const ActorState& state, RoadId road) {
+  constexpr double widest_crack = 0.5;  // Between lanes that should meet, in metres.
+  const Vec3 point = state.pose.position;
+  const LanePosition position = lane_of(map, state);
+  if (map.lane(position.waypoint.lane).road != road) return false;
+  const double past_end = std::abs(dot(point.xy() - position.centre.xy(), position.forward));
+  const double past_edge = std::abs(position.offset) - position.width / 2;
+  return std::max(past_end, past_edge) <= widest_crack || map.lane_under(point).has_value();
 }
 
 }  // namespace
@@ -180,9 +192,7 @@ void FrameBindings::push_on_road() {
   const std::optional<RoadId> road = map().find_road(id);
   if (!road) throw InputError(fmt::format("the map has no road \"{:.60}\"", id));
   const std::optional<ActorId> actor = read_actor(1);
-  const bool is_on_road =
-      actor && map().lane(lane_of(map(), frame().state(*actor)).waypoint.lane).road == road;
-  lua_pushboolean(lua_, is_on_road ? 1 : 0);
+  lua_pushboolean(lua_, actor && is_on_road(map(), frame().state(*actor), *road) ? 1 : 0);
 }
 
 void FrameBindings::push_since() {

@@ -1,8 +1,11 @@
 #pragma once
 
 #include <memory>
+#include <span>
+#include <string_view>
 
 #include "lua/interpreter.hpp"
+#include "lua/names.hpp"
 #include "roadtest/runner/scenario.hpp"
 #include "vocabulary/context.hpp"
 
@@ -31,7 +34,11 @@ class Compiler {
   InterpreterFactory interpreter_factory() const;
 
  private:
+  /// Like `add`, for a function whose result is used.
+  FunctionId add_with_result(const Node& node);
   void check_expression(const Node& node);
+  /// The type of one of the globals that an expression reads, which are all in `uses`.
+  ValueType type_of_global(std::string_view name, std::span<const NameUse> uses) const;
 
   std::shared_ptr<Program> program_;
   Sandbox sandbox_;

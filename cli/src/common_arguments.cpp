@@ -61,6 +61,10 @@ Arguments ScenarioArguments::arguments() {
 
 LoadOptions ScenarioArguments::for_console(const Console& console) const {
   LoadOptions all = options;
+  all.on_warning = [&err = console.err](Diagnostic warning) {
+    warning.message.insert(0, "warning: ");
+    err << printable(to_string(warning)) << '\n';
+  };
   all.python_agent = console.python_agent;
   return all;
 }

@@ -82,6 +82,7 @@ std::vector<std::shared_ptr<const ScenarioDocument>> DocumentReader::read(
     document.name = name != nullptr ? read_text(*name) : document.file.stem().string();
     if (name == nullptr && document.position > 0) document.name += fmt::format(" #{}", document.position);
     document.parameters = read_parameters(document.tree);
+    warn_of_unused_parameters(document.tree, document.lua_file.get(), *options_);
     document.patches_in_files = document.patches.size();
     apply_options(document);
     finished.push_back(std::make_shared<ScenarioDocument>(std::move(document)));

@@ -7,6 +7,7 @@
 
 #include "limits.hpp"
 #include "lua/names.hpp"
+#include "lua/table.hpp"
 #include "roadtest/base/text.hpp"
 #include "vocabulary/schema.hpp"
 
@@ -112,6 +113,27 @@ decltype(Parameter::value) value_of(const Node& node) {
   return to_flow(node);
 }
 
+/// Whether Lua code reads the name. A name before `=` is only set, as in the declaration of a parameter.
+bool reads_name(std::string_view code, std::string_view name) {
+  if (code.find(name) == std::string_view::npos) return false;
+  const std::vector<std::string_view> tokens = tokens_of(code);
+  for (std::size_t i = 0; i < tokens.size(); ++i) {
+    if (tokens[i] == name && (i + 1 == tokens.size() || tokens[i + 1] != "=")) return true;
+  }
+  return false;
+}
+
+bool reads_name(const Node& node, std::string_view name) {
+  const auto reads = [&](const Node& inner) { return reads_name(inner, name); };
+  return reads_name(node.text, name) || std::ranges::any_of(node.items, reads) ||
+         std::ranges::any_of(node.entries, reads, &Entry::value);
+}
+
+bool reads_name(const LuaFile& file, std::string_view name) {
+  const auto reads = [&](const auto& module) { return reads_name(module.second->text(), name); };
+  return reads_name(file.source->text(), name) || std::ranges::any_of(file.modules, reads);
+}
+
 class Substitution {
  public:
   Substitution(std::span<const ParameterSpec> parameters, const Choice& choice)
@@ -156,6 +178,21 @@ std::vector<ParameterSpec> read_parameters(const Node& scenario) {
   }
   std::ranges::sort(parameters, {}, &ParameterSpec::name);
   return parameters;
+}
+
+void warn_of_unused_parameters(const Node& scenario, const LuaFile* lua_file, const LoadOptions& options) {
+  const Node* params = scenario.find("params");
+  if (params == nullptr || !options.on_warning) return;
+  for (const Entry& parameter : entries_of(*params)) {
+    const auto uses = [&](const Entry& entry) {
+      const bool is_prose = entry.key == "name" || entry.key == "description" || entry.key == "tags";
+      return !is_prose && reads_name(entry.value, parameter.key);
+    };
+    if (std::ranges::any_of(scenario.entries, uses)) continue;
+    if (lua_file != nullptr && reads_name(*lua_file, parameter.key)) continue;
+    options.on_warning(
+        {parameter.origin.position(), fmt::format("nothing uses the parameter {}", parameter.key)});
+  }
 }
 
 void check_replacement(const ParameterSpec& declared, const Node& value) {

@@ -10,6 +10,8 @@
 
 namespace roadtest::dsl {
 
+struct LuaFile;
+
 /// One entry of `params`.
 struct ParameterSpec {
   std::string name;
@@ -19,6 +21,10 @@ struct ParameterSpec {
 
 /// A scenario's parameters, sorted by name.
 std::vector<ParameterSpec> read_parameters(const Node& scenario);
+
+/// Warns of each parameter whose name is in no value, expression or function. `lua_file` holds the scenario's
+/// functions, and is null if it has none.
+void warn_of_unused_parameters(const Node& scenario, const LuaFile* lua_file, const LoadOptions& options);
 
 /// Throws InputError if a `--set` value's unit does not match the values that the file declares.
 void check_replacement(const ParameterSpec& declared, const Node& value);

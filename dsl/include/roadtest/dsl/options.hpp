@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "roadtest/agents/agent.hpp"
+#include "roadtest/base/diagnostic.hpp"
 
 namespace roadtest {
 
@@ -50,6 +51,8 @@ struct LoadOptions {
   bool update_traces = false;         ///< Whether `matches_trace` writes its file, and holds.
   PythonAgentFactory python_agent{};  ///< If empty, a `python` agent is an input error.
   InputFiles files{};
+  /// Called while a file loads, for what is valid but probably a mistake. May be empty.
+  std::function<void(const Diagnostic&)> on_warning{};
 };
 
 }  // namespace roadtest

@@ -52,13 +52,13 @@ FunctionId Compiler::add(const Node& node) {
     program_->functions.push_back(
         {.origin = node.origin, .index_in_file = static_cast<std::size_t>(node.function)});
   } else {
-    check_expression(node);
-    program_->functions.push_back({.origin = node.origin, .expression = node.text});
+    program_->functions.push_back(
+        {.origin = node.origin, .expression = node.text, .code = compile_expression(node)});
   }
   return {program_.get(), program_->functions.size() - 1};
 }
 
-void Compiler::check_expression(const Node& node) {
+std::string Compiler::compile_expression(const Node& node) {
   if (!node.is(Node::Kind::scalar) || trimmed(node.text).empty()) {
     node.refuse("expected an expression, but found " + describe(node));
   }
@@ -75,8 +75,10 @@ void Compiler::check_expression(const Node& node) {
     }
   });
   const GlobalTypes types = [&](std::string_view name) { return type_of_global(name, uses); };
-  sandbox_.compile(node.text, node.origin, uses.empty() ? GlobalTypes() : types);
+  std::string code = instrument_expression(node.text, node.origin, uses.empty() ? GlobalTypes() : types);
+  sandbox_.compile(code, node.origin);
   lua_pop(lua, 1);
+  return code;
 }
 
 ValueType Compiler::type_of_global(std::string_view name, std::span<const NameUse> uses) const {

@@ -36,7 +36,8 @@ class Compiler {
  private:
   /// Like `add`, for a function whose result is used.
   FunctionId add_with_result(const Node& node);
-  void check_expression(const Node& node);
+  /// Checks an expression, and gives its instrumented code.
+  std::string compile_expression(const Node& node);
   /// The type of one of the globals that an expression reads, which are all in `uses`.
   ValueType type_of_global(std::string_view name, std::span<const NameUse> uses) const;
 

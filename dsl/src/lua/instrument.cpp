@@ -94,7 +94,11 @@ class Instrumenter {
     tokens_[value.last].suffix += ')';  // The parentheses keep only the first result of a call.
     refuse_decimal_comma();
     if (peek() == ",") refuse("an expression has one value, but this comma starts another");
-    return rewritten("return (");
+    if (!globals_ || !is_plain_) return rewritten("return (");
+    // A plain expression needs no checks, and needs three-valued logic only once it has read a missing value.
+    if (!has_chain_) return fmt::format("return ({})", text_of(value));
+    return rewritten(fmt::format("local _value = ({}) if not {}.restart() then return _value end return (",
+                                 text_of(value), Operators::global));
   }
 
  private:
@@ -188,6 +192,7 @@ class Instrumenter {
     };
     Operand whole = operand();
     if (peek() != keyword) return whole;
+    has_chain_ = true;
     wrap_with_mark(whole, "operand");
     while (peek() == keyword) {
       take();
@@ -204,7 +209,11 @@ class Instrumenter {
     Operand left = arithmetic();
     while (!comparison_function(peek()).empty()) {
       Token& symbol = tokens_[next_++];
-      check_comparison(left, symbol.text, arithmetic());
+      const Operand right = arithmetic();
+      check_comparison(left, symbol.text, right);
+      if (left.type == ValueType::unknown || right.type == ValueType::unknown ||
+          noun_for(left.type) != noun_for(right.type))
+        is_plain_ = false;
       symbol.becomes_comma = true;
       left = parsed_from(left.first, ValueType::boolean);
       wrap(left, fmt::format("{}(", comparison_function(symbol.text)));
@@ -250,6 +259,7 @@ class Instrumenter {
     Operand whole = unary();
     bool joins_text = false;
     while (is_arithmetic(peek())) {
+      is_plain_ = false;
       joins_text = take() == ".." || joins_text;
       unary();
       whole = parsed_from(whole.first, joins_text ? ValueType::text : ValueType::number);
@@ -306,6 +316,7 @@ class Instrumenter {
       } else {
         arguments(token, text_of(value));
         if (globals_) type = type_of_call(text_of(value));
+        if (type == ValueType::unknown || text_of(value).starts_with("math.")) is_plain_ = false;
       }
       value = parsed_from(value.first, type);
     }
@@ -356,6 +367,9 @@ class Instrumenter {
   Origin origin_;
   GlobalTypes globals_;
   bool is_file_ = false;
+  /// True while the code only compares values of one type, and has no side effect and no way to make a NaN.
+  bool is_plain_ = true;
+  bool has_chain_ = false;  ///< True once the code has an `and` or an `or`.
   std::vector<Token> tokens_;
   std::size_t next_ = 0;
   bool returns_value_ = false;  ///< Of the innermost function that is being parsed.

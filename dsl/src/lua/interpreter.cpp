@@ -41,7 +41,7 @@ std::vector<int> load_program(const Program& program, Sandbox& sandbox) {
     if (function.expression.empty()) {
       references.push_back(in_file[function.index_in_file]);
     } else {
-      sandbox.compile(function.expression, function.origin);
+      sandbox.compile(function.code, function.origin);
       references.push_back(luaL_ref(sandbox.lua(), LUA_REGISTRYINDEX));
     }
   }

@@ -19,6 +19,7 @@ namespace roadtest::dsl {
 struct Function {
   Origin origin;
   std::string expression{};       ///< Empty for a function of a Lua file.
+  std::string code{};             ///< The instrumented `expression`.
   std::size_t index_in_file = 0;  ///< For a function of a Lua file: its `Node::function`.
 };
 

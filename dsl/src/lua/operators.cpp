@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cmath>
+#include <utility>
 
 // These functions run for every operator on every tick, so they are plain C functions and not Natives. Lua
 // may leave them by `longjmp`, so they hold nothing that has a destructor.
@@ -27,6 +28,7 @@ int return_flag(lua_State* lua, bool flag) {
 
 void Operators::define(lua_State* lua) {
   constexpr auto functions = std::to_array<luaL_Reg>({
+      {"restart", restart},
       {"mark", mark},
       {"and_operand", and_operand},
       {"or_operand", or_operand},
@@ -60,6 +62,8 @@ void Operators::count_missing_value() {
   read_missing_value_ = true;
   if (mode_ == Mode::claim) ++unknowns_;
 }
+
+int Operators::restart(lua_State* lua) { return return_flag(lua, std::exchange(of(lua).unknowns_, 0) > 0); }
 
 int Operators::mark(lua_State* lua) {
   lua_pushinteger(lua, of(lua).unknowns_);

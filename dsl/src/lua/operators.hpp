@@ -41,6 +41,8 @@ class Operators {
   /// Whether a missing value was read since the `mark` that is the running function's first argument.
   bool is_unknown_since_mark(lua_State* lua) const { return unknowns_ > lua_tointeger(lua, 1); }
 
+  /// Returns whether a missing value was read, and forgets it so that the expression can be evaluated again.
+  static int restart(lua_State* lua);
   static int mark(lua_State* lua);
   static int and_operand(lua_State* lua);
   static int or_operand(lua_State* lua);

@@ -290,8 +290,7 @@ std::string Sandbox::syntax_error(const std::string& expression) {
   return "";
 }
 
-void Sandbox::compile(const std::string& expression, const Origin& origin, const GlobalTypes& global_types) {
-  const std::string code = instrument_expression(expression, origin, global_types);
+void Sandbox::compile(const std::string& code, const Origin& origin) {
   if (luaL_loadbufferx(lua_, code.data(), code.size(), "=expression", "t") == LUA_OK) return;
   origin.refuse("not a valid expression: " + pop_message(lua_).text);
 }

@@ -40,10 +40,8 @@ class Sandbox {
   /// Runs a Lua file, and leaves its return value on the stack.
   void run_file(const std::shared_ptr<const Source>& source);
 
-  /// Pushes a function that returns the value of `expression`, which must be valid Lua. A mistake is reported
-  /// at `origin`. With `global_types`, so is a comparison of different types.
-  void compile(const std::string& expression, const Origin& origin,
-               const GlobalTypes& global_types = nullptr);
+  /// Pushes the function for code from `instrument_expression`. An error is reported at `origin`.
+  void compile(const std::string& code, const Origin& origin);
   /// Lua's message for an expression that is not valid; empty for one that is.
   std::string syntax_error(const std::string& expression);
 

@@ -2,14 +2,17 @@
 
 #include <array>
 #include <cerrno>
+#include <cstdlib>
 #include <system_error>
 #include <utility>
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
 #include "roadtest/base/diagnostic.hpp"
 #include "roadtest/base/encoding.hpp"
+#include "roadtest/base/overwrite.hpp"
 
 namespace roadtest {
 namespace {
@@ -21,6 +24,32 @@ InputError failure(const fs::path& file, std::string_view verb, std::error_code 
 }
 
 std::error_code last_error() { return {errno, std::generic_category()}; }
+
+/// A name beside `target` that no other OutputFile uses, in this process or another.
+fs::path part_name(const fs::path& target, const OutputFile* owner) {
+  return target.parent_path() / fmt::format(".roadtest.{}.{}.part", getpid(), fmt::ptr(owner));
+}
+
+constexpr std::string_view descriptor_folder = "/proc/self/fd";
+
+/// Creates a file in `folder` that has no name, so that it vanishes however the process ends. Returns the
+/// path of its descriptor, or an empty path on a file system without such files, such as NFS.
+fs::path create_unnamed(const fs::path& folder) {
+  constexpr mode_t before_umask = 0666;
+  const int descriptor = open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, before_umask);
+  return descriptor < 0 ? fs::path() : fs::path(descriptor_folder) / std::to_string(descriptor);
+}
+
+bool is_unnamed(const fs::path& temporary) { return temporary.parent_path() == descriptor_folder; }
+
+void discard(const fs::path& temporary) {
+  if (is_unnamed(temporary)) {
+    close(
+        std::atoi(temporary.filename().c_str()));  // NOLINT(cert-err34-c): `create_unnamed` wrote the number.
+  } else if (!temporary.empty()) {
+    unlink(temporary.c_str());
+  }
+}
 
 }  // namespace
 
@@ -63,26 +92,42 @@ OutputFile::OutputFile(fs::path file) : file_(std::move(file)) {
   std::error_code error;
   if (file_.has_parent_path()) fs::create_directories(file_.parent_path(), error);
   if (error) throw failure(file_, "write", error);
-  const fs::file_status status = fs::symlink_status(file_, error);
-  if (!fs::exists(status) || fs::is_regular_file(status)) {
-    temporary_ = file_.parent_path() /
-                 fmt::format(".{}.{}.{}.part", file_.filename().string(), getpid(), fmt::ptr(this));
+  const fs::path target = link_target(file_);
+  const fs::file_status old = fs::symlink_status(target, error);
+  if (!fs::status_known(old)) throw failure(file_, "write", error);
+
+  if (!fs::exists(old) || fs::is_regular_file(old)) {
+    temporary_ = create_unnamed(target.parent_path());
+    if (temporary_.empty()) temporary_ = part_name(target, this);
   }
-  stream_.open(temporary_.empty() ? file_ : temporary_, std::ios::binary);
-  if (!stream_) throw failure(file_, "write", last_error());
+  // Appending keeps what a redirected /dev/stdout already holds.
+  stream_.open(temporary_.empty() ? file_ : temporary_,
+               std::ios::binary | (temporary_.empty() ? std::ios::app : std::ios::trunc));
+  if (!stream_) {
+    error = last_error();
+    discard(temporary_);
+    throw failure(file_, "write", error);
+  }
+  // Some file systems, such as FAT, have no modes to keep.
+  if (fs::is_regular_file(old)) fs::permissions(temporary_, old.permissions(), error);
 }
 
-OutputFile::~OutputFile() {
-  std::error_code ignored;
-  if (!temporary_.empty()) fs::remove(temporary_, ignored);
-}
+OutputFile::~OutputFile() { discard(temporary_); }
 
 void OutputFile::commit() {
   stream_.close();
   if (!stream_) throw failure(file_, "write", last_error());
   if (temporary_.empty()) return;
+  const fs::path target = link_target(file_);
+  if (is_unnamed(temporary_)) {
+    // A link cannot replace a file, so the file gets a name of its own first.
+    const fs::path part = part_name(target, this);
+    if (linkat(AT_FDCWD, temporary_.c_str(), AT_FDCWD, part.c_str(), AT_SYMLINK_FOLLOW) != 0)
+      throw failure(file_, "write", last_error());
+    discard(std::exchange(temporary_, part));
+  }
   std::error_code error;
-  fs::rename(temporary_, file_, error);
+  fs::rename(temporary_, target, error);
   if (error) throw failure(file_, "write", error);
   temporary_.clear();
 }

@@ -48,7 +48,7 @@ class RoutesCommand final : public Command {
     return Arguments{{"FILE", &file_, "A Leaderboard route file, in format 1.0 or 2.0"},
                      {"--rules VERSION", &rules_,
                       "The scoring rules: 1.0, 2.0 or 2.1; by default, the file's format"},
-                     {"--leaderboard-json FILE", &leaderboard_json_.path,
+                     {"--leaderboard-json FILE", &leaderboard_json_,
                       "Write the results in the Leaderboard's own format"}} +
            run_.arguments();
   }

@@ -19,7 +19,7 @@ Arguments BenchmarkRun::arguments() {
               "The number of background vehicles; by default, CoRL 2017's density"},
              {"--walkers N", &walkers_, "The number of background walkers; by default, CoRL 2017's density"},
              json_argument(json_),
-             {"--html FILE", &html_.path, "Write a page that replays the failures"},
+             {"--html FILE", &html_, "Write a page that replays the failures"},
              {"--save DIR", &save_folder_, "Save each episode in this folder, as a scenario"}} +
          selection_.arguments() + jobs_.arguments() + maps_.arguments();
 }
@@ -28,7 +28,8 @@ BenchmarkOptions BenchmarkRun::start(const std::string& command, const Console& 
                                      const Output& extra_output) {
   if (min_score_ < 0 || min_score_ > 100)
     throw InputError({.file = "--min-score"}, fmt::format("{:g} is not from 0 to 100", min_score_));
-  check_outputs(extra_output);
+  if (html_.is_standard() || extra_output.is_standard())
+    throw InputError({.file = "-"}, "each output needs a file of its own, and only --json takes -");
   rerun_command_ =
       fmt::format("{} --agent {} --seed {}{}", command, shell_word(agent_), seed_, maps_.as_given());
   if (vehicles_) rerun_command_ += fmt::format(" --vehicles {}", *vehicles_);
@@ -52,17 +53,6 @@ BenchmarkOptions BenchmarkRun::start(const std::string& command, const Console& 
                 warning.message.insert(0, "warning: ");
                 console.err << printable(to_string(warning)) << '\n';
               }};
-}
-
-void BenchmarkRun::check_outputs(const Output& extra_output) const {
-  std::set<std::string> paths;
-  for (const Output* output : {&json_, &html_, &extra_output}) {
-    if (output->wanted() &&
-        ((output != &json_ && output->is_standard()) || !paths.insert(output->path).second))
-      throw InputError({.file = output->path},
-                       "each output needs a file of its own, and only --json takes -");
-    output->check();
-  }
 }
 
 void BenchmarkRun::print_error(const Diagnostic& error, const Console& console) {

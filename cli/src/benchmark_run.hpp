@@ -21,7 +21,7 @@ class BenchmarkRun {
 
   /// Checks the arguments, and returns library options whose callbacks print to `console` and fill the
   /// report. `command` is the command line without the shared options; `extra_output` is the command's own
-  /// output file. Throws InputError for an output that cannot be written.
+  /// output file. Throws InputError for a bad argument.
   BenchmarkOptions start(const std::string& command, const Console& console, const Output& extra_output = {});
 
   TownCache& towns() { return maps_.towns(); }
@@ -32,7 +32,6 @@ class BenchmarkRun {
              std::optional<double> score, const Console& console);
 
  private:
-  void check_outputs(const Output& extra_output) const;
   void print_error(const Diagnostic& error, const Console& console);
   void on_episode(const FinishedEpisode& episode, const Console& console);
   void add_to_page(const FinishedEpisode& episode);

@@ -12,7 +12,10 @@ class ClusterArguments {
     return {
         {"--dask", &wanted_, "Run the cases on a local Dask cluster of --jobs processes"},
         {"--scheduler ADDRESS", &options_.scheduler, "Run the cases on the Dask cluster with this scheduler"},
-        {"--upload PATH", &options_.uploads, "An extra file or folder to send to the Dask workers"}};
+        {.name = "--upload PATH",
+         .target = &options_.uploads,
+         .help = "An extra file or folder to send to the Dask workers",
+         .names_input = true}};
   }
 
   bool wanted() const { return wanted_ || !options_.scheduler.empty(); }

@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include "output.hpp"
 #include "roadtest/cli/command_line.hpp"
 
 /// Command declarations, independent of CLI11. Only command_line.cpp includes CLI11, which is slow to
@@ -22,7 +23,7 @@ inline constexpr int bad_input = 2;
 /// One option, flag or positional argument, and the variable that receives its value.
 struct Argument {
   using Target = std::variant<bool*, std::string*, std::vector<std::string>*, std::uint64_t*,
-                              std::optional<std::uint64_t>*, double*, std::optional<double>*>;
+                              std::optional<std::uint64_t>*, double*, std::optional<double>*, Output*>;
 
   /// `--jobs`, `-o,--out`, or `PATH` for a positional argument, which is required unless it is `[PATH]`.
   /// After a space may come the name of an option's value: `--json FILE`.
@@ -31,6 +32,8 @@ struct Argument {
       target;  ///< A vector makes the option repeatable. Numbers must be finite, and integers non-negative.
   std::string help;
   bool required = false;
+  bool names_input =
+      false;  ///< Whether the option's value is a file to read. A positional argument always may be.
 };
 
 using Arguments = std::vector<Argument>;
@@ -49,6 +52,12 @@ class Command {
   /// Runs the command and returns its exit status. The caller prints any InputError, and exits with
   /// `bad_input`.
   virtual int run(const Console& console) = 0;
+
+  /// The files that the arguments name are here before `run` is called, which adds those that it finds.
+  FileClaims& claims() { return claims_; }
+
+ private:
+  FileClaims claims_;
 };
 
 struct CommandEntry {

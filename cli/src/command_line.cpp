@@ -55,6 +55,8 @@ void convert(const std::string& option, const std::string& text, double& value) 
 
 void convert(const std::string& /*option*/, const std::string& text, std::string& value) { value = text; }
 
+void convert(const std::string& /*option*/, const std::string& text, Output& value) { value.path = text; }
+
 template <class Value>
 void convert(const std::string& option, const std::string& text, std::optional<Value>& value) {
   convert(option, text, value.emplace());
@@ -129,8 +131,34 @@ int refuse_usage(const CLI::App& app, const CLI::ParseError& error, const Consol
   return bad_input;
 }
 
+/// Throws InputError if an output that the arguments name would destroy a file, or cannot be written.
+void claim_files(Command& command) {
+  FileClaims& claims = command.claims();
+  std::vector<const Output*> outputs;
+  for (const Argument& argument : command.arguments()) {
+    const bool is_input = argument.names_input || !argument.name.starts_with('-');
+    const auto add_input = [&](const std::string& file) {
+      std::error_code ignored;  // A map may be given by its name, which is no file.
+      if (is_input && std::filesystem::exists(file, ignored)) claims.add_input(file);
+    };
+    const Overloaded claim{
+        [&](std::string* file) { add_input(*file); },
+        [&](std::vector<std::string>* files) { std::ranges::for_each(*files, add_input); },
+        [&](Output* output) {
+          if (!output->wanted()) return;
+          claims.add_output(argument.name.substr(0, argument.name.find_first_of(", ")), output->path);
+          outputs.push_back(output);
+        },
+        [](auto* /*other*/) {},
+    };
+    std::visit(claim, argument.target);
+  }
+  for (const Output* output : outputs) output->check();
+}
+
 int run_guarded(Command& command, const Console& console) {
   try {
+    claim_files(command);
     const int status = command.run(console);
     if (console.out.flush()) return status;
     console.err << "roadtest: cannot write to standard output\n";

@@ -66,7 +66,17 @@ LoadOptions ScenarioArguments::for_console(const Console& console) const {
     err << printable(to_string(warning)) << '\n';
   };
   all.python_agent = console.python_agent;
+  all.files.on_use = [used = used_](const std::filesystem::path& /*named*/,
+                                    const std::filesystem::path& found) {
+    const std::scoped_lock lock(used->mutex);
+    used->paths.insert(found);
+  };
   return all;
+}
+
+void ScenarioArguments::claim_files_used(FileClaims& claims) const {
+  const std::scoped_lock lock(used_->mutex);
+  for (const std::filesystem::path& file : used_->paths) claims.add_input(file);
 }
 
 std::string ScenarioArguments::as_given() const {

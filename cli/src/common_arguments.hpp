@@ -1,6 +1,9 @@
 #pragma once
 
+#include <memory>
+#include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -30,12 +33,24 @@ class MapArguments {
 };
 
 /// `--set`, `--agent` and `--allow-exec`.
-struct ScenarioArguments {
+class ScenarioArguments {
+ public:
   LoadOptions options;
 
   Arguments arguments();
+  /// The options to load scenarios with. They note each file that a scenario uses, for `claim_files_used`.
   LoadOptions for_console(const Console& console) const;
   std::string as_given() const;
+  /// Adds the files that the cases built so far have used to `claims`, as inputs. Throws InputError.
+  void claim_files_used(FileClaims& claims) const;
+
+ private:
+  struct FilesUsed {
+    std::mutex mutex;
+    std::set<std::filesystem::path> paths;
+  };
+
+  std::shared_ptr<FilesUsed> used_ = std::make_shared<FilesUsed>();
 };
 
 /// `--filter`, `--tag` and `--shard`.

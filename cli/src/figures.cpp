@@ -42,7 +42,7 @@ std::string Table::text() const {
 }
 
 Argument json_argument(Output& json) {
-  return {"--json FILE", &json.path, "Write the results as JSON (- for standard output)"};
+  return {"--json FILE", &json, "Write the results as JSON (- for standard output)"};
 }
 
 void publish(const std::string& text, const Json& document, const Output& json, const Console& console) {

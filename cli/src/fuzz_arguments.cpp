@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "roadtest/base/files.hpp"
+#include "roadtest/base/overwrite.hpp"
 #include "roadtest/fuzz/findings.hpp"
 
 namespace roadtest::cli {
@@ -27,10 +27,12 @@ void FuzzArguments::check() const {
 }
 
 std::filesystem::path FuzzArguments::save(const std::string& name, std::string_view text) const {
-  std::filesystem::path path = std::filesystem::path(out_) / name;
-  OutputFile file(path);
-  file.stream() << text;
-  file.commit();
+  const std::filesystem::path wanted = std::filesystem::path(out_) / name;
+  std::filesystem::path path = wanted;
+  for (int number = 2; !is_vacant_for(path, text); ++number)
+    path.replace_filename(
+        fmt::format("{}-{}{}", wanted.stem().string(), number, wanted.extension().string()));
+  write_new_file(path, text);
   return path;
 }
 

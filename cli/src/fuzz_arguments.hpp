@@ -46,7 +46,8 @@ class FuzzArguments {
     return fuzzer(options);
   }
 
-  /// Writes `text` to the file `name` in the `--out` folder, and returns its path.
+  /// Writes `text` to the file `name` in the `--out` folder, and returns its path. A name that is taken gets
+  /// a number.
   std::filesystem::path save(const std::string& name, std::string_view text) const;
 
  private:

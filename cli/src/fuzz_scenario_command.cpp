@@ -63,30 +63,23 @@ class FuzzScenario final : public Command {
                {"FILE", &file_,
                 "A scenario file with ranges, lists or traffic; --runs applies to each scenario in it"}} +
            fuzz_.arguments() +
-           Arguments{{"--json FILE", &json_.path, "Write the summary as JSON (- for standard output)"},
-                     {"--html FILE", &html_.path,
-                      "Write an HTML page that plots the runs and replays the findings"}} +
+           Arguments{
+               {"--json FILE", &json_, "Write the summary as JSON (- for standard output)"},
+               {"--html FILE", &html_, "Write an HTML page that plots the runs and replays the findings"}} +
            scenarios_.arguments() + maps_.arguments() + cluster_.arguments();
   }
 
   int run(const Console& console) override {
-    check_arguments();
+    fuzz_.check();
     const std::vector<ScenarioFuzzReport> reports = search(console);
     maps_.print_warnings(console);
+    scenarios_.claim_files_used(claims());
     html_.write(console, [&](std::ostream& out) { write_page(out, reports); });
     write_document(to_json(reports), json_, console);
     return std::ranges::all_of(reports, &ScenarioFuzzReport::passed) ? all_passed : something_failed;
   }
 
  private:
-  void check_arguments() const {
-    fuzz_.check();
-    if (json_.wanted() && json_.path == html_.path)
-      throw InputError(fmt::format("--json and --html cannot both write {}", json_.path));
-    json_.check();
-    html_.check();
-  }
-
   /// Prints each finding and each scenario's summary as soon as it is known.
   std::vector<ScenarioFuzzReport> search(const Console& console) {
     const bool stdout_is_taken = json_.is_standard() || html_.is_standard();

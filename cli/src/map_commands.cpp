@@ -19,7 +19,7 @@ class Info final : public Command {
  public:
   Arguments arguments() override {
     return town_.arguments() +
-           Arguments{{"--json FILE", &json_.path, "Write the map's counts as JSON (- for standard output)"}};
+           Arguments{{"--json FILE", &json_, "Write the map's counts as JSON (- for standard output)"}};
   }
 
   int run(const Console& console) override {
@@ -53,7 +53,7 @@ class Draw final : public Command {
   Arguments arguments() override {
     return town_.arguments() +
            Arguments{
-               {"-o,--out FILE", &svg_.path, "The SVG file to write (- for standard output)", true},
+               {"-o,--out FILE", &svg_, "The SVG file to write (- for standard output)", true},
                {"--around PLACE", &around_, "Draw only the area within --radius of this place"},
                {"--radius METRES", &radius_, "The radius of the area drawn with --around (default: 50)"},
                {"--mesh", &mesh_, "Also draw the walkers' navigation mesh"},
@@ -64,7 +64,6 @@ class Draw final : public Command {
   int run(const Console& console) override {
     if (from_.empty() != to_.empty()) throw InputError("a route needs both --from and --to");
     if (radius_ && around_.empty()) throw InputError("--radius needs --around");
-    svg_.check();
     const auto town = town_.load(console);
     MapDrawing drawing;
     if (!around_.empty()) drawing.view = view(town->map());

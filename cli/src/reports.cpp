@@ -21,28 +21,16 @@ ConsoleOptions console_options(const ReportArguments& arguments, const Console& 
   return options;
 }
 
-void require_different_files(std::string_view options, const Output& first, const Output& second) {
-  if (first.wanted() && first.path == second.path)
-    throw InputError(fmt::format("{} cannot both write {}", options, first.path));
-}
-
 }  // namespace
 
 Arguments ReportArguments::arguments() {
   return {
-      {"--json FILE", &json.path, "Write the results as JSON (- for standard output)"},
-      {"--junit FILE", &junit.path, "Write the results as JUnit XML"},
-      {"--html FILE", &html.path, "Write an HTML page that replays the failures"},
+      {"--json FILE", &json, "Write the results as JSON (- for standard output)"},
+      {"--junit FILE", &junit, "Write the results as JUnit XML"},
+      {"--html FILE", &html, "Write an HTML page that replays the failures"},
       {"-q,--quiet", &quiet, "List only the cases that do not pass"},
       {"-v,--verbose", &verbose, "Also print the message of each expectation that passed"},
   };
-}
-
-void ReportArguments::check() const {
-  require_different_files("--json and --junit", json, junit);
-  require_different_files("--json and --html", json, html);
-  require_different_files("--junit and --html", junit, html);
-  for (const Output& output : {json, junit, html}) output.check();
 }
 
 Reports::Reports(const ReportArguments& arguments, const Console& console, std::size_t cases, Shard shard,
@@ -54,9 +42,7 @@ Reports::Reports(const ReportArguments& arguments, const Console& console, std::
       printer_(takes_standard_output(arguments) ? console.err : console.out, console.err,
                console_options(arguments, console, cases)),
       progress_(console.progress ? &console.err : nullptr),
-      started_(started) {
-  arguments.check();
-}
+      started_(started) {}
 
 std::vector<ObserverFactory> Reports::observers() {
   if (!arguments_.html.wanted()) return {};

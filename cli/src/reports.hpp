@@ -21,14 +21,12 @@ struct ReportArguments {
   bool verbose = false;
 
   Arguments arguments();
-  /// Throws InputError if an output file cannot be written, or is named by two options.
-  void check() const;
 };
 
 /// Prints each case's result as it arrives, and writes the JSON, JUnit and HTML files at the end.
 class Reports {
  public:
-  /// The summary's wall time counts from `started`. Throws InputError if an output file cannot be written.
+  /// The summary's wall time counts from `started`.
   Reports(const ReportArguments& arguments, const Console& console, std::size_t cases, Shard shard = {},
           std::chrono::steady_clock::time_point started = std::chrono::steady_clock::now());
 

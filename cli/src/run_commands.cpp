@@ -89,6 +89,13 @@ std::function<void(CaseResult)> rerunning_failures(std::span<const Case> cases,
   };
 }
 
+void build_quietly(const Case& test) {
+  try {
+    test.build();
+  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): running the case reports it.
+  }
+}
+
 class RunScenarios final : public Command {
  public:
   Arguments arguments() override {
@@ -109,6 +116,7 @@ class RunScenarios final : public Command {
     add_rerun_commands(cases, scenarios_, maps_);
     cases = select(std::move(cases), selection);
     if (scenarios_.options.update_traces) require_distinct_snapshots(cases);
+    claim_files_of(cases);
 
     Reports reports(reports_, console, cases.size(), selection.shard);
     SuiteOptions options{.jobs = jobs_.count(), .observers = reports.observers()};
@@ -125,6 +133,20 @@ class RunScenarios final : public Command {
   }
 
  private:
+  /// Throws InputError, before anything runs, if an output would replace a file that a case reads or writes.
+  void claim_files_of(std::span<const Case> cases) {
+    if (!traces_.empty()) {
+      for (const std::filesystem::path& file : trace_files(traces_, cases)) {
+        require_replaceable(file, FileKind::trace);
+        claims().add_output("--trace", file);
+      }
+    }
+    // Only a built case shows which files it names.
+    if (scenarios_.options.update_traces || claims().replaces_a_file())
+      parallel_in_order(cases.size(), jobs_.count(), [&](std::size_t i) { build_quietly(cases[i]); });
+    scenarios_.claim_files_used(claims());
+  }
+
   std::vector<std::string> paths_;
   JobsArgument jobs_;
   SelectionArguments selection_;

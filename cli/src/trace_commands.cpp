@@ -8,6 +8,7 @@
 
 #include "output.hpp"
 #include "reports.hpp"
+#include "roadtest/base/overwrite.hpp"
 #include "roadtest/base/text.hpp"
 #include "roadtest/dsl/compose.hpp"
 #include "roadtest/dsl/from_trace.hpp"
@@ -19,23 +20,16 @@
 namespace roadtest::cli {
 namespace {
 
-void refuse_to_overwrite(const std::string& input, const Output& output) {
-  std::error_code ignored;
-  if (std::filesystem::equivalent(input, output.path, ignored))
-    throw InputError({.file = output.path}, "the output would overwrite the input file");
-}
-
 class Convert final : public Command {
  public:
   Arguments arguments() override {
     return Arguments{{"FILE", &file_, trace_file_help},
-                     {"-o,--out FILE", &out_.path,
+                     {"-o,--out FILE", &out_,
                       "The .csv or .trace file to write (- for CSV on standard output)", true}} +
            map_.arguments();
   }
 
   int run(const Console& console) override {
-    refuse_to_overwrite(file_, out_);
     const std::string extension = lower_case(std::filesystem::path(out_.path).extension().string());
     if (out_.is_standard() || extension == ".csv") {
       to_csv(console);
@@ -89,7 +83,7 @@ class Convert final : public Command {
   }
 
   std::string file_;
-  Output out_;
+  Output out_{.kind = FileKind::trace};
   TraceMapArguments map_;
 };
 
@@ -97,14 +91,16 @@ class CheckTrace final : public Command {
  public:
   Arguments arguments() override {
     return Arguments{{"FILE", &file_, trace_file_help},
-                     {"--expect FILE", &expect_,
-                      "The expectations: a scenario file, or YAML with only an expect key", true},
+                     {.name = "--expect FILE",
+                      .target = &expect_,
+                      .help = "The expectations: a scenario file, or YAML with only an expect key",
+                      .required = true,
+                      .names_input = true},
                      {"--set NAME=VALUE", &set_, "Set a parameter of the --expect file"}} +
            map_.arguments() + reports_.arguments();
   }
 
   int run(const Console& console) override {
-    reports_.check();
     const auto started = std::chrono::steady_clock::now();
     auto [results, warnings] =
         check_trace(file_, expect_, {.map = map_.given(), .set = set_, .towns = &map_.maps().towns()});
@@ -126,18 +122,16 @@ class CheckTrace final : public Command {
 class MakeScenario final : public Command {
  public:
   Arguments arguments() override {
-    return Arguments{
-               {"FILE", &file_, trace_file_help},
-               {"-o,--out FILE", &out_.path, "The scenario file to write (- for standard output)", true},
-               {"--hero ACTOR", &options_.hero, "The name or role of the vehicle to hand to an agent"},
-               {"--agent YAML", &agent_, "The agent that drives the hero (default: the autopilot)"},
-               {"--from SECONDS", &options_.from, "The trace's time at which the scenario starts"},
-               {"--to SECONDS", &options_.to, "The trace's time at which the scenario ends"}} +
+    return Arguments{{"FILE", &file_, trace_file_help},
+                     {"-o,--out FILE", &out_, "The scenario file to write (- for standard output)", true},
+                     {"--hero ACTOR", &options_.hero, "The name or role of the vehicle to hand to an agent"},
+                     {"--agent YAML", &agent_, "The agent that drives the hero (default: the autopilot)"},
+                     {"--from SECONDS", &options_.from, "The trace's time at which the scenario starts"},
+                     {"--to SECONDS", &options_.to, "The trace's time at which the scenario ends"}} +
            map_.arguments();
   }
 
   int run(const Console& console) override {
-    refuse_to_overwrite(file_, out_);
     options_.trace = file_;
     options_.file =
         out_.is_standard() ? options_.trace.filename().replace_extension(".yaml").string() : out_.path;
@@ -149,12 +143,14 @@ class MakeScenario final : public Command {
 
     auto [scenario, hero] = scenario_from_trace(options_, town.map());
     if (!agent_.empty()) scenario = with_agent(scenario, hero, agent_);
-    out_.check();
     validate(scenario, console);
-    out_.write(console, [&](std::ostream& out) { out << to_yaml(scenario); });
-    if (!out_.is_standard())
+    if (out_.is_standard()) {
+      console.out << to_yaml(scenario);
+    } else {
+      write_new_file(out_.path, to_yaml(scenario));
       console.out << printable(
           fmt::format("Wrote {}. Next: roadtest run {}\n", out_.path, shell_word(out_.path)));
+    }
     return all_passed;
   }
 
@@ -175,7 +171,7 @@ class MakeScenario final : public Command {
   }
 
   std::string file_;
-  Output out_;
+  Output out_{.kind = FileKind::scenario};
   std::string agent_;
   FromTraceOptions options_;
   TraceMapArguments map_;
@@ -184,7 +180,10 @@ class MakeScenario final : public Command {
 }  // namespace
 
 Arguments TraceMapArguments::arguments() {
-  return Arguments{{"--map MAP", &map_, "Use this map instead of the map that the trace names"}} +
+  return Arguments{{.name = "--map MAP",
+                    .target = &map_,
+                    .help = "Use this map instead of the map that the trace names",
+                    .names_input = true}} +
          maps_.arguments();
 }
 

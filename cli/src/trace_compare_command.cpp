@@ -104,7 +104,6 @@ class Compare final : public Command {
   int run(const Console& console) override {
     if (std::min({options_.position, options_.speed, heading_}) < 0)
       throw InputError("a tolerance cannot be negative");
-    json_.check();
     options_.file = second_;
     options_.heading = from_degrees(heading_);
     options_.whole = !overlap_;

@@ -125,7 +125,6 @@ class TraceInfo final : public Command {
   }
 
   int run(const Console& console) override {
-    json_.check();
     const std::unique_ptr<TraceReader> reader = open_trace(file_);
     const auto* recording = dynamic_cast<const Recording*>(reader.get());
     // Only a CARLA recording needs the map, to match its lights to the map's signals.

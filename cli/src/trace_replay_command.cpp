@@ -76,7 +76,6 @@ class Replay final : public Command {
   }
 
   int run(const Console& console) override {
-    json_.check();
     if (map_.is_given())
       map_.attach(*open_trace(file_), console);  // Only validates `--map`; the replay needs no map.
     const OpenLoopReport report = replay_controls(file_, window_lengths(windows_));

@@ -31,7 +31,7 @@ class View final : public Command {
   Arguments arguments() override {
     return Arguments{
                {"FILE", &files_, std::string(trace_file_help) + "; a second trace is overlaid on the first"},
-               {"-o,--out,--html FILE", &page_.path,
+               {"-o,--out,--html FILE", &page_,
                 "The HTML page to write (default: the first trace's name with .html)"},
                {"--offset SECONDS", &offset_, "The second trace's time when the first trace's time is 0"}} +
            map_.arguments();
@@ -73,12 +73,9 @@ class View final : public Command {
     }
     if (offset_ && files_.size() == 1)
       throw InputError({.file = "--offset"}, "an offset needs a second trace");
-    if (!page_.wanted()) page_.path = fs::path(files_.front()).filename().replace_extension(".html");
-    for (const std::string& file : files_) {
-      std::error_code missing;
-      if (fs::equivalent(file, page_.path, missing))
-        throw InputError({.file = file}, "the page would replace this trace; name another file with -o");
-    }
+    if (page_.wanted()) return;
+    page_.path = fs::path(files_.front()).filename().replace_extension(".html");
+    claims().add_output("the page", page_.path);
     page_.check();
   }
 

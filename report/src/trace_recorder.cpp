@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "roadtest/base/files.hpp"
+#include "roadtest/base/overwrite.hpp"
 #include "roadtest/base/text.hpp"
 #include "roadtest/report/text.hpp"
 #include "roadtest/runner/scenario.hpp"
@@ -41,9 +42,7 @@ void require_distinct_snapshots(std::span<const Case> cases) {
   for (const Case& test : cases) {
     for (const Check& check : checks_in(test)) {
       if (check.writes.empty()) continue;
-      const std::filesystem::path file =
-          std::filesystem::weakly_canonical(std::filesystem::absolute(check.writes));
-      const Case* first = writers.emplace(lower_case(file.string()), &test).first->second;
+      const Case* first = writers.emplace(lower_case(file_identity(check.writes)), &test).first->second;
       if (first == &test) continue;
       throw InputError(
           check.source,
@@ -54,8 +53,8 @@ void require_distinct_snapshots(std::span<const Case> cases) {
   }
 }
 
-ObserverFactory record_traces(const std::filesystem::path& folder, std::span<const Case> cases) {
-  const OutputFile trial(folder / "trial.trace");
+std::vector<std::filesystem::path> trace_files(const std::filesystem::path& folder,
+                                               std::span<const Case> cases) {
   std::vector<std::filesystem::path> files;
   std::set<std::string> taken;  // Lower case, because some file systems ignore case.
   std::map<std::string, int> repeats;
@@ -65,7 +64,13 @@ ObserverFactory record_traces(const std::filesystem::path& folder, std::span<con
     while (!taken.insert(lower_case(unique)).second) unique = fmt::format("{}-{}", stem, ++repeats[stem] + 1);
     files.push_back(folder / (unique + ".trace"));
   }
-  return [files = std::move(files)](std::size_t index, const CaseInfo& info, const Scenario& scenario) {
+  return files;
+}
+
+ObserverFactory record_traces(const std::filesystem::path& folder, std::span<const Case> cases) {
+  const OutputFile trial(folder / "trial.trace");
+  return [files = trace_files(folder, cases)](std::size_t index, const CaseInfo& info,
+                                              const Scenario& scenario) {
     const TraceHeader header{
         .title = info.name, .map = scenario.town->label(), .signals = signal_ids(scenario.town->map())};
     return std::make_unique<TraceRecorder>(create_trace(files[index], header));

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "roadtest/base/files.hpp"
+#include "roadtest/base/overwrite.hpp"
 #include "roadtest/report/text.hpp"
 #include "roadtest/runner/scenario.hpp"
 
@@ -29,9 +29,7 @@ ScenarioNode scenario_in(const std::filesystem::path& file, const Episode& episo
 }
 
 void save(const Episode& episode, const std::string& agent, const std::filesystem::path& file) {
-  OutputFile saved(file);
-  saved.stream() << to_yaml(with_agent(scenario_in(file, episode), "ego", agent));
-  saved.commit();
+  write_new_file(file, to_yaml(with_agent(scenario_in(file, episode), "ego", agent)));
 }
 
 }  // namespace

@@ -242,6 +242,7 @@ TEST_F(Traces, ACrashBecomesARegressionTest) {
   json_of({"run", scenario});
   json_of({"run", scenario, "--agent", "hero={type: basic, ignore_vehicles: true}"}, 1);
 
+  fs::remove(scenario);
   ASSERT_EQ(roadtest({"trace", "scenario", crash(), "--map", street, "-o", scenario, "--from", "2", "--to",
                       "9", "--agent", "{type: constant_velocity, ignore_vehicles: true}"})
                 .status,

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <span>
+#include <vector>
 
 #include "roadtest/runner/suite.hpp"
 
@@ -10,6 +11,10 @@ namespace roadtest {
 /// An observer for `run_suite` that writes each case's trace into `folder`, in a file named after the case.
 /// Throws InputError immediately if the folder cannot be written.
 ObserverFactory record_traces(const std::filesystem::path& folder, std::span<const Case> cases);
+
+/// The files that `record_traces` writes, one for each case.
+std::vector<std::filesystem::path> trace_files(const std::filesystem::path& folder,
+                                               std::span<const Case> cases);
 
 /// Throws InputError if two cases would write the same `matches_trace` file under `update_traces`.
 void require_distinct_snapshots(std::span<const Case> cases);

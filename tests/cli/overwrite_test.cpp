@@ -1,0 +1,140 @@
+#include <gmock/gmock.h>
+
+#include "roadtest/base/files.hpp"
+#include "support/command.hpp"
+#include "support/files.hpp"
+
+namespace roadtest::test {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::HasSubstr;
+using Words = std::vector<std::string>;
+
+const std::string short_drive = R"(
+map: {street: {length: 200 m}}
+duration: 2 s
+actors: {ego: {at: {road: 1, lane: -1, s: 10}, agent: {type: basic, speed: 20 km/h}}}
+)";
+
+class Overwriting : public testing::Test {
+ protected:
+  std::string path(const std::string& name) const { return folder.path() / name; }
+  static std::string bytes(const std::string& file) { return read_file(file, 10'000'000); }
+
+  std::string scenario(const std::string& name, const std::string& expectations = "no_collision: ego",
+                       const std::string& more = "") const {
+    return folder.write(name, short_drive + "expect: [" + expectations + "]\n" + more);
+  }
+
+  /// Stores the trace of a run as `traces/a.trace`.
+  std::string stored_trace() const {
+    EXPECT_EQ(roadtest({"run", scenario("a.yaml"), "--trace", path("traces")}).status, 0);
+    return path("traces/a.trace");
+  }
+
+  /// Expects the command to be refused with these words, and `file` to stay as it was.
+  static void expect_kept(const std::string& file, const Words& command, const std::string& words) {
+    const std::string before = bytes(file);
+    const Ran ran = roadtest(command);
+    EXPECT_EQ(ran.status, 2) << testing::PrintToString(command);
+    EXPECT_THAT(ran.err, HasSubstr(words));
+    EXPECT_TRUE(bytes(file) == before) << testing::PrintToString(command);
+  }
+
+  TempDir folder;
+};
+
+TEST_F(Overwriting, AReportReplacesNoFileOfAKindThatRoadtestReads) {
+  const std::string other = scenario("b.yaml");
+  const std::string map = bytes(source_dir() / "assets/town.xodr");
+  fs::create_symlink("a.yaml", path("link.json"));
+  const std::vector<std::pair<std::string, std::string>> files{
+      {scenario("a.yaml"), "a scenario"},
+      {path("link.json"), "a scenario"},
+      {folder.write("a.LUA", "return {}"), "a scenario"},
+      {folder.write("a.xodr", map), "a map"},
+      {folder.write("map.xml", map), "a map"},
+      {folder.write("routes.xml", "<routes/>"), "a route file"},
+      {folder.write("drive.csv", "time,actor,x,y"), "a trace"},
+      {stored_trace(), "a trace"},
+      {folder.write("driver", "#!/bin/sh"), "a program"}};
+  for (const auto& [file, kind] : files) {
+    for (const char* option : {"--json", "--junit", "--html"})
+      expect_kept(file, {"run", option, file, other}, "would overwrite " + kind);
+  }
+  expect_kept(other, {"run", "--json", path("new/../b.yaml"), path("a.yaml")}, "a scenario");
+}
+
+TEST_F(Overwriting, EveryCommandKeepsAScenario) {
+  const std::string trace = stored_trace();
+  const std::string kept = scenario("kept.yaml");
+  for (Words command : std::vector<Words>{{"map", "info", "town", "--json"},
+                                          {"map", "draw", "town", "-o"},
+                                          {"trace", "info", trace, "--json"},
+                                          {"trace", "view", trace, "-o"},
+                                          {"trace", "replay", trace, "--json"},
+                                          {"trace", "compare", trace, trace, "--json"},
+                                          {"trace", "check", trace, "--expect", path("a.yaml"), "--junit"},
+                                          {"trace", "scenario", trace, "--hero", "ego", "-o"},
+                                          {"fuzz", "scenario", path("a.yaml"), "--html"},
+                                          {"benchmark", "corl2017", "town", "--json"}}) {
+    command.push_back(kept);
+    expect_kept(kept, command, "would overwrite");
+  }
+}
+
+TEST_F(Overwriting, AReportReplacesAnOlderReport) {
+  const Words command{"run",     scenario("a.yaml"), "--json", folder.write("r.json", "old"),
+                      "--junit", path("r.xml"),      "--html", path("r.html"),
+                      "--trace", path("traces")};
+  EXPECT_EQ(roadtest(command).status, 0);
+  EXPECT_EQ(roadtest(command).status, 0);
+  EXPECT_THAT(bytes(path("r.json")), HasSubstr("passed"));
+}
+
+TEST_F(Overwriting, NoOutputIsAnInputUnderAnyName) {
+  const std::string input = scenario("scenario.txt");
+  fs::create_symlink(input, path("soft"));
+  fs::create_hard_link(input, path("hard"));
+  for (const char* name : {"scenario.txt", "./scenario.txt", "soft", "hard"})
+    expect_kept(input, {"run", input, "--json", path(name)}, "--json would overwrite the input");
+  expect_kept(input, {"trace", "check", stored_trace(), "--expect", input, "--html", input}, "the input");
+
+  const std::string results = path("r.json");
+  roadtest({"run", input, "--json", results});
+  expect_kept(results, {"merge", results, "-o", results}, "the input");
+}
+
+TEST_F(Overwriting, NoOutputIsAFileThatAScenarioNames) {
+  const std::string trace = stored_trace();
+  expect_kept(trace, {"run", scenario("a.yaml", "matches_trace: traces/a.trace"), "--trace", path("traces")},
+              "--trace would overwrite the input");
+
+  const std::string log = folder.write("log.txt", roadtest({"trace", "convert", trace, "-o", "-"}).out);
+  expect_kept(log, {"run", scenario("a.yaml", "matches_trace: log.txt"), "--json", log}, "the input");
+}
+
+TEST_F(Overwriting, TwoOutputsNeverShareAFile) {
+  const std::string file = scenario("a.yaml");
+  fs::create_symlink("out", path("link"));
+  for (const Words& outputs : std::vector<Words>{{"--json", path("out"), "--junit", path("./out")},
+                                                 {"--json", path("out"), "--html", path("link")},
+                                                 {"--json", "-", "--junit", "-"},
+                                                 {"--json", path("a.trace"), "--trace", folder.path()}}) {
+    Words command{"run", file};
+    command.insert(command.end(), outputs.begin(), outputs.end());
+    expect_kept(file, command, "cannot both write");
+  }
+  EXPECT_FALSE(fs::exists(path("out")));
+}
+
+TEST_F(Overwriting, ASavedEpisodeThatWasEditedIsKept) {
+  const Words command{"benchmark", "corl2017", "town", "--filter", "*/straight/1", "--save", folder.path()};
+  EXPECT_EQ(roadtest(command).status, 0);
+  EXPECT_EQ(roadtest(command).status, 0);
+  expect_kept(scenario("town-straight-1.yaml"), command, "would overwrite");
+}
+
+}  // namespace
+}  // namespace roadtest::test

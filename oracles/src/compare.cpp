@@ -31,8 +31,13 @@ class TraceOracle final : public CopyableExpectation<TraceOracle> {
       speed = std::max(speed, actor.speed.largest);
     }
     const double margin = options_.position - position;
-    if (const auto& divergence = comparison.divergence)
-      return failed(divergence->moment, divergence->message, margin);
+    if (const auto& divergence = comparison.divergence) {
+      const char* note =
+          options_.update
+              ? "; --update-traces replaces only a .trace that a run wrote, and that is compared in full"
+              : "";
+      return failed(divergence->moment, divergence->message + note, margin);
+    }
     return passed(fmt::format("{} stayed within {:.3f} m and {:.3f} m/s of {}",
                               counted(comparison.actors.size(), "actor"), position, speed,
                               options_.file.filename().string()),
@@ -66,14 +71,23 @@ class TraceUpdater final : public Expectation {
   std::unique_ptr<TraceWriter> writer_;
 };
 
+/// True for the trace of a run. A CSV file does not say who wrote it, and a converted recording has no plans.
+bool was_written_by_a_run(const std::filesystem::path& file) {
+  if (trace_format(file) != TraceFormat::roadtest) return false;
+  try {
+    return open_trace(file)->header().channels.plans;
+  } catch (const InputError&) {
+    return true;  // A damaged snapshot is what the update is for.
+  }
+}
+
 }  // namespace
 
 bool overwrites_trace(const MatchesTrace& options) {
   if (!options.update) return false;
   std::error_code ignored;
   if (!std::filesystem::exists(options.file, ignored)) return true;
-  return options.actors.empty() && options.whole && !options.offset &&
-         trace_format(options.file) != TraceFormat::carla;
+  return options.actors.empty() && options.whole && !options.offset && was_written_by_a_run(options.file);
 }
 
 std::unique_ptr<Expectation> expect(const MatchesTrace& options, const OracleContext& context) {

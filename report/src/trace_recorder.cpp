@@ -26,10 +26,10 @@ class TraceRecorder final : public Observer {
   std::unique_ptr<TraceWriter> writer_;
 };
 
-/// The case's checks; none if the case cannot be built, which running it will report.
-std::vector<Check> checks_in(const Case& test) {
+/// An empty Scenario if the case cannot be built, which running it will report.
+Scenario scenario_of(const Case& test) {
   try {
-    return test.build().checks;
+    return test.build();
   } catch (const InputError&) {
     return {};
   }
@@ -40,8 +40,14 @@ std::vector<Check> checks_in(const Case& test) {
 void require_distinct_snapshots(std::span<const Case> cases) {
   std::map<std::string, const Case*> writers;
   for (const Case& test : cases) {
-    for (const Check& check : checks_in(test)) {
+    const Scenario scenario = scenario_of(test);
+    for (const Check& check : scenario.checks) {
       if (check.writes.empty()) continue;
+      if (scenario.replay && file_identity(scenario.replay->file) == file_identity(check.writes)) {
+        throw InputError(
+            check.source,
+            fmt::format("--update-traces would overwrite {}, which this scenario replays", check.writes));
+      }
       const Case* first = writers.emplace(lower_case(file_identity(check.writes)), &test).first->second;
       if (first == &test) continue;
       throw InputError(

@@ -136,5 +136,47 @@ TEST_F(Overwriting, ASavedEpisodeThatWasEditedIsKept) {
   expect_kept(scenario("town-straight-1.yaml"), command, "would overwrite");
 }
 
+TEST_F(Overwriting, AnUpdateKeepsALogAndItsConversion) {
+  const std::string log = folder.write("log.csv",
+                                       "time,actor,type,x,y,z,yaw,speed,throttle,brake,steer,length,width\n"
+                                       "0,ego,vehicle.audi.tt,50,1.75,0,0,1,0,0,0,4,2\n"
+                                       "2,ego,vehicle.audi.tt,52,1.75,0,0,1,0,0,0,4,2\n");
+  ASSERT_EQ(roadtest({"trace", "convert", log, "-o", path("log.trace")}).status, 0);
+  for (const std::string name : {"log.csv", "log.trace"}) {
+    const std::string before = bytes(path(name));
+    const Ran ran = roadtest({"run", scenario("a.yaml", "matches_trace: " + name), "--update-traces"});
+    EXPECT_EQ(ran.status, 1);
+    EXPECT_THAT(ran.out, HasSubstr("replaces only a .trace that a run wrote"));
+    EXPECT_TRUE(bytes(path(name)) == before) << name;
+  }
+}
+
+TEST_F(Overwriting, OnlyARunThatPassesUpdatesItsSnapshot) {
+  const auto update = [&](const std::string& speed, const std::string& claim, const std::string& more = "") {
+    return roadtest({"run", scenario("a.yaml", "matches_trace: a.trace, always: " + claim, more),
+                     "--update-traces", "--agent", "ego={speed: " + speed + "}"});
+  };
+  EXPECT_THAT(update("20 km/h", "time < 1").out, HasSubstr("was not written, because the run failed"));
+  EXPECT_FALSE(fs::exists(path("a.trace")));
+  EXPECT_EQ(update("20 km/h", "time < 9").status, 0);
+
+  const std::string snapshot = bytes(path("a.trace"));
+  EXPECT_EQ(update("5 km/h", "time < 1").status, 1);
+  EXPECT_EQ(update("5 km/h", "time < 9", "events: [{when: time > 9, action: {destroy: ego}}]").status, 1);
+  EXPECT_TRUE(bytes(path("a.trace")) == snapshot);
+  EXPECT_EQ(update("5 km/h", "time < 9").status, 0);
+  EXPECT_FALSE(bytes(path("a.trace")) == snapshot);
+}
+
+TEST_F(Overwriting, AnUpdateKeepsTheTraceThatItsScenarioReplays) {
+  const std::string trace = stored_trace();
+  const std::string file = folder.write("b.yaml", R"(
+map: {street: {length: 200 m}}
+replay: {file: traces/a.trace}
+expect: [matches_trace: traces/a.trace]
+)");
+  expect_kept(trace, {"run", file, "--update-traces"}, "which this scenario replays");
+}
+
 }  // namespace
 }  // namespace roadtest::test

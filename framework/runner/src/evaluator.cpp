@@ -36,6 +36,15 @@ Outcome never_fired(const EventSpec& event, const Moment& end) {
           .event = event.name};
 }
 
+/// The outcome of a check that writes a snapshot, unless the rest of the run passes.
+Outcome not_written(const Check& check) {
+  return {.kind = check.kind,
+          .source = check.source,
+          .verdict = {.passed = false,
+                      .message = fmt::format("{} was not written, because the run failed", check.writes),
+                      .untested = true}};
+}
+
 }  // namespace
 
 Evaluator::Evaluator(const Scenario& scenario, const OracleContext& context)
@@ -100,6 +109,20 @@ CaseResult Evaluator::conclude(const Frame& last, CaseInfo info) {
   std::vector<Outcome> outcomes = failed_agents_;
   conclude_checks(last, outcomes);
   if (failed_agents_.empty()) conclude_events(last, outcomes);
+
+  // Concluding a check that writes a snapshot replaces the file, which only an otherwise passing run may do.
+  const std::vector<Check>& checks = scenario_->checks;
+  const auto snapshots =
+      std::ranges::count_if(checks, [](const Check& check) { return !check.writes.empty(); });
+  const auto failures =
+      std::ranges::count_if(outcomes, [](const Outcome& outcome) { return !outcome.verdict.passed; });
+  if (failed_agents_.empty() && failures == snapshots) {
+    for (std::size_t i = 0; i < checks.size(); ++i) {
+      if (checks[i].writes.empty()) continue;
+      outcomes[i].verdict =
+          with_source_location(checks[i].source, [&] { return expectations_[i]->conclude(context(last)); });
+    }
+  }
   for (Outcome& outcome : outcomes) {
     if (outcome.source.file.empty()) outcome.source.file = info.file;
   }
@@ -115,6 +138,10 @@ void Evaluator::conclude_checks(const Frame& last, std::vector<Outcome>& outcome
   for (std::size_t i = 0; i < expectations_.size(); ++i) {
     if (!failed_agents_.empty() && !expectations_[i]->judges_partial_runs()) continue;
     const Check& check = scenario_->checks[i];
+    if (!check.writes.empty()) {
+      outcomes.push_back(not_written(check));
+      continue;
+    }
     outcomes.push_back({check.kind, check.source,
                         with_source_location(check.source, [&] { return expectations_[i]->conclude(end); })});
   }

@@ -27,8 +27,8 @@ struct MatchesTrace {
   bool whole = true;
 };
 
-/// True if the expectation will write `file`. Even with `update`, a CARLA recording or a file that is only
-/// partly compared is kept, since a run cannot reproduce either.
+/// True if the expectation will write `file`. Even with `update`, a recording, a CSV log or a file that is
+/// only partly compared is kept, since a run cannot reproduce it.
 bool overwrites_trace(const MatchesTrace& options);
 
 /// Throws InputError when the file cannot be read or, with `update`, written.

@@ -16,7 +16,8 @@ ObserverFactory record_traces(const std::filesystem::path& folder, std::span<con
 std::vector<std::filesystem::path> trace_files(const std::filesystem::path& folder,
                                                std::span<const Case> cases);
 
-/// Throws InputError if two cases would write the same `matches_trace` file under `update_traces`.
+/// Throws InputError if two cases would write the same `matches_trace` file under `update_traces`, or a case
+/// the file that it replays.
 void require_distinct_snapshots(std::span<const Case> cases);
 
 }  // namespace roadtest

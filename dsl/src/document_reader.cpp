@@ -1,6 +1,8 @@
 #include "document_reader.hpp"
 
 #include <algorithm>
+#include <array>
+#include <sstream>
 #include <utility>
 
 #include <fmt/core.h>
@@ -17,6 +19,8 @@ namespace roadtest::dsl {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr std::array<std::string_view, 3> telling_keys{"map", "actors", "expect"};
 
 bool holds_function(const Node& node) {
   return node.is(Node::Kind::function) || std::ranges::any_of(node.items, holds_function) ||
@@ -43,6 +47,31 @@ void check_outline(const Node& scenario) {
     (expect != nullptr ? expect : &scenario)
         ->refuse("a test must prove something, but this scenario has nothing under \"expect\"");
   }
+}
+
+/// True if a value has a key that only a scenario would have, or no key that a scenario could not have.
+bool resembles_scenario(const Node& tree) {
+  const std::vector<Field>& fields = scenario_definition().variants.front().schema.fields;
+  const auto is_known = [&](const Entry& entry) {
+    return std::ranges::find(fields, entry.key, &Field::name) != fields.end();
+  };
+  const auto is_present = [&](std::string_view key) { return tree.find(key) != nullptr; };
+  return tree.is(Node::Kind::mapping) &&
+         (std::ranges::any_of(telling_keys, is_present) || std::ranges::all_of(tree.entries, is_known));
+}
+
+/// True if a text that cannot be parsed has a line whose first key is one that only a scenario would have.
+bool resembles_scenario(const Source& source) {
+  const char sign = is_lua(source) ? '=' : ':';
+  std::istringstream lines(source.text());
+  for (std::string line; std::getline(lines, line);) {
+    const std::size_t end = line.find(sign);
+    if (end == std::string::npos) continue;
+    const std::string_view before = trimmed(std::string_view(line).substr(0, end));
+    const std::string_view key = before.substr(before.find_last_of(" \t{") + 1);
+    if (std::ranges::find(telling_keys, key) != telling_keys.end()) return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -100,6 +129,17 @@ ScenarioTrees DocumentReader::read_trees(const std::shared_ptr<const Source>& so
   return scenarios;
 }
 
+ScenarioTrees DocumentReader::read_base(const std::shared_ptr<const Source>& base, const Node& link) {
+  try {
+    ScenarioTrees scenarios = read_trees(base);
+    if (std::ranges::any_of(scenarios.trees, [](const Node& tree) { return resembles_scenario(tree); }))
+      return scenarios;
+  } catch (const InputError&) {
+    if (resembles_scenario(*base)) throw;
+  }
+  link.refuse(fmt::format("{0} is not a scenario; `roadtest check {0}` shows why", base->name()));
+}
+
 std::vector<ScenarioDocument> DocumentReader::read_documents(const std::shared_ptr<const Source>& source,
                                                              ScenarioTrees scenarios, int depth) {
   std::vector<ScenarioDocument> documents;
@@ -148,7 +188,7 @@ ScenarioDocument DocumentReader::extend(Node tree, int depth) {
   helpers_.insert(fs::weakly_canonical(file));
 
   const std::shared_ptr<const Source> base = Source::of_file(file, stored);
-  std::vector<ScenarioDocument> bases = read_documents(base, read_trees(base), depth + 1);
+  std::vector<ScenarioDocument> bases = read_documents(base, read_base(base, link), depth + 1);
   const double chosen = position.value_or(bases.size() == 1 ? 1 : 0);
   if (chosen < 1 || chosen > static_cast<double>(bases.size())) {
     link.refuse(fmt::format("{} holds {} scenarios; name one with #1 to #{} after it", file, bases.size(),

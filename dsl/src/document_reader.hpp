@@ -40,6 +40,9 @@ class DocumentReader {
 
   static Assignment parse_assignment(const std::string& flag, const std::string& text);
   ScenarioTrees read_trees(const std::shared_ptr<const Source>& source);
+  /// Reads the file that `link` extends. A scenario can name any file, which may hold secrets, so an error
+  /// quotes the file only if it resembles a scenario.
+  ScenarioTrees read_base(const std::shared_ptr<const Source>& base, const Node& link);
   std::vector<ScenarioDocument> read_documents(const std::shared_ptr<const Source>& source,
                                                ScenarioTrees scenarios, int depth);
   ScenarioDocument extend(Node tree, int depth);

@@ -4,6 +4,7 @@ No user's code runs in the host itself, so every agent starts from the same stat
 """
 
 import contextlib
+import ctypes
 import faulthandler
 import fcntl
 import gc
@@ -14,6 +15,7 @@ import random
 import signal
 import sys
 from multiprocessing.connection import Connection
+from pathlib import Path
 
 from . import _native
 from ._agent_process import Job
@@ -21,6 +23,7 @@ from ._driver import serve
 
 _WHAT_CARLAS_AGENTS_IMPORT = ["numpy", "networkx", "shapely"]
 _NUMPY_SEED_BITS = 32
+_PR_SET_CHILD_SUBREAPER = 36
 
 
 def _end_with_the_runner() -> None:
@@ -30,19 +33,33 @@ def _end_with_the_runner() -> None:
     fcntl.fcntl(sys.stdin, fcntl.F_SETFL, os.O_ASYNC)
 
 
+def _adopt_orphans() -> None:
+    """Whatever an agent starts then stays the host's descendant, in any process group or session."""
+    ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, ctypes.c_ulong(1))
+
+
+def _kill_children() -> list[int]:
+    killed = []
+    for child in map(int, Path("/proc/thread-self/children").read_text().split()):
+        with contextlib.suppress(PermissionError):
+            os.kill(child, signal.SIGKILL)
+            killed.append(child)
+    return killed
+
+
+def _kill_descendants() -> None:
+    """The children of a killed process become the host's, so each round reaches one generation further."""
+    while killed := _kill_children():
+        for child in killed:
+            os.waitpid(child, 0)
+
+
 def _supervise(agent: int) -> int:
     """Waits for an agent's exit status. Whatever it started ends with it."""
-    status = None
-    try:
-        with contextlib.suppress(OSError):
-            os.setpgid(agent, agent)
-        status = os.waitpid(agent, 0)[1]
-        return os.waitstatus_to_exitcode(status)
-    finally:
-        with contextlib.suppress(ProcessLookupError):
-            os.killpg(agent, signal.SIGKILL)
-        if status is None:
-            os.waitpid(agent, 0)
+    while (ended := os.wait())[0] != agent:
+        pass
+    _kill_descendants()
+    return os.waitstatus_to_exitcode(ended[1])
 
 
 def _become_agent(job: Job) -> None:
@@ -70,6 +87,7 @@ def _become_agent(job: Job) -> None:
 def main(channel: Connection) -> None:
     os.set_inheritable(channel.fileno(), False)
     _end_with_the_runner()
+    _adopt_orphans()
     for module in filter(importlib.util.find_spec, _WHAT_CARLAS_AGENTS_IMPORT):
         importlib.import_module(module)
     gc.freeze()
@@ -86,9 +104,12 @@ def main(channel: Connection) -> None:
 
 
 if __name__ == "__main__":
+    host = os.getpid()
     runner = Connection(int(sys.argv[1]))
     try:
         with contextlib.suppress(EOFError, ConnectionError):
             main(runner)
     finally:
         signal.signal(signal.SIGIO, signal.SIG_IGN)
+        if os.getpid() == host:
+            _kill_descendants()

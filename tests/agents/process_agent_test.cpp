@@ -302,6 +302,37 @@ TEST(ProcessAgentDeathTest, AProgramDiesWhenItsHostIsKilled) {
   EXPECT_TRUE(ends_soon(folder.path() / "self"));
 }
 
+/// Starts a grandchild in a session of its own, and waits until that has written its id to the file `child`.
+const std::string start_daemon =
+    "(setsid sh -c 'sleep 60 & echo $! > child; wait' &); until [ -s child ]; do sleep 0.01; done; ";
+
+TEST(ProcessAgent, AChildInAnotherSessionEndsWithItsOwnCaseOnly) {
+  const TempDir ours;
+  const TempDir theirs;
+  const std::string text = start_daemon + "while read -r line; do " + idle + "; done";
+  Course other(street());
+  other.drive<ProcessAgent>(other.add(other.at(-1, 50)), script(text, theirs.path()));
+  other.tick();
+  state_after(0.1, script(text, ours.path()));
+  EXPECT_TRUE(ends_soon(ours.path() / "child"));
+  pid_t survivor = 0;
+  std::ifstream(theirs.path() / "child") >> survivor;
+  EXPECT_TRUE(std::filesystem::exists("/proc/" + std::to_string(survivor)));
+}
+
+TEST(ProcessAgentDeathTest, AChildInAnotherSessionDiesWhenTheHostIsKilled) {
+  const TempDir folder;
+  const auto die_mid_run = [&] {
+    Course course(street());
+    course.drive<ProcessAgent>(course.add(course.at(-1, 50)),
+                               script(start_daemon + idle + "; exec sleep 60", folder.path()));
+    course.tick();
+    std::raise(SIGKILL);
+  };
+  EXPECT_EXIT(die_mid_run(), testing::KilledBySignal(SIGKILL), "");
+  EXPECT_TRUE(ends_soon(folder.path() / "child"));
+}
+
 TEST(ProcessAgent, NoShellReadsTheCommand) {
   const auto refused = [](const std::string& words, const ProcessOptions& options) {
     return throws_saying(words, [&] { state_after(0.05, options); });

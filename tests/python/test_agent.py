@@ -215,6 +215,16 @@ def test_a_hang_fails_with_its_place_and_leaves_no_process() -> None:
     assert set(psutil.Process().children()) <= set(before)
 
 
+def test_a_child_in_another_session_ends_with_its_case() -> None:
+    starts = """
+    helper = subprocess.Popen(["sleep", "600"], start_new_session=True)
+    with open("pids", "w") as file: print(helper.pid, file=file)
+    """
+    (result,) = run(agent_that(starts))
+    assert result.passed
+    assert_that_no_process_is_left()
+
+
 def test_no_process_outlives_a_runner_that_is_killed() -> None:
     file = agent_that(HANG, options=", timeout: 10 min")
     with subprocess.Popen([sys.executable, "-m", "roadtest", "run", file, "--allow-exec"]) as runner:

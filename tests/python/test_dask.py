@@ -163,8 +163,9 @@ def test_a_killed_workers_cases_run_again(running: RunningCluster, tmp_path: Pat
     write(
         "suite/gated.py",
         f"""\
-        import os, runpy, time
-        open(f"{gate}.{{os.getppid()}}", "w").close()
+        import os, psutil, runpy, time
+        worker = psutil.Process().parent().ppid()  # The parent is the supervisor.
+        open(f"{gate}.{{worker}}", "w").close()
         while not os.path.exists("{gate}"):
             time.sleep(0.02)
         runpy.run_path("{CHECKOUT}/examples/pure_pursuit.py")

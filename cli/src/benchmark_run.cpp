@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "figures.hpp"
+#include "roadtest/base/log_text.hpp"
 #include "roadtest/report/text.hpp"
 
 namespace roadtest::cli {
@@ -51,13 +52,13 @@ BenchmarkOptions BenchmarkRun::start(const std::string& command, const Console& 
               [this, &console](Diagnostic warning) {
                 maps_.print_warnings(console);  // A flaw in the map may be the cause.
                 warning.message.insert(0, "warning: ");
-                console.err << printable(to_string(warning)) << '\n';
+                console.err << for_log(to_string(warning)) << '\n';
               }};
 }
 
 void BenchmarkRun::print_error(const Diagnostic& error, const Console& console) {
   progress_->clear();
-  if (errors_.insert(error.message).second) console.err << printable(to_string(error)) << '\n';
+  if (errors_.insert(error.message).second) console.err << for_log(to_string(error)) << '\n';
 }
 
 void BenchmarkRun::on_episode(const FinishedEpisode& episode, const Console& console) {
@@ -65,7 +66,7 @@ void BenchmarkRun::on_episode(const FinishedEpisode& episode, const Console& con
   maps_.print_warnings(console);
   for (const Outcome& outcome : episode.result.outcomes) {
     if (outcome.kind == "agent")
-      console.err << printable(fmt::format("{}: {}\n", episode.result.info.name, outcome.verdict.message));
+      console.err << for_log(fmt::format("{}: {}\n", episode.result.info.name, outcome.verdict.message));
   }
   if (html_.wanted()) add_to_page(episode);
   progress_->show(episode.done, episode.total, "episodes");

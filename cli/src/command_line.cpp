@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "command.hpp"
+#include "roadtest/base/log_text.hpp"
 #include "roadtest/base/overloaded.hpp"
 #include "roadtest/base/text.hpp"
 #include "roadtest/report/text.hpp"
@@ -164,11 +165,11 @@ int run_guarded(Command& command, const Console& console) {
     console.err << "roadtest: cannot write to standard output\n";
   } catch (const InputError& error) {
     const bool placed = !error.diagnostic().where.file.empty();
-    console.err << (placed ? "" : "roadtest: ") << printable(to_string(error.diagnostic())) << '\n';
+    console.err << (placed ? "" : "roadtest: ") << for_log(to_string(error.diagnostic())) << '\n';
   } catch (const std::bad_alloc&) {
     console.err << "roadtest: out of memory\n";
   } catch (const std::exception& error) {
-    console.err << "roadtest: " << printable(error.what()) << '\n';
+    console.err << "roadtest: " << for_log(error.what()) << '\n';
   }
   return bad_input;
 }

@@ -7,6 +7,7 @@
 #include "cluster_arguments.hpp"
 #include "common_arguments.hpp"
 #include "reports.hpp"
+#include "roadtest/base/log_text.hpp"
 #include "roadtest/base/text.hpp"
 #include "roadtest/dsl/load.hpp"
 #include "roadtest/dsl/template.hpp"
@@ -173,7 +174,7 @@ class CheckFiles final : public Command {
     std::set<std::string> shown;
     const auto show = [&](std::size_t i) {
       if (!errors[i] || !shown.insert(to_string(*errors[i])).second) return;
-      console.err << printable(to_string(*errors[i])) << '\n';
+      console.err << for_log(to_string(*errors[i])) << '\n';
       if (console.github_actions)
         console.out << github_annotations({.info = cases[i].info, .error = errors[i]});
     };

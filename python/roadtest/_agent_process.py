@@ -8,7 +8,6 @@ world from snapshots that come with each call, and calls back here to change it.
 import atexit
 import contextlib
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -147,7 +146,7 @@ class AgentProcess:
             self._host.close()
         self._host = None
         with self._log:
-            shutil.copyfileobj(self._log, sys.stderr)
+            sys.stderr.writelines(map(_for_log, self._log))
 
     def _exchange(self, message: object, seconds: float) -> Any:
         deadline = time.monotonic() + seconds
@@ -199,6 +198,11 @@ class AgentProcess:
         moment = f"at tick {self._snapshot.tick} ({self._snapshot.time:.2f} s)"
         ending = f"\nits output ended with:\n{output}" if output else ""
         raise _native.AgentFailure(f"{moment}, the Python agent that drives {self._name} {what}{ending}")
+
+
+def _for_log(line: str) -> str:
+    """Keeps GitHub Actions from obeying a line that starts with `::`, or that holds `##[`."""
+    return ("| " if line.lstrip().startswith("::") else "") + line.replace("##[", "## [")
 
 
 def _ending(status: int) -> str:

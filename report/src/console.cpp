@@ -6,20 +6,21 @@
 
 #include <fmt/core.h>
 
+#include "roadtest/base/log_text.hpp"
 #include "roadtest/report/text.hpp"
 
 namespace roadtest {
 namespace {
 
-/// Prefixes each line with a bar, so that a user's text cannot be taken for a GitHub workflow command.
+/// Prefixes each line with a bar.
 std::string in_margin(std::string_view text) {
   std::string lines = "  | ";
-  for (const char letter : printable(text)) lines += letter == '\n' ? "\n  | " : std::string(1, letter);
+  for (const char letter : for_log(text)) lines += letter == '\n' ? "\n  | " : std::string(1, letter);
   return lines + "\n";
 }
 
 std::string on_one_line(std::string_view text) {
-  std::string line = printable(text);
+  std::string line = for_log(text);
   std::ranges::replace(line, '\n', ' ');
   return line;
 }
@@ -55,7 +56,7 @@ void ConsoleReport::add(const CaseResult& result) {
   if (status == CaseStatus::failed) results_ << in_margin(explain(result));
   if (options_.github_annotations) results_ << github_annotations(result);
   results_.flush();
-  if (result.error) diagnostics_ << printable(explain(result)) << '\n';
+  if (result.error) diagnostics_ << for_log(explain(result)) << '\n';
 }
 
 void ConsoleReport::finish(double wall_seconds) {

@@ -91,6 +91,11 @@ def test_it_gets_its_options_its_folder_and_the_scenarios_world(capsys: pytest.C
     assert capsys.readouterr().err == "{'gain': 2, 'mode': 'calm'} suite ego\n"
 
 
+def test_what_it_prints_is_no_workflow_command(capsys: pytest.CaptureFixture[str]) -> None:
+    run(agent_that("print(' ::error::a'); print('b ##[error]c'); print('std::vector')"))
+    assert capsys.readouterr().err == "|  ::error::a\nb ## [error]c\nstd::vector\n"
+
+
 def test_what_it_prints_stays_out_of_the_json() -> None:
     ran = command("run", agent_that("print('hello'); os.write(1, b'there')"), "--allow-exec", "--json", "-")
     assert json.loads(ran.stdout)["summary"]["passed"] == 1

@@ -10,6 +10,7 @@
 
 #include "protocol.hpp"
 #include "roadtest/agents/agent.hpp"
+#include "roadtest/base/log_text.hpp"
 #include "roadtest/base/text.hpp"
 
 namespace roadtest::process {
@@ -74,7 +75,7 @@ Program::~Program() {
     received_.clear();
     transfer(nothing, 1ms);
   }
-  if (const std::string errors = abort(); !errors.empty()) std::cerr << printable(errors) + '\n';
+  if (const std::string errors = abort(); !errors.empty()) std::cerr << for_log(errors) + '\n';
 }
 
 std::string Program::ask(std::string_view question, double timeout) {

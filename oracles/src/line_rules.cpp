@@ -79,7 +79,6 @@ void LightRule::judge(const Frame& frame, ActorId vehicle, std::span<const Nearb
 }
 
 Verdict LightRule::verdict_without_violation(const Frame& last, const std::string& who) const {
-  if (!detector().has_lines()) return passed(fmt::format("{} ran no red light: the map has no lights", who));
   if (unlit_passages_ > 0 && unlit_passages_ == passages_ && nearest_red_ == infinity) {
     return untested(last, fmt::format("{} passed {}, but nothing tells what any of them showed", who,
                                       counted(passages_, "light")));
@@ -140,11 +139,15 @@ std::unique_ptr<Expectation> expect(const ObeysLights& options, const OracleCont
   require_map(context);
   require(context, &TraceChannels::lights, "obeys_lights");
   require(context, &TraceChannels::bodies, "obeys_lights");
+  if (signal_lines_of(context.town, SignalKind::light).lines.empty())
+    throw InputError("obeys_lights cannot fail here: the map has no traffic light on any driving lane");
   return std::make_unique<LightRule>(options, context.town);
 }
 
 std::unique_ptr<Expectation> expect(const ObeysStopSigns& options, const OracleContext& context) {
   require(context, &TraceChannels::bodies, "obeys_stop_signs");
+  if (signal_lines_of(context.town, SignalKind::stop).lines.empty())
+    throw InputError("obeys_stop_signs cannot fail here: the map has no stop sign on any driving lane");
   return std::make_unique<StopSignRule>(options, context.town);
 }
 

@@ -150,14 +150,23 @@ expect:
   }
 }
 
+/// A scenario of background traffic that expects every rule for which the map has signals.
 std::string traffic_on(std::string_view map, int cars, int seed, int seconds = 300) {
+  const Scenario one_car =
+      scenario_of(fmt::format("{{map: {}, traffic: {{vehicles: 1}}, expect: [no_collision: all]}}", map));
+  const Map& roads = one_car.town->map();
+  const auto has = [&](SignalKind kind) {
+    return std::ranges::any_of(
+        roads.signal_lines(), [&](const SignalLine& line) { return roads.signal(line.signal).kind == kind; });
+  };
   return fmt::format(R"(
 map: {}
 seed: {}
 duration: {}
 traffic: {{vehicles: {}}}
-expect: [no_collision: all, obeys_lights: all, obeys_stop_signs: all, obeys_speed_limit: all])",
-                     map, seed, seconds, cars);
+expect: [no_collision: all, {}{}obeys_speed_limit: all])",
+                     map, seed, seconds, cars, has(SignalKind::light) ? "obeys_lights: all, " : "",
+                     has(SignalKind::stop) ? "obeys_stop_signs: all, " : "");
 }
 
 TEST(Traffic, IsSeededAndOfMixedBlueprints) {

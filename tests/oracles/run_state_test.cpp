@@ -54,7 +54,7 @@ Bounded ego_x_below(double limit) {
           .below = limit};
 }
 
-/// One check of each kind that needs no file.
+/// One check of each kind that needs no file, and can be made on any map.
 std::vector<Check> every_kind() {
   return {check_of(Arrives{"ego"}),
           check_of(Stops{"ego", "red_light"}),
@@ -63,8 +63,6 @@ std::vector<Check> every_kind() {
           check_of(StaysOnRoad{"ego"}),
           check_of(KeepsDirection{"ego"}),
           check_of(NoSolidLineCrossing{"ego"}),
-          check_of(ObeysLights{"ego"}),
-          check_of(ObeysStopSigns{"ego"}),
           check_of(ObeysSpeedLimit{"ego"}),
           check_of(Crosses{.actor = "kid", .while_light = LightState::red}),
           check_of(WalkerEvents{"kid", {WalkerEvent::enter_road, WalkerEvent::leave_road}}),
@@ -111,6 +109,9 @@ TEST(Clone, TakenAtAnyFrameGivesTheSameVerdict) {
     for (const TownView* town : {&street_with_light(), &street_with_stop_sign(), &street_with_speed_sign()})
       expect_clones_agree(check, *town, eventful_run(*town).frames());
   }
+  const std::vector<Frame> frames = eventful_run(street()).frames();
+  expect_clones_agree(check_of(ObeysLights{"ego"}), street_with_light(), frames);
+  expect_clones_agree(check_of(ObeysStopSigns{"ego"}), street_with_stop_sign(), frames);
 }
 
 TEST(Clone, OfMatchesTraceReadsTheFileOnItsOwn) {
@@ -138,7 +139,8 @@ std::vector<Outcome> evaluate(std::vector<Check> checks, const std::vector<Frame
 
 TEST(SharedLanes, AVerdictDoesNotDependOnTheOtherExpectations) {
   const std::vector<Frame> frames = eventful_run(street_with_light()).frames();
-  const std::vector<Check> checks = every_kind();
+  std::vector<Check> checks = every_kind();
+  checks.push_back(check_of(ObeysLights{"ego"}));
   const std::vector<Outcome> forward = evaluate(checks, frames);
   const std::vector<Outcome> backward = evaluate({checks.rbegin(), checks.rend()}, frames);
   for (std::size_t i = 0; i < checks.size(); ++i) {

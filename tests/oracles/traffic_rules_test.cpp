@@ -121,6 +121,14 @@ TEST(ObeysLights, NeverPassesByDefault) {
   EXPECT_THROW(run.judge(ObeysLights{"kid"}, street_with_light()), InputError);
 }
 
+TEST(SignalRules, AMapWithoutTheirSignalIsAnError) {
+  const FrameBuilder run = approach();
+  EXPECT_THROW(run.judge(ObeysLights{"ego"}, street_with_stop_sign()), InputError);
+  EXPECT_THROW(run.judge(ObeysStopSigns{"ego"}, street_with_light()), InputError);
+  EXPECT_TRUE(passes(run.judge(ObeysLights{"ego"}, street_with_light())));
+  EXPECT_TRUE(passes(run.judge(ObeysStopSigns{"ego"}, street_with_stop_sign())));
+}
+
 /// The ego slows to `speed` for a second, starting `gap` metres short of the line, and then drives on.
 FrameBuilder pausing(double gap, double speed) {
   FrameBuilder run = approach();

@@ -171,17 +171,19 @@ std::vector<Keyword<Check>> driving_expectations() {
           }),
       expectation_keyword<ObeysLights>("obeys_lights",
                                        "The vehicle's front passes no stop line on red. Driving round the "
-                                       "line, on the shoulder or the oncoming lane, counts as passing it.",
+                                       "line, on the shoulder or the oncoming lane, counts as passing it. "
+                                       "A map with no lights is an error.",
                                        {vehicle<ObeysLights>()}),
-      expectation_keyword<ObeysStopSigns>("obeys_stop_signs", "The vehicle halts at each stop sign.",
-                                          {
-                                              vehicle<ObeysStopSigns>(),
-                                              key("reach", &ObeysStopSigns::reach, metres(positive),
-                                                  "How far before the stop line a halt counts."),
-                                              key("rest_speed", &ObeysStopSigns::rest_speed, speed(positive),
-                                                  "The speed below which the vehicle counts as halted.")
-                                                  .by_default("0.1 m/s"),
-                                          }),
+      expectation_keyword<ObeysStopSigns>(
+          "obeys_stop_signs", "The vehicle halts at each stop sign. A map with no stop signs is an error.",
+          {
+              vehicle<ObeysStopSigns>(),
+              key("reach", &ObeysStopSigns::reach, metres(positive),
+                  "How far before the stop line a halt counts."),
+              key("rest_speed", &ObeysStopSigns::rest_speed, speed(positive),
+                  "The speed below which the vehicle counts as halted.")
+                  .by_default("0.1 m/s"),
+          }),
       expectation_keyword<ObeysSpeedLimit>(
           "obeys_speed_limit",
           "The vehicle keeps to the speed limit: that of the last sign, or else of the map, or else 30 km/h.",

@@ -31,6 +31,7 @@ struct ObeysSpeedLimit {
   bool limits_from_signs = false;  ///< Ignores the map's records, as CARLA does.
 };
 
+/// The first two throw InputError for a map that has no such signal.
 std::unique_ptr<Expectation> expect(const ObeysLights& options, const OracleContext& context);
 std::unique_ptr<Expectation> expect(const ObeysStopSigns& options, const OracleContext& context);
 std::unique_ptr<Expectation> expect(const ObeysSpeedLimit& options, const OracleContext& context);

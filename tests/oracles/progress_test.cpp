@@ -146,6 +146,21 @@ TEST(NotBlocked, MeasuresTheLongestUnbrokenStandstill) {
   EXPECT_TRUE(fails_at(run.judge(NotBlocked{"ego"}), 352, "from 172.00 s on"));
 }
 
+TEST(NotBlocked, AShortRunMayEndStandingOnlyAfterADriveToTheGoal) {
+  for (const double goal : {123.0, 130.0}) {
+    FrameBuilder run = heading_for({goal, 0, 0});
+    run.drive(ego, {0, 0}, 1);
+    const Verdict verdict = run.judge(NotBlocked{"ego"});
+    EXPECT_TRUE(goal == 123 ? passes(verdict, 179)
+                            : is_untested(verdict, "ego stood from 12.00 s to the end"));
+  }
+  FrameBuilder parked;
+  parked.car("ego", {0, 0, 0});
+  parked.frame().events.push_back({ego, GoalSet{{0, 0, 0}}});
+  parked.advance(60, 1);
+  EXPECT_TRUE(is_untested(parked.judge(NotBlocked{"ego"}), "too short"));
+}
+
 TEST(NotBlocked, ACarThatIsGoneIsNotBlocked) {
   FrameBuilder run;
   run.car("ego", {0, 0, 0});

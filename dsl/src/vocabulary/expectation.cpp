@@ -206,16 +206,18 @@ std::vector<Keyword<Check>> driving_expectations() {
           "no_solid_line_crossing", "Outside junctions, the vehicle crosses no solid lane marking.",
           {vehicle<NoSolidLineCrossing>(), key("tolerance", &NoSolidLineCrossing::tolerance, metres(),
                                                "How far a corner of the vehicle may go over the marking.")}),
-      expectation_keyword<NotBlocked>("not_blocked",
-                                      "The vehicle never stands still for longer than `duration`.",
-                                      {
-                                          vehicle<NotBlocked>(),
-                                          key("speed", &NotBlocked::speed, speed(positive),
-                                              "The speed below which the vehicle counts as standing still.")
-                                              .by_default("0.1 m/s"),
-                                          key("duration", &NotBlocked::duration, duration(positive),
-                                              "The longest time that the vehicle may stand still."),
-                                      }),
+      expectation_keyword<NotBlocked>(
+          "not_blocked",
+          "The vehicle never stands still for longer than `duration`. A run that is shorter than `duration` "
+          "does not pass if the vehicle ends it standing, unless it has driven to within 5 m of its goal.",
+          {
+              vehicle<NotBlocked>(),
+              key("speed", &NotBlocked::speed, speed(positive),
+                  "The speed below which the vehicle counts as standing still.")
+                  .by_default("0.1 m/s"),
+              key("duration", &NotBlocked::duration, duration(positive),
+                  "The longest time that the vehicle may stand still."),
+          }),
   };
 }
 

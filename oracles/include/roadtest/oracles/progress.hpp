@@ -31,7 +31,7 @@ struct Stops {
 };
 
 /// The vehicle is never slower than `speed` (m/s) for `duration` seconds without a break. The margin is in
-/// seconds.
+/// seconds. A shorter run is untested if the vehicle ends it standing, unless it has driven to its goal.
 struct NotBlocked {
   std::string actor;
   double speed = 0.1;

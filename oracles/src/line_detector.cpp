@@ -102,10 +102,12 @@ bool LineDetector::stayed_red(const Frame& frame, SignalId light) const {
          lights_before_[index_of(light)] == LightState::red;
 }
 
-std::span<const NearbyLine> LineDetector::search(const Frame& frame, const ActorState& state, Vec2 point,
-                                                 double range, VehicleState& tracked) {
-  const bool stepped = tracked.point && !teleported(*tracked.point, point, elapsed_);
-  const Segment path{stepped ? *tracked.point : point, point};
+void LineDetector::search(const Frame& frame, const Probe& probe, double range, ProbeState& tracked) {
+  const Vec2 point = probe.point;
+  const bool stepped = tracked.last && !teleported(tracked.last->point, point, elapsed_,
+                                                   length(tracked.last->velocity), length(probe.velocity));
+  const Probe& start = stepped ? *tracked.last : probe;
+  const Segment path{start.point, point};
   if (tracked.passed_at && distance(*tracked.passed_at, path.from) > jitter) tracked.passed_at.reset();
   const std::optional<Vec2> passed_before = tracked.passed_at;
 
@@ -113,7 +115,6 @@ std::span<const NearbyLine> LineDetector::search(const Frame& frame, const Actor
   window.include(path.from);
   window.include(path.to);
   double clear = look_ahead;
-  nearby_lines_.clear();
   index_->tree.for_each_overlapping(window.grown(range + look_ahead), [&](std::uint32_t index) {
     const SignalLine& line = *index_->lines[index];
     const bool is_active = kind_ != SignalKind::light || light_state(frame, line.signal) == LightState::red;
@@ -124,7 +125,11 @@ std::span<const NearbyLine> LineDetector::search(const Frame& frame, const Actor
     std::optional<Vec2> passed = passing_point(line, index_->extents[index], path);
     if (passed && passed_before && std::abs(short_of(line, *passed_before)) < 2 * gap_tolerance)
       passed.reset();
-    if ((!passed && (!is_active || away > range)) || !faces(line, state)) return;
+    if (!passed && (!is_active || away > range)) return;
+    Probe at_line = probe;
+    // A long step may end far up a slope, so a crossing is judged at the height that the vehicle had then.
+    if (passed) at_line.origin = lerp(start.origin, probe.origin, nearest_fraction(path, *passed));
+    if (!faces(line, at_line)) return;
     if (passed) tracked.passed_at = passed;
     nearby_lines_.push_back({.line = &line,
                              .ahead = short_of(line, point),
@@ -132,15 +137,13 @@ std::span<const NearbyLine> LineDetector::search(const Frame& frame, const Actor
                              .in_lane = lies_between_ends(line.across, point),
                              .passed = passed.has_value()});
   });
-  tracked.point = point;
   tracked.anchor = point;
   tracked.clear_squared = clear > 0 ? clear * clear : 0;
-  return nearby_lines_;
 }
 
-bool LineDetector::faces(const SignalLine& line, const ActorState& state) const {
-  if (dot(line.forward, state.forward) < least_alignment) return false;
-  const Vec3 position = state.pose.position;
+bool LineDetector::faces(const SignalLine& line, const Probe& probe) const {
+  if (dot(line.forward, probe.heading) < least_alignment) return false;
+  const Vec3 position = probe.origin;
   if (std::abs(position.z - line.centre.z) < level_tolerance) return true;
   return may_lack_height(position) && !map_->lane_under(position);
 }

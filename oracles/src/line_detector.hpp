@@ -34,16 +34,17 @@ struct NearbyLine {
 
 /// The point of a vehicle that counts as passing a line.
 enum class ProbePoint {
+  leading_end,  ///< The front, or the rear of a vehicle that is reversing.
   front,
   tail,  ///< A metre behind the body, where CARLA's Leaderboard looks for a red light's line.
 };
 
 /// Detects vehicles approaching and crossing the lines of one kind of signal. Detection is geometric, so
 /// matching a vehicle to the wrong lane cannot hide a crossing. A vehicle far from all lines costs one
-/// comparison.
+/// comparison for each end.
 class LineDetector {
  public:
-  LineDetector(const TownView& town, SignalKind kind, ProbePoint probe = ProbePoint::front);
+  LineDetector(const TownView& town, SignalKind kind, ProbePoint probe = ProbePoint::leading_end);
 
   bool has_lines() const { return !index_->lines.empty(); }
 
@@ -60,14 +61,19 @@ class LineDetector {
       tracked = {};
       return {};
     }
+    nearby_lines_.clear();
     const Box body = frame.body(vehicle);
+    const auto probe_at = [&](Vec2 point, Vec2 heading) {
+      return Probe{
+          .point = point, .heading = heading, .origin = state.pose.position, .velocity = state.velocity.xy()};
+    };
     const Vec2 point =
-        probe_ == ProbePoint::front ? front(body) : body.centre.xy() - body.forward * (body.half_size.x + 1);
-    if (!lights_changed_ && distance_squared(point, tracked.anchor) < tracked.clear_squared) {
-      tracked.point = point;
-      return {};
-    }
-    return search(frame, state, point, range, tracked);
+        probe_ == ProbePoint::tail ? body.centre.xy() - body.forward * (body.half_size.x + 1) : front(body);
+    move_probe(frame, probe_at(point, body.forward), range, tracked.forwards);
+    if (probe_ == ProbePoint::leading_end)
+      move_rear_probe(frame, probe_at(body.centre.xy() - body.forward * body.half_size.x, -body.forward),
+                      range, tracked);
+    return nearby_lines_;
   }
 
   /// True if the light was red at both ends of the last step. A light that changed during the step gives no
@@ -75,18 +81,55 @@ class LineDetector {
   bool stayed_red(const Frame& frame, SignalId light) const;
 
  private:
-  struct VehicleState {
-    std::optional<Vec2> point;  ///< The probe point in the previous Frame.
+  /// A probe point in one Frame.
+  struct Probe {
+    Vec2 point;
+    Vec2 heading;  ///< The direction in which the probe passes lines.
+    Vec3 origin;   ///< The vehicle's position.
+    Vec2 velocity;
+  };
+
+  struct ProbeState {
+    std::optional<Probe> last;  ///< Where the probe's next step starts.
     Vec2 anchor;                ///< The probe point at the last search.
     double clear_squared = 0;   ///< The squared radius around `anchor` in which no search is needed.
-    /// Where the vehicle last crossed a line, kept while it stays near, so that noise in a log cannot cross
+    /// Where the probe last crossed a line, kept while it stays near, so that noise in a log cannot cross
     /// the line twice.
     std::optional<Vec2> passed_at;
   };
 
-  std::span<const NearbyLine> search(const Frame& frame, const ActorState& state, Vec2 point, double range,
-                                     VehicleState& tracked);
-  bool faces(const SignalLine& line, const ActorState& state) const;
+  struct VehicleState {
+    ProbeState forwards;
+    ProbeState backwards;
+    bool may_be_reversing =
+        true;  ///< From the start until it drives forward, and again once it has backed up.
+  };
+
+  void move_probe(const Frame& frame, const Probe& probe, double range, ProbeState& tracked) {
+    if (lights_changed_ || distance_squared(probe.point, tracked.anchor) >= tracked.clear_squared)
+      search(frame, probe, range, tracked);
+    tracked.last = probe;
+  }
+
+  /// After driving forward, a vehicle must back up by more than a log's noise before its rear passes lines.
+  /// The rear's step then starts where the vehicle turned back, so no crossing is lost.
+  void move_rear_probe(const Frame& frame, const Probe& rear, double range, VehicleState& tracked) {
+    constexpr double least_reversal = 0.5;
+    const std::optional<Probe>& last = tracked.backwards.last;
+    const double backed = last ? dot(rear.point - last->point, rear.heading) : 0;
+    if (backed < 0) {
+      tracked.may_be_reversing = false;
+      tracked.backwards.last = rear;
+      tracked.backwards.clear_squared = 0;
+    } else if (tracked.may_be_reversing || backed > least_reversal) {
+      tracked.may_be_reversing = true;
+      move_probe(frame, rear, range, tracked.backwards);
+    }
+  }
+
+  /// Appends to `nearby_lines_`.
+  void search(const Frame& frame, const Probe& probe, double range, ProbeState& tracked);
+  bool faces(const SignalLine& line, const Probe& probe) const;
 
   const Map* map_;
   SignalKind kind_;

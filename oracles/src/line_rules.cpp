@@ -88,8 +88,8 @@ Verdict LightRule::verdict_without_violation(const Frame& last, const std::strin
                 nearest_red_);
 }
 
-StopSignRule::StopSignRule(const ObeysStopSigns& options, const TownView& town)
-    : CopyableExpectation(town, SignalKind::stop, options.actor, options.reach),
+StopSignRule::StopSignRule(const ObeysStopSigns& options, const TownView& town, ProbePoint probe)
+    : CopyableExpectation(town, SignalKind::stop, options.actor, options.reach, probe),
       rest_speed_(options.rest_speed) {}
 
 void StopSignRule::judge(const Frame& frame, ActorId vehicle, std::span<const NearbyLine> nearby_lines) {

@@ -23,8 +23,7 @@ class LineRule : public Expectation {
   std::span<const Violation> violations() const { return violations_.confirmed(); }
 
  protected:
-  LineRule(const TownView& town, SignalKind kind, std::string actor, double range,
-           ProbePoint probe = ProbePoint::front);
+  LineRule(const TownView& town, SignalKind kind, std::string actor, double range, ProbePoint probe);
 
   /// Called in each Frame for each vehicle that has a nearby line.
   virtual void judge(const Frame& frame, ActorId vehicle, std::span<const NearbyLine> nearby_lines) = 0;
@@ -47,7 +46,7 @@ class LineRule : public Expectation {
 
 class LightRule final : public CopyableExpectation<LightRule, LineRule> {
  public:
-  LightRule(const ObeysLights& options, const TownView& town, ProbePoint probe = ProbePoint::front);
+  LightRule(const ObeysLights& options, const TownView& town, ProbePoint probe = ProbePoint::leading_end);
 
  private:
   void judge(const Frame& frame, ActorId vehicle, std::span<const NearbyLine> nearby_lines) override;
@@ -60,7 +59,8 @@ class LightRule final : public CopyableExpectation<LightRule, LineRule> {
 
 class StopSignRule final : public CopyableExpectation<StopSignRule, LineRule> {
  public:
-  StopSignRule(const ObeysStopSigns& options, const TownView& town);
+  StopSignRule(const ObeysStopSigns& options, const TownView& town,
+               ProbePoint probe = ProbePoint::leading_end);
 
  private:
   /// A vehicle's time within `reach` of one stop line.

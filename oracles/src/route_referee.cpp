@@ -104,7 +104,7 @@ class RouteReferee::Impl {
         samples_(samples_of(town.map(), route, rules)),
         vehicle_(vehicle, {ActorKind::vehicle}),
         lights_({vehicle}, town, ProbePoint::tail),
-        stop_signs_({vehicle}, town) {
+        stop_signs_({vehicle}, town, ProbePoint::front) {
     lights_.count_every_violation();
     stop_signs_.count_every_violation();
   }

@@ -61,9 +61,16 @@ class SpeedLimitOracle final : public CopyableExpectation<SpeedLimitOracle> {
     const ActorState& state = frame.state(vehicle);
     VehicleState& tracked = vehicles_[vehicle];
     double upcoming = 0;
+    double latest = -infinity;
     for (const NearbyLine& sign : signs) {
       const double limit = map_->signal(sign.line->signal).speed_limit;
-      if (sign.passed || (sign.in_lane && sign.ahead < 0 && sign.ahead >= -beside)) tracked.sign = limit;
+      const bool starts_beside = sign.in_lane && sign.ahead < 0 && sign.ahead >= -beside &&
+                                 dot(sign.line->forward, state.forward) > 0;
+      // Of several signs that one step passes, the nearest is the last.
+      if ((sign.passed || starts_beside) && sign.ahead > latest) {
+        latest = sign.ahead;
+        tracked.sign = limit;
+      }
       if (sign.in_lane && sign.ahead >= 0 && sign.distance <= sign_box_length)
         upcoming = std::max(upcoming, limit);
     }

@@ -132,6 +132,28 @@ const TownView& bend() {
   return town;
 }
 
+std::unique_ptr<TownView> two_way_road(const std::vector<RoadsideSignal>& signals, bool left_hand_traffic,
+                                       double grade) {
+  std::string records;
+  int id = 0;
+  for (const RoadsideSignal& signal : signals) {
+    records += fmt::format(
+        R"(<signal id="{0}" s="{1}" t="-8" orientation="{2}" country="OpenDRIVE" type="{3}" dynamic="{4}"
+                   value="{5}" unit="km/h"><validity fromLane="{6}" toLane="{6}"/></signal>)",
+        ++id, signal.s, signal.with_s ? "+" : "-", signal.type, signal.type == "1000001" ? "yes" : "no",
+        signal.limit_kmh, signal.with_s == left_hand_traffic ? 1 : -1);
+  }
+  return std::make_unique<RoutingTown>(town_of(fmt::format(
+      R"(<road id="1" length="1000" junction="-1" rule="{}">
+           <type s="0" type="town"><speed max="50" unit="km/h"/></type>
+           <planView><geometry s="0" x="0" y="0" hdg="0" length="1000"><line/></geometry></planView>
+           <elevationProfile><elevation s="0" a="10" b="{}" c="0" d="0"/></elevationProfile>
+           <lanes><laneSection s="0"><left>{}</left><center><lane id="0" type="none"/></center>
+             <right>{}</right></laneSection></lanes>
+           <signals>{}</signals></road>)",
+      left_hand_traffic ? "LHT" : "RHT", grade, lane(1, "driving", 3.5), lane(-1, "driving", 3.5), records)));
+}
+
 const TownView& no_town() {
   static const NoTown town;
   return town;

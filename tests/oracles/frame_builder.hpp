@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,6 +28,18 @@ const TownView& forked_road();
 const TownView& bend();
 /// A town that has no map, as for a log whose map was not found.
 const TownView& no_town();
+
+/// A signal of the OpenDRIVE `type`, for the traffic that moves with s or against it.
+struct RoadsideSignal {
+  std::string type;
+  double s = 0;
+  bool with_s = true;
+  double limit_kmh = 0;
+};
+/// Road 1 runs 1 km along x, with a 3.5 m lane each way and a limit of 50 km/h. It starts at a height of 10
+/// m.
+std::unique_ptr<TownView> two_way_road(const std::vector<RoadsideSignal>& signals, bool left_hand_traffic,
+                                       double grade = 0);
 
 /// The first actor that a test adds.
 inline constexpr ActorId ego{0};

@@ -59,5 +59,59 @@ TEST(RandomDrives, NotBlocked) {
   });
 }
 
+/// One direction of `two_way_road`. Distances are measured from the end at which that direction's traffic
+/// enters.
+struct Carriageway {
+  explicit Carriageway(Random& random) : with_s(toss(random)), left_hand_traffic(toss(random)) {}
+
+  double x(double along) const { return with_s ? along : 1000 - along; }
+  Vec3 point(double along, bool oncoming = false) const {
+    const double own_y = with_s == left_hand_traffic ? -1.75 : 1.75;
+    return {x(along), oncoming ? -own_y : own_y, 10 + grade * x(along)};
+  }
+  double yaw_degrees(bool backwards = false) const { return with_s == backwards ? 180 : 0; }
+  Vec3 velocity(double speed) const { return Vec3{1, 0, grade} * (with_s ? speed : -speed); }
+
+  bool with_s;
+  bool left_hand_traffic;
+  double grade = 0;
+};
+
+TEST(RandomDrives, ObeysLightsAndStopSigns) {
+  for_many_seeds([](Random& random) {
+    Carriageway road(random);
+    road.grade = random.uniform(0, 0.1);
+    const double line = random.uniform(400, 600);
+    const bool is_light = toss(random);
+    const bool faces_the_car = random.below(4) > 0;
+    const auto town =
+        two_way_road({{is_light ? "1000001" : "206", road.x(line), road.with_s == faces_the_car}},
+                     road.left_hand_traffic, road.grade);
+    const double speed = toss(random) ? random.uniform(1, 40) : random.uniform(120, 240);
+    const double step = random.uniform(0.02, 0.5);
+    const auto steps_to_line = static_cast<double>(1 + random.below(3));
+    const auto steps_driven = static_cast<double>(1 + random.below(4));
+    const double gap = (steps_to_line - random.uniform(0.1, 0.9)) * speed * step;
+
+    FrameBuilder run;
+    const bool in_oncoming_lane = toss(random);
+    run.car("ego", road.point(line - gap - 2, in_oncoming_lane), road.yaw_degrees(toss(random)));
+    run.frame().lights = {LightState::red};
+    const bool waits = toss(random);
+    if (waits) run.advance(static_cast<double>(1 + random.below(20)) * step, step);
+    const double start = run.frame().time;
+    run.state(ego).velocity = road.velocity(speed);
+    run.advance(steps_driven * step, step);
+
+    // A stop sign's reach is measured to the line's nearest point, which from the oncoming lane is its end.
+    const bool halted = !is_light && waits && std::hypot(gap, in_oncoming_lane ? 1.75 : 0) <= 8;
+    const bool lawful = !faces_the_car || steps_driven < steps_to_line || halted;
+    const Verdict verdict =
+        is_light ? run.judge(ObeysLights{"ego"}, *town) : run.judge(ObeysStopSigns{"ego"}, *town);
+    EXPECT_TRUE(lawful ? passes(verdict) : fails_at(verdict, start + steps_to_line * step, "passed"));
+    return lawful;
+  });
+}
+
 }  // namespace
 }  // namespace roadtest::test

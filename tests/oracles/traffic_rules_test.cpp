@@ -85,6 +85,31 @@ TEST(ObeysLights, ANoisyLogDoesNotPassALineTwice) {
   EXPECT_TRUE(passes(lights(run)));
 }
 
+TEST(ObeysLights, FailsWhenTheRearPassesInReverse) {
+  FrameBuilder run = approach(LightState::red);
+  run.place(ego, {98.5, 1.75, 0}, 180);
+  run.drive(ego, {10, 0}, 5.1);
+  EXPECT_TRUE(fails_at(lights(run), 5, "on red"));
+}
+
+TEST(ObeysLights, AnOncomingCarWithItsRearOnTheLinePassesItOnlyByBackingUp) {
+  FrameBuilder run = approach(LightState::red);
+  run.place(ego, {157.99, -1.75, 0}, 180);
+  run.drive(ego, {-10, 0}, 1);
+  for (const double jitter : {0.3, -0.3, 0.3, -0.3}) run.drive(ego, {jitter, 0}, 0.1);
+  EXPECT_TRUE(passes(lights(run)));
+  run.drive(ego, {1, 0}, 1);
+  EXPECT_FALSE(lights(run).passed);
+}
+
+TEST(ObeysLights, AJumpIsNotDrivenForHavingBeenDifferentiated) {
+  FrameBuilder run = approach(LightState::red);
+  run.advance(1);
+  run.place(ego, {160, 1.75, 0});
+  run.set_velocity(ego, {615, 0});
+  EXPECT_TRUE(passes(lights(run)));
+}
+
 TEST(ObeysLights, ACarThatIsPutBeyondTheLineDidNotPassIt) {
   FrameBuilder run = approach(LightState::red);
   run.advance(1);

@@ -169,11 +169,12 @@ std::vector<Keyword<Check>> driving_expectations() {
                   "The speed below which the vehicle counts as at rest.")
                   .by_default("0.1 m/s"),
           }),
-      expectation_keyword<ObeysLights>("obeys_lights",
-                                       "The vehicle's front passes no stop line on red. Driving round the "
-                                       "line, on the shoulder or the oncoming lane, counts as passing it. "
-                                       "A map with no lights is an error.",
-                                       {vehicle<ObeysLights>()}),
+      expectation_keyword<ObeysLights>(
+          "obeys_lights",
+          "The vehicle's front, or its rear in reverse, passes no stop line on red. Driving round the "
+          "line, on the shoulder or the oncoming lane, counts as passing it. "
+          "A map with no lights is an error.",
+          {vehicle<ObeysLights>()}),
       expectation_keyword<ObeysStopSigns>(
           "obeys_stop_signs", "The vehicle halts at each stop sign. A map with no stop signs is an error.",
           {

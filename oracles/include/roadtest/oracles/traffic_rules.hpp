@@ -8,13 +8,13 @@
 /// Expectations of how a vehicle treats lights and signs. Each `actor` is a name, a role, or `all`.
 namespace roadtest {
 
-/// The vehicle's front crosses no stop line while the light that governs its path is red. The margin is the
-/// least distance to a line at red, or minus the crossing speed in m/s.
+/// The vehicle's front, or its rear in reverse, crosses no stop line while the light that governs its path is
+/// red. The margin is the least distance to a line at red, or minus the crossing speed in m/s.
 struct ObeysLights {
   std::string actor;
 };
 
-/// The vehicle stops within `reach` metres of each stop sign's line before its front crosses the line. The
+/// The vehicle stops within `reach` metres of each stop sign's line before it crosses the line. The
 /// margin is `rest_speed` minus the lowest speed there, in m/s.
 struct ObeysStopSigns {
   std::string actor;

@@ -10,6 +10,7 @@
 #include "roadtest/geometry/units.hpp"
 #include "roadtest/oracles/progress.hpp"
 #include "verdicts.hpp"
+#include "violations.hpp"
 #include "wording.hpp"
 
 namespace roadtest {
@@ -21,6 +22,10 @@ constexpr double least_move = 0.5;
 constexpr double extra_range = 50;
 /// The spacing, in metres, of the points at which a lane is tested for an obstacle.
 constexpr double probe_spacing = 0.5;
+/// A halt is for every stop line up to this many metres beyond the nearest, since signs may be doubled.
+constexpr double same_line = 4;
+/// A vehicle at rest has come nearer by itself once it has moved this many metres.
+constexpr double least_creep = 0.05;
 
 /// The lanes that lie ahead of a vehicle's front.
 class LanesAhead {
@@ -90,6 +95,10 @@ struct StopProgress {
     double gap = 0;
     const SignalLine* line = nullptr;  ///< Null when the target is an actor.
     Moment moment{};
+
+    double distance_to(const ActorState& state) const {
+      return distance(moment.position->xy(), state.pose.position.xy());
+    }
   };
 
   std::optional<Vec2> start;
@@ -97,13 +106,19 @@ struct StopProgress {
   double speed_before = 0;
   std::optional<LanePosition> front;
   std::optional<Rest> best;
-  std::optional<Verdict> overrun;  ///< Set once the vehicle has crossed the line or hit the obstacle.
+  std::optional<Rest> too_near;  ///< The first rest at less than `min_gap`.
+  std::optional<Rest> halt;      ///< The best rest for the stop sign that the vehicle is now at.
+  std::optional<Verdict> crash;  ///< Set once the vehicle has hit the obstacle.
 };
 
 class StopOracle final : public CopyableExpectation<StopOracle> {
  public:
   StopOracle(const Stops& options, const TownView& town, std::optional<SignalKind> kind)
-      : options_(options), map_(&town.map()), kind_(kind), selection_(options.actor, {ActorKind::vehicle}) {
+      : options_(options),
+        map_(&town.map()),
+        kind_(kind),
+        selection_(options.actor, {ActorKind::vehicle}),
+        overruns_(town.map()) {
     if (kind) {
       lines_.emplace(town, *kind);
     } else {
@@ -115,6 +130,7 @@ class StopOracle final : public CopyableExpectation<StopOracle> {
   void observe(const FrameContext& now) override {
     const Frame& frame = now.frame;
     if (lines_) lines_->begin(frame);
+    overruns_.observe(frame);
     if (obstacle_) obstacle_->update(frame);
     for (const ActorId vehicle : selection_.update(frame)) {
       StopProgress& progress = progress_[vehicle];
@@ -128,8 +144,7 @@ class StopOracle final : public CopyableExpectation<StopOracle> {
           progress.has_moved || distance(*progress.start, state.pose.position.xy()) > least_move;
       progress.speed_before = ground_speed(state);
       progress.front = now.lanes_or(own_lanes_).locate(*map_, frame, vehicle, ReferencePoint::front);
-      if (progress.has_moved && progress.front && ground_speed(state) < options_.rest_speed)
-        record_rest(frame, vehicle, progress);
+      if (progress.front && ground_speed(state) < options_.rest_speed) record_rest(frame, vehicle, progress);
     }
   }
 
@@ -137,6 +152,8 @@ class StopOracle final : public CopyableExpectation<StopOracle> {
     const Frame& last = end.frame;
     if (selection_.empty()) return selection_.never_appeared(last);
     if (obstacle_ && obstacle_->empty()) return obstacle_->never_appeared(last);
+    overruns_.conclude(last);
+    if (!overruns_.confirmed().empty()) return overruns_.confirmed().front().verdict;
     // With `all`, a vehicle that never met the line or the obstacle is ignored, unless no vehicle met it.
     const auto rank = [](const Verdict& verdict) {
       return std::tuple(verdict.untested, verdict.passed, verdict.margin.value_or(0));
@@ -159,37 +176,65 @@ class StopOracle final : public CopyableExpectation<StopOracle> {
   }
 
   void check_lines(const Frame& frame, ActorId vehicle, StopProgress& progress) {
+    const ActorState& state = frame.state(vehicle);
+    const std::optional<StopProgress::Rest>& halt = progress.halt;
+    std::vector<const SignalLine*> overrun;
     for (const NearbyLine& nearby : lines_->detect(frame, vehicle, 0)) {
-      if (!nearby.passed || progress.overrun) continue;
-      if (kind_ == SignalKind::light && !lines_->stayed_red(frame, nearby.line->signal)) continue;
-      const double speed = ground_speed(frame.state(vehicle));
-      progress.overrun = failed(moment_of(frame, vehicle),
-                                fmt::format("{} passed {} at {}; {}", subject_name(frame, vehicle),
-                                            describe(*map_, *nearby.line), kmh(speed), wanted()),
-                                -speed);
+      const bool forbidden = kind_ == SignalKind::light ? lines_->stayed_red(frame, nearby.line->signal)
+                                                        : !halt || margin_of(halt->gap) < 0;
+      if (nearby.passed && forbidden) overrun.push_back(nearby.line);
     }
+    if (!overrun.empty() && halt) {
+      overruns_.report(vehicle, overrun, verdict_on(frame, vehicle, *halt));
+    } else if (!overrun.empty()) {
+      const double speed = ground_speed(state);
+      overruns_.report(vehicle, overrun,
+                       failed(moment_of(frame, vehicle),
+                              fmt::format("{} passed {} at {}; {}", subject_name(frame, vehicle),
+                                          describe(*map_, *overrun.front()), kmh(speed), wanted()),
+                              -speed));
+    }
+    if (halt && halt->distance_to(state) > halt->gap + same_line) progress.halt.reset();
   }
 
   void check_obstacle(const Frame& frame, ActorId vehicle, StopProgress& progress) const {
-    if (obstacle_->empty() || progress.overrun) return;
+    if (obstacle_->empty() || progress.crash) return;
+    // A vehicle that has stopped, and still stands, is not at fault for what runs into it.
+    if (progress.best && progress.speed_before < options_.rest_speed &&
+        progress.best->distance_to(frame.state(vehicle)) < least_move)
+      return;
     const ActorId other = obstacle_->ids().front();
     const bool collided = std::ranges::any_of(frame.events, [&](const Event& event) {
       const auto partner = collision_partner(event, vehicle);
       return partner && *partner == other;
     });
     if (!collided && !(frame.state(other).present && touch(frame.body(vehicle), frame.body(other)))) return;
-    progress.overrun = failed(moment_of(frame, vehicle),
-                              fmt::format("{} ran into {} at {}; {}", subject_name(frame, vehicle),
-                                          kind_and_name(frame, other), kmh(progress.speed_before), wanted()),
-                              -progress.speed_before);
+    progress.crash = failed(moment_of(frame, vehicle),
+                            fmt::format("{} ran into {} at {}; {}", subject_name(frame, vehicle),
+                                        kind_and_name(frame, other), kmh(progress.speed_before), wanted()),
+                            -progress.speed_before);
   }
 
   void record_rest(const Frame& frame, ActorId vehicle, StopProgress& progress) {
-    if (obstacle_ && progress.overrun) return;  // Stopping by crashing does not count.
+    if (progress.crash) return;  // Stopping by crashing does not count.
     std::optional<StopProgress::Rest> rest = target_ahead(frame, vehicle, *progress.front);
-    if (!rest || (progress.best && margin_of(rest->gap) <= margin_of(progress.best->gap))) return;
-    rest->moment = moment_of(frame, vehicle);
-    progress.best = std::move(rest);
+    if (!rest) return;
+    const auto improves_on = [&](const std::optional<StopProgress::Rest>& other) {
+      return !other || margin_of(rest->gap) > margin_of(other->gap);
+    };
+    const auto store_in = [&](std::optional<StopProgress::Rest>& slot) {
+      slot = {.gap = rest->gap, .line = rest->line, .moment = moment_of(frame, vehicle)};
+    };
+    // Standing at the start is not the wanted stop, but it serves for a stop sign that is near enough.
+    const bool is_halt = kind_ == SignalKind::stop && (progress.has_moved || margin_of(rest->gap) >= 0);
+    if (is_halt && (improves_on(progress.halt) || progress.halt->line != rest->line)) store_in(progress.halt);
+    if (!progress.has_moved) return;
+
+    // An obstacle that approaches a standing vehicle does not spoil the stop.
+    const bool came_by_itself =
+        !progress.best || progress.best->distance_to(frame.state(vehicle)) > least_creep;
+    if (rest->gap < options_.min_gap && came_by_itself && !progress.too_near) store_in(progress.too_near);
+    if (improves_on(progress.best)) store_in(progress.best);
   }
 
   std::optional<StopProgress::Rest> target_ahead(const Frame& frame, ActorId vehicle,
@@ -224,23 +269,28 @@ class StopOracle final : public CopyableExpectation<StopOracle> {
     return StopProgress::Rest{.gap = gap};
   }
 
+  std::string target_name(const Frame& frame) const {
+    if (obstacle_) return kind_and_name(frame, obstacle_->ids().front());
+    return kind_ == SignalKind::light ? "a red light" : "a stop sign";
+  }
+
+  Verdict verdict_on(const Frame& frame, ActorId vehicle, const StopProgress::Rest& rest) const {
+    const std::string seen =
+        fmt::format("{} stopped {} short of {}", subject_name(frame, vehicle), metres(rest.gap),
+                    rest.line != nullptr ? describe(*map_, *rest.line) : target_name(frame));
+    const double margin = margin_of(rest.gap);
+    if (margin >= 0) return passed(fmt::format("{} at {}", seen, seconds(rest.moment.time)), margin);
+    return failed(rest.moment, fmt::format("{}; {}", seen, wanted()), margin);
+  }
+
   Verdict verdict_on(const Frame& last, ActorId vehicle) {
     const StopProgress& progress = progress_[vehicle];
+    if (progress.crash) return *progress.crash;
+    if (progress.too_near) return verdict_on(last, vehicle, *progress.too_near);
+    if (progress.best) return verdict_on(last, vehicle, *progress.best);
     const std::string who = subject_name(last, vehicle);
-    const std::string target = obstacle_                    ? kind_and_name(last, obstacle_->ids().front())
-                               : kind_ == SignalKind::light ? "a red light"
-                                                            : "a stop sign";
-    if (progress.best) {
-      const auto& [gap, line, moment] = *progress.best;
-      const std::string seen = fmt::format("{} stopped {} short of {}", who, metres(gap),
-                                           line != nullptr ? describe(*map_, *line) : target);
-      if (margin_of(gap) >= 0)
-        return passed(fmt::format("{} at {}", seen, seconds(moment.time)), margin_of(gap));
-      if (!progress.overrun || lines_)
-        return failed(moment, fmt::format("{}; {}", seen, wanted()), margin_of(gap));
-    }
-    if (progress.overrun) return *progress.overrun;
-    const std::string seen = progress.has_moved ? "never came to rest before " + target : "never moved";
+    const std::string seen =
+        progress.has_moved ? "never came to rest before " + target_name(last) : "never moved";
     Verdict verdict = failed(moment_of(last, vehicle), fmt::format("{} {}; {}", who, seen, wanted()));
     const bool target_is_ahead = progress.front && target_ahead(last, vehicle, *progress.front);
     verdict.untested = selection_.is_all() || (lines_ && !target_is_ahead);
@@ -254,6 +304,7 @@ class StopOracle final : public CopyableExpectation<StopOracle> {
   std::optional<LineDetector> lines_;  ///< Exactly one of `lines_` and `obstacle_` is set.
   std::optional<ActorSelection> obstacle_;
   PerActor<StopProgress> progress_;
+  ViolationLog overruns_;  ///< The lines that vehicles crossed on red, or without the wanted stop.
   LaneTracker own_lanes_;
   LanesAhead lanes_ahead_;
 };

@@ -136,6 +136,23 @@ TEST(Stops, ACrashIsNoStop) {
       fails_at(run.judge(Stops{"ego", "lead"}, street()), 5, "ran into vehicle \"lead\" at 36.0 km/h"));
 }
 
+TEST(Stops, AnActorThatWalksIntoTheStandingCarDoesNotSpoilTheStop) {
+  FrameBuilder run = resting(3);
+  const ActorId kid = run.walker("kid", {150.25, 1.75});
+  run.drive(kid, {-1, 0}, 3.2);
+  EXPECT_TRUE(passes(run.judge(Stops{"ego", "kid", 1, 5}, street()), 2));
+}
+
+TEST(Stops, AHaltDoesNotCountForTheNextLap) {
+  FrameBuilder run = resting(3);
+  run.drive(ego, {10, 0}, 2);
+  EXPECT_TRUE(passes(run.judge(Stops{"ego", "stop_sign"}, street_with_stop_sign()), 3));
+  run.place(ego, {98.5, 1.75, 0});
+  run.advance(6);
+  EXPECT_TRUE(
+      fails_at(run.judge(Stops{"ego", "stop_sign"}, street_with_stop_sign()), 13, "passed stop sign"));
+}
+
 TEST(NotBlocked, MeasuresTheLongestUnbrokenStandstill) {
   FrameBuilder run;
   run.drive(run.car("ego", {0, 0, 0}), {0.05, 0}, 171, 1);

@@ -113,5 +113,74 @@ TEST(RandomDrives, ObeysLightsAndStopSigns) {
   });
 }
 
+/// Drives the ego's front along a Carriageway, from one exact place to the next.
+struct StagedDrive {
+  StagedDrive(Random& random, const Carriageway& carriageway)
+      : road(carriageway), speed(random.uniform(5, 30)), step(random.uniform(0.1, 0.5)) {
+    run.car("ego", road.point(front - 2), road.yaw_degrees());
+  }
+
+  void go_to(double along) {
+    const double duration = std::ceil((along - front) / speed / step) * step;
+    run.drive(ego, road.velocity((along - front) / duration).xy(), duration, step);
+    front = along;
+  }
+  void rest_at(double along) {
+    go_to(along);
+    run.drive(ego, {0, 0}, 2 * step, step);
+  }
+
+  Carriageway road;
+  double speed;
+  double step;
+  double front = 10;
+  FrameBuilder run;
+};
+
+TEST(RandomDrives, StopsAtEveryLine) {
+  for_many_seeds([](Random& random) {
+    const Carriageway road(random);
+    const bool is_light = toss(random);
+    std::vector<RoadsideSignal> signals;
+    StagedDrive drive(random, road);
+    drive.run.frame().lights.assign(3, LightState::red);
+    bool lawful = true;
+    for (std::size_t i = 0; i < 3; ++i) {
+      const double line = drive.front + random.uniform(70, 120);
+      signals.push_back({is_light ? "1000001" : "206", road.x(line), road.with_s});
+      const bool runs_it = random.below(6) == 0;
+      const bool creeps_too_near = random.below(8) == 0;
+      if (toss(random)) drive.rest_at(line - random.uniform(6, 40));  // As in a queue.
+      if (!runs_it) drive.rest_at(line - random.uniform(1.1, 4.9));
+      if (creeps_too_near) drive.rest_at(line - random.uniform(0.1, 0.9));
+      if (!runs_it) drive.run.frame().lights[i] = LightState::green;
+      drive.go_to(line + 5);
+      lawful = lawful && !runs_it && !creeps_too_near;
+    }
+    const Verdict verdict = drive.run.judge(Stops{"ego", is_light ? "red_light" : "stop_sign", 1, 5},
+                                            *two_way_road(signals, road.left_hand_traffic));
+    EXPECT_EQ(verdict.passed, lawful) << verdict.message;
+    EXPECT_FALSE(verdict.untested) << verdict.message;
+    return lawful;
+  });
+}
+
+TEST(RandomDrives, StopsBeforeAnActorForGood) {
+  for_many_seeds([](Random& random) {
+    const Carriageway road(random);
+    const double bumper = random.uniform(50, 200);
+    StagedDrive drive(random, road);
+    drive.run.car("lead", road.point(bumper + 2), road.yaw_degrees());
+    drive.rest_at(bumper - random.uniform(3, 4.9));
+    const double last_gap = random.uniform(-1, 2.9);
+    drive.rest_at(bumper - last_gap);
+    const Verdict verdict =
+        drive.run.judge(Stops{"ego", "lead", 1, 5}, *two_way_road({}, road.left_hand_traffic));
+    EXPECT_EQ(verdict.passed, last_gap >= 1) << verdict.message;
+    EXPECT_EQ(verdict.message.find("ran into") != std::string::npos, last_gap <= 0) << verdict.message;
+    return last_gap >= 1;
+  });
+}
+
 }  // namespace
 }  // namespace roadtest::test

@@ -160,7 +160,10 @@ std::vector<Keyword<Check>> driving_expectations() {
           "no_collision", "The actor's body touches no other body. Two walkers touching do not count.",
           {subject_key<NoCollision>()}),
       expectation_keyword<Stops>(
-          "stops", "The vehicle moves, and then comes to rest before a stop line or an actor in its way.",
+          "stops",
+          "The vehicle moves, and then comes to rest before a stop line or an actor in its way. It fails if, "
+          "at any time in the run, it stops too near, hits the actor, runs a red light, or passes a stop "
+          "sign without such a stop.",
           {
               vehicle<Stops>(),
               key("before", &Stops::before, obstacle(), "What the vehicle must stop for.").required(),

@@ -21,7 +21,8 @@ struct Arrives {
 };
 
 /// The vehicle moves, and then comes to rest with its front `min_gap` to `max_gap` metres short of a stop
-/// line or an actor on the lanes ahead. The margin is the gap's distance from the nearer bound.
+/// line or an actor on the lanes ahead. At no time does it stop nearer, hit the actor, or pass a red light,
+/// or a stop sign without such a stop. The margin is the gap's distance from the nearer bound.
 struct Stops {
   std::string actor;
   std::string before;  ///< `red_light`, `stop_sign`, or an actor's name or role.

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <memory>
+#include <span>
 #include <utility>
 
 #include <fmt/format.h>
@@ -7,21 +9,39 @@
 #include "motion.hpp"
 #include "roadtest/geometry/units.hpp"
 #include "roadtest/oracles/progress.hpp"
+#include "roadtest/oracles/routes.hpp"
 #include "verdicts.hpp"
 #include "wording.hpp"
 
 namespace roadtest {
 namespace {
 
+/// A vehicle has passed a point of its route once it is this many metres from it, which spans a wide road.
+constexpr double route_tolerance = 15;
+
+/// How near to its goal an actor has come.
+struct GoalApproach {
+  double nearest = infinity;        ///< The least distance to the goal, before the deadline and on its level.
+  std::optional<double> arrival{};  ///< The time of arrival, even if late.
+};
+
 /// An actor's progress toward its latest goal.
 struct GoalProgress {
   std::optional<Vec2> goal;
   std::optional<double> goal_z;
-  std::optional<Vec2> last{};       ///< The actor's position in the previous Frame.
-  double nearest = infinity;        ///< The least distance to the goal, before the deadline and on its level.
-  std::optional<double> arrival{};  ///< The time of arrival, even if late.
+  std::optional<Vec2> last{};  ///< The actor's position in the previous Frame.
+  double last_speed = 0;
   std::optional<Moment> deadline{};
+  /// The first route to the goal. Later ones are the agent's own, and know nothing of `via`.
+  std::shared_ptr<const Route> route{};
+  std::span<const RoutePoint> to_pass{};  ///< The points of `route` that the actor has yet to pass.
+  GoalApproach by_any_way{};
+  GoalApproach by_route{};  ///< Counts only the time since `to_pass` became empty.
 };
+
+bool is_on_level(const GoalProgress& progress, Vec3 position) {
+  return !progress.goal_z || std::abs(position.z - *progress.goal_z) <= level_tolerance;
+}
 
 /// The fraction of `path` at which it first comes within `radius` of `goal`. The path must come that near.
 double entry_fraction(const Segment& path, Vec2 goal, double radius) {
@@ -35,17 +55,18 @@ double entry_fraction(const Segment& path, Vec2 goal, double radius) {
 
 class ArrivalOracle final : public CopyableExpectation<ArrivalOracle> {
  public:
-  explicit ArrivalOracle(const Arrives& options)
-      : options_(options), selection_(options.actor, {ActorKind::vehicle, ActorKind::walker}) {}
+  ArrivalOracle(const Arrives& options, const TownView& town)
+      : options_(options), town_(&town), selection_(options.actor, {ActorKind::vehicle, ActorKind::walker}) {}
 
   void observe(const FrameContext& now) override {
     const Frame& frame = now.frame;
     const double before = std::exchange(time_, frame.time);
     if (!start_) start_ = frame.time;
     for (const Event& event : frame.events) {
-      const auto* set = std::get_if<GoalSet>(&event.what);
-      if (set != nullptr && event.actor && !options_.to)
+      if (!event.actor || options_.to) continue;
+      if (const auto* set = std::get_if<GoalSet>(&event.what))
         progress_[*event.actor] = {.goal = set->goal.xy(), .goal_z = set->goal.z};
+      if (const auto* route = std::get_if<Route>(&event.what)) take_route(progress_[*event.actor], *route);
     }
     for (const ActorId actor : selection_.update(frame)) {
       GoalProgress& progress = progress_[actor];
@@ -72,6 +93,35 @@ class ArrivalOracle final : public CopyableExpectation<ArrivalOracle> {
  private:
   double deadline() const { return *start_ + options_.within.value_or(infinity); }
 
+  bool is_at_goal(const GoalProgress& progress, const RoutePoint& point) const {
+    return is_on_level(progress, point.pose.position) &&
+           distance(point.pose.position.xy(), *progress.goal) <= options_.radius;
+  }
+
+  /// The route's points, up to where it enters the goal's radius for the last time.
+  std::span<const RoutePoint> way_to_goal(const GoalProgress& progress) const {
+    std::span<const RoutePoint> points = progress.route->points;
+    while (!points.empty() && is_at_goal(progress, points.back())) points = points.first(points.size() - 1);
+    return points;
+  }
+
+  void take_route(GoalProgress& progress, const Route& route) const {
+    if (!progress.goal || progress.route || route.points.empty()) return;
+    progress.route = std::make_shared<const Route>(route);
+    progress.to_pass = way_to_goal(progress);
+    if (!progress.to_pass.empty()) progress.by_route = {};
+  }
+
+  /// True if the route is part of the task: it is a lap, which is at its goal before its end, or a detour by
+  /// `via` places, which costs more than the least. Otherwise any way to the goal will do.
+  bool must_follow_route(const GoalProgress& progress) const {
+    const auto at_goal = [&](const RoutePoint& point) { return is_at_goal(progress, point); };
+    if (std::ranges::any_of(way_to_goal(progress), at_goal)) return true;
+    const Route& route = *progress.route;
+    const LeastRouteCosts costs(town_->map(), town_->route_graph(route.resolution));
+    return costs.between(route.from, route.to).value_or(route.cost) < route.cost;
+  }
+
   void advance(GoalProgress& progress, const Frame& frame, ActorId actor, double before) const {
     const ActorState& state = frame.state(actor);
     const Vec3 position = state.pose.position;
@@ -79,38 +129,66 @@ class ArrivalOracle final : public CopyableExpectation<ArrivalOracle> {
       progress.deadline = moment_of(frame, actor);
     if (!state.present) return progress.last.reset();
     const std::optional<Vec2> last = std::exchange(progress.last, position.xy());
-    if (progress.goal_z && std::abs(position.z - *progress.goal_z) > level_tolerance) return;
-
-    if (!last || teleported(*last, position.xy(), frame.time - before)) before = frame.time;
+    const double last_speed = std::exchange(progress.last_speed, ground_speed(state));
+    if (!last || teleported(*last, position.xy(), frame.time - before, last_speed, progress.last_speed))
+      before = frame.time;
     const Segment path{before < frame.time ? *last : position.xy(), position.xy()};
-    if (!progress.arrival && distance(path, *progress.goal) <= options_.radius)
-      progress.arrival =
-          before + (frame.time - before) * entry_fraction(path, *progress.goal, options_.radius);
+
+    std::span<const RoutePoint>& to_pass = progress.to_pass;
+    while (!to_pass.empty() && distance(path, to_pass.front().pose.position.xy()) <= route_tolerance)
+      to_pass = to_pass.subspan(1);
+    if (!is_on_level(progress, position)) return;
+    record(progress.by_any_way, *progress.goal, path, before, frame.time);
+    if (to_pass.empty()) record(progress.by_route, *progress.goal, path, before, frame.time);
+  }
+
+  /// Records a move along `path` between the times `before` and `after`.
+  void record(GoalApproach& approach, Vec2 goal, const Segment& path, double before, double after) const {
+    if (!approach.arrival && distance(path, goal) <= options_.radius)
+      approach.arrival = before + (after - before) * entry_fraction(path, goal, options_.radius);
     if (before > deadline() + time_epsilon) return;
     const double in_time =
-        frame.time > deadline() && before < frame.time ? (deadline() - before) / (frame.time - before) : 1;
-    progress.nearest = std::min(
-        progress.nearest, distance(Segment{path.from, lerp(path.from, path.to, in_time)}, *progress.goal));
+        after > deadline() && before < after ? (deadline() - before) / (after - before) : 1;
+    approach.nearest =
+        std::min(approach.nearest, distance(Segment{path.from, lerp(path.from, path.to, in_time)}, goal));
   }
 
   Verdict verdict_on(const Frame& last, ActorId actor) {
     const GoalProgress& progress = progress_[actor];
+    const bool came_early = progress.by_any_way.arrival != progress.by_route.arrival;
+    if (!came_early || !must_follow_route(progress)) return verdict_on(last, actor, progress.by_any_way);
+    if (progress.to_pass.empty()) return verdict_on(last, actor, progress.by_route);
+
+    double left = 0;
+    Vec2 point = progress.to_pass.front().pose.position.xy();
+    for (const RoutePoint& next : progress.to_pass)
+      left += distance(std::exchange(point, next.pose.position.xy()), next.pose.position.xy());
+    return failed(
+        progress.deadline.value_or(moment_of(last, actor)),
+        fmt::format("{} was at its goal at {}, but did not drive the last {} of its route, from {} on",
+                    subject_name(last, actor), coordinates(*progress.goal), metres(left),
+                    coordinates(progress.to_pass.front().pose.position.xy())),
+        -left);
+  }
+
+  Verdict verdict_on(const Frame& last, ActorId actor, const GoalApproach& approach) {
+    const GoalProgress& progress = progress_[actor];
     const std::string who = subject_name(last, actor);
     const std::string goal = coordinates(*progress.goal);
-    const double margin = options_.radius - progress.nearest;
-    if (progress.arrival && *progress.arrival <= deadline() + time_epsilon) {
-      return passed(fmt::format("{} arrived at {} after {}", who, goal, seconds(*progress.arrival - *start_)),
-                    options_.within ? deadline() - *progress.arrival : margin);
+    const double margin = options_.radius - approach.nearest;
+    if (approach.arrival && *approach.arrival <= deadline() + time_epsilon) {
+      return passed(fmt::format("{} arrived at {} after {}", who, goal, seconds(*approach.arrival - *start_)),
+                    options_.within ? deadline() - *approach.arrival : margin);
     }
     const Moment moment = progress.deadline.value_or(moment_of(last, actor));
-    if (progress.arrival) {
+    if (approach.arrival) {
       return failed(moment,
                     fmt::format("{} arrived at {} after {}; expected within {}", who, goal,
-                                seconds(*progress.arrival - *start_), seconds(*options_.within)),
+                                seconds(*approach.arrival - *start_), seconds(*options_.within)),
                     margin);
     }
-    const std::string seen = progress.nearest < infinity
-                                 ? fmt::format("came no nearer than {} to", metres(progress.nearest))
+    const std::string seen = approach.nearest < infinity
+                                 ? fmt::format("came no nearer than {} to", metres(approach.nearest))
                                  : "was never on the level of";
     return failed(moment,
                   fmt::format("{} {} its goal at {} in {}; expected {} or less", who, seen, goal,
@@ -119,6 +197,7 @@ class ArrivalOracle final : public CopyableExpectation<ArrivalOracle> {
   }
 
   Arrives options_;
+  const TownView* town_;
   ActorSelection selection_;
   PerActor<GoalProgress> progress_;
   std::optional<double> start_;
@@ -129,7 +208,7 @@ class ArrivalOracle final : public CopyableExpectation<ArrivalOracle> {
 
 std::unique_ptr<Expectation> expect(const Arrives& options, const OracleContext& context) {
   if (!options.to) require(context, &TraceChannels::plans, "arrives without a `to`");
-  return std::make_unique<ArrivalOracle>(options);
+  return std::make_unique<ArrivalOracle>(options, context.town);
 }
 
 }  // namespace roadtest

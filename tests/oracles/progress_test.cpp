@@ -47,6 +47,23 @@ TEST(Arrives, OnlyTheLastGoalCounts) {
   EXPECT_TRUE(passes(run.judge(Arrives{"ego"})));
 }
 
+TEST(Arrives, ALapEndsOnlyWhenItHasBeenDriven) {
+  Route there_and_back;
+  for (int x = -100; x <= 100; x += 2)
+    there_and_back.points.push_back({.waypoint = {}, .pose = {.position = {100.0 - std::abs(x), 0, 0}}});
+  FrameBuilder run;
+  run.car("ego", {0, 0, 0});
+  run.frame().events = {{ego, GoalSet{{0, 0, 0}}}, {ego, there_and_back}};
+  run.drive(ego, {10, 0}, 5);
+  const Verdict halfway_out = run.judge(Arrives{"ego"});
+  EXPECT_TRUE(fails_at(halfway_out, 5, "did not drive the last 130.00 m of its route, from (66.0, 0.0) on"));
+  EXPECT_NEAR(*halfway_out.margin, -130, 1e-9);
+  run.advance(5);
+  run.drive(ego, {-10, 0}, 10);
+  EXPECT_TRUE(passes(run.judge(Arrives{"ego", 25}), 5.2));
+  EXPECT_TRUE(fails_at(run.judge(Arrives{"ego", 15}), 15, "after 19.80 s"));
+}
+
 TEST(Arrives, AllMeansEveryoneWithAGoal) {
   FrameBuilder run = heading_for({100, 0, 0});
   const ActorId walker = run.walker("kid", {0, 9});

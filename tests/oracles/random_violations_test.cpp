@@ -1,7 +1,9 @@
 // Stages drives at random, and holds each verdict to what the drive's own figures imply.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -10,8 +12,12 @@
 #include "roadtest/base/random.hpp"
 #include "roadtest/geometry/angle.hpp"
 #include "roadtest/geometry/units.hpp"
+#include "roadtest/map/generators.hpp"
+#include "roadtest/map/opendrive.hpp"
 #include "roadtest/oracles/progress.hpp"
 #include "roadtest/oracles/traffic_rules.hpp"
+#include "roadtest/routing/route_planner.hpp"
+#include "support/routing_town.hpp"
 
 namespace roadtest::test {
 namespace {
@@ -179,6 +185,64 @@ TEST(RandomDrives, StopsBeforeAnActorForGood) {
     EXPECT_EQ(verdict.passed, last_gap >= 1) << verdict.message;
     EXPECT_EQ(verdict.message.find("ran into") != std::string::npos, last_gap <= 0) << verdict.message;
     return last_gap >= 1;
+  });
+}
+
+/// The middle part of a lane outside junctions.
+Waypoint random_place(const Map& map, Random& random) {
+  for (;;) {
+    const auto id = id_at<LaneId>(random.below(map.lanes().size()));
+    const Lane& lane = map.lane(id);
+    if (lane.type == LaneType::driving && !lane.junction && lane.length() > 50)
+      return {id, lane.s_after(random.uniform(0.3, 0.7) * lane.length())};
+  }
+}
+
+/// The ego is sent along `route`, and drives along `driven`.
+FrameBuilder sent_along(const Route& route, std::span<const RoutePoint> driven, Random& random) {
+  const std::size_t stride = 1 + random.below(5);
+  const double step = static_cast<double>(stride) * route.resolution / random.uniform(3, 30);
+  FrameBuilder run;
+  run.car("ego", driven.front().pose.position);
+  run.advance(static_cast<double>(random.below(10)) * step, step);
+  run.frame().events = {{ego, GoalSet{route.points.back().pose.position}}, {ego, route}};
+  for (std::size_t i = 0; i < driven.size() + stride; i += stride) {
+    run.advance(step, step);
+    run.place(ego, driven[std::min(i, driven.size() - 1)].pose.position);
+  }
+  return run;
+}
+
+TEST(RandomDrives, ArrivesOnlyByItsViaPlaces) {
+  const std::array towns{RoutingTown(parse_opendrive(to_opendrive(GridOptions{}))),
+                         RoutingTown(parse_opendrive(to_opendrive(GridOptions{.left_hand_traffic = true})))};
+  for_many_seeds([&](Random& random) {
+    const RoutingTown& town = towns.at(random.below(2));
+    const Map& map = town.map();
+    RoutePlanner planner(town);
+    const Waypoint start = random_place(map, random);
+    const Waypoint other = random_place(map, random);
+    const Waypoint goal = toss(random) || other.lane == start.lane ? start : other;
+    const Route direct = planner.plan(start, goal);
+    Route detour;
+    for (bool is_aside = false; !is_aside;) {
+      const Waypoint via = random_place(map, random);
+      detour = route_through(planner, std::array{start, via, goal});
+      is_aside = length(detour) > length(direct) + 50 &&
+                 std::ranges::none_of(direct.points, [&](const RoutePoint& point) {
+                   return distance(point.pose.position, map.pose(via).position) < 25;
+                 });
+    }
+
+    const auto passes_on = [&](const Route& route, std::span<const RoutePoint> driven) {
+      return sent_along(route, driven, random).judge(Arrives{"ego"}, town).passed;
+    };
+    EXPECT_TRUE(passes_on(direct, detour.points)) << "without `via`, any way will do";
+    EXPECT_FALSE(passes_on(detour, direct.points));
+    const std::size_t missing = toss(random) ? 0 : 15 + random.below(detour.points.size() - 15);
+    EXPECT_EQ(passes_on(detour, std::span(detour.points).first(detour.points.size() - missing)),
+              missing == 0);
+    return missing == 0;
   });
 }
 

@@ -122,7 +122,10 @@ std::vector<Keyword<Check>> route_expectations() {
       {{"dijkstra", RouteOracle::dijkstra}, {"floyd_warshall", RouteOracle::floyd_warshall}});
   return {
       expectation_keyword<Arrives>(
-          "arrives", "The actor comes within `radius` of its goal in time.",
+          "arrives",
+          "The actor comes within `radius` of its goal in time. If its route is a lap, or `via` makes it "
+          "longer than the shortest, it must first have come within 15 m of each point of that route, in "
+          "order.",
           {
               subject_key<Arrives>(),
               key("within", &Arrives::within, duration(), "The deadline, from the start of the run.")

@@ -11,7 +11,8 @@ namespace roadtest {
 
 /// The vehicle or walker comes within `radius` of its last goal, horizontally and on the goal's level. `all`
 /// means every actor that has a goal. The margin is `radius` minus the nearest approach before the deadline,
-/// or the seconds to spare when `within` is met.
+/// or the seconds to spare when `within` is met. A vehicle whose route is a lap or a detour must have driven
+/// that route first.
 struct Arrives {
   std::string actor;
   std::optional<double> within{};  ///< Seconds from the start of the run.

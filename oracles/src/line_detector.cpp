@@ -58,6 +58,14 @@ std::optional<Vec2> passing_point(const SignalLine& line, const Segment& extent,
   return lies_between_ends(extent, point) ? std::optional(point) : std::nullopt;
 }
 
+/// True if `point`, which is abreast of the line, is on another driving lane that is not oncoming, as where
+/// the shoulder of a ramp overlaps the road that it joins.
+bool is_on_other_lane(const Map& map, const SignalLine& line, Vec2 point) {
+  if (lies_between_ends(line.across, point)) return false;
+  const std::optional<LanePosition> lane = map.lane_under(with_z(point, line.centre.z), driving_lanes);
+  return lane && dot(lane->forward, line.forward) > -least_alignment;
+}
+
 /// Gives each kind's index its own type, which is the key of `TownView::derived`.
 template <SignalKind kind>
 struct IndexOfKind : SignalLineIndex {
@@ -71,7 +79,7 @@ SignalLineIndex::SignalLineIndex(const Map& map, SignalKind kind) {
   for (const SignalLine& line : map.signal_lines()) {
     if (map.signal(line.signal).kind != kind) continue;
     lines.push_back(&line);
-    extents.push_back(kind == SignalKind::speed_limit ? line.across : extended(map, line));
+    extents.push_back(extended(map, line));
     bounds.emplace_back().include(extents.back().from);
     bounds.back().include(extents.back().to);
   }
@@ -125,6 +133,7 @@ void LineDetector::search(const Frame& frame, const Probe& probe, double range, 
     std::optional<Vec2> passed = passing_point(line, index_->extents[index], path);
     if (passed && passed_before && std::abs(short_of(line, *passed_before)) < 2 * gap_tolerance)
       passed.reset();
+    if (passed && kind_ == SignalKind::speed_limit && is_on_other_lane(*map_, line, *passed)) passed.reset();
     if (!passed && (!is_active || away > range)) return;
     Probe at_line = probe;
     // A long step may end far up a slope, so a crossing is judged at the height that the vehicle had then.

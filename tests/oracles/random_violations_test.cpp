@@ -246,5 +246,32 @@ TEST(RandomDrives, ArrivesOnlyByItsViaPlaces) {
   });
 }
 
+TEST(RandomDrives, ObeysTheLastSpeedSign) {
+  for_many_seeds([](Random& random) {
+    const Carriageway road(random);
+    const std::array limits{random.uniform(20, 100), random.uniform(20, 100)};
+    const double first = random.uniform(300, 500);
+    const double second = first + random.uniform(5, 40);
+    const auto town = two_way_road({{"274", road.x(first), road.with_s, limits[0]},
+                                    {"274", road.x(second), road.with_s, limits[1]},
+                                    {"274", road.x(second + 5), !road.with_s, 5}},
+                                   road.left_hand_traffic);
+    const double start = first - random.uniform(10, 50);
+    const double step = random.uniform(0.2, 5);
+
+    FrameBuilder run;
+    run.car("ego", road.point(start, toss(random)), road.yaw_degrees(toss(random)));
+    // Walking pace is within every limit, so only the last speed is in question.
+    run.drive(ego, road.velocity(4).xy(), std::ceil(std::max(0.0, second + 10 - start) / 4 / step) * step,
+              step);
+    const double speed = random.uniform(20, 100);
+    run.drive(ego, road.velocity(from_kmh(speed)).xy(), step, step);
+
+    const Verdict verdict = run.judge(ObeysSpeedLimit{.actor = "ego", .tolerance = 0, .grace = 0}, *town);
+    EXPECT_EQ(verdict.passed, speed <= limits[1]) << verdict.message;
+    return speed <= limits[1];
+  });
+}
+
 }  // namespace
 }  // namespace roadtest::test

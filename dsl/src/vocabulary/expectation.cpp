@@ -193,7 +193,8 @@ std::vector<Keyword<Check>> driving_expectations() {
           }),
       expectation_keyword<ObeysSpeedLimit>(
           "obeys_speed_limit",
-          "The vehicle keeps to the speed limit: that of the last sign, or else of the map, or else 30 km/h.",
+          "The vehicle keeps to the speed limit: that of the last sign, or else of the map, or else 30 km/h. "
+          "A sign also counts when it is passed on the shoulder or the oncoming lane.",
           {
               vehicle<ObeysSpeedLimit>(),
               key("tolerance", &ObeysSpeedLimit::tolerance, number(zero_to_one),

@@ -72,5 +72,12 @@ TEST(LuaOrder, NoTextHoldsAnAddress) {
   EXPECT_THAT(lua_result("return ('%20p'):format('text')"), testing::HasSubstr("%p is not available"));
 }
 
+TEST(LuaPrint, CannotIssueAGitHubCommand) {
+  testing::internal::CaptureStderr();
+  run_one("print('::error::boo'); return {map = 'town', duration = 1, expect = {{always = 'time < 2'}}}",
+          "case.lua");
+  EXPECT_THAT(testing::internal::GetCapturedStderr(), testing::StartsWith("| ::error::boo"));
+}
+
 }  // namespace
 }  // namespace roadtest::test

@@ -10,6 +10,7 @@
 
 #include "limits.hpp"
 #include "lua/prelude.hpp"
+#include "roadtest/base/log_text.hpp"
 #include "roadtest/base/text.hpp"
 
 namespace roadtest::dsl {
@@ -93,7 +94,7 @@ void Sandbox::open_libraries() {
       line +=
           fmt::format("{}{}", i > 1 ? "\t" : "", lua_isstring(lua_, i) != 0 ? lua_tostring(lua_, i) : other);
     }
-    fmt::print(stderr, "{}\n", line);
+    fmt::print(stderr, "{}\n", for_log(line));
     lua_pushnil(lua_);
   });
   luaL_loadbufferx(lua_, prelude_bytecode().data(), prelude_bytecode().size(), "=prelude", "b");

@@ -34,8 +34,8 @@ struct BudgetQuery {
   Vec3 to;
   SearchBudget budget = unbounded_budget;
   Crossing crossing = Crossing::crosswalks;  ///< Where the walker may cross roads; walks only.
-  std::int64_t max_polygons =
-      no_limit;  ///< The most navigation-mesh polygons in a pedestrian's path; for walk queries only.
+  /// The most navigation-mesh polygons in a pedestrian's path; for walk queries only.
+  std::int64_t max_polygons = no_limit;
 
   bool operator==(const BudgetQuery&) const = default;
 };

@@ -78,9 +78,9 @@ struct LaneConflict {
   Span here;  ///< The conflict's extent along this chain.
   const LaneChain* other = nullptr;
   Span there;  ///< The conflict's extent along `other`.
-  RightOfWay right_of_way =
-      RightOfWay::equal;  ///< Whether traffic on this LaneChain (an unbranched run of lanes) yields to
-                          ///< traffic on `other`, has priority over it, or neither.
+  /// Whether traffic on this LaneChain (an unbranched run of lanes) yields to traffic on `other`, has
+  /// priority over it, or neither.
+  RightOfWay right_of_way = RightOfWay::equal;
 };
 
 /// Another chain that diverges from the same entry as this chain.

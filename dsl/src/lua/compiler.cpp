@@ -1,6 +1,5 @@
 #include "lua/compiler.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include <fmt/core.h>
@@ -52,64 +51,38 @@ FunctionId Compiler::add(const Node& node) {
     program_->functions.push_back(
         {.origin = node.origin, .index_in_file = static_cast<std::size_t>(node.function)});
   } else {
-    program_->functions.push_back(
-        {.origin = node.origin, .expression = node.text, .code = compile_expression(node)});
+    check_expression(node);
+    program_->functions.push_back({.origin = node.origin, .expression = node.text});
   }
   return {program_.get(), program_->functions.size() - 1};
 }
 
-std::string Compiler::compile_expression(const Node& node) {
+void Compiler::check_expression(const Node& node) {
   if (!node.is(Node::Kind::scalar) || trimmed(node.text).empty()) {
     node.refuse("expected an expression, but found " + describe(node));
   }
   lua_State* lua = sandbox_.lua();
-  if (const std::string error = sandbox_.syntax_error(node.text); !error.empty())
-    node.refuse("not a valid expression: " + error + syntax_hint(node.text));
-  const std::vector<NameUse> uses = names_in(node.text);
+  try {
+    sandbox_.compile(node.text, node.origin);
+    lua_pop(lua, 1);
+  } catch (const InputError& error) {
+    node.refuse(error.diagnostic().message + syntax_hint(node.text));
+  }
   with_source_location(node.origin.position(), [&] {
-    for (const NameUse& use : uses) {
+    for (const NameUse& use : names_in(node.text)) {
       sandbox_.push_global(use.name);
       const bool is_actor = lua_isuserdata(lua, -1) != 0;
       lua_pop(lua, 1);
       if (is_actor && !use.field.empty()) FrameBindings::require_field(use.field);
     }
   });
-  const GlobalTypes types = [&](std::string_view name) { return type_of_global(name, uses); };
-  std::string code = instrument_expression(node.text, node.origin, uses.empty() ? GlobalTypes() : types);
-  sandbox_.compile(code, node.origin);
-  lua_pop(lua, 1);
-  return code;
+  if (const std::string why = why_never_equal(node.text); !why.empty()) node.refuse(why);
 }
 
-ValueType Compiler::type_of_global(std::string_view name, std::span<const NameUse> uses) const {
-  if (name == "time") return ValueType::number;
-  const auto parameter = std::ranges::find(program_->parameters, name, &Parameter::name);
-  if (parameter == program_->parameters.end()) {
-    const bool is_actor = std::ranges::find(program_->actor_globals, name) != program_->actor_globals.end();
-    return is_actor ? ValueType::actor : ValueType::unknown;
-  }
-  // A parameter may have another type in another case, and one use may guard the next, as in
-  // `lane == "any" or ego.lane == lane`.
-  if (std::ranges::count(uses, name, &NameUse::name) > 1) return ValueType::unknown;
-  if (std::holds_alternative<double>(parameter->value)) return ValueType::number;
-  return std::holds_alternative<bool>(parameter->value) ? ValueType::boolean : ValueType::text;
-}
-
-FunctionId Compiler::add_with_result(const Node& node) {
-  if (node.is(Node::Kind::function) &&
-      program_->file
-          ->never_returns_value[program_->scenario_in_file][static_cast<std::size_t>(node.function)]) {
-    node.refuse("this function never returns a value; is a `return` missing?");
-  }
-  return add(node);
-}
-
-Condition Compiler::condition(const Node& node) {
-  return as_condition(add_with_result(node), label_of(node));
-}
+Condition Compiler::condition(const Node& node) { return as_condition(add(node), label_of(node)); }
 
 Compiler::CompiledMeasure Compiler::measure(const Node& node) {
-  const FunctionId id = add_with_result(node);
+  const FunctionId id = add(node);
   return {as_measure(id, label_of(node)), as_measured(id, label_of(node))};
 }
 

@@ -1,11 +1,8 @@
 #pragma once
 
 #include <memory>
-#include <span>
-#include <string_view>
 
 #include "lua/interpreter.hpp"
-#include "lua/names.hpp"
 #include "roadtest/runner/scenario.hpp"
 #include "vocabulary/context.hpp"
 
@@ -34,12 +31,7 @@ class Compiler {
   InterpreterFactory interpreter_factory() const;
 
  private:
-  /// Like `add`, for a function whose result is used.
-  FunctionId add_with_result(const Node& node);
-  /// Checks an expression, and gives its instrumented code.
-  std::string compile_expression(const Node& node);
-  /// The type of one of the globals that an expression reads, which are all in `uses`.
-  ValueType type_of_global(std::string_view name, std::span<const NameUse> uses) const;
+  void check_expression(const Node& node);
 
   std::shared_ptr<Program> program_;
   Sandbox sandbox_;

@@ -151,7 +151,7 @@ void FrameBindings::record_events(const Frame& frame) {
 
 void FrameBindings::begin_call(const Frame& frame) {
   frame_ = &frame;
-  read_absent_actor_ = false;
+  read_absent_actor_ = read_unfired_event_ = false;
   lua_pushnumber(lua_, frame.time);
   lua_setglobal(lua_, "time");
 }
@@ -179,12 +179,7 @@ void FrameBindings::push_field() {
   }
   const std::optional<ActorId> id = read_actor(1);
   if (!id) {
-    // The placeholder has the field's type, so that comparing it raises no error.
-    if (name == "road") {
-      lua_pushliteral(lua_, "");
-    } else {
-      lua_pushnumber(lua_, no_answer);
-    }
+    lua_pushnumber(lua_, no_answer);
     return;
   }
   const ActorState& state = frame().state(*id);
@@ -209,7 +204,7 @@ void FrameBindings::push_since() {
     for (const auto& entry : fired_at_) known.push_back(entry.first);
     throw InputError(fmt::format("there is no event \"{:.60}\"{}", name, near_suggestion(name, known)));
   }
-  if (!found->second) sandbox_.operators().count_missing_value();
+  read_unfired_event_ = read_unfired_event_ || !found->second;
   lua_pushnumber(lua_, found->second ? frame().time - *found->second : no_answer);
 }
 
@@ -262,7 +257,6 @@ std::optional<ActorId> FrameBindings::id_if_present(Actor& actor) const {
 std::optional<ActorId> FrameBindings::read_actor(int index) {
   const std::optional<ActorId> id = id_if_present(actor_argument(index));
   read_absent_actor_ = read_absent_actor_ || !id;
-  if (!id) sandbox_.operators().count_missing_value();
   return id;
 }
 

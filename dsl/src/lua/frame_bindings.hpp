@@ -32,6 +32,8 @@ class FrameBindings {
   void begin_call(const Frame& frame);
   /// Whether the last call read a field or a measure of an absent actor, and so got NaN.
   bool read_absent_actor() const { return read_absent_actor_; }
+  /// Whether the last call asked `since` about an event that has not fired, and so got NaN.
+  bool read_unfired_event() const { return read_unfired_event_; }
 
   /// Pushes the named actor's userdata. Returns false, and pushes nothing, if no actor can have that name.
   bool push_actor(std::string_view name);
@@ -58,7 +60,7 @@ class FrameBindings {
   std::size_t handle_of(std::string_view name);
   Actor& actor_argument(int index);
   std::optional<ActorId> id_if_present(Actor& actor) const;
-  /// The id of the actor at stack position `index`. An absent actor has none, and counts as a missing value.
+  /// The id of the actor at stack position `index`. An absent actor has none, and sets `read_absent_actor`.
   std::optional<ActorId> read_actor(int index);
   const Frame& frame() const { return *frame_; }
   const Map& map() const { return town_->map(); }
@@ -70,6 +72,7 @@ class FrameBindings {
   TraceChannels channels_;
   const Frame* frame_ = nullptr;
   bool read_absent_actor_ = false;
+  bool read_unfired_event_ = false;
   std::map<std::string, std::optional<double>, std::less<>> fired_at_;  ///< Each event's time, in seconds.
   std::vector<Actor> actors_;  ///< Indexed by the handle that an actor's userdata holds.
   std::map<std::string, std::size_t, std::less<>> handles_;

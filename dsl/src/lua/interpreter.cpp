@@ -41,7 +41,7 @@ std::vector<int> load_program(const Program& program, Sandbox& sandbox) {
     if (function.expression.empty()) {
       references.push_back(in_file[function.index_in_file]);
     } else {
-      sandbox.compile(function.code, function.origin);
+      sandbox.compile(function.expression, function.origin);
       references.push_back(luaL_ref(sandbox.lua(), LUA_REGISTRYINDEX));
     }
   }
@@ -139,30 +139,19 @@ void LuaInterpreter::record_failure() {
   lua_pushnil(lua());
 }
 
-void LuaInterpreter::call(FunctionId id, const Frame& frame, int arguments, int results) {
+void LuaInterpreter::call(FunctionId id, const Frame& frame, int arguments) {
   bindings_.begin_call(frame);
-  sandbox_.operators().begin_call(in_hook_ ? Operators::Mode::hook : Operators::Mode::claim);
   lua_rawgeti(lua(), LUA_REGISTRYINDEX, references_[id.index]);
   lua_insert(lua(), -1 - arguments);
-  sandbox_.call(arguments, results, origin_of(id));
-}
-
-bool LuaInterpreter::evaluate(FunctionId id, const Frame& frame) {
-  call(id, frame, 0, 2);
-  const bool has_second_number = lua_type(lua(), -1) == LUA_TNUMBER;
-  const bool has_answer = !sandbox_.operators().result_is_unknown();
-  lua_pop(lua(), has_answer && !has_second_number ? 1 : 2);
-  if (has_second_number)
-    origin_of(id).refuse(
-        "this gives two values, and the second would be dropped; write decimals with a point");
-  return has_answer;
+  sandbox_.call(arguments, origin_of(id));
 }
 
 std::optional<bool> LuaInterpreter::condition(FunctionId id, const Frame& frame) {
-  if (!evaluate(id, frame)) return std::nullopt;
+  call(id, frame, 0);
   const int type = lua_type(lua(), -1);
   const bool value = lua_toboolean(lua(), -1) != 0;
   lua_pop(lua(), 1);
+  if (bindings_.read_absent_actor()) return std::nullopt;
   if (type != LUA_TBOOLEAN && type != LUA_TNIL) {
     origin_of(id).refuse(fmt::format("this expression gives a {}, but a condition must be true or false",
                                      lua_typename(lua(), type)));
@@ -171,14 +160,16 @@ std::optional<bool> LuaInterpreter::condition(FunctionId id, const Frame& frame)
 }
 
 std::optional<double> LuaInterpreter::measure(FunctionId id, const Frame& frame) {
-  if (!evaluate(id, frame)) return std::nullopt;
+  call(id, frame, 0);
   const int type = lua_type(lua(), -1);
   const double value = lua_tonumber(lua(), -1);
   lua_pop(lua(), 1);
+  if (bindings_.read_absent_actor()) return std::nullopt;
   if (type != LUA_TNUMBER) {
     origin_of(id).refuse(fmt::format("this expression gives a {}, but a value with bounds must be a number",
                                      lua_typename(lua(), type)));
   }
+  if (std::isnan(value) && bindings_.read_unfired_event()) return std::nullopt;
   if (std::isnan(value))
     origin_of(id).refuse(fmt::format("this expression gives NaN at {:.2f} s", frame.time));
   return measured_[id.index] = value;
@@ -186,17 +177,12 @@ std::optional<double> LuaInterpreter::measure(FunctionId id, const Frame& frame)
 
 std::optional<std::string> LuaInterpreter::call_hook(FunctionId id, const Frame& frame, int arguments) {
   in_hook_ = true;
-  call(id, frame, arguments, 1);
+  call(id, frame, arguments);
   in_hook_ = false;
-  const bool returned_false = lua_isboolean(lua(), -1) && lua_toboolean(lua(), -1) == 0;
   lua_pop(lua(), 1);
   if (bindings_.read_absent_actor() && !failure_) {
     origin_of(id).refuse(
         fmt::format("at {:.2f} s this hook reads an absent actor; check present(actor) first", frame.time));
-  }
-  if (returned_false && !failure_) {
-    origin_of(id).refuse(fmt::format(
-        "at {:.2f} s this hook returns false, but only fail(message) makes a hook fail", frame.time));
   }
   return std::exchange(failure_, std::nullopt);
 }

@@ -19,7 +19,6 @@ namespace roadtest::dsl {
 struct Function {
   Origin origin;
   std::string expression{};       ///< Empty for a function of a Lua file.
-  std::string code{};             ///< The instrumented `expression`.
   std::size_t index_in_file = 0;  ///< For a function of a Lua file: its `Node::function`.
 };
 
@@ -66,10 +65,9 @@ class LuaInterpreter final : public Interpreter {
   /// could keep any other state.
   std::unique_ptr<Interpreter> clone() const override;
 
-  /// Evaluates a condition. There is no answer when it depends on an absent actor or an event that has not
-  /// fired.
+  /// Evaluates a condition. There is no answer when it reads an absent actor.
   std::optional<bool> condition(FunctionId id, const Frame& frame);
-  /// Evaluates a number. There is no answer in the same cases.
+  /// Evaluates a number. There is no answer when it reads an absent actor or an event that has not fired.
   std::optional<double> measure(FunctionId id, const Frame& frame);
   /// What `measure` returned on the current Frame; nothing if it was not called on this Frame.
   std::optional<double> measured(FunctionId id) const { return measured_[id.index]; }
@@ -82,10 +80,8 @@ class LuaInterpreter final : public Interpreter {
   const Origin& origin_of(FunctionId id) const { return program_->functions[id.index].origin; }
   void require_copyable() const;
   void record_failure();
-  /// Leaves the function's first `results` results on the stack.
-  void call(FunctionId id, const Frame& frame, int arguments, int results);
-  /// Calls a condition or a value. Returns true, and leaves the result on the stack, if there is an answer.
-  bool evaluate(FunctionId id, const Frame& frame);
+  /// Leaves the function's result on the stack.
+  void call(FunctionId id, const Frame& frame, int arguments);
 
   std::shared_ptr<const Program> program_;
   Sandbox sandbox_;

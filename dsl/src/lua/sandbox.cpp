@@ -85,7 +85,6 @@ void Sandbox::open_libraries() {
     luaL_requiref(lua_, library.name, library.func, 1);
     lua_pop(lua_, 1);
   }
-  operators_.define(lua_);
   define("print", [this] {  // Writes to standard error, because standard output holds the results.
     std::string line;
     for (int i = 1; i <= lua_gettop(lua_); ++i) {
@@ -189,7 +188,6 @@ bool Sandbox::invoke(const Native& function) noexcept {
     function();
   } catch (const std::exception& error) {
     lua_pushstring(lua_, error.what());
-    operators_.note_mistake();
     succeeded = false;
   }
   capped_ = was_capped;
@@ -238,18 +236,11 @@ void Sandbox::load(const std::shared_ptr<const Source>& source) {
   const std::string_view code = source->text();
   if (code.find('\0') != std::string_view::npos)
     Origin{source}.refuse("this is not UTF-8 text; save the file as UTF-8");
-  const std::string name = "@" + source->name();
-  const auto load_text = [&](std::string_view text) {
-    if (luaL_loadbufferx(lua_, std::to_address(text.begin()), text.size(), name.c_str(), "t") == LUA_OK)
-      return;
-    const LuaMessage message = pop_message(lua_);
-    Origin{source, message.line}.refuse("not valid Lua: " + message.text);
-  };
-  load_text(code);  // Only valid code can be instrumented.
-  lua_pop(lua_, 1);
-  InstrumentedFile file = instrument_file(source);
-  chunks_[name] = {source, std::move(file.functions)};
-  load_text(file.code);
+  const std::string chunk = "@" + source->name();
+  sources_[chunk] = source;
+  if (luaL_loadbufferx(lua_, code.data(), code.size(), chunk.c_str(), "t") == LUA_OK) return;
+  const LuaMessage message = pop_message(lua_);
+  Origin{source, message.line}.refuse("not valid Lua: " + message.text);
 }
 
 void Sandbox::load_module() {
@@ -280,27 +271,20 @@ void Sandbox::load_module() {
 
 void Sandbox::run_file(const std::shared_ptr<const Source>& source) {
   load(source);
-  call_with_budget(0, 1, {source}, limits::lua_load_instructions);
+  call_with_budget(0, {source}, limits::lua_load_instructions);
 }
 
-std::string Sandbox::syntax_error(const std::string& expression) {
+void Sandbox::compile(const std::string& expression, const Origin& origin) {
   const std::string code = "return " + expression;
-  if (luaL_loadbufferx(lua_, code.data(), code.size(), "=expression", "t") != LUA_OK)
-    return pop_message(lua_).text;
-  lua_pop(lua_, 1);
-  return "";
-}
-
-void Sandbox::compile(const std::string& code, const Origin& origin) {
   if (luaL_loadbufferx(lua_, code.data(), code.size(), "=expression", "t") == LUA_OK) return;
   origin.refuse("not a valid expression: " + pop_message(lua_).text);
 }
 
-void Sandbox::call(int arguments, int results, const Origin& origin) {
-  call_with_budget(arguments, results, origin, limits::lua_call_instructions);
+void Sandbox::call(int arguments, const Origin& origin) {
+  call_with_budget(arguments, origin, limits::lua_call_instructions);
 }
 
-void Sandbox::call_with_budget(int arguments, int results, const Origin& origin, std::int64_t instructions) {
+void Sandbox::call_with_budget(int arguments, const Origin& origin, std::int64_t instructions) {
   const int handler = lua_gettop(lua_) - arguments;
   lua_pushcfunction(lua_, record_error_line);
   lua_insert(lua_, handler);
@@ -311,7 +295,7 @@ void Sandbox::call_with_budget(int arguments, int results, const Origin& origin,
   lua_sethook(lua_, count_instructions, LUA_MASKCOUNT, instructions_per_count);
 
   capped_ = true;
-  const int status = lua_pcall(lua_, arguments, results, handler);
+  const int status = lua_pcall(lua_, arguments, 1, handler);
   capped_ = false;
   lua_remove(lua_, handler);
   if (status == LUA_OK && exceeded_limit().empty()) return;
@@ -322,8 +306,7 @@ void Sandbox::call_with_budget(int arguments, int results, const Origin& origin,
   if (status == LUA_ERRMEM)
     place.refuse(fmt::format("Lua ran past its memory limit of {} MB", limits::lua_bytes / 1'000'000));
   if (module_error_) throw InputError(*std::exchange(module_error_, std::nullopt));
-  if (!operators_.result_is_unknown() || operators_.met_mistake()) place.refuse(message);
-  lua_settop(lua_, lua_gettop(lua_) + results);
+  place.refuse(message);
 }
 
 int Sandbox::record_error_line(lua_State* lua) {
@@ -344,26 +327,9 @@ std::optional<Origin> Sandbox::origin_of_function(int index) const {
 }
 
 std::optional<Origin> Sandbox::origin_of(const lua_Debug& activation, int line) const {
-  const auto chunk = chunks_.find(activation.source);
-  if (chunk == chunks_.end()) return std::nullopt;
-  return Origin{chunk->second.source, line};
-}
-
-bool Sandbox::never_returns_value(int index) const {
-  lua_Debug activation{};
-  lua_pushvalue(lua_, index);
-  lua_getinfo(lua_, ">S", &activation);
-  const auto chunk = chunks_.find(activation.source);
-  if (chunk == chunks_.end()) return false;
-  // Lua identifies a function only by its lines, which several may share.
-  bool found = false;
-  for (const FunctionExtent& function : chunk->second.functions) {
-    if (function.first_line != activation.linedefined || function.last_line != activation.lastlinedefined)
-      continue;
-    if (function.returns_value) return false;
-    found = true;
-  }
-  return found;
+  const auto source = sources_.find(activation.source);
+  if (source == sources_.end()) return std::nullopt;
+  return Origin{source->second, line};
 }
 
 }  // namespace roadtest::dsl

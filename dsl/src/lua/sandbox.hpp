@@ -14,15 +14,12 @@
 #include <lua.hpp>
 
 #include "document/node.hpp"
-#include "lua/instrument.hpp"
-#include "lua/operators.hpp"
 #include "roadtest/dsl/options.hpp"
 
 namespace roadtest::dsl {
 
 /// A Lua state with no files, processes or network, with capped instructions and memory, and with a fixed
-/// order for `pairs`. It instruments all the code that it loads. Reading a global that was never set is an
-/// error.
+/// order for `pairs`. Reading a global that was never set is an error.
 ///
 /// Lua reports errors by `longjmp`, which runs no destructors. So the memory cap applies only while Lua's own
 /// code runs, and our functions are added through `define`, which turns exceptions into Lua errors.
@@ -35,20 +32,16 @@ class Sandbox {
   Sandbox& operator=(const Sandbox&) = delete;
 
   lua_State* lua() const { return lua_; }
-  Operators& operators() { return operators_; }
 
   /// Runs a Lua file, and leaves its return value on the stack.
   void run_file(const std::shared_ptr<const Source>& source);
 
-  /// Pushes the function for code from `instrument_expression`. An error is reported at `origin`.
-  void compile(const std::string& code, const Origin& origin);
-  /// Lua's message for an expression that is not valid; empty for one that is.
-  std::string syntax_error(const std::string& expression);
+  /// Pushes a function that returns the value of `expression`. A syntax error is reported at `origin`.
+  void compile(const std::string& expression, const Origin& origin);
 
-  /// Calls the function that lies below the top `arguments` values of the stack, and leaves `results` values.
-  /// A Lua error becomes an InputError at the line that raised it, or else at `origin`. An error in code that
-  /// depends on a missing value gives nils instead.
-  void call(int arguments, int results, const Origin& origin);
+  /// Calls the function that lies below the top `arguments` values of the stack, and leaves one result. A Lua
+  /// error becomes an InputError at the line that raised it, or else at `origin`.
+  void call(int arguments, const Origin& origin);
 
   /// A C++ function that takes its arguments from the stack, pushes one result, and may throw.
   using Native = std::function<void()>;
@@ -81,15 +74,8 @@ class Sandbox {
 
   /// Where the function at stack position `index` was defined, if that was in a file.
   std::optional<Origin> origin_of_function(int index) const;
-  /// Whether the text of the function at stack position `index` shows that it never returns a value.
-  bool never_returns_value(int index) const;
 
  private:
-  struct Chunk {
-    std::shared_ptr<const Source> source;
-    std::vector<FunctionExtent> functions;
-  };
-
   static Sandbox& of(lua_State* lua) { return **static_cast<Sandbox**>(lua_getextraspace(lua)); }
   static void* allocate(void* self, void* block, std::size_t old_size, std::size_t new_size);
   static void count_instructions(lua_State* lua, lua_Debug* activation);
@@ -101,7 +87,7 @@ class Sandbox {
   void load(const std::shared_ptr<const Source>& source);
   void load_module();
   void push_unset_global(std::string_view name);
-  void call_with_budget(int arguments, int results, const Origin& origin, std::int64_t instructions);
+  void call_with_budget(int arguments, const Origin& origin, std::int64_t instructions);
   bool invoke(const Native& function) noexcept;
   std::optional<Origin> origin_of(const lua_Debug& activation, int line) const;
   /// The message for the time or instruction limit that the last call exceeded; empty if it exceeded none.
@@ -109,9 +95,8 @@ class Sandbox {
 
   std::filesystem::path folder_;
   InputFiles files_;
-  std::map<std::string, Chunk, std::less<>> chunks_;  ///< The loaded files, by Lua's name for each.
+  std::map<std::string, std::shared_ptr<const Source>, std::less<>> sources_;
   Modules modules_;
-  Operators operators_;
   std::deque<Native> natives_;  ///< A deque, because a running Native may add another.
   std::function<bool(std::string_view)> fallback_;
   std::optional<Origin> error_origin_;

@@ -142,12 +142,7 @@ ScenarioTrees read_lua(const std::shared_ptr<const Source>& source, const InputF
   for (Node& tree : trees) {
     std::vector<int> references;
     number_functions(tree, references);
-    std::vector<bool>& never_returns_value = file.never_returns_value.emplace_back();
-    for (const int reference : references) {
-      lua_rawgeti(sandbox.lua(), LUA_REGISTRYINDEX, reference);
-      never_returns_value.push_back(sandbox.never_returns_value(-1));
-      lua_pop(sandbox.lua(), 1);
-    }
+    file.function_counts.push_back(references.size());
   }
   return {std::move(trees), std::make_shared<const LuaFile>(std::move(file))};
 }
@@ -156,7 +151,7 @@ std::vector<int> load_functions(Sandbox& sandbox, const LuaFile& file, std::size
   sandbox.preload(file.modules);
   std::vector<int> references;
   number_functions(run_lua(sandbox, file.source, scenario).front(), references);
-  if (references.size() != file.never_returns_value[scenario].size())
+  if (references.size() != file.function_counts[scenario])
     Origin{file.source}.refuse("this file returned different functions when it ran again");
   return references;
 }

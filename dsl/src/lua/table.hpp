@@ -15,10 +15,9 @@ bool is_lua(const Source& source);
 /// What a run needs to execute a Lua scenario file again, without reading the disk.
 struct LuaFile {
   std::shared_ptr<const Source> source;
-  Sandbox::Modules modules;          ///< The modules that the file required while it loaded.
-  std::vector<std::string> globals;  ///< The globals that were set once the file had run.
-  /// For each of the file's scenarios, and each of its functions: whether that never returns a value.
-  std::vector<std::vector<bool>> never_returns_value;
+  Sandbox::Modules modules;                  ///< The modules that the file required while it loaded.
+  std::vector<std::string> globals;          ///< The globals that were set once the file had run.
+  std::vector<std::size_t> function_counts;  ///< How many functions each of the file's scenarios holds.
 };
 
 /// The scenarios of one source, before `extends` and parameters are applied.

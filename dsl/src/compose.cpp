@@ -6,7 +6,6 @@
 
 #include <fmt/core.h>
 
-#include "agent_folder.hpp"
 #include "document/yaml.hpp"
 #include "document_reader.hpp"
 #include "lua/table.hpp"
@@ -115,17 +114,14 @@ ScenarioNode map_node(const Town& town, const fs::path& file) {
 fs::path path_from(const fs::path& from_file, const fs::path& target) {
   const fs::path to = fs::weakly_canonical(fs::absolute(target));
   const fs::path from = fs::weakly_canonical(fs::absolute(from_file)).parent_path();
-  const bool related = from.has_relative_path() && to.has_relative_path() &&
-                       *std::next(to.begin()) == *std::next(from.begin());
+  const bool related = from.has_relative_path() && *std::next(to.begin()) == *std::next(from.begin());
   return related ? to.lexically_relative(from) : to;
 }
 
-ScenarioNode with_agent(const ScenarioNode& scenario, const std::string& actor, std::string_view agent,
-                        const fs::path& file) {
-  Node given = parse_option("--agent", agent);
-  if (program_of(given) != nullptr) given.set("folder", folder_seen_from(file, given));
+ScenarioNode with_agent(const ScenarioNode& scenario, const std::string& actor, std::string_view agent) {
   Node tree = scenario.tree();
-  apply_patch(tree, mapping_of("actors", mapping_of(actor, mapping_of("agent", std::move(given)))));
+  apply_patch(tree,
+              mapping_of("actors", mapping_of(actor, mapping_of("agent", parse_option("--agent", agent)))));
   return ScenarioNode(std::move(tree));
 }
 

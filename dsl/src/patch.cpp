@@ -5,7 +5,6 @@
 
 #include <fmt/core.h>
 
-#include "agent_folder.hpp"
 #include "roadtest/base/text.hpp"
 
 namespace roadtest::dsl {
@@ -44,7 +43,6 @@ void merge_agent(Node& agent, const Node& given) {
     });
     agent.origin = changes.origin;
   }
-  if (program_of(changes) != nullptr) agent.erase("folder");  // The old folder belongs to the old program.
   merge_keys(agent, changes, replace);
 }
 

@@ -4,7 +4,6 @@
 
 #include <fmt/core.h>
 
-#include "agent_folder.hpp"
 #include "document/yaml.hpp"
 #include "document_reader.hpp"
 #include "lua/table.hpp"
@@ -19,13 +18,6 @@ namespace {
 namespace fs = std::filesystem;
 using namespace dsl;
 
-/// Gives a whole tree one origin, which decides where its paths lead and whether it may name a program.
-void set_origin(Node& node, const Origin& origin) {
-  node.origin = origin;
-  for (Node& item : node.items) set_origin(item, origin);
-  for (Entry& entry : node.entries) set_origin(entry.value, origin);
-}
-
 /// The patch that applies a variation. It fixes every parameter to one value, so the result has a single
 /// case.
 Node patch_of(const ScenarioDocument& document, const Variation& variation) {
@@ -39,11 +31,9 @@ Node patch_of(const ScenarioDocument& document, const Variation& variation) {
 
   for (const ParameterSpec& parameter : document.parameters) {
     const auto given = variation.set.find(parameter.name);
-    Node value = parameter.values.front();
-    if (given != variation.set.end()) {
-      value = parse_option(parameter.name, given->second);
-      set_origin(value, parameter.values.front().origin);
-    }
+    Node value =
+        given == variation.set.end() ? parameter.values.front() : parse_option(parameter.name, given->second);
+    value.origin = parameter.values.front().origin;
     if (value.is(Node::Kind::list)) value = {.kind = Node::Kind::list, .origin = origin, .items = {value}};
     set_inside("params", parameter.name, std::move(value));
   }
@@ -92,53 +82,14 @@ Node link_to(const fs::path& target, const fs::path& from_file, const Origin& or
 }
 
 /// Rewrites the paths under `node` to be relative to `from_file`. Every `file` key of a scenario holds a
-/// path, except in an agent's options.
+/// path.
 void relink_files(Node& node, const fs::path& from_file) {
   for (Node& item : node.items) relink_files(item, from_file);
   for (auto& [key, origin, value] : node.entries) {
     const bool is_path = (key == "file" || key == "matches_trace") && value.is(Node::Kind::scalar) &&
                          !value.text.starts_with('$');
     if (is_path) value = link_to(read_path(value), from_file, origin);
-    if (key != "agent") relink_files(value, from_file);
-  }
-}
-
-/// The value at this path of keys, for which any missing mappings are made.
-Node& value_at(Node& tree, std::initializer_list<std::string> keys) {
-  Node* node = &tree;
-  for (const std::string& key : keys) {
-    if (node->find(key) == nullptr) node->set(key, {.kind = Node::Kind::mapping, .origin = tree.origin});
-    node = node->find(key);
-  }
-  return *node;
-}
-
-/// Where `saved` holds this actor's agent: among the parameters, if one of them gave it.
-Node& saved_agent(Node& saved, const Entry& actor) {
-  const std::string& parameter = actor.value.find("agent")->parameter;
-  if (!parameter.empty()) return value_at(saved, {"params", parameter});
-  if (!actor.value.parameter.empty()) return value_at(saved, {"params", actor.value.parameter, "agent"});
-  return value_at(saved, {"actors", actor.key, "agent"});
-}
-
-/// Makes each outside agent find the same files when `saved`, which holds the options and the parameters'
-/// values, is read from `file`.
-void relink_agents(Node& saved, const ScenarioDocument& document, const fs::path& file) {
-  const Choice first(document.parameters.size());
-  const CaseInfo info = info_of(document, first);
-  const Instance instance = instantiate(document, first, info);
-  const Node* actors = instance.tree.find("actors");
-  if (actors == nullptr) return;
-  for (const Entry& actor : actors->entries) {
-    const Node* agent = actor.value.find("agent");
-    const Node* program = agent != nullptr ? program_of(*agent) : nullptr;
-    if (program == nullptr) continue;
-    saved_agent(saved, actor).set("folder", folder_seen_from(file, *agent));
-    for (const Node& word : program->items) {
-      std::error_code ignored;
-      if (comes_from_elsewhere(word, *program) && fs::is_regular_file(read_path(word), ignored))
-        value_at(saved, {"params", word.parameter}) = link_to(read_path(word), file, word.origin);
-    }
+    relink_files(value, from_file);
   }
 }
 
@@ -197,7 +148,6 @@ std::string ScenarioTemplate::to_yaml(const Variation& variation, const fs::path
     saved.entries.insert(saved.entries.begin(), {"extends", origin, std::move(link)});
   }
   relink_files(saved, file);
-  relink_agents(saved, *document, file);
   if (const fs::path map = facts.town->label(); map.is_absolute())
     saved.set("map", link_to(map, file, origin));
   return dsl::to_yaml(saved);

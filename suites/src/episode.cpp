@@ -29,7 +29,7 @@ ScenarioNode scenario_in(const std::filesystem::path& file, const Episode& episo
 }
 
 void save(const Episode& episode, const std::string& agent, const std::filesystem::path& file) {
-  write_new_file(file, to_yaml(with_agent(scenario_in(file, episode), "ego", agent, file)));
+  write_new_file(file, to_yaml(with_agent(scenario_in(file, episode), "ego", agent)));
 }
 
 }  // namespace
@@ -65,8 +65,8 @@ void run_episodes(std::span<const Episode> episodes, TownCache& towns, const Ben
     if (result.error && options.on_error) options.on_error(*result.error);
     on_result(i, result);
     if (options.on_episode) {
-      options.on_episode({with_agent(scenario_in(files[i], episodes[i]), "ego", options.agent, files[i]),
-                          result, done, cases.size()});
+      options.on_episode(
+          {with_agent(scenario_in(files[i], episodes[i]), "ego", options.agent), result, done, cases.size()});
     }
   });
 }

@@ -40,7 +40,6 @@ struct Context {
   std::set<std::string> integer_parameters{};  ///< The parameters that are used where an integer is required.
   bool runs_programs = false;                  ///< Whether the scenario has a `process` or `python` agent.
   bool inside_fails = false;                   ///< Set while the expectation inside a `fails` is decoded.
-  std::filesystem::path agent_folder{};        ///< The folder of the outside agent that is being decoded.
   std::shared_ptr<Compiler> compiler{};        ///< Null until the first expression or hook is decoded.
 };
 

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include "agent_folder.hpp"
 #include "roadtest/agents/process_agent.hpp"
 #include "roadtest/base/text.hpp"
 #include "vocabulary/definitions.hpp"
@@ -15,9 +14,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr Interval timeouts{.min = 0, .max = 86'400, .above_min = true};
-constexpr std::string_view folder_help =
-    "Where the agent's files are looked for, and where it runs. By default, the folder of the file that "
-    "names it; for `--agent`, the present folder.";
 
 /// Rejects a program that a scenario file names unless the user passed `--allow-exec`: files may be
 /// untrusted.
@@ -32,43 +28,36 @@ bool is_file(const fs::path& path, const Context& context) {
   return context.options.files.has_copy(path) || fs::is_regular_file(path, ignored);
 }
 
-/// Decodes a word of a command. One that names a file is registered as an input of the scenario, and leads to
-/// that file from the agent's folder. A program named by an absolute path belongs to the machine, and is left
-/// alone.
-std::string read_word(const Node& word, const Node& command, const Context& context) {
-  std::string written = read_text(word);
-  const bool absolute = fs::path(written).is_absolute();
-  const bool elsewhere = comes_from_elsewhere(word, command);
-  const fs::path file = (elsewhere ? word.origin.source->folder() : context.agent_folder) / written;
-  if ((absolute && &word == items_of(command).data()) || !is_file(file, context)) return written;
-  const fs::path stored = context.options.files.locate(file);
-  return absolute || elsewhere ? fs::absolute(stored).string() : written;
+/// Registers each word of a command that names a file as an input of the scenario, and redirects absolute
+/// paths to their copies. A program named by an absolute path belongs to the machine, and is left alone.
+std::vector<std::string> with_files_located(std::vector<std::string> words, const Context& context) {
+  for (std::string& word : words) {
+    const bool absolute = fs::path(word).is_absolute();
+    if ((absolute && &word == words.data()) || !is_file(context.folder / word, context)) continue;
+    const fs::path stored = context.options.files.locate(context.folder / word);
+    if (absolute) word = stored;
+  }
+  return words;
 }
 
 Decoder<std::vector<std::string>> command() {
-  return {list_schema(text().schema), [](const Node& node, Context& context) {
+  const Decoder<std::vector<std::string>> words = list_of(text());
+  return {words.schema, [words](const Node& node, Context& context) {
             if (node.text.find(' ') != std::string::npos) {
               node.refuse("no shell splits this command; write it as a list, like [python3, driver.py]");
             }
             if (items_of(node).empty()) node.refuse("the command is empty");
             require_allow_exec(node, context);
-            std::vector<std::string> words;
-            for (const Node& word : items_of(node)) words.push_back(read_word(word, node, context));
-            return words;
+            return with_files_located(words.read(node, context), context);
           }};
 }
 
-/// The folder decides which program runs, so a file needs `--allow-exec` to name it.
-Decoder<fs::path> working_folder() {
-  return {path().schema, [](const Node& node, Context& context) {
-            require_allow_exec(node, context);
-            return path().read(node, context);
-          }};
-}
-
+/// Finds a Python file in the scenario's folder. A file named by `--agent` may be in the working directory
+/// instead.
 fs::path find_python_file(const Node& node, const std::string& name, const Context& context) {
-  const fs::path file = context.agent_folder / name;
-  if (!is_file(file, context)) node.refuse("there is no file " + file.string());
+  fs::path file = context.folder / name;
+  if (!is_file(file, context) && node.origin.source->is_option()) file = name;
+  if (!is_file(file, context)) node.refuse("there is no file " + (context.folder / name).string());
   return fs::absolute(context.options.files.locate(file)).lexically_normal();
 }
 
@@ -115,15 +104,15 @@ Decoder<std::string> json_object() {
 Keyword<Driver> process_agent() {
   using O = ProcessOptions;
   const Keys<O> keys{
-      key("command", &O::command, command(), "The program and its arguments.").required(),
-      key("folder", &O::folder, working_folder(), folder_help),
+      key("command", &O::command, command(),
+          "The program and its arguments. The program runs in the scenario's folder.")
+          .required(),
       key("speed", &O::speed, speed(), "A target speed, which is sent to the program."),
       key("timeout", &O::timeout, duration(timeouts), "How long the program may take to answer on one tick."),
   };
   const auto read = [keys](const Node& node, Context& context) -> Driver {
-    context.agent_folder = folder_of_agent(node);
     O options;
-    options.folder = context.options.files.locate(context.agent_folder);
+    options.folder = context.options.files.locate(context.folder);
     keys.fill(node, context, options);
     return [options](World& world, const AgentContext& agent_context) {
       return std::make_unique<ProcessAgent>(world, agent_context, options);
@@ -139,14 +128,12 @@ Keyword<Driver> python_agent() {
   const Keys<O> keys{
       key("entry", &O::entry, entry(), "The agent's class, as `file.py:Class` or `package.module:Class`.")
           .required(),
-      key("folder", &O::folder, working_folder(), folder_help),
       key("speed", &O::speed, speed(), "A target speed, which is passed to the class's `set_target_speed`."),
       key("timeout", &O::timeout, duration(timeouts), "How long the agent may take to answer on one tick."),
       key("options", &O::options, json_object(), "Keyword arguments for the class's constructor."),
   };
   const auto read = [keys](const Node& node, Context& context) -> Driver {
-    context.agent_folder = folder_of_agent(node);
-    O options{.folder = context.options.files.locate(context.agent_folder), .seed = context.info.seed};
+    O options{.folder = context.options.files.locate(context.folder), .seed = context.info.seed};
     keys.fill(node, context, options);
     return [options, make = context.options.python_agent](World& world, const AgentContext& agent_context) {
       if (!make) {

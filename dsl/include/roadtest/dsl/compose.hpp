@@ -68,10 +68,8 @@ ScenarioNode map_node(const Town& town, const std::filesystem::path& file);
 /// can be committed together.
 std::filesystem::path path_from(const std::filesystem::path& from_file, const std::filesystem::path& target);
 
-/// The scenario with one actor's agent changed as `--agent` changes it. `agent` is YAML, whose paths keep
-/// their meaning when the scenario is saved in `file`. Throws InputError.
-ScenarioNode with_agent(const ScenarioNode& scenario, const std::string& actor, std::string_view agent,
-                        const std::filesystem::path& file);
+/// The scenario with one actor's agent changed as `--agent` changes it. `agent` is YAML. Throws InputError.
+ScenarioNode with_agent(const ScenarioNode& scenario, const std::string& actor, std::string_view agent);
 
 /// True if the agent, given in YAML, has the key `to` or `via`. Throws InputError.
 bool names_a_goal(std::string_view agent);

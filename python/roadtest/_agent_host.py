@@ -40,7 +40,8 @@ def _adopt_orphans() -> None:
 
 def _kill_children() -> list[int]:
     killed = []
-    for child in map(int, Path("/proc/thread-self/children").read_text().split()):
+    children = Path("/proc/thread-self/children")  # A kernel option, which some sandboxes lack.
+    for child in map(int, children.read_text().split() if children.exists() else []):
         with contextlib.suppress(PermissionError):
             os.kill(child, signal.SIGKILL)
             killed.append(child)
@@ -58,6 +59,8 @@ def _supervise(agent: int) -> int:
     """Waits for an agent's exit status. Whatever it started ends with it."""
     while (ended := os.wait())[0] != agent:
         pass
+    with contextlib.suppress(ProcessLookupError, PermissionError):
+        os.killpg(agent, signal.SIGKILL)
     _kill_descendants()
     return os.waitstatus_to_exitcode(ended[1])
 

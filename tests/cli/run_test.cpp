@@ -190,8 +190,9 @@ TEST_F(RunCommand, SkipsModulesAndBasesThatExpectNothing) {
 
 TEST_F(RunCommand, ReportsABrokenBase) {
   folder.write("suite/child.yaml", "extends: base.yaml#1\nparams: {n: 1}");
-  for (const std::string& base : {passing + "---\n" + passing + "sede: 1", passing + "params: {n: []}",
-                                  std::string("extends: child.yaml")}) {
+  const std::vector<std::string> bases{passing + "---\n" + passing + "sede: 1", passing + "params: {n: []}",
+                                       "extends: child.yaml"};
+  for (const std::string& base : bases) {
     folder.write("suite/base.yaml", base);
     EXPECT_THAT(names({}), testing::Contains("base")) << base;
     EXPECT_EQ(roadtest({"run", suite}).status, 2) << base;

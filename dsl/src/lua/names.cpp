@@ -53,7 +53,8 @@ std::size_t token_length(std::string_view text) {
   return length;
 }
 
-/// Splits Lua code into names, numbers, strings and punctuation, and drops its comments.
+}  // namespace
+
 std::vector<std::string_view> tokens_of(std::string_view text) {
   std::vector<std::string_view> tokens;
   while (!(text = trimmed(text)).empty()) {
@@ -63,8 +64,6 @@ std::vector<std::string_view> tokens_of(std::string_view text) {
   }
   return tokens;
 }
-
-}  // namespace
 
 bool is_built_in(std::string_view name) {
   return is_keyword(name) || std::ranges::find(built_ins, name) != built_ins.end();

@@ -15,6 +15,9 @@ bool is_built_in(std::string_view name);
 
 bool is_identifier(std::string_view name);
 
+/// The tokens of Lua code, as views into it.
+std::vector<std::string_view> tokens_of(std::string_view text);
+
 /// A global that an expression reads, with the field after it: `ego.speed`.
 struct NameUse {
   std::string name;

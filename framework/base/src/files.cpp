@@ -44,8 +44,7 @@ bool is_unnamed(const fs::path& temporary) { return temporary.parent_path() == d
 
 void discard(const fs::path& temporary) {
   if (is_unnamed(temporary)) {
-    close(
-        std::atoi(temporary.filename().c_str()));  // NOLINT(cert-err34-c): `create_unnamed` wrote the number.
+    close(std::stoi(temporary.filename().string()));
   } else if (!temporary.empty()) {
     unlink(temporary.c_str());
   }

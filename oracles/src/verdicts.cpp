@@ -55,6 +55,8 @@ Verdict untested(const Frame& last, std::string message) {
   return verdict;
 }
 
+Verdict not_exercised(std::string message) { return {.message = std::move(message), .exercised = false}; }
+
 void require(const OracleContext& context, bool TraceChannels::* channels, std::string_view expectation) {
   if (context.channels.*channels) return;
   throw InputError(

@@ -15,8 +15,10 @@ Moment moment_of(const Frame& frame, ActorId actor);
 Verdict passed(std::string message, std::optional<double> margin = {});
 Verdict failed(Moment moment, std::string message, std::optional<double> margin = {});
 
-/// The failed Verdict of an expectation that the run never exercised.
+/// The failed Verdict of an expectation that the run could not test.
 Verdict untested(const Frame& last, std::string message);
+/// The passed Verdict of a rule that could have applied, but met no occasion in the run.
+Verdict not_exercised(std::string message);
 
 /// Throws InputError, naming `expectation`, if the Frames lack that channel.
 void require(const OracleContext& context, bool TraceChannels::* channels, std::string_view expectation);

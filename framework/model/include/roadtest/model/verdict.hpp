@@ -63,9 +63,11 @@ struct Verdict {
   std::optional<Moment> moment;  ///< The first violation. Every failed Verdict has a moment.
   /// How far the run stayed from failing, in the expectation's own unit: at most 0 for a failure.
   std::optional<double> margin;
-  /// True if the expectation failed only because the run never exercised it, as when its actor never
+  /// True if the expectation failed only because the run could not test it, as when its actor never
   /// appeared. Such a failure shows no fault, so it does not satisfy `fails`.
   bool untested = false;
+  /// False if the expectation passed only because its rule never applied, as when no light was met.
+  bool exercised = true;
   std::optional<RouteScore> route_score{};  ///< Set by the `scores` expectation, once there is a route.
 };
 

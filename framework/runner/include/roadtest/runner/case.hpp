@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "roadtest/runner/check.hpp"
+#include "roadtest/runner/run_end.hpp"
 
 namespace roadtest {
 
@@ -49,7 +50,8 @@ std::string_view name(CaseStatus status);
 struct CaseResult {
   CaseInfo info;
   std::int64_t ticks = 0;
-  double time = 0;  ///< Simulated seconds.
+  double time = 0;                ///< Simulated seconds.
+  std::optional<RunEnd> ended{};  ///< Empty if the case did not run, or its stored result does not say.
   std::string trace_hash;
   /// One for each check, in order, and then the events that did not fire. When an outside agent failed, an
   /// outcome of kind `agent` comes first, and the checks that need a whole run are left out.

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "roadtest/base/diagnostic.hpp"
 #include "roadtest/model/expectation.hpp"
@@ -35,6 +36,11 @@ struct Check {
   SourcePosition source{};
   std::optional<Gauge> gauge{};
   std::string writes{};  ///< The trace file that this check overwrites when it is evaluated, if any.
+  /// The names of the actors that this check judges, or `all`. No arrival ends the run while one is driving.
+  std::vector<std::string> judged_actors{"all"};
+  /// The statuses that this check expects of its actors' path searches. Any other failed search fails the
+  /// case.
+  std::vector<SearchStatus> expected_searches{};
 };
 
 /// The verdict on one check, on an event that did not fire (kind `event`) or on an agent that failed

@@ -34,11 +34,12 @@ void leave_out_outside_agents(Scenario& scenario) {
 }  // namespace
 
 std::string_view name(CaseStatus status) {
-  return std::array{"passed", "failed", "error"}.at(index_of(status));
+  return std::array{"passed", "failed", "error", "skipped"}.at(index_of(status));
 }
 
 CaseStatus CaseResult::status() const {
   if (error) return CaseStatus::error;
+  if (!info.skip_reason.empty()) return CaseStatus::skipped;
   const bool held =
       std::ranges::all_of(outcomes, [](const Outcome& outcome) { return outcome.verdict.passed; });
   return held ? CaseStatus::passed : CaseStatus::failed;
@@ -47,6 +48,7 @@ CaseStatus CaseResult::status() const {
 CaseResult run_case(const Case& test, std::span<const ObserverFactory> observers, std::size_t index) {
   const auto started = std::chrono::steady_clock::now();
   CaseResult result{.info = test.info};
+  if (!test.info.skip_reason.empty()) return result;
   result.error = input_error_of(test.info, [&] {
     const auto scenario = std::make_shared<const Scenario>(test.build());
     std::vector<std::unique_ptr<Observer>> watching;

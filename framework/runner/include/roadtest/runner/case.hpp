@@ -32,6 +32,8 @@ struct CaseInfo {
   std::vector<Parameter> parameters;  ///< In order of name.
   std::uint64_t seed = 1;
   std::string rerun;  ///< A shell command that runs only this case; may be empty.
+  /// Why the case is not run, as when `--agent` names none of its actors. Empty for a case that runs.
+  std::string skip_reason{};
 };
 
 /// One scenario, with one value for each parameter.
@@ -43,7 +45,7 @@ struct Case {
   std::size_t position = 0;  ///< The case's index among the cases of its file.
 };
 
-enum class CaseStatus : std::uint8_t { passed, failed, error };
+enum class CaseStatus : std::uint8_t { passed, failed, error, skipped };
 
 std::string_view name(CaseStatus status);
 

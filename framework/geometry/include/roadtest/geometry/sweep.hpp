@@ -1,0 +1,50 @@
+#pragma once
+
+#include "roadtest/geometry/box.hpp"
+
+/// The motion of boxes between two samples, for continuous collision detection.
+namespace roadtest {
+
+/// A box and its velocity at one instant.
+struct MovingBox {
+  Box box;
+  Vec2 velocity;
+};
+
+/// A box's motion during one step, interpolated from the step's two ends.
+///
+/// A box that drives forward or backward follows the circular arc through both centres that turns as much as
+/// its heading does. Any other moves in a straight line. The two speeds give the acceleration along that
+/// path, as far as the distance covered bears them out.
+class Sweep {
+ public:
+  Sweep(const MovingBox& from, const MovingBox& to, double seconds);
+
+  /// The box after this fraction of the step, from 0 to 1.
+  Box at(double fraction) const;
+
+  friend double least_clearance(const Sweep& a, const Sweep& b);
+
+ private:
+  double progress(double fraction) const;
+  double acceleration_bound() const;
+  double corner_acceleration_bound(const Sweep& observer) const;
+
+  Box from_;
+  Box to_;
+  double turn_ = 0;  ///< The heading's change, in radians.
+  double bend_ = 0;  ///< The change of the path's direction: `turn_` on an arc, and 0 on a straight line.
+  /// How much slower than its mean speed the box starts, and how much faster it ends, as shares of that mean.
+  double start_deficit_ = 0;
+  double end_excess_ = 0;
+};
+
+/// The least distance between two boxes during one step, its ends included, or 0 if they touch. Accurate to a
+/// millimetre. Allocates nothing.
+double least_clearance(const Sweep& a, const Sweep& b);
+
+/// An upper bound on how far any point of a Sweep's box is from where it would be if the box had the heading
+/// of `to` and a constant velocity. It is much cheaper than a Sweep, so it suits a broad phase.
+double sweep_deviation(const MovingBox& from, const MovingBox& to, double seconds);
+
+}  // namespace roadtest

@@ -35,6 +35,13 @@ Scenario scenario_of(const Case& test) {
   }
 }
 
+RecordedCase recorded_case(const CaseInfo& info) {
+  RecordedCase recorded{.scenario = info.scenario, .seed = info.seed};
+  for (const Parameter& parameter : info.parameters)
+    recorded.parameters.push_back(parameter.name + '=' + parameter.text);
+  return recorded;
+}
+
 }  // namespace
 
 void require_distinct_snapshots(std::span<const Case> cases) {
@@ -77,8 +84,10 @@ ObserverFactory record_traces(const std::filesystem::path& folder, std::span<con
   const OutputFile trial(folder / "trial.trace");
   return [files = trace_files(folder, cases)](std::size_t index, const CaseInfo& info,
                                               const Scenario& scenario) {
-    const TraceHeader header{
-        .title = info.name, .map = scenario.town->label(), .signals = signal_ids(scenario.town->map())};
+    const TraceHeader header{.title = info.name,
+                             .map = scenario.town->label(),
+                             .signals = signal_ids(scenario.town->map()),
+                             .recorded_case = recorded_case(info)};
     return std::make_unique<TraceRecorder>(create_trace(files[index], header));
   };
 }

@@ -24,12 +24,15 @@ auto fields(Record& record) {
   } else if constexpr (OneOf<Record, Waypoint, Collision, ActionFailed, Event>) {
     auto& [a, b] = record;
     return std::tie(a, b);
-  } else if constexpr (OneOf<Record, Vec3, Pose, RoutePoint, RouteLeg>) {
+  } else if constexpr (OneOf<Record, Vec3, Pose, RoutePoint, RouteLeg, RecordedCase>) {
     auto& [a, b, c] = record;
     return std::tie(a, b, c);
-  } else if constexpr (OneOf<Record, TraceHeader, TraceChannels>) {
+  } else if constexpr (OneOf<Record, TraceChannels>) {
     auto& [a, b, c, d] = record;
     return std::tie(a, b, c, d);
+  } else if constexpr (OneOf<Record, TraceHeader>) {
+    auto& [a, b, c, d, e] = record;
+    return std::tie(a, b, c, d, e);
   } else if constexpr (OneOf<Record, ActorInfo>) {
     auto& [a, b, c, d, e, f] = record;
     return std::tie(a, b, c, d, e, f);
@@ -194,7 +197,13 @@ void encode(std::string& out, std::span<const ActorInfo> actor_info) { Encoder(o
 void encode(std::string& out, std::span<const LightState> lights) { Encoder(out).put(lights); }
 void encode(std::string& out, std::span<const Event> events) { Encoder(out).put(events); }
 
-void decode(ByteCursor& in, TraceHeader& header) { Decoder(in).get(header); }
+void decode(ByteCursor& in, TraceHeader& header, int version) {
+  auto version_1 = std::tie(header.title, header.map, header.signals, header.channels);
+  Decoder decoder(in);
+  std::apply([&](auto&... members) { (decoder.get(members), ...); }, version_1);
+  if (version > 1) decoder.get(header.recorded_case);
+}
+
 void decode(ByteCursor& in, std::vector<ActorInfo>& actor_info) { Decoder(in).get(actor_info); }
 void decode(ByteCursor& in, std::vector<LightState>& lights) { Decoder(in).get(lights); }
 void decode(ByteCursor& in, std::vector<Event>& events) { Decoder(in).get(events); }

@@ -47,7 +47,7 @@ void encode(std::string& out, std::span<const Event> events);
 
 /// Each `decode` of a list appends to that list. All throw InputError for bytes that `encode` cannot have
 /// written.
-void decode(ByteCursor& in, TraceHeader& header);
+void decode(ByteCursor& in, TraceHeader& header, int version);
 void decode(ByteCursor& in, std::vector<ActorInfo>& actor_info);
 void decode(ByteCursor& in, std::vector<LightState>& lights);
 void decode(ByteCursor& in, std::vector<Event>& events);

@@ -17,7 +17,7 @@
 namespace roadtest {
 namespace {
 
-/// Version 2 adds the events ActionFailed and AgentFailed, so its reader reads version 1 as it is.
+/// Version 2 adds the events ActionFailed and AgentFailed, and the header's `recorded_case`.
 constexpr std::uint16_t version = 2;
 constexpr std::uint32_t largest_packet = 256'000'000;
 
@@ -82,12 +82,13 @@ class StoredTraceReader final : public TraceReader {
  public:
   explicit StoredTraceReader(ByteFile file) : file_(std::move(file)) {
     file_.take(stored_trace_magic.size());
-    if (const auto found = take(sizeof version).read<std::uint16_t>(); found < 1 || found > version) {
+    const auto found = take(sizeof version).read<std::uint16_t>();
+    if (found < 1 || found > version) {
       throw refusal(
           fmt::format("this trace has format {}, and this roadtest reads formats 1 to {}", found, version));
     }
     ByteCursor packet = read_packet();
-    codec::decode(packet, header_);
+    codec::decode(packet, header_, found);
     packet.require_end();
   }
 

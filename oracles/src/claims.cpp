@@ -64,6 +64,7 @@ class ClaimOracle final : public CopyableExpectation<ClaimOracle> {
 
   void observe(const FrameContext& now) override {
     const Frame& frame = now.frame;
+    step_ = frame.time - std::exchange(time_, frame.time).value_or(frame.time);
     const bool can_still_change = !decisive_ || bounded() != nullptr;
     if (!can_still_change || !is_in_window(now)) return;
     last_evaluated_ = moment_of(frame);
@@ -83,11 +84,17 @@ class ClaimOracle final : public CopyableExpectation<ClaimOracle> {
           last, fmt::format("`{}` never held, so `{}` was never looked at", claim_.after->text, text()));
     }
     if (!extreme_) {
-      return untested(
-          last, fmt::format("`{}` had no value{}: an actor that it names was absent", text(), window()));
+      return untested(last, fmt::format("`{}` had no value{}: it needs an actor that was absent, or an event "
+                                        "that had not fired",
+                                        text(), window()));
     }
-    const std::string seen = decisive_ ? describe_decisive() : describe_extreme();
-    if (decisive_.has_value() == (quantifier_ == Quantifier::eventually)) return passed(seen, margin());
+    const bool held = decisive_.has_value() == (quantifier_ == Quantifier::eventually);
+    std::string seen = decisive_ ? describe_decisive() : describe_extreme();
+    if (!decisive_ && was_cut_short()) {
+      seen += fmt::format(", but the run ended before its window closed at {}", seconds(window_end()));
+      if (held) return untested(last, seen);
+    }
+    if (held) return passed(seen, margin());
     return failed(decisive_ ? decisive_->moment : last_evaluated_,
                   fmt::format("{}; expected {}", seen, wanted()), margin());
   }
@@ -98,13 +105,20 @@ class ClaimOracle final : public CopyableExpectation<ClaimOracle> {
 
   bool is_in_window(const FrameContext& now) {
     if (!window_start_ && (!claim_.after || holds(*claim_.after, now))) window_start_ = now.frame.time;
-    return window_start_ &&
-           now.frame.time <= *window_start_ + claim_.within.value_or(infinity) + time_epsilon;
+    return window_start_ && now.frame.time <= window_end() + time_epsilon;
+  }
+
+  double window_end() const { return *window_start_ + claim_.within.value_or(infinity); }
+
+  /// True if the window has a length, and one more tick would still have been in it.
+  bool was_cut_short() const {
+    return claim_.within && *time_ < window_end() - time_epsilon &&
+           *time_ + step_ <= window_end() + time_epsilon;
   }
 
   double margin() const {
     if (bounded() == nullptr && quantifier_ == Quantifier::eventually && decisive_ && claim_.within)
-      return *window_start_ + *claim_.within - decisive_->moment.time;
+      return window_end() - decisive_->moment.time;
     return quantifier_ == Quantifier::never ? -extreme_->depth : extreme_->depth;
   }
 
@@ -140,6 +154,8 @@ class ClaimOracle final : public CopyableExpectation<ClaimOracle> {
 
   Quantifier quantifier_;
   Claim claim_;
+  std::optional<double> time_;          ///< The time of the latest Frame.
+  double step_ = 0;                     ///< The time between the latest two Frames.
   std::optional<double> window_start_;  ///< The time at which the window opened.
   Moment last_evaluated_;
   std::optional<Evaluation> decisive_;  ///< The first evaluation that decided the verdict.

@@ -13,6 +13,7 @@
 #include "roadtest/oracles/walkers.hpp"
 #include "vocabulary/declarations.hpp"
 #include "vocabulary/definitions.hpp"
+#include "vocabulary/judged_actors.hpp"
 #include "vocabulary/lua_expectations.hpp"
 #include "vocabulary/scalars.hpp"
 
@@ -43,6 +44,18 @@ std::optional<Gauge> gauge_for(const Options& options, const Context& context) {
   return Gauge{std::move(bounded->value), bounded->above, bounded->below};
 }
 
+template <class Options>
+std::vector<SearchStatus> searches_expected_by(const Options& options) {
+  using enum SearchStatus;
+  if constexpr (std::is_same_v<Options, ExpectRoute>)
+    return {options.status.value_or(options.limit ? exhausted : success)};
+  // An `arrives` with a point of its own says where the actor ends up, whatever became of its goals.
+  if constexpr (std::is_same_v<Options, Arrives>) {
+    if (options.to) return {unreachable, exhausted, truncated};
+  }
+  return {};
+}
+
 /// A keyword whose decoded options are passed to `expect`. A single value is shorthand for the first key.
 template <class Options>
 Keyword<Check> expectation_keyword(std::string_view name, std::string_view help, const Keys<Options>& keys) {
@@ -57,6 +70,8 @@ Keyword<Check> expectation_keyword(std::string_view name, std::string_view help,
         .gauge = gauge_for(options, context)};
     if constexpr (std::is_same_v<Options, MatchesTrace>)
       check.writes = overwrites_trace(options) ? options.file.string() : "";
+    check.expected_searches = searches_expected_by(options);
+    check.needs_motion = !std::is_same_v<Options, ExpectRoute> && !std::is_same_v<Options, RouteOptimal>;
     return check;
   };
   return {name, help, {either(keys.fields().front().schema, keys.schema()), read}};
@@ -340,6 +355,7 @@ Decoder<Check> expectation() {
             Check check = expectations().read(node, context);
             check.kind = node.entries.front().key;
             check.source = node.entries.front().origin.position();
+            check.judged_actors = judged_actors(node, context);
             return check;
           }};
 }

@@ -100,6 +100,8 @@ ActorManager::ActorManager(const Scenario& scenario)
       world_(*scenario.town, {.step = scenario.step, .quirks = scenario.quirks}),
       traffic_(*scenario.town),
       crowd_(*scenario.town, scenario.walk_budget, scenario.quirks) {
+  for (const Check& check : scenario.checks)
+    judged_.insert(check.judged_actors.begin(), check.judged_actors.end());
   for (const auto& [light, state] : scenario.held_lights) world_.hold_light(light, state);
   place_actors();
   if (scenario.replay) replay_.emplace(*scenario.replay, world_.map()).start(world_);
@@ -446,14 +448,41 @@ void ActorManager::drive(ActorController& controller, Agent& agent) {
   if (world_.frame().state(controller.id).present) world_.apply_control(controller.id, control);
 }
 
+// The end of the run.
+
 bool ActorManager::all_done() {
-  return !sent_to_goals_.empty() && std::ranges::all_of(sent_to_goals_, [&](ActorId actor) {
-    ActorController& controller = controller_of(actor);
-    if (!world_.frame().state(actor).present || controller.stranded) return true;
-    if (controller.driver.agent) return controller.driver.agent->done();
-    if (const auto pilot = autopilot(actor)) return pilot->done();
-    return crowd_.contains(actor) ? crowd_.done(actor) : !controller.walk_target;
-  });
+  if (sent_to_goals_.empty() || !std::ranges::all_of(sent_to_goals_, [&](ActorId id) { return is_done(id); }))
+    return false;
+  if (judged_.empty()) return true;
+  for (std::size_t i = 0; i < world_.frame().actors.size(); ++i) {
+    if (is_judged(id_at<ActorId>(i)) && is_under_way(id_at<ActorId>(i))) return false;
+  }
+  return std::ranges::any_of(sent_to_goals_, [&](ActorId id) { return is_judged(id); });
+}
+
+bool ActorManager::is_judged(ActorId actor) const {
+  const ActorInfo& info = world_.frame().info(actor);
+  return judged_.contains("all") || judged_.contains(info.name) || judged_.contains(info.role);
+}
+
+/// True once the actor's agent, the crowd or a `walk` has nowhere more to take it.
+bool ActorManager::is_done(ActorId actor) {
+  const ActorController& controller = controller_of(actor);
+  if (!world_.frame().state(actor).present || controller.stranded) return true;
+  if (controller.driver.agent) return controller.driver.agent->done();
+  if (const auto pilot = autopilot(actor)) return pilot->done();
+  return crowd_.contains(actor) ? crowd_.done(actor) : !controller.walk_target;
+}
+
+/// True if the actor moves, or may be about to. An actor that rolls out at its own goal does not count.
+bool ActorManager::is_under_way(ActorId actor) {
+  constexpr double rest_speed = 0.1;
+  const ActorState& state = world_.frame().state(actor);
+  if (!state.present) return false;
+  const ActorController& controller = controller_of(actor);
+  const bool is_replayed = !by_name_.contains(world_.frame().info(actor).name);
+  if (is_replayed || controller.overridden_until || !is_done(actor)) return true;
+  return !controller.has_goal && (controller.ramp || state.speed() > rest_speed);
 }
 
 }  // namespace roadtest

@@ -24,34 +24,56 @@ Outcome failed_action(const ActionFailed& failure, const std::vector<EventSpec>&
           .action_error = failure.reason};
 }
 
-Outcome never_fired(const EventSpec& event, const Moment& end) {
-  return {.kind = "event",
-          .source = event.source,
-          .verdict = {.passed = false,
-                      .message =
-                          fmt::format("\"{}\" never fired: {} did not hold before the last tick, at {:.2f} s",
-                                      event.name, event.when.text, end.time),
-                      .moment = end,
-                      .untested = true},
-          .event = event.name};
+/// The outcome of something that the run did not get to test.
+Outcome untested_outcome(std::string kind, SourcePosition source, std::string message, const Moment& moment) {
+  return {
+      .kind = std::move(kind),
+      .source = std::move(source),
+      .verdict = Verdict{.passed = false, .message = std::move(message), .moment = moment, .untested = true}};
 }
 
-/// The outcome of a check that writes a snapshot, unless the rest of the run passes.
-Outcome not_written(const Check& check) {
-  return {.kind = check.kind,
-          .source = check.source,
-          .verdict = {.passed = false,
-                      .message = fmt::format("{} was not written, because the run failed", check.writes),
-                      .untested = true}};
+Outcome never_fired(const EventSpec& event, const Moment& end) {
+  Outcome outcome =
+      untested_outcome("event", event.source,
+                       fmt::format("\"{}\" never fired: {} did not hold before the last tick, at {:.2f} s",
+                                   event.name, event.when.text, end.time),
+                       end);
+  outcome.event = event.name;
+  return outcome;
+}
+
+bool all_passed(std::span<const Outcome> outcomes) {
+  return std::ranges::all_of(outcomes, [](const Outcome& outcome) { return outcome.verdict.passed; });
+}
+
+void append(std::vector<Outcome>& outcomes, std::span<const Outcome> more) {
+  outcomes.insert(outcomes.end(), more.begin(), more.end());
 }
 
 }  // namespace
 
+/// Does some work on a check's expectation, and drops the check if that throws InputError.
+template <class Work>
+void Evaluator::attempt(std::size_t check, const Work& work) {
+  const Check& spec = scenario_->checks[check];
+  try {
+    with_source_location(spec.source, work);
+  } catch (const InputError& error) {
+    expectations_[check] = {};
+    if (error_) {
+      further_errors_.push_back(
+          untested_outcome(spec.kind, spec.source, error.diagnostic().message, latest_));
+    } else {
+      error_ = error.diagnostic();
+    }
+  }
+}
+
 Evaluator::Evaluator(const Scenario& scenario, const OracleContext& context)
-    : scenario_(&scenario), judges_events_(context.channels.plans) {
+    : scenario_(&scenario), judges_events_(context.channels.plans), expectations_(scenario.checks.size()) {
   if (scenario.interpreter) interpreter_ = scenario.interpreter(context);
-  for (const Check& check : scenario.checks)
-    expectations_.emplace_back(with_source_location(check.source, [&] { return check.make(context); }));
+  for (std::size_t i = 0; i < expectations_.size(); ++i)
+    attempt(i, [&] { expectations_[i] = scenario.checks[i].make(context); });
   for (const EventSpec& event : scenario.events) waiting_events_.push_back(&event);
 }
 
@@ -61,7 +83,10 @@ FrameContext Evaluator::context(const Frame& frame) {
 
 void Evaluator::observe(const Frame& frame) {
   // An action or an agent fails while it responds to one Frame, and the failure is an event in the next.
-  for (const Event& event : frame.events) record(event, latest_);
+  for (const Event& event : frame.events) {
+    record(event, latest_);
+    failed_searches_.observe(frame, event);
+  }
   if (!start_time_) start_time_ = frame.time;
   latest_.tick = frame.tick;
   latest_.time = frame.time;
@@ -71,8 +96,9 @@ void Evaluator::observe(const Frame& frame) {
 
   if (interpreter_) interpreter_->observe(frame);
   const FrameContext now = context(frame);
-  for (std::size_t i = 0; i < expectations_.size(); ++i)
-    with_source_location(scenario_->checks[i].source, [&] { expectations_[i]->observe(now); });
+  for (std::size_t i = 0; i < expectations_.size(); ++i) {
+    if (expectations_[i]) attempt(i, [&] { expectations_[i]->observe(now); });
+  }
   end_condition_holds_ = scenario_->end_when && holds(*scenario_->end_when, now);
 }
 
@@ -98,61 +124,95 @@ void Evaluator::record(const Event& event, const Moment& cause) {
   }
 }
 
-bool Evaluator::has_ended() const {
-  if (!failed_agents_.empty() || end_condition_holds_) return true;
-  const auto has_ended = [](const ValuePtr<Expectation>& expectation) { return expectation->has_ended(); };
-  return !expectations_.empty() && std::ranges::all_of(expectations_, has_ended) &&
-         std::ranges::all_of(scenario_->events, &EventSpec::optional);
+std::optional<RunEnd> Evaluator::end() const {
+  if (!failed_agents_.empty()) return RunEnd::agent_failed;
+  if (end_condition_holds_) return RunEnd::end_when;
+  const auto has_ended = [](const ValuePtr<Expectation>& expectation) {
+    return expectation && expectation->has_ended();
+  };
+  if (!expectations_.empty() && std::ranges::all_of(expectations_, has_ended) &&
+      std::ranges::all_of(scenario_->events, &EventSpec::optional))
+    return RunEnd::expectations;
+  return std::nullopt;
 }
 
-CaseResult Evaluator::conclude(const Frame& last, CaseInfo info) {
+CaseResult Evaluator::conclude(const Frame& last, CaseInfo info, RunEnd ended) {
   std::vector<Outcome> outcomes = failed_agents_;
-  conclude_checks(last, outcomes);
-  if (failed_agents_.empty()) conclude_events(last, outcomes);
-
-  // Concluding a check that writes a snapshot replaces the file, which only an otherwise passing run may do.
-  const std::vector<Check>& checks = scenario_->checks;
-  const auto snapshots =
-      std::ranges::count_if(checks, [](const Check& check) { return !check.writes.empty(); });
-  const auto failures =
-      std::ranges::count_if(outcomes, [](const Outcome& outcome) { return !outcome.verdict.passed; });
-  if (failed_agents_.empty() && failures == snapshots) {
-    for (std::size_t i = 0; i < checks.size(); ++i) {
-      if (checks[i].writes.empty()) continue;
-      outcomes[i].verdict =
-          with_source_location(checks[i].source, [&] { return expectations_[i]->conclude(context(last)); });
-    }
+  append(outcomes, conclude_checks(last));
+  if (failed_agents_.empty()) {
+    // A check that failed already shows what came of a missing route or an early end.
+    if (all_passed(outcomes)) append(outcomes, conclude_run(ended));
+    append(outcomes, conclude_events());
+    append(outcomes, conclude_snapshots(last, !error_ && all_passed(outcomes)));
   }
+  append(outcomes, further_errors_);
   for (Outcome& outcome : outcomes) {
     if (outcome.source.file.empty()) outcome.source.file = info.file;
   }
   return {.info = std::move(info),
           .ticks = last.tick,
           .time = last.time - start_time_.value_or(0),
+          .ended = ended,
           .trace_hash = hash_.text(),
-          .outcomes = std::move(outcomes)};
+          .outcomes = std::move(outcomes),
+          .error = error_};
 }
 
-void Evaluator::conclude_checks(const Frame& last, std::vector<Outcome>& outcomes) {
-  const FrameContext end = context(last);
+void Evaluator::conclude_check(std::size_t check, const Frame& last, std::vector<Outcome>& outcomes) {
+  const Check& spec = scenario_->checks[check];
+  attempt(check, [&] {
+    Verdict verdict = expectations_[check]->conclude(context(last));
+    outcomes.push_back({spec.kind, spec.source, std::move(verdict)});
+  });
+}
+
+/// The verdicts of the checks that write no file.
+std::vector<Outcome> Evaluator::conclude_checks(const Frame& last) {
+  std::vector<Outcome> outcomes;
   for (std::size_t i = 0; i < expectations_.size(); ++i) {
-    if (!failed_agents_.empty() && !expectations_[i]->judges_partial_runs()) continue;
-    const Check& check = scenario_->checks[i];
-    if (!check.writes.empty()) {
-      outcomes.push_back(not_written(check));
-      continue;
-    }
-    outcomes.push_back({check.kind, check.source,
-                        with_source_location(check.source, [&] { return expectations_[i]->conclude(end); })});
+    if (!expectations_[i] || !scenario_->checks[i].writes.empty()) continue;
+    if (failed_agents_.empty() || expectations_[i]->judges_partial_runs()) conclude_check(i, last, outcomes);
   }
+  return outcomes;
 }
 
-void Evaluator::conclude_events(const Frame& last, std::vector<Outcome>& outcomes) const {
+/// Concluding a check that writes a snapshot replaces the file, which only an otherwise passing run may do.
+std::vector<Outcome> Evaluator::conclude_snapshots(const Frame& last, bool rest_passed) {
+  std::vector<Outcome> outcomes;
+  for (std::size_t i = 0; i < expectations_.size(); ++i) {
+    const Check& check = scenario_->checks[i];
+    if (!expectations_[i] || check.writes.empty()) continue;
+    if (rest_passed) {
+      conclude_check(i, last, outcomes);
+    } else {
+      outcomes.push_back(untested_outcome(
+          check.kind, check.source, check.writes + " was not written, because the run failed", latest_));
+    }
+  }
+  return outcomes;
+}
+
+std::vector<Outcome> Evaluator::conclude_events() const {
+  std::vector<Outcome> outcomes;
   for (const EventSpec& event : scenario_->events) {
     if (judges_events_ && !event.optional && !triggered_events_.contains(event.name))
-      outcomes.push_back(never_fired(event, {.tick = last.tick, .time = last.time}));
+      outcomes.push_back(never_fired(event, latest_));
   }
-  outcomes.insert(outcomes.end(), failed_actions_.begin(), failed_actions_.end());
+  append(outcomes, failed_actions_);
+  return outcomes;
+}
+
+/// The reasons why the run has tested nothing, although its checks held.
+std::vector<Outcome> Evaluator::conclude_run(RunEnd ended) const {
+  if (!failed_searches_.empty()) return failed_searches_.unexpected(scenario_->checks);
+  // What the first step does shows only on tick 1, so a condition may hold at once on either tick.
+  const bool ended_at_once = judges_events_ && latest_.tick <= 1 && latest_.tick < scenario_->last_tick();
+  if (!ended_at_once || std::ranges::none_of(scenario_->checks, &Check::needs_motion)) return {};
+  const std::string cause = end_condition_holds_
+                                ? fmt::format("end_when (`{}`) held", scenario_->end_when->text)
+                                : std::string(describe(ended));
+  return {untested_outcome("early_end", {}, "the run ended before anything could be tested, because " + cause,
+                           latest_)};
 }
 
 }  // namespace roadtest

@@ -1,26 +1,17 @@
 #include "roadtest/runner/run.hpp"
 
-#include <cmath>
 #include <utility>
 
 #include "roadtest/runner/actor_manager.hpp"
 #include "roadtest/runner/evaluator.hpp"
 
 namespace roadtest {
-namespace {
-
-/// The first tick at or after the duration, allowing for rounding.
-std::int64_t last_tick_of(const Scenario& scenario) {
-  return static_cast<std::int64_t>(std::ceil(scenario.duration / scenario.step - 1e-6));
-}
-
-}  // namespace
 
 struct Run::State {
   std::shared_ptr<const Scenario> scenario;
   Evaluator evaluator;
   ActorManager actors;
-  bool over = false;
+  std::optional<RunEnd> end{};
   std::optional<Diagnostic> error{};  ///< What stopped a step halfway. The run then has no verdict.
 
   explicit State(std::shared_ptr<const Scenario> shared)
@@ -51,7 +42,15 @@ struct Run::State {
 
   void judge() {
     evaluator.observe(frame());
-    over = frame().tick >= last_tick_of(*scenario) || actors.all_done() || evaluator.has_ended();
+    if (evaluator.error()) throw InputError(*evaluator.error());
+    end = find_end();
+  }
+
+  std::optional<RunEnd> find_end() {
+    if (const std::optional<RunEnd> judged = evaluator.end()) return judged;
+    if (actors.all_done()) return evaluator.has_failed_search() ? RunEnd::no_route : RunEnd::arrived;
+    if (frame().tick >= scenario->last_tick()) return RunEnd::duration;
+    return std::nullopt;
   }
 };
 
@@ -66,7 +65,7 @@ const Scenario& Run::scenario() const { return *state_->scenario; }
 const Frame& Run::frame() const { return state_->frame(); }
 FrameContext Run::context() { return state_->evaluator.context(frame()); }
 ActorManager& Run::actors() { return state_->actors; }
-bool Run::over() const { return state_->over || state_->error; }
+bool Run::over() const { return state_->end || state_->error; }
 
 void Run::step() {
   for (const Event& event : frame().events) {
@@ -86,7 +85,7 @@ void Run::step() {
 
 CaseResult Run::conclude(CaseInfo info) {
   if (state_->error) return {.info = std::move(info), .error = state_->error};
-  return state_->evaluator.conclude(frame(), std::move(info));
+  return state_->evaluator.conclude(frame(), std::move(info), state_->end.value_or(RunEnd::stopped));
 }
 
 }  // namespace roadtest

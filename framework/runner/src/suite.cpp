@@ -49,7 +49,7 @@ CaseResult run_case(const Case& test, std::span<const ObserverFactory> observers
   const auto started = std::chrono::steady_clock::now();
   CaseResult result{.info = test.info};
   if (!test.info.skip_reason.empty()) return result;
-  result.error = input_error_of(test.info, [&] {
+  const std::optional<Diagnostic> error = input_error_of(test.info, [&] {
     const auto scenario = std::make_shared<const Scenario>(test.build());
     std::vector<std::unique_ptr<Observer>> watching;
     for (const ObserverFactory& make : observers) {
@@ -61,8 +61,10 @@ CaseResult run_case(const Case& test, std::span<const ObserverFactory> observers
       if (run.over()) break;
     }
     result = run.conclude(test.info);
+    if (result.error) return;
     for (const auto& observer : watching) observer->finish(result);
   });
+  if (error) result.error = error;
   result.wall_seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
   return result;
 }

@@ -19,7 +19,8 @@ struct Bounded {
 };
 
 /// A statement, and the time window in which it is evaluated. The expectation fails as untested if the window
-/// never opens, or the statement never has a value in the window.
+/// never opens, if the statement never has a value in the window, or if the run ends in a window that has a
+/// length and no tick has decided the verdict.
 struct Claim {
   std::variant<Condition, Bounded> that;
   /// The window opens when this condition first holds; by default, at the start.

@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -52,7 +53,8 @@ class ActorManager {
   /// Gives every actor its control, and advances the world by one tick. An outside agent that fails is
   /// reported to the world as an AgentFailed event, and its vehicle brakes.
   void step();
-  /// True when at least one actor was sent to a goal, and every such actor is done.
+  /// True when the arrivals end the run: every actor that was sent to a goal is done, one of them is judged,
+  /// and no judged actor is still under way. If the checks judge no actor, any goal counts.
   bool all_done();
 
  private:
@@ -123,6 +125,10 @@ class ActorManager {
   void walk_to_target(ActorController& controller);
   void drive(ActorController& controller, Agent& agent);
 
+  bool is_judged(ActorId actor) const;
+  bool is_done(ActorId actor);
+  bool is_under_way(ActorId actor);
+
   const Scenario* scenario_;
   World world_;
   Traffic traffic_;
@@ -134,6 +140,7 @@ class ActorManager {
   std::vector<ActorId> outside_agents_;
   std::optional<ActorId> called_agent_;  ///< The vehicle whose agent is in a call, which may call back here.
   std::vector<ActorId> sent_to_goals_;
+  std::set<std::string, std::less<>> judged_;  ///< The names in every check's `judged_actors`.
 };
 
 }  // namespace roadtest

@@ -55,8 +55,8 @@ struct CaseResult {
   double time = 0;                ///< Simulated seconds.
   std::optional<RunEnd> ended{};  ///< Empty if the case did not run, or its stored result does not say.
   std::string trace_hash;
-  /// One for each check, in order, and then the events that did not fire. When an outside agent failed, an
-  /// outcome of kind `agent` comes first, and the checks that need a whole run are left out.
+  /// One for each check that could be judged, and then the faults of the run itself. When an outside agent
+  /// failed, an outcome of kind `agent` comes first, and the checks that need a whole run are left out.
   std::vector<Outcome> outcomes;
   std::optional<Diagnostic> error;  ///< The bad input that kept the case from reaching a verdict.
   double wall_seconds = 0;

@@ -41,10 +41,11 @@ struct Check {
   /// The statuses that this check expects of its actors' path searches. Any other failed search fails the
   /// case.
   std::vector<SearchStatus> expected_searches{};
+  bool needs_motion = true;  ///< False for a check of plans alone, which a run of no length can test.
 };
 
-/// The verdict on one check, on an event that did not fire (kind `event`) or on an agent that failed
-/// (`agent`).
+/// The verdict on one check, or a fault of the run itself: an event that did not fire (kind `event`), an
+/// agent that failed (`agent`), a goal with no route (`route_search`) or an end at the start (`early_end`).
 struct Outcome {
   std::string kind;
   SourcePosition source;

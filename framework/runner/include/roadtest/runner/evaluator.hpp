@@ -9,6 +9,7 @@
 #include "roadtest/base/value_ptr.hpp"
 #include "roadtest/model/lane_tracker.hpp"
 #include "roadtest/runner/case.hpp"
+#include "roadtest/runner/failed_searches.hpp"
 #include "roadtest/trace/hash.hpp"
 
 namespace roadtest {
@@ -17,7 +18,7 @@ struct EventSpec;
 struct Scenario;
 
 /// Judges Frames, from a run or from a file, against a scenario's checks and events. The result depends on
-/// the Frames alone. An InputError from a check points at that check's source.
+/// the Frames alone. A check that throws InputError is dropped, and the others are still judged.
 class Evaluator {
  public:
   /// The scenario and the context's town must outlive the evaluator. Whether events fired is judged only if
@@ -32,31 +33,44 @@ class Evaluator {
   /// The events whose condition first holds on the last observed Frame. The span lasts until the next call.
   std::span<const EventSpec* const> due_events(const Frame& frame);
 
-  /// True once an agent has failed, `end_when` holds, or the rules of every expectation end the run.
-  bool has_ended() const;
+  /// Set once an agent has failed, `end_when` holds, or the rules of every expectation end the run.
+  std::optional<RunEnd> end() const;
+  /// True once an actor has found no route to its goal.
+  bool has_failed_search() const { return !failed_searches_.empty(); }
+  /// Why the first check that was dropped could not be judged, at that check's source.
+  const std::optional<Diagnostic>& error() const { return error_; }
+
   /// Returns the case's verdicts. Call once, with the last observed Frame.
-  CaseResult conclude(const Frame& last, CaseInfo info);
+  CaseResult conclude(const Frame& last, CaseInfo info, RunEnd ended = RunEnd::end_of_trace);
 
  private:
+  template <class Work>
+  void attempt(std::size_t check, const Work& work);
   void record(const Event& event, const Moment& cause);
-  void conclude_checks(const Frame& last, std::vector<Outcome>& outcomes);
-  void conclude_events(const Frame& last, std::vector<Outcome>& outcomes) const;
+  void conclude_check(std::size_t check, const Frame& last, std::vector<Outcome>& outcomes);
+  std::vector<Outcome> conclude_checks(const Frame& last);
+  std::vector<Outcome> conclude_snapshots(const Frame& last, bool rest_passed);
+  std::vector<Outcome> conclude_events() const;
+  std::vector<Outcome> conclude_run(RunEnd ended) const;
 
   const Scenario* scenario_;
   bool judges_events_;
   ValuePtr<Interpreter> interpreter_;
   LaneTracker lanes_;
-  std::vector<ValuePtr<Expectation>> expectations_;  ///< One for each of the scenario's checks.
+  std::vector<ValuePtr<Expectation>> expectations_;  ///< One for each of the checks; null if dropped.
   TraceHash hash_;
   std::optional<double> start_time_;
   Moment latest_;  ///< The tick and time of the Frame that was observed last.
-  std::set<std::string>
-      triggered_events_;  ///< The names of the events that Frames report as fired or failed.
+  /// The names of the events that Frames report as fired or failed.
+  std::set<std::string> triggered_events_;
   std::vector<const EventSpec*> waiting_events_;
   std::vector<const EventSpec*> due_events_;
   bool end_condition_holds_ = false;
   std::vector<Outcome> failed_actions_;
   std::vector<Outcome> failed_agents_;
+  FailedSearches failed_searches_;
+  std::optional<Diagnostic> error_;
+  std::vector<Outcome> further_errors_;  ///< The checks that were dropped after the first.
 };
 
 }  // namespace roadtest

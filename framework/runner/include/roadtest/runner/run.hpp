@@ -37,8 +37,7 @@ class Run {
   /// Between steps, a caller may add and remove actors, and drive any actor that has no agent.
   ActorManager& actors();
 
-  /// True once the time is up, `end_when` holds, every actor that was sent somewhere is done, the
-  /// expectations end the run, or an agent or a step has failed.
+  /// True once the run has ended, for one of the reasons of RunEnd, or a step has failed.
   bool over() const;
 
   /// Fires the events that are due, moves the actors by one tick and judges the new Frame. An action or an

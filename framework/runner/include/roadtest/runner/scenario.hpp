@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -56,6 +57,9 @@ struct Scenario {
   std::vector<EventSpec> events{};
   std::vector<Check> checks{};
   InterpreterFactory interpreter{};  ///< Empty when no expression or hook needs an interpreter.
+
+  /// The first tick at or after the duration, allowing for rounding.
+  std::int64_t last_tick() const { return static_cast<std::int64_t>(std::ceil(duration / step - 1e-6)); }
 };
 
 }  // namespace roadtest

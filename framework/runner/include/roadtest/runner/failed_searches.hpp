@@ -1,0 +1,34 @@
+#pragma once
+
+#include <set>
+#include <span>
+#include <vector>
+
+#include "roadtest/runner/check.hpp"
+
+namespace roadtest {
+
+/// Finds the actors that were sent to a goal but got no route to it. Such an actor stays where it is, so the
+/// checks on it would hold without having been tested.
+class FailedSearches {
+ public:
+  /// Call for each event of each Frame, in order.
+  void observe(const Frame& frame, const Event& event);
+
+  bool empty() const { return failures_.empty(); }
+  /// An outcome of kind `route_search` for each failure whose status none of the checks expects of that
+  /// actor.
+  std::vector<Outcome> unexpected(std::span<const Check> checks) const;
+
+ private:
+  struct Failure {
+    ActorId actor;
+    SearchReport report;
+    Moment moment;
+  };
+
+  std::set<ActorId> sent_to_goals_;
+  std::vector<Failure> failures_;  ///< The first of each actor and status.
+};
+
+}  // namespace roadtest

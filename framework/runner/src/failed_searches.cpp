@@ -1,0 +1,58 @@
+#include "roadtest/runner/failed_searches.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+namespace roadtest {
+namespace {
+
+const SearchReport* search_report_in(const Event& event) {
+  if (const auto* route = std::get_if<Route>(&event.what)) return &route->report;
+  if (const auto* walk = std::get_if<Walk>(&event.what)) return &walk->report;
+  return nullptr;
+}
+
+bool expects(const Check& check, std::string_view actor, SearchStatus status) {
+  const auto is_actor = [&](const std::string& name) { return name == actor || name == "all"; };
+  return std::ranges::count(check.expected_searches, status) > 0 &&
+         std::ranges::any_of(check.judged_actors, is_actor);
+}
+
+}  // namespace
+
+void FailedSearches::observe(const Frame& frame, const Event& event) {
+  if (!event.actor) return;
+  const ActorId actor = *event.actor;
+  if (std::holds_alternative<GoalSet>(event.what)) sent_to_goals_.insert(actor);
+  const SearchReport* report = search_report_in(event);
+  if (report == nullptr || report->status == SearchStatus::success || !sent_to_goals_.contains(actor)) return;
+  const auto is_repeat = [&](const Failure& known) {
+    return known.actor == actor && known.report.status == report->status;
+  };
+  if (std::ranges::any_of(failures_, is_repeat)) return;
+  failures_.push_back(
+      {actor, *report,
+       Moment{frame.tick, frame.time, frame.info(actor).name, frame.state(actor).pose.position}});
+}
+
+std::vector<Outcome> FailedSearches::unexpected(std::span<const Check> checks) const {
+  std::vector<Outcome> outcomes;
+  for (const Failure& failure : failures_) {
+    const std::string& actor = failure.moment.actor;
+    const SearchReport& report = failure.report;
+    if (std::ranges::any_of(checks, [&](const Check& check) { return expects(check, actor, report.status); }))
+      continue;
+    const std::string message = fmt::format(
+        "{0} found no route to its goal: the search ended as {1}{2}. If that is what this case tests, expect "
+        "`route: {{actor: {0}, status: {1}}}`",
+        actor, name(report.status), report.limit ? fmt::format(" ({})", name(*report.limit)) : "");
+    outcomes.push_back(
+        {.kind = "route_search",
+         .verdict =
+             Verdict{.passed = false, .message = message, .moment = failure.moment, .untested = true}});
+  }
+  return outcomes;
+}
+
+}  // namespace roadtest

@@ -35,8 +35,8 @@ Scenario scenario_of(const Case& test) {
   }
 }
 
-RecordedCase recorded_case(const CaseInfo& info) {
-  RecordedCase recorded{.scenario = info.scenario, .seed = info.seed};
+TracedCase recorded_case(const CaseInfo& info) {
+  TracedCase recorded{.scenario = info.scenario, .seed = info.seed};
   for (const Parameter& parameter : info.parameters)
     recorded.parameters.push_back(parameter.name + '=' + parameter.text);
   return recorded;

@@ -24,7 +24,7 @@ auto fields(Record& record) {
   } else if constexpr (OneOf<Record, Waypoint, Collision, ActionFailed, Event>) {
     auto& [a, b] = record;
     return std::tie(a, b);
-  } else if constexpr (OneOf<Record, Vec3, Pose, RoutePoint, RouteLeg, RecordedCase>) {
+  } else if constexpr (OneOf<Record, Vec3, Pose, RoutePoint, RouteLeg, TracedCase>) {
     auto& [a, b, c] = record;
     return std::tie(a, b, c);
   } else if constexpr (OneOf<Record, TraceChannels>) {

@@ -16,7 +16,7 @@
 namespace roadtest {
 
 /// The case whose run a trace records.
-struct RecordedCase {
+struct TracedCase {
   std::string scenario;                 ///< The scenario's name, without the parameters.
   std::vector<std::string> parameters;  ///< Each as `NAME=VALUE`.
   std::uint64_t seed = 1;
@@ -29,7 +29,7 @@ struct TraceHeader {
   std::string map;
   std::vector<std::string> signals;  ///< The OpenDRIVE signal id for each entry of a Frame's `lights`.
   TraceChannels channels;
-  std::optional<RecordedCase> recorded_case{};  ///< Empty for a log, and for a trace of format 1.
+  std::optional<TracedCase> recorded_case{};  ///< Empty for a log, and for a trace of format 1.
 };
 
 /// The value of `TraceHeader::signals` for Frames on this map.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "roadtest/base/digest.hpp"
+#include "roadtest/base/files.hpp"
 #include "roadtest/base/overwrite.hpp"
 #include "roadtest/report/text.hpp"
 #include "roadtest/runner/scenario.hpp"
@@ -28,8 +30,32 @@ ScenarioNode scenario_in(const std::filesystem::path& file, const Episode& episo
   return scenario;
 }
 
+/// The last line of a saved episode, by which it is known later that nobody has edited the file.
+std::string checksum_line(std::string_view yaml) {
+  return "# `roadtest benchmark --save` replaces this file unless you edit it. Checksum: " + digest_of(yaml) +
+         "\n";
+}
+
+bool is_unedited_episode(const std::filesystem::path& file) {
+  constexpr std::size_t largest = 100'000'000;
+  const std::size_t line_size = checksum_line("").size();
+  std::error_code has_no_size;
+  const std::uintmax_t size = std::filesystem::file_size(file, has_no_size);
+  if (has_no_size || size < line_size || size > largest) return false;
+  const std::string text = read_file(file, largest);
+  return text.ends_with(checksum_line(text.substr(0, text.size() - line_size)));
+}
+
 void save(const Episode& episode, const std::string& agent, const std::filesystem::path& file) {
-  write_new_file(file, to_yaml(with_agent(scenario_in(file, episode), "ego", agent)));
+  const std::string yaml = to_yaml(with_agent(scenario_in(file, episode), "ego", agent));
+  if (!is_vacant_for(file, yaml) && !is_unedited_episode(file)) {
+    throw InputError({.file = file},
+                     "the output would overwrite this file, which was edited or is not a saved episode; "
+                     "delete the file, or write elsewhere");
+  }
+  OutputFile output(file);
+  output.stream() << yaml << checksum_line(yaml);
+  output.commit();
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 
 #include "figures.hpp"
 #include "roadtest/base/log_text.hpp"
+#include "roadtest/dsl/secrets.hpp"
 #include "roadtest/report/text.hpp"
 
 namespace roadtest::cli {
@@ -31,8 +32,10 @@ BenchmarkOptions BenchmarkRun::start(const std::string& command, const Console& 
     throw InputError({.file = "--min-score"}, fmt::format("{:g} is not from 0 to 100", min_score_));
   if (html_.is_standard() || extra_output.is_standard())
     throw InputError({.file = "-"}, "each output needs a file of its own, and only --json takes -");
+  shown_agent_ = agent_without_secrets(agent_);
+  page_.add_suite({.paths = {command}, .agents = {"ego=" + shown_agent_}, .seed = seed_});
   rerun_command_ =
-      fmt::format("{} --agent {} --seed {}{}", command, shell_word(agent_), seed_, maps_.as_given());
+      fmt::format("{} --agent {} --seed {}{}", command, shell_word(shown_agent_), seed_, maps_.as_given());
   if (vehicles_) rerun_command_ += fmt::format(" --vehicles {}", *vehicles_);
   if (walkers_) rerun_command_ += fmt::format(" --walkers {}", *walkers_);
   progress_.emplace(console.progress ? &console.err : nullptr);
@@ -73,14 +76,14 @@ void BenchmarkRun::on_episode(const FinishedEpisode& episode, const Console& con
 }
 
 void BenchmarkRun::add_to_page(const FinishedEpisode& episode) {
+  const ScenarioNode scenario = with_agent(episode.scenario, "ego", shown_agent_);
   CaseResult result = episode.result;
   result.info.rerun = fmt::format("{} --filter {}", rerun_command_, shell_word(result.info.name));
-  for (Outcome& outcome : result.outcomes)
-    outcome.source = position_in_yaml(episode.scenario, outcome.source);
-  if (result.error) result.error->where = position_in_yaml(episode.scenario, result.error->where);
+  for (Outcome& outcome : result.outcomes) outcome.source = position_in_yaml(scenario, outcome.source);
+  if (result.error) result.error->where = position_in_yaml(scenario, result.error->where);
   // The source goes in first, or the page would show whatever file of that name lies in the working
   // directory.
-  page_.add_source(result.info.file, to_yaml(episode.scenario));
+  page_.add_source(result.info.file, to_yaml(scenario));
   page_.add(result);
 }
 

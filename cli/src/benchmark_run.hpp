@@ -48,6 +48,7 @@ class BenchmarkRun {
   SelectionArguments selection_;
   JobsArgument jobs_;
 
+  std::string shown_agent_;    ///< The agent without its secrets, for the page.
   std::string rerun_command_;  ///< Reruns one episode, once its `--filter` is added.
   std::optional<Progress> progress_;
   HtmlReport page_;

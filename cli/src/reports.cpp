@@ -1,5 +1,7 @@
 #include "reports.hpp"
 
+#include <ostream>
+
 #include <fmt/core.h>
 
 #include "roadtest/report/json.hpp"
@@ -16,7 +18,8 @@ ConsoleOptions console_options(const ReportArguments& arguments, const Console& 
   constexpr std::size_t most_to_list = 300;
   ConsoleOptions options{.colour = console.colour && !takes_standard_output(arguments),
                          .github_annotations = console.github_actions};
-  if (arguments.quiet || cases > most_to_list) options.verbosity = Verbosity::failures;
+  if (cases > most_to_list) options.verbosity = Verbosity::not_exercised;
+  if (arguments.quiet) options.verbosity = Verbosity::failures;
   if (arguments.verbose) options.verbosity = Verbosity::expectations;
   return options;
 }
@@ -29,16 +32,16 @@ Arguments ReportArguments::arguments() {
       {"--junit FILE", &junit, "Write the results as JUnit XML"},
       {"--html FILE", &html, "Write an HTML page that replays the failures"},
       {"-q,--quiet", &quiet, "List only the cases that do not pass"},
-      {"-v,--verbose", &verbose, "Also print the message of each expectation that passed"},
+      {"-v,--verbose", &verbose, "Also print each expectation that passed, and why each run ended"},
   };
 }
 
-Reports::Reports(const ReportArguments& arguments, const Console& console, std::size_t cases, Shard shard,
-                 std::chrono::steady_clock::time_point started)
+Reports::Reports(const ReportArguments& arguments, const Console& console, std::size_t cases,
+                 ReportScope scope, std::chrono::steady_clock::time_point started)
     : arguments_(arguments),
       console_(console),
       cases_(cases),
-      shard_(shard),
+      scope_(std::move(scope)),
       printer_(takes_standard_output(arguments) ? console.err : console.out, console.err,
                console_options(arguments, console, cases)),
       progress_(console.progress ? &console.err : nullptr),
@@ -52,6 +55,8 @@ std::vector<ObserverFactory> Reports::observers() {
 void Reports::add(CaseResult result) {
   if (printer_.lists(result)) progress_.clear();
   printer_.add(result);
+  // The text of an --agent may hold secrets, so files do not quote it.
+  if (result.error && result.error->where.file.starts_with("--agent")) result.error->where.line_text.clear();
   if (arguments_.html.wanted()) page_.add(result);
   results_.push_back(std::move(result));
   const Tally& tally = printer_.tally();
@@ -61,10 +66,19 @@ void Reports::add(CaseResult result) {
 int Reports::finish() {
   progress_.clear();
   printer_.finish(std::chrono::duration<double>(std::chrono::steady_clock::now() - started_).count());
-  arguments_.json.write(console_, [&](std::ostream& out) { write_json(out, results_, shard_); });
-  arguments_.junit.write(console_, [&](std::ostream& out) { write_junit(out, results_); });
+  if (scope_.suites.empty()) scope_.suites.push_back(describe_suite(results_));
+  for (const SuiteInfo& suite : scope_.suites) page_.add_suite(suite);
+  arguments_.json.write(console_,
+                        [&](std::ostream& out) { write_json(out, results_, scope_.shard, scope_.suites); });
+  arguments_.junit.write(console_, [&](std::ostream& out) { write_junit(out, results_, scope_.suites); });
   arguments_.html.write(console_, [&](std::ostream& out) { page_.write(out); });
-  return printer_.tally().exit_status();
+
+  const Tally& tally = printer_.tally();
+  if (scope_.runs_a_case || tally.skipped < tally.total()) return tally.exit_status();
+  const bool has_cases = tally.skipped > 0 || scope_.shard.count > 1;
+  console_.err << "nothing was tested: " << (has_cases ? "every case is skipped" : "there are no cases")
+               << '\n';
+  return bad_input;
 }
 
 }  // namespace roadtest::cli

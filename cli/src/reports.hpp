@@ -21,19 +21,29 @@ struct ReportArguments {
   bool verbose = false;
 
   Arguments arguments();
+  bool wants_a_file() const { return json.wanted() || junit.wanted() || html.wanted(); }
+};
+
+/// What the reported cases are part of.
+struct ReportScope {
+  std::vector<SuiteInfo> suites{};  ///< If empty, the results' own files name the suite.
+  Shard shard{};
+  /// True if a case of the suite, in this shard or another, is known not to be skipped.
+  bool runs_a_case = false;
 };
 
 /// Prints each case's result as it arrives, and writes the JSON, JUnit and HTML files at the end.
 class Reports {
  public:
   /// The summary's wall time counts from `started`.
-  Reports(const ReportArguments& arguments, const Console& console, std::size_t cases, Shard shard = {},
+  Reports(const ReportArguments& arguments, const Console& console, std::size_t cases, ReportScope scope = {},
           std::chrono::steady_clock::time_point started = std::chrono::steady_clock::now());
 
   /// The observers that record runs for the HTML page. A run's index must be its position among the results.
   std::vector<ObserverFactory> observers();
   void add(CaseResult result);
-  /// Prints the summary, writes the output files, and returns the exit status.
+  /// Prints the summary, writes the output files, and returns the exit status, which is 2 if the suite tested
+  /// nothing.
   int finish();
 
   /// The results added so far, in order.
@@ -43,7 +53,7 @@ class Reports {
   const ReportArguments& arguments_;
   const Console& console_;
   std::size_t cases_;
-  Shard shard_;
+  ReportScope scope_;
   ConsoleReport printer_;
   Progress progress_;
   HtmlReport page_;

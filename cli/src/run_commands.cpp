@@ -10,6 +10,7 @@
 #include "roadtest/base/log_text.hpp"
 #include "roadtest/base/text.hpp"
 #include "roadtest/dsl/load.hpp"
+#include "roadtest/dsl/secrets.hpp"
 #include "roadtest/dsl/template.hpp"
 #include "roadtest/report/json.hpp"
 #include "roadtest/report/text.hpp"
@@ -24,8 +25,8 @@ std::vector<std::filesystem::path> as_paths(const std::vector<std::string>& text
   return {texts.begin(), texts.end()};
 }
 
-/// The options without each `--set` and `--agent` that applies only to other files, since a run of this file
-/// alone would refuse those.
+/// The options for a rerun command. It goes into results, so secrets are masked. It lacks each `--set` and
+/// `--agent` that applies only to other files, since a run of this file alone would refuse those.
 ScenarioArguments options_for(const std::string& file, ScenarioArguments given, TownCache& towns) {
   const auto is_refused = [&](const LoadOptions& options) {
     try {
@@ -37,6 +38,7 @@ ScenarioArguments options_for(const std::string& file, ScenarioArguments given, 
   };
   std::erase_if(given.options.set, [&](const std::string& one) { return is_refused({.set = {one}}); });
   std::erase_if(given.options.agents, [&](const std::string& one) { return is_refused({.agents = {one}}); });
+  for (std::string& agent : given.options.agents) agent = agent_option_without_secrets(agent);
   return given;
 }
 
@@ -83,7 +85,7 @@ std::function<void(CaseResult)> rerunning_failures(std::span<const Case> cases,
                                                    const std::function<void(CaseResult)>& report) {
   constexpr int max_reruns = 20;
   return [=, index = std::size_t{0}, runs = 0](CaseResult result) mutable {
-    if (!observers.empty() && result.status() == CaseStatus::failed && ++runs <= max_reruns)
+    if (!observers.empty() && has_failures(result) && ++runs <= max_reruns)
       run_case(cases[index], observers, index);
     ++index;
     report(std::move(result));
@@ -115,11 +117,13 @@ class RunScenarios final : public Command {
     const Selection selection = selection_.selection();
     std::vector<Case> cases = load_suite(as_paths(paths_), maps_.towns(), scenarios_.for_console(console));
     add_rerun_commands(cases, scenarios_, maps_);
-    cases = select(std::move(cases), selection);
+    cases = select(std::move(cases), {selection.filters, selection.tags});
+    ReportScope scope = scope_of(cases, selection);
+    cases = select(std::move(cases), {.shard = selection.shard});
     if (scenarios_.options.update_traces) require_distinct_snapshots(cases);
     claim_files_of(cases);
 
-    Reports reports(reports_, console, cases.size(), selection.shard);
+    Reports reports(reports_, console, cases.size(), std::move(scope));
     SuiteOptions options{.jobs = jobs_.count(), .observers = reports.observers()};
     if (!traces_.empty()) options.observers.push_back(record_traces(traces_, cases));
     const auto report = [&](CaseResult result) { reports.add(std::move(result)); };
@@ -134,6 +138,16 @@ class RunScenarios final : public Command {
   }
 
  private:
+  /// `suite` has the selected cases of all shards.
+  ReportScope scope_of(std::span<const Case> suite, const Selection& selection) {
+    ReportScope scope{.shard = selection.shard};
+    scope.runs_a_case =
+        std::ranges::any_of(suite, [](const Case& test) { return test.info.skip_reason.empty(); });
+    if (reports_.wants_a_file())
+      scope.suites = {describe_suite(as_paths(paths_), suite, maps_.towns(), scenarios_.options, selection)};
+    return scope;
+  }
+
   /// Throws InputError, before anything runs, if an output would replace a file that a case reads or writes.
   void claim_files_of(std::span<const Case> cases) {
     if (!traces_.empty()) {
@@ -204,8 +218,9 @@ class Merge final : public Command {
   }
 
   int run(const Console& console) override {
-    std::vector<CaseResult> results = merge_results(as_paths(files_));
-    Reports reports(reports_, console, results.size());
+    ReportScope scope;
+    std::vector<CaseResult> results = merge_results(as_paths(files_), &scope.suites);
+    Reports reports(reports_, console, results.size(), std::move(scope));
     for (CaseResult& result : results) reports.add(std::move(result));
     return reports.finish();
   }

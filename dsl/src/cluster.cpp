@@ -8,7 +8,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Builds each case to learn which files it reads. Sets `bundled[i]` to false if case i cannot be built.
+/// Builds each case to learn which files it reads. Sets `bundled[i]` to false if case i is skipped, or cannot
+/// be built.
 JobBundle make_bundle(std::span<const Case> cases, std::span<const CaseDescriptor> descriptors,
                       TownCache& towns, std::vector<bool>& bundled) {
   JobBundle bundle;
@@ -23,7 +24,7 @@ JobBundle make_bundle(std::span<const Case> cases, std::span<const CaseDescripto
     }
   };
   for (std::size_t i = 0; i < cases.size(); ++i) {
-    bundled.push_back(cases[i].readable && builds(descriptors[i]));
+    bundled.push_back(cases[i].readable && cases[i].info.skip_reason.empty() && builds(descriptors[i]));
     if (bundled.back()) bundle.cases.push_back(descriptors[i]);
   }
   return bundle;
@@ -37,15 +38,15 @@ void run_on_cluster(Cluster& cluster, std::span<const Case> cases,
   std::vector<bool> bundled;
   const JobBundle bundle = make_bundle(cases, descriptors, towns, bundled);
   std::size_t next = 0;
-  const auto deliver_errors = [&] {
+  const auto deliver_unsent = [&] {
     for (; next < cases.size() && !bundled[next]; ++next) on_result(run_case(cases[next]));
   };
-  deliver_errors();
+  deliver_unsent();
   if (bundle.cases.empty()) return;
   cluster.run(bundle, [&](CaseResult result) {
     result.info = cases[next++].info;
     on_result(std::move(result));
-    deliver_errors();
+    deliver_unsent();
   });
 }
 

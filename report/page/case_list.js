@@ -1,19 +1,27 @@
 import { centreIn, h, statusMark } from "./dom.js";
 import { counted } from "./numbers.js";
+import { hasFailed, isNotExercised } from "./panels.js";
 
-const STATUSES = ["failed", "error", "unjudged", "passed"];
+const STATUSES = ["failed", "error", "skipped", "unjudged", "passed"];
 const ROWS_AT_A_TIME = 300;
 
-function searchTextOf({ name, file, tags, findings }) {
-  const failures = findings
-    .filter(({ status }) => status !== "passed")
-    .map(({ kind, message }) => `${kind} ${message}`);
-  return [name, file, ...tags.map((tag) => `#${tag}`), ...failures].join(" ").toLowerCase();
+/** What the list says of a case under its name: the kinds that failed, and those that were not exercised. */
+function notesOf({ findings }) {
+  const failed = findings.filter(hasFailed).map(({ kind }) => kind);
+  const notExercised = findings.filter(isNotExercised).map(({ kind }) => `${kind} not exercised`);
+  return [...new Set([...failed, ...notExercised])];
+}
+
+function searchTextOf(test) {
+  const { name, file, tags, findings, skipReason } = test;
+  const messages = findings.filter(hasFailed).map(({ message }) => message);
+  const words = [name, file, ...tags.map((tag) => `#${tag}`), skipReason, ...notesOf(test), ...messages];
+  return words.join(" ").toLowerCase();
 }
 
 function rowOf(test) {
-  const kinds = new Set(test.findings.filter(({ status }) => status !== "passed").map(({ kind }) => kind));
-  const words = h("span", {}, test.name, kinds.size > 0 && h("small", {}, [...kinds].join(", ")));
+  const notes = notesOf(test);
+  const words = h("span", {}, test.name, notes.length > 0 && h("small", {}, notes.join(", ")));
   return h(test.replay ? "a" : "a.no-replay", { href: test.link }, statusMark(test.status), words);
 }
 

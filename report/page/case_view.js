@@ -2,7 +2,7 @@ import { readBlock } from "./decode.js";
 import { card, copyable, h, statusMark } from "./dom.js";
 import { MapFeatures } from "./map_features.js";
 import { MapView } from "./map_view.js";
-import { eventsCard, findingRow, hasFailed, sourceCard, timelineOf } from "./panels.js";
+import { eventsCard, findingRow, hasFailed, isNotExercised, sourceCard, timelineOf } from "./panels.js";
 import { playbackControls } from "./playback_controls.js";
 import { Player } from "./player.js";
 import { plotsCard } from "./plots.js";
@@ -59,7 +59,7 @@ function replayOf({ replay, findings }) {
   const screen = h("section.card.screen", {}, mapView.element, playbackControls(player, timeline), help);
   return {
     player,
-    element: h("div.replay", {}, screen, plotsCard(player, findings)),
+    element: h("div.replay", {}, screen, plotsCard(player)),
     events: eventsCard(player, timeline),
     keys: keysOf(player, mapView),
     close: () => {
@@ -69,10 +69,11 @@ function replayOf({ replay, findings }) {
   };
 }
 
-function headingOf({ status, name, file, seed, time, tags, parameters }) {
+function headingOf({ status, name, file, seed, time, ended, tags, parameters }) {
   const facts = [
     file,
     time > 0 && `${Number(time.toFixed(2))} s`,
+    ended && `ended because ${ended}`,
     seed && `seed ${seed}`,
     ...parameters.map((one) => `${one.name}=${one.text}`).filter((setting) => !name.includes(setting)),
     ...tags.map((tag) => `#${tag}`),
@@ -90,15 +91,18 @@ export function caseView(test, report) {
   const replay = test.replay && replayOf(test);
   const rows = (findings) => findings.map((finding) => findingRow(finding, replay?.player));
   const failures = test.findings.filter(hasFailed);
-  const held = test.findings.filter((finding) => !hasFailed(finding));
+  const held = test.findings.filter((finding) => !hasFailed(finding) && !isNotExercised(finding));
+  const notExercised = test.findings.filter(isNotExercised);
   const sweep = report.sweeps.find(({ members }) => members.includes(test));
   const source = Object.hasOwn(report.sources, test.file) ? report.sources[test.file] : undefined;
-  const lacksReplay = !replay && test.status !== "error";
+  const lacksReplay = !replay && test.status !== "error" && test.status !== "skipped";
   const element = h(
     "article.case",
     {},
     headingOf(test),
     failures.length > 0 && h("ul.failures", {}, rows(failures)),
+    test.status === "skipped" && h("p.notice", {}, `Skipped: ${test.skipReason}`),
+    notExercised.length > 0 && card("not-exercised", "Not exercised", h("ul", {}, rows(notExercised))),
     replay?.element,
     lacksReplay &&
       h("p.notice", {}, "This report holds no replay of this case. Run it alone with --html for one."),

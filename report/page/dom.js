@@ -31,8 +31,9 @@ export function card(kind, title, ...children) {
 }
 
 export function statusMark(status) {
-  const marks = { passed: "✓", failed: "✕", error: "!", unjudged: "•" };
-  return h(`span.mark.${status}`, { role: "img", "aria-label": status }, marks[status]);
+  const marks = { passed: "✓", failed: "✕", error: "!", skipped: "–", unexercised: "○", unjudged: "•" };
+  const label = status === "unexercised" ? "not exercised" : status;
+  return h(`span.mark.${status}`, { role: "img", "aria-label": label }, marks[status]);
 }
 
 /** A drop-down list of `labels`. `onChange` gets the selected index. */

@@ -3,6 +3,7 @@ import { caseView } from "./case_view.js";
 import { readBlock } from "./decode.js";
 import { card, h } from "./dom.js";
 import { counted } from "./numbers.js";
+import { hasFailed } from "./panels.js";
 import { searchCard } from "./searches.js";
 import { sweepCard, sweepsOf } from "./sweeps.js";
 
@@ -27,7 +28,7 @@ function readReport() {
 }
 
 function overview({ summary, sweeps, searches, cases }) {
-  const failures = ({ members }) => members.filter((test) => test.status !== "passed").length;
+  const failures = ({ members }) => members.filter((test) => test.findings.some(hasFailed)).length;
   const cards = [
     summary && card("summary", "Results", h("pre.scroller", {}, summary)),
     ...searches.map((search) => searchCard(search, cases)),
@@ -36,6 +37,17 @@ function overview({ summary, sweeps, searches, cases }) {
   return {
     element: h("article.overview", {}, cards.length > 0 ? cards : h("p.notice", {}, "No case was run.")),
   };
+}
+
+/** A line for each suite, which names roadtest's version, the suite and the agent under test. */
+function suiteLines({ version, suites }) {
+  const item = ({ name, value }) => h("li", {}, h("b", {}, name), " ", value);
+  const all = suites.length > 0 ? suites : [[{ name: "version", value: version }]];
+  return h(
+    "div.suites",
+    {},
+    all.map((properties) => h("ul", {}, properties.map(item))),
+  );
 }
 
 /** Whether the element that has the focus needs this key for itself. */
@@ -61,7 +73,11 @@ function showReport(report) {
     hasOverview && overviewLink,
   );
   document.title = `roadtest: ${report.title}`;
-  document.body.append(banner, h("div.columns", {}, report.cases.length > 1 && list.element, main));
+  document.body.append(
+    banner,
+    suiteLines(report),
+    h("div.columns", {}, report.cases.length > 1 && list.element, main),
+  );
 
   let view;
   const route = () => {

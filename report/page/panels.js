@@ -7,10 +7,12 @@ const TONES = { collision: "bad", stuck: "bad", fired: "fired" };
 const prose = (message) => message.split("`").map((part, index) => (index % 2 ? h("code", {}, part) : part));
 
 export const hasFailed = (finding) => finding.status !== "passed";
+export const isNotExercised = (finding) => finding.exercised === false;
 
 /** A list item for one expectation's verdict. With a player, a click on the verdict's time seeks to it. */
 export function findingRow(finding, player) {
-  const { status, kind, message, time, line, file } = finding;
+  const { kind, message, time, line, file } = finding;
+  const status = isNotExercised(finding) ? "unexercised" : finding.status;
   const when = time !== undefined && `at ${seconds(time)}`;
   return h(
     `li.finding.${status}`,

@@ -76,12 +76,11 @@ function plot(
   return { update, element: h(failed ? "figure.plot.failed" : "figure.plot", {}, caption, area) };
 }
 
-function expectationPlots(player, findings) {
+function expectationPlots(player) {
   const [run] = player.runs;
   const plots = run.plots
     .filter(({ values }) => values.frames.length > 0)
-    .map(({ check, text, above, below, values }) => {
-      const { kind = "", status } = findings[check] ?? {};
+    .map(({ kind, failed, text, above, below, values }) => {
       const words = [
         above !== null && `above ${rounded(above)}`,
         below !== null && `below ${rounded(below)}`,
@@ -93,7 +92,7 @@ function expectationPlots(player, findings) {
         curves: [{ run, series: values, tone: "first" }],
         digits: bounds.some((bound) => bound !== 0 && Math.abs(bound) < 0.1) ? 5 : 2,
         bounds,
-        failed: status === "failed",
+        failed,
       };
     });
   return plots.sort((a, b) => b.failed - a.failed);
@@ -128,7 +127,7 @@ function actorPlots({ runs, chosen }) {
 /**
  * The plots: failed expectations, then the selected actor's speed and controls, then expectations that held.
  */
-export function plotsCard(player, findings) {
+export function plotsCard(player) {
   const { actors } = player.runs[0];
   const names = actors.map(({ name, role }) => (role ? `${name} (${role})` : name));
   const actorDropdown = dropdown("Actor", names, 0, (index) => player.choose(actors[index].key));
@@ -139,7 +138,7 @@ export function plotsCard(player, findings) {
   let shown = { chosen: null, plots: [] };
   player.watch(() => {
     if (shown.chosen !== player.chosen) {
-      const plots = expectationPlots(player, findings);
+      const plots = expectationPlots(player);
       const all = [
         ...plots.filter((one) => one.failed),
         ...actorPlots(player),

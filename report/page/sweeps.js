@@ -42,7 +42,7 @@ function gridOf(members, across, down, current) {
     h(
       `a.square.${test.status}`,
       { href: test.link, title: `${test.name}: ${test.status}`, "aria-current": test === current && "true" },
-      { failed: "✕", error: "!" }[test.status],
+      { failed: "✕", error: "!", skipped: "–" }[test.status],
     );
   const row = (value) =>
     h(

@@ -11,6 +11,7 @@
 #include "html/page.hpp"
 #include "html/replay.hpp"
 #include "roadtest/base/files.hpp"
+#include "roadtest/report/explain.hpp"
 #include "roadtest/runner/scenario.hpp"
 
 namespace roadtest {
@@ -46,7 +47,7 @@ class RunObserver final : public Observer {
   void observe(const FrameContext& now) override { recorder_.observe(now); }
   void finish(const CaseResult& result) override {
     RecordedCase recorded{.town = town_, .trace_hash = result.trace_hash};
-    recorded.runs.push_back(recorder_.finish());
+    recorded.runs.push_back(recorder_.finish(result.outcomes));
     submit_(std::move(recorded));
   }
 
@@ -85,6 +86,7 @@ Json page_json(const Outcome& outcome) {
   const Verdict& verdict = outcome.verdict;
   Json json = finding(outcome.kind, outcome.source, verdict.message);
   json["status"] = verdict.passed ? "passed" : "failed";
+  if (is_not_exercised(outcome)) json["exercised"] = false;
   if (verdict.passed) return json;
   json["quote"] = outcome.source.line_text;
   if (verdict.moment) json.update({{"time", verdict.moment->time}, {"actor", verdict.moment->actor}});
@@ -99,6 +101,7 @@ Json page_json(const CaseResult& result) {
     findings.push_back(finding("bad input", error->where, error->message));
     findings.back().update({{"status", "error"}, {"quote", error->where.line_text}});
   }
+  const bool unjudged = findings.empty() && result.status() == CaseStatus::passed;
   return {{"name", info.name},
           {"scenario", info.scenario},
           {"file", info.file},
@@ -106,7 +109,9 @@ Json page_json(const CaseResult& result) {
           {"seed", info.seed == 1 ? Json() : Json(std::to_string(info.seed))},
           {"parameters", page_json(info.parameters)},
           {"rerun", info.rerun},
-          {"status", findings.empty() ? "unjudged" : name(result.status())},
+          {"status", unjudged ? "unjudged" : name(result.status())},
+          {"skipReason", info.skip_reason},
+          {"ended", result.ended ? describe(*result.ended) : ""},
           {"time", result.time},
           {"findings", std::move(findings)}};
 }
@@ -145,6 +150,13 @@ class HtmlReport::Contents {
       source_bytes_ += sources_.emplace(file, std::move(text)).first->second.size();
   }
 
+  void add_suite(const SuiteInfo& suite) {
+    Json properties = Json::array();
+    for (const auto& [name, value] : properties_of(suite))
+      properties.push_back({{"name", name}, {"value", value}});
+    suites_.push_back(std::move(properties));
+  }
+
   void set_summary(std::string text) { summary_ = std::move(text); }
 
   void add_search(Json search) { searches_.push_back(std::move(search)); }
@@ -155,6 +167,8 @@ class HtmlReport::Contents {
     };
     out << html::page_start();
     write_block("index", html::embeddable({{"format", page_format},
+                                           {"version", version()},
+                                           {"suites", suites_},
                                            {"summary", summary_},
                                            {"cases", cases_},
                                            {"searches", searches_},
@@ -225,6 +239,7 @@ class HtmlReport::Contents {
       recorded_;  ///< By case index: runs that have finished but are not yet added.
 
   std::string summary_;
+  Json suites_ = Json::array();
   Json cases_ = Json::array();
   Json searches_ = Json::array();
   std::map<std::string, std::string> sources_;  ///< Source text, by file name.
@@ -271,6 +286,8 @@ void HtmlReport::add(const CaseResult& result, const Town* town, std::span<const
 void HtmlReport::add_source(const std::string& file, std::string text) {
   contents_->add_source(file, std::move(text));
 }
+
+void HtmlReport::add_suite(const SuiteInfo& suite) { contents_->add_suite(suite); }
 
 void HtmlReport::set_summary(std::string text) { contents_->set_summary(std::move(text)); }
 

@@ -22,48 +22,91 @@ struct Group {
   double seconds = 0;
 
   void add(const CaseResult& result) {
-    tally.add(result.status());
+    tally.add(result);
     seconds += result.wall_seconds;
   }
   void write_totals() {
     node.append_attribute("tests") = tally.total();
     node.append_attribute("failures") = tally.failed;
     node.append_attribute("errors") = tally.errors;
+    node.append_attribute("skipped") = tally.skipped;
     set(node, "time", fmt::format("{:.3f}", seconds));
   }
 };
 
-void add_case(pugi::xml_node suite, const CaseResult& result) {
-  const pugi::xml_node node = suite.append_child("testcase");
-  set(node, "name", result.info.name);
-  set(node, "classname", result.info.file);
-  set(node, "file", result.info.file);
-  set(node, "time", fmt::format("{:.3f}", result.wall_seconds));
-  if (result.status() == CaseStatus::passed) return;
+void add_properties(pugi::xml_node parent, std::span<const Property> properties) {
+  if (properties.empty()) return;
+  pugi::xml_node list = parent.append_child("properties");
+  for (const auto& [name, value] : properties) {
+    const pugi::xml_node node = list.append_child("property");
+    set(node, "name", name);
+    set(node, "value", value);
+  }
+}
 
+std::vector<Property> case_properties(const CaseResult& result) {
+  std::vector<Property> properties;
+  if (result.ended) properties.push_back({"ended", std::string(name(*result.ended))});
+  for (const Outcome& outcome : result.outcomes) {
+    if (is_not_exercised(outcome)) properties.push_back({"not_exercised", outcome.kind});
+  }
+  return properties;
+}
+
+/// Adds an <error> or a <failure>. JUnit gives a case one status, so an error's text lists the failures too.
+void add_fault(pugi::xml_node test, const CaseResult& result) {
   const auto failure =
       std::ranges::find(result.outcomes, false, [](const Outcome& one) { return one.verdict.passed; });
-  const pugi::xml_node fault = pugi::xml_node(node).append_child(result.error ? "error" : "failure");
+  const pugi::xml_node fault = test.append_child(result.error ? "error" : "failure");
   set(fault, "type", result.error ? "input" : failure->kind);
   set(fault, "message", result.error ? result.error->message : failure->verdict.message);
   fault.text().set(printable(explain(result)).c_str());
 }
 
-}  // namespace
+void add_case(pugi::xml_node suite, const CaseResult& result) {
+  pugi::xml_node node = suite.append_child("testcase");
+  set(node, "name", result.info.name);
+  set(node, "classname", result.info.file);
+  set(node, "file", result.info.file);
+  set(node, "time", fmt::format("{:.3f}", result.wall_seconds));
+  add_properties(node, case_properties(result));
+  if (result.status() == CaseStatus::skipped) {
+    set(node.append_child("skipped"), "message", result.info.skip_reason);
+  } else if (result.status() != CaseStatus::passed) {
+    add_fault(node, result);
+  }
+  if (const std::string notes = explain_not_exercised(result); !notes.empty())
+    node.append_child("system-out").text().set(printable(notes).c_str());
+}
 
-void write_junit(std::ostream& out, std::span<const CaseResult> results) {
-  pugi::xml_document document;
-  Group all{document.append_child("testsuites")};
-  set(all.node, "name", "roadtest");
+void add_files(Group& all, std::span<const CaseResult> results, const SuiteInfo& suite) {
   std::map<std::string_view, Group> files;
   for (const CaseResult& result : results) {
     Group& file = files[result.info.file];
-    if (!file.node) set(file.node = all.node.append_child("testsuite"), "name", result.info.file);
+    if (!file.node) {
+      file.node = all.node.append_child("testsuite");
+      set(file.node, "name", result.info.file);
+      add_properties(file.node, properties_of(suite));
+    }
     add_case(file.node, result);
     file.add(result);
     all.add(result);
   }
   for (auto& [name, file] : files) file.write_totals();
+}
+
+}  // namespace
+
+void write_junit(std::ostream& out, std::span<const CaseResult> results, std::span<const SuiteInfo> suites) {
+  pugi::xml_document document;
+  Group all{document.append_child("testsuites")};
+  set(all.node, "name", "roadtest");
+  for (const SuiteInfo& suite : suites) {
+    const std::size_t count = std::min(suite.cases, results.size());
+    add_files(all, results.first(count), suite);
+    results = results.subspan(count);
+  }
+  add_files(all, results, {});
   all.write_totals();
   document.save(out, "  ", pugi::format_default, pugi::encoding_utf8);
 }

@@ -1,5 +1,6 @@
 #include "roadtest/report/text.hpp"
 
+#include <algorithm>
 #include <cctype>
 
 #include <fmt/core.h>
@@ -36,6 +37,10 @@ std::string annotation(const SourcePosition& where, std::string_view title, std:
                      github_escaped(message, ""));
 }
 
+void add_line(std::string& text, const std::string& line) {
+  if (!line.empty()) text += (text.empty() ? "" : "\n") + line;
+}
+
 }  // namespace
 
 std::string explain(const Outcome& failure) {
@@ -46,12 +51,43 @@ std::string explain(const Outcome& failure) {
 }
 
 std::string explain(const CaseResult& result) {
-  if (result.error) return to_string(*result.error);
+  if (result.status() == CaseStatus::skipped) return "skipped: " + result.info.skip_reason;
+  std::string text = result.error ? to_string(*result.error) : "";
+  add_line(text, explain_failures(result));
+  return text;
+}
+
+std::string explain_failures(const CaseResult& result) {
+  if (!has_failures(result)) return {};
   std::string text;
   for (const Outcome& outcome : result.outcomes) {
-    if (!outcome.verdict.passed) text += (text.empty() ? "" : "\n") + explain(outcome);
+    if (!outcome.verdict.passed) add_line(text, explain(outcome));
   }
-  return text.empty() || result.info.rerun.empty() ? text : text + "\nrun it again: " + result.info.rerun;
+  if (ended_early(result)) add_line(text, explain_end(result));
+  if (!result.info.rerun.empty()) add_line(text, "run it again: " + result.info.rerun);
+  return text;
+}
+
+std::string explain_end(const CaseResult& result) {
+  return result.ended ? fmt::format("the run ended after {:.2f} s: {}", result.time, describe(*result.ended))
+                      : "";
+}
+
+std::string explain_not_exercised(const CaseResult& result) {
+  std::string text;
+  for (const Outcome& outcome : result.outcomes) {
+    if (is_not_exercised(outcome))
+      add_line(text, fmt::format("{} not exercised: {}", outcome.kind, outcome.verdict.message));
+  }
+  return text;
+}
+
+bool has_failures(const CaseResult& result) {
+  return std::ranges::any_of(result.outcomes, [](const Outcome& outcome) { return !outcome.verdict.passed; });
+}
+
+bool ended_early(const CaseResult& result) {
+  return result.ended && result.ended != RunEnd::duration && result.ended != RunEnd::end_of_trace;
 }
 
 std::string shell_word(std::string_view text) {
@@ -81,8 +117,8 @@ std::string file_stem_for(std::string_view title) {
 }
 
 std::string github_annotations(const CaseResult& result) {
-  if (result.error) return annotation(result.error->where, result.info.name, result.error->message);
   std::string lines;
+  if (result.error) lines = annotation(result.error->where, result.info.name, result.error->message);
   for (const Outcome& outcome : result.outcomes) {
     const Verdict& verdict = outcome.verdict;
     if (verdict.passed) continue;

@@ -76,7 +76,8 @@ TEST_F(RunCommand, SaysWhenWhereWhoAndHowToRunItAgain) {
 TEST_F(RunCommand, WritesOnlyJsonToStandardOutput) {
   const json results = json::parse(roadtest({"run", suite, "--json", "-", "--seed", "7"}).out);
   EXPECT_EQ(results["format"], 1);
-  EXPECT_EQ(results["summary"], json({{"passed", 2}, {"failed", 1}, {"errors", 0}}));
+  EXPECT_EQ(results["summary"],
+            json({{"passed", 2}, {"failed", 1}, {"errors", 0}, {"skipped", 0}, {"not_exercised", 0}}));
   const json& failed = results["cases"][1];
   EXPECT_EQ(failed["params"], json({{"gap", 20.0}}));
   EXPECT_EQ(failed["seed"], 7);

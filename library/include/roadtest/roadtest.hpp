@@ -28,6 +28,7 @@
 #include "roadtest/oracles/walkers.hpp"
 
 // Scenarios and their results
+#include "roadtest/base/log_text.hpp"
 #include "roadtest/dsl/check_trace.hpp"
 #include "roadtest/dsl/cluster.hpp"
 #include "roadtest/dsl/load.hpp"

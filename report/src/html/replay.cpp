@@ -170,7 +170,8 @@ class ReplayEncoder {
       const double bound = std::abs(plot.above.value_or(plot.below.value_or(0)));
       const double unit = bound > 0 && bound < 0.1 ? 1e-6 : 1e-3;
       const auto read = [&](const Sample& sample) { return sample.plot_values[index]; };
-      all.push_back({{"check", plot.check},
+      all.push_back({{"kind", plot.kind},
+                     {"failed", plot.failed},
                      {"text", plot.text},
                      {"above", or_null(plot.above)},
                      {"below", or_null(plot.below)},

@@ -1,5 +1,6 @@
 #include "html/replay_data.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace roadtest::html {
@@ -20,15 +21,32 @@ ActorSample actor_sample_of(const ActorState& state) {
           .position = state.pose.position.xy()};
 }
 
+/// NaN where the value is undefined. A value that is an error is the Evaluator's to report.
+double plot_value(const Measure& measure, const FrameContext& now) try {
+  return measure.evaluate(now).value_or(std::nan(""));
+} catch (const InputError&) {
+  return std::nan("");
+}
+
 }  // namespace
 
 ReplayRecorder::ReplayRecorder(std::span<const Check> checks, double offset) : offset_(offset) {
-  for (std::size_t index = 0; index < checks.size(); ++index) {
-    if (const auto& gauge = checks[index].gauge) {
+  for (const Check& check : checks) {
+    if (const auto& gauge = check.gauge) {
       measures_.push_back(gauge->new_measure());
-      data_.plots.push_back({index, measures_.back().text, gauge->above(), gauge->below()});
+      data_.plots.push_back(
+          {check.kind, check.source, measures_.back().text, gauge->above(), gauge->below()});
     }
   }
+}
+
+ReplayData ReplayRecorder::finish(std::span<const Outcome> outcomes) {
+  for (Plot& plot : data_.plots) {
+    plot.failed = std::ranges::any_of(outcomes, [&](const Outcome& outcome) {
+      return !outcome.verdict.passed && outcome.kind == plot.kind && outcome.source == plot.source;
+    });
+  }
+  return std::move(data_);
 }
 
 void ReplayRecorder::observe(const FrameContext& now) {
@@ -45,8 +63,7 @@ Sample ReplayRecorder::sample_of(const FrameContext& now) const {
   Sample sample{.tick = frame.tick, .time = frame.time - offset_};
   sample.actors.reserve(frame.actors.size());
   for (const ActorState& state : frame.actors) sample.actors.push_back(actor_sample_of(state));
-  for (const Measure& measure : measures_)
-    sample.plot_values.push_back(measure.evaluate(now).value_or(std::nan("")));
+  for (const Measure& measure : measures_) sample.plot_values.push_back(plot_value(measure, now));
   return sample;
 }
 

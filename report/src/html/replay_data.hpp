@@ -31,10 +31,12 @@ struct Sample {
 
 /// The title and bounds of a plot of one expectation's value.
 struct Plot {
-  std::size_t check = 0;
+  std::string kind;
+  SourcePosition source;
   std::string text;
   std::optional<double> above;
   std::optional<double> below;
+  bool failed = false;
 };
 
 struct LightChange {
@@ -68,7 +70,8 @@ class ReplayRecorder {
   explicit ReplayRecorder(std::span<const Check> checks = {}, double offset = 0);
 
   void observe(const FrameContext& now);
-  ReplayData finish() { return std::move(data_); }
+  /// `outcomes` are the run's, by which the plots of failed expectations are marked.
+  ReplayData finish(std::span<const Outcome> outcomes = {});
 
  private:
   Sample sample_of(const FrameContext& now) const;

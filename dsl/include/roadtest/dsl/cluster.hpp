@@ -28,8 +28,8 @@ class Cluster {
   virtual void run(const JobBundle& bundle, const std::function<void(CaseResult)>& on_result) = 0;
 };
 
-/// Like `run_suite`, but on a cluster. `descriptors` has one entry for each case. A case that cannot be built
-/// is not sent: its error is produced locally.
+/// Like `run_suite`, but on a cluster. `descriptors` has one entry for each case. A case that is skipped or
+/// cannot be built is not sent: its result is produced locally.
 void run_on_cluster(Cluster& cluster, std::span<const Case> cases,
                     std::span<const CaseDescriptor> descriptors, TownCache& towns,
                     const std::function<void(CaseResult)>& on_result);

@@ -10,9 +10,10 @@
 namespace roadtest {
 
 enum class Verbosity : std::uint8_t {
-  failures,      ///< Only the cases that did not pass.
-  cases,         ///< Also a line for each case that passed.
-  expectations,  ///< Also a line for each expectation that held.
+  failures,       ///< Only the cases that did not pass.
+  not_exercised,  ///< Also the cases that passed with an expectation that was not exercised.
+  cases,          ///< Also a line for each other case.
+  expectations,   ///< Also a line for each expectation that held, and for why each run ended.
 };
 
 struct ConsoleOptions {
@@ -36,6 +37,7 @@ class ConsoleReport {
 
  private:
   std::string label(CaseStatus status) const;
+  void print_details(const CaseResult& result);
 
   std::ostream& results_;
   std::ostream& diagnostics_;

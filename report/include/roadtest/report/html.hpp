@@ -7,6 +7,7 @@
 #include <string>
 
 #include "roadtest/dsl/template.hpp"
+#include "roadtest/report/suite_info.hpp"
 #include "roadtest/runner/suite.hpp"
 #include "roadtest/runner/town.hpp"
 #include "roadtest/trace/trace.hpp"
@@ -47,6 +48,9 @@ class HtmlReport {
   void add(const CaseResult& result, const Town* town, std::span<const ShownTrace> traces);
   /// Supplies the source text of a scenario that exists only in memory.
   void add_source(const std::string& file, std::string text);
+
+  /// Names a suite and its agent under the page's title.
+  void add_suite(const SuiteInfo& suite);
 
   /// Sets a preformatted table of results, which the page shows first.
   void set_summary(std::string text);

@@ -15,7 +15,7 @@ std::string shell_word(std::string_view text);
 /// A short name for a file, made of the letters and digits in a title.
 std::string file_stem_for(std::string_view title);
 
-/// Workflow commands that show the case's failures on their lines in GitHub Actions. Empty for a pass.
+/// Workflow commands that show the case's error and failures on their lines in GitHub Actions.
 std::string github_annotations(const CaseResult& result);
 
 }  // namespace roadtest

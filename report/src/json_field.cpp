@@ -1,0 +1,93 @@
+#include "json_field.hpp"
+
+#include <fmt/core.h>
+
+#include "roadtest/base/diagnostic.hpp"
+
+namespace roadtest {
+
+std::optional<JsonField> JsonField::find(const std::string& key) const {
+  require(value_->is_object(), "an object");
+  const auto found = value_->find(key);
+  if (found == value_->end() || found->is_null()) return std::nullopt;
+  return member(key, *found);
+}
+
+JsonField JsonField::at(const std::string& key) const {
+  require(value_->is_object(), "an object");
+  if (!value_->contains(key)) refuse(fmt::format("the key '{}' is missing", key));
+  return member(key, (*value_)[key]);
+}
+
+std::vector<JsonField> JsonField::items() const {
+  require(value_->is_array(), "a list");
+  std::vector<JsonField> items;
+  for (const auto& item : *value_) items.emplace_back(item, fmt::format("{}[{}]", path_, items.size()));
+  return items;
+}
+
+std::vector<std::pair<std::string, JsonField>> JsonField::entries() const {
+  require(value_->is_object(), "an object");
+  std::vector<std::pair<std::string, JsonField>> entries;
+  for (const auto& item : value_->items()) entries.emplace_back(item.key(), member(item.key(), item.value()));
+  return entries;
+}
+
+std::string JsonField::text() const {
+  require(value_->is_string(), "text");
+  return value_->get<std::string>();
+}
+
+double JsonField::number() const {
+  require(value_->is_number(), "a number");
+  return value_->get<double>();
+}
+
+bool JsonField::boolean() const {
+  require(value_->is_boolean(), "true or false");
+  return value_->get<bool>();
+}
+
+std::uint64_t JsonField::whole(std::uint64_t most) const {
+  require(value_->is_number_unsigned(), "a whole number that is not negative");
+  const auto value = value_->get<std::uint64_t>();
+  if (value > most) refuse(fmt::format("{} is too large: the limit is {}", value, most));
+  return value;
+}
+
+std::int64_t JsonField::integer() const {
+  require(value_->is_number_integer(), "a whole number");
+  return value_->is_number_unsigned() ? static_cast<std::int64_t>(whole(INT64_MAX))
+                                      : value_->get<std::int64_t>();
+}
+
+std::string JsonField::text_at(const std::string& key) const {
+  const std::optional<JsonField> found = find(key);
+  return found ? found->text() : "";
+}
+
+std::vector<std::string> JsonField::texts_at(const std::string& key) const {
+  std::vector<std::string> texts;
+  if (const std::optional<JsonField> found = find(key)) {
+    for (const JsonField& item : found->items()) texts.push_back(item.text());
+  }
+  return texts;
+}
+
+void JsonField::require(bool holds, std::string_view expected) const {
+  if (holds) return;
+  constexpr std::size_t longest = 40;
+  const std::string found = value_->dump(-1, ' ', true);
+  refuse(fmt::format("expected {}, but found {}{}", expected, found.substr(0, longest),
+                     found.size() > longest ? "..." : ""));
+}
+
+void JsonField::refuse(std::string message) const {
+  throw InputError(path_.empty() ? std::move(message) : path_ + ": " + message);
+}
+
+JsonField JsonField::member(const std::string& key, const nlohmann::ordered_json& value) const {
+  return JsonField(value, path_.empty() ? key : path_ + "." + key);
+}
+
+}  // namespace roadtest

@@ -1,0 +1,72 @@
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include <fmt/core.h>
+
+#include "results_file.hpp"
+#include "roadtest/base/overwrite.hpp"
+#include "roadtest/report/json.hpp"
+#include "shards.hpp"
+
+namespace roadtest {
+namespace {
+
+/// A key that is equal for two results of one case. It includes the trace hash, because `trace check` gives
+/// the same name to every log that it judges by the same expectations.
+std::vector<std::string> identity_of(const CaseResult& result) {
+  const CaseInfo& info = result.info;
+  std::vector<std::string> key{std::filesystem::path(info.file).lexically_normal().string(), info.name,
+                               std::to_string(info.seed), result.trace_hash};
+  for (const Parameter& parameter : info.parameters) key.push_back(parameter.text);
+  return key;
+}
+
+void refuse_repeated_cases(std::span<const ResultsFile> inputs) {
+  std::map<std::vector<std::string>, const ResultsFile*> holders;
+  for (const ResultsFile& input : inputs) {
+    for (const CaseResult& result : input.results) {
+      const ResultsFile* holder = holders.try_emplace(identity_of(result), &input).first->second;
+      if (holder == &input) continue;
+      throw InputError({.file = input.file},
+                       fmt::format("the case \"{}\" of {} is also in {}", result.info.name, result.info.file,
+                                   holder->file.string()));
+    }
+  }
+}
+
+std::vector<ResultsFile> read_results_files(std::span<const std::filesystem::path> files) {
+  std::vector<ResultsFile> inputs;
+  std::set<std::string> seen;
+  for (const std::filesystem::path& file : files) {
+    if (!seen.insert(file_identity(file)).second)
+      throw InputError({.file = file}, "this file is given twice");
+    inputs.push_back(read_results_file(file));
+  }
+  return inputs;
+}
+
+}  // namespace
+
+std::vector<CaseResult> merge_results(std::span<const std::filesystem::path> files,
+                                      std::vector<SuiteInfo>* suites) {
+  std::vector<ResultsFile> inputs = read_results_files(files);
+  const std::span<ResultsFile> shards =
+      std::ranges::stable_partition(inputs, [](const ResultsFile& one) { return one.shard.count == 1; });
+  if (!shards.empty()) sort_and_check_shards(shards);
+  refuse_repeated_cases(inputs);
+  if (!shards.empty()) {
+    shards.front() = join_shards(shards);
+    inputs.resize(inputs.size() - shards.size() + 1);
+  }
+
+  std::vector<CaseResult> results;
+  for (ResultsFile& input : inputs) {
+    if (input.suites.empty()) input.suites.emplace_back(describe_suite(input.results)).version.clear();
+    if (suites != nullptr) suites->insert(suites->end(), input.suites.begin(), input.suites.end());
+    std::ranges::move(input.results, std::back_inserter(results));
+  }
+  return results;
+}
+
+}  // namespace roadtest

@@ -7,7 +7,6 @@ file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
 pybind11_add_module(roadtest_python MODULE NO_EXTRAS ${sources})
 target_link_libraries(roadtest_python PRIVATE roadtest::cli fmt::fmt)
 target_compile_options(roadtest_python PRIVATE -O1) # The work is in the libraries.
-target_compile_definitions(roadtest_python PRIVATE ROADTEST_VERSION="${PROJECT_VERSION}")
 set_target_properties(roadtest_python PROPERTIES OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY roadtest)
 
 if(SKBUILD)

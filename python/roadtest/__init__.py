@@ -3,7 +3,7 @@
 from ._benchmarks import CorlResults, RouteResults, benchmark_corl2017, benchmark_routes
 from ._fuzzing import Finding, FuzzReport, fuzz
 from ._native import VERSION, AgentFailure, InputError
-from ._results import Outcome, Result
+from ._results import Outcome, Result, SuiteInfo
 from ._simulation import Simulation
 from ._suite import Case, load, run
 from ._trace import Trace, TraceEvent, Track, check_trace, read_trace
@@ -20,6 +20,7 @@ __all__ = [
     "Result",
     "RouteResults",
     "Simulation",
+    "SuiteInfo",
     "Trace",
     "TraceEvent",
     "Track",

@@ -73,6 +73,8 @@ class Server:
 
 @final
 class Suite:
+    @property
+    def info(self) -> dict[str, Any]: ...
     def __init__(
         self,
         paths: Sequence[_Path],

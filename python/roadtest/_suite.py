@@ -27,6 +27,7 @@ class Case:
     params: dict[str, Value]
     seed: int
     readable: bool
+    skip_reason: str | None
     _suite: _native.Suite = field(repr=False)
     _index: int = field(repr=False)
 
@@ -35,7 +36,7 @@ class Case:
         return result_of(self._suite.run([self._index], 1, None)[0])
 
     def start(self) -> Simulation:
-        """Places the actors, for the caller to step. Raises InputError."""
+        """Places the actors, for the caller to step. Raises InputError, also for a skipped case."""
         return Simulation(_native.start(self._suite, self._index))
 
 

@@ -6,6 +6,7 @@ import functools
 import os
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from typing import Any
 import pytest
 
 from ._native import InputError, decode_text
+from ._pytest_summary import NOT_EXERCISED, SKIP_REASON, STATUS, Summary
 from ._suite import Case, load
 
 _SUFFIXES = {".yaml", ".yml", ".lua"}
@@ -35,6 +37,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         "--roadtest-map-path", action="append", default=[], metavar="DIR", help="a folder to search for maps"
     )
     group.addoption("--roadtest-seed", type=int, metavar="N", help="replace each scenario's seed")
+    group.addoption(
+        "--roadtest-agent", action="append", default=[], metavar="ACTOR=YAML", help="change an actor's agent"
+    )
     parser.addini(
         "roadtest_folders",
         "names of the folders that hold only scenarios",
@@ -43,8 +48,16 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     )
 
 
+def pytest_configure(config: pytest.Config) -> None:
+    config.pluginmanager.register(Summary())
+
+
 def pytest_sessionstart(session: pytest.Session) -> None:
     session.config.stash[_FINDER] = _Finder(session)
+
+
+def pytest_collection_finish(session: pytest.Session) -> None:
+    session.config.stash[_FINDER].require_agents_used()
 
 
 def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool | None:
@@ -77,6 +90,18 @@ def _as_reported(path: Path) -> Path:
     return Path(os.fsencode(path).decode(errors="replace"))
 
 
+def _agents_in(options: list[str]) -> dict[str, str]:
+    agents = {}
+    for option in options:
+        actor, sign, yaml = option.partition("=")
+        if not sign or actor in agents:
+            raise pytest.UsageError(
+                f"--roadtest-agent takes ACTOR=YAML, once for each actor: check {actor!r}"
+            )
+        agents[actor] = yaml
+    return agents
+
+
 class _Finder:
     """Finds each file's cases. A suite is a folder that holds only scenarios, and is loaded as a whole."""
 
@@ -84,6 +109,9 @@ class _Finder:
         self._session = session
         self._config = session.config
         self._loaded: dict[Path, dict[Path, list[Case]]] = {}
+        self._agents = _agents_in(session.config.option.roadtest_agent)
+        self._used_agents: set[str] = set()
+        self._refusals: dict[str, str] = {}
         self._is_suite = functools.cache(self._holds_only_scenarios)
 
     def cases_of(self, file: Path) -> list[Case]:
@@ -100,14 +128,8 @@ class _Finder:
     def load(self, path: Path) -> dict[Path, list[Case]]:
         """The cases that `roadtest run PATH` finds, by file."""
         if path not in self._loaded:
-            option = self._config.option
             try:
-                cases = load(
-                    path,
-                    seed=option.roadtest_seed,
-                    map_path=option.roadtest_map_path,
-                    allow_exec=option.roadtest_allow_exec,
-                )
+                cases = self._load_with_agents(path)
             except InputError as error:
                 raise pytest.Collector.CollectError(str(error)) from error
             by_file = self._loaded[path] = {}
@@ -118,6 +140,35 @@ class _Finder:
                 if file.is_symlink() and not file.exists():
                     raise pytest.Collector.CollectError(first.run().explanation)
         return self._loaded[path]
+
+    def require_agents_used(self) -> None:
+        for actor, refusal in self._refusals.items():
+            if actor not in self._used_agents:
+                raise pytest.UsageError(refusal)
+
+    def _load_with_agents(self, path: Path) -> list[Case]:
+        """pytest loads path by path, so an agent that this one has no actor for may still suit another."""
+        option = self._config.option
+        load_path = functools.partial(
+            load,
+            path,
+            seed=option.roadtest_seed,
+            map_path=option.roadtest_map_path,
+            allow_exec=option.roadtest_allow_exec,
+        )
+        agents = dict(self._agents)
+        for actor, yaml in self._agents.items():
+            try:
+                if any(case.readable and not case.skip_reason for case in load_path(agents={actor: yaml})):
+                    self._used_agents.add(actor)
+            except InputError as error:
+                self._refusals[actor] = str(error)
+                del agents[actor]
+        cases = load_path(agents=agents)
+        if self._agents and not agents:
+            reason = "--roadtest-agent names none of its actors"
+            return [replace(case, skip_reason=reason) if case.readable else case for case in cases]
+        return cases
 
     def _found(self, file: Path, path: Path) -> list[Case]:
         return self.load(path).get(_as_reported(file), [])
@@ -166,9 +217,18 @@ class ScenarioCase(pytest.Item):
         super().__init__(**arguments)
         self._case = case
         self.extra_keyword_matches.update(case.tags)
+        if case.skip_reason:
+            self.user_properties.append((SKIP_REASON, case.skip_reason))
+            self.add_marker(pytest.mark.skip(reason=case.skip_reason))
 
     def runtest(self) -> None:
         result = self._case.run()
+        self.user_properties.append((STATUS, result.status))
+        self.user_properties += [
+            (NOT_EXERCISED, f"{outcome.kind}: {outcome.message}")
+            for outcome in result.expectations
+            if not outcome.exercised
+        ]
         if not result.passed:
             pytest.fail(
                 result.explanation.replace("pass --allow-exec", "pass --roadtest-allow-exec"), pytrace=False

@@ -9,6 +9,7 @@
 
 #include "roadtest/dsl/options.hpp"
 #include "roadtest/model/frame.hpp"
+#include "roadtest/report/suite_info.hpp"
 #include "roadtest/runner/case.hpp"
 
 /// The module `roadtest._native`, which _native.pyi describes. It deals in plain values, and leaves the
@@ -36,8 +37,10 @@ py::tuple tuple_of(const ActorInfo& info);
 /// The event's fields, in the order of `Event` in _frames.py.
 py::tuple tuple_of(const Event& event, double time);
 
-/// The fields of `Result` in _results.py, and the case's `tags`.
-py::dict dict_of(const CaseResult& result);
+/// The fields of `SuiteInfo` in _results.py.
+py::dict dict_of(const SuiteInfo& suite);
+/// The fields of `Result` in _results.py, and the case's `tags`. `suite` is the dictionary of its SuiteInfo.
+py::dict dict_of(const CaseResult& result, py::handle suite);
 
 template <class Value>
 py::bytes bytes_of(const std::vector<Value>& values) {

@@ -36,10 +36,13 @@ py::tuple check_trace_file(const std::filesystem::path& file, const std::filesys
                            std::string map, std::vector<std::string> set, TownCache& towns) {
   const TraceCheck check = [&] {
     const py::gil_scoped_release released;
-    return check_trace(file, expectations, {.map = std::move(map), .set = std::move(set), .towns = &towns});
+    return check_trace(file, expectations, {.map = std::move(map), .set = set, .towns = &towns});
   }();
+  SuiteInfo suite = describe_suite(check.results);
+  suite.trace = file;
+  suite.set = std::move(set);
   py::list results;
-  for (const CaseResult& result : check.results) results.append(dict_of(result));
+  for (const CaseResult& result : check.results) results.append(dict_of(result, dict_of(suite)));
   return py::make_tuple(results, texts_of(check.warnings));
 }
 

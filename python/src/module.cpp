@@ -26,6 +26,14 @@ using Texts = std::vector<std::string>;
 /// Decodes UTF-8, replacing invalid bytes by U+FFFD.
 py::object str_of(const std::string& text) { return py::bytes(text).attr("decode")("utf-8", "replace"); }
 
+py::object str_or_none(const std::string& text) { return text.empty() ? py::none() : str_of(text); }
+
+py::list list_of(const Texts& texts) {
+  py::list list;
+  for (const std::string& text : texts) list.append(str_of(text));
+  return list;
+}
+
 py::dict params_of(const CaseInfo& info) {
   const Overloaded to_python{[](const std::string& text) { return str_of(text); },
                              [](const auto& value) { return py::cast(value); }};
@@ -45,7 +53,8 @@ py::dict outcome_dict(const Outcome& outcome) {
                   "line"_a = line > 0 ? std::optional(line) : std::nullopt,
                   "time"_a = moment ? std::optional(moment->time) : std::nullopt,
                   "tick"_a = moment ? std::optional(moment->tick) : std::nullopt,
-                  "margin"_a = std::isfinite(verdict.margin.value_or(0)) ? verdict.margin : std::nullopt);
+                  "margin"_a = std::isfinite(verdict.margin.value_or(0)) ? verdict.margin : std::nullopt,
+                  "exercised"_a = !is_not_exercised(outcome));
 }
 
 /// The fields of `Finding` in _fuzzing.py.
@@ -134,6 +143,7 @@ struct Suite {
   TownCache towns;
   LoadOptions options;
   std::vector<Case> cases{};
+  py::dict info{};
 
   Suite(const std::vector<fs::path>& paths, std::vector<fs::path> map_path, std::optional<std::uint64_t> seed,
         Texts set, Texts agents, bool allow_exec, Texts filters, Texts tags)
@@ -143,13 +153,15 @@ struct Suite {
                 .agents = std::move(agents),
                 .allow_exec = allow_exec,
                 .python_agent = make_agent} {
-    cases = select(load_suite(paths, towns, options), {std::move(filters), std::move(tags)});
+    const Selection selection{std::move(filters), std::move(tags)};
+    cases = select(load_suite(paths, towns, options), selection);
+    info = dict_of(describe_suite(paths, cases, towns, options, selection));
   }
 
   py::list describe() const {
     py::list all;
     for (const Case& test : cases)
-      all.append(py::dict(**dict_of({.info = test.info}), "readable"_a = test.readable));
+      all.append(py::dict(**dict_of({.info = test.info}, info), "readable"_a = test.readable));
     return all;
   }
 
@@ -161,7 +173,7 @@ struct Suite {
     const auto keep = [&](const CaseResult& result) {
       const py::gil_scoped_acquire gil;
       if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-      results.append(dict_of(result));
+      results.append(dict_of(result, info));
     };
     if (cluster.is_none()) {
       const py::gil_scoped_release released;
@@ -178,11 +190,14 @@ void bind_runs(py::module_& module) {
   py::class_<Suite>(module, "Suite")
       .def(py::init<std::vector<fs::path>, std::vector<fs::path>, std::optional<std::uint64_t>, Texts, Texts,
                     bool, Texts, Texts>())
+      .def_readonly("info", &Suite::info)
       .def("describe", &Suite::describe)
       .def("run", &Suite::run);
   // The run's scenario refers to the suite's options and maps, so the run keeps the suite.
   module.def("start", [](const py::object& suite, std::size_t index) {
     const Case& test = suite.cast<const Suite&>().cases.at(index);
+    if (!test.info.skip_reason.empty())
+      throw InputError({.file = test.info.file}, "this case is skipped: " + test.info.skip_reason);
     return std::make_unique<SteppedRun>(Run(test.build()), test.info, suite);
   });
 }
@@ -209,18 +224,25 @@ void sanitize_input_error(std::exception_ptr error) {
 
 }  // namespace
 
-py::dict dict_of(const CaseResult& result) {
+py::dict dict_of(const SuiteInfo& suite) {
+  return py::dict("version"_a = suite.version, "paths"_a = list_of(suite.paths),
+                  "agents"_a = list_of(suite.agents), "trace"_a = str_or_none(suite.trace),
+                  "seed"_a = suite.seed, "set"_a = list_of(suite.set), "filters"_a = list_of(suite.filters),
+                  "tags"_a = list_of(suite.tags), "cases"_a = suite.cases,
+                  "digest"_a = str_or_none(suite.digest));
+}
+
+py::dict dict_of(const CaseResult& result, py::handle suite) {
   const CaseInfo& info = result.info;
-  py::list tags;
-  for (const std::string& tag : info.tags) tags.append(str_of(tag));
   py::list outcomes;
   for (const Outcome& outcome : result.outcomes) outcomes.append(outcome_dict(outcome));
-  return py::dict(
-      "name"_a = str_of(info.name), "file"_a = str_of(info.file), "tags"_a = tags,
-      "params"_a = params_of(info), "seed"_a = info.seed, "status"_a = name(result.status()),
-      "ticks"_a = result.ticks, "time"_a = result.time,
-      "trace_hash"_a = result.trace_hash.empty() ? std::nullopt : std::optional(result.trace_hash),
-      "expectations"_a = outcomes, "explanation"_a = printable(explain(result)));
+  return py::dict("name"_a = str_of(info.name), "file"_a = str_of(info.file), "tags"_a = list_of(info.tags),
+                  "params"_a = params_of(info), "seed"_a = info.seed, "status"_a = name(result.status()),
+                  "ticks"_a = result.ticks, "time"_a = result.time,
+                  "ended"_a = result.ended ? std::optional(name(*result.ended)) : std::nullopt,
+                  "skip_reason"_a = str_or_none(info.skip_reason), "suite"_a = suite,
+                  "trace_hash"_a = str_or_none(result.trace_hash), "expectations"_a = outcomes,
+                  "explanation"_a = printable(explain(result)));
 }
 
 Closing::~Closing() {
@@ -239,7 +261,7 @@ Closing::~Closing() {
 PYBIND11_MODULE(_native, module) {
   using namespace roadtest;
   using namespace roadtest::python;
-  module.attr("VERSION") = ROADTEST_VERSION;
+  module.attr("VERSION") = version();
   py::register_exception<InputError>(module, "InputError", PyExc_RuntimeError);
   py::register_exception<AgentFailure>(module, "AgentFailure", PyExc_RuntimeError);
   py::register_exception_translator(sanitize_input_error);

@@ -15,7 +15,9 @@ std::unique_ptr<SteppedRun> copy_run(const SteppedRun& original) {
   return copy;
 }
 
-py::dict conclude_run(SteppedRun& stepped) { return dict_of(stepped.run.conclude(stepped.info)); }
+py::dict conclude_run(SteppedRun& stepped) {
+  return dict_of(stepped.run.conclude(stepped.info), stepped.suite.attr("info"));
+}
 
 }  // namespace
 

@@ -48,10 +48,11 @@ def test_run_gives_a_result_for_each_case(approach: Path) -> None:
 
 
 def test_a_result_has_the_values_of_the_commands_json(approach: Path) -> None:
-    printed = json.loads(command("run", approach, "--json", "-").stdout)["cases"]
-    for result, case in zip(roadtest.run(approach), printed, strict=True):
+    printed = json.loads(command("run", approach, "--json", "-").stdout)
+    for result, case in zip(roadtest.run(approach), printed["cases"], strict=True):
         values = asdict(result)
         del values["explanation"]
+        assert [values.pop("suite")] == printed["suites"]
         (outcome,) = values.pop("expectations")
         assert values == {key: case[key] for key in values}
         assert outcome == {key: case["expectations"][0].get(key) for key in outcome}

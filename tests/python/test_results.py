@@ -1,0 +1,56 @@
+"""What Python's results and pytest say of skipped cases, unexercised rules and the suite."""
+
+from collections.abc import Callable
+
+import pytest
+
+import roadtest
+from support import drive, write
+
+RunPytest = Callable[..., pytest.RunResult]
+
+NO_ACTORS = "map: town\nduration: 1 s\nexpect: [always: time < 2]"
+
+
+@pytest.fixture
+def run_pytest(pytester: pytest.Pytester, monkeypatch: pytest.MonkeyPatch) -> RunPytest:
+    pytester.chdir()
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+    return lambda *arguments: pytester.runpytest("-p", "roadtest.pytest_plugin", *arguments)
+
+
+def test_a_result_names_the_version_the_suite_and_the_agent() -> None:
+    (case,) = roadtest.load(drive("type: basic"), agents={"ego": "behavior"})
+    for result in (case.run(), case.start().finish()):
+        assert result.suite.version == roadtest.__version__
+        assert (result.suite.paths, result.suite.agents) == (["drive.yaml"], ["ego=behavior"])
+
+
+def test_a_checked_trace_is_named() -> None:
+    log = write("log.csv", "time,actor,x,y\n0,ego,0,0\n1,ego,1,0\n")
+    (result,) = roadtest.check_trace(log, write("rules.yaml", "expect: [always: time < 5]"))
+    assert (result.suite.paths, result.suite.trace) == (["rules.yaml"], "log.csv")
+
+
+def test_pytest_skips_the_cases_that_an_agent_does_not_apply_to(run_pytest: RunPytest) -> None:
+    drive("type: basic, speed: 1 km/h")
+    write("empty.yaml", NO_ACTORS)
+    ran = run_pytest("--roadtest-agent", "ego={speed: 30 km/h}", "drive.yaml", "empty.yaml")
+    ran.assert_outcomes(passed=1, skipped=1)
+    ran.stdout.fnmatch_lines(["*roadtest: 1 skipped*", "empty.yaml::empty: *agent*"])
+    assert ran.ret == 0
+
+
+def test_pytest_is_not_green_if_every_case_is_skipped(run_pytest: RunPytest) -> None:
+    drive("type: basic")
+    write("empty.yaml", NO_ACTORS)
+    ran = run_pytest("--roadtest-agent", "ego=behavior", "-k", "empty.yaml")
+    ran.stdout.fnmatch_lines(["*nothing was tested*"])
+    assert ran.ret == 2
+
+
+def test_pytest_refuses_an_agent_for_nobody(run_pytest: RunPytest) -> None:
+    drive("type: basic")
+    ran = run_pytest("--roadtest-agent", "ego=behavior", "--roadtest-agent", "eog=basic")
+    ran.stderr.fnmatch_lines(['*"eog"*'])
+    assert ran.ret == pytest.ExitCode.USAGE_ERROR

@@ -213,6 +213,8 @@ TEST(SpeedLimits, TheLastSignBeatsTheRecordWhichTheQuirkIgnores) {
     EXPECT_NEAR(to_kmh(world.speed_limit(ego)), quirk ? 30 : 50, 1e-9);
     run_for(world, 10);
     EXPECT_NEAR(to_kmh(world.speed_limit(ego)), 70, 1e-9);
+    const ActorId late = world.spawn("late", car(), on_lane(map, -1, 250));
+    EXPECT_NEAR(to_kmh(world.speed_limit(late)), quirk ? 30 : 70, 1e-9);
   }
 }
 

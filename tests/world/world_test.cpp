@@ -143,8 +143,8 @@ TEST(Collisions, KeepMomentumAndLeaveNoOverlap) {
   EXPECT_EQ(hits[0].actor, parked);
   EXPECT_EQ(std::get<Collision>(hits[0].what).other, ego);
   EXPECT_NEAR(std::get<Collision>(hits[0].what).impulse, 1696 * 10, 5);
-  EXPECT_NEAR(world.frame().state(ego).speed(), 10, 0.01);
-  EXPECT_NEAR(world.frame().state(parked).speed(), 10, 0.01);
+  EXPECT_NEAR(world.drive(ego).state.speed, 10, 0.01);
+  EXPECT_NEAR(world.drive(parked).state.speed, 10, 0.01);
   EXPECT_NEAR(separation(world.frame().body(ego), world.frame().body(parked)).gap, 0, 1e-9);
 }
 
@@ -180,7 +180,9 @@ TEST(Collisions, ACarPushesAWalkerButWalkersPassEachOther) {
   world.destroy(runner);
   world.hold_speed(world.spawn("ego", car(), on_lane(street(), -1, 47)), 10);
   EXPECT_FALSE(run_for(world, 0.05).empty());
-  EXPECT_NEAR(world.frame().state(walker).speed(), 10.0 * 1696 / (1696 + 75), 1e-6);
+  EXPECT_EQ(world.frame().state(walker).speed(), 0);
+  world.tick();
+  EXPECT_GT(world.frame().state(walker).speed(), 9.4);
 }
 
 TEST(Collisions, TheMapsObjectsStopACarUnlessTheyAreOverheadOrFlat) {

@@ -68,8 +68,37 @@ void World::resolve_collisions() {
   std::ranges::sort(contacts_, {}, [](const Contact& contact) {
     return std::tuple(contact.actor, contact.other, contact.depth, contact.normal.x, contact.normal.y);
   });
-  for (const Contact& contact : contacts_) resolve_contact(contact);
+  resolve_contacts();
   index_neighbours();
+}
+
+/// The bodies of a new contact keep their velocities in this Frame, so that it shows the speed of the impact.
+void World::resolve_contacts() {
+  const auto save_velocity = [&](ActorId actor) {
+    bodies_[index_of(actor)].velocity_after_impact = frame_.state(actor).velocity;
+  };
+  for (const Contact& contact : contacts_) {
+    if (!starts_contact(contact)) continue;
+    save_velocity(contact.actor);
+    if (contact.other) save_velocity(*contact.other);
+  }
+  for (const Contact& contact : contacts_) resolve_contact(contact);
+  for (const ActorId actor : moved_) {
+    if (std::optional<Vec3>& saved = bodies_[index_of(actor)].velocity_after_impact)
+      std::swap(*saved, frame_.actors[index_of(actor)].velocity);
+  }
+}
+
+/// Remembers the contact, and returns true unless its pair has touched of late. Bodies that push each other
+/// part and touch again every few ticks, which is one contact.
+bool World::starts_contact(const Contact& contact) {
+  const double longest_pause = std::max(0.5, 1.5 * options_.step);
+  std::erase_if(recent_contacts_, [&](const Contact& old) { return frame_.time - old.time > longest_pause; });
+  const auto continued = std::erase_if(recent_contacts_, [&](const Contact& old) {
+    return old.actor == contact.actor && old.other == contact.other;
+  });
+  recent_contacts_.emplace_back(contact).time = frame_.time;
+  return continued == 0;
 }
 
 /// Rebuilds the broad-phase pairs. Each pair is found from the body with the larger radius plus margin, so

@@ -1,4 +1,5 @@
 #include <cmath>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -37,6 +38,7 @@ void World::move_bodies() {
     body.moved = false;
     if (!state.present) continue;
 
+    if (body.velocity_after_impact) state.velocity = *std::exchange(body.velocity_after_impact, std::nullopt);
     const Pose before = state.pose;
     if (body.placement) {
       apply_placement(actor);

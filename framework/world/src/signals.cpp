@@ -83,8 +83,12 @@ bool World::junction_is_clear(ActorId vehicle, const Trigger& sign) const {
   return clear;
 }
 
+std::optional<double> World::sign_speed_limit(ActorId vehicle) const {
+  return bodies_[index_of(vehicle)].sign_speed_limit;
+}
+
 double World::speed_limit(ActorId vehicle) const {
-  if (const auto& limit = bodies_[index_of(vehicle)].sign_speed_limit) return *limit;
+  if (const std::optional<double> limit = sign_speed_limit(vehicle)) return *limit;
   if (options_.quirks.limits_from_signs) return default_limit;
   return map_->speed_record(lane_position(vehicle).waypoint).value_or(default_limit);
 }

@@ -142,6 +142,8 @@ ActorId World::spawn(std::string name, const Blueprint& blueprint, const Pose& p
     body.motion = Body::Motion::parked;
     drive.state = drive.model->cruising(speed);
     frame_.actors.back().gear = drive.state.gear;
+    if (!options_.quirks.limits_from_signs)
+      body.sign_speed_limit = limit_of_sign_behind(*map_, lane_position(actor), forward);
     update_triggers(actor);
   }
   return actor;
@@ -172,6 +174,7 @@ ActorId World::add(ActorInfo info, const ActorState& state, std::shared_ptr<cons
   moved_.reserve(bodies_.capacity());
   broad_phase_pairs_.reserve(pairs_per_actor * bodies_.capacity());
   contacts_.reserve(bodies_.capacity());
+  recent_contacts_.reserve(bodies_.capacity());
   frame_.events.reserve(events_per_actor * bodies_.capacity());
 
   frame_.actor_info.push_back(std::move(info));
@@ -257,7 +260,8 @@ void World::move(ActorId actor, const Pose& pose, Vec3 velocity) {
 void World::teleport(ActorId actor, const Pose& pose) {
   Body& body = checked_body(actor);
   if (!is_finite(pose.position) || !std::isfinite(pose.yaw)) throw InputError("a pose must be finite");
-  body.placement = {{pose.position, wrapped(pose.yaw)}, frame_.state(actor).velocity};
+  body.placement = {{pose.position, wrapped(pose.yaw)},
+                    body.velocity_after_impact.value_or(frame_.state(actor).velocity)};
 }
 
 void World::set_velocity(ActorId actor, Vec3 velocity) {
@@ -265,6 +269,7 @@ void World::set_velocity(ActorId actor, Vec3 velocity) {
   if (!is_finite(velocity)) throw InputError("a velocity must be finite");
   ActorState& state = frame_.actors[index_of(actor)];
   state.velocity = velocity;
+  body.velocity_after_impact.reset();
   if (body.placement) body.placement->velocity = velocity;
   if (body.kind == ActorKind::vehicle) set_drive_speed(actor, dot(velocity.xy(), state.forward));
 }

@@ -20,6 +20,10 @@ constexpr LaneTypes lanes_for(ActorKind kind) {
 /// The junction that contains `at`, or that its lane enters within 20 m.
 std::optional<JunctionId> junction_ahead(const Map& map, Waypoint at);
 
+/// The limit of the last speed sign behind a vehicle at `position`. The search ends where lanes merge, since
+/// the vehicle may have come by either.
+std::optional<double> limit_of_sign_behind(const Map& map, const LanePosition& position, Vec2 heading);
+
 struct World::Body {
   enum class Motion : std::uint8_t {
     fixed,       ///< Static or kinematic: a prop, or an actor that `World::move` moves.
@@ -50,6 +54,8 @@ struct World::Body {
   double pair_margin = 0;    ///< How far the body can move before the broad-phase pairs must be rebuilt.
   double step_distance = 0;  ///< An upper bound on the distance moved in one step.
   std::optional<Placement> placement;  ///< A pose and velocity for the next tick to apply.
+  /// The true velocity, while the first Frame of a contact shows the velocity before the impulse.
+  std::optional<Vec3> velocity_after_impact;
   std::optional<TriggerOverlap> overlap;
   std::optional<double> sign_speed_limit;
   WalkerControl walker_control;
@@ -74,6 +80,7 @@ struct World::Contact {
   std::optional<ActorId> other;  ///< Empty for a contact with a map object.
   Vec2 normal;                   ///< A unit vector, from the actor toward the other.
   double depth = 0;
+  double time = 0;
 };
 
 /// The signal cycle of one junction, whose phases get green in turn. Ticks are counted on `light_clock_`.

@@ -133,7 +133,7 @@ void Driver::plan(World& world) {
   state_.navigator.extend(car_.path, horizon.end + car_.length());
   SpeedPlanner planner(car_.speed, car_.cruise_speed);
   limit_for_curves(car_, horizon.end, planner);
-  state_.rules.limit_for_speed_limits(world, car_, horizon.end, planner);
+  Rules::limit_for_speed_limits(world, car_, horizon.end, planner);
   horizon.stop_line = state_.rules.limit_for_signals(world, car_, horizon.end, planner);
   horizon.leader =
       ObstacleDetector(world, car_, car_.path, horizon.end, planner).detect(scene_, car_.off_path);

@@ -52,7 +52,7 @@ void Rules::limit_for_speed_limits(const World& world, const Car& car, double ho
   // metres after the car's front passes it, until `World::speed_limit` reports the new limit.
   constexpr double overlap = 10;
   if (car.options.ignore_speed_limits) return;
-  bool signs_only = passed_a_sign_ || world.options().quirks.limits_from_signs;
+  bool signs_only = world.sign_speed_limit(car.id) || world.options().quirks.limits_from_signs;
   for (const PathSegment& segment : car.path.segments()) {
     if (segment.start > horizon) break;
     for (const SpeedLimitChange& change : segment.chain->speed_limits) {
@@ -61,10 +61,6 @@ void Rules::limit_for_speed_limits(const World& world, const Car& car, double ho
       const double limit = car.options.share_of_limit * change.limit;
       planner.slow_to(limit * limit, distance);
       signs_only = signs_only || change.sign;
-      // A sign behind the car counts as passed only if the world reports its limit, since the car may have
-      // spawned just after the sign.
-      if (change.sign && distance < -car.front_length && world.speed_limit(car.id) == change.limit)
-        passed_a_sign_ = true;
     }
   }
 }

@@ -18,7 +18,8 @@ class Rules {
   /// The car's target speed on an open road at its present place, in m/s.
   static double cruise_speed(const World& world, const Car& car);
 
-  void limit_for_speed_limits(const World& world, const Car& car, double horizon, SpeedPlanner& planner);
+  static void limit_for_speed_limits(const World& world, const Car& car, double horizon,
+                                     SpeedPlanner& planner);
   /// Plans a stop at the first stop line that the car may not pass. Returns that line's station, or infinity.
   double limit_for_signals(const World& world, const Car& car, double horizon, SpeedPlanner& planner);
 
@@ -26,7 +27,6 @@ class Rules {
   bool stops_for_light(const World& world, const Car& car, SignalId light, double station) const;
   bool stops_for_sign(const Car& car, double station);
 
-  bool passed_a_sign_ = false;
   double stopping_at_ = infinity;  ///< The station of the stop line that the last plan stopped for.
   /// The car has already made its full stop for any stop sign before this station.
   double halted_until_ = -infinity;

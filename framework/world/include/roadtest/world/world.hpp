@@ -120,7 +120,7 @@ class World {
   void publish();
 
   /// Advances one step. Throws InputError, naming the tick and the actor, if an actor's pose is no longer
-  /// finite.
+  /// finite. The first Frame of a contact shows the velocities before the impulse.
   void tick();
 
   /// An actor's position on the map: on a driving lane for a vehicle, and on a lane of any type otherwise.
@@ -128,8 +128,11 @@ class World {
     if (lane_caches_[index_of(actor)].stale) find_lane(actor);
     return lane_caches_[index_of(actor)].lane;
   }
-  /// The speed limit in m/s: that of the last sign passed, else the lane's or road's, else 30 km/h.
+  /// The speed limit in m/s: `sign_speed_limit`, else the lane's or road's, else 30 km/h.
   double speed_limit(ActorId vehicle) const;
+  /// The limit of the last speed sign that the vehicle passed, or must have passed to reach the place where
+  /// it spawned. With the quirk `limits_from_signs`, only signs that it has really passed count.
+  std::optional<double> sign_speed_limit(ActorId vehicle) const;
   /// A spatial index of the origins of all present actors. Each item is an ActorId.
   const PointGrid& neighbours() const { return neighbours_; }
   /// A vehicle's model, the state of its engine and pedals, and the slope under it.
@@ -176,6 +179,8 @@ class World {
   void update_broad_phase();
   void find_contact(ActorId actor, ActorId other);
   void find_map_contacts(ActorId vehicle);
+  void resolve_contacts();
+  bool starts_contact(const Contact& contact);
   void resolve_contact(const Contact& contact);
   void apply_push(ActorId actor, Vec2 displacement, Vec2 velocity_change);
   void update_triggers(ActorId vehicle);
@@ -198,6 +203,7 @@ class World {
   /// Broad-phase pairs (a Verlet list), rebuilt when an actor has moved further than its margin.
   std::vector<std::pair<ActorId, ActorId>> broad_phase_pairs_;
   bool broad_phase_stale_ = true;
+  std::vector<Contact> recent_contacts_;  ///< The latest contact of each pair that has touched of late.
 
   // Indexed by ActorId.
   std::vector<Body> bodies_;

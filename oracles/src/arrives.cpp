@@ -12,6 +12,7 @@
 #include "roadtest/oracles/routes.hpp"
 #include "verdicts.hpp"
 #include "wording.hpp"
+#include "worst_verdict.hpp"
 
 namespace roadtest {
 namespace {
@@ -21,7 +22,7 @@ constexpr double route_tolerance = 15;
 
 /// How near to its goal an actor has come.
 struct GoalApproach {
-  double nearest = infinity;        ///< The least distance to the goal, before the deadline and on its level.
+  double nearest = infinity;        ///< The least distance to the goal, on its level.
   std::optional<double> arrival{};  ///< The time of arrival, even if late.
 };
 
@@ -31,6 +32,11 @@ struct GoalProgress {
   std::optional<double> goal_z;
   std::optional<Vec2> last{};  ///< The actor's position in the previous Frame.
   double last_speed = 0;
+  double top_speed = 0;
+  /// True if other goals came just before this one, in one Frame and with no route: they are its `via`
+  /// places.
+  bool has_via = false;
+  std::optional<std::int64_t> set_at_tick{};  ///< Empty once there has been a search for a route.
   std::optional<Moment> deadline{};
   /// The first route to the goal. Later ones are the agent's own, and know nothing of `via`.
   std::shared_ptr<const Route> route{};
@@ -65,7 +71,7 @@ class ArrivalOracle final : public CopyableExpectation<ArrivalOracle> {
     for (const Event& event : frame.events) {
       if (!event.actor || options_.to) continue;
       if (const auto* set = std::get_if<GoalSet>(&event.what))
-        progress_[*event.actor] = {.goal = set->goal.xy(), .goal_z = set->goal.z};
+        take_goal(progress_[*event.actor], set->goal, frame.tick);
       if (const auto* route = std::get_if<Route>(&event.what)) take_route(progress_[*event.actor], *route);
     }
     for (const ActorId actor : selection_.update(frame)) {
@@ -78,16 +84,11 @@ class ArrivalOracle final : public CopyableExpectation<ArrivalOracle> {
   Verdict conclude(const FrameContext& end) override {
     const Frame& last = end.frame;
     if (selection_.empty()) return selection_.never_appeared(last);
-    std::optional<Verdict> worst;
-    const auto rank = [](const Verdict& verdict) { return std::pair(verdict.passed, verdict.margin); };
-    for (const ActorId actor : selection_.ids()) {
-      if (!progress_[actor].goal) continue;
-      Verdict verdict = verdict_on(last, actor);
-      if (!worst || rank(verdict) < rank(*worst)) worst = std::move(verdict);
-    }
-    if (worst) return *worst;
-    return untested(
-        last, fmt::format("{} had no goal to arrive at: give an agent a `to`", selection_.description(last)));
+    return worst_verdict(selection_, [&](ActorId actor) {
+      if (progress_[actor].goal) return verdict_on(last, actor);
+      const std::string who = selection_.is_all() ? selection_.description(last) : subject_name(last, actor);
+      return untested(last, who + " had no goal to arrive at: give an agent a `to`");
+    });
   }
 
  private:
@@ -105,18 +106,24 @@ class ArrivalOracle final : public CopyableExpectation<ArrivalOracle> {
     return points;
   }
 
+  static void take_goal(GoalProgress& progress, Vec3 goal, std::int64_t tick) {
+    const bool follows_via = progress.set_at_tick == tick;
+    progress = {.goal = goal.xy(), .goal_z = goal.z, .has_via = follows_via, .set_at_tick = tick};
+  }
+
   void take_route(GoalProgress& progress, const Route& route) const {
+    progress.set_at_tick.reset();
     if (!progress.goal || progress.route || route.points.empty()) return;
     progress.route = std::make_shared<const Route>(route);
     progress.to_pass = way_to_goal(progress);
     if (!progress.to_pass.empty()) progress.by_route = {};
   }
 
-  /// True if the route is part of the task: it is a lap, which is at its goal before its end, or a detour by
-  /// `via` places, which costs more than the least. Otherwise any way to the goal will do.
+  /// True if the route is part of the task: it has `via` places, or is a lap, which is at its goal before its
+  /// end, or is a detour, which costs more than the least. Otherwise any way to the goal will do.
   bool must_follow_route(const GoalProgress& progress) const {
     const auto at_goal = [&](const RoutePoint& point) { return is_at_goal(progress, point); };
-    if (std::ranges::any_of(way_to_goal(progress), at_goal)) return true;
+    if (progress.has_via || std::ranges::any_of(way_to_goal(progress), at_goal)) return true;
     const Route& route = *progress.route;
     const LeastRouteCosts costs(town_->map(), town_->route_graph(route.resolution));
     return costs.between(route.from, route.to).value_or(route.cost) < route.cost;
@@ -130,6 +137,7 @@ class ArrivalOracle final : public CopyableExpectation<ArrivalOracle> {
     if (!state.present) return progress.last.reset();
     const std::optional<Vec2> last = std::exchange(progress.last, position.xy());
     const double last_speed = std::exchange(progress.last_speed, ground_speed(state));
+    progress.top_speed = std::max(progress.top_speed, progress.last_speed);
     if (!last || teleported(*last, position.xy(), frame.time - before, last_speed, progress.last_speed))
       before = frame.time;
     const Segment path{before < frame.time ? *last : position.xy(), position.xy()};
@@ -146,11 +154,14 @@ class ArrivalOracle final : public CopyableExpectation<ArrivalOracle> {
   void record(GoalApproach& approach, Vec2 goal, const Segment& path, double before, double after) const {
     if (!approach.arrival && distance(path, goal) <= options_.radius)
       approach.arrival = before + (after - before) * entry_fraction(path, goal, options_.radius);
-    if (before > deadline() + time_epsilon) return;
-    const double in_time =
-        after > deadline() && before < after ? (deadline() - before) / (after - before) : 1;
-    approach.nearest =
-        std::min(approach.nearest, distance(Segment{path.from, lerp(path.from, path.to, in_time)}, goal));
+    approach.nearest = std::min(approach.nearest, distance(path, goal));
+  }
+
+  /// The margin of an actor with `left` metres still to go. With `within` it is in seconds, as if the actor
+  /// drove those at its top speed once the run and the time allowed are over.
+  double shortfall(const Frame& last, const GoalProgress& progress, double left) const {
+    if (!options_.within) return -left;
+    return std::min(0.0, deadline() - last.time) - left / progress.top_speed;
   }
 
   Verdict verdict_on(const Frame& last, ActorId actor) {
@@ -168,17 +179,19 @@ class ArrivalOracle final : public CopyableExpectation<ArrivalOracle> {
         fmt::format("{} was at its goal at {}, but did not drive the last {} of its route, from {} on",
                     subject_name(last, actor), coordinates(*progress.goal), metres(left),
                     coordinates(progress.to_pass.front().pose.position.xy())),
-        -left);
+        shortfall(last, progress, left));
   }
 
   Verdict verdict_on(const Frame& last, ActorId actor, const GoalApproach& approach) {
     const GoalProgress& progress = progress_[actor];
     const std::string who = subject_name(last, actor);
     const std::string goal = coordinates(*progress.goal);
-    const double margin = options_.radius - approach.nearest;
+    const double margin = approach.arrival && options_.within
+                              ? deadline() - *approach.arrival
+                              : shortfall(last, progress, approach.nearest - options_.radius);
     if (approach.arrival && *approach.arrival <= deadline() + time_epsilon) {
       return passed(fmt::format("{} arrived at {} after {}", who, goal, seconds(*approach.arrival - *start_)),
-                    options_.within ? deadline() - *approach.arrival : margin);
+                    margin);
     }
     const Moment moment = progress.deadline.value_or(moment_of(last, actor));
     if (approach.arrival) {
@@ -192,7 +205,7 @@ class ArrivalOracle final : public CopyableExpectation<ArrivalOracle> {
                                  : "was never on the level of";
     return failed(moment,
                   fmt::format("{} {} its goal at {} in {}; expected {} or less", who, seen, goal,
-                              seconds(moment.time - *start_), metres(options_.radius)),
+                              seconds(last.time - *start_), metres(options_.radius)),
                   margin);
   }
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include <fmt/format.h>
@@ -20,6 +21,11 @@ constexpr double before_line = 5;
 constexpr double past_line = 10;
 /// The widest median, in metres. A walker this near the roadway and on no sidewalk is still crossing.
 constexpr double widest_median = 6;
+/// A step of more metres than this is followed in parts of this length.
+constexpr double longest_stride = 0.25;
+constexpr double most_strides = 1000;
+/// A move that is faster than this, in m/s, and than the walker's own speed, was not walked.
+constexpr double sprint_speed = 12;
 
 /// The unit vector from a lane's centre toward a point beside it.
 Vec2 outward(const LanePosition& lane, Vec2 point) {
@@ -48,7 +54,9 @@ struct RoadVisit {
 
 struct WalkerState {
   std::optional<Vec3> last;
+  double last_speed = 0;
   bool was_on_road = false;
+  bool has_crossed = false;
   RoadVisit visit;
 };
 
@@ -63,9 +71,10 @@ class CrossingOracle final : public CopyableExpectation<CrossingOracle> {
 
   void observe(const FrameContext& now) override {
     const Frame& frame = now.frame;
+    const double elapsed = frame.time - std::exchange(time_, frame.time);
     states_.resize(frame.actor_info.size());
     for (const ActorId walker : walkers_.update(frame)) {
-      if (!failure_ && frame.state(walker).present) follow(frame, walker);
+      if (frame.state(walker).present) follow(frame, walker, elapsed);
     }
     if (options_.while_light) lights_before_ = frame.lights;
   }
@@ -73,8 +82,12 @@ class CrossingOracle final : public CopyableExpectation<CrossingOracle> {
   Verdict conclude(const FrameContext& end) override {
     const Frame& last = end.frame;
     if (walkers_.empty()) return walkers_.never_appeared(last);
-    if (failure_) return *failure_;
-    if (crossings_ == 0) return never_crossed(last);
+    const double margin = options_.only_at_crosswalk ? options_.tolerance - furthest_ : infinity;
+    if (failure_) return failed(*failure_->moment, failure_->message, margin < 0 ? margin : infinity);
+    for (const ActorId walker : walkers_.ids()) {
+      if (walkers_.is_all() ? crossings_ == 0 : !states_[index_of(walker)].has_crossed)
+        return never_crossed(last, walker);
+    }
     if (options_.while_light && !met_a_light_) {
       if (far_light_failure_) return *far_light_failure_;
       if (!met_a_far_light_) return untested(last, "no light governs any road that was crossed");
@@ -83,38 +96,76 @@ class CrossingOracle final : public CopyableExpectation<CrossingOracle> {
         fmt::format("{} made {}", walkers_.description(last), counted(crossings_, "crossing"));
     if (options_.only_at_crosswalk) message += fmt::format(", within {} of a crosswalk", metres(furthest_));
     if (options_.while_light) message += fmt::format(", stepping off on {}", name(*options_.while_light));
-    return passed(message, options_.only_at_crosswalk ? options_.tolerance - furthest_ : infinity);
+    return passed(message, margin);
   }
 
  private:
-  void follow(const Frame& frame, ActorId walker) {
+  /// Follows the walker from the previous Frame to this one, in a straight line.
+  void follow(const Frame& frame, ActorId walker, double elapsed) {
+    WalkerState& walker_state = states_[index_of(walker)];
+    const ActorState& state = frame.state(walker);
+    const Vec3 to = state.pose.position;
+    const double walked =
+        std::max(std::exchange(walker_state.last_speed, ground_speed(state)), ground_speed(state)) * elapsed;
+    if (walker_state.last == to) return;
+    const Vec3 from = walker_state.last.value_or(to);
+    const double span = distance(from.xy(), to.xy());
+    if (span > longest_stride && span <= std::max(sprint_speed * elapsed, walked) + longest_stride) {
+      // A walker who covered more than the span kept within an ellipse about the straight line.
+      const double minor_axis = std::sqrt(std::max(0.0, walked * walked - span * span));
+      const Vec2 across = right_of((to.xy() - from.xy()) / span) * minor_axis;
+      const double strides = std::min(most_strides, std::ceil(span / longest_stride));
+      for (int i = 1; i < strides; ++i) {
+        const double t = i / strides;
+        pass_through(frame, walker, lerp(from, to, t), across * std::sqrt(t * (1 - t)));
+      }
+    }
+    move_to(frame, walker, to);
+  }
+
+  /// Follows the walker through a point between two Frames, which it may have missed by `uncertainty` to
+  /// either side. The walker gets the benefit of that doubt.
+  void pass_through(const Frame& frame, ActorId walker, Vec3 point, Vec2 uncertainty) {
+    const auto offence = [&](double share) {
+      const Vec3 place = point + with_z(uncertainty * share, 0);
+      if (!roadway_under(place)) return -1.0;
+      return options_.only_at_crosswalk ? crosswalks_.distance_to_nearest(place.xy()) : 0;
+    };
+    move_to(frame, walker,
+            point + with_z(uncertainty * std::ranges::min({0.0, -0.5, 0.5, -1.0, 1.0}, {}, offence), 0));
+  }
+
+  std::optional<LanePosition> roadway_under(Vec3 point) const {
+    return is_on_sidewalk(point) ? std::nullopt : map_.lane_under(point, roadway_lanes);
+  }
+  bool is_on_sidewalk(Vec3 point) const { return map_.lane_under(point, {LaneType::sidewalk}).has_value(); }
+
+  void move_to(const Frame& frame, ActorId walker, Vec3 here) {
     WalkerState& walker_state = states_[index_of(walker)];
     RoadVisit& visit = walker_state.visit;
-    const Vec3 here = frame.state(walker).pose.position;
-    if (walker_state.last == here) return;
-    const bool on_sidewalk = map_.lane_under(here, {LaneType::sidewalk}).has_value();
-    const auto roadway = on_sidewalk ? std::nullopt : map_.lane_under(here, roadway_lanes);
+    const std::optional<LanePosition> roadway = roadway_under(here);
 
-    if (roadway && options_.only_at_crosswalk) check_crosswalk(frame, walker);
+    if (roadway && options_.only_at_crosswalk) check_crosswalk(frame, walker, here);
     if (roadway && !visit.under_way && walker_state.last && !walker_state.was_on_road)
-      step_off(frame, walker, *roadway);
+      step_off(frame, walker, here, *roadway);
     if (visit.under_way) {
       if (options_.while_light) check_lights(frame, walker, {walker_state.last->xy(), here.xy()});
       if (roadway) {
         cross_lanes(visit, walker_state.last->xy(), here);
       } else {
         if (!visit.counted && visit.is_across(here.xy())) count_crossing(frame, walker);
-        visit.under_way = !on_sidewalk && distance(here.xy(), visit.last_on_road) < widest_median;
+        visit.under_way = !is_on_sidewalk(here) && distance(here.xy(), visit.last_on_road) < widest_median;
       }
     }
     walker_state.last = here;
     walker_state.was_on_road = roadway.has_value();
   }
 
-  void step_off(const Frame& frame, ActorId walker, const LanePosition& roadway) {
+  void step_off(const Frame& frame, ActorId walker, Vec3 here, const LanePosition& roadway) {
     RoadVisit& visit = states_[index_of(walker)].visit;
     visit.under_way = true;
     visit.start = moment_of(frame, walker);
+    visit.start.position = here;
     visit.road = map_.lane(roadway.waypoint.lane).road;
     visit.lights_before = lights_before_;
     if (options_.while_light) visit.lights_after = frame.lights;
@@ -133,23 +184,23 @@ class CrossingOracle final : public CopyableExpectation<CrossingOracle> {
 
   void count_crossing(const Frame& frame, ActorId walker) {
     states_[index_of(walker)].visit.counted = true;
+    states_[index_of(walker)].has_crossed = true;
     ++crossings_;
     if (options_.while_light) check_far_light(frame, walker);
   }
 
-  void check_crosswalk(const Frame& frame, ActorId walker) {
-    const Vec2 here = frame.state(walker).pose.position.xy();
-    const double away = crosswalks_.distance_to_nearest(here);
+  void check_crosswalk(const Frame& frame, ActorId walker, Vec3 here) {
+    const double away = crosswalks_.distance_to_nearest(here.xy());
     furthest_ = std::max(furthest_, away);
-    if (away <= options_.tolerance) return;
+    if (away <= options_.tolerance || failure_) return;
     const std::string how_far = map_.crosswalks().empty()
                                     ? "and the map has no crosswalk"
                                     : fmt::format("{} from the nearest crosswalk; expected at most {}",
                                                   metres(away), metres(options_.tolerance));
-    failure_ = failed(
-        moment_of(frame, walker),
-        fmt::format("{} was on the road at {}, {}", subject_name(frame, walker), coordinates(here), how_far),
-        options_.tolerance - away);
+    failure_ = failed(moment_of(frame, walker),
+                      fmt::format("{} was on the road at {}, {}", subject_name(frame, walker),
+                                  coordinates(here.xy()), how_far));
+    failure_->moment->position = here;
   }
 
   void check_lights(const Frame& frame, ActorId walker, const Segment& step) {
@@ -192,9 +243,8 @@ class CrossingOracle final : public CopyableExpectation<CrossingOracle> {
                                            name(*options_.while_light)));
   }
 
-  Verdict never_crossed(const Frame& last) const {
+  Verdict never_crossed(const Frame& last, ActorId walker) const {
     if (walkers_.is_all()) return failed(moment_of(last), "no walker crossed a road");
-    const ActorId walker = walkers_.ids().front();
     const bool on_road = states_[index_of(walker)].was_on_road;
     return failed(moment_of(last, walker),
                   fmt::format("{} never crossed a road; it ended {}at {}", subject_name(last, walker),
@@ -207,6 +257,7 @@ class CrossingOracle final : public CopyableExpectation<CrossingOracle> {
   const CrosswalkOutlines& crosswalks_;
   std::span<const SignalLine* const> light_lines_;
 
+  double time_ = 0;
   std::vector<WalkerState> states_;  ///< By ActorId.
   std::vector<LightState> lights_before_;
   std::size_t crossings_ = 0;

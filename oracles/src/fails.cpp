@@ -17,6 +17,8 @@ class Negation final : public CopyableExpectation<Negation> {
     const Frame& last = end.frame;
     Verdict inner = inner_->conclude(end);
     if (inner.untested) return inner;
+    if (!inner.exercised)
+      return untested(last, "expected a failure, but the rule never applied: " + inner.message);
     if (inner.margin) inner.margin = -*inner.margin;
     if (inner.passed)
       return failed(moment_of(last), "expected a failure, but " + inner.message, inner.margin);

@@ -4,10 +4,10 @@
 
 #include "actor_selection.hpp"
 #include "crosswalk_outlines.hpp"
-#include "motion.hpp"
 #include "roadtest/geometry/point_grid.hpp"
 #include "roadtest/geometry/units.hpp"
 #include "roadtest/model/footprint.hpp"
+#include "standstill.hpp"
 
 namespace roadtest {
 namespace {
@@ -41,17 +41,12 @@ ActorSelection vehicles(const std::string& actor) { return {actor, {ActorKind::v
 
 struct GoalMeter {
   std::optional<Vec2> fixed;
-  PerActor<std::optional<Vec2>> goals{};
+  GoalTracker goals{};
 
-  void begin(const Frame& frame) {
-    for (const Event& event : frame.events) {
-      const auto* set = std::get_if<GoalSet>(&event.what);
-      if (set != nullptr && event.actor) goals[*event.actor] = set->goal.xy();
-    }
-  }
+  void begin(const Frame& frame) { goals.observe(frame); }
 
   MeterReading read(const Frame& frame, ActorId actor) {
-    const std::optional<Vec2> goal = fixed ? fixed : goals[actor];
+    const std::optional<Vec2> goal = fixed ? fixed : goals.goal(actor);
     return goal ? MeterReading(distance(frame.state(actor).pose.position.xy(), *goal)) : std::nullopt;
   }
 };
@@ -83,18 +78,10 @@ struct ClearanceMeter {
 };
 
 struct StandstillMeter {
-  double speed = 0;
-  PerActor<std::optional<double>> since{};
+  StandstillTimer timer;
 
-  MeterReading read(const Frame& frame, ActorId vehicle) {
-    std::optional<double>& start = since[vehicle];
-    if (ground_speed(frame.state(vehicle)) >= speed) {
-      start.reset();
-    } else if (!start) {
-      start = frame.time;
-    }
-    return frame.time - start.value_or(frame.time);
-  }
+  void begin(const Frame& frame) { timer.begin(frame); }
+  MeterReading read(const Frame& frame, ActorId vehicle) { return timer.read(frame, vehicle).value_or(0); }
 };
 
 struct FootprintMeter {
@@ -135,7 +122,8 @@ Bounded gauge_of(const NoCollision& options) {
 }
 
 Bounded gauge_of(const NotBlocked& options) {
-  return {.value = measured("Time at rest", vehicles(options.actor), StandstillMeter{options.speed}, larger),
+  return {.value = measured("Time at rest", vehicles(options.actor),
+                            StandstillMeter{StandstillTimer(options.speed)}, larger),
           .below = options.duration};
 }
 

@@ -1,15 +1,56 @@
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
 #include <fmt/format.h>
 
 #include "actor_selection.hpp"
 #include "margin_tracker.hpp"
+#include "movement.hpp"
 #include "roadtest/model/footprint.hpp"
 #include "roadtest/oracles/lane_keeping.hpp"
 #include "wording.hpp"
 
 namespace roadtest {
 namespace {
+
+/// A step of more metres than this is also judged between its two Frames, every `sweep_spacing` metres.
+constexpr double longest_unswept_step = 2.5;
+constexpr double sweep_spacing = 1;
+/// The sideways acceleration, in m/s², with which a vehicle may have swerved from the path between two poses.
+constexpr double unseen_acceleration = 6;
+/// The most samples along a step, and to each side of it.
+constexpr double most_sweep_samples = 1000;
+constexpr double most_side_samples = 16;
+
+/// The cubic Hermite curve between two poses of a vehicle, which follows a circular arc closely.
+class HermitePath {
+ public:
+  HermitePath(const ActorState& from, const ActorState& to)
+      : from_(from.pose.position), to_(to.pose.position), first_(from.forward), last_(to.forward) {
+    const Vec2 chord = to_.xy() - from_.xy();
+    const double cos_half_turn = length(first_ + last_) / 2;
+    scale_ = std::copysign(2 * length(chord) / (1 + cos_half_turn), dot(chord, first_ + last_));
+  }
+
+  Vec3 position(double t) const {
+    const Vec2 tangents = (first_ * (1 - t) - last_ * t) * (scale_ * t * (1 - t));
+    return with_z(lerp(from_.xy(), to_.xy(), t * t * (3 - 2 * t)) + tangents, std::lerp(from_.z, to_.z, t));
+  }
+
+  /// The vehicle's heading, which in reverse is against the direction of travel.
+  Vec2 forward(double t) const {
+    return normalized((to_.xy() - from_.xy()) * (6 * t * (1 - t) / scale_) +
+                      first_ * ((1 - t) * (1 - 3 * t)) + last_ * (t * (3 * t - 2)));
+  }
+
+ private:
+  Vec3 from_;
+  Vec3 to_;
+  Vec2 first_;
+  Vec2 last_;
+  double scale_ = 0;  ///< The tangents' length; negative in reverse.
+};
 
 class GroundOracle final : public CopyableExpectation<GroundOracle> {
  public:
@@ -18,31 +59,88 @@ class GroundOracle final : public CopyableExpectation<GroundOracle> {
 
   void observe(const FrameContext& now) override {
     const Frame& frame = now.frame;
+    const double elapsed = frame.time - std::exchange(time_, frame.time);
     for (const ActorId vehicle : selection_.update(frame)) {
-      if (!frame.state(vehicle).present) continue;
-      const std::optional<double> share =
-          signed_footprint_share(ground_, *map_, frame, vehicle, now.lanes_or(own_lanes_));
-      if (!share) continue;
-      margins_.record_margin(max_share_ - *share);
-      if (*share <= max_share_ || margins_.has_failed()) continue;
-      margins_.fail(moment_of(frame, vehicle),
-                    fmt::format("{} had {} of its footprint {}; expected at most {}",
-                                subject_name(frame, vehicle), percent(*share), where(), percent(max_share_)));
+      const ActorState& state = frame.state(vehicle);
+      const ActorState before = std::exchange(states_[vehicle], state);
+      if (!state.present) continue;
+      movement_.observe(frame, vehicle);
+      judge(frame, vehicle, signed_footprint_share(ground_, *map_, frame, vehicle, now.lanes_or(own_lanes_)));
+      if (before.present) sweep(frame, vehicle, before, elapsed);
     }
   }
 
   Verdict conclude(const FrameContext& end) override {
     const Frame& last = end.frame;
     if (selection_.empty()) return selection_.never_appeared(last);
-    const double worst = std::max(0.0, max_share_ - margins_.least_margin());
+    const double worst = std::max(0.0, worst_share());
     if (margins_.least_margin() == infinity) margins_.record_margin(max_share_);
-    return margins_.verdict(fmt::format("{} had at most {} of a footprint {}", selection_.description(last),
-                                        percent(worst), where()));
+    return movement_.qualified(margins_.verdict(fmt::format(
+        "{} had at most {} of a footprint {}", selection_.description(last), percent(worst), where())));
   }
 
  private:
   std::string_view where() const {
     return ground_ == WrongGround::oncoming ? "on oncoming lanes" : "off the roadway";
+  }
+  double worst_share() const { return max_share_ - margins_.least_margin(); }
+
+  void judge(const Frame& frame, ActorId vehicle, std::optional<double> share, std::optional<Vec3> at = {}) {
+    if (!share) return;
+    margins_.record_margin(max_share_ - *share);
+    if (*share <= max_share_ || margins_.has_failed()) return;
+    Moment moment = moment_of(frame, vehicle);
+    if (at) moment.position = at;
+    margins_.fail(
+        std::move(moment),
+        fmt::format("{} had {} of its footprint {}{}; expected at most {}", subject_name(frame, vehicle),
+                    percent(*share), where(),
+                    at ? " at " + coordinates(at->xy()) + ", between two ticks" : "", percent(max_share_)));
+  }
+
+  /// Judges a long step between its two Frames. The true path is unknown, so each place along the step counts
+  /// with the least share of the places abreast of it that the vehicle could have reached.
+  void sweep(const Frame& frame, ActorId vehicle, const ActorState& before, double elapsed) {
+    const ActorState& state = frame.state(vehicle);
+    const Vec2 from = before.pose.position.xy();
+    const Vec2 to = state.pose.position.xy();
+    if (distance_squared(from, to) <= longest_unswept_step * longest_unswept_step ||
+        teleported(from, to, elapsed, ground_speed(before), ground_speed(state)))
+      return;
+    const HermitePath path(before, state);
+    const double samples = std::min(most_sweep_samples, std::ceil(distance(from, to) / sweep_spacing));
+    for (int i = 1; i < samples; ++i) {
+      const double t = i / samples;
+      const double time_from_ends = elapsed * t * (1 - t);
+      const double reach = unseen_acceleration / 2 * time_from_ends * time_from_ends;
+      judge(frame, vehicle, least_share_abreast(frame, vehicle, path.position(t), path.forward(t), reach),
+            path.position(t));
+    }
+  }
+
+  /// The least share within `reach` to either side, or nothing if it is no more than a share already seen.
+  std::optional<double> least_share_abreast(const Frame& frame, ActorId vehicle, Vec3 position, Vec2 forward,
+                                            double reach) {
+    const double samples = std::min(most_side_samples, std::ceil(2 * reach / sweep_spacing));
+    double least = infinity;
+    for (int i = -static_cast<int>(samples); i <= samples; ++i) {
+      const Vec2 aside = right_of(forward) * (i == 0 ? 0 : reach * i / samples);
+      const std::optional<double> share = share_at(frame, vehicle, position + with_z(aside, 0), forward);
+      if (!share || *share <= worst_share()) return std::nullopt;
+      least = std::min(least, *share);
+    }
+    return least;
+  }
+
+  std::optional<double> share_at(const Frame& frame, ActorId vehicle, Vec3 position, Vec2 forward) {
+    if (between_.actors.size() < frame.actors.size()) {
+      between_.actor_info = frame.actor_info;
+      between_.actors = frame.actors;
+    }
+    ActorState& state = between_.actors[index_of(vehicle)];
+    state.pose.position = position;
+    state.forward = forward;
+    return signed_footprint_share(ground_, *map_, between_, vehicle, lanes_between_);
   }
 
   const Map* map_;
@@ -51,6 +149,12 @@ class GroundOracle final : public CopyableExpectation<GroundOracle> {
   double max_share_;
   LaneTracker own_lanes_;
   MarginTracker margins_;
+  MovementDetector movement_;
+
+  double time_ = 0;
+  PerActor<ActorState> states_;  ///< In the previous Frame.
+  Frame between_;                ///< Scratch space, which holds a pose between two Frames.
+  LaneTracker lanes_between_;
 };
 
 }  // namespace

@@ -13,6 +13,8 @@ namespace {
 
 /// A red light further away than this many metres gives no margin.
 constexpr double red_light_range = 60;
+/// A vehicle has met a red light once it is this many metres before the line.
+constexpr double meeting_range = 20;
 
 }  // namespace
 
@@ -44,44 +46,50 @@ Verdict LineRule::conclude(const FrameContext& end) {
   return verdict_without_violation(last, selection_.description(last));
 }
 
-void LineRule::report(ActorId vehicle, std::span<const SignalLine* const> lines, Verdict failure) {
-  violations_.report(vehicle, lines, std::move(failure));
-}
-
 LightRule::LightRule(const ObeysLights& options, const TownView& town, ProbePoint probe)
     : CopyableExpectation(town, SignalKind::light, options.actor, red_light_range, probe) {}
 
 void LightRule::judge(const Frame& frame, ActorId vehicle, std::span<const NearbyLine> nearby_lines) {
   std::vector<const SignalLine*> violated;
+  double ahead = 0;
   bool has_passed = false;
   bool was_lit = false;
   for (const NearbyLine& nearby : nearby_lines) {
     const LightState state = light_state(frame, nearby.line->signal);
     // A line just behind counts too, since crossing just before red is also a near failure.
-    if (state == LightState::red && nearby.in_lane && nearby.distance < nearest_red_) {
-      nearest_red_ = nearby.distance;
-      narrow_range(std::min(range(), nearest_red_));
-    }
+    const bool is_red = state == LightState::red && nearby.in_lane;
+    if (is_red) nearest_red_ = std::min(nearest_red_, nearby.distance);
+    met_a_light_ =
+        met_a_light_ || nearby.passed || (is_red && nearby.ahead >= 0 && nearby.distance <= meeting_range);
+    narrow_range(std::min(range(), met_a_light_ ? nearest_red_ : std::max(nearest_red_, meeting_range)));
     if (!nearby.passed) continue;
     has_passed = true;
     was_lit = was_lit || state != LightState::off;
-    if (detector().stayed_red(frame, nearby.line->signal)) violated.push_back(nearby.line);
+    if (!detector().stayed_red(frame, nearby.line->signal)) continue;
+    violated.push_back(nearby.line);
+    ahead = std::min(ahead, nearby.ahead);
   }
   passages_ += has_passed ? 1 : 0;
   unlit_passages_ += has_passed && !was_lit ? 1 : 0;
   if (violated.empty()) return;
   const double speed = ground_speed(frame.state(vehicle));
-  report(vehicle, violated,
-         failed(moment_of(frame, vehicle),
-                fmt::format("{} passed {} on red at {}; expected it to wait before the line",
-                            subject_name(frame, vehicle), describe(map(), *violated.front()), kmh(speed)),
-                -speed));
+  violation_log().report_overrun(
+      vehicle, violated,
+      failed(moment_of(frame, vehicle),
+             fmt::format("{} passed {} on red at {}; expected it to wait before the line",
+                         subject_name(frame, vehicle), describe(map(), *violated.front()), kmh(speed)),
+             ahead));
 }
 
 Verdict LightRule::verdict_without_violation(const Frame& last, const std::string& who) const {
   if (unlit_passages_ > 0 && unlit_passages_ == passages_ && nearest_red_ == infinity) {
     return untested(last, fmt::format("{} passed {}, but nothing tells what any of them showed", who,
                                       counted(passages_, "light")));
+  }
+  if (!met_a_light_) {
+    Verdict verdict = not_exercised(who + " met no light");
+    if (nearest_red_ < infinity) verdict.margin = nearest_red_;
+    return verdict;
   }
   const std::string unlit = unlit_passages_ > 0 ? fmt::format(" ({} off or unknown)", unlit_passages_) : "";
   return passed(fmt::format("{} passed {}{} and ran no red", who, counted(passages_, "light"), unlit),
@@ -105,6 +113,7 @@ void StopSignRule::judge(const Frame& frame, ActorId vehicle, std::span<const Ne
     approach->last_tick = frame.tick;
     if (!nearby.passed) {
       approach->lowest_speed = std::min(approach->lowest_speed, speed);
+      has_halted_ = has_halted_ || (nearby.in_lane && speed < rest_speed_);
       continue;
     }
     // A stop beyond the line does not count, so this Frame's speed is used only if there is no earlier
@@ -119,7 +128,7 @@ void StopSignRule::judge(const Frame& frame, ActorId vehicle, std::span<const Ne
     ++stops_made_;
     margin_ = std::min(margin_, rest_speed_ - lowest_speed);
   } else if (!violated.empty()) {
-    report(
+    violation_log().report(
         vehicle, violated,
         failed(moment_of(frame, vehicle),
                fmt::format("{} passed {} and was never slower than {}; expected a halt within {} of the line",
@@ -130,7 +139,8 @@ void StopSignRule::judge(const Frame& frame, ActorId vehicle, std::span<const Ne
 }
 
 Verdict StopSignRule::verdict_without_violation(const Frame& /*last*/, const std::string& who) const {
-  if (stops_made_ == 0) return passed(fmt::format("{} passed no stop sign", who));
+  if (stops_made_ == 0 && !has_halted_) return not_exercised(who + " passed no stop sign");
+  if (stops_made_ == 0) return passed(who + " halted at a stop sign, and passed none");
   return passed(fmt::format("{} passed {}, after a halt at each", who, counted(stops_made_, "stop sign")),
                 margin_);
 }

@@ -33,7 +33,7 @@ class LineRule : public Expectation {
   const LineDetector& detector() const { return detector_; }
   double range() const { return range_; }
   void narrow_range(double range) { range_ = range; }
-  void report(ActorId vehicle, std::span<const SignalLine* const> lines, Verdict failure);
+  ViolationLog& violation_log() { return violations_; }
 
  private:
   const Map* map_;
@@ -53,6 +53,7 @@ class LightRule final : public CopyableExpectation<LightRule, LineRule> {
   Verdict verdict_without_violation(const Frame& last, const std::string& who) const override;
 
   double nearest_red_ = infinity;
+  bool met_a_light_ = false;
   std::size_t passages_ = 0;
   std::size_t unlit_passages_ = 0;  ///< Lines crossed while all their lights were off or unknown.
 };
@@ -75,6 +76,7 @@ class StopSignRule final : public CopyableExpectation<StopSignRule, LineRule> {
 
   double rest_speed_;
   PerActor<std::vector<Approach>> approaches_;
+  bool has_halted_ = false;  ///< True once a vehicle has halted at a sign, whether or not it drove on.
   std::size_t stops_made_ = 0;
   double margin_ = infinity;
 };

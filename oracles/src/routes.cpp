@@ -41,21 +41,22 @@ class SearchExpectation : public Expectation {
     const Frame& last = end.frame;
     if (failure_) return *failure_;
     if (selection_.empty()) return selection_.never_appeared(last);
-    if (searches_ == 0) {
-      return untested(last, selection_.is_all() ? "no one planned a route"
-                                                : selection_.description(last) +
-                                                      " never planned a route; give its agent a `to`");
+    if (searches_ == 0 && selection_.is_all()) return untested(last, "no one planned a route");
+    for (const ActorId actor : selection_.ids()) {
+      if (!selection_.is_all() && !planners_.contains(actor))
+        return untested(last, subject_name(last, actor) + " never planned a route; give its agent a `to`");
     }
-    return passed(searches_ == 1 ? fmt::format("{} {}", last_search_, pass_message())
-                                 : pass_message_for_many(searches_),
-                  margin());
+    std::string message = searches_ == 1 ? fmt::format("{} {}", last_search_, pass_message())
+                                         : pass_message_for_many(searches_);
+    return is_exercised() ? passed(std::move(message), margin()) : not_exercised(std::move(message));
   }
 
  protected:
   bool is_all() const { return selection_.is_all(); }
 
  private:
-  virtual bool should_judge(ActorId /*actor*/) { return true; }
+  virtual bool judges_later_searches() const { return true; }
+  virtual bool is_exercised() const { return true; }
   virtual Problem judge(const Route& route) = 0;
   virtual Problem judge(const Walk& walk) = 0;
   /// The message of a pass: after a single search, and after several.
@@ -65,7 +66,7 @@ class SearchExpectation : public Expectation {
 
   template <class Search>
   void consider(const Frame& frame, ActorId actor, const Search& search, std::string_view kind) {
-    if (!should_judge(actor)) return;
+    if (!planners_.insert(actor).second && !judges_later_searches()) return;
     ++searches_;
     last_search_ = fmt::format("{}'s {}", subject_name(frame, actor), kind);
     if (const Problem problem = judge(search)) {
@@ -74,6 +75,7 @@ class SearchExpectation : public Expectation {
   }
 
   ActorSelection selection_;
+  std::set<ActorId> planners_;
   std::size_t searches_ = 0;
   std::string last_search_;
   std::optional<Verdict> failure_;
@@ -103,7 +105,7 @@ class FirstSearchOracle final : public CopyableExpectation<FirstSearchOracle, Se
   }
 
  private:
-  bool should_judge(ActorId actor) override { return judged_.insert(actor).second; }
+  bool judges_later_searches() const override { return false; }
 
   Problem judge(const Route& route) override {
     if (Problem problem = judge_outcome(route.report, length(route))) return problem;
@@ -145,7 +147,6 @@ class FirstSearchOracle final : public CopyableExpectation<FirstSearchOracle, Se
 
   ExpectRoute options_;
   SearchStatus status_;
-  std::set<ActorId> judged_;
   std::string seen_;
   std::optional<double> margin_;
 };
@@ -193,6 +194,7 @@ class OptimalityOracle final : public CopyableExpectation<OptimalityOracle, Sear
                          *least);
     }
 
+    has_found_a_way_ = true;
     if (const auto reason = why_undrivable(map, route)) return "cannot be driven: " + *reason;
     const std::optional<std::int64_t> cost = cost_of_legs(map, graph, route);
     if (!cost || !least) return fmt::format("reaches its goal, but {} finds no way there", oracle_name());
@@ -212,6 +214,7 @@ class OptimalityOracle final : public CopyableExpectation<OptimalityOracle, Sear
       if (!least) return std::nullopt;
       return fmt::format("search ended as unreachable, but Dijkstra finds a way that costs {:.1f}", *least);
     }
+    has_found_a_way_ = true;
     if (!least) return "reaches its goal, but Dijkstra finds no way there";
     const std::string bound =
         fmt::format("within {} of the least, which is {:.1f}", percent(walk_cost_allowance), *least);
@@ -225,7 +228,10 @@ class OptimalityOracle final : public CopyableExpectation<OptimalityOracle, Sear
     return fmt::format("all {} searches agree with the oracle", searches);
   }
 
+  bool is_exercised() const override { return has_found_a_way_; }
+
   RouteOracle oracle_;
+  bool has_found_a_way_ = false;
   const TownView& town_;
   std::string seen_;
 };

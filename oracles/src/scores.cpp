@@ -4,9 +4,11 @@
 
 #include <fmt/core.h>
 
+#include "motion.hpp"
 #include "roadtest/oracles/referees.hpp"
 #include "verdicts.hpp"
 #include "wording.hpp"
+#include "worst_verdict.hpp"
 
 namespace roadtest {
 namespace {
@@ -21,27 +23,40 @@ std::string summary_of(const RouteScore& score) {
 
 class ScoreOracle final : public CopyableExpectation<ScoreOracle> {
  public:
-  ScoreOracle(Scores options, const TownView& town) : options_(std::move(options)), town_(town) {}
+  ScoreOracle(Scores options, const TownView& town)
+      : options_(std::move(options)), town_(town), selection_(options_.actor, {ActorKind::vehicle}) {}
 
   void observe(const FrameContext& now) override {
     const Frame& frame = now.frame;
     if (reports_agent_failure(frame)) return;
-    if (const Route* route = referee_ ? nullptr : route_found(frame, options_.actor))
-      referee_.emplace(town_, options_.actor, route->points, options_.rules);
-    if (referee_) referee_->observe(frame);
+    has_ended_ = !selection_.update(frame).empty();
+    for (const ActorId vehicle : selection_.ids()) {
+      const std::string& name = frame.info(vehicle).name;
+      std::optional<RouteReferee>& referee = referees_[vehicle];
+      if (const Route* route = referee ? nullptr : route_found(frame, name))
+        referee.emplace(town_, name, route->points, options_.rules);
+      if (referee) referee->observe(frame);
+      has_ended_ = has_ended_ && referee && referee->has_ended();
+    }
   }
 
-  bool has_ended() const override { return referee_ && referee_->has_ended(); }
+  bool has_ended() const override { return has_ended_; }
   /// The Leaderboard scores the route of a crashed agent as far as the agent got.
   bool judges_partial_runs() const override { return true; }
 
   Verdict conclude(const FrameContext& end) override {
     const Frame& last = end.frame;
-    if (!referee_) return untested(last, fmt::format("{} found no route to be scored on", options_.actor));
-    RouteScore score = referee_->conclude();
+    if (selection_.empty()) return selection_.never_appeared(last);
+    return worst_verdict(selection_, [&](ActorId vehicle) { return verdict_on(last, vehicle); });
+  }
+
+ private:
+  Verdict verdict_on(const Frame& last, ActorId vehicle) {
+    const std::string who = subject_name(last, vehicle);
+    if (!referees_[vehicle]) return untested(last, who + " found no route to be scored on");
+    RouteScore score = referees_[vehicle]->conclude();
     const double margin = score.score() - options_.at_least;
-    const std::string seen =
-        fmt::format("{} scored {:.1f} ({})", options_.actor, score.score(), summary_of(score));
+    const std::string seen = fmt::format("{} scored {:.1f} ({})", who, score.score(), summary_of(score));
     const Moment& first_fault = score.infractions.empty() ? score.end : score.infractions.front().moment;
     Verdict verdict =
         margin >= 0
@@ -51,10 +66,11 @@ class ScoreOracle final : public CopyableExpectation<ScoreOracle> {
     return verdict;
   }
 
- private:
   Scores options_;
   const TownView& town_;
-  std::optional<RouteReferee> referee_;
+  ActorSelection selection_;
+  PerActor<std::optional<RouteReferee>> referees_;
+  bool has_ended_ = false;
 };
 
 }  // namespace

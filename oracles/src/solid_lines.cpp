@@ -5,7 +5,7 @@
 
 #include "actor_selection.hpp"
 #include "margin_tracker.hpp"
-#include "motion.hpp"
+#include "movement.hpp"
 #include "roadtest/oracles/lane_keeping.hpp"
 #include "wording.hpp"
 
@@ -26,6 +26,7 @@ struct Corner {
 
 struct Outline {
   std::optional<Vec2> centre;
+  double speed = 0;
   std::array<Corner, 4> corners;
 };
 
@@ -86,10 +87,14 @@ class SolidLineOracle final : public CopyableExpectation<SolidLineOracle> {
       Outline& outline = outlines_[vehicle];
       const Box body = frame.body(vehicle);
       const bool is_present = frame.state(vehicle).present;
-      if (!is_present || (outline.centre && teleported(*outline.centre, body.centre.xy(), elapsed)))
+      const double speed = ground_speed(frame.state(vehicle));
+      if (!is_present ||
+          (outline.centre && teleported(*outline.centre, body.centre.xy(), elapsed, outline.speed, speed)))
         outline = {};
       if (!is_present) continue;
+      movement_.observe(frame, vehicle);
       outline.centre = body.centre.xy();
+      outline.speed = speed;
       const std::array<Vec2, 4> points = corners(body);
       for (std::size_t i = 0; i < points.size(); ++i) move(frame, vehicle, outline.corners[i], points[i]);
     }
@@ -98,7 +103,9 @@ class SolidLineOracle final : public CopyableExpectation<SolidLineOracle> {
   Verdict conclude(const FrameContext& end) override {
     const Frame& last = end.frame;
     if (selection_.empty()) return selection_.never_appeared(last);
-    return margins_.verdict(fmt::format("{} crossed no solid line", selection_.description(last)));
+    const std::string who = selection_.description(last);
+    if (margins_.least_margin() == infinity) return not_exercised(who + " had no solid line beside its lane");
+    return movement_.qualified(margins_.verdict(who + " crossed no solid line"));
   }
 
  private:
@@ -162,6 +169,7 @@ class SolidLineOracle final : public CopyableExpectation<SolidLineOracle> {
   double time_ = 0;
   PerActor<Outline> outlines_;
   MarginTracker margins_;
+  MovementDetector movement_;
 };
 
 }  // namespace

@@ -6,7 +6,9 @@
 #include "actor_selection.hpp"
 #include "line_detector.hpp"
 #include "margin_tracker.hpp"
+#include "movement.hpp"
 #include "roadtest/oracles/traffic_rules.hpp"
+#include "sign_behind.hpp"
 #include "wording.hpp"
 
 namespace roadtest {
@@ -29,8 +31,14 @@ class SpeedLimitOracle final : public CopyableExpectation<SpeedLimitOracle> {
     const Frame& frame = now.frame;
     signs_.begin(frame);
     for (const ActorId vehicle : selection_.update(frame)) {
+      movement_.observe(frame, vehicle);
+      const bool is_new = vehicles_[vehicle].limit == 0;
+      if (is_new && !options_.limits_from_signs) {
+        if (const Signal* sign = speed_sign_behind(*map_, frame.state(vehicle)))
+          vehicles_[vehicle].sign = sign->speed_limit;
+      }
       // A vehicle that starts beside a sign has seen it, although its front never passed it.
-      const double beside = vehicles_[vehicle].limit == 0 ? 2 * frame.info(vehicle).half_size.x : 0;
+      const double beside = is_new ? 2 * frame.info(vehicle).half_size.x : 0;
       const std::span<const NearbyLine> signs = signs_.detect(frame, vehicle, sign_box_length + beside);
       if (frame.state(vehicle).present) judge(now, vehicle, signs, beside);
     }
@@ -39,9 +47,9 @@ class SpeedLimitOracle final : public CopyableExpectation<SpeedLimitOracle> {
   Verdict conclude(const FrameContext& end) override {
     const Frame& last = end.frame;
     if (selection_.empty()) return selection_.never_appeared(last);
-    return margins_.verdict(fmt::format("{} kept to the limit; the nearest was {} under a limit of {}",
-                                        selection_.description(last), kmh(nearest_speed_),
-                                        kmh(nearest_limit_)));
+    return movement_.qualified(margins_.verdict(
+        fmt::format("{} kept to the limit; the nearest was {} under a limit of {}",
+                    selection_.description(last), kmh(nearest_speed_), kmh(nearest_limit_))));
   }
 
  private:
@@ -128,6 +136,7 @@ class SpeedLimitOracle final : public CopyableExpectation<SpeedLimitOracle> {
   PerActor<VehicleState> vehicles_;
   LaneTracker own_lanes_;
   MarginTracker margins_;
+  MovementDetector movement_;
   double nearest_speed_ = 0;
   double nearest_limit_ = 0;
 };

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "line_detector.hpp"
 #include "roadtest/geometry/units.hpp"
 
 namespace roadtest {
@@ -57,14 +58,35 @@ double distance_to(const Map& map, std::span<const LaneId> lanes, Vec2 point) {
 }  // namespace
 
 void ViolationLog::report(ActorId vehicle, std::span<const SignalLine* const> lines, Verdict failure) {
-  Violation violation{lines.front()->signal, std::move(failure)};
+  add({vehicle, lines.front()->signal, std::move(failure)}, lines);
+}
+
+void ViolationLog::report_overrun(ActorId vehicle, std::span<const SignalLine* const> lines,
+                                  Verdict failure) {
+  const Vec2 position = failure.moment->position->xy();
+  add({vehicle, lines.front()->signal, std::move(failure), position}, lines);
+}
+
+void ViolationLog::follow_overrun(const Frame& frame, Violation& violation) const {
+  constexpr double halt_speed = 0.1;
+  if (!violation.overrun_to) return;
+  const ActorState& state = frame.state(violation.vehicle);
+  const bool is_released = map_->signal(violation.signal).kind == SignalKind::light &&
+                           light_state(frame, violation.signal) != LightState::red;
+  if (is_released || !state.present) return violation.overrun_to.reset();
+  const Vec2 position = state.pose.position.xy();
+  violation.verdict.margin = violation.verdict.margin.value_or(0) -
+                             distance(*std::exchange(violation.overrun_to, position), position);
+  if (ground_speed(state) < halt_speed) violation.overrun_to.reset();
+}
+
+void ViolationLog::add(Violation violation, std::span<const SignalLine* const> lines) {
   std::vector<LaneId> named;
   for (const SignalLine* line : lines) {
     if (line->ways.empty()) return confirm(std::move(violation));
     named.insert(named.end(), line->ways.begin(), line->ways.end());
   }
-  PendingViolation pending{
-      .vehicle = vehicle, .violation = std::move(violation), .governed = named, .ungoverned = {}};
+  PendingViolation pending{.violation = std::move(violation), .governed = named, .ungoverned = {}};
   for (const LaneId branch : branches_at(*map_, *lines.front())) {
     const std::vector<LaneId> path = path_from(*map_, branch);
     const bool is_governed = std::ranges::any_of(path, [&](LaneId lane) { return has(named, lane); });
@@ -77,10 +99,10 @@ void ViolationLog::report(ActorId vehicle, std::span<const SignalLine* const> li
 
 void ViolationLog::resolve(const Frame& frame, bool is_last) {
   std::erase_if(pending_, [&](const PendingViolation& pending) {
-    const Vec2 position = front(frame.body(pending.vehicle));
+    const Vec2 position = front(frame.body(pending.violation.vehicle));
     const double to_governed = distance_to(*map_, pending.governed, position);
     const double to_ungoverned = distance_to(*map_, pending.ungoverned, position);
-    const bool is_resolved = is_last || !frame.state(pending.vehicle).present ||
+    const bool is_resolved = is_last || !frame.state(pending.violation.vehicle).present ||
                              std::abs(to_ungoverned - to_governed) > decisive_difference ||
                              std::min(to_ungoverned, to_governed) > exit_distance;
     if (is_resolved && to_ungoverned - to_governed > least_difference) confirm(pending.violation);

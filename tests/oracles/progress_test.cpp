@@ -31,7 +31,9 @@ TEST(Arrives, NeedsToBeInTime) {
     EXPECT_TRUE(passes(heading_for({100, 0, 0}, step).judge(Arrives{"ego", 10}), 0.2));
     const Verdict late = heading_for({100, 0, 0}, step).judge(Arrives{"ego", 9});
     EXPECT_TRUE(fails_at(late, 9, "after 9.80 s; expected within 9.00 s"));
-    EXPECT_NEAR(*late.margin, -8, 1e-6);
+    EXPECT_NEAR(*late.margin, -0.8, 1e-6);
+    // The run ends 3 s late, and 28 m at 10 m/s short of the radius.
+    EXPECT_NEAR(*heading_for({150, 0, 0}, step).judge(Arrives{"ego", 9}).margin, -5.8, 1e-6);
   }
 }
 
@@ -100,6 +102,44 @@ TEST(Stops, NeedsTheGapToARedLight) {
   EXPECT_TRUE(fails_at(resting(-1.5).judge(rule, street_with_light()), 4.9, "passed light \"10\""));
 }
 
+TEST(Stops, TheMarginOfAnOverrunIsInMetres) {
+  for (const double gap : {0.5, -1.5, -20.0})
+    EXPECT_NEAR(*resting(gap).judge(Stops{"ego", "red_light", 1, 5}, street_with_light()).margin, gap - 1,
+                1e-6);
+}
+
+TEST(Stops, ASecondWaitMustBeInRangeTooUnlessItIsInAQueue) {
+  for (const bool in_queue : {false, true}) {
+    FrameBuilder run = resting(3);
+    run.set_velocity(ego, {10, 0});
+    run.advance(0.1);
+    run.place(ego, {118, 1.75, 0});
+    if (in_queue) run.car("lead", {140, 1.75, 0});
+    run.advance(1);
+    run.drive(ego, {0, 0}, 2);
+    const Stops rule{"ego", "red_light", 1, 5};
+    EXPECT_EQ(run.judge(rule, street_with_light()).passed, in_queue);
+    run.frame().lights = {LightState::green};
+    run.drive(ego, {1, 0}, 1);
+    const Verdict verdict = run.judge(rule, street_with_light());
+    EXPECT_TRUE(in_queue ? passes(verdict, 2) : fails_at(verdict, 7.1, "stopped 20.00 m short"));
+  }
+}
+
+TEST(Stops, AStopInAQueueTestsNothing) {
+  FrameBuilder run;
+  run.car("ego", {88, 1.75, 0});
+  const ActorId lead = run.car("lead", {95, 1.75, 0});
+  run.frame().lights = {LightState::red};
+  run.set_velocity(lead, {10, 0});
+  run.drive(ego, {10, 0}, 5);
+  run.set_velocity(lead, {0, 0});
+  run.drive(ego, {0, 0}, 1);
+  EXPECT_TRUE(
+      is_untested(run.judge(Stops{"ego", "red_light", 1, 5}, street_with_light()), "something else held it"));
+  EXPECT_TRUE(passes(run.judge(Stops{"all", "red_light", 1, 5}, street_with_light()), 2));
+}
+
 TEST(Stops, IsUntestedAtAGreenLightOrAnotherLanesLight) {
   const Stops rule{"ego", "red_light"};
   EXPECT_TRUE(
@@ -151,6 +191,7 @@ TEST(Stops, ACrashIsNoStop) {
   run.drive(ego, {0, 0}, 1);
   EXPECT_TRUE(
       fails_at(run.judge(Stops{"ego", "lead"}, street()), 5, "ran into vehicle \"lead\" at 36.0 km/h"));
+  EXPECT_NEAR(*run.judge(Stops{"ego", "lead"}, street()).margin, -10 * 10 / (2 * 9.81), 1e-9);
 }
 
 TEST(Stops, AnActorThatWalksIntoTheStandingCarDoesNotSpoilTheStop) {
@@ -185,7 +226,7 @@ TEST(NotBlocked, AShortRunMayEndStandingOnlyAfterADriveToTheGoal) {
     FrameBuilder run = heading_for({goal, 0, 0});
     run.drive(ego, {0, 0}, 1);
     const Verdict verdict = run.judge(NotBlocked{"ego"});
-    EXPECT_TRUE(goal == 123 ? passes(verdict, 179)
+    EXPECT_TRUE(goal == 123 ? passes(verdict, 180)
                             : is_untested(verdict, "ego stood from 12.00 s to the end"));
   }
   FrameBuilder parked;

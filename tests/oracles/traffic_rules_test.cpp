@@ -24,7 +24,7 @@ TEST(ObeysLights, FailsWhenTheFrontPassesOnRed) {
   FrameBuilder run = approach(LightState::red);
   run.drive(ego, {10, 0}, 8);
   EXPECT_TRUE(fails_at(lights(run), 5, "ego passed light \"10\" (road 1, lane -1) on red at 36.0 km/h"));
-  EXPECT_NEAR(*lights(run).margin, -10, 1e-9);
+  EXPECT_NEAR(*lights(run).margin, 49.5 - 80, 1e-9);
   EXPECT_TRUE(fails_at(run.judge(ObeysLights{"all"}, street_with_light()), 5, "on red"));
 }
 
@@ -209,11 +209,14 @@ TEST(ObeysSpeedLimit, ASignOnTheOwnLaneBeatsTheRecords) {
   }
 }
 
-TEST(ObeysSpeedLimit, ASignBesideTheStartCountsAndOneBehindItDoesNot) {
+TEST(ObeysSpeedLimit, ASignBehindTheStartCountsButWithCarlasQuirkOnlyOneBesideIt) {
   for (const double x : {151.0, 153.0}) {
     FrameBuilder run;
     run.drive(run.car("ego", {x, 1.75, 0}), {19, 0}, 2);
-    EXPECT_EQ(run.judge(ObeysSpeedLimit{"ego"}, street_with_speed_sign()).passed, x == 151);
+    EXPECT_TRUE(passes(run.judge(ObeysSpeedLimit{"ego"}, street_with_speed_sign())));
+    EXPECT_EQ(run.judge(ObeysSpeedLimit{.actor = "ego", .limits_from_signs = true}, street_with_speed_sign())
+                  .passed,
+              x == 151);
   }
 }
 

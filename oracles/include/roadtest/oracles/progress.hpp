@@ -10,9 +10,8 @@
 namespace roadtest {
 
 /// The vehicle or walker comes within `radius` of its last goal, horizontally and on the goal's level. `all`
-/// means every actor that has a goal. The margin is `radius` minus the nearest approach before the deadline,
-/// or the seconds to spare when `within` is met. A vehicle whose route is a lap or a detour must have driven
-/// that route first.
+/// means every actor that has a goal. A vehicle whose route is a lap or has `via` places must have driven
+/// that route first. The margin is in seconds if there is a `within`, and else in metres.
 struct Arrives {
   std::string actor;
   std::optional<double> within{};  ///< Seconds from the start of the run.
@@ -22,8 +21,8 @@ struct Arrives {
 };
 
 /// The vehicle moves, and then comes to rest with its front `min_gap` to `max_gap` metres short of a stop
-/// line or an actor on the lanes ahead. At no time does it stop nearer, hit the actor, or pass a red light,
-/// or a stop sign without such a stop. The margin is the gap's distance from the nearer bound.
+/// line or an actor on the lanes ahead. At no time does it stop nearer, wait further away with nothing in its
+/// way, hit the actor, or pass a red light, or a stop sign without such a stop. The margin is in metres.
 struct Stops {
   std::string actor;
   std::string before;  ///< `red_light`, `stop_sign`, or an actor's name or role.
@@ -33,7 +32,8 @@ struct Stops {
 };
 
 /// The vehicle is never slower than `speed` (m/s) for `duration` seconds without a break. The margin is in
-/// seconds. A shorter run is untested if the vehicle ends it standing, unless it has driven to its goal.
+/// seconds. Standing at a goal that it drove to does not count. A shorter run is untested if the vehicle ends
+/// it standing.
 struct NotBlocked {
   std::string actor;
   double speed = 0.1;

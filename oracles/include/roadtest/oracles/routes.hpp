@@ -28,7 +28,8 @@ enum class RouteOracle : std::uint8_t { dijkstra, floyd_warshall };
 inline constexpr double walk_cost_allowance = 0.1;
 
 /// Each route that the actor planned is drivable and has the least cost, and each goal reported unreachable
-/// really is. A search that ran out of budget fails.
+/// really is. A search that ran out of budget fails. A run in which no search found a way does not exercise
+/// it.
 struct RouteOptimal {
   std::string actor;  ///< `all` is every actor that planned.
   RouteOracle oracle = RouteOracle::dijkstra;

@@ -9,7 +9,7 @@
 namespace roadtest {
 
 /// The vehicle's front, or its rear in reverse, crosses no stop line while the light that governs its path is
-/// red. The margin is the least distance to a line at red, or minus the crossing speed in m/s.
+/// red. The margin is in metres.
 struct ObeysLights {
   std::string actor;
 };
@@ -22,13 +22,13 @@ struct ObeysStopSigns {
   double rest_speed = 0.1;
 };
 
-/// The vehicle keeps to its limit: that of the last sign that it passed, else the map's record, else 30 km/h.
-/// The margin is in m/s.
+/// The vehicle keeps to its limit: that of the last sign that it passed or that stands behind its start, else
+/// the map's record, else 30 km/h. The margin is in m/s.
 struct ObeysSpeedLimit {
   std::string actor;
   double tolerance = 0.05;         ///< A share of the limit.
   double grace = 2;                ///< Seconds for which the old limit still applies after the limit drops.
-  bool limits_from_signs = false;  ///< Ignores the map's records, as CARLA does.
+  bool limits_from_signs = false;  ///< Only signs that were passed count, as in CARLA.
 };
 
 /// The first two throw InputError for a map that has no such signal.

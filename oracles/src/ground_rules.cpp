@@ -7,6 +7,7 @@
 #include "actor_selection.hpp"
 #include "margin_tracker.hpp"
 #include "movement.hpp"
+#include "roadtest/geometry/sweep.hpp"
 #include "roadtest/model/footprint.hpp"
 #include "roadtest/oracles/lane_keeping.hpp"
 #include "wording.hpp"
@@ -22,35 +23,6 @@ constexpr double unseen_acceleration = 6;
 /// The most samples along a step, and to each side of it.
 constexpr double most_sweep_samples = 1000;
 constexpr double most_side_samples = 16;
-
-/// The cubic Hermite curve between two poses of a vehicle, which follows a circular arc closely.
-class HermitePath {
- public:
-  HermitePath(const ActorState& from, const ActorState& to)
-      : from_(from.pose.position), to_(to.pose.position), first_(from.forward), last_(to.forward) {
-    const Vec2 chord = to_.xy() - from_.xy();
-    const double cos_half_turn = length(first_ + last_) / 2;
-    scale_ = std::copysign(2 * length(chord) / (1 + cos_half_turn), dot(chord, first_ + last_));
-  }
-
-  Vec3 position(double t) const {
-    const Vec2 tangents = (first_ * (1 - t) - last_ * t) * (scale_ * t * (1 - t));
-    return with_z(lerp(from_.xy(), to_.xy(), t * t * (3 - 2 * t)) + tangents, std::lerp(from_.z, to_.z, t));
-  }
-
-  /// The vehicle's heading, which in reverse is against the direction of travel.
-  Vec2 forward(double t) const {
-    return normalized((to_.xy() - from_.xy()) * (6 * t * (1 - t) / scale_) +
-                      first_ * ((1 - t) * (1 - 3 * t)) + last_ * (t * (3 * t - 2)));
-  }
-
- private:
-  Vec3 from_;
-  Vec3 to_;
-  Vec2 first_;
-  Vec2 last_;
-  double scale_ = 0;  ///< The tangents' length; negative in reverse.
-};
 
 class GroundOracle final : public CopyableExpectation<GroundOracle> {
  public:
@@ -107,14 +79,17 @@ class GroundOracle final : public CopyableExpectation<GroundOracle> {
     if (distance_squared(from, to) <= longest_unswept_step * longest_unswept_step ||
         teleported(from, to, elapsed, ground_speed(before), ground_speed(state)))
       return;
-    const HermitePath path(before, state);
+    // The boxes are at the origins, since only poses are wanted.
+    const auto moving = [](const ActorState& end) {
+      return MovingBox{{.centre = end.pose.position, .forward = end.forward}, end.velocity.xy()};
+    };
+    const Sweep path(moving(before), moving(state), elapsed);
+    // An S-bend with acceleration a strays at most a t² / 32 from its chord.
+    const double reach = unseen_acceleration * elapsed * elapsed / 32;
     const double samples = std::min(most_sweep_samples, std::ceil(distance(from, to) / sweep_spacing));
     for (int i = 1; i < samples; ++i) {
-      const double t = i / samples;
-      const double time_from_ends = elapsed * t * (1 - t);
-      const double reach = unseen_acceleration / 2 * time_from_ends * time_from_ends;
-      judge(frame, vehicle, least_share_abreast(frame, vehicle, path.position(t), path.forward(t), reach),
-            path.position(t));
+      const Box at = path.at(i / samples);
+      judge(frame, vehicle, least_share_abreast(frame, vehicle, at.centre, at.forward, reach), at.centre);
     }
   }
 

@@ -138,9 +138,10 @@ std::vector<Keyword<Check>> route_expectations() {
   return {
       expectation_keyword<Arrives>(
           "arrives",
-          "The actor comes within `radius` of its goal in time. If its route is a lap, or `via` makes it "
-          "longer than the shortest, it must first have come within 15 m of each point of that route, in "
-          "order.",
+          "The actor comes within `radius` of its goal in time. If its route is a lap or has `via` places, "
+          "it must first have come within 15 m of each point of that route, in order. The margin is the "
+          "metres by which it came within `radius`. With `within` it is the seconds to spare, and an actor "
+          "that never arrives is taken to cover the rest at its top speed.",
           {
               subject_key<Arrives>(),
               key("within", &Arrives::within, duration(), "The deadline, from the start of the run.")
@@ -149,7 +150,9 @@ std::vector<Keyword<Check>> route_expectations() {
               goal(),
           }),
       expectation_keyword<ExpectRoute>(
-          "route", "The vehicle's or walker's first path search has the given result.",
+          "route",
+          "The vehicle's or walker's first path search has the given result. The margin is the metres by "
+          "which the route is shorter than `max_length`.",
           {
               subject_key<ExpectRoute>(),
               key("status", &ExpectRoute::status, choice_of({success, unreachable, exhausted, truncated}),
@@ -166,7 +169,7 @@ std::vector<Keyword<Check>> route_expectations() {
       expectation_keyword<RouteOptimal>(
           "route_optimal",
           "Each route that the actor planned has the least possible cost. A walker's path may cost up to 10 "
-          "% more.",
+          "% more. It is not exercised if every goal was unreachable.",
           {subject_key<RouteOptimal>(), key("oracle", &RouteOptimal::oracle, oracles,
                                             "The reference algorithm that finds the least cost.")}),
   };
@@ -180,8 +183,11 @@ std::vector<Keyword<Check>> driving_expectations() {
       expectation_keyword<Stops>(
           "stops",
           "The vehicle moves, and then comes to rest before a stop line or an actor in its way. It fails if, "
-          "at any time in the run, it stops too near, hits the actor, runs a red light, or passes a stop "
-          "sign without such a stop.",
+          "at any time in the run, it stops too near, hits the actor, runs a red light, passes a stop sign "
+          "without such a stop, or waits too far away with nothing in its way. A stop in a queue is no "
+          "fault, nor is one from which it moves up. The margin is the metres by which the gap lies inside "
+          "`gap`. Beyond the line the gap is negative, and in a crash it is minus the braking distance at 1 "
+          "g.",
           {
               vehicle<Stops>(),
               key("before", &Stops::before, obstacle(), "What the vehicle must stop for.").required(),
@@ -192,12 +198,16 @@ std::vector<Keyword<Check>> driving_expectations() {
           }),
       expectation_keyword<ObeysLights>(
           "obeys_lights",
-          "The vehicle's front, or its rear in reverse, passes no stop line on red. Driving round the "
-          "line, on the shoulder or the oncoming lane, counts as passing it. "
-          "A map with no lights is an error.",
+          "The vehicle's front, or its rear in reverse, passes no stop line on red. Driving round the line, "
+          "on the shoulder or the oncoming lane, counts as passing it. It is exercised by passing a light, "
+          "or coming within 20 m of a red one. A map with no lights is an error. The margin is the least "
+          "distance in metres to a line on red; for a line that was run, it is minus the distance driven "
+          "until the vehicle halted or the light changed.",
           {vehicle<ObeysLights>()}),
       expectation_keyword<ObeysStopSigns>(
-          "obeys_stop_signs", "The vehicle halts at each stop sign. A map with no stop signs is an error.",
+          "obeys_stop_signs",
+          "The vehicle halts at each stop sign. A map with no stop signs is an error. The margin is the m/s "
+          "by which its lowest speed at a sign was under `rest_speed`.",
           {
               vehicle<ObeysStopSigns>(),
               key("reach", &ObeysStopSigns::reach, metres(positive),
@@ -209,7 +219,9 @@ std::vector<Keyword<Check>> driving_expectations() {
       expectation_keyword<ObeysSpeedLimit>(
           "obeys_speed_limit",
           "The vehicle keeps to the speed limit: that of the last sign, or else of the map, or else 30 km/h. "
-          "A sign also counts when it is passed on the shoulder or the oncoming lane.",
+          "A sign also counts when it is passed on the shoulder or the oncoming lane, or stands behind the "
+          "start with no merge of lanes between. The margin is the m/s by which the vehicle stayed under the "
+          "highest speed allowed.",
           {
               vehicle<ObeysSpeedLimit>(),
               key("tolerance", &ObeysSpeedLimit::tolerance, number(zero_to_one),
@@ -218,21 +230,28 @@ std::vector<Keyword<Check>> driving_expectations() {
                   "How long the previous limit still applies after the limit drops."),
           }),
       expectation_keyword<StaysOnRoad>(
-          "stays_on_road", "The vehicle's footprint stays on the roadway.",
+          "stays_on_road",
+          "The vehicle's footprint stays on the roadway, also between ticks. The margin is `max_share` minus "
+          "the greatest share off the roadway; a clearance counts as a negative share, in vehicle widths.",
           {vehicle<StaysOnRoad>(), key("max_share", &StaysOnRoad::max_share, number(zero_to_one),
                                        "The fraction of the footprint that may be off the roadway.")}),
       expectation_keyword<KeepsDirection>(
-          "keeps_direction", "Outside junctions, the vehicle's footprint stays off oncoming lanes.",
+          "keeps_direction",
+          "Outside junctions, the vehicle's footprint stays off oncoming lanes, also between ticks. The "
+          "margin is a share, like that of `stays_on_road`.",
           {vehicle<KeepsDirection>(), key("max_share", &KeepsDirection::max_share, number(zero_to_one),
                                           "The fraction of the footprint that may be on oncoming lanes.")}),
       expectation_keyword<NoSolidLineCrossing>(
-          "no_solid_line_crossing", "Outside junctions, the vehicle crosses no solid lane marking.",
+          "no_solid_line_crossing",
+          "Outside junctions, the vehicle crosses no solid lane marking. The margin is the metres by which "
+          "its corners stayed short of `tolerance`.",
           {vehicle<NoSolidLineCrossing>(), key("tolerance", &NoSolidLineCrossing::tolerance, metres(),
                                                "How far a corner of the vehicle may go over the marking.")}),
       expectation_keyword<NotBlocked>(
           "not_blocked",
-          "The vehicle never stands still for longer than `duration`. A run that is shorter than `duration` "
-          "does not pass if the vehicle ends it standing, unless it has driven to within 5 m of its goal.",
+          "The vehicle never stands still for longer than `duration`, other than within 5 m of a goal that "
+          "it drove to. A run that is shorter than `duration` does not pass if the vehicle ends it standing "
+          "elsewhere. The margin is the seconds by which the longest standstill was under `duration`.",
           {
               vehicle<NotBlocked>(),
               key("speed", &NotBlocked::speed, speed(positive),
@@ -250,7 +269,9 @@ std::vector<Keyword<Check>> walker_expectations() {
       {stop_and_check, wait_for_light, wait_for_vehicle, enter_road, leave_road, stuck, replan, arrive});
   return {
       expectation_keyword<Crosses>(
-          "crosses", "The walker crosses a road.",
+          "crosses",
+          "The walker crosses a road. With `only_at: crosswalk`, the margin is the metres by which it stayed "
+          "within `tolerance`.",
           {
               subject_key<Crosses>(ActorKind::walker),
               key("only_at", &Crosses::only_at_crosswalk,
@@ -315,7 +336,7 @@ Keyword<Check> scores() {
   return expectation_keyword<Scores>(
       "scores",
       "The vehicle reaches a given driving score on its first route, by the [Leaderboard's "
-      "rules](benchmarks.md).",
+      "rules](benchmarks.md). The margin is the points above `at_least`.",
       {
           key("actor", &Scores::actor, actor_name({.kind = ActorKind::vehicle}), "The actor to check.")
               .required(),

@@ -98,8 +98,10 @@ class GroundOracle final : public CopyableExpectation<GroundOracle> {
                                             double reach) {
     const double samples = std::min(most_side_samples, std::ceil(2 * reach / sweep_spacing));
     double least = infinity;
-    for (int i = -static_cast<int>(samples); i <= samples; ++i) {
-      const Vec2 aside = right_of(forward) * (i == 0 ? 0 : reach * i / samples);
+    // From the middle outward, since the middle is the most likely to end the search.
+    for (int i = 0; i <= 2 * samples; ++i) {
+      const int steps_right = i % 2 == 0 ? i / 2 : -(i + 1) / 2;
+      const Vec2 aside = right_of(forward) * (i == 0 ? 0 : reach * steps_right / samples);
       const std::optional<double> share = share_at(frame, vehicle, position + with_z(aside, 0), forward);
       if (!share || *share <= worst_share()) return std::nullopt;
       least = std::min(least, *share);

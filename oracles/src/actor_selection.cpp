@@ -19,6 +19,10 @@ std::string either_of(std::span<const ActorKind> kinds) {
   return listed(words);
 }
 
+bool is_called(const ActorInfo& info, std::string_view word) {
+  return !word.empty() && (info.name == word || info.role == word);
+}
+
 }  // namespace
 
 ActorSelection::ActorSelection(std::string actor, std::initializer_list<ActorKind> kinds)
@@ -38,14 +42,18 @@ bool ActorSelection::includes(ActorId id) const { return std::ranges::binary_sea
 
 std::string ActorSelection::description(const Frame& frame) const {
   if (ids_.size() == 1) return subject_name(frame, ids_.front());
-  return fmt::format("all {} {}s", ids_.size(), kinds_.size() == 1 ? noun(kinds_.front()) : "actor");
+  return fmt::format("all {} {}s{}", ids_.size(), kinds_.size() == 1 ? noun(kinds_.front()) : "actor",
+                     is_all() ? "" : fmt::format(" called \"{}\"", actor_));
 }
 
 Verdict ActorSelection::never_appeared(const Frame& last) const {
   if (is_all()) return untested(last, fmt::format("no {} ever appeared", either_of(kinds_)));
   std::vector<std::string> known;
   for (const ActorInfo& info : last.actor_info) {
-    if (!applies_to(info.kind)) continue;
+    if (!applies_to(info.kind)) {
+      if (not_yet_present_.empty() && is_called(info, actor_)) throw wrong_kind(info.kind);
+      continue;
+    }
     if (!info.role.empty() && std::ranges::find(known, info.role) == known.end()) known.push_back(info.role);
     known.push_back(info.name);
   }
@@ -60,21 +68,20 @@ bool ActorSelection::applies_to(ActorKind kind) const {
 }
 
 void ActorSelection::add_new_actors(const Frame& frame) {
-  const std::size_t first = std::exchange(actors_seen_, frame.actor_info.size());
-  if (is_all()) {
-    for (std::size_t i = first; i < frame.actor_info.size(); ++i) {
-      if (applies_to(frame.actor_info[i].kind)) not_yet_present_.push_back(id_at<ActorId>(i));
+  for (; actors_seen_ < frame.actor_info.size(); ++actors_seen_) {
+    const ActorInfo& info = frame.actor_info[actors_seen_];
+    if (!is_all() && !is_called(info, actor_)) continue;
+    if (applies_to(info.kind)) {
+      not_yet_present_.push_back(id_at<ActorId>(actors_seen_));
+    } else if (!is_all() && info.name == actor_) {
+      throw wrong_kind(info.kind);
     }
-    return;
   }
-  if (!ids_.empty() || !not_yet_present_.empty()) return;
-  const std::optional<ActorId> id = frame.find(actor_);
-  if (!id) return;
-  if (const ActorKind kind = frame.info(*id).kind; !applies_to(kind)) {
-    throw InputError(fmt::format("\"{}\" is a {}, but this expectation needs a {}", actor_, noun(kind),
-                                 either_of(kinds_)));
-  }
-  not_yet_present_.push_back(*id);
+}
+
+InputError ActorSelection::wrong_kind(ActorKind kind) const {
+  return InputError(
+      fmt::format("\"{}\" is a {}, but this expectation needs a {}", actor_, noun(kind), either_of(kinds_)));
 }
 
 }  // namespace roadtest

@@ -12,7 +12,8 @@ namespace roadtest {
 /// The actors that an expectation applies to, including actors that spawn during the run.
 class ActorSelection {
  public:
-  /// `actor` is a name, a role, or `all` for every actor of these kinds.
+  /// `actor` is a name, a role for every actor of these kinds that has it, or `all` for every actor of these
+  /// kinds.
   ActorSelection(std::string actor, std::initializer_list<ActorKind> kinds);
 
   /// Call with each Frame. Returns `ids()`. Throws InputError if the named actor is of the wrong kind.
@@ -26,11 +27,13 @@ class ActorSelection {
 
   /// For a message: `ego`, or `all 12 vehicles`.
   std::string description(const Frame& frame) const;
-  /// The Verdict for a selection that is still `empty()` when the run ends.
+  /// The Verdict for a selection that is still `empty()` when the run ends. Throws InputError if only actors
+  /// of the wrong kind have the role.
   Verdict never_appeared(const Frame& last) const;
 
  private:
   bool applies_to(ActorKind kind) const;
+  InputError wrong_kind(ActorKind kind) const;
   void add_new_actors(const Frame& frame);
 
   std::string actor_;

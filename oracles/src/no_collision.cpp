@@ -7,7 +7,7 @@
 #include "actor_selection.hpp"
 #include "motion.hpp"
 #include "roadtest/geometry/point_grid.hpp"
-#include "roadtest/geometry/polygon.hpp"
+#include "roadtest/geometry/sweep.hpp"
 #include "roadtest/geometry/units.hpp"
 #include "roadtest/oracles/collisions.hpp"
 #include "verdicts.hpp"
@@ -24,53 +24,33 @@ constexpr double clearance_epsilon = 1e-9;
 
 /// An actor's bounding box, and its motion since the previous Frame.
 struct SweptBody {
-  Box box;
-  Vec2 shift;  ///< The displacement; zero if the actor has just spawned or teleported.
-  Vec2 forward_before;
-  Vec2 velocity;
-  Vec2 velocity_before;
+  MovingBox now;
+  MovingBox before;   ///< Equal to `now` if the actor has just spawned or teleported.
   double radius = 0;  ///< The radius of the footprint's bounding circle.
   Vec2 anchor;        ///< The box's centre when the broad-phase pairs were built.
   bool present = false;
   bool stepped = false;  ///< True if the actor moved here continuously from the previous Frame.
+
+  Vec2 centre() const { return now.box.centre.xy(); }
+  Vec2 shift() const { return centre() - before.box.centre.xy(); }
 };
 
-/// The box at the start of the step, shrunk so that sweeping it in a straight line keeps it inside the real
-/// body, which may turn and accelerate. A long step therefore never gives a false collision.
-std::optional<Box> inner_box_at_start(const SweptBody& body, double elapsed) {
-  const double path_sag = distance(body.velocity, body.velocity_before) * elapsed / 8;
-  const double rotation_sweep = distance(body.box.forward, body.forward_before) * body.radius;
-  Box inner = body.box;
-  inner.centre = inner.centre - with_z(body.shift, 0);
-  inner.half_size = inner.half_size - Vec3{path_sag + rotation_sweep, path_sag + rotation_sweep, 0};
-  return std::min(inner.half_size.x, inner.half_size.y) < 0 ? std::nullopt : std::optional(inner);
-}
-
-/// The least clearance strictly between two Frames. A minimum inside a step is always between a corner of
-/// each box, so only corner pairs are measured.
-double swept_clearance(const SweptBody& a, const SweptBody& b, double elapsed) {
-  const std::optional<Box> inner_a = inner_box_at_start(a, elapsed);
-  const std::optional<Box> inner_b = inner_box_at_start(b, elapsed);
-  if (!inner_a || !inner_b) return infinity;
-  const Box& first = *inner_a;
-  const Box& second = *inner_b;
-  if (std::abs(first.centre.z - second.centre.z) > first.half_size.z + second.half_size.z) return infinity;
-  if (time_to_collision(first, a.shift, second, b.shift) <= 1) return 0;
-  double least = infinity;
-  const std::array<Vec2, 4> fixed = corners(second);
-  for (const Vec2 corner : corners(first)) {
-    const Segment path{corner, corner + a.shift - b.shift};
-    for (const Vec2 other : fixed) least = std::min(least, distance(path, other));
-  }
-  return least;
-}
-
-/// The bodies' least separation along `axis` over the step; at most 0 if `axis` does not separate them.
+/// The bodies' least separation along `axis` over the step, if both moved uniformly; at most 0 if `axis` does
+/// not separate them.
 double gap_along(const SweptBody& a, const SweptBody& b, Vec2 axis) {
-  const double now = dot(b.box.centre.xy() - a.box.centre.xy(), axis);
-  const double before = now - dot(b.shift - a.shift, axis);
-  return std::max(std::min(now, before), -std::max(now, before)) - half_extent_along(a.box, axis) -
-         half_extent_along(b.box, axis);
+  const double now = dot(b.centre() - a.centre(), axis);
+  const double before = now - dot(b.shift() - a.shift(), axis);
+  return std::max(std::min(now, before), -std::max(now, before)) - half_extent_along(a.now.box, axis) -
+         half_extent_along(b.now.box, axis);
+}
+
+/// The relative speed of an impact. A log's first Frame of a contact may show the speeds after the impulse,
+/// so after a sudden drop the previous Frame's are used.
+double impact_speed_of(const SweptBody& a, const SweptBody& b) {
+  constexpr double sudden_drop = 1;
+  const double now = distance(a.now.velocity, b.now.velocity);
+  const double before = distance(a.before.velocity, b.before.velocity);
+  return before - now > sudden_drop ? before : now;
 }
 
 ActorSelection selection_of(const std::string& actor) {
@@ -127,8 +107,8 @@ class CollisionOracle final : public CopyableExpectation<CollisionOracle> {
 
   const SweptBody& body(ActorId id) const { return bodies_[index_of(id)]; }
 
-  /// Returns true if an actor has spawned or moved further than `broad_phase_margin`, which makes the pair
-  /// list stale.
+  /// Returns true if an actor has spawned, or may have been further than `broad_phase_margin` from its anchor
+  /// during the step. Either makes the pair list stale.
   bool move_bodies(const Frame& frame) {
     elapsed_ = frame.time - std::exchange(time_, frame.time);
     bodies_.resize(frame.actors.size());
@@ -140,22 +120,21 @@ class CollisionOracle final : public CopyableExpectation<CollisionOracle> {
       const ActorState& state = frame.actors[i];
       const bool was_present = std::exchange(body.present, state.present);
       if (!state.present) continue;
-      const Box box = roadtest::body(frame.actor_info[i], state);
+      const MovingBox last =
+          std::exchange(body.now, {roadtest::body(frame.actor_info[i], state), state.velocity.xy()});
+      const Box& box = body.now.box;
       if (!was_present) body.radius = length(box.half_size.xy());
-      body.stepped = was_present && !teleported(body.box.centre.xy(), box.centre.xy(), elapsed_);
-      body.shift = body.stepped ? box.centre.xy() - body.box.centre.xy() : Vec2{};
-      body.forward_before = body.box.forward;
-      body.velocity_before = body.stepped ? body.velocity : state.velocity.xy();
-      body.velocity = state.velocity.xy();
-      const Vec3 moved = box.centre - body.box.centre;
-      const Vec2 turned = (box.forward - body.box.forward) * body.radius;
+      body.stepped = was_present && !teleported(last.box.centre.xy(), body.centre(), elapsed_,
+                                                length(last.velocity), ground_speed(state));
+      body.before = body.stepped ? last : body.now;
+      const Vec3 moved = box.centre - last.box.centre;
+      const Vec2 turned = (box.forward - last.box.forward) * body.radius;
+      const double moved_in_plan = std::abs(moved.x) + std::abs(moved.y);
       if (was_present)
-        odometers_[i] += std::abs(moved.x) + std::abs(moved.y) + std::abs(moved.z) + std::abs(turned.x) +
-                         std::abs(turned.y);
-      body.box = box;
-      longest_shift_squared = std::max(longest_shift_squared, dot(body.shift, body.shift));
-      stale = stale || !was_present ||
-              distance_squared(body.anchor, box.centre.xy()) > broad_phase_margin * broad_phase_margin;
+        odometers_[i] += moved_in_plan + std::abs(moved.z) + std::abs(turned.x) + std::abs(turned.y);
+      longest_shift_squared = std::max(longest_shift_squared, dot(body.shift(), body.shift()));
+      const double slack = std::max(0.0, broad_phase_margin - moved_in_plan);
+      stale = stale || !was_present || distance_squared(body.anchor, body.centre()) >= slack * slack;
     }
     longest_shift_ = std::sqrt(longest_shift_squared);
     return stale;
@@ -194,7 +173,7 @@ class CollisionOracle final : public CopyableExpectation<CollisionOracle> {
     candidates_.clear();
     entries_.clear();
     for (std::uint32_t i = 0; i < bodies_.size(); ++i) {
-      bodies_[i].anchor = bodies_[i].box.centre.xy();
+      bodies_[i].anchor = bodies_[i].centre();
       if (bodies_[i].present) entries_.push_back({bodies_[i].anchor, i});
     }
     if (selection_.is_all()) return list_all_pairs(frame);
@@ -241,9 +220,12 @@ class CollisionOracle final : public CopyableExpectation<CollisionOracle> {
     const SweptBody& a = body(candidate.pair.subject);
     const SweptBody& b = body(candidate.pair.other);
     const double to_beat = std::max(0.0, least_clearance_ - clearance_epsilon);
-    double apart = distance(a.box.centre.xy(), b.box.centre.xy()) - a.radius - b.radius - 2 * longest_shift_;
-    if (apart <= to_beat) apart = gap_along(a, b, right_of(a.box.forward));
-    if (apart <= to_beat) apart = gap_along(a, b, a.box.forward);
+    double apart = distance(a.centre(), b.centre()) - a.radius - b.radius - 2 * longest_shift_;
+    if (apart <= to_beat) {
+      const Vec2 forward = a.now.box.forward;
+      apart = std::max(gap_along(a, b, right_of(forward)), gap_along(a, b, forward)) -
+              sweep_deviation(a.before, a.now, elapsed_) - sweep_deviation(b.before, b.now, elapsed_);
+    }
     if (apart <= to_beat) return measure(frame, candidate.pair);
     candidate.safe_until = odometer(candidate.pair) + apart - to_beat;
   }
@@ -253,8 +235,9 @@ class CollisionOracle final : public CopyableExpectation<CollisionOracle> {
     const SweptBody& b = body(pair.other);
     if (!a.present || !b.present || failure_) return;
 
-    double gap = clearance(a.box, b.box);
-    if (a.stepped && b.stepped) gap = std::min(gap, swept_clearance(a, b, elapsed_));
+    const double gap = a.stepped && b.stepped ? least_clearance(Sweep(a.before, a.now, elapsed_),
+                                                                Sweep(b.before, b.now, elapsed_))
+                                              : clearance(a.now.box, b.now.box);
     if (gap <= 0) return fail(frame, pair.subject, pair.other);
     if (gap >= least_clearance_) return;
     least_clearance_ = gap;
@@ -262,16 +245,13 @@ class CollisionOracle final : public CopyableExpectation<CollisionOracle> {
     nearest_time_ = frame.time;
   }
 
-  /// Records a collision. The impact speed uses the previous Frame's velocities, since the impact has already
-  /// changed this Frame's.
   void fail(const Frame& frame, ActorId subject, std::optional<ActorId> other) {
-    const double speed =
-        distance(body(subject).velocity_before, other ? body(*other).velocity_before : Vec2{});
+    const double speed = impact_speed_of(body(subject), other ? body(*other) : SweptBody{});
     failure_ =
         failed(moment_of(frame, subject),
                fmt::format("{} collided with {} at {}; expected no contact", subject_name(frame, subject),
                            other ? kind_and_name(frame, *other) : "a part of the map", kmh(speed)),
-               -speed);
+               0.0);
   }
 
   ActorSelection selection_;

@@ -19,7 +19,7 @@ TEST(NoCollision, SaysWhenWhereWhoAndHowFast) {
   EXPECT_TRUE(fails_at(verdict, 4.7, "ego collided with vehicle \"parked\" at 36.0 km/h"));
   EXPECT_EQ(verdict.moment->actor, "ego");
   EXPECT_NEAR(verdict.moment->position->x, 47, 1e-9);
-  EXPECT_NEAR(*verdict.margin, -10, 1e-9);
+  EXPECT_EQ(verdict.margin, 0);
   EXPECT_TRUE(fails_at(run.judge(NoCollision{"parked"}), 4.7, "parked collided with vehicle \"ego\""));
   EXPECT_TRUE(fails_at(run.judge(NoCollision{"all"}), 4.7, "ego collided"));
 }

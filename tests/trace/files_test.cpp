@@ -89,7 +89,8 @@ TEST_F(Csv, WarnsOfEmptyCellsThatCouldChangeAVerdict) {
     return all;
   };
   EXPECT_EQ(warnings("0,b,1,0,30,0,1,0,0\n"), "");
-  EXPECT_EQ(warnings("0,b,1,0,,0,1,0,0\n"), "\"b\" has no z, and is taken to be at 0");
+  EXPECT_EQ(warnings("0,b,1,0,,0,1,0,0\n"),
+            "\"b\" has no z, so it collides on any level that it could be on");
   EXPECT_TRUE(warnings("0,b,1,0,30,,1,0,0\n").starts_with("\"b\" has no yaw and never moves"));
   EXPECT_TRUE(warnings("0,b,1,0,30,0,1,0,\n").ends_with("so no controls are read"));
 }

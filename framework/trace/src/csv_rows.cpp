@@ -9,6 +9,7 @@
 #include "roadtest/base/text.hpp"
 #include "roadtest/geometry/angle.hpp"
 #include "roadtest/geometry/units.hpp"
+#include "roadtest/trace/sampler.hpp"
 
 namespace roadtest::csv {
 namespace {
@@ -38,9 +39,6 @@ constexpr std::array required_columns{Column::time, Column::actor, Column::x, Co
 constexpr int max_title_lines = 100;
 constexpr double largest_number = 1e10;
 constexpr double longest_body = 1000;
-/// A log has no heights, so a typical car's and a typical adult's are assumed, in metres.
-constexpr double vehicle_half_height = 0.75;
-constexpr double walker_half_height = 0.9;
 
 std::string_view name_of(Column column) { return headings[index_of(column)].name; }
 
@@ -84,6 +82,10 @@ ActorKind kind_of(std::string_view type) {
 }
 
 }  // namespace
+
+bool jumps(const Row& from, const Row& to) {
+  return is_jump(with_z(from.position.xy(), 0), with_z(to.position.xy(), 0), to.time - from.time);
+}
 
 Rows::Rows(TextFile file) : scanner_(std::move(file)) {
   find_header();
@@ -135,14 +137,15 @@ std::optional<Row> Rows::next() {
     if (scanner_.cell_count() == 0 || is_note) continue;
     check_shape();
     const std::optional<double> yaw = number(Column::yaw);
+    const std::optional<double> z = number(Column::z);
     return Row{.time = required(Column::time),
-               .position = {required(Column::x), required(Column::y), number(Column::z).value_or(0)},
+               .position = {required(Column::x), required(Column::y), z.value_or(0)},
                .yaw = yaw ? std::optional(wrapped(from_degrees(*yaw))) : std::nullopt,
                .speed = number(Column::speed),
                .control = read_control(),
                .actor = read_actor(),
                .line = scanner_.line(),
-               .has_z = !text(Column::z).empty()};
+               .has_z = z.has_value()};
   }
   if (ambiguity_ && decimal_mark_ == '\0') throw InputError(*ambiguity_);
   return std::nullopt;
@@ -169,19 +172,28 @@ std::uint32_t Rows::read_actor() {
     actors_.push_back({.name = std::string(actor)});
   }
   ActorInfo& info = actors_[found->second];
-  if (info.role.empty()) info.role = cell_text(text(Column::role));
+  read_role(info);
   if (info.blueprint.empty()) {
     info.blueprint = cell_text(text(Column::type));
     info.kind = kind_of(info.blueprint);
   }
   const double length = number(Column::length, 0, longest_body).value_or(0);
   const double width = number(Column::width, 0, longest_body).value_or(0);
-  if (info.half_size == Vec3{} && length > 0 && width > 0) {
-    const bool walks = info.kind == ActorKind::walker;
-    info.half_size = {length / 2, width / 2, walks ? walker_half_height : vehicle_half_height};
-    info.box_centre.z = walks ? 0 : vehicle_half_height;
-  }
+  if (info.half_size == Vec3{} && length > 0 && width > 0) info.half_size = {length / 2, width / 2, 0};
   return found->second;
+}
+
+void Rows::read_role(ActorInfo& info) const {
+  const std::string_view role = cell_text(text(Column::role));
+  if (role.empty() || role == info.role) return;
+  if (info.role.empty() || is_unknown(info.role)) {
+    info.role = role;
+  } else if (!is_unknown(role)) {
+    throw error(
+        Column::role,
+        fmt::format(R"(differs from the role "{}" that "{}" has in another row; an actor has one role)",
+                    info.role, info.name));
+  }
 }
 
 std::optional<Control> Rows::read_control() {

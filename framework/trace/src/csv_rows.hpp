@@ -51,13 +51,16 @@ struct Row {
   bool has_z = false;
 };
 
+/// True if an actor was teleported between two of its rows. Heights are left out, since they may be missing.
+bool jumps(const Row& from, const Row& to);
+
 class Rows {
  public:
   /// Finds the header row. Throws InputError if there is none, as `next` does for a bad row.
   explicit Rows(TextFile file);
 
   const std::string& name() const { return scanner_.name(); }
-  /// The actors read so far, each with the first type and the first size that its rows give.
+  /// The actors read so far, each with the first type and the first length and width that its rows give.
   const std::vector<ActorInfo>& actors() const { return actors_; }
 
   std::optional<Row> next();
@@ -68,6 +71,7 @@ class Rows {
   void read_header();
   void check_shape() const;
   std::uint32_t read_actor();
+  void read_role(ActorInfo& info) const;
   std::optional<Control> read_control();
 
   std::string_view text(Column column) const;

@@ -2,14 +2,16 @@
 
 #include <algorithm>
 #include <iterator>
+#include <map>
 #include <utility>
 
 #include <fmt/format.h>
 
-#include "csv_rows.hpp"
+#include "csv_track.hpp"
 #include "formats.hpp"
 #include "motion.hpp"
 #include "roadtest/base/files.hpp"
+#include "roadtest/base/text.hpp"
 #include "roadtest/geometry/units.hpp"
 
 namespace roadtest {
@@ -17,6 +19,8 @@ namespace {
 
 /// The most rows in a log that is not in time order, since such a log is sorted in memory.
 constexpr std::size_t max_unsorted_rows = 5'000'000;
+/// If every other z of a log is further than this many metres from 0, a z of 0 stands for a missing one.
+constexpr double highest_bridge = 20;
 
 class CsvWriter final : public TraceWriter {
  public:
@@ -79,8 +83,13 @@ class CsvReader final : public TraceReader {
  public:
   explicit CsvReader(csv::TextFile file) : rows_(std::move(file)) {
     if (!scan()) sort_rows();
-    check_ticks();
+    zero_height_is_missing_ = least_height_ > highest_bridge && least_height_ < infinity;
+    if (zero_height_is_missing_ && some_zero_height_) scan();
+    set_channels();
+    check_gaps();
     warn_of_empty_cells();
+    warn_of_contradictions();
+    warn_of_respelled_names();
     rewind();
     ids_.resize(rows_.actors().size());
     pending_ = next_row();
@@ -95,25 +104,14 @@ class CsvReader final : public TraceReader {
   }
 
  private:
-  /// What the first pass over the file learns about one actor's rows.
-  struct ActorStats {
-    std::int64_t last_tick = -1;
-    int last_line = 0;
-    std::size_t rows = 0;
-    std::size_t gaps = 0;
-    int after_first_gap = 0;  ///< The line of the actor's first row after a missing tick.
-    int without_control = 0;  ///< The first line without controls, or 0. Likewise for z and yaw.
-    int without_z = 0;
-    int without_yaw = 0;
-    Vec2 start;
-    bool moves = false;
-  };
-
   SourcePosition at_line(int line) const { return {.file = rows_.name(), .line = line}; }
 
   std::optional<csv::Row> next_row() {
-    if (sorted_.empty()) return rows_.next();
-    return next_sorted_ < sorted_.size() ? std::optional(sorted_[next_sorted_++]) : std::nullopt;
+    std::optional<csv::Row> row;
+    if (sorted_.empty()) row = rows_.next();
+    if (next_sorted_ < sorted_.size()) row = sorted_[next_sorted_++];
+    if (row && zero_height_is_missing_ && row->position.z == 0) row->has_z = false;
+    return row;
   }
 
   void rewind() {
@@ -121,16 +119,17 @@ class CsvReader final : public TraceReader {
     next_sorted_ = 0;
   }
 
-  /// The first pass: gathers each actor's statistics. Returns false as soon as a row goes back in time.
+  /// The first pass: gathers each actor's Track. Returns false as soon as a row goes back in time.
   bool scan() {
     rewind();
-    stats_.clear();
+    tracks_.clear();
+    heights_ = {};
     std::int64_t tick = -1;
     double time = -infinity;
     while (const std::optional<csv::Row> row = next_row()) {
       if (row->time < time) return false;
       if (std::exchange(time, row->time) < row->time) ++tick;
-      stats_.resize(rows_.actors().size());
+      tracks_.resize(rows_.actors().size());
       count_row(*row, tick);
     }
     if (tick < 0) throw InputError({.file = rows_.name()}, "this log has a header, but no rows");
@@ -138,22 +137,19 @@ class CsvReader final : public TraceReader {
   }
 
   void count_row(const csv::Row& row, std::int64_t tick) {
-    ActorStats& actor = stats_[row.actor];
-    if (actor.last_tick == tick) {
+    csv::Track& track = tracks_[row.actor];
+    if (track.last_tick == tick) {
       throw InputError(at_line(row.line),
                        fmt::format("\"{}\" already has a row for {} s, on line {}",
-                                   rows_.actors()[row.actor].name, row.time, actor.last_line));
+                                   rows_.actors()[row.actor].name, row.time, track.last.line));
     }
-    if (actor.rows++ > 0 && actor.last_tick + 1 < tick && actor.gaps++ == 0) actor.after_first_gap = row.line;
-    actor.last_tick = tick;
-    actor.last_line = row.line;
-    if (actor.rows == 1) actor.start = row.position.xy();
-    actor.moves = actor.moves || actor.start != row.position.xy();
-    if (!row.control && actor.without_control == 0) actor.without_control = row.line;
-    if (!row.has_z && actor.without_z == 0) actor.without_z = row.line;
-    if (!row.yaw && actor.without_yaw == 0) actor.without_yaw = row.line;
+    track.add(row, tick);
     some_control_ = some_control_ || row.control;
-    some_height_ = some_height_ || row.position.z != 0;
+    if (!row.has_z) return;
+    const double z = row.position.z;
+    heights_ = {std::min(heights_.low, z), std::max(heights_.high, z)};
+    some_zero_height_ = some_zero_height_ || z == 0;
+    if (z != 0) least_height_ = std::min(least_height_, std::abs(z));
   }
 
   void sort_rows() {
@@ -168,43 +164,87 @@ class CsvReader final : public TraceReader {
     scan();
   }
 
-  /// Sets the header's channels, and reports actors with missing rows. An actor is absent at a tick without a
-  /// row, so actors logged at different times could never collide.
-  void check_ticks() {
+  bool is_vehicle(std::size_t actor) const { return rows_.actors()[actor].kind == ActorKind::vehicle; }
+
+  Diagnostic about(std::size_t actor, int line, std::string_view words) const {
+    return {at_line(line), fmt::format("\"{}\" {}", rows_.actors()[actor].name, words)};
+  }
+
+  void set_channels() {
     header_.channels = {.lights = false, .bodies = true, .controls = true, .plans = false};
-    for (std::size_t i = 0; i < stats_.size(); ++i) {
-      const ActorInfo& info = rows_.actors()[i];
-      const ActorStats& actor = stats_[i];
-      header_.channels.bodies &= info.half_size != Vec3{};
-      header_.channels.controls &= actor.without_control == 0 || info.kind != ActorKind::vehicle;
-      if (actor.gaps == 0) continue;
-      const std::string gap = fmt::format("\"{}\" has no row at the time before this one", info.name);
-      if (actor.gaps > 1 && 2 * actor.gaps > actor.rows) {
-        throw InputError(at_line(actor.after_first_gap),
-                         gap + ", nor at most others; give all actors the same times");
-      }
-      if (warnings_.empty())
-        warnings_.push_back({at_line(actor.after_first_gap), gap + ", and is absent then"});
+    for (std::size_t i = 0; i < tracks_.size(); ++i) {
+      header_.channels.bodies &= rows_.actors()[i].half_size != Vec3{};
+      header_.channels.controls &= tracks_[i].without_control == 0 || !is_vehicle(i);
     }
   }
 
-  /// Warns, once for each kind, of empty cells that cannot be estimated and so could change a verdict.
+  /// Refuses an actor that is on a clock of its own. Warns of the first gap that is filled, and of each actor
+  /// with a gap that cannot be.
+  void check_gaps() {
+    bool some_filled = false;
+    for (std::size_t i = 0; i < tracks_.size(); ++i) {
+      const std::vector<csv::RowGap>& gaps = tracks_[i].gaps;
+      if (gaps.empty()) continue;
+      const auto unfilled = std::ranges::find_if_not(gaps, &csv::RowGap::can_be_filled);
+      const csv::RowGap& gap = unfilled != gaps.end() ? *unfilled : gaps.front();
+      const auto report = [&](std::string_view consequence) {
+        return about(i, gap.after.line,
+                     fmt::format("has no row between {} s and {} s, {}", gap.before.time, gap.after.time,
+                                 consequence));
+      };
+      if (gaps.size() > 1 && 2 * gaps.size() > tracks_[i].rows)
+        throw InputError(report("nor at most other times; give all actors the same times"));
+      if (unfilled != gaps.end()) {
+        warnings_.push_back(report("and is absent then, so a collision in that time cannot be seen"));
+      } else if (!std::exchange(some_filled, true)) {
+        warnings_.push_back(report("so its motion then is interpolated"));
+      }
+    }
+  }
+
+  /// Warns, once for each kind, of empty cells that could change a verdict.
   void warn_of_empty_cells() {
-    const auto warn = [&](int ActorStats::* line, std::string_view message, const auto& matters) {
-      for (std::size_t i = 0; i < stats_.size(); ++i) {
-        if (stats_[i].*line == 0 || !matters(stats_[i], rows_.actors()[i].kind == ActorKind::vehicle))
-          continue;
-        warnings_.push_back(
-            {at_line(stats_[i].*line), fmt::format("\"{}\" {}", rows_.actors()[i].name, message)});
-        return;
+    const auto warn = [&](int csv::Track::* line, std::string_view words, const auto& matters) {
+      for (std::size_t i = 0; i < tracks_.size(); ++i) {
+        if (tracks_[i].*line != 0 && matters(i))
+          return warnings_.push_back(about(i, tracks_[i].*line, words));
       }
     };
-    warn(&ActorStats::without_z, "has no z, and is taken to be at 0",
-         [&](auto&&...) { return some_height_; });
-    warn(&ActorStats::without_yaw, "has no yaw and never moves, so it is taken to face along x",
-         [](const ActorStats& actor, bool is_vehicle) { return is_vehicle && !actor.moves; });
-    warn(&ActorStats::without_control, "lacks throttle, brake or steer, so no controls are read",
-         [&](const ActorStats& /*actor*/, bool is_vehicle) { return is_vehicle && some_control_; });
+    warn(&csv::Track::without_z, "has no z, so it collides on any level that it could be on",
+         [&](std::size_t /*actor*/) { return least_height_ < infinity; });
+    warn(&csv::Track::without_yaw, "has no yaw and never moves, so it is taken to face along x",
+         [&](std::size_t actor) { return is_vehicle(actor) && !tracks_[actor].start_course(); });
+    warn(&csv::Track::without_control, "lacks throttle, brake or steer, so no controls are read",
+         [&](std::size_t actor) { return is_vehicle(actor) && some_control_; });
+  }
+
+  /// Warns, once for each kind, of a vehicle whose columns contradict each other. Walkers are left out, since
+  /// they sidestep and jostle.
+  void warn_of_contradictions() {
+    for (const auto fault :
+         {&csv::MotionCheck::time_fault, &csv::MotionCheck::speed_fault, &csv::MotionCheck::yaw_fault}) {
+      for (std::size_t i = 0; i < tracks_.size(); ++i) {
+        const std::string words = is_vehicle(i) ? (tracks_[i].motion.*fault)() : "";
+        if (words.empty()) continue;
+        warnings_.push_back(about(i, 0, words));
+        break;
+      }
+    }
+  }
+
+  /// Warns of the first two names that differ only in case or a final full stop, as a spreadsheet's
+  /// autocorrection makes them.
+  void warn_of_respelled_names() {
+    std::map<std::string, std::string_view> spellings;
+    for (std::size_t i = 0; i < tracks_.size(); ++i) {
+      const std::string& name = rows_.actors()[i].name;
+      const auto [other, is_new] =
+          spellings.emplace(lower_case(name.substr(0, name.find_last_not_of('.') + 1)), name);
+      if (is_new) continue;
+      warnings_.push_back(
+          about(i, tracks_[i].last.line, fmt::format("is read as another actor than \"{}\"", other->second)));
+      return;
+    }
   }
 
   bool read(RawFrame& raw) {
@@ -214,31 +254,53 @@ class CsvReader final : public TraceReader {
     frame.tick = ticks_++;
     frame.time = pending_->time;
     for (ActorState& state : frame.actors) state.present = false;
-    for (; pending_ && pending_->time == frame.time; pending_ = next_row()) add_row(raw, *pending_);
+    for (; pending_ && pending_->time == frame.time; pending_ = next_row())
+      add_row(raw, with_height(*pending_));
+    for (const csv::Track& track : tracks_) {
+      const csv::RowGap* gap = track.gap_at(frame.time);
+      if (gap != nullptr && gap->can_be_filled()) {
+        const csv::RowGap with_heights{with_height(gap->before), with_height(gap->after)};
+        add_row(raw, with_heights.row_at(frame.time));
+      }
+    }
     return true;
   }
 
+  csv::Row with_height(csv::Row row) const {
+    if (row.actor >= tracks_.size())
+      throw InputError(at_line(row.line), "the file changed while it was read");
+    if (!row.has_z) row.position.z = tracks_[row.actor].heights.estimate(row.time);
+    return row;
+  }
+
   void add_row(RawFrame& raw, const csv::Row& row) {
-    if (row.actor >= ids_.size()) throw InputError(at_line(row.line), "the file changed while it was read");
+    const csv::Track& track = tracks_[row.actor];
     std::optional<ActorId>& id = ids_[row.actor];
+    std::optional<double> yaw = row.yaw;
     if (!id) {
       id = id_at<ActorId>(raw.frame.actor_info.size());
-      raw.frame.actor_info.push_back(rows_.actors()[row.actor]);
+      ActorInfo& info = raw.frame.actor_info.emplace_back(rows_.actors()[row.actor]);
+      if (info.half_size != Vec3{}) track.heights.set_vertical_extent(info, heights_);
       raw.frame.actors.emplace_back();
       raw.known.emplace_back();
+      if (!yaw) yaw = track.start_course();
     }
-    raw.frame.actors[index_of(*id)] = {.pose = {.position = row.position, .yaw = row.yaw.value_or(0)},
-                                       .control = row.control.value_or(Control{}),
-                                       .present = true};
-    raw.known[index_of(*id)] = {.yaw = row.yaw.has_value(), .speed = row.speed};
+    ActorState& state = raw.frame.actors[index_of(*id)];
+    state = {.pose = {.position = row.position, .yaw = yaw.value_or(state.pose.yaw)},
+             .control = row.control.value_or(Control{}),
+             .present = true};
+    raw.known[index_of(*id)] = {.yaw = yaw.has_value(), .speed = row.speed};
   }
 
   csv::Rows rows_;
   std::vector<csv::Row> sorted_;  ///< All rows, sorted by time. Empty for a log that is already in order.
   std::size_t next_sorted_ = 0;
-  std::vector<ActorStats> stats_;
+  std::vector<csv::Track> tracks_;  ///< Parallel to `rows_.actors()`.
   bool some_control_ = false;
-  bool some_height_ = false;
+  csv::HeightRange heights_;
+  double least_height_ = infinity;  ///< The least magnitude of a z that is not 0.
+  bool some_zero_height_ = false;
+  bool zero_height_is_missing_ = false;
   TraceHeader header_;
   std::vector<Diagnostic> warnings_;
 

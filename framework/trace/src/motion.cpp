@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "roadtest/geometry/angle.hpp"
+#include "roadtest/geometry/units.hpp"
 #include "roadtest/trace/sampler.hpp"
 
 namespace roadtest {
@@ -12,6 +13,11 @@ namespace {
 constexpr double min_heading_speed = 0.1;
 
 }  // namespace
+
+double tangent_angle(Vec2 first, Vec2 next) {
+  // The tangent-chord angle equals the inscribed angle at the third point.
+  return dot(first, next) > 0 ? angle_between(first + next, next) : 0;
+}
 
 void MotionEstimator::take_raw_frame() {
   const Frame& raw = ahead_.frame;
@@ -29,21 +35,42 @@ void MotionEstimator::take_raw_frame() {
   vehicle_step_ = ahead_.vehicle_step;
 }
 
-std::optional<MotionEstimator::Step> MotionEstimator::step_of(std::size_t actor) const {
-  const auto between = [](const ActorState& from, const ActorState& to, double seconds) {
-    std::optional<Step> step;
-    if (from.present && to.present && seconds >= same_time &&
-        !is_jump(from.pose.position, to.pose.position, seconds)) {
-      step = {(to.pose.position - from.pose.position) / seconds, &from.pose, &to.pose, seconds};
-    }
-    return step;
-  };
+std::optional<MotionEstimator::Step> MotionEstimator::step_between(const ActorState& from,
+                                                                   const ActorState& to, double seconds) {
+  if (!from.present || !to.present || seconds < same_time ||
+      is_jump(from.pose.position, to.pose.position, seconds))
+    return std::nullopt;
+  return Step{(to.pose.position - from.pose.position) / seconds, &from.pose, &to.pose, seconds};
+}
+
+std::optional<MotionEstimator::Step> MotionEstimator::last_step(std::size_t actor) const {
   const bool is_vehicle = frame_.actor_info[actor].kind == ActorKind::vehicle;
-  const std::optional<Step> last =
-      between(previous_[actor], frame_.actors[actor], is_vehicle ? vehicle_step_ : step_);
-  if (last || !*has_ahead_) return last;
-  return between(frame_.actors[actor], ahead_.frame.actors[actor],
-                 is_vehicle ? ahead_.vehicle_step : ahead_.step);
+  return step_between(previous_[actor], frame_.actors[actor], is_vehicle ? vehicle_step_ : step_);
+}
+
+std::optional<MotionEstimator::Step> MotionEstimator::next_step(std::size_t actor) const {
+  if (!*has_ahead_) return std::nullopt;
+  const bool is_vehicle = frame_.actor_info[actor].kind == ActorKind::vehicle;
+  return step_between(frame_.actors[actor], ahead_.frame.actors[actor],
+                      is_vehicle ? ahead_.vehicle_step : ahead_.step);
+}
+
+/// The direction of the actor's path, for a file that gives no yaw. An actor at rest keeps its heading.
+double MotionEstimator::course_of(std::size_t actor) const {
+  const auto chord_of = [](const std::optional<Step>& step) {
+    const bool moves = step && length(step->velocity.xy()) > min_heading_speed;
+    return moves ? std::optional(step->velocity.xy() * step->seconds) : std::nullopt;
+  };
+  const std::optional<Step> arrival = last_step(actor);
+  const std::optional<Vec2> last = chord_of(arrival);
+  const std::optional<Vec2> next = chord_of(next_step(actor));
+  const double before = previous_[actor].pose.yaw;
+  if (!last) return next && !arrival ? angle_of(*next) : before;
+  const double course = angle_of(*last);
+  if (next) return wrapped(course + tangent_angle(*last, *next));
+  // At the path's end the last chord is on an arc from the previous heading, unless the actor turned sharply.
+  const double half_turn = wrapped(course - before);
+  return std::abs(half_turn) < pi / 6 ? wrapped(course + half_turn) : course;
 }
 
 void MotionEstimator::complete(std::size_t actor) {
@@ -54,14 +81,13 @@ void MotionEstimator::complete(std::size_t actor) {
     return;
   }
   const KnownMotion& known = known_[actor];
-  const std::optional<Step> step = known.velocity ? std::nullopt : step_of(actor);
-  const Vec3 moved = step ? step->velocity : Vec3{};
-  if (!known.yaw)
-    state.pose.yaw =
-        length(moved.xy()) > min_heading_speed ? angle_of(moved.xy()) : previous_[actor].pose.yaw;
+  if (!known.yaw) state.pose.yaw = course_of(actor);
   state.forward = direction(state.pose.yaw);
   if (known.velocity) return;
 
+  std::optional<Step> step = last_step(actor);
+  if (!step) step = next_step(actor);
+  const Vec3 moved = step ? step->velocity : Vec3{};
   const bool turn_known = step && (known.yaw || step->to == &state.pose);
   state.yaw_rate = turn_known ? wrapped(step->to->yaw - step->from->yaw) / step->seconds : 0;
   state.velocity = moved;

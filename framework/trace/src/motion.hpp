@@ -23,6 +23,10 @@ struct RawFrame {
   double vehicle_step = 0;         ///< Like `step`, but for vehicles, whose poses may lag by a frame.
 };
 
+/// The angle between the chord `first` and the tangent at either of its ends, on the circle that also has the
+/// next chord. It is 0 if the path doubles back, since the chords then lie on no smooth curve.
+double tangent_angle(Vec2 first, Vec2 next);
+
 /// Turns RawFrames into Frames, estimating missing motion by finite differences: backward, or forward for an
 /// actor that has just appeared. So it reads one RawFrame ahead.
 class MotionEstimator {
@@ -48,7 +52,10 @@ class MotionEstimator {
 
   void take_raw_frame();
   void complete(std::size_t actor);
-  std::optional<Step> step_of(std::size_t actor) const;
+  double course_of(std::size_t actor) const;
+  std::optional<Step> last_step(std::size_t actor) const;
+  std::optional<Step> next_step(std::size_t actor) const;
+  static std::optional<Step> step_between(const ActorState& from, const ActorState& to, double seconds);
 
   std::vector<ActorState> previous_;
   Frame frame_;

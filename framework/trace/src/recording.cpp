@@ -25,6 +25,8 @@ constexpr double parking_depth = 40;
 constexpr double min_prop_height = 0.2;
 /// The greatest distance, in metres, between a recorded light and the map's signal that it is matched to.
 constexpr double max_light_distance = 5;
+/// The same for a stop sign, which a map may place at the road's edge or at its line.
+constexpr double max_stop_sign_distance = 10;
 
 /// The actor's kind in Frames. Nothing for actors that Frames omit: sensors, signals, the spectator and
 /// scenery.
@@ -70,6 +72,24 @@ class RecordingReader final : public Recording {
   std::span<const Diagnostic> warnings() const override { return scan_.warnings; }
 
   void use_map(const Map& map) override {
+    match_lights(map);
+    warn_of_unmapped_stop_signs(map);
+  }
+
+  const Frame* next() override {
+    return motion_.next([this](RawFrame& raw) { return read(raw); });
+  }
+
+ private:
+  struct TrackedActor {
+    ActorInfo info;
+    std::optional<ActorId> id;  ///< The id in Frames, assigned when the recording spawns the actor.
+    bool exists = false;
+  };
+
+  void warn(std::string message) { scan_.warnings.push_back({{.file = file_.name()}, std::move(message)}); }
+
+  void match_lights(const Map& map) {
     header_.signals = signal_ids(map);
     signals_of_light_.clear();
     std::vector<std::string> missing;
@@ -90,18 +110,23 @@ class RecordingReader final : public Recording {
                                        max_light_distance, listed(missing, "and"), map.name()));
   }
 
-  const Frame* next() override {
-    return motion_.next([this](RawFrame& raw) { return read(raw); });
+  /// CARLA's towns have stop signs that their OpenDRIVE files lack, and the rules see only the map's.
+  void warn_of_unmapped_stop_signs(const Map& map) {
+    std::vector<std::string> places;
+    for (const RecordedActor& actor : facts().actors) {
+      if (actor.blueprint != "traffic.stop") continue;
+      const Vec2 post = actor.pose.position.xy();
+      const auto is_this_sign = [&](const Signal& signal) {
+        return signal.kind == SignalKind::stop &&
+               distance(signal.pose.position.xy(), post) < max_stop_sign_distance;
+      };
+      if (std::ranges::none_of(map.signals(), is_this_sign))
+        places.push_back(fmt::format("({:.0f}, {:.0f})", post.x, post.y));
+    }
+    if (places.empty()) return;
+    warn(fmt::format("the map {} lacks the recording's stop sign{} at {}, so no rule judges a stop there",
+                     map.name(), places.size() == 1 ? "" : "s", listed(places, "and")));
   }
-
- private:
-  struct TrackedActor {
-    ActorInfo info;
-    std::optional<ActorId> id;  ///< The id in Frames, assigned when the recording spawns the actor.
-    bool exists = false;
-  };
-
-  void warn(std::string message) { scan_.warnings.push_back({{.file = file_.name()}, std::move(message)}); }
 
   void select_actors(const ExtentCatalogue& catalogue) {
     bool looked_up = false;

@@ -1,0 +1,61 @@
+#include "csv_heights.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+
+#include "roadtest/model/lane_tracker.hpp"
+
+namespace roadtest::csv {
+namespace {
+
+/// The error of an estimated height, per metre of the gap: beyond the last known height, and between two.
+constexpr double extrapolation_error = 0.1;
+constexpr double interpolation_error = 0.025;
+
+/// A vehicle over this many metres long may be a lorry or a bus, whose roof is higher than a car's.
+constexpr double longest_car = 5.5;
+constexpr double lorry_extra_height = 1.2;
+
+}  // namespace
+
+void HeightProfile::add(const Row& row) {
+  const Vec2 place = row.position.xy();
+  if (!row.has_z && !in_gap_ && last_known_) gap_ends_.push_back(*last_known_);
+  if (!row.has_z || in_gap_) {
+    gap_start_ = gap_start_.value_or(place);
+    gap_span_ = std::max(gap_span_, distance(*gap_start_, place));
+  }
+  if (row.has_z) {
+    uncertainty_ =
+        std::max(uncertainty_, gap_span_ * (last_known_ ? interpolation_error : extrapolation_error));
+    last_known_ = {row.time, row.position.z};
+    if (in_gap_) gap_ends_.push_back(*last_known_);
+    gap_start_ = place;
+    gap_span_ = 0;
+  }
+  in_gap_ = !row.has_z;
+}
+
+double HeightProfile::estimate(double time) const {
+  if (gap_ends_.empty()) return 0;
+  const auto after = std::ranges::upper_bound(gap_ends_, time, {}, &Sample::time);
+  if (after == gap_ends_.begin()) return after->z;
+  const Sample& before = *std::prev(after);
+  if (after == gap_ends_.end()) return before.z;
+  return std::lerp(before.z, after->z, (time - before.time) / (after->time - before.time));
+}
+
+void HeightProfile::set_vertical_extent(ActorInfo& info, HeightRange log) const {
+  if (log.low > log.high) log = {0, 0};
+  const double error = std::min(std::max(uncertainty_, gap_span_ * extrapolation_error), log.high - log.low);
+  // Where the true z may be, relative to the estimate. An actor with no z at all may be on any level.
+  const HeightRange offset = last_known_ ? HeightRange{-error, error} : log;
+  const bool is_lorry = 2 * info.half_size.x > longest_car;
+  const double top = offset.high + level_tolerance / 2;
+  const double bottom = offset.low - level_tolerance / 2 - (is_lorry ? lorry_extra_height : 0);
+  info.box_centre.z = (top + bottom) / 2;
+  info.half_size.z = (top - bottom) / 2;
+}
+
+}  // namespace roadtest::csv

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "csv_rows.hpp"
+#include "roadtest/geometry/units.hpp"
+
+namespace roadtest::csv {
+
+/// The least and the greatest z of a log.
+struct HeightRange {
+  double low = infinity;
+  double high = -infinity;
+};
+
+/// One actor's z in a log where some rows lack it, and the vertical extent that this leaves its body.
+class HeightProfile {
+ public:
+  /// Call with each of the actor's rows, in order of time.
+  void add(const Row& row);
+
+  /// The z of a row that has none: interpolated between the rows that have one, or 0 if no row does.
+  double estimate(double time) const;
+
+  /// Makes the bounding box span every height at which the body may be. A log's z may be that of the ground,
+  /// the body's centre or an antenna, so it only tells the levels of a bridge apart.
+  void set_vertical_extent(ActorInfo& info, HeightRange log) const;
+
+ private:
+  struct Sample {
+    double time = 0;
+    double z = 0;
+  };
+
+  std::optional<Sample> last_known_;
+  std::vector<Sample> gap_ends_;  ///< The known heights just before and after each run of rows without z.
+  std::optional<Vec2> gap_start_;
+  bool in_gap_ = false;
+  double gap_span_ = 0;     ///< The furthest that the actor has been from `gap_start_` in the present gap.
+  double uncertainty_ = 0;  ///< How many metres `estimate` may be off in the gaps that have ended.
+};
+
+}  // namespace roadtest::csv

@@ -1,0 +1,37 @@
+#include "csv_track.hpp"
+
+#include <algorithm>
+
+#include "motion.hpp"
+#include "roadtest/geometry/angle.hpp"
+
+namespace roadtest::csv {
+
+void Track::add(const Row& row, std::int64_t tick) {
+  constexpr double least_move = 0.5;
+  if (rows++ > 0 && last_tick + 1 < tick) gaps.push_back({last, row});
+  last = row;
+  last_tick = tick;
+  const Vec2 place = row.position.xy();
+  if (first_places.empty() || (first_places.size() < 3 && distance(first_places.back(), place) >= least_move))
+    first_places.push_back(place);
+  if (!row.control && without_control == 0) without_control = row.line;
+  if (!row.has_z && without_z == 0) without_z = row.line;
+  if (!row.yaw && without_yaw == 0) without_yaw = row.line;
+  heights.add(row);
+  motion.add(row);
+}
+
+std::optional<double> Track::start_course() const {
+  if (first_places.size() < 2) return std::nullopt;
+  const Vec2 chord = first_places[1] - first_places[0];
+  const Vec2 next_chord = first_places.back() - first_places[1];
+  return wrapped(angle_of(chord) - tangent_angle(chord, next_chord));
+}
+
+const RowGap* Track::gap_at(double time) const {
+  const auto gap = std::ranges::upper_bound(gaps, time, {}, [](const RowGap& one) { return one.after.time; });
+  return gap != gaps.end() && gap->before.time < time ? &*gap : nullptr;
+}
+
+}  // namespace roadtest::csv

@@ -44,15 +44,22 @@ class Convert final : public Command {
  private:
   void to_csv(const Console& console) const {
     const std::unique_ptr<TraceReader> reader = open_trace(file_);
-    bool has_failure = false;
-    out_.write(console, [&](std::ostream& out) {
-      has_failure = copy(*reader, *create_csv_trace(out, reader->header()));
-    });
+    require_no_failure();
+    out_.write(console, [&](std::ostream& out) { copy(*reader, *create_csv_trace(out, reader->header())); });
     print_warnings(reader->warnings(), console);
-    if (has_failure) {
-      const char* message =
-          "an agent or an action failed in this run, but CSV holds no events: judge the .trace file";
-      print_warnings({{{{.file = file_}, message}}}, console);
+  }
+
+  /// CSV holds no events, so the conversion of a run that an agent or an action failed would pass a check.
+  void require_no_failure() const {
+    if (trace_format(file_) != TraceFormat::roadtest) return;
+    const std::unique_ptr<TraceReader> reader = open_trace(file_);
+    while (const Frame* frame = reader->next()) {
+      if (std::ranges::none_of(frame->events, is_failure)) continue;
+      throw InputError(
+          {.file = file_},
+          fmt::format("an agent or an action failed at {:.2f} s of this run, but CSV holds no events and "
+                      "would hide that; use the .trace file, which Python's read_trace also reads",
+                      frame->time));
     }
   }
 
@@ -71,15 +78,9 @@ class Convert final : public Command {
     }
   }
 
-  /// Returns true if a Frame reports that an agent or an action failed.
-  static bool copy(TraceReader& reader, TraceWriter& writer) {
-    bool has_failure = false;
-    while (const Frame* frame = reader.next()) {
-      writer.write(*frame);
-      has_failure = has_failure || std::ranges::any_of(frame->events, is_failure);
-    }
+  static void copy(TraceReader& reader, TraceWriter& writer) {
+    while (const Frame* frame = reader.next()) writer.write(*frame);
     writer.finish();
-    return has_failure;
   }
 
   std::string file_;

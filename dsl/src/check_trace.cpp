@@ -1,11 +1,14 @@
 #include "roadtest/dsl/check_trace.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <optional>
 
+#include "roadtest/base/text.hpp"
 #include "roadtest/dsl/load.hpp"
 #include "roadtest/runner/evaluator.hpp"
 #include "roadtest/runner/recorded_blueprints.hpp"
+#include "trace_guards.hpp"
 
 namespace roadtest {
 namespace {
@@ -28,10 +31,53 @@ TraceTown find_trace_town(const std::string& named, TownCache& towns, const Town
   return own.found() || !fallback ? own : try_loading(fallback);
 }
 
-/// If a case has the trace's title, that case recorded the trace, and the other cases are dropped.
-void keep_recording_case(const std::string& title, std::vector<Expectations>& cases) {
-  const auto is_another = [&](const Expectations& expected) { return expected.info.name != title; };
-  if (!std::ranges::all_of(cases, is_another)) std::erase_if(cases, is_another);
+/// Drops the cases that are not `wanted`, unless none is.
+template <class Predicate>
+void narrow(std::vector<Expectations>& cases, const Predicate& wanted) {
+  if (std::ranges::any_of(cases, wanted)) std::erase_if(cases, std::not_fn(wanted));
+}
+
+std::string_view parameter_name(std::string_view assignment) {
+  return trimmed(assignment.substr(0, assignment.find('=')));
+}
+
+/// `set`, and the recorded value of each other parameter that the scenario still has.
+std::vector<std::string> with_recorded_values(std::vector<std::string> set, const TracedCase& recorded,
+                                              const CaseInfo& scenario) {
+  for (const std::string& assignment : recorded.parameters) {
+    const std::string_view name = parameter_name(assignment);
+    if (std::ranges::count(scenario.parameters, name, &Parameter::name) > 0 &&
+        std::ranges::count(set, name, parameter_name) == 0)
+      set.push_back(assignment);
+  }
+  return set;
+}
+
+bool has_recorded(const Expectations& expected, const TraceHeader& header) {
+  return header.channels.plans &&
+         (expected.info.name == header.title ||
+          (header.recorded_case && expected.info.scenario == header.recorded_case->scenario));
+}
+
+/// The case of `file` that recorded the trace, with the values that it ran with. If none did, all its cases.
+std::vector<Expectations> load_cases_for(const TraceHeader& header, const fs::path& file,
+                                         const std::vector<std::string>& set, TownCache& towns) {
+  const auto is_recorder = [&](const Expectations& expected) { return has_recorded(expected, header); };
+  const auto has_title = [&](const Expectations& expected) { return expected.info.name == header.title; };
+  std::vector<Expectations> cases = load_expectations(file, towns, {.set = set});
+  const auto recorder = std::ranges::find_if(cases, is_recorder);
+  if (!header.recorded_case || recorder == cases.end()) {
+    narrow(cases, has_title);
+    return cases;
+  }
+  const TracedCase& recorded = *header.recorded_case;
+  cases = load_expectations(
+      file, towns, {.seed = recorded.seed, .set = with_recorded_values(set, recorded, recorder->info)});
+  narrow(cases, is_recorder);
+  narrow(cases, has_title);
+  // A parameter with one value is not in a case's name, but the run may have swept it.
+  if (set.empty() && cases.size() == 1) cases.front().info.name = header.title;
+  return cases;
 }
 
 /// Appends the warnings that are not yet listed: the trace is reread for each case, and repeats its warnings.
@@ -52,17 +98,20 @@ CaseResult evaluate_trace(TraceReader& reader, const Expectations& expected, con
   // A condition can change state that an expectation reads, such as a Lua variable. So on the case's own
   // trace, `end_when` and the events' conditions are evaluated too, in the order of the run.
   const TraceHeader& header = reader.header();
-  const bool is_own_trace = header.channels.plans && header.title == expected.info.name && town.found();
+  const bool is_own_trace = has_recorded(expected, header) && town.found();
   Scenario scenario = expected.scenario;
   if (!is_own_trace) scenario.end_when.reset();
+  // In its own run, an actor that never spawned or that left the map is a result, as it was live.
+  if (!has_recorded(expected, header)) std::ranges::for_each(scenario.checks, dsl::guard_against_wrong_trace);
 
   Evaluator evaluator(scenario, {.town = town, .channels = header.channels});
   const Frame* last = nullptr;
-  std::optional<Frame> previous;
+  std::size_t waiting_events = is_own_trace ? scenario.events.size() : 0;
+  Frame previous;  // A copy, since the reader updates its Frame in place.
   while (const Frame* frame = reader.next()) {
-    if (previous) evaluator.due_events(*previous);
+    if (last != nullptr && waiting_events > 0) waiting_events -= evaluator.due_events(previous).size();
     evaluator.observe(*frame);
-    if (is_own_trace && !scenario.events.empty()) previous = *frame;
+    if (waiting_events > 0) previous = *frame;
     last = frame;
   }
   if (last == nullptr) throw InputError("this trace has no frames");
@@ -92,8 +141,8 @@ CaseResult check_trace_case(const fs::path& file, const Expectations& expected, 
 TraceCheck check_trace(const fs::path& file, const fs::path& expectations, const TraceCheckOptions& options) {
   std::optional<TownCache> own_towns;
   TownCache& towns = options.towns != nullptr ? *options.towns : own_towns.emplace();
-  std::vector<Expectations> cases = load_expectations(expectations, towns, {.set = options.set});
-  keep_recording_case(open_trace(file)->header().title, cases);
+  const std::vector<Expectations> cases =
+      load_cases_for(open_trace(file)->header(), expectations, options.set, towns);
 
   TraceCheck check;
   for (const Expectations& expected : cases)

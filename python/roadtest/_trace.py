@@ -101,8 +101,9 @@ def check_trace(
 ) -> list[Result]:
     """Checks a trace against the expectations in the file `expect`, as `roadtest trace check` does.
 
-    A case that needs data the trace lacks has the status `error`. Raises InputError if either file cannot be
-    loaded.
+    The trace of a run is judged with that run's parameters, except those in `params`. A case that needs data
+    or an actor that the trace lacks has the status `error`, and keeps its other verdicts. Raises InputError
+    if either file cannot be loaded.
     """
     towns = _native.Towns(one_or_many(map_path))
     results, messages = _native.check_trace(file, expect, os.fspath(map or ""), assignments(params), towns)

@@ -17,7 +17,8 @@ struct TraceCheckOptions {
   /// The map, as a path, a name or a generator in YAML. It overrides the maps that the trace and the
   /// expectations name.
   std::string map{};
-  std::vector<std::string> set{};  ///< Values for the expectations' parameters, each as `NAME=VALUE`.
+  /// Values for the expectations' parameters, each as `NAME=VALUE`. They override those of the trace's run.
+  std::vector<std::string> set{};
   /// Finds the map, and keeps the map's warnings. If null, a new cache is used, and the warnings are
   /// returned.
   TownCache* towns = nullptr;
@@ -29,8 +30,9 @@ struct TraceCheck {
 };
 
 /// Judges the trace in `file` by `expectations`: a scenario file, or a YAML mapping with only `expect`. If
-/// one case of that file recorded the trace, only that case is judged; otherwise each case is. A case that
-/// needs data the trace lacks gets an error result. Throws InputError if either file cannot be loaded.
+/// that scenario recorded the trace, it is judged with the run's parameters and seed; otherwise each case is.
+/// A case gets an error, beside its other verdicts, if an expectation needs data or an actor that the trace
+/// lacks, or a map that its actors are far from. Throws InputError if either file cannot be loaded.
 TraceCheck check_trace(const std::filesystem::path& file, const std::filesystem::path& expectations,
                        const TraceCheckOptions& options = {});
 

@@ -54,7 +54,7 @@ Arguments ScenarioArguments::arguments() {
   return {
       {"--set NAME=VALUE", &options.set, "Set a scenario parameter to a value, a list or a range"},
       {"--agent ACTOR=YAML", &options.agents,
-       "Change an actor's agent; a new type keeps only the old to, via and speed"},
+       "Change an actor's agent, and skip the cases without that actor; ego also finds hero"},
       {"--allow-exec", &options.allow_exec, "Let scenario files run the programs that they name"},
   };
 }

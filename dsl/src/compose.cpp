@@ -6,10 +6,12 @@
 
 #include <fmt/core.h>
 
+#include "agent_paths.hpp"
 #include "document/yaml.hpp"
 #include "document_reader.hpp"
 #include "lua/table.hpp"
 #include "patch.hpp"
+#include "relink.hpp"
 
 namespace roadtest {
 
@@ -114,14 +116,17 @@ ScenarioNode map_node(const Town& town, const fs::path& file) {
 fs::path path_from(const fs::path& from_file, const fs::path& target) {
   const fs::path to = fs::weakly_canonical(fs::absolute(target));
   const fs::path from = fs::weakly_canonical(fs::absolute(from_file)).parent_path();
-  const bool related = from.has_relative_path() && *std::next(to.begin()) == *std::next(from.begin());
+  const bool related = from.has_relative_path() && to.has_relative_path() &&
+                       *std::next(to.begin()) == *std::next(from.begin());
   return related ? to.lexically_relative(from) : to;
 }
 
-ScenarioNode with_agent(const ScenarioNode& scenario, const std::string& actor, std::string_view agent) {
+ScenarioNode with_agent(const ScenarioNode& scenario, const std::string& actor, std::string_view agent,
+                        const fs::path& file) {
+  Node change = without_implied_speed(parse_option("--agent", agent));
+  if (program_of(change) != nullptr) relink_agent(change, file, {});
   Node tree = scenario.tree();
-  apply_patch(tree,
-              mapping_of("actors", mapping_of(actor, mapping_of("agent", parse_option("--agent", agent)))));
+  apply_patch(tree, mapping_of("actors", mapping_of(actor, mapping_of("agent", std::move(change)))));
   return ScenarioNode(std::move(tree));
 }
 
@@ -140,6 +145,7 @@ std::vector<Case> make_cases(const ScenarioNode& scenario, const fs::path& file,
   require_utf8_throughout(tree);
 
   DocumentReader reader(towns, options);
+  reader.keep_only_stated_speeds();
   const std::shared_ptr<const ScenarioDocument> document =
       reader.read(source, {.trees = {std::move(tree)}}).front();
   reader.require_options_used();

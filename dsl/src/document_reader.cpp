@@ -8,12 +8,14 @@
 #include <fmt/core.h>
 
 #include "document/yaml.hpp"
+#include "finding_format.hpp"
 #include "limits.hpp"
 #include "lua/table.hpp"
 #include "patch.hpp"
 #include "roadtest/base/text.hpp"
 #include "vocabulary/definitions.hpp"
 #include "vocabulary/scalars.hpp"
+#include "written_actors.hpp"
 
 namespace roadtest::dsl {
 namespace {
@@ -82,6 +84,10 @@ DocumentReader::DocumentReader(TownCache& towns, const LoadOptions& options)
   for (const std::string& text : options.agents) agents_.push_back(parse_assignment("--agent", text));
 }
 
+void DocumentReader::keep_only_stated_speeds() {
+  for (Assignment& given : agents_) given.value = without_implied_speed(given.value);
+}
+
 DocumentReader::Assignment DocumentReader::parse_assignment(const std::string& flag,
                                                             const std::string& text) {
   const std::size_t sign = text.find('=');
@@ -108,7 +114,7 @@ std::vector<std::shared_ptr<const ScenarioDocument>> DocumentReader::read(
     document.file = source->name();
     document.position = documents.size() > 1 ? finished.size() + 1 : 0;
     const Node* name = document.tree.find("name");
-    document.name = name != nullptr ? read_text(*name) : document.file.stem().string();
+    document.name = name != nullptr ? unescaped(read_text(*name)) : document.file.stem().string();
     if (name == nullptr && document.position > 0) document.name += fmt::format(" #{}", document.position);
     document.parameters = read_parameters(document.tree);
     warn_of_unused_parameters(document.tree, document.lua_file.get(), *options_);
@@ -147,8 +153,14 @@ std::vector<ScenarioDocument> DocumentReader::read_documents(const std::shared_p
     if (!tree.is(Node::Kind::mapping)) {
       tree.refuse("expected a scenario, with keys such as map and expect, but found " + describe(tree));
     }
-    if (tree.find("extends") != nullptr) {
-      documents.push_back(extend(std::move(tree), depth));
+    const bool is_old_finding = take_finding_format(tree);
+    if (const Node* link = tree.find("extends")) {
+      if (holds_function(tree))
+        link->refuse("a scenario that extends another cannot add functions; use require");
+      ScenarioDocument& base = documents.emplace_back(read_extended(*link, depth));
+      tree.erase("extends");
+      if (is_old_finding) migrate_finding(tree, base);
+      base.patch(std::move(tree));
       continue;
     }
     documents.push_back({.towns = &towns_,
@@ -167,15 +179,12 @@ std::vector<ScenarioDocument> DocumentReader::read_documents(const std::shared_p
   return documents;
 }
 
-ScenarioDocument DocumentReader::extend(Node tree, int depth) {
-  const Node link = *tree.find("extends");
-  tree.erase("extends");
+ScenarioDocument DocumentReader::read_extended(const Node& link, int depth) {
   if (depth == limits::extends_depth || ++extensions_ > limits::extends_in_a_file) {
     link.refuse(fmt::format(
         "too many files extend one another: the limit is {} deep and {} in all; is there a circle?",
         limits::extends_depth, limits::extends_in_a_file));
   }
-  if (holds_function(tree)) link.refuse("a scenario that extends another cannot add functions; use require");
 
   std::string file = read_path(link);
   const std::size_t mark = file.rfind('#');
@@ -194,9 +203,7 @@ ScenarioDocument DocumentReader::extend(Node tree, int depth) {
     link.refuse(fmt::format("{} holds {} scenarios; name one with #1 to #{} after it", file, bases.size(),
                             bases.size()));
   }
-  ScenarioDocument document = std::move(bases[static_cast<std::size_t>(chosen) - 1]);
-  document.patch(std::move(tree));
-  return document;
+  return std::move(bases[static_cast<std::size_t>(chosen) - 1]);
 }
 
 void DocumentReader::apply_options(ScenarioDocument& document) {
@@ -209,12 +216,13 @@ void DocumentReader::apply_options(ScenarioDocument& document) {
     document.patch(mapping_of("params", mapping_of(given.name, given.value)));
   }
   for (Assignment& given : agents_) {
-    const Node* actors = document.tree.find("actors");
-    if (actors == nullptr) continue;
-    for (const Entry& actor : actors->entries) given.alternatives.insert(actor.key);
-    if (actors->find(given.name) == nullptr) continue;
-    given.used = true;
-    document.patch(mapping_of("actors", mapping_of(given.name, mapping_of("agent", given.value))));
+    std::ranges::copy(actor_names_in(document.tree),
+                      std::inserter(given.alternatives, given.alternatives.end()));
+    given.used |= assign_agent(document.agents, given.name, given.value, document.tree, options_->files);
+  }
+  for (const AgentAssignment& agent : document.agents) {
+    if (agent.obstacle.empty())
+      document.patch(mapping_of("actors", mapping_of(agent.actor, mapping_of("agent", agent.change))));
   }
   if (options_->seed)
     document.patch(mapping_of("seed", parse_option("--seed", std::to_string(*options_->seed))));
@@ -231,7 +239,7 @@ void DocumentReader::require_options_used() const {
     }
   };
   require_used(parameters_, "a parameter");
-  require_used(agents_, "an actor");
+  if (!options_->may_skip_all) require_used(agents_, "an actor");
 }
 
 bool DocumentReader::is_helper(const fs::path& file) const {

@@ -17,6 +17,9 @@ class DocumentReader {
   /// Throws InputError for a malformed `--set` or `--agent` option.
   DocumentReader(TownCache& towns, const LoadOptions& options);
 
+  /// Makes the `--agent` options keep a replaced agent's speed only if that agent states one.
+  void keep_only_stated_speeds();
+
   /// Returns one document for each scenario in the source. Throws InputError for bad input.
   std::vector<std::shared_ptr<const ScenarioDocument>> read(const std::shared_ptr<const Source>& source);
   /// Reads scenarios that are trees already, as if `source` held them. Throws InputError.
@@ -45,7 +48,7 @@ class DocumentReader {
   ScenarioTrees read_base(const std::shared_ptr<const Source>& base, const Node& link);
   std::vector<ScenarioDocument> read_documents(const std::shared_ptr<const Source>& source,
                                                ScenarioTrees scenarios, int depth);
-  ScenarioDocument extend(Node tree, int depth);
+  ScenarioDocument read_extended(const Node& link, int depth);
   void apply_options(ScenarioDocument& document);
 
   TownCache& towns_;

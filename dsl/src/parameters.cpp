@@ -142,10 +142,10 @@ class Substitution {
   void apply(Node& node, std::size_t depth) {
     for (Node& item : node.items) apply(item, depth + 1);
     for (Entry& entry : node.entries) apply(entry.value, depth + 1);
-    if (node.text.starts_with("$$")) {
-      node.text.erase(0, 1);
-    } else if (node.text.starts_with('$') && is_identifier(node.text.substr(1))) {
+    if (node.text.starts_with('$') && is_identifier(node.text.substr(1))) {
       replace(node, depth);
+    } else {
+      node.text = unescaped(std::move(node.text));
     }
   }
 
@@ -210,6 +210,11 @@ void check_replacement(const ParameterSpec& declared, const Node& value) {
   }
 }
 
+Node only_value(Node value) {
+  if (!value.is(Node::Kind::list)) return value;
+  return {.kind = Node::Kind::list, .origin = value.origin, .items = {value}};
+}
+
 std::vector<Choice> sweep(std::span<const ParameterSpec> parameters, const Node& scenario) {
   std::size_t count = 1;
   for (const ParameterSpec& parameter : parameters) {
@@ -237,6 +242,11 @@ std::vector<Parameter> values_of(std::span<const ParameterSpec> parameters, cons
     values.push_back({parameters[i].name, value_of(node), to_flow(node), parameters[i].values.size() > 1});
   }
   return values;
+}
+
+std::string unescaped(std::string text) {
+  if (text.starts_with("$$")) text.erase(0, 1);
+  return text;
 }
 
 void substitute(Node& node, std::span<const ParameterSpec> parameters, const Choice& choice) {

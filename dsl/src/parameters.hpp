@@ -29,6 +29,9 @@ void warn_of_unused_parameters(const Node& scenario, const LuaFile* lua_file, co
 /// Throws InputError if a `--set` value's unit does not match the values that the file declares.
 void check_replacement(const ParameterSpec& declared, const Node& value);
 
+/// What `params` must hold for a parameter to have just this value: a list would be swept.
+Node only_value(Node value);
+
 /// For one case: each parameter's index into its `ParameterSpec::values`.
 using Choice = std::vector<std::size_t>;
 
@@ -37,6 +40,9 @@ using Choice = std::vector<std::size_t>;
 std::vector<Choice> sweep(std::span<const ParameterSpec> parameters, const Node& scenario);
 
 std::vector<Parameter> values_of(std::span<const ParameterSpec> parameters, const Choice& choice);
+
+/// The text without the first `$` of a leading `$$`.
+std::string unescaped(std::string text);
 
 /// Replaces each `$name` in the tree by that parameter's chosen value, and a leading `$$` by `$`.
 void substitute(Node& node, std::span<const ParameterSpec> parameters, const Choice& choice);

@@ -1,11 +1,15 @@
 #include "patch.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <utility>
 
 #include <fmt/core.h>
 
+#include "agent_paths.hpp"
 #include "roadtest/base/text.hpp"
+#include "written_actors.hpp"
 
 namespace roadtest::dsl {
 namespace {
@@ -30,26 +34,74 @@ void merge_keys(Node& mapping, const Node& changes, Merge merge) {
   }
 }
 
+/// The keys of an agent that decide its speed.
+Node speed_keys_of(Node agent) {
+  constexpr std::array<std::string_view, 9> keys{
+      "type",     "speed",          "target_speed",        "max_speed", "style",
+      "behavior", "speed_lim_dist", "follow_speed_limits", "replaces"};
+  std::erase_if(agent.entries, [&](const Entry& entry) { return std::ranges::count(keys, entry.key) == 0; });
+  return agent;
+}
+
+/// What an agent with a new type starts from. The speed of the old one may depend on parameters, so it is
+/// worked out only when a case is decoded.
+Node inheritance_of(const Node& old, const Node& changes) {
+  Node kept = agent_mapping(old);
+  std::erase_if(kept.entries, [](const Entry& entry) { return entry.key != "to" && entry.key != "via"; });
+  kept.origin = changes.origin;
+  const Node* speed = old.find("follow_speed_limits") == nullptr ? stated_speed_of(old) : nullptr;
+  const bool needs_speed = stated_speed_of(changes) == nullptr;
+  if (needs_speed && speed != nullptr) kept.set("speed", *speed);
+  const bool has_type = old.is(Node::Kind::scalar) || old.find("type") != nullptr;
+  const bool may_hide_a_goal = old.text.starts_with('$') || old.find("replaces") != nullptr;
+  if (has_type && (may_hide_a_goal || (needs_speed && speed == nullptr)))
+    kept.set("replaces", speed_keys_of(old));
+  return kept;
+}
+
 void merge_agent(Node& agent, const Node& given) {
-  const auto spelt_out = [](const Node& node) {
-    return node.is(Node::Kind::scalar) ? mapping_of("type", node) : node;
-  };
-  const Node changes = spelt_out(given);
-  agent = spelt_out(agent);
-  if (changes.find("type") != nullptr) {
-    const bool has_speed = changes.find("target_speed") != nullptr || changes.find("max_speed") != nullptr;
-    std::erase_if(agent.entries, [&](const Entry& entry) {
-      return entry.key != "to" && entry.key != "via" && (entry.key != "speed" || has_speed);
-    });
-    agent.origin = changes.origin;
-  }
+  const Node changes = agent_mapping(given);
+  agent = changes.find("type") != nullptr ? inheritance_of(agent, changes) : agent_mapping(agent);
+  if (program_of(changes) != nullptr) agent.erase("folder");  // The old folder belongs to the old program.
   merge_keys(agent, changes, replace);
 }
 
+/// Gives an actor that had no agent its first, which takes the actor's starting speed.
+void add_first_agent(Node& actor) {
+  Node& agent = *actor.find("agent");
+  if (agent.text.starts_with('$'))
+    return;  // A parameter may hold a whole agent, to which no key can be added.
+  const Node given = std::exchange(agent, {.kind = Node::Kind::mapping, .origin = agent.origin});
+  const Node* speed = actor.find("speed");
+  if (speed != nullptr && stated_speed_of(given) == nullptr) {
+    Node scripted = mapping_of("type", scalar("constant_velocity", speed->origin));
+    scripted.set("speed", *speed);
+    agent.set("replaces", std::move(scripted));
+  }
+  merge_keys(agent, agent_mapping(given), replace);
+}
+
 void merge_actor(Node& actor, const Entry& change) {
+  const bool had_agent = actor.find("agent") != nullptr;
   merge_keys(actor, change.value, [](Node& old, const Entry& inner) {
     inner.key == "agent" ? merge_agent(old, inner.value) : replace(old, inner);
   });
+  if (!had_agent && actor.find("agent") != nullptr) add_first_agent(actor);
+}
+
+/// Moves each of the patch's actors that has no place of its own into the action that spawns it.
+void merge_spawned_actors(Node& scenario, const Node& changes) {
+  for (const WrittenActor& actor : actors_in(scenario)) {
+    const auto change = std::ranges::find(changes.entries, actor.name, &Entry::key);
+    if (actor.event == nullptr || change == changes.entries.end()) continue;
+    if (!change->value.is(Node::Kind::mapping) || change->value.find("at") != nullptr) continue;
+    merge_actor(*actor.mapping, *change);
+    scenario.find("actors")->erase(actor.name);
+    // The case must not pass without the new agent having driven.
+    if (Node* optional = actor.event->find("optional");
+        optional != nullptr && change->value.find("agent") != nullptr)
+      *optional = scalar("false", optional->origin);
+  }
 }
 
 void merge_items(Node& list, const Node& changes) {
@@ -82,7 +134,27 @@ void merge_top_key(Node& old, const Entry& change) {
 
 }  // namespace
 
-void apply_patch(Node& scenario, const Node& patch) { merge_keys(scenario, patch, merge_top_key); }
+void apply_patch(Node& scenario, const Node& patch) {
+  merge_keys(scenario, patch, merge_top_key);
+  if (const Node* actors = patch.find("actors")) merge_spawned_actors(scenario, *actors);
+}
+
+Node agent_mapping(const Node& agent) {
+  return agent.is(Node::Kind::scalar) ? mapping_of("type", agent) : agent;
+}
+
+const Node* stated_speed_of(const Node& agent) {
+  for (const char* key : {"speed", "target_speed", "max_speed"}) {
+    if (const Node* speed = agent.find(key)) return speed;
+  }
+  return nullptr;
+}
+
+Node without_implied_speed(const Node& change) {
+  Node mapping = agent_mapping(change);
+  if (mapping.find("type") != nullptr) mapping.set("replaces", {.origin = change.origin});
+  return mapping;
+}
 
 Node mapping_of(const std::string& key, Node value) {
   Node mapping{.kind = Node::Kind::mapping, .origin = value.origin};

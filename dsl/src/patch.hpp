@@ -11,8 +11,19 @@ namespace roadtest::dsl {
 /// `events` or `expect` changes the items at those positions, from 1.
 ///
 /// An agent with no `type` changes key by key too. An agent with a `type` replaces the old agent, but keeps
-/// its `to`, `via` and `speed`.
+/// its `to`, `via` and `speed`. With no `speed` to keep, it gets the old agent under `replaces`.
+///
+/// `actors` also changes an actor that an event spawns. If it changes the agent, that event is not optional.
 void apply_patch(Node& scenario, const Node& patch);
+
+/// The agent as a mapping: a type's name alone stands for `{type: NAME}`.
+Node agent_mapping(const Node& agent);
+
+/// The value of an agent's `speed`, under any of that key's names; null if it has none.
+const Node* stated_speed_of(const Node& agent);
+
+/// The same change to an agent, except that it keeps only a speed that the old agent states.
+Node without_implied_speed(const Node& change);
 
 /// Builds the mapping `{key: value}`.
 Node mapping_of(const std::string& key, Node value);

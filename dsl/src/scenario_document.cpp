@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "module_folder.hpp"
 #include "patch.hpp"
 #include "vocabulary/definitions.hpp"
 #include "vocabulary/scalars.hpp"
@@ -27,30 +28,35 @@ CaseInfo info_of(const ScenarioDocument& document, const Choice& choice) {
   info.name = swept.empty() ? document.name : fmt::format("{} ({})", document.name, swept);
 
   if (const Node* tags = document.tree.find("tags")) {
-    for (const Node& tag : items_of(*tags)) info.tags.push_back(read_text(tag));
+    for (const Node& tag : items_of(*tags)) info.tags.push_back(unescaped(read_text(tag)));
   }
   if (const Node* written = document.tree.find("seed")) {
     Node seed = *written;
     substitute(seed, document.parameters, choice);
     info.seed = read_seed(seed);
   }
+  for (const AgentAssignment& agent : document.agents) {
+    if (info.skip_reason.empty())
+      info.skip_reason = skip_reason_of(agent, document.tree, document.parameters, choice);
+  }
   return info;
 }
 
 Instance instantiate(const ScenarioDocument& document, const Choice& choice, const CaseInfo& info) {
-  Instance instance{.tree = {.kind = Node::Kind::mapping, .origin = document.tree.origin},
-                    .context = {*document.towns, *document.options, info, document.base->folder(),
-                                document.lua_file, document.index_in_base}};
+  Node tree{.kind = Node::Kind::mapping, .origin = document.tree.origin};
   // `params` is left out, so that a long sweep's values are not copied for each of its cases.
-  std::ranges::copy_if(document.tree.entries, std::back_inserter(instance.tree.entries),
+  std::ranges::copy_if(document.tree.entries, std::back_inserter(tree.entries),
                        [](const Entry& entry) { return entry.key != "params"; });
-  substitute(instance.tree, document.parameters, choice);
-  return instance;
+  substitute(tree, document.parameters, choice);
+  Context context{*document.towns,   *document.options,     info, module_folder_of(tree, document),
+                  document.lua_file, document.index_in_base};
+  return {std::move(tree), std::move(context)};
 }
 
 Case case_of(const std::shared_ptr<const ScenarioDocument>& document, const Choice& choice) {
   return {info_of(*document, choice), [document, choice] {
             const CaseInfo info = info_of(*document, choice);
+            if (!info.skip_reason.empty()) throw InputError({.file = info.file}, info.skip_reason);
             Instance instance = instantiate(*document, choice, info);
             return read_scenario(instance.tree, instance.context);
           }};

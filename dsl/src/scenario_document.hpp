@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "agent_assignment.hpp"
 #include "document/node.hpp"
 #include "parameters.hpp"
 #include "vocabulary/context.hpp"
@@ -31,6 +32,7 @@ struct ScenarioDocument {
 
   Node tree{};  ///< The scenario, with all its patches applied.
   std::vector<ParameterSpec> parameters{};
+  std::vector<AgentAssignment> agents{};  ///< A case is skipped unless all of these apply to it.
 
   void patch(Node changes);
 };
@@ -44,6 +46,7 @@ struct Instance {
 CaseInfo info_of(const ScenarioDocument& document, const Choice& choice);
 /// `info` must outlive the Instance.
 Instance instantiate(const ScenarioDocument& document, const Choice& choice, const CaseInfo& info);
+/// The `build` of a skipped case throws InputError, with the reason.
 Case case_of(const std::shared_ptr<const ScenarioDocument>& document, const Choice& choice);
 
 }  // namespace roadtest::dsl

@@ -4,19 +4,29 @@
 
 #include <fmt/core.h>
 
+#include "agent_paths.hpp"
 #include "document/yaml.hpp"
 #include "document_reader.hpp"
+#include "finding_format.hpp"
 #include "lua/table.hpp"
+#include "module_folder.hpp"
 #include "patch.hpp"
-#include "roadtest/dsl/compose.hpp"
+#include "relink.hpp"
 #include "vocabulary/definitions.hpp"
-#include "vocabulary/scalars.hpp"
+#include "written_actors.hpp"
 
 namespace roadtest {
 namespace {
 
 namespace fs = std::filesystem;
 using namespace dsl;
+
+/// Gives a whole tree one origin, which decides where its paths lead and whether it may name a program.
+void set_origin(Node& node, const Origin& origin) {
+  node.origin = origin;
+  for (Node& item : node.items) set_origin(item, origin);
+  for (Entry& entry : node.entries) set_origin(entry.value, origin);
+}
 
 /// The patch that applies a variation. It fixes every parameter to one value, so the result has a single
 /// case.
@@ -31,11 +41,12 @@ Node patch_of(const ScenarioDocument& document, const Variation& variation) {
 
   for (const ParameterSpec& parameter : document.parameters) {
     const auto given = variation.set.find(parameter.name);
-    Node value =
-        given == variation.set.end() ? parameter.values.front() : parse_option(parameter.name, given->second);
-    value.origin = parameter.values.front().origin;
-    if (value.is(Node::Kind::list)) value = {.kind = Node::Kind::list, .origin = origin, .items = {value}};
-    set_inside("params", parameter.name, std::move(value));
+    Node value = parameter.values.front();
+    if (given != variation.set.end()) {
+      value = parse_option(parameter.name, given->second);
+      set_origin(value, parameter.values.front().origin);
+    }
+    set_inside("params", parameter.name, only_value(std::move(value)));
   }
   if (variation.seed) patch.set("seed", scalar(std::to_string(*variation.seed), origin));
   if (variation.duration) patch.set("duration", scalar(fmt::format("{} s", *variation.duration), origin));
@@ -57,7 +68,7 @@ std::shared_ptr<const ScenarioDocument> varied(const ScenarioDocument& document,
 
 /// Properties of a scenario that are known only after decoding one of its cases.
 struct FirstCaseFacts {
-  std::shared_ptr<const Town> town;
+  std::shared_ptr<const Town> town;  ///< Null if the case is skipped.
   std::set<std::string> integer_parameters;
   bool runs_programs = false;
   bool seed_is_parameter = false;
@@ -66,6 +77,7 @@ struct FirstCaseFacts {
 FirstCaseFacts decode_first_case(const ScenarioDocument& document) {
   const Choice first(document.parameters.size());
   const CaseInfo info = info_of(document, first);
+  if (!info.skip_reason.empty()) return {};
   Instance instance = instantiate(document, first, info);
   FirstCaseFacts facts{.town = read_scenario(instance.tree, instance.context).town,
                        .integer_parameters = instance.context.integer_parameters,
@@ -75,22 +87,6 @@ FirstCaseFacts decode_first_case(const ScenarioDocument& document) {
     facts.seed_is_parameter = true;
   }
   return facts;
-}
-
-Node link_to(const fs::path& target, const fs::path& from_file, const Origin& origin) {
-  return scalar(path_from(from_file, target), origin);
-}
-
-/// Rewrites the paths under `node` to be relative to `from_file`. Every `file` key of a scenario holds a
-/// path.
-void relink_files(Node& node, const fs::path& from_file) {
-  for (Node& item : node.items) relink_files(item, from_file);
-  for (auto& [key, origin, value] : node.entries) {
-    const bool is_path = (key == "file" || key == "matches_trace") && value.is(Node::Kind::scalar) &&
-                         !value.text.starts_with('$');
-    if (is_path) value = link_to(read_path(value), from_file, origin);
-    relink_files(value, from_file);
-  }
 }
 
 /// The overrides that came from options or a variation and not from a file, merged into one patch.
@@ -107,6 +103,38 @@ Node unsaved_changes(const ScenarioDocument& document) {
   for (std::size_t i = document.patches_in_files; i < document.patches.size(); ++i)
     combine(changes, document.patches[i], 1);
   return changes;
+}
+
+/// The value at this path of keys, for which any missing mappings are made.
+Node& value_at(Node& tree, std::initializer_list<std::string> keys) {
+  Node* node = &tree;
+  for (const std::string& key : keys) {
+    if (node->find(key) == nullptr) node->set(key, {.kind = Node::Kind::mapping, .origin = tree.origin});
+    node = node->find(key);
+  }
+  return *node;
+}
+
+/// A scenario for `file` that extends the document's own file. `relinked` is the whole scenario for `file`.
+Node as_extension(const ScenarioDocument& document, Node relinked, const fs::path& file) {
+  Node saved = unsaved_changes(document);
+  Node link = link_to(document.file, file, saved.origin);
+  if (document.position > 0) link.text += fmt::format("#{}", document.position);
+  saved.entries.insert(saved.entries.begin(), {"extends", saved.origin, std::move(link)});
+  if (saved.find("params") != nullptr) saved.set("params", *relinked.find("params"));
+
+  for (const WrittenActor& actor : actors_in(relinked)) {
+    const Node* agent = actor.mapping->find("agent");
+    const Node* program = agent != nullptr ? program_of(*agent) : nullptr;
+    if (program == nullptr) continue;
+    const bool changed = std::ranges::count(document.agents, actor.name, &AgentAssignment::actor) > 0;
+    if (!changed && !program->text.starts_with('$')) continue;
+    Node& change = value_at(saved, {"actors", actor.name, "agent"});
+    change.set("folder", *agent->find("folder"));
+    if (change.find("options") != nullptr && agent->find("options") != nullptr)
+      change.set("options", *agent->find("options"));
+  }
+  return saved;
 }
 
 }  // namespace
@@ -138,24 +166,23 @@ Case ScenarioTemplate::vary(const Variation& variation) const {
 std::string ScenarioTemplate::to_yaml(const Variation& variation, const fs::path& file) const {
   const std::shared_ptr<const ScenarioDocument> document = varied(*document_, variation);
   const FirstCaseFacts facts = decode_first_case(*document);
+  if (!facts.town) throw InputError({.file = document->file}, "a skipped case cannot be saved");
   const Origin origin{document->base};
 
-  Node saved = document->tree;
-  if (is_lua(*document->base) || facts.runs_programs) {
-    saved = unsaved_changes(*document);
-    Node link = link_to(document->file, file, origin);
-    if (document->position > 0) link.text += fmt::format("#{}", document->position);
-    saved.entries.insert(saved.entries.begin(), {"extends", origin, std::move(link)});
-  }
-  relink_files(saved, file);
+  Node saved = relinked_tree(*document, file);
+  if (is_lua(*document->base) || facts.runs_programs || requires_modules(saved))
+    saved = as_extension(*document, std::move(saved), file);
   if (const fs::path map = facts.town->label(); map.is_absolute())
     saved.set("map", link_to(map, file, origin));
+  saved.set(std::string(finding_format_key), scalar(std::to_string(finding_format), origin));
   return dsl::to_yaml(saved);
 }
 
 std::vector<ScenarioTemplate> load_templates(const fs::path& file, TownCache& towns,
                                              const LoadOptions& options) {
-  DocumentReader reader(towns, options);
+  LoadOptions lenient = options;
+  lenient.may_skip_all = true;
+  DocumentReader reader(towns, lenient);
   const auto documents = reader.read(Source::of_file(file));
   reader.require_options_used();
   return {documents.begin(), documents.end()};

@@ -114,7 +114,7 @@ class AgentProcess:
         self._host: _Host | None = _take_idle_host() or _Host()
         self._channel = self._host.channel
 
-        path = [os.path.abspath(place) for place in [str(folder), *sys.path, *extra_path.get(), "."]]
+        path = [os.path.abspath(place) for place in [str(folder), *sys.path, *extra_path.get()]]
         job = Job(
             map,
             vehicle,

@@ -233,14 +233,16 @@ TEST_F(RunCommand, EachRerunCommandRunsExactlyItsCase) {
   std::string text;
   for (const char* name :
        {"odd", "odd.yaml", "twin", "twin", "t*", "[a,b]", "--json", "", "bell\\a", "plain"})
-    text += fmt::format("---\nname: \"{}\"\nmap: town\nduration: 1 s\nexpect: [never: time > 0]\n", name);
+    text +=
+        fmt::format("---\nname: \"{}\"\nmap: town\nduration: 1 s\nexpect: [never: time > 0]\nactors: {}\n",
+                    name, "{ego: {at: {spawn_point: 0}, agent: basic}}");
   folder.write("suite/odd.yaml", text);
   const json results = json::parse(
       roadtest({"run", suite, "--set", "gap=[15 m, 25 m]", "--agent", "ego={speed: 30 km/h}", "--json", "-"})
           .out);
   ASSERT_EQ(results["summary"]["failed"], 12);
   for (const json& test : results["cases"]) {
-    if (test["status"] == "passed") continue;
+    if (test["status"] != "failed") continue;
     std::vector<std::string> arguments = arguments_of(test["rerun"]);
     arguments.insert(arguments.end(), {"--json", "-"});
     const Ran ran = roadtest(arguments);

@@ -84,6 +84,11 @@ std::span<const Node> items_of(const Node& node) {
   return {&node, empty ? 0U : 1U};
 }
 
+std::span<Node> items_of(Node& node) {
+  const std::span<const Node> items = items_of(std::as_const(node));
+  return {const_cast<Node*>(items.data()), items.size()};
+}
+
 std::span<const Entry> entries_of(const Node& node) {
   const bool empty = node.is(Node::Kind::null) || (node.is(Node::Kind::list) && node.items.empty());
   if (!empty && !node.is(Node::Kind::mapping)) node.refuse("expected a mapping, but found " + describe(node));

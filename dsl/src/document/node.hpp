@@ -84,6 +84,7 @@ Node scalar(std::string text, Origin origin);
 
 /// The items of a list. Null and an empty Lua table count as empty lists, any other value as a list of one.
 std::span<const Node> items_of(const Node& node);
+std::span<Node> items_of(Node& node);
 
 /// The entries of a mapping. Null and an empty list have none; any other value throws InputError.
 std::span<const Entry> entries_of(const Node& node);

@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
+#include "patch.hpp"
 #include "vocabulary/definitions.hpp"
+#include "vocabulary/replaced_agent.hpp"
 #include "vocabulary/scalars.hpp"
 
 namespace roadtest::dsl {
@@ -218,6 +220,10 @@ Vocabulary<Driver> make_agent_types() {
   };
   for (Keyword<Driver>& type : types) {
     std::vector<Field>& fields = type.decoder.schema.fields;
+    fields.push_back(make_field(
+        "replaces", {},
+        "An agent whose `to`, `via` and speed this one takes, unless it has its own. `extends` and `--agent` "
+        "set it to the agent that they replace."));
     fields.insert(fields.begin(), goal_keys().fields().begin(), goal_keys().fields().end());
     fields.insert(fields.begin(),
                   {.name = "type",
@@ -249,11 +255,11 @@ AgentSpec read_agent(const Node& node, Context& context) {
   std::ranges::transform(types, std::back_inserter(names), &Field::name);
   const std::size_t index = read_choice(*type, names);
 
-  Node alone{.kind = Node::Kind::mapping, .origin = node.origin};
-  alone.set("type", *type);
-  const Node& mapping = type == &node ? alone : node;
+  Node mapping = agent_mapping(node);
   check_keys(mapping, types[index].schema.fields);
+  const std::optional<CruiseRule> cruise = inherit_from_replaced(mapping, context);
   AgentSpec spec{.driver = agent_types().read(index, mapping, context), .source = node.origin.position()};
+  if (cruise) spec.driver = following_speed_limit(spec.driver, *cruise);
   goal_keys().fill(mapping, context, spec);
   if (!spec.via.empty() && !spec.to) mapping.find("via")->refuse(R"("via" needs a "to")");
   if (!spec.via.empty() && std::holds_alternative<WalkerOptions>(spec.driver)) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "agent_paths.hpp"
 #include "roadtest/agents/process_agent.hpp"
 #include "roadtest/base/text.hpp"
 #include "vocabulary/definitions.hpp"
@@ -23,21 +24,13 @@ void require_allow_exec(const Node& program, Context& context) {
   program.refuse("this scenario runs a program; pass --allow-exec if you trust it");
 }
 
-bool is_file(const fs::path& path, const Context& context) {
-  std::error_code ignored;
-  return context.options.files.has_copy(path) || fs::is_regular_file(path, ignored);
-}
-
-/// Registers each word of a command that names a file as an input of the scenario, and redirects absolute
-/// paths to their copies. A program named by an absolute path belongs to the machine, and is left alone.
-std::vector<std::string> with_files_located(std::vector<std::string> words, const Context& context) {
-  for (std::string& word : words) {
-    const bool absolute = fs::path(word).is_absolute();
-    if ((absolute && &word == words.data()) || !is_file(context.folder / word, context)) continue;
-    const fs::path stored = context.options.files.locate(context.folder / word);
-    if (absolute) word = stored;
-  }
-  return words;
+/// The agent, with each path that starts in another folder than the agent's made absolute.
+Node with_separate_paths_resolved(Node agent, const InputFiles& files) {
+  const fs::path folder = folder_of_agent(agent);
+  rewrite_separate_paths(agent, files, [&](const fs::path& start, const std::string& written) {
+    return start == folder ? written : fs::absolute(files.locate(start / written)).string();
+  });
+  return agent;
 }
 
 Decoder<std::vector<std::string>> command() {
@@ -48,17 +41,19 @@ Decoder<std::vector<std::string>> command() {
             }
             if (items_of(node).empty()) node.refuse("the command is empty");
             require_allow_exec(node, context);
-            return with_files_located(words.read(node, context), context);
+            return words.read(node, context);
           }};
 }
 
-/// Finds a Python file in the scenario's folder. A file named by `--agent` may be in the working directory
-/// instead.
-fs::path find_python_file(const Node& node, const std::string& name, const Context& context) {
-  fs::path file = context.folder / name;
-  if (!is_file(file, context) && node.origin.source->is_option()) file = name;
-  if (!is_file(file, context)) node.refuse("there is no file " + (context.folder / name).string());
-  return fs::absolute(context.options.files.locate(file)).lexically_normal();
+/// Registers each word of a command that names a file as an input of the scenario, and redirects absolute
+/// paths to their copies. A program named by an absolute path belongs to the machine, and is left alone.
+void locate_files(std::vector<std::string>& words, const fs::path& folder, const InputFiles& files) {
+  for (std::string& word : words) {
+    const bool absolute = fs::path(word).is_absolute();
+    if ((absolute && &word == words.data()) || !is_input_file(folder / word, files)) continue;
+    const fs::path stored = files.locate(folder / word);
+    if (absolute) word = stored;
+  }
 }
 
 Decoder<std::string> entry() {
@@ -69,10 +64,33 @@ Decoder<std::string> entry() {
           node.refuse(R"(expected "file.py:Class" or "package.module:Class", but found )" + describe(node));
         }
         require_allow_exec(node, context);
-        const std::string source = node.text.substr(0, colon);
-        if (!source.ends_with(".py")) return node.text;
-        return find_python_file(node, source, context).string() + node.text.substr(colon);
+        return node.text;
       }};
+}
+
+/// The entry, with the absolute path of its file if it names one.
+std::string located_entry(const Node& entry, const fs::path& folder, const InputFiles& files) {
+  const std::size_t colon = entry.text.rfind(':');
+  const fs::path file = folder / entry.text.substr(0, colon);
+  if (file.extension() != ".py") return entry.text;
+  if (!is_input_file(file, files)) entry.refuse("there is no file " + file.string());
+  return fs::absolute(files.locate(file)).string() + entry.text.substr(colon);
+}
+
+template <class Options>
+Key<Options> folder_key() {
+  const auto check = [](const Node& node, Context& context, Options& /*options*/) {
+    require_allow_exec(node, context);  // The folder decides which program runs.
+    const fs::path folder = read_path(node);
+    std::error_code ignored;
+    if (!context.options.files.has_copy(folder) && !fs::is_directory(folder / ".", ignored))
+      node.refuse("there is no folder " + folder.string());
+  };
+  return custom_key<Options>(
+      "folder", path().schema,
+      "Where the agent's files are looked for, and where it runs. By default, the folder "
+      "of the file that names the program; for `--agent`, the present folder.",
+      check);
 }
 
 /// Converts an agent's options to JSON, with each mapping's keys sorted.
@@ -104,16 +122,17 @@ Decoder<std::string> json_object() {
 Keyword<Driver> process_agent() {
   using O = ProcessOptions;
   const Keys<O> keys{
-      key("command", &O::command, command(),
-          "The program and its arguments. The program runs in the scenario's folder.")
-          .required(),
+      key("command", &O::command, command(), "The program and its arguments.").required(),
+      folder_key<O>(),
       key("speed", &O::speed, speed(), "A target speed, which is sent to the program."),
       key("timeout", &O::timeout, duration(timeouts), "How long the program may take to answer on one tick."),
   };
   const auto read = [keys](const Node& node, Context& context) -> Driver {
-    O options;
-    options.folder = context.options.files.locate(context.folder);
-    keys.fill(node, context, options);
+    const InputFiles& files = context.options.files;
+    const fs::path folder = folder_of_agent(node);
+    O options{.folder = files.locate(folder)};
+    keys.fill(with_separate_paths_resolved(node, files), context, options);
+    locate_files(options.command, folder, files);
     return [options](World& world, const AgentContext& agent_context) {
       return std::make_unique<ProcessAgent>(world, agent_context, options);
     };
@@ -128,13 +147,18 @@ Keyword<Driver> python_agent() {
   const Keys<O> keys{
       key("entry", &O::entry, entry(), "The agent's class, as `file.py:Class` or `package.module:Class`.")
           .required(),
+      folder_key<O>(),
       key("speed", &O::speed, speed(), "A target speed, which is passed to the class's `set_target_speed`."),
       key("timeout", &O::timeout, duration(timeouts), "How long the agent may take to answer on one tick."),
       key("options", &O::options, json_object(), "Keyword arguments for the class's constructor."),
   };
   const auto read = [keys](const Node& node, Context& context) -> Driver {
-    O options{.folder = context.options.files.locate(context.folder), .seed = context.info.seed};
-    keys.fill(node, context, options);
+    const InputFiles& files = context.options.files;
+    const fs::path folder = folder_of_agent(node);
+    const Node agent = with_separate_paths_resolved(node, files);
+    O options{.folder = files.locate(folder), .seed = context.info.seed};
+    keys.fill(agent, context, options);
+    options.entry = located_entry(*agent.find("entry"), folder, files);
     return [options, make = context.options.python_agent](World& world, const AgentContext& agent_context) {
       if (!make) {
         throw InputError(

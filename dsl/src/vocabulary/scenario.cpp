@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "finding_format.hpp"
 #include "limits.hpp"
 #include "lua/compiler.hpp"
 #include "vocabulary/declarations.hpp"
@@ -210,6 +211,8 @@ const Keys<Scenario>& scenario_keys() {
           "Actions that are applied during the run, each when its condition first holds."),
       key("end_when", &Scenario::end_when, condition(), "A condition that ends the run early."),
       expect_key(),
+      documented_key(finding_format_key, {.kind = Schema::Kind::integer},
+                     "The format's version, in a file that the fuzzer saved."),
   };
   return keys;
 }

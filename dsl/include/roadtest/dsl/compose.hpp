@@ -68,14 +68,17 @@ ScenarioNode map_node(const Town& town, const std::filesystem::path& file);
 /// can be committed together.
 std::filesystem::path path_from(const std::filesystem::path& from_file, const std::filesystem::path& target);
 
-/// The scenario with one actor's agent changed as `--agent` changes it. `agent` is YAML. Throws InputError.
-ScenarioNode with_agent(const ScenarioNode& scenario, const std::string& actor, std::string_view agent);
+/// The scenario with one actor's agent changed as `make_cases` changes it. `agent` is YAML, whose paths keep
+/// their meaning when the scenario is saved in `file`; by default they become absolute. Throws InputError.
+ScenarioNode with_agent(const ScenarioNode& scenario, const std::string& actor, std::string_view agent,
+                        const std::filesystem::path& file = "/");
 
 /// True if the agent, given in YAML, has the key `to` or `via`. Throws InputError.
 bool names_a_goal(std::string_view agent);
 
 /// The cases of a generated scenario, as if the YAML file `file` held it. Its errors and outcomes are located
-/// by key path, such as `actors.ego.at`. The TownCache must outlive the cases. Throws InputError.
+/// by key path, such as `actors.ego.at`. A generator's agents are placeholders, so `options.agents` keep only
+/// a speed that they state. The TownCache must outlive the cases. Throws InputError.
 std::vector<Case> make_cases(const ScenarioNode& scenario, const std::filesystem::path& file,
                              TownCache& towns, const LoadOptions& options = {});
 

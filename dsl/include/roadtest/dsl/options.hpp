@@ -17,7 +17,7 @@ namespace roadtest {
 /// The settings of a `python` agent in a scenario.
 struct PythonAgentOptions {
   std::string entry;             ///< `/absolute/file.py:Class` or `package.module:Class`.
-  std::filesystem::path folder;  ///< The folder of the scenario's file.
+  std::filesystem::path folder;  ///< Where the agent runs, and where its modules are looked for first.
   std::optional<double> speed{};
   double timeout = 10;     ///< How many seconds the agent may take on one tick.
   std::string options{};   ///< The constructor's keyword arguments, as a JSON object; may be empty.
@@ -46,13 +46,15 @@ struct InputFiles {
 struct LoadOptions {
   std::optional<std::uint64_t> seed{};
   std::vector<std::string> set{};     ///< Each `NAME=VALUE`, for the scenarios that have that parameter.
-  std::vector<std::string> agents{};  ///< Each `ACTOR=YAML`, for the scenarios that have that actor.
+  std::vector<std::string> agents{};  ///< Each `ACTOR=YAML`. A case that one does not apply to is skipped.
   bool allow_exec = false;            ///< Whether a scenario file may name a program to run.
   bool update_traces = false;         ///< Whether `matches_trace` writes its file, and holds.
   PythonAgentFactory python_agent{};  ///< If empty, a `python` agent is an input error.
   InputFiles files{};
   /// Called while a file loads, for what is valid but probably a mistake. May be empty.
   std::function<void(const Diagnostic&)> on_warning{};
+  /// If false, an entry of `agents` whose actor is in no scenario is bad input. If true, it skips every case.
+  bool may_skip_all = false;
 };
 
 }  // namespace roadtest

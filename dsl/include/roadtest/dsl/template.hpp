@@ -69,14 +69,15 @@ class ScenarioTemplate {
   /// InputError.
   Case vary(const Variation& variation) const;
   /// The text of a scenario file for a variation, with paths relative to `file`, where it will be saved. If
-  /// the scenario is Lua or runs a program, the text `extends` the original file.
+  /// the scenario is Lua, requires a module or runs a program, the text `extends` the original file.
   std::string to_yaml(const Variation& variation, const std::filesystem::path& file) const;
 
  private:
   std::shared_ptr<const dsl::ScenarioDocument> document_;
 };
 
-/// A template for each scenario in the file. The TownCache must outlive the templates. Throws InputError.
+/// A template for each scenario in the file, even if `options.agents` skips all its cases. The TownCache must
+/// outlive the templates. Throws InputError.
 std::vector<ScenarioTemplate> load_templates(const std::filesystem::path& file, TownCache& towns,
                                              const LoadOptions& options = {});
 

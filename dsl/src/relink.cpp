@@ -1,0 +1,78 @@
+#include "relink.hpp"
+
+#include <algorithm>
+
+#include "agent_paths.hpp"
+#include "roadtest/dsl/compose.hpp"
+#include "vocabulary/scalars.hpp"
+
+namespace roadtest::dsl {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Rewrites the paths under `node`. Outside an agent, every `file` key of a scenario holds a path.
+void relink_paths(Node& node, const fs::path& file, const InputFiles& files) {
+  for (Node& item : node.items) relink_paths(item, file, files);
+  for (auto& [key, origin, value] : node.entries) {
+    if ((key == "file" || key == "matches_trace") && value.is(Node::Kind::scalar)) {
+      value.text = path_from(file, read_path(value));
+    } else if (key == "agent" && program_of(value) != nullptr) {
+      relink_agent(value, file, files);
+    } else {
+      relink_paths(value, file, files);
+    }
+  }
+}
+
+/// Undoes `substitute` on `node`, which was made from `written`. A parameter's value that has changed since
+/// goes into `params`.
+void restore_references(Node& node, const Node& written, const ScenarioDocument& document, Node& params) {
+  if (!node.parameter.empty()) {
+    const auto parameter = std::ranges::find(document.parameters, node.parameter, &ParameterSpec::name);
+    if (to_flow(node) != to_flow(parameter->values.front())) params.set(node.parameter, only_value(node));
+    node = written;
+    return;
+  }
+  if (written.text.starts_with("$$") && node.text.starts_with('$')) node.text.insert(0, "$");
+  for (std::size_t i = 0; i < written.items.size(); ++i)
+    restore_references(node.items[i], written.items[i], document, params);
+  for (const Entry& entry : written.entries)
+    restore_references(*node.find(entry.key), entry.value, document, params);
+}
+
+}  // namespace
+
+Node link_to(const fs::path& target, const fs::path& file, const Origin& origin) {
+  return scalar(path_from(file, target), origin);
+}
+
+void relink_agent(Node& agent, const fs::path& file, const InputFiles& files) {
+  const auto link_to_folder = [&](const fs::path& folder) { return path_from(file, folder / "."); };
+  const fs::path folder = link_to_folder(folder_of_agent(agent));
+  rewrite_separate_paths(agent, files, [&](const fs::path& start, const std::string& written) {
+    const fs::path path = start / written;
+    // The file itself is not resolved: a virtual environment's Python must be run through its symbolic link.
+    return ("." / link_to_folder(path.parent_path()) / path.filename()).string();
+  });
+  if (agent.find("folder") == nullptr) agent.set("folder", scalar("", agent.origin));
+  agent.find("folder")->text = folder;
+}
+
+Node relinked_tree(const ScenarioDocument& document, const fs::path& file) {
+  const Choice only(document.parameters.size());
+  const CaseInfo info = info_of(document, only);
+  Node instance = instantiate(document, only, info).tree;
+  relink_paths(instance, file, document.options->files);
+
+  Node tree = document.tree;
+  Node no_params;
+  Node& params = tree.find("params") != nullptr ? *tree.find("params") : no_params;
+  for (Entry& entry : instance.entries) {
+    restore_references(entry.value, *document.tree.find(entry.key), document, params);
+    *tree.find(entry.key) = std::move(entry.value);
+  }
+  return tree;
+}
+
+}  // namespace roadtest::dsl

@@ -1,0 +1,116 @@
+#include "vocabulary/replaced_agent.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/core.h>
+
+#include "patch.hpp"
+#include "roadtest/agents/basic_agent.hpp"
+#include "roadtest/agents/behavior_agent.hpp"
+#include "roadtest/agents/constant_velocity_agent.hpp"
+#include "roadtest/agents/process_agent.hpp"
+#include "roadtest/base/overloaded.hpp"
+#include "roadtest/base/text.hpp"
+#include "vocabulary/definitions.hpp"
+#include "vocabulary/scalars.hpp"
+
+namespace roadtest::dsl {
+namespace {
+
+/// The speed that an agent aims for: none that is known, a fixed one, or one that depends on the limit.
+using TargetSpeed = std::variant<std::monostate, double, CruiseRule>;
+
+bool chooses_its_speed(const Node& agent) {
+  constexpr std::array presets{"style", "behavior", "follow_speed_limits"};
+  return stated_speed_of(agent) != nullptr ||
+         std::ranges::any_of(presets, [&](const char* key) { return agent.find(key) != nullptr; });
+}
+
+std::string type_of(const Node& agent) {
+  const Node* type = agent.find("type");
+  return type != nullptr ? lower_case(trimmed(type->text)) : "";
+}
+
+TargetSpeed target_speed_of(const BasicAgentOptions& options) {
+  if (options.planner.follow_speed_limits) return CruiseRule{};
+  return options.planner.target_speed;
+}
+
+/// The target speed of an agent that has inherited already. An outside agent is not decoded, because its
+/// program does not run, and need not exist.
+TargetSpeed target_speed_of(const Node& agent, Context& context) {
+  const std::string name = type_of(agent);
+  if (name == "process" || name == "python" || name == "walker") {
+    if (const Node* stated = stated_speed_of(agent)) return speed().read(*stated, context);
+    return name == "process" ? ProcessOptions().speed : TargetSpeed();
+  }
+  const Overloaded of_driver{
+      [](const BasicAgentOptions& options) { return target_speed_of(options); },
+      [](const ConstantVelocityOptions& options) { return TargetSpeed(options.basic.planner.target_speed); },
+      [](const BehaviorOptions& options) {
+        return TargetSpeed(CruiseRule{options.behavior.max_speed, options.behavior.speed_lim_dist});
+      },
+      [](const AutopilotOptions& options) {
+        return options.speed ? TargetSpeed(*options.speed) : CruiseRule{};
+      },
+      [](const auto& /*handled_above*/) { return TargetSpeed(); },
+  };
+  return std::visit(of_driver, read_agent(agent, context).driver);
+}
+
+template <class BuiltIn, class Options>
+AgentFactory factory_of(const Options& options) {
+  return [options](World& world, const AgentContext& context) {
+    return std::make_unique<BuiltIn>(world, context, options);
+  };
+}
+
+}  // namespace
+
+std::optional<CruiseRule> inherit_from_replaced(Node& agent, Context& context) {
+  if (agent.find("replaces") == nullptr) return std::nullopt;
+  Node replaced = agent_mapping(*agent.find("replaces"));
+  agent.erase("replaces");
+  const std::optional<CruiseRule> inherited = inherit_from_replaced(replaced, context);
+  for (const char* key : {"to", "via"}) {
+    if (agent.find(key) == nullptr && replaced.find(key) != nullptr) agent.set(key, *replaced.find(key));
+  }
+
+  TargetSpeed target = inherited ? *inherited : target_speed_of(replaced, context);
+  // A Python class that is told no speed chooses its own. Another class can too, and the rest take the limit.
+  if (std::holds_alternative<std::monostate>(target) && type_of(replaced) == "python" &&
+      type_of(agent) != "python")
+    target = CruiseRule{};
+  if (chooses_its_speed(agent)) return std::nullopt;
+  if (const auto* rule = std::get_if<CruiseRule>(&target)) return *rule;
+  // A parked actor says nothing of how fast to drive, and an agent that is told 0 would pass by standing
+  // still.
+  if (const auto* fixed = std::get_if<double>(&target); fixed != nullptr && *fixed > 0)
+    agent.set("speed", scalar(fmt::format("{} m/s", *fixed), replaced.origin));
+  return std::nullopt;
+}
+
+Driver following_speed_limit(const Driver& driver, const CruiseRule& rule) {
+  const auto following = [&](AgentFactory make) -> Driver {
+    return [make = std::move(make), rule](World& world, const AgentContext& context) {
+      return std::make_unique<SpeedLimitFollower>(make(world, context), context.vehicle, rule);
+    };
+  };
+  const Overloaded convert{
+      [&](const BasicAgentOptions& options) { return following(factory_of<BasicAgent>(options)); },
+      [&](const BehaviorOptions& options) { return following(factory_of<BehaviorAgent>(options)); },
+      [&](const ConstantVelocityOptions& options) {
+        return following(factory_of<ConstantVelocityAgent>(options));
+      },
+      [&](const AgentFactory& factory) { return following(factory); },
+      [&](AutopilotOptions options) {  // The autopilot reads the limits itself, and ahead of time.
+        if (rule.top_speed < infinity) options.speed = rule.top_speed;
+        return Driver(options);
+      },
+      [](const WalkerOptions& options) { return Driver(options); },
+  };
+  return std::visit(convert, driver);
+}
+
+}  // namespace roadtest::dsl

@@ -84,6 +84,8 @@ std::string summarize(const ScenarioFuzzReport& report) {
   if (const std::size_t count = report.count(invalid))
     text += fmt::format(", {} that could not be set up", count);
   text += '\n';
+  if (!report.first_untested.empty())
+    text += "The first run in which the hazard never happened: " + report.first_untested + '\n';
   if (report.first_invalid)
     text += "The first run that could not be set up: " + to_string(*report.first_invalid) + '\n';
   if (report.count(passed) + report.count(failed) == 0)

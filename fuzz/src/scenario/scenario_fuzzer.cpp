@@ -8,10 +8,10 @@
 #include "roadtest/fuzz/findings.hpp"
 #include "roadtest/runner/parallel.hpp"
 #include "roadtest/runner/suite.hpp"
+#include "scenario/classifier.hpp"
 #include "scenario/failure_region.hpp"
 #include "scenario/initial_sampler.hpp"
 #include "scenario/margin_optimizer.hpp"
-#include "scenario/results.hpp"
 #include "scenario/shrink.hpp"
 
 namespace roadtest {
@@ -56,6 +56,12 @@ struct PlannedRun {
   std::size_t probed_axis = 0;
 };
 
+std::string why_untested(const CaseResult& result) {
+  const auto first =
+      std::ranges::find_if(result.outcomes, [](const Outcome& one) { return one.verdict.untested; });
+  return first != result.outcomes.end() ? first->verdict.message : "";
+}
+
 class Search {
  public:
   Search(const SearchContext& context, const ScenarioFuzzOptions& options)
@@ -64,6 +70,7 @@ class Search {
         random_(Random::stream(options.seed, "search")),
         // A stream's name seeds it, so another name would change every search.
         sampler_(context.space, Random::stream(options.seed, "survey")),
+        classifier_(context.scenario, context.space),
         report_{.scenario = context.scenario, .space = context.parts} {}
 
   ScenarioFuzzReport run() && {
@@ -113,28 +120,34 @@ class Search {
     variations.reserve(batch.size());
     for (const PlannedRun& planned : batch) variations.push_back(context_.space.variation(planned.point));
     const std::vector<CaseResult> results = context_.evaluate(variations);
-    for (std::size_t i = 0; i < results.size() && !control_; ++i) {
-      if (kind_of(results[i]) == SampleKind::passed) control_ = batch[i].point;
-    }
+    for (std::size_t i = 0; i < results.size(); ++i) classifier_.offer_control(batch[i].point, results[i]);
     for (std::size_t i = 0; i < results.size(); ++i) record_result(batch[i], results[i]);
     return results.size() == batch.size();
   }
 
   void record_result(const PlannedRun& planned, const CaseResult& result) {
-    Sample& sample =
-        report_.samples.emplace_back(Sample{planned.point.values, planned.point.seed, kind_of(result)});
-    if (!report_.first_invalid) report_.first_invalid = result.error;
-    if (sample.kind == SampleKind::invalid) return;
+    Sample& sample = report_.samples.emplace_back(
+        Sample{planned.point.values, planned.point.seed, classifier_.kind_of(result)});
+    if (sample.kind == SampleKind::invalid) {
+      const Diagnostic skipped{{.file = result.info.file}, result.info.skip_reason};
+      if (!report_.first_invalid) report_.first_invalid = result.error.value_or(skipped);
+      report_.skipped += result.error ? 0 : 1;
+      return;
+    }
     if (planned.probed_target) {
       Target& target = targets_[*planned.probed_target];
-      target.region.record(planned.probed_axis, failure_in(result, target.expectation) != nullptr);
+      target.region.record(planned.probed_axis,
+                           classifier_.failure_in(result, target.expectation) != nullptr);
     }
-    if (sample.kind == SampleKind::untested) return;
+    if (sample.kind == SampleKind::untested) {
+      if (report_.first_untested.empty()) report_.first_untested = why_untested(result);
+      return;
+    }
 
     for (const Outcome& outcome : result.outcomes) {
       const std::optional<double> margin = outcome.verdict.margin;
       if (margin) sample.margin = std::min(sample.margin.value_or(*margin), *margin);
-      if (is_failure(outcome, result)) {
+      if (classifier_.is_failure(outcome, result)) {
         record_failure(planned.point, result, outcome);
       } else if (margin && outcome.verdict.passed) {
         target_of(outcome).optimizer.record(planned.point, *margin);
@@ -146,7 +159,7 @@ class Search {
     Target& target = target_of(failure);
     target.region.add(point);
     if (target.finding) return;
-    target.finding = shrink(context_, point, result, failure, control_);
+    target.finding = shrink(context_, point, result, failure, classifier_);
     target.finding->first_run = report_.samples.size();
     if (options_.out) target.finding->file = save_finding(context_.scenario, *target.finding, *options_.out);
     ++findings_;
@@ -164,8 +177,8 @@ class Search {
   const ScenarioFuzzOptions& options_;
   Random random_;
   InitialSampler sampler_;
+  Classifier classifier_;
   std::vector<Target> targets_;
-  std::optional<Point> control_;
   std::size_t findings_ = 0;
   ScenarioFuzzReport report_;
 };
@@ -186,6 +199,10 @@ BatchRunner cluster_runner(const std::filesystem::path& file, std::size_t positi
                    [&](CaseResult result) { results.push_back(std::move(result)); });
     return results;
   };
+}
+
+bool is_skipped(const ScenarioFuzzReport& report) {
+  return report.skipped > 0 && report.skipped == report.samples.size();
 }
 
 /// A stop condition that holds when `stop` does, or once `seconds` have passed from now.
@@ -211,9 +228,9 @@ ScenarioFuzzReport fuzz_scenario(const ScenarioTemplate& scenario, const Scenari
   const SearchSpace parts = scenario.space();
   const SearchContext context{scenario, parts, Space(parts), batch_runner_of(scenario, options)};
   ScenarioFuzzReport report = Search(context, options).run();
-  if (report.first_invalid && report.count(SampleKind::invalid) == report.samples.size()) {
-    throw InputError(*report.first_invalid);
-  }
+  const bool none_is_valid =
+      report.first_invalid && report.count(SampleKind::invalid) == report.samples.size();
+  if (none_is_valid && !is_skipped(report)) throw InputError(*report.first_invalid);
   return report;
 }
 
@@ -230,6 +247,7 @@ std::vector<ScenarioFuzzReport> fuzz_file(const std::filesystem::path& file, Tow
     if (options.on_report) options.on_report(reports.back());
     if (options.search.stop && options.search.stop()) break;
   }
+  if (std::ranges::all_of(reports, is_skipped)) throw InputError(*reports.front().first_invalid);
   return reports;
 }
 

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "roadtest/runner/scenario.hpp"
-#include "scenario/results.hpp"
 #include "scenario/simpler_values.hpp"
 
 namespace roadtest::fuzz {
@@ -22,9 +21,8 @@ struct Candidate {
 
 class Shrinker {
  public:
-  Shrinker(const SearchContext& context, const Point& point, Finding finding,
-           const std::optional<Point>& control)
-      : context_(context), control_(control), best_{point, {}}, finding_(std::move(finding)) {}
+  Shrinker(const SearchContext& context, const Point& point, Finding finding, Classifier& classifier)
+      : context_(context), classifier_(classifier), best_{point, {}}, finding_(std::move(finding)) {}
 
   Finding shrink() && {
     while (std::exchange(improved_, false)) {
@@ -100,8 +98,8 @@ class Shrinker {
       }
       const std::vector<CaseResult> results = run(variations);
       for (std::size_t i = 0; i < results.size(); ++i) {
-        const Outcome* failure = failure_in(results[i], finding_.failure);
-        if (failure == nullptr || misses_more_events(results[i]) ||
+        const Outcome* failure = classifier_.failure_in(results[i], finding_.failure);
+        if (failure == nullptr || tests_less(results[i]) ||
             breaks_passing_case(candidates[first + i].removals))
           continue;
         best_ = candidates[first + i];
@@ -112,18 +110,26 @@ class Shrinker {
     }
   }
 
-  /// True if fewer events fire than in the best case so far. Such a finding could fail a faultless agent too.
-  bool misses_more_events(const CaseResult& result) const {
-    return std::ranges::count_if(result.outcomes, is_missed_event) >
-           std::ranges::count_if(finding_.result.outcomes, is_missed_event);
+  /// True if the run leaves something untested that the best case so far does not: it misses an event, finds
+  /// no route or ends too soon. Such a finding could fail a faultless agent too.
+  bool tests_less(const CaseResult& result) const {
+    // A run has no `early_end` outcome if one of its checks failed.
+    if (result.ticks <= 1 && finding_.result.ticks > 1) return true;
+    return std::ranges::any_of(result.outcomes, [&](const Outcome& outcome) {
+      const auto is_same = [&](const Outcome& old) {
+        return old.verdict.untested && same_expectation(old, outcome);
+      };
+      return outcome.verdict.untested && std::ranges::none_of(finding_.result.outcomes, is_same);
+    });
   }
 
-  /// True if these removals also make a known passing case fail, and so change the cause of the failure. For
+  /// True if these removals make a known passing case fail, so that no agent might pass the finding. For
   /// example, without the event that turns a light green, no car arrives.
   bool breaks_passing_case(const Variation& removals) {
-    if (!control_ || removals == best_.removals) return false;
-    const std::vector<CaseResult> results = run({context_.space.variation(*control_, removals)});
-    return results.empty() || failure_in(results.front(), finding_.failure) != nullptr;
+    const std::optional<Point>& control = classifier_.control();
+    if (!control || removals == best_.removals) return false;
+    const std::vector<CaseResult> results = run({context_.space.variation(*control, removals)});
+    return results.empty() || results.front().status() != CaseStatus::passed;
   }
 
   std::vector<CaseResult> run(const std::vector<Variation>& variations) {
@@ -133,7 +139,7 @@ class Shrinker {
   }
 
   const SearchContext& context_;
-  const std::optional<Point>& control_;
+  Classifier& classifier_;
   Candidate best_;
   Finding finding_;
   std::size_t runs_ = 0;
@@ -143,8 +149,8 @@ class Shrinker {
 }  // namespace
 
 Finding shrink(const SearchContext& context, const Point& point, const CaseResult& result,
-               const Outcome& failure, const std::optional<Point>& control) {
-  return Shrinker(context, point, {context.space.variation(point), result, failure}, control).shrink();
+               const Outcome& failure, Classifier& classifier) {
+  return Shrinker(context, point, {context.space.variation(point), result, failure}, classifier).shrink();
 }
 
 }  // namespace roadtest::fuzz

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "roadtest/fuzz/scenario_fuzzer.hpp"
+#include "scenario/classifier.hpp"
 #include "scenario/space.hpp"
 
 namespace roadtest::fuzz {
@@ -14,8 +15,8 @@ struct SearchContext {
 };
 
 /// Shrinks `point`, whose run gave `result`, to the simplest case found that fails the same expectation as
-/// `failure`. `control` is a point that passes, if one is known.
+/// `failure`.
 Finding shrink(const SearchContext& context, const Point& point, const CaseResult& result,
-               const Outcome& failure, const std::optional<Point>& control);
+               const Outcome& failure, Classifier& classifier);
 
 }  // namespace roadtest::fuzz

@@ -18,8 +18,8 @@ namespace roadtest {
 enum class SampleKind : std::uint8_t {
   passed,
   failed,
-  untested,  ///< No fault was shown, but an event did not fire or an expectation was not exercised.
-  invalid,   ///< The values give no valid scenario, for example because two actors overlap.
+  untested,  ///< No fault was shown, but an event was missed, a route was not found or the run ended early.
+  invalid,   ///< The values give no valid scenario, as when two actors overlap, or a skipped case.
 };
 
 /// One run of the scenario fuzzer.
@@ -75,6 +75,8 @@ struct ScenarioFuzzReport {
   std::vector<Sample> samples{};
   std::vector<Finding> findings{};            ///< In order of `first_run`.
   std::optional<Diagnostic> first_invalid{};  ///< The error of the first invalid sample.
+  std::string first_untested{};               ///< What kept the first untested sample from testing.
+  std::size_t skipped = 0;  ///< How many of the invalid samples are cases that `--agent` does not apply to.
 
   std::size_t count(SampleKind kind) const;
   /// True if nothing failed, and at least one run put every expectation to the test.
@@ -82,7 +84,7 @@ struct ScenarioFuzzReport {
 };
 
 /// Searches one scenario. Throws InputError for bad options, for a scenario that is invalid with its default
-/// values, and if no sample is valid.
+/// values, and if no sample is valid, unless all are skipped.
 ScenarioFuzzReport fuzz_scenario(const ScenarioTemplate& scenario, const ScenarioFuzzOptions& options = {});
 
 struct FileFuzzOptions {
@@ -95,7 +97,7 @@ struct FileFuzzOptions {
 };
 
 /// Searches each scenario in a file, as `roadtest fuzz scenario` does. The TownCache must outlive the
-/// reports. Throws InputError.
+/// reports. Throws InputError, also if `options.load.agents` skips every scenario.
 std::vector<ScenarioFuzzReport> fuzz_file(const std::filesystem::path& file, TownCache& towns,
                                           const FileFuzzOptions& options = {});
 

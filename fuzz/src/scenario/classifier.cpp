@@ -1,0 +1,74 @@
+#include "scenario/classifier.hpp"
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+
+#include "roadtest/runner/scenario.hpp"
+#include "roadtest/runner/suite.hpp"
+
+namespace roadtest::fuzz {
+namespace {
+
+/// True if the expectation can fail because something did not happen.
+bool awaits_something(const Outcome& outcome) {
+  constexpr std::array<std::string_view, 10> kinds{"arrives", "crosses",       "eventually", "fails",
+                                                   "hook",    "matches_trace", "route",      "scores",
+                                                   "stops",   "walker_events"};
+  return std::ranges::count(kinds, outcome.kind) > 0;
+}
+
+Case without_events(Case test, const std::vector<SourcePosition>& events) {
+  test.build = [build = test.build, events] {
+    Scenario scenario = build();
+    std::erase_if(scenario.events,
+                  [&](const EventSpec& event) { return std::ranges::count(events, event.source) > 0; });
+    return scenario;
+  };
+  return test;
+}
+
+}  // namespace
+
+void Classifier::offer_control(const Point& point, const CaseResult& result) {
+  if (!control_ && result.status() == CaseStatus::passed) control_ = point;
+}
+
+SampleKind Classifier::kind_of(const CaseResult& result) {
+  if (result.status() == CaseStatus::passed) return SampleKind::passed;
+  if (result.status() != CaseStatus::failed) return SampleKind::invalid;
+  const auto fails = [&](const Outcome& outcome) { return is_failure(outcome, result); };
+  return std::ranges::any_of(result.outcomes, fails) ? SampleKind::failed : SampleKind::untested;
+}
+
+bool Classifier::is_failure(const Outcome& outcome, const CaseResult& result) {
+  if (outcome.verdict.passed || outcome.verdict.untested) return false;
+  if (!awaits_something(outcome)) return true;
+  std::vector<SourcePosition> missed_events;
+  for (const Outcome& other : result.outcomes) {
+    if (other.kind == "event" && other.verdict.moment->tick <= outcome.verdict.moment->tick)
+      missed_events.push_back(other.source);
+  }
+  return missed_events.empty() || !needs_events(outcome, missed_events);
+}
+
+const Outcome* Classifier::failure_in(const CaseResult& result, const Outcome& like) {
+  const auto found = std::ranges::find_if(result.outcomes, [&](const Outcome& outcome) {
+    return same_expectation(outcome, like) && is_failure(outcome, result);
+  });
+  return found == result.outcomes.end() ? nullptr : &*found;
+}
+
+bool Classifier::needs_events(const Outcome& expectation, const std::vector<SourcePosition>& events) {
+  if (!control_) return true;  // A search in which no run passes fails in any case.
+  auto known = std::ranges::find_if(controls_without_, [&](const auto& one) { return one.first == events; });
+  if (known == controls_without_.end()) {
+    const Case control = without_events(scenario_.vary(space_.variation(*control_)), events);
+    known = controls_without_.emplace(known, events, run_case(control));
+  }
+  return std::ranges::none_of(known->second.outcomes, [&](const Outcome& outcome) {
+    return same_expectation(outcome, expectation) && outcome.verdict.passed;
+  });
+}
+
+}  // namespace roadtest::fuzz

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "lua/mistakes.hpp"
 #include "lua/names.hpp"
 #include "roadtest/base/text.hpp"
 #include "vocabulary/declarations.hpp"
@@ -11,22 +12,18 @@
 namespace roadtest::dsl {
 namespace {
 
-/// How messages quote an expression, or refer to a function.
-std::string label_of(const Node& node) {
-  if (!node.is(Node::Kind::function)) return std::string(trimmed(node.text));
-  return node.origin.line > 0 ? fmt::format("the function on line {}", node.origin.line) : "the function";
-}
-
 Program program_without_functions(const Context& context) {
+  const auto can_spawn = [actors = context.actors](std::string_view name) {
+    return actors.contains(name) || is_traffic(name);
+  };
   Program program{.folder = context.folder,
                   .files = context.options.files,
                   .file = context.lua_file,
                   .scenario_in_file = context.scenario_in_file,
                   .parameters = context.info.parameters,
-                  .is_actor_name =
-                      [any = context.any_actor, actors = context.actors](std::string_view name) {
-                        return any || actors.contains(name) || is_traffic(name);
-                      },
+                  .is_actor_name = [any = context.any_actor,
+                                    can_spawn](std::string_view name) { return any || can_spawn(name); },
+                  .can_spawn = can_spawn,
                   .event_names = context.events};
   for (const auto& [name, actor] : context.actors) {
     if (is_identifier(name) && !is_built_in(name)) program.actor_globals.push_back(name);
@@ -46,18 +43,37 @@ Compiler::Compiler(const Context& context)
   for (const std::string& name : program_->file->globals) sandbox_.declare(name);
 }
 
-FunctionId Compiler::add(const Node& node) {
+FunctionId Compiler::add(const Node& node, Purpose purpose) {
+  Function function{.origin = node.origin, .purpose = purpose};
+  Definition definition;
   if (node.is(Node::Kind::function)) {
-    program_->functions.push_back(
-        {.origin = node.origin, .index_in_file = static_cast<std::size_t>(node.function)});
+    function.index_in_file = static_cast<std::size_t>(node.function);
+    definition = program_->file->functions[program_->scenario_in_file][function.index_in_file];
   } else {
-    check_expression(node);
-    program_->functions.push_back({.origin = node.origin, .expression = node.text});
+    function.expression = node.text;
+    definition = parse_expression(node);
   }
+  if (definition.function != nullptr) {
+    Globals globals{.parameters = program_->parameters,
+                    .is_actor = [this](std::string_view name) { return is_actor(name); }};
+    if (program_->file) globals.assigned = program_->file->assigned_globals;
+    const Scope scope(definition, globals);
+    refuse_mistakes(scope, purpose);
+    analyse(scope, function);
+  }
+  program_->functions.push_back(std::move(function));
   return {program_.get(), program_->functions.size() - 1};
 }
 
-void Compiler::check_expression(const Node& node) {
+bool Compiler::is_actor(std::string_view global) {
+  if (!program_->is_actor_name(global)) return false;
+  sandbox_.push_global(global);
+  const bool is_userdata = lua_isuserdata(sandbox_.lua(), -1) != 0;
+  lua_pop(sandbox_.lua(), 1);
+  return is_userdata;
+}
+
+Definition Compiler::parse_expression(const Node& node) {
   if (!node.is(Node::Kind::scalar) || trimmed(node.text).empty()) {
     node.refuse("expected an expression, but found " + describe(node));
   }
@@ -71,25 +87,23 @@ void Compiler::check_expression(const Node& node) {
   with_source_location(node.origin.position(), [&] {
     for (const NameUse& use : names_in(node.text)) {
       sandbox_.push_global(use.name);
-      const bool is_actor = lua_isuserdata(lua, -1) != 0;
       lua_pop(lua, 1);
-      if (is_actor && !use.field.empty()) FrameBindings::require_field(use.field);
+      if (!use.field.empty() && is_actor(use.name)) FrameBindings::require_field(use.field);
     }
   });
-  if (const std::string why = why_never_equal(node.text); !why.empty()) node.refuse(why);
-}
-
-Condition Compiler::condition(const Node& node) { return as_condition(add(node), label_of(node)); }
-
-Compiler::CompiledMeasure Compiler::measure(const Node& node) {
-  const FunctionId id = add(node);
-  return {as_measure(id, label_of(node)), as_measured(id, label_of(node))};
+  const std::shared_ptr<const SyntaxTree> tree = SyntaxTree::of_expression(node);
+  return {tree, &tree->root()};
 }
 
 InterpreterFactory Compiler::interpreter_factory() const {
   return [program = program_](const OracleContext& context) -> std::unique_ptr<Interpreter> {
     return std::make_unique<LuaInterpreter>(program, context);
   };
+}
+
+std::string label_of(const Node& node) {
+  if (!node.is(Node::Kind::function)) return std::string(trimmed(node.text));
+  return node.origin.line > 0 ? fmt::format("the function on line {}", node.origin.line) : "the function";
 }
 
 Compiler& compiler_of(Context& context) {

@@ -16,27 +16,22 @@ class Compiler {
   explicit Compiler(const Context& context);
 
   /// Adds an expression's text or a Lua function to the program. Throws InputError for a bad expression.
-  FunctionId add(const Node& node);
-
-  Condition condition(const Node& node);
-
-  struct CompiledMeasure {
-    Measure value;
-    /// Reads back what `value` gave on the same Frame, because a plot must not call a function with state.
-    Measure for_plot;
-  };
-  CompiledMeasure measure(const Node& node);
+  FunctionId add(const Node& node, Purpose purpose);
 
   /// Call this after the last `add`.
   InterpreterFactory interpreter_factory() const;
 
  private:
-  void check_expression(const Node& node);
+  Definition parse_expression(const Node& node);
+  bool is_actor(std::string_view global);
 
   std::shared_ptr<Program> program_;
   Sandbox sandbox_;
   FrameBindings bindings_;
 };
+
+/// How messages quote an expression, or refer to a function.
+std::string label_of(const Node& node);
 
 /// The case's Compiler. It is created on first use, so a case with no Lua creates no Lua state.
 Compiler& compiler_of(Context& context);

@@ -24,7 +24,10 @@ struct FieldSource {
   LanePosition position;
 
   const Lane& lane() const { return map->lane(position.waypoint.lane); }
-  void push(double value) const { lua_pushnumber(lua, value); }
+  void push(double value) const {
+    if (std::isnan(value)) throw InputError("this field of the actor is NaN");
+    lua_pushnumber(lua, value);
+  }
 };
 
 struct ActorField {
@@ -125,6 +128,8 @@ void FrameBindings::define_functions() {
   sandbox_.define("on_road", [this] { push_on_road(); });
   sandbox_.define("since", [this] { push_since(); });
   sandbox_.define("light", [this] { push_light(); });
+  sandbox_.push([this] { lua_pushboolean(lua_, event_argument("fired").second ? 1 : 0); });
+  fired_function_ = luaL_ref(lua_, LUA_REGISTRYINDEX);
 }
 
 void FrameBindings::define_measure(const char* name, bool needs_bodies, PairMeasure measure) {
@@ -132,6 +137,7 @@ void FrameBindings::define_measure(const char* name, bool needs_bodies, PairMeas
     if (needs_bodies && !channels_.bodies) {
       throw InputError(fmt::format("{} needs the actors' sizes, which this file does not hold", name));
     }
+    const NanDetector::Pause pause(nan_detector_);
     const std::optional<ActorId> a = read_actor(1);
     const std::optional<ActorId> b = read_actor(2);
     lua_pushnumber(lua_, a && b ? measure(frame(), *a, *b) : no_answer);
@@ -149,11 +155,24 @@ void FrameBindings::record_events(const Frame& frame) {
   }
 }
 
-void FrameBindings::begin_call(const Frame& frame) {
+void FrameBindings::set_frame(const Frame& frame) {
   frame_ = &frame;
-  read_absent_actor_ = read_unfired_event_ = false;
   lua_pushnumber(lua_, frame.time);
   lua_setglobal(lua_, "time");
+}
+
+void FrameBindings::require_in_log(std::string_view name) const {
+  if (frame().find(name) || (channels_.plans && can_spawn_(name))) return;
+  std::vector<std::string> known;
+  for (const ActorInfo& info : frame().actor_info) known.push_back(info.role.empty() ? info.name : info.role);
+  throw InputError(fmt::format("nobody in this file has the name or role \"{:.60}\"{}", name,
+                               near_suggestion(name, known)));
+}
+
+bool FrameBindings::push_unset_global(std::string_view name) {
+  if (name != "fired" || (frame_ != nullptr && frame().find(name))) return push_actor(name);
+  lua_rawgeti(lua_, LUA_REGISTRYINDEX, fired_function_);
+  return true;
 }
 
 bool FrameBindings::push_actor(std::string_view name) {
@@ -161,6 +180,10 @@ bool FrameBindings::push_actor(std::string_view name) {
   const std::size_t handle = handle_of(name);
   lua_rawgeti(lua_, LUA_REGISTRYINDEX, actors_[handle].reference);
   return true;
+}
+
+bool FrameBindings::has_field(std::string_view field) {
+  return std::ranges::count(actor_fields, field, &ActorField::name) > 0;
 }
 
 void FrameBindings::require_field(std::string_view field) {
@@ -183,11 +206,16 @@ void FrameBindings::push_field() {
     return;
   }
   const ActorState& state = frame().state(*id);
-  field.push(field.needs == Needs::map ? FieldSource{lua_, state, &map(), lane_of(map(), state)}
-                                       : FieldSource{lua_, state});
+  if (field.needs != Needs::map) {
+    field.push({lua_, state});
+    return;
+  }
+  const NanDetector::Pause pause(nan_detector_);
+  field.push({lua_, state, &map(), lane_of(map(), state)});
 }
 
 void FrameBindings::push_on_road() {
+  const NanDetector::Pause pause(nan_detector_);
   const std::string_view id = sandbox_.text_argument(2, "a road's id");
   const std::optional<RoadId> road = map().find_road(id);
   if (!road) throw InputError(fmt::format("the map has no road \"{:.60}\"", id));
@@ -195,8 +223,9 @@ void FrameBindings::push_on_road() {
   lua_pushboolean(lua_, actor && is_on_road(map(), frame().state(*actor), *road) ? 1 : 0);
 }
 
-void FrameBindings::push_since() {
-  if (!channels_.plans) throw InputError("since needs the scenario's events, which this file does not hold");
+const FrameBindings::EventTimes::value_type& FrameBindings::event_argument(std::string_view function) const {
+  if (!channels_.plans)
+    throw InputError(fmt::format("{} needs the scenario's events, which this file does not hold", function));
   const std::string_view name = sandbox_.text_argument(1, "an event's name");
   const auto found = fired_at_.find(name);
   if (found == fired_at_.end()) {
@@ -204,8 +233,17 @@ void FrameBindings::push_since() {
     for (const auto& entry : fired_at_) known.push_back(entry.first);
     throw InputError(fmt::format("there is no event \"{:.60}\"{}", name, near_suggestion(name, known)));
   }
-  read_unfired_event_ = read_unfired_event_ || !found->second;
-  lua_pushnumber(lua_, found->second ? frame().time - *found->second : no_answer);
+  return *found;
+}
+
+void FrameBindings::push_since() {
+  const auto& [name, fired_at] = event_argument("since");
+  if (!fired_at) record_missing({.name = name, .is_event = true});
+  lua_pushnumber(lua_, fired_at ? frame().time - *fired_at : no_answer);
+}
+
+void FrameBindings::record_missing(MissingValue value) {
+  if (std::ranges::find(missing_, value) == missing_.end()) missing_.push_back(value);
 }
 
 void FrameBindings::push_light() {
@@ -247,16 +285,30 @@ FrameBindings::Actor& FrameBindings::actor_argument(int index) {
 }
 
 std::optional<ActorId> FrameBindings::id_if_present(Actor& actor) const {
-  if (!actor.id && actor.actors_searched < frame().actor_info.size()) {
-    actor.id = frame().find(actor.name);
-    actor.actors_searched = frame().actor_info.size();
+  for (; !actor.id && actor.actors_searched < frame().actor_info.size(); ++actor.actors_searched) {
+    const auto id = id_at<ActorId>(actor.actors_searched);
+    if (frame().info(id).name == actor.name) actor.id = id;
+    if (frame().info(id).role == actor.name && !actor.name.empty()) actor.holders.push_back(id);
   }
-  return actor.id && frame().state(*actor.id).present ? actor.id : std::nullopt;
+  if (actor.id) return frame().state(*actor.id).present ? actor.id : std::nullopt;
+
+  std::optional<ActorId> holder;
+  for (const ActorId id : actor.holders) {
+    if (!frame().state(id).present) continue;
+    if (holder) {
+      throw InputError(
+          fmt::format(R"(at {0:.2f} s both {1} and {2} have the role "{3}"; name one of them instead)",
+                      time(), frame().info(*holder).name, frame().info(id).name, actor.name));
+    }
+    holder = id;
+  }
+  return holder;
 }
 
 std::optional<ActorId> FrameBindings::read_actor(int index) {
-  const std::optional<ActorId> id = id_if_present(actor_argument(index));
-  read_absent_actor_ = read_absent_actor_ || !id;
+  Actor& actor = actor_argument(index);
+  const std::optional<ActorId> id = id_if_present(actor);
+  if (!id) record_missing({.name = actor.name});
   return id;
 }
 

@@ -1,16 +1,27 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "lua/nan_detector.hpp"
 #include "lua/sandbox.hpp"
 #include "roadtest/model/expectation.hpp"
 
 namespace roadtest::dsl {
+
+/// A read of an absent actor, or of `since` before its event. The name lives as long as the bindings.
+struct MissingValue {
+  std::string_view name;
+  bool is_event = false;
+
+  bool operator==(const MissingValue&) const = default;
+};
 
 /// Exposes a Frame to Lua: `time`, the actors and their fields, and functions such as `distance` and `since`.
 class FrameBindings {
@@ -24,19 +35,36 @@ class FrameBindings {
   void attach(const OracleContext& oracle_context);
 
   void declare_event(std::string name) { fired_at_.try_emplace(std::move(name), std::nullopt); }
+  /// Tells which actors the scenario can spawn, and a trace of its run may therefore lack.
+  void declare_actors(std::function<bool(std::string_view)> can_spawn) { can_spawn_ = std::move(can_spawn); }
   /// Records when events fire, for `since`. Call it with every Frame.
   void record_events(const Frame& frame);
+  bool has_fired(std::string_view event) const { return fired_at_.find(event)->second.has_value(); }
   void copy_event_times(const FrameBindings& other) { fired_at_ = other.fired_at_; }
 
-  /// Sets the Frame that the next Lua call reads. The Frame must outlive that call.
-  void begin_call(const Frame& frame);
-  /// Whether the last call read a field or a measure of an absent actor, and so got NaN.
-  bool read_absent_actor() const { return read_absent_actor_; }
-  /// Whether the last call asked `since` about an event that has not fired, and so got NaN.
-  bool read_unfired_event() const { return read_unfired_event_; }
+  /// Sets the Frame that the next Lua calls read. The Frame must outlive those calls.
+  void set_frame(const Frame& frame);
+  double time() const { return frame().time; }
 
+  /// The missing values that Lua code has read since `clear_missing`. It got NaN for each.
+  std::span<const MissingValue> missing() const { return missing_; }
+  void clear_missing() { missing_.clear(); }
+  /// Whether code that can set variables has ever read a missing value, so that a NaN in one is no mistake.
+  bool missing_may_be_stored() const { return missing_may_be_stored_; }
+  void note_missing_may_be_stored() { missing_may_be_stored_ = true; }
+
+  /// The detector, which the bindings' own geometry does not set off.
+  NanDetector& nan_detector() { return nan_detector_; }
+
+  /// Throws InputError if no actor so far has had that name or role, unless the run's scenario declares it.
+  void require_in_log(std::string_view name) const;
+
+  /// Pushes the value of a global that is not set: `fired`, or else an actor. Returns false if there is none.
+  /// `fired` is found last of all, so that it takes no name from an actor, a parameter or a Lua file.
+  bool push_unset_global(std::string_view name);
   /// Pushes the named actor's userdata. Returns false, and pushes nothing, if no actor can have that name.
   bool push_actor(std::string_view name);
+  static bool has_field(std::string_view field);
   /// Throws InputError for a field that actors do not have.
   static void require_field(std::string_view field);
 
@@ -44,10 +72,12 @@ class FrameBindings {
   struct Actor {
     std::string name;
     int reference = 0;                ///< The key of the actor's userdata in the Lua registry.
-    std::optional<ActorId> id{};      ///< Cached once the actor has appeared in a Frame.
+    std::optional<ActorId> id{};      ///< Cached once an actor of that name has appeared in a Frame.
+    std::vector<ActorId> holders{};   ///< The actors that have the name as their role.
     std::size_t actors_searched = 0;  ///< The size of `Frame::actor_info` at the last search for the name.
   };
 
+  using EventTimes = std::map<std::string, std::optional<double>, std::less<>>;
   using PairMeasure = double (*)(const Frame&, ActorId, ActorId);
 
   void define_measure(const char* name, bool needs_bodies, PairMeasure measure);
@@ -56,11 +86,14 @@ class FrameBindings {
   void push_light();
   void push_on_road();
   void push_since();
+  const EventTimes::value_type& event_argument(std::string_view function) const;
+  void record_missing(MissingValue value);
 
   std::size_t handle_of(std::string_view name);
   Actor& actor_argument(int index);
+  /// The actor of that name, or else the one that holds that role now.
   std::optional<ActorId> id_if_present(Actor& actor) const;
-  /// The id of the actor at stack position `index`. An absent actor has none, and sets `read_absent_actor`.
+  /// The id of the actor at stack position `index`. An absent actor has none, and is recorded as missing.
   std::optional<ActorId> read_actor(int index);
   const Frame& frame() const { return *frame_; }
   const Map& map() const { return town_->map(); }
@@ -71,10 +104,13 @@ class FrameBindings {
   const TownView* town_ = nullptr;
   TraceChannels channels_;
   const Frame* frame_ = nullptr;
-  bool read_absent_actor_ = false;
-  bool read_unfired_event_ = false;
-  std::map<std::string, std::optional<double>, std::less<>> fired_at_;  ///< Each event's time, in seconds.
-  std::vector<Actor> actors_;  ///< Indexed by the handle that an actor's userdata holds.
+  std::vector<MissingValue> missing_;
+  bool missing_may_be_stored_ = false;
+  NanDetector nan_detector_;
+  EventTimes fired_at_;     ///< Each event's time, in seconds.
+  int fired_function_ = 0;  ///< The key of `fired` in the Lua registry.
+  std::function<bool(std::string_view)> can_spawn_;
+  std::deque<Actor> actors_;  ///< Indexed by the handle that an actor's userdata holds.
   std::map<std::string, std::size_t, std::less<>> handles_;
   std::map<std::string, SignalId, std::less<>> lights_;  ///< A cache of the lights, by OpenDRIVE id.
 };

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include <fmt/core.h>
+
 #include "roadtest/base/overloaded.hpp"
 
 namespace roadtest::dsl {
@@ -37,7 +39,7 @@ class HookExpectation final : public Expectation {
 
   void observe(const FrameContext& now) override {
     const Frame& frame = now.frame;
-    if (!std::exchange(started_, true) && should_call(hook_.on_start)) call(*hook_.on_start, now, 0);
+    if (!std::exchange(started_, true) && should_call(hook_.on_start)) start(*hook_.on_start, now);
     for (const Event& event : frame.events) {
       if (!should_call(hook_.on_event)) break;
       push_event(LuaInterpreter::of(now, *hook_.on_event).lua(), frame, event);
@@ -50,6 +52,12 @@ class HookExpectation final : public Expectation {
 
   Verdict conclude(const FrameContext& end) override {
     if (should_call(hook_.on_end)) call(*hook_.on_end, end, 0);
+    for (const std::optional<FunctionId>& function :
+         {hook_.on_start, hook_.on_tick, hook_.on_event, hook_.on_end}) {
+      if (!should_call(function)) continue;
+      LuaInterpreter::of(end, *function).closure(*function, end.frame).require_meaningful();
+      require_events(*function, end);
+    }
     return verdict_;
   }
 
@@ -57,6 +65,25 @@ class HookExpectation final : public Expectation {
 
  private:
   bool should_call(const std::optional<FunctionId>& function) const { return function && verdict_.passed; }
+
+  /// `on_start` is called only once, so an event that it asks about cannot fire in time.
+  void start(FunctionId function, const FrameContext& now) {
+    call(function, now, 0);
+    require_events(function, now);
+  }
+
+  /// Fails the hook as untested if the function has only ever got a missing value from some `since`.
+  void require_events(FunctionId function, const FrameContext& now) {
+    const std::optional<std::string> event =
+        LuaInterpreter::of(now, function).closure(function, now.frame).awaited_event();
+    if (!event) return;
+    verdict_ = {.passed = false,
+                .message = fmt::format(R"(the hook read since("{0}"), which never had a value; if that is )"
+                                       R"(meant to pass, check fired("{0}") first)",
+                                       *event),
+                .moment = Moment{.tick = now.frame.tick, .time = now.frame.time},
+                .untested = true};
+  }
 
   void call(FunctionId function, const FrameContext& now, int arguments, std::optional<ActorId> actor = {}) {
     const Frame& frame = now.frame;

@@ -51,8 +51,9 @@ std::vector<int> load_program(const Program& program, Sandbox& sandbox) {
 }  // namespace
 
 Condition as_condition(FunctionId id, std::string text) {
-  return {std::move(text),
-          [id](const FrameContext& now) { return LuaInterpreter::of(now, id).condition(id, now.frame); }};
+  return {std::move(text), [id](const FrameContext& now) {
+            return LuaInterpreter::of(now, id).closure(id, now.frame).condition();
+          }};
 }
 
 Measure as_measure(FunctionId id, std::string text) {
@@ -70,8 +71,9 @@ void define_globals(const Program& program, Sandbox& sandbox, FrameBindings& bin
   for (const std::string& name : program.actor_globals) {
     if (bindings.push_actor(name)) lua_setglobal(sandbox.lua(), name.c_str());
   }
+  bindings.declare_actors(program.can_spawn);
   for (const std::string& event : program.event_names) bindings.declare_event(event);
-  sandbox.set_fallback([&bindings](std::string_view name) { return bindings.push_actor(name); });
+  sandbox.set_fallback([&bindings](std::string_view name) { return bindings.push_unset_global(name); });
 }
 
 LuaInterpreter::LuaInterpreter(std::shared_ptr<const Program> program, const OracleContext& context)
@@ -84,6 +86,9 @@ LuaInterpreter::LuaInterpreter(std::shared_ptr<const Program> program, const Ora
   bindings_.attach(context);
   define_globals(*program_, sandbox_, bindings_);
   sandbox_.define("fail", [this] { record_failure(); });
+  closures_.reserve(references_.size());
+  for (std::size_t i = 0; i < references_.size(); ++i)
+    closures_.emplace_back(program_->functions[i], references_[i], sandbox_, bindings_);
 }
 
 LuaInterpreter& LuaInterpreter::of(const FrameContext& now, FunctionId function) {
@@ -127,6 +132,7 @@ std::unique_ptr<Interpreter> LuaInterpreter::clone() const {
   copy->sandbox_.copy_random_state(sandbox_);
   copy->bindings_.copy_event_times(bindings_);
   copy->measured_ = measured_;
+  for (std::size_t i = 0; i < closures_.size(); ++i) copy->closures_[i].copy_history(closures_[i]);
   return copy;
 }
 
@@ -139,52 +145,26 @@ void LuaInterpreter::record_failure() {
   lua_pushnil(lua());
 }
 
-void LuaInterpreter::call(FunctionId id, const Frame& frame, int arguments) {
-  bindings_.begin_call(frame);
-  lua_rawgeti(lua(), LUA_REGISTRYINDEX, references_[id.index]);
-  lua_insert(lua(), -1 - arguments);
-  sandbox_.call(arguments, origin_of(id));
-}
-
-std::optional<bool> LuaInterpreter::condition(FunctionId id, const Frame& frame) {
-  call(id, frame, 0);
-  const int type = lua_type(lua(), -1);
-  const bool value = lua_toboolean(lua(), -1) != 0;
-  lua_pop(lua(), 1);
-  if (bindings_.read_absent_actor()) return std::nullopt;
-  if (type != LUA_TBOOLEAN && type != LUA_TNIL) {
-    origin_of(id).refuse(fmt::format("this expression gives a {}, but a condition must be true or false",
-                                     lua_typename(lua(), type)));
-  }
-  return value;
+Closure& LuaInterpreter::closure(FunctionId id, const Frame& frame) {
+  bindings_.set_frame(frame);
+  return closures_[id.index];
 }
 
 std::optional<double> LuaInterpreter::measure(FunctionId id, const Frame& frame) {
-  call(id, frame, 0);
-  const int type = lua_type(lua(), -1);
-  const double value = lua_tonumber(lua(), -1);
-  lua_pop(lua(), 1);
-  if (bindings_.read_absent_actor()) return std::nullopt;
-  if (type != LUA_TNUMBER) {
-    origin_of(id).refuse(fmt::format("this expression gives a {}, but a value with bounds must be a number",
-                                     lua_typename(lua(), type)));
-  }
-  if (std::isnan(value) && bindings_.read_unfired_event()) return std::nullopt;
-  if (std::isnan(value))
-    origin_of(id).refuse(fmt::format("this expression gives NaN at {:.2f} s", frame.time));
-  return measured_[id.index] = value;
+  return measured_[id.index] = closure(id, frame).measure();
 }
 
 std::optional<std::string> LuaInterpreter::call_hook(FunctionId id, const Frame& frame, int arguments) {
+  failure_.reset();
   in_hook_ = true;
-  call(id, frame, arguments);
-  in_hook_ = false;
-  lua_pop(lua(), 1);
-  if (bindings_.read_absent_actor() && !failure_) {
-    origin_of(id).refuse(
-        fmt::format("at {:.2f} s this hook reads an absent actor; check present(actor) first", frame.time));
+  try {
+    closure(id, frame).call_hook(arguments, failure_);
+  } catch (const InputError&) {
+    in_hook_ = false;
+    throw;
   }
-  return std::exchange(failure_, std::nullopt);
+  in_hook_ = false;
+  return failure_;
 }
 
 }  // namespace roadtest::dsl

@@ -8,19 +8,12 @@
 #include <string>
 #include <vector>
 
-#include "lua/frame_bindings.hpp"
+#include "lua/closure.hpp"
 #include "lua/table.hpp"
 #include "roadtest/model/expression.hpp"
 #include "roadtest/runner/case.hpp"
 
 namespace roadtest::dsl {
-
-/// An expression written as text, or a function of a Lua file.
-struct Function {
-  Origin origin;
-  std::string expression{};       ///< Empty for a function of a Lua file.
-  std::size_t index_in_file = 0;  ///< For a function of a Lua file: its `Node::function`.
-};
 
 /// All the Lua of one case, as const data from which each run builds its own LuaInterpreter.
 struct Program {
@@ -32,6 +25,7 @@ struct Program {
   std::vector<Parameter> parameters;
   std::vector<std::string> actor_globals;  ///< The declared actors whose names can be Lua globals.
   std::function<bool(std::string_view)> is_actor_name;
+  std::function<bool(std::string_view)> can_spawn;  ///< Narrower than `is_actor_name` when judging a file.
   std::vector<std::string> event_names;
 
   std::vector<Function> functions{};
@@ -65,9 +59,10 @@ class LuaInterpreter final : public Interpreter {
   /// could keep any other state.
   std::unique_ptr<Interpreter> clone() const override;
 
-  /// Evaluates a condition. There is no answer when it reads an absent actor.
-  std::optional<bool> condition(FunctionId id, const Frame& frame);
-  /// Evaluates a number. There is no answer when it reads an absent actor or an event that has not fired.
+  /// The function, ready to be called on `frame`.
+  Closure& closure(FunctionId id, const Frame& frame);
+
+  /// Evaluates a number, and remembers it for `measured`.
   std::optional<double> measure(FunctionId id, const Frame& frame);
   /// What `measure` returned on the current Frame; nothing if it was not called on this Frame.
   std::optional<double> measured(FunctionId id) const { return measured_[id.index]; }
@@ -77,16 +72,14 @@ class LuaInterpreter final : public Interpreter {
   lua_State* lua() const { return sandbox_.lua(); }
 
  private:
-  const Origin& origin_of(FunctionId id) const { return program_->functions[id.index].origin; }
   void require_copyable() const;
   void record_failure();
-  /// Leaves the function's result on the stack.
-  void call(FunctionId id, const Frame& frame, int arguments);
 
   std::shared_ptr<const Program> program_;
   Sandbox sandbox_;
-  std::vector<int> references_;  ///< Each function's key in the Lua registry, by FunctionId.
-  FrameBindings bindings_;       ///< Built after the file has run, so that its globals replace the file's.
+  std::vector<int> references_;    ///< Each function's key in the Lua registry, by FunctionId.
+  FrameBindings bindings_;         ///< Built after the file has run, so that its globals replace the file's.
+  std::vector<Closure> closures_;  ///< By FunctionId.
   OracleContext context_;
   std::vector<std::optional<double>> measured_;  ///< The current Frame's results, by FunctionId.
   bool in_hook_ = false;

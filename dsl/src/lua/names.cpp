@@ -3,74 +3,17 @@
 #include <algorithm>
 #include <array>
 
-#include "roadtest/base/text.hpp"
-
 namespace roadtest::dsl {
 namespace {
-
-constexpr auto lua_keywords = std::to_array<std::string_view>(
-    {"and", "break", "do",  "else", "elseif", "end",    "false",  "for",  "function", "goto",  "if",
-     "in",  "local", "nil", "not",  "or",     "repeat", "return", "then", "true",     "until", "while"});
 
 constexpr auto built_ins =
     std::to_array<std::string_view>({"time", "actor", "present", "since", "on_road", "distance", "clearance",
                                      "ttc", "light", "kmh", "fail", "math", "string", "table"});
 
-bool is_keyword(std::string_view word) { return std::ranges::find(lua_keywords, word) != lua_keywords.end(); }
-bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
-
-bool is_name_character(char letter) {
-  return is_digit(letter) || letter == '_' || (letter >= 'a' && letter <= 'z') ||
-         (letter >= 'A' && letter <= 'Z');
-}
-
-/// The length of the `[[...]]` or `[=[...]=]` that starts the text; 0 if the text starts with neither.
-std::size_t long_bracket_length(std::string_view text) {
-  const std::size_t second = text.find_first_not_of('=', 1);
-  if (!text.starts_with('[') || second == std::string_view::npos || text[second] != '[') return 0;
-  const std::string closing = "]" + std::string(second - 1, '=') + "]";
-  const std::size_t end = text.find(closing, second);
-  return end == std::string_view::npos ? text.size() : end + closing.size();
-}
-
-std::size_t token_length(std::string_view text) {
-  const char first = text.front();
-  if (const std::size_t length = long_bracket_length(text); length > 0) return length;
-  if (text.starts_with("--")) {
-    const std::size_t block = long_bracket_length(text.substr(2));
-    return block > 0 ? 2 + block : std::min(text.find_first_of("\r\n"), text.size());
-  }
-  if (text.starts_with("..")) return 2;
-  std::size_t length = 1;
-  if (first == '"' || first == '\'') {
-    while (length < text.size() && text[length] != first) length += text[length] == '\\' ? 2 : 1;
-    return std::min(length + 1, text.size());
-  }
-  const auto continues = [&](char letter) {
-    return is_name_character(letter) || (is_digit(first) && letter == '.');
-  };
-  while (is_name_character(first) && length < text.size() && continues(text[length])) ++length;
-  return length;
-}
-
 }  // namespace
-
-std::vector<std::string_view> tokens_of(std::string_view text) {
-  std::vector<std::string_view> tokens;
-  while (!(text = trimmed(text)).empty()) {
-    const std::string_view token = text.substr(0, token_length(text));
-    if (!token.starts_with("--")) tokens.push_back(token);
-    text.remove_prefix(token.size());
-  }
-  return tokens;
-}
 
 bool is_built_in(std::string_view name) {
   return is_keyword(name) || std::ranges::find(built_ins, name) != built_ins.end();
-}
-
-bool is_identifier(std::string_view name) {
-  return !name.empty() && !is_digit(name.front()) && std::ranges::all_of(name, is_name_character);
 }
 
 std::vector<NameUse> names_in(std::string_view expression) {
@@ -108,23 +51,6 @@ std::string syntax_hint(std::string_view expression) {
     if (!unit_of(tokens[i]).empty() || !unit_of(with_next).empty()) {
       return "; an expression has no units: it is in metres, seconds and m/s, and kmh(30) converts";
     }
-  }
-  return "";
-}
-
-std::string why_never_equal(std::string_view expression) {
-  constexpr auto states = std::to_array<std::string_view>({"red", "yellow", "green", "off"});
-  const std::vector<std::string_view> tokens = tokens_of(expression);
-  const auto token = [&](std::size_t i) { return i < tokens.size() ? tokens[i] : ""; };
-  for (std::size_t i = 0; i + 2 < tokens.size(); ++i) {
-    if ((token(i) != "=" && token(i) != "~") || token(i + 1) != "=") continue;
-    const std::string_view value = token(i + 2);
-    if (token(i - 2) == "." && token(i - 1) == "road" && is_digit(value.front()))
-      return "a road's id is text: put it in quotes, or use on_road(actor, id)";
-    const bool is_text = value.size() > 1 && (value.front() == '"' || value.front() == '\'');
-    if (token(i - 4) == "light" && is_text &&
-        std::ranges::count(states, value.substr(1, value.size() - 2)) == 0)
-      return R"(a light is "red", "yellow", "green" or "off")";
   }
   return "";
 }

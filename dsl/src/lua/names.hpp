@@ -6,17 +6,13 @@
 #include <vector>
 
 #include "document/quantity.hpp"
+#include "lua/tokens.hpp"
 
 /// Static analysis of an expression's text.
 namespace roadtest::dsl {
 
 /// Whether the name is a Lua keyword or a predefined global, which no actor or parameter may be called.
 bool is_built_in(std::string_view name);
-
-bool is_identifier(std::string_view name);
-
-/// The tokens of Lua code, as views into it.
-std::vector<std::string_view> tokens_of(std::string_view text);
 
 /// A global that an expression reads, with the field after it: `ego.speed`.
 struct NameUse {
@@ -34,10 +30,6 @@ std::string_view state_changing_name(std::string_view expression);
 
 /// A hint to append to a syntax error's message, such as "; Lua writes != as ~=". Empty if none applies.
 std::string syntax_hint(std::string_view expression);
-
-/// The message for a comparison whose sides can never be equal, such as `ego.road == 1`. Empty if there is
-/// none.
-std::string why_never_equal(std::string_view expression);
 
 /// The dimension of an expression that is a single measure, such as `ego.speed` or `ttc(ego, lead)`.
 std::optional<Dimension> dimension_of(std::string_view expression);

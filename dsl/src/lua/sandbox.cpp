@@ -138,7 +138,7 @@ void Sandbox::count_instructions(lua_State* lua, lua_Debug* /*activation*/) {
   const double now = thread_seconds();
   if (!sandbox.started_) sandbox.started_ = now;
   sandbox.out_of_time_ = now - *sandbox.started_ > limits::lua_call_seconds;
-  if (sandbox.instructions_ <= sandbox.instruction_budget_ && !sandbox.out_of_time_) return;
+  if (sandbox.is_within_limits()) return;
   // From now on every instruction raises the error, so Lua code cannot continue by catching it with `pcall`.
   lua_sethook(lua, count_instructions, LUA_MASKCOUNT, 1);
   lua_pushnil(lua);
@@ -149,7 +149,6 @@ std::string Sandbox::exceeded_limit() const {
   if (out_of_time_)
     return fmt::format("Lua ran past its limit of {:g} s; is there an endless loop?",
                        limits::lua_call_seconds);
-  if (instructions_ <= instruction_budget_) return "";
   return fmt::format("Lua ran past its limit of {} million instructions; is there an endless loop?",
                      instruction_budget_ / 1'000'000);
 }
@@ -284,7 +283,22 @@ void Sandbox::call(int arguments, const Origin& origin) {
   call_with_budget(arguments, origin, limits::lua_call_instructions);
 }
 
+bool Sandbox::try_call(const Origin& origin) {
+  const int status = protected_call(0, limits::lua_call_instructions);
+  if (status == LUA_ERRMEM || !is_within_limits()) refuse_call(status, origin);
+  if (status == LUA_OK) return true;
+  lua_pop(lua_, 1);
+  error_origin_.reset();
+  module_error_.reset();
+  return false;
+}
+
 void Sandbox::call_with_budget(int arguments, const Origin& origin, std::int64_t instructions) {
+  const int status = protected_call(arguments, instructions);
+  if (status != LUA_OK || !is_within_limits()) refuse_call(status, origin);
+}
+
+int Sandbox::protected_call(int arguments, std::int64_t instructions) {
   const int handler = lua_gettop(lua_) - arguments;
   lua_pushcfunction(lua_, record_error_line);
   lua_insert(lua_, handler);
@@ -298,11 +312,13 @@ void Sandbox::call_with_budget(int arguments, const Origin& origin, std::int64_t
   const int status = lua_pcall(lua_, arguments, 1, handler);
   capped_ = false;
   lua_remove(lua_, handler);
-  if (status == LUA_OK && exceeded_limit().empty()) return;
+  return status;
+}
 
+void Sandbox::refuse_call(int status, const Origin& origin) {
   const std::string message = pop_message(lua_).text;
   const Origin place = std::exchange(error_origin_, std::nullopt).value_or(origin);
-  if (!exceeded_limit().empty()) place.refuse(exceeded_limit());
+  if (!is_within_limits()) place.refuse(exceeded_limit());
   if (status == LUA_ERRMEM)
     place.refuse(fmt::format("Lua ran past its memory limit of {} MB", limits::lua_bytes / 1'000'000));
   if (module_error_) throw InputError(*std::exchange(module_error_, std::nullopt));

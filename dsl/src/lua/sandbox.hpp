@@ -43,6 +43,10 @@ class Sandbox {
   /// error becomes an InputError at the line that raised it, or else at `origin`.
   void call(int arguments, const Origin& origin);
 
+  /// Calls the function on top of the stack. After a Lua error it leaves no result, and returns false. To
+  /// exceed a limit is still an InputError.
+  bool try_call(const Origin& origin);
+
   /// A C++ function that takes its arguments from the stack, pushes one result, and may throw.
   using Native = std::function<void()>;
   void push(Native function);
@@ -88,9 +92,12 @@ class Sandbox {
   void load_module();
   void push_unset_global(std::string_view name);
   void call_with_budget(int arguments, const Origin& origin, std::int64_t instructions);
+  int protected_call(int arguments, std::int64_t instructions);
+  [[noreturn]] void refuse_call(int status, const Origin& origin);
   bool invoke(const Native& function) noexcept;
   std::optional<Origin> origin_of(const lua_Debug& activation, int line) const;
-  /// The message for the time or instruction limit that the last call exceeded; empty if it exceeded none.
+  bool is_within_limits() const { return !out_of_time_ && instructions_ <= instruction_budget_; }
+  /// The message for the time or instruction limit that the last call exceeded.
   std::string exceeded_limit() const;
 
   std::filesystem::path folder_;

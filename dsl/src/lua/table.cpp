@@ -7,6 +7,8 @@
 #include <fmt/core.h>
 
 #include "lua/frame_bindings.hpp"
+#include "lua/function_index.hpp"
+#include "lua/mistakes.hpp"
 #include "roadtest/base/text.hpp"
 
 namespace roadtest::dsl {
@@ -131,6 +133,43 @@ void number_functions(Node& node, std::vector<int>& references) {
   for (Entry& entry : node.entries) number_functions(entry.value, references);
 }
 
+void require_same_count(const LuaFile& file, std::size_t first, std::size_t again) {
+  if (first != again) Origin{file.source}.refuse("this file returned different functions when it ran again");
+}
+
+/// Finds the source of each function in `file.functions`, by running the index's copy of the file.
+void find_definitions(LuaFile& file, const FunctionIndex& index, const InputFiles& files) {
+  Sandbox sandbox(file.source->folder(), files);
+  sandbox.define("print", [&] { lua_pushnil(sandbox.lua()); });
+  Sandbox::Modules modules = file.modules;
+  for (auto& module : modules) module.second = index.copy_of(*module.second);
+  sandbox.preload(std::move(modules));
+  std::vector<Node> trees = run_lua(sandbox, index.copy_of(*file.source));
+  require_same_count(file, file.functions.size(), trees.size());
+  for (std::size_t scenario = 0; scenario < trees.size(); ++scenario) {
+    std::vector<int> references;
+    number_functions(trees[scenario], references);
+    require_same_count(file, file.functions[scenario].size(), references.size());
+    for (std::size_t i = 0; i < references.size(); ++i)
+      file.functions[scenario][i] = index.definition_of(sandbox, references[i]);
+  }
+}
+
+/// Parses the file and its modules, and refuses the mistakes that need no case to be found.
+std::vector<std::shared_ptr<const SyntaxTree>> parse_code(LuaFile& file) {
+  std::vector trees{SyntaxTree::of_file(file.source)};
+  for (const auto& module : file.modules) trees.push_back(SyntaxTree::of_file(module.second));
+  for (const auto& tree : trees) {
+    for (std::string& name : tree->assigned_globals()) file.assigned_globals.push_back(std::move(name));
+  }
+  const Globals globals{.assigned = file.assigned_globals};
+  for (const auto& tree : trees) {
+    const Definition whole{tree, &tree->root()};
+    refuse_file_mistakes(Scope(whole, globals));
+  }
+  return trees;
+}
+
 }  // namespace
 
 bool is_lua(const Source& source) { return lower_case(source.name()).ends_with(".lua"); }
@@ -142,8 +181,11 @@ ScenarioTrees read_lua(const std::shared_ptr<const Source>& source, const InputF
   for (Node& tree : trees) {
     std::vector<int> references;
     number_functions(tree, references);
-    file.function_counts.push_back(references.size());
+    file.functions.emplace_back(references.size());
   }
+  const std::vector<std::shared_ptr<const SyntaxTree>> code = parse_code(file);
+  if (!std::ranges::all_of(file.functions, [](const auto& functions) { return functions.empty(); }))
+    find_definitions(file, FunctionIndex(code), files);
   return {std::move(trees), std::make_shared<const LuaFile>(std::move(file))};
 }
 
@@ -151,8 +193,7 @@ std::vector<int> load_functions(Sandbox& sandbox, const LuaFile& file, std::size
   sandbox.preload(file.modules);
   std::vector<int> references;
   number_functions(run_lua(sandbox, file.source, scenario).front(), references);
-  if (references.size() != file.function_counts[scenario])
-    Origin{file.source}.refuse("this file returned different functions when it ran again");
+  require_same_count(file, file.functions[scenario].size(), references.size());
   return references;
 }
 

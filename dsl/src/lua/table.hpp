@@ -7,6 +7,7 @@
 
 #include "document/node.hpp"
 #include "lua/sandbox.hpp"
+#include "lua/scope.hpp"
 
 namespace roadtest::dsl {
 
@@ -15,9 +16,10 @@ bool is_lua(const Source& source);
 /// What a run needs to execute a Lua scenario file again, without reading the disk.
 struct LuaFile {
   std::shared_ptr<const Source> source;
-  Sandbox::Modules modules;                  ///< The modules that the file required while it loaded.
-  std::vector<std::string> globals;          ///< The globals that were set once the file had run.
-  std::vector<std::size_t> function_counts;  ///< How many functions each of the file's scenarios holds.
+  Sandbox::Modules modules;                          ///< The modules that the file required while it loaded.
+  std::vector<std::string> globals;                  ///< The globals that were set once the file had run.
+  std::vector<std::string> assigned_globals{};       ///< The globals to which its code or a module's assigns.
+  std::vector<std::vector<Definition>> functions{};  ///< Each scenario's, by `Node::function`.
 };
 
 /// The scenarios of one source, before `extends` and parameters are applied.

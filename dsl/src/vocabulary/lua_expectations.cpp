@@ -1,7 +1,9 @@
 #include "vocabulary/lua_expectations.hpp"
 
+#include <type_traits>
 #include <utility>
 
+#include "lua/checked_claim.hpp"
 #include "lua/compiler.hpp"
 #include "lua/hook.hpp"
 #include "lua/names.hpp"
@@ -18,7 +20,7 @@ struct ClaimNodes {
   const Node* value = nullptr;
   const Node* above = nullptr;
   const Node* below = nullptr;
-  std::optional<Condition> after;
+  const Node* after = nullptr;
   std::optional<double> within;
 };
 
@@ -38,7 +40,7 @@ Keys<ClaimNodes> claim_keys() {
           "The exclusive lower bound on `value`."),
       key("below", &ClaimNodes::below, raw_node(Schema::Kind::text, "quantity"),
           "The exclusive upper bound on `value`."),
-      key("after", &ClaimNodes::after, condition(),
+      key("after", &ClaimNodes::after, raw_node(Schema::Kind::expression),
           "The condition that opens the time window, when it first holds.")
           .by_default("the start"),
       key("within", &ClaimNodes::within, duration(), "How long the time window stays open.")
@@ -54,23 +56,32 @@ std::optional<double> read_bound(const Node* bound, const Node& value) {
 
 struct DecodedClaim {
   Claim claim;
-  std::optional<Gauge> gauge{};  ///< The value to plot; set only if the claim has bounds.
+  std::vector<FunctionId> functions;
+  std::optional<Gauge> gauge;  ///< The value to plot; set only if the claim has bounds.
 };
 
-DecodedClaim read_claim(const Keys<ClaimNodes>& keys, const Node& node, Context& context) {
-  Compiler& compiler = compiler_of(context);
-  if (!node.is(Node::Kind::mapping)) return {{compiler.condition(node)}};
-  const ClaimNodes nodes = keys.read(node, context);
+DecodedClaim read_claim(const ClaimNodes& nodes, Purpose purpose, Compiler& compiler) {
+  DecodedClaim decoded;
+  const auto add = [&](const Node& node, Purpose use) {
+    return decoded.functions.emplace_back(compiler.add(node, use));
+  };
+  decoded.claim.within = nodes.within;
+  if (nodes.after != nullptr)
+    decoded.claim.after = as_condition(add(*nodes.after, Purpose::trigger), label_of(*nodes.after));
   const Node& value = *nodes.value;
-  if (nodes.above == nullptr && nodes.below == nullptr)
-    return {{compiler.condition(value), nodes.after, nodes.within}};
-  const Compiler::CompiledMeasure measure = compiler.measure(value);
+  if (nodes.above == nullptr && nodes.below == nullptr) {
+    decoded.claim.that = as_condition(add(value, purpose), label_of(value));
+    return decoded;
+  }
+  const FunctionId measure = add(value, Purpose::measure);
   const std::optional<double> above = read_bound(nodes.above, value);
   const std::optional<double> below = read_bound(nodes.below, value);
   if (above && below && *above >= *below)
     nodes.below->refuse("no value is both above and below these bounds");
-  return {{Bounded{measure.value, above, below}, nodes.after, nodes.within},
-          Gauge{measure.for_plot, above, below}};
+  decoded.claim.that = Bounded{as_measure(measure, label_of(value)), above, below};
+  // A plot reads the value back, because it must not call a function that has state.
+  decoded.gauge = Gauge{as_measured(measure, label_of(value)), above, below};
+  return decoded;
 }
 
 /// The keyword for `Always`, `Never` or `Eventually`.
@@ -78,10 +89,14 @@ template <class Options>
 Keyword<Check> claim(std::string_view name, std::string_view help) {
   const Keys<ClaimNodes> keys = claim_keys();
   const auto read = [keys](const Node& node, Context& context) {
-    const DecodedClaim decoded = read_claim(keys, node, context);
-    return Check{.make = [options = Options{decoded.claim}](
-                             const OracleContext& oracle_context) { return expect(options, oracle_context); },
-                 .gauge = decoded.gauge};
+    const Purpose purpose = std::is_same_v<Options, Always> ? Purpose::invariant : Purpose::occurrence;
+    const ClaimNodes nodes = node.is(Node::Kind::mapping) ? keys.read(node, context) : ClaimNodes{&node};
+    const DecodedClaim decoded = read_claim(nodes, purpose, compiler_of(context));
+    const auto make = [options = Options{decoded.claim},
+                       functions = decoded.functions](const OracleContext& oracle_context) {
+      return checked_claim(expect(options, oracle_context), functions);
+    };
+    return Check{.make = make, .gauge = decoded.gauge};
   };
   return {name, help, {either(condition().schema, keys.schema()), read}};
 }
@@ -91,7 +106,7 @@ Keyword<Check> hook() {
       {.kind = Schema::Kind::function}, [](const Node& node, Context& context) {
         if (!node.is(Node::Kind::function))
           node.refuse("a hook takes functions, so it needs a Lua file; found " + describe(node));
-        return compiler_of(context).add(node);
+        return compiler_of(context).add(node, Purpose::hook);
       }};
   const Keys<Hook> keys{
       key("on_start", &Hook::on_start, function, "A function that is called before the first tick."),

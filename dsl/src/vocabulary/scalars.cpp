@@ -112,8 +112,9 @@ Decoder<std::filesystem::path> path() {
 }
 
 Decoder<Condition> condition() {
-  return {{.kind = Schema::Kind::expression},
-          [](const Node& node, Context& context) { return compiler_of(context).condition(node); }};
+  return {{.kind = Schema::Kind::expression}, [](const Node& node, Context& context) {
+            return as_condition(compiler_of(context).add(node, Purpose::trigger), label_of(node));
+          }};
 }
 
 }  // namespace roadtest::dsl

@@ -58,6 +58,7 @@ Decoder<bool> flag();
 std::filesystem::path read_path(const Node& node);
 Decoder<std::filesystem::path> path();
 
+/// Decodes a condition that starts something when it first holds, such as `when` or `end_when`.
 Decoder<Condition> condition();
 
 }  // namespace roadtest::dsl

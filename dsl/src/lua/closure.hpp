@@ -1,0 +1,88 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "lua/frame_bindings.hpp"
+#include "lua/function.hpp"
+
+namespace roadtest::dsl {
+
+/// A Function in one run's Lua state. Its calls read the Frame that the bindings were last given.
+///
+/// A value is missing while its actor is absent or its event has not fired. Lua code gets NaN for it, and the
+/// bindings record the read, from which this class decides whether the result counts.
+class Closure {
+ public:
+  /// `reference` is the function's key in the Lua registry. The other arguments must outlive the closure.
+  Closure(const Function& function, int reference, Sandbox& sandbox, FrameBindings& bindings);
+
+  /// The condition's answer in Kleene's three-valued logic, where a leaf that read a missing value is
+  /// unknown.
+  std::optional<bool> condition();
+  /// The number, unless a missing value was read.
+  std::optional<double> measure();
+  /// Calls a hook with the top `arguments` values of the stack. `failure` is where `fail` puts its message.
+  void call_hook(int arguments, const std::optional<std::string>& failure);
+
+  /// Throws InputError if the whole run shows that the answers meant nothing: the function names an actor
+  /// that is nobody in the log, or it computed NaN on every call.
+  void require_meaningful() const;
+  /// An event that the function asked `since` about, and that has still not fired.
+  std::optional<std::string> awaited_event() const;
+
+  void copy_history(const Closure& other) { history_ = other.history_; }
+
+ private:
+  /// How one call of a leaf went.
+  struct LeafValue {
+    bool is_known = false;
+    int type = LUA_TNIL;
+    bool is_true = false;
+    double number = 0;
+  };
+
+  struct Answer {
+    std::optional<bool> kleene;
+    bool plain = false;  ///< What Lua's own operators give.
+    int type = LUA_TBOOLEAN;
+  };
+
+  struct History {
+    std::set<std::string, std::less<>> absent_actors;
+    std::set<std::string, std::less<>> unfired_events;
+    std::int64_t calls = 0;
+    std::int64_t calls_with_nan = 0;  ///< In the user's own functions, which may have dealt with it.
+  };
+
+  lua_State* lua() const { return sandbox_.lua(); }
+  void push_for_call(int reference, bool detect_nan);
+  int reference_of(std::size_t leaf);
+  void join_upvalues();
+  bool record_missing(const Leaf& leaf);
+
+  std::optional<Answer> answer_in_one_call();
+  /// `decisive` is the answer of `formula` that can decide the claim or fire the event. `is_reached` is false
+  /// if Lua's own operators would have skipped the formula.
+  Answer answer(const Formula& formula, bool decisive, bool is_reached);
+  Answer answer_of_chain(const Formula& chain, bool decisive, bool is_reached);
+  LeafValue call_leaf(std::size_t index, bool is_reached);
+  bool is_stored_missing_value(const Leaf& leaf) const;
+  [[noreturn]] void refuse_nan(const Leaf& leaf) const;
+
+  const Function& function_;
+  int reference_;
+  Sandbox& sandbox_;
+  FrameBindings& bindings_;
+  std::vector<int> leaf_references_;  ///< A leaf is compiled when it is first needed.
+  History history_;
+  bool met_unknown_ = false;  ///< Whether a leaf was unknown in the latest call.
+  bool met_nan_ = false;      ///< Whether a user's function computed NaN in the latest call.
+  /// What a leaf that hides its logic read in the latest call, before it gave the decisive answer.
+  std::optional<MissingValue> doubt_;
+};
+
+}  // namespace roadtest::dsl

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "document/node.hpp"
+#include "lua/purpose.hpp"
+
+namespace roadtest::dsl {
+
+class Scope;
+
+/// A part of a function that Lua evaluates as a whole: an operand of `and`, `or` or `not`, or all of it.
+struct Leaf {
+  Origin origin;
+  std::string expression{};     ///< Empty if the leaf is the whole function.
+  bool is_pure = false;         ///< Whether it runs none of the user's functions, and has no side effects.
+  bool reads_variables = true;  ///< Whether it can get a missing value that other code has stored.
+  bool can_make_nan = true;
+  bool hides_logic = true;  ///< Whether its answer can come from an `and`, `or` or `if` that is not seen.
+};
+
+/// The `and`, `or` and `not` of a condition, as a tree over its leaves.
+struct Formula {
+  enum class Kind { leaf, negation, conjunction, disjunction };
+
+  Kind kind = Kind::leaf;
+  std::vector<Formula> operands{};
+  std::size_t leaf = 0;      ///< Into `Function::leaves`.
+  bool is_pure = false;      ///< Whether all its leaves are.
+  bool can_make_nan = true;  ///< Whether any of its leaves can.
+};
+
+/// An expression written as text, or a function of a Lua file.
+struct Function {
+  Origin origin;
+  Purpose purpose = Purpose::trigger;
+  std::string expression{};       ///< Empty for a function of a Lua file.
+  std::size_t index_in_file = 0;  ///< For a function of a Lua file: its `Node::function`.
+
+  Formula formula{};
+  std::vector<Leaf> leaves{Leaf{origin}};
+  std::string locals{};               ///< Lua statements that declare the outer locals which the leaves use.
+  std::vector<std::string> actors{};  ///< The actors that its code names.
+  bool tests_for_nan = false;         ///< Whether its code has `x ~= x`, and so expects NaN.
+  bool returns_fail = false;          ///< Whether it has `return condition and fail()`, which may give false.
+};
+
+/// Fills in all that follows from the function's source. A condition that is one `return` gets a leaf for
+/// each operand; anything else stays a single leaf.
+void analyse(const Scope& scope, Function& function);
+
+}  // namespace roadtest::dsl

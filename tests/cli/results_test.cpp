@@ -106,6 +106,20 @@ TEST_F(Results, SkippedCasesChangeTheExitStatusOnlyIfAllAre) {
   EXPECT_EQ(report(std::vector<CaseResult>{}).status, 2);
 }
 
+TEST_F(Results, AShardOfSkippedCasesPassesUnlessItsWholeSuiteIsSkipped) {
+  const std::string driven = drive("basic");
+  const std::string empty =
+      folder.write("empty.yaml", "map: town\nduration: 1 s\nexpect: [always: time < 2]");
+  const auto status = [&](std::vector<std::string> options) {
+    options.insert(options.begin(), {"run", driven, empty, "--agent", "ego=behavior"});
+    return report(std::move(options)).status;
+  };
+  EXPECT_EQ(status({"--shard", "2/2"}), 0);
+  EXPECT_EQ(stored()["cases"][0]["status"], "skipped");
+  EXPECT_EQ(status({"--filter", "empty"}), 2);
+  EXPECT_EQ(status({"--filter", "empty", "--shard", "1/2"}), 2);
+}
+
 TEST_F(Results, ASkippedCaseIsNotSentToACluster) {
   struct NoWorkers final : Cluster {
     void run(const JobBundle& /*bundle*/, const std::function<void(CaseResult)>& /*on_result*/) override {

@@ -10,6 +10,9 @@ from support import drive, write
 RunPytest = Callable[..., pytest.RunResult]
 
 NO_ACTORS = "map: town\nduration: 1 s\nexpect: [always: time < 2]"
+MEETS_NO_LIGHT = (
+    "map: town\nduration: 1 s\nactors: {ego: {at: {spawn_point: 0}}}\nexpect: [obeys_lights: ego]"
+)
 
 
 @pytest.fixture
@@ -30,6 +33,26 @@ def test_a_checked_trace_is_named() -> None:
     log = write("log.csv", "time,actor,x,y\n0,ego,0,0\n1,ego,1,0\n")
     (result,) = roadtest.check_trace(log, write("rules.yaml", "expect: [always: time < 5]"))
     assert (result.suite.paths, result.suite.trace) == (["rules.yaml"], "log.csv")
+
+
+def test_a_skipped_case_has_not_passed_and_cannot_start() -> None:
+    _, case = roadtest.load(
+        [drive("type: basic"), write("empty.yaml", NO_ACTORS)], agents={"ego": "behavior"}
+    )
+    result = case.run()
+    assert (result.status, result.passed, result.ended) == ("skipped", False, None)
+    assert result.skip_reason is not None
+    assert "ego" in result.skip_reason
+    with pytest.raises(roadtest.InputError, match="skipped"):
+        case.start()
+
+
+def test_an_unexercised_rule_is_marked(run_pytest: RunPytest) -> None:
+    (result,) = roadtest.run(write("parked.yaml", MEETS_NO_LIGHT))
+    assert (result.passed, result.ended, result.expectations[0].exercised) == (True, "duration", False)
+    ran = run_pytest()
+    ran.assert_outcomes(passed=1)
+    ran.stdout.fnmatch_lines(["*roadtest: 1 not exercised*", "parked.yaml::parked: obeys_lights: *"])
 
 
 def test_pytest_skips_the_cases_that_an_agent_does_not_apply_to(run_pytest: RunPytest) -> None:

@@ -33,6 +33,21 @@ TEST(Extends, QuotesNothingFromAFileThatIsNotAScenario) {
   }
 }
 
+TEST(NamedFiles, AMapOrATraceThatIsNeitherIsNotQuoted) {
+  for (const std::string text :
+       {"TOKEN=hunter2\n", "TOKEN=hunter2<3\n", "<settings><token>hunter2</token></settings>"}) {
+    for (const std::string key : {"map: private.env", "map: town\nreplay: {file: private.env}"}) {
+      const TempDir folder;
+      folder.write("private.env", text);
+      const Ran ran =
+          roadtest({"run", folder.write("a.yaml", key + "\nexpect: [always: time < 99]"), "--html", "-"});
+      EXPECT_EQ(ran.status, 2);
+      EXPECT_THAT(ran.err, HasSubstr("private.env: this is n"));
+      EXPECT_EQ((ran.out + ran.err).find("hunter2"), std::string::npos) << text;
+    }
+  }
+}
+
 TEST(Extends, TakesAPartOfAScenarioAndShowsAMistakeInOne) {
   EXPECT_EQ(run_extending("base.txt", "duration: 1 s").status, 0);
   EXPECT_THAT(run_extending("base.yaml", "map: town\nduraton: 1 s").err,

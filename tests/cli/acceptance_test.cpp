@@ -2,6 +2,9 @@
 // verdict.
 
 #include <fstream>
+#include <iterator>
+#include <set>
+#include <sstream>
 
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
@@ -14,6 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 using nlohmann::json;
+using testing::AnyOf;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
@@ -31,23 +35,30 @@ std::set<std::string> failed_kinds(const json& results) {
   return kinds;
 }
 
+/// The words of the file's first line, after the comment mark.
+std::vector<std::string> stated_verdict(const fs::path& file) {
+  std::string line;
+  std::getline(std::ifstream(file), line);
+  std::istringstream words(line);
+  return {std::next(std::istream_iterator<std::string>(words)), {}};
+}
+
 void expect_its_verdict(const fs::path& file) {
-  std::string comment;
-  std::string verdict;
-  std::string detail;
-  std::string word;
-  std::ifstream(file) >> comment >> verdict >> detail >> word;
+  const std::vector<std::string> words = stated_verdict(file);
+  const std::string& verdict = words.at(0);
   const Ran ran = run(file);
   SCOPED_TRACE(file.string() + "\n" + ran.err);
   if (verdict == "passed") {
     EXPECT_EQ(ran.status, 0);
   } else if (verdict == "failed") {
     EXPECT_EQ(ran.status, 1);
-    EXPECT_THAT(failed_kinds(json::parse(ran.out)), ElementsAre(detail));
+    EXPECT_EQ(failed_kinds(json::parse(ran.out)), std::set(words.begin() + 1, words.end()));
+  } else if (verdict == "not-passed") {
+    EXPECT_THAT(ran.status, AnyOf(1, 2));
   } else {
     EXPECT_EQ(ran.status, 2);
-    EXPECT_THAT(ran.err, HasSubstr(file.string() + ":" + detail + ":"));
-    EXPECT_THAT(ran.err, HasSubstr(word));
+    EXPECT_THAT(ran.err, HasSubstr(file.string() + ":" + words.at(1) + ":"));
+    EXPECT_THAT(ran.err, HasSubstr(words.at(2)));
   }
 }
 
@@ -61,6 +72,30 @@ TEST_P(ReferenceAcceptance, EachFileGetsItsVerdict) {
 
 INSTANTIATE_TEST_SUITE_P(Folder, ReferenceAcceptance, testing::Values("core", "agents", "walkers", "fuzz"),
                          [](const auto& folder) { return folder.param; });
+
+using ReferenceCases = NeedsReferenceData;
+
+TEST_F(ReferenceCases, EachScenarioGetsItsVerdict) {
+  for (const char* folder : {"verdicts", "fuzz", "lua"}) {
+    for (const auto& entry : fs::directory_iterator(reference_dir() / "cases" / folder)) {
+      if (entry.path().filename() == "table_keys.lua") {  // It has two right answers, and this is the other.
+        EXPECT_THAT(run(entry.path()).err, HasSubstr("keys that are tables have no order"));
+      } else {
+        expect_its_verdict(entry.path());
+      }
+    }
+  }
+}
+
+TEST_F(ReferenceCases, EachLogHasItsCollision) {
+  const fs::path folder = reference_dir() / "cases/logs";
+  for (const char* log : {"heights_differ.csv", "role_held_twice.csv", "slow_log_on_a_bend.csv"}) {
+    const Ran ran =
+        roadtest({"trace", "check", folder / log, "--expect", folder / "no_collision.yaml", "--json", "-"});
+    EXPECT_EQ(ran.status, 1) << log;
+    EXPECT_THAT(failed_kinds(json::parse(ran.out)), ElementsAre("no_collision")) << log;
+  }
+}
 
 using ReferenceYamlAndLua = NeedsReferenceData;
 

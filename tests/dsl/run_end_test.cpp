@@ -54,7 +54,7 @@ TEST(RunEnd, ABystandersArrivalDoesNotEndTheRunOfAJudgedActor) {
        {"no_collision: ego", "no_collision: all", "no_collision: barrier",
         "always: 'clearance(ego, barrier) > 1'", "always: {that: 'clearance(barrier, ego)', above: 1 m}",
         "never: 'ego.s > 100 and present(bystander)'", "never: 'actor(who).s > 100'",
-        "never: 'actor(\"e\" .. \"go\").s > 100 and present(bystander)'"}) {
+        R"lua(never: 'actor("e" .. "go").s > 100 and present(bystander)')lua"}) {
     const CaseResult result =
         run_one(barrier_ahead(roaming, "params: {who: ego}\nexpect: [" + expectation + "]"));
     EXPECT_EQ(result.status(), CaseStatus::failed) << expectation << '\n' << explain(result);

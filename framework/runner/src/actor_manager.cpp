@@ -241,6 +241,8 @@ void ActorManager::send(ActorController& controller, const Place& to, const std:
   const Location goal = find(to, kind);
   if (!std::exchange(controller.has_goal, true)) sent_to_goals_.push_back(controller.id);
   controller.stranded = false;
+  // Goals that come in one Frame, before any route, are the stops of one route.
+  for (const Place& place : via) world_.report({controller.id, GoalSet{find(place, kind).pose.position}});
   world_.report({controller.id, GoalSet{goal.pose.position}});
 
   if (kind == ActorKind::walker) {

@@ -1,13 +1,13 @@
 #include "roadtest/oracles/routes.hpp"
 
 #include <algorithm>
-#include <set>
 #include <utility>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "actor_selection.hpp"
+#include "motion.hpp"
 #include "roadtest/base/lazy.hpp"
 #include "roadtest/oracles/walkers.hpp"
 #include "verdicts.hpp"
@@ -41,10 +41,13 @@ class SearchExpectation : public Expectation {
     const Frame& last = end.frame;
     if (failure_) return *failure_;
     if (selection_.empty()) return selection_.never_appeared(last);
-    if (searches_ == 0 && selection_.is_all()) return untested(last, "no one planned a route");
+    const std::size_t needed = only_search().value_or(1);
+    const std::string routes = needed == 1 ? "a route" : counted(needed, "route");
+    if (searches_ == 0 && selection_.is_all()) return untested(last, "no one planned " + routes);
     for (const ActorId actor : selection_.ids()) {
-      if (!selection_.is_all() && !planners_.contains(actor))
-        return untested(last, subject_name(last, actor) + " never planned a route; give its agent a `to`");
+      if (selection_.is_all() || searches_by_[actor] >= needed) continue;
+      return untested(last, fmt::format("{} never planned {}{}", subject_name(last, actor), routes,
+                                        searches_by_[actor] == 0 ? "; give its agent a `to`" : ""));
     }
     std::string message = searches_ == 1 ? fmt::format("{} {}", last_search_, pass_message())
                                          : pass_message_for_many(searches_);
@@ -55,7 +58,8 @@ class SearchExpectation : public Expectation {
   bool is_all() const { return selection_.is_all(); }
 
  private:
-  virtual bool judges_later_searches() const { return true; }
+  /// The one search of each actor that is judged, counted from 1. Empty if all are.
+  virtual std::optional<std::size_t> only_search() const { return std::nullopt; }
   virtual bool is_exercised() const { return true; }
   virtual Problem judge(const Route& route) = 0;
   virtual Problem judge(const Walk& walk) = 0;
@@ -66,7 +70,8 @@ class SearchExpectation : public Expectation {
 
   template <class Search>
   void consider(const Frame& frame, ActorId actor, const Search& search, std::string_view kind) {
-    if (!planners_.insert(actor).second && !judges_later_searches()) return;
+    const std::size_t number = ++searches_by_[actor];
+    if (only_search().value_or(number) != number) return;
     ++searches_;
     last_search_ = fmt::format("{}'s {}", subject_name(frame, actor), kind);
     if (const Problem problem = judge(search)) {
@@ -75,7 +80,7 @@ class SearchExpectation : public Expectation {
   }
 
   ActorSelection selection_;
-  std::set<ActorId> planners_;
+  PerActor<std::size_t> searches_by_;
   std::size_t searches_ = 0;
   std::string last_search_;
   std::optional<Verdict> failure_;
@@ -92,9 +97,9 @@ std::string turn_list(std::span<const RoadOption> turns) {
   return fmt::format("[{}]", fmt::join(words, ", "));
 }
 
-class FirstSearchOracle final : public CopyableExpectation<FirstSearchOracle, SearchExpectation> {
+class OneSearchOracle final : public CopyableExpectation<OneSearchOracle, SearchExpectation> {
  public:
-  explicit FirstSearchOracle(ExpectRoute options)
+  explicit OneSearchOracle(ExpectRoute options)
       : CopyableExpectation(options.actor),
         options_(std::move(options)),
         status_(options_.status.value_or(options_.limit ? SearchStatus::exhausted : SearchStatus::success)) {
@@ -105,7 +110,7 @@ class FirstSearchOracle final : public CopyableExpectation<FirstSearchOracle, Se
   }
 
  private:
-  bool judges_later_searches() const override { return false; }
+  std::optional<std::size_t> only_search() const override { return options_.search; }
 
   Problem judge(const Route& route) override {
     if (Problem problem = judge_outcome(route.report, length(route))) return problem;
@@ -240,7 +245,7 @@ class OptimalityOracle final : public CopyableExpectation<OptimalityOracle, Sear
 
 std::unique_ptr<Expectation> expect(const ExpectRoute& options, const OracleContext& context) {
   require(context, &TraceChannels::plans, "route");
-  return std::make_unique<FirstSearchOracle>(options);
+  return std::make_unique<OneSearchOracle>(options);
 }
 
 std::unique_ptr<Expectation> expect(const RouteOptimal& options, const OracleContext& context) {

@@ -119,8 +119,14 @@ expect: [no_collision: ego])yaml");
 TEST(RunEnd, ALaterGoalWithNoRouteFailsTheCase) {
   const std::string rest =
       "events: [{when: time > 1, action: {set_destination: {actor: ego, to: " + oncoming_lane +
-      "}}}]\nexpect: [no_collision: ego, route: ego]";
-  EXPECT_EQ(failures(run_one(sent_to("autopilot", own_lane, rest))), "route_search ");
+      "}}}]\nexpect: [no_collision: ego, ";
+  const CaseResult result = run_one(sent_to("autopilot", own_lane, rest + "route: ego]"));
+  EXPECT_EQ(failures(result), "route_search ");
+  const std::string advice = "route: {actor: ego, status: unreachable, search: 2}";
+  EXPECT_THAT(explain(result), HasSubstr(advice));
+  EXPECT_TRUE(passes(sent_to("autopilot", own_lane, rest + advice + "]")));
+  EXPECT_THAT(explain(run_one(sent_to("autopilot", own_lane, rest + "route: {actor: ego, search: 3}]"))),
+              HasSubstr("ego never planned 3 routes"));
 }
 
 TEST(RunEnd, AnotherActorsFailedSearchFailsTheCase) {

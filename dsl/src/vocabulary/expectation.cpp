@@ -151,7 +151,7 @@ std::vector<Keyword<Check>> route_expectations() {
           }),
       expectation_keyword<ExpectRoute>(
           "route",
-          "The vehicle's or walker's first path search has the given result. The margin is the metres by "
+          "The vehicle's or walker's path search has the given result. The margin is the metres by "
           "which the route is shorter than `max_length`.",
           {
               subject_key<ExpectRoute>(),
@@ -165,6 +165,8 @@ std::vector<Keyword<Check>> route_expectations() {
                   "The route's turn at each junction, in order."),
               key("max_length", &ExpectRoute::max_length, metres(),
                   "The greatest length that the route may have."),
+              key("search", &ExpectRoute::search, integer<std::size_t>(1, 1'000'000),
+                  "Which of the actor's searches to check. Each new goal and each replanning makes one."),
           }),
       expectation_keyword<RouteOptimal>(
           "route_optimal",

@@ -53,14 +53,15 @@ std::vector<std::string> judged_actors(const Node& expectation, const Context& c
     return body.is(Node::Kind::mapping) ? body.find(key) : &body;
   };
   if (kind == "fails") return judged_actors(body, context);
-  if (kind == "hook") return declared_actors(context);
   // A stored trace has a length of its own, which `whole` compares.
   if (kind == "matches_trace") return {};
-  if (kind == "always" || kind == "never" || kind == "eventually") {
-    const Node* value = value_of("value");
-    return actors_in(value != nullptr ? *value : *value_of("that"), context);
-  }
-  return {value_of("actor")->text};
+  const bool is_claim = kind == "always" || kind == "never" || kind == "eventually";
+  if (!is_claim && kind != "hook") return {value_of("actor")->text};
+  // A trace need not have the declared actors, and Lua checks the names that it does read.
+  if (context.any_actor) return {};
+  if (!is_claim) return declared_actors(context);
+  const Node* value = value_of("value");
+  return actors_in(value != nullptr ? *value : *value_of("that"), context);
 }
 
 }  // namespace roadtest::dsl

@@ -26,13 +26,16 @@ void FailedSearches::observe(const Frame& frame, const Event& event) {
   const ActorId actor = *event.actor;
   if (std::holds_alternative<GoalSet>(event.what)) sent_to_goals_.insert(actor);
   const SearchReport* report = search_report_in(event);
-  if (report == nullptr || report->status == SearchStatus::success || !sent_to_goals_.contains(actor)) return;
+  if (report == nullptr) return;
+  searches_.resize(frame.actors.size());
+  const std::size_t number = ++searches_[index_of(actor)];
+  if (report->status == SearchStatus::success || !sent_to_goals_.contains(actor)) return;
   const auto is_repeat = [&](const Failure& known) {
     return known.actor == actor && known.report.status == report->status;
   };
   if (std::ranges::any_of(failures_, is_repeat)) return;
   failures_.push_back(
-      {actor, *report,
+      {actor, number, *report,
        Moment{frame.tick, frame.time, frame.info(actor).name, frame.state(actor).pose.position}});
 }
 
@@ -45,8 +48,9 @@ std::vector<Outcome> FailedSearches::unexpected(std::span<const Check> checks) c
       continue;
     const std::string message = fmt::format(
         "{0} found no route to its goal: the search ended as {1}{2}. If that is what this case tests, expect "
-        "`route: {{actor: {0}, status: {1}}}`",
-        actor, name(report.status), report.limit ? fmt::format(" ({})", name(*report.limit)) : "");
+        "`route: {{actor: {0}, status: {1}{3}}}`",
+        actor, name(report.status), report.limit ? fmt::format(" ({})", name(*report.limit)) : "",
+        failure.number > 1 ? fmt::format(", search: {}", failure.number) : "");
     outcomes.push_back(
         {.kind = "route_search",
          .verdict =

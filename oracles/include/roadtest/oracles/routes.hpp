@@ -12,13 +12,14 @@
 
 namespace roadtest {
 
-/// The actor's first search, for a route or a walk, has the given outcome.
+/// One of the actor's searches, for a route or a walk, has the given outcome.
 struct ExpectRoute {
   std::string actor;                   ///< `all` is every actor that planned.
   std::optional<SearchStatus> status;  ///< By default `exhausted` when there is a `limit`, else `success`.
   std::optional<SearchLimit> limit;
   std::optional<std::vector<RoadOption>> turns;  ///< Left, right or straight.
   std::optional<double> max_length;
+  std::size_t search = 1;  ///< Which of the actor's searches, counted from 1.
 };
 
 enum class RouteOracle : std::uint8_t { dijkstra, floyd_warshall };

@@ -23,12 +23,14 @@ class FailedSearches {
  private:
   struct Failure {
     ActorId actor;
+    std::size_t number;  ///< Which of the actor's searches it was, counted from 1.
     SearchReport report;
     Moment moment;
   };
 
   std::set<ActorId> sent_to_goals_;
-  std::vector<Failure> failures_;  ///< The first of each actor and status.
+  std::vector<std::size_t> searches_;  ///< How many each actor has made, by ActorId.
+  std::vector<Failure> failures_;      ///< The first of each actor and status.
 };
 
 }  // namespace roadtest

@@ -76,7 +76,7 @@ void BenchmarkRun::on_episode(const FinishedEpisode& episode, const Console& con
 }
 
 void BenchmarkRun::add_to_page(const FinishedEpisode& episode) {
-  const ScenarioNode scenario = with_agent(episode.scenario, "ego", shown_agent_);
+  const ScenarioNode scenario = with_agent(episode.scenario, "ego", shown_agent_, episode.result.info.file);
   CaseResult result = episode.result;
   result.info.rerun = fmt::format("{} --filter {}", rerun_command_, shell_word(result.info.name));
   for (Outcome& outcome : result.outcomes) outcome.source = position_in_yaml(scenario, outcome.source);

@@ -9,6 +9,7 @@
 #include "reports.hpp"
 #include "roadtest/base/log_text.hpp"
 #include "roadtest/base/text.hpp"
+#include "roadtest/dsl/compose.hpp"
 #include "roadtest/dsl/load.hpp"
 #include "roadtest/dsl/secrets.hpp"
 #include "roadtest/dsl/template.hpp"
@@ -25,8 +26,8 @@ std::vector<std::filesystem::path> as_paths(const std::vector<std::string>& text
   return {texts.begin(), texts.end()};
 }
 
-/// The options for a rerun command. It goes into results, so secrets are masked. It lacks each `--set` and
-/// `--agent` that applies only to other files, since a run of this file alone would refuse those.
+/// The options for a rerun command. It goes into results, so secrets are masked. It lacks each `--set` that
+/// applies only to other files, since a run of this file alone would refuse those.
 ScenarioArguments options_for(const std::string& file, ScenarioArguments given, TownCache& towns) {
   const auto is_refused = [&](const LoadOptions& options) {
     try {
@@ -37,7 +38,8 @@ ScenarioArguments options_for(const std::string& file, ScenarioArguments given, 
     }
   };
   std::erase_if(given.options.set, [&](const std::string& one) { return is_refused({.set = {one}}); });
-  std::erase_if(given.options.agents, [&](const std::string& one) { return is_refused({.agents = {one}}); });
+  // A command with a relative file works only from this folder. One with an absolute file works from any.
+  if (std::filesystem::path(file).is_absolute()) given.options = with_absolute_paths(given.options);
   for (std::string& agent : given.options.agents) agent = agent_option_without_secrets(agent);
   return given;
 }
@@ -115,6 +117,7 @@ class RunScenarios final : public Command {
     if (cluster_.wanted() && (!traces_.empty() || scenarios_.options.update_traces))
       throw InputError("traces are written only by a local run: leave out --dask and --scheduler");
     const Selection selection = selection_.selection();
+    scenarios_.options.may_skip_all = true;
     std::vector<Case> cases = load_suite(as_paths(paths_), maps_.towns(), scenarios_.for_console(console));
     add_rerun_commands(cases, scenarios_, maps_);
     cases = select(std::move(cases), {selection.filters, selection.tags});
@@ -182,7 +185,13 @@ class CheckFiles final : public Command {
   int run(const Console& console) override {
     LoadOptions options = scenarios_.for_console(console);
     options.allow_exec = true;  // Safe, because `check` starts no agent.
-    const std::vector<Case> cases = load_suite(as_paths(paths_), maps_.towns(), options);
+    std::vector<Case> cases = load_suite(as_paths(paths_), maps_.towns(), options);
+    const auto is_skipped = [](const Case& test) { return !test.info.skip_reason.empty(); };
+    for (const Case& test : cases) {
+      if (is_skipped(test))
+        console.out << for_log(fmt::format("Skipped {}: {}", test.info.name, test.info.skip_reason)) << '\n';
+    }
+    std::erase_if(cases, is_skipped);
 
     std::vector<std::optional<Diagnostic>> errors(cases.size());
     std::set<std::string> shown;
@@ -198,7 +207,7 @@ class CheckFiles final : public Command {
 
     const auto valid = std::ranges::count(errors, false, &std::optional<Diagnostic>::has_value);
     console.out << fmt::format("Valid cases: {} of {}\n", valid, cases.size());
-    return shown.empty() ? all_passed : bad_input;
+    return shown.empty() && !cases.empty() ? all_passed : bad_input;
   }
 
  private:

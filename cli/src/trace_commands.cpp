@@ -143,7 +143,7 @@ class MakeScenario final : public Command {
     print_warnings(reader->warnings(), console);
 
     auto [scenario, hero] = scenario_from_trace(options_, town.map());
-    if (!agent_.empty()) scenario = with_agent(scenario, hero, agent_);
+    if (!agent_.empty()) scenario = with_agent(scenario, hero, agent_, options_.file);
     validate(scenario, console);
     if (out_.is_standard()) {
       console.out << to_yaml(scenario);

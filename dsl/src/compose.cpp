@@ -130,6 +130,26 @@ ScenarioNode with_agent(const ScenarioNode& scenario, const std::string& actor, 
   return ScenarioNode(std::move(tree));
 }
 
+LoadOptions with_absolute_paths(LoadOptions options) {
+  const auto rewrite = [](std::vector<std::string>& assignments, const auto& make_absolute) {
+    for (std::string& assignment : assignments) {
+      const std::size_t start = assignment.find('=') + 1;
+      Node value = parse_option(assignment, assignment.substr(start));
+      if (make_absolute(value)) assignment = assignment.substr(0, start) + to_yaml_value(value);
+    }
+  };
+  rewrite(options.agents, [](Node& agent) {
+    if (program_of(agent) != nullptr) relink_agent(agent, "/", {});
+    return program_of(agent) != nullptr;
+  });
+  rewrite(options.set, [](Node& value) {
+    const bool is_file = is_input_file(value.text, {});
+    if (is_file) value.text = fs::absolute(value.text);
+    return is_file;
+  });
+  return options;
+}
+
 bool names_a_goal(std::string_view agent) {
   const Node node = parse_option("--agent", agent);
   return node.find("to") != nullptr || node.find("via") != nullptr;

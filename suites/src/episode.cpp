@@ -47,7 +47,7 @@ bool is_unedited_episode(const std::filesystem::path& file) {
 }
 
 void save(const Episode& episode, const std::string& agent, const std::filesystem::path& file) {
-  const std::string yaml = to_yaml(with_agent(scenario_in(file, episode), "ego", agent));
+  const std::string yaml = to_yaml(with_agent(scenario_in(file, episode), "ego", agent, file));
   if (!is_vacant_for(file, yaml) && !is_unedited_episode(file)) {
     throw InputError({.file = file},
                      "the output would overwrite this file, which was edited or is not a saved episode; "
@@ -91,8 +91,8 @@ void run_episodes(std::span<const Episode> episodes, TownCache& towns, const Ben
     if (result.error && options.on_error) options.on_error(*result.error);
     on_result(i, result);
     if (options.on_episode) {
-      options.on_episode(
-          {with_agent(scenario_in(files[i], episodes[i]), "ego", options.agent), result, done, cases.size()});
+      options.on_episode({with_agent(scenario_in(files[i], episodes[i]), "ego", options.agent, files[i]),
+                          result, done, cases.size()});
     }
   });
 }

@@ -55,6 +55,15 @@ TEST_F(AgentOption, SkipsACaseWithoutTheActorAndNamesItsActors) {
   EXPECT_EQ(roadtest({"run", folder.path(), "--agent", "ego=basic"}).status, 2);
 }
 
+TEST_F(AgentOption, CheckNamesTheSkippedCases) {
+  folder.write("van.yaml", with_actors(car("van")));
+  EXPECT_EQ(roadtest({"check", folder.path(), "--agent", "ego=basic"}).status, 2);
+  folder.write("hero.yaml", with_actors(car("hero")));
+  const Ran ran = roadtest({"check", folder.path(), "--agent", "ego=basic"});
+  EXPECT_EQ(ran.status, 0);
+  EXPECT_THAT(ran.out, AllOf(HasSubstr("Skipped van"), HasSubstr("1 of 1")));
+}
+
 TEST_F(AgentOption, EgoFindsTheHeroInAnyLetterCaseButPrefersItsOwnName) {
   for (const std::string name : {"hero", "Hero", "HERO", "Ego"})
     EXPECT_THAT(outcome_of(with_actors(car(name))), HasSubstr("drives " + name));

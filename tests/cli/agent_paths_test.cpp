@@ -155,6 +155,13 @@ TEST_F(AgentPaths, RequireMeansTheFolderOfTheExpressionAlsoInAFinding) {
   EXPECT_THAT(output_of({"run", child}), HasSubstr("modules must be in one folder"));
 }
 
+TEST_F(AgentPaths, ARerunCommandWithAnAbsoluteFileNamesTheAgentsFolder) {
+  EXPECT_THAT(output_of({"run", scenario("autopilot"), "--agent", "ego=" + driver}),
+              HasSubstr("folder: " + fs::current_path().string()));
+  EXPECT_THAT(output_of({"run", "../suite/drive.yaml", "--agent", "ego=" + driver}),
+              Not(HasSubstr("folder: ")));
+}
+
 TEST_F(AgentPaths, TheFuzzerNeedsConsentForEachChoiceOfProgram) {
   const std::string file = scenario("$pilot", "params: {pilot: [autopilot, " + driver + "]}");
   EXPECT_THAT(output_of({"fuzz", "scenario", file, "--runs", "8"}),

@@ -69,9 +69,12 @@ ScenarioNode map_node(const Town& town, const std::filesystem::path& file);
 std::filesystem::path path_from(const std::filesystem::path& from_file, const std::filesystem::path& target);
 
 /// The scenario with one actor's agent changed as `make_cases` changes it. `agent` is YAML, whose paths keep
-/// their meaning when the scenario is saved in `file`; by default they become absolute. Throws InputError.
+/// their meaning when the scenario is saved in `file`. Throws InputError.
 ScenarioNode with_agent(const ScenarioNode& scenario, const std::string& actor, std::string_view agent,
-                        const std::filesystem::path& file = "/");
+                        const std::filesystem::path& file);
+
+/// The same `set` and `agents`, but naming their programs and files from any folder. Throws InputError.
+LoadOptions with_absolute_paths(LoadOptions options);
 
 /// True if the agent, given in YAML, has the key `to` or `via`. Throws InputError.
 bool names_a_goal(std::string_view agent);

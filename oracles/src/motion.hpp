@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "roadtest/geometry/sweep.hpp"
 #include "roadtest/map/map.hpp"
 #include "roadtest/model/frame.hpp"
 #include "roadtest/model/lane_tracker.hpp"
@@ -17,20 +18,6 @@ inline constexpr double time_epsilon = 1e-9;
 
 /// The horizontal speed, so that a car which CARLA drops onto the road counts as at rest.
 inline double ground_speed(const ActorState& state) { return length(state.velocity.xy()); }
-
-/// True if a move is too fast to have been driven, so the actor did not pass the points between. A move at
-/// over 120 m/s was driven only if the actor's own speeds at its two ends bear it out.
-inline bool teleported(Vec2 from, Vec2 to, double elapsed, double speed_before = 0, double speed_after = 0) {
-  constexpr double top_speed = 120;
-  constexpr double largest_speed_change =
-      250;  // A larger one is the jump itself, differentiated by a logger.
-  constexpr double headroom = 1.25;
-  constexpr double noise = 1;
-  const auto [slower, faster] = std::minmax(speed_before, speed_after);
-  const double own_speed = faster - slower > largest_speed_change ? slower : faster;
-  const double reach = std::max(top_speed, headroom * own_speed) * elapsed + noise;
-  return distance_squared(from, to) > reach * reach;
-}
 
 /// Empty unless the event is a Collision of `actor`. The inner value is then the other actor, or empty for a
 /// part of the map.

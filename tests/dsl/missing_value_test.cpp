@@ -209,7 +209,7 @@ TEST(Fired, ReplacesSinceWhereThatHasNoAnswer) {
     EXPECT_THAT(failures_of(claim), HasSubstr("write fired('late')")) << claim;
   }
   EXPECT_EQ(failures_of("eventually = [[since('late') >= 0 and ego.speed > 1]]"), "");
-  EXPECT_EQ(failures_of("eventually = [[since('late') > 0 or ego.speed < 1]]"), "");
+  EXPECT_EQ(failures_of("eventually = [[since('late') >= 0 or ego.speed < 1]]"), "");
 }
 
 /// Judges a log in which `a` is the hero at x = 0, and then `b` at x = 50 from `handover` on.

@@ -144,6 +144,7 @@ TEST(RunEnd, ARouteExpectationMayNameTheFailure) {
   EXPECT_TRUE(passes(sent_to("basic", oncoming_lane,
                              "expect: [no_collision: ego, route: {actor: ego, status: unreachable}]")));
   EXPECT_EQ(failures(run_one(sent_to("basic", oncoming_lane, "expect: [route: ego]"))), "route ");
+  EXPECT_TRUE(passes(sent_to("basic", oncoming_lane, "expect: [fails: {route: ego}]")));
 }
 
 TEST(RunEnd, ARunThatEndsAtOnceFails) {

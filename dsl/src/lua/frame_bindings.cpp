@@ -112,16 +112,27 @@ FrameBindings::FrameBindings(Sandbox& sandbox, std::function<bool(std::string_vi
   define_functions();
 }
 
+template <class PairMeasure>
+void FrameBindings::define_measure(const char* name, bool needs_bodies, PairMeasure measure) {
+  sandbox_.define(name, [=, this] {
+    if (needs_bodies && !channels_.bodies) {
+      throw InputError(fmt::format("{} needs the actors' sizes, which this file does not hold", name));
+    }
+    const NanDetector::Pause pause(nan_detector_);
+    const std::optional<ActorId> a = read_actor(1);
+    const std::optional<ActorId> b = read_actor(2);
+    lua_pushnumber(lua_, a && b ? measure(*a, *b) : no_answer);
+  });
+}
+
 void FrameBindings::define_functions() {
-  define_measure("distance", false, [](const Frame& frame, ActorId a, ActorId b) {
-    return distance(frame.body(a).centre, frame.body(b).centre);
-  });
-  define_measure("clearance", true, [](const Frame& frame, ActorId a, ActorId b) {
-    return clearance(frame.body(a), frame.body(b));
-  });
-  define_measure("ttc", true, [](const Frame& frame, ActorId a, ActorId b) {
-    return time_to_collision(frame.body(a), frame.state(a).velocity.xy(), frame.body(b),
-                             frame.state(b).velocity.xy());
+  define_measure("distance", false,
+                 [this](ActorId a, ActorId b) { return approach_.between_centres(frame(), a, b); });
+  define_measure("clearance", true,
+                 [this](ActorId a, ActorId b) { return approach_.between_bodies(frame(), a, b); });
+  define_measure("ttc", true, [this](ActorId a, ActorId b) {
+    return time_to_collision(frame().body(a), frame().state(a).velocity.xy(), frame().body(b),
+                             frame().state(b).velocity.xy());
   });
   sandbox_.define("actor", [this] { lua_rawgeti(lua_, LUA_REGISTRYINDEX, actor_argument(1).reference); });
   sandbox_.define("present", [this] { lua_pushboolean(lua_, id_if_present(actor_argument(1)) ? 1 : 0); });
@@ -132,24 +143,18 @@ void FrameBindings::define_functions() {
   fired_function_ = luaL_ref(lua_, LUA_REGISTRYINDEX);
 }
 
-void FrameBindings::define_measure(const char* name, bool needs_bodies, PairMeasure measure) {
-  sandbox_.define(name, [=, this] {
-    if (needs_bodies && !channels_.bodies) {
-      throw InputError(fmt::format("{} needs the actors' sizes, which this file does not hold", name));
-    }
-    const NanDetector::Pause pause(nan_detector_);
-    const std::optional<ActorId> a = read_actor(1);
-    const std::optional<ActorId> b = read_actor(2);
-    lua_pushnumber(lua_, a && b ? measure(frame(), *a, *b) : no_answer);
-  });
-}
-
 void FrameBindings::attach(const OracleContext& oracle_context) {
   town_ = &oracle_context.town;
   channels_ = oracle_context.channels;
 }
 
-void FrameBindings::record_events(const Frame& frame) {
+void FrameBindings::copy_history(const FrameBindings& other) {
+  fired_at_ = other.fired_at_;
+  approach_ = other.approach_;
+}
+
+void FrameBindings::observe(const Frame& frame) {
+  approach_.observe(frame);
   for (const Event& event : frame.events) {
     if (const auto* fired = std::get_if<Fired>(&event.what)) fired_at_[fired->name] = frame.time;
   }

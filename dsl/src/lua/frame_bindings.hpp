@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "lua/closest_approach.hpp"
 #include "lua/nan_detector.hpp"
 #include "lua/sandbox.hpp"
 #include "roadtest/model/expectation.hpp"
@@ -37,10 +38,11 @@ class FrameBindings {
   void declare_event(std::string name) { fired_at_.try_emplace(std::move(name), std::nullopt); }
   /// Tells which actors the scenario can spawn, and a trace of its run may therefore lack.
   void declare_actors(std::function<bool(std::string_view)> can_spawn) { can_spawn_ = std::move(can_spawn); }
-  /// Records when events fire, for `since`. Call it with every Frame.
-  void record_events(const Frame& frame);
+  /// Records when events fire, and where the actors are. Call it with every Frame.
+  void observe(const Frame& frame);
   bool has_fired(std::string_view event) const { return fired_at_.find(event)->second.has_value(); }
-  void copy_event_times(const FrameBindings& other) { fired_at_ = other.fired_at_; }
+  /// Takes over all that `other` has observed.
+  void copy_history(const FrameBindings& other);
 
   /// Sets the Frame that the next Lua calls read. The Frame must outlive those calls.
   void set_frame(const Frame& frame);
@@ -78,8 +80,8 @@ class FrameBindings {
   };
 
   using EventTimes = std::map<std::string, std::optional<double>, std::less<>>;
-  using PairMeasure = double (*)(const Frame&, ActorId, ActorId);
 
+  template <class PairMeasure>
   void define_measure(const char* name, bool needs_bodies, PairMeasure measure);
   void define_functions();
   void push_field();
@@ -107,6 +109,7 @@ class FrameBindings {
   std::vector<MissingValue> missing_;
   bool missing_may_be_stored_ = false;
   NanDetector nan_detector_;
+  ClosestApproach approach_;
   EventTimes fired_at_;     ///< Each event's time, in seconds.
   int fired_function_ = 0;  ///< The key of `fired` in the Lua registry.
   std::function<bool(std::string_view)> can_spawn_;

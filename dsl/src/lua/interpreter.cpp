@@ -103,7 +103,7 @@ LuaInterpreter& LuaInterpreter::of(const FrameContext& now, FunctionId function)
 }
 
 void LuaInterpreter::observe(const Frame& frame) {
-  bindings_.record_events(frame);
+  bindings_.observe(frame);
   std::ranges::fill(measured_, std::nullopt);
 }
 
@@ -112,8 +112,7 @@ void LuaInterpreter::require_copyable() const {
     if (function.expression.empty()) {
       function.origin.refuse(
           "a run with a Lua function cannot be copied, because the function may keep state; use an "
-          "expression "
-          "in quotes instead");
+          "expression in quotes instead");
     }
     if (const std::string_view name = state_changing_name(function.expression); !name.empty()) {
       function.origin.refuse(fmt::format(
@@ -130,7 +129,7 @@ std::unique_ptr<Interpreter> LuaInterpreter::clone() const {
   require_copyable();
   auto copy = std::make_unique<LuaInterpreter>(program_, context_);
   copy->sandbox_.copy_random_state(sandbox_);
-  copy->bindings_.copy_event_times(bindings_);
+  copy->bindings_.copy_history(bindings_);
   copy->measured_ = measured_;
   for (std::size_t i = 0; i < closures_.size(); ++i) copy->closures_[i].copy_history(closures_[i]);
   return copy;

@@ -188,14 +188,13 @@ const Syntax* since_as_fired(const Scope& scope, const Syntax& node) {
   return nullptr;
 }
 
-/// The operands that are reached from `expression` through parentheses and these operators alone.
-std::set<const Syntax*> joined_by(const Syntax& expression,
-                                  std::initializer_list<std::string_view> operators) {
+/// The operands that are reached from `expression` through parentheses, `and` and `or` alone.
+std::set<const Syntax*> operands_of(const Syntax& expression) {
   std::set<const Syntax*> operands;
   for (std::vector waiting{&expression}; !waiting.empty();) {
     const Syntax& node = waiting.back()->without_parentheses();
     waiting.pop_back();
-    if (node.is(Syntax::Kind::binary) && std::ranges::count(operators, node.symbol) > 0) {
+    if (node.is_operator("and") || node.is_operator("or")) {
       waiting.insert(waiting.end(), node.children.begin(), node.children.end());
     } else {
       operands.insert(&node);
@@ -205,18 +204,14 @@ std::set<const Syntax*> joined_by(const Syntax& expression,
 }
 
 /// Such a comparison has no answer before the event, so it is allowed only where that is as good as false.
-/// `since("e") > 0` is also a delay of one tick, for which `fired` cannot stand, so it may be under an `or`.
 void check_since(const Scope& scope, const Syntax& expression, Purpose purpose) {
   const bool is_decided_by_true = purpose == Purpose::occurrence || purpose == Purpose::trigger;
-  const std::set<const Syntax*> conjuncts = joined_by(expression, {"and"});
-  const std::set<const Syntax*> operands = joined_by(expression, {"and", "or"});
+  const std::set<const Syntax*> operands = operands_of(expression);
   for (const Syntax* comparison : scope.tree().subtree(expression)) {
     const Syntax& node = *comparison;
     const Syntax* since = since_as_fired(scope, node);
     if (since == nullptr) continue;
-    const bool is_strict = node.is_operator(">") || node.is_operator("<");
-    if (is_decided_by_true && node.is_ordering() && (is_strict ? operands : conjuncts).contains(&node))
-      continue;
+    if (is_decided_by_true && node.is_ordering() && operands.contains(&node)) continue;
     refuse_at(
         scope, node,
         fmt::format("{:.80} has no answer until the event fires; to ask whether it has, write fired{:.60}",

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "lua/names.hpp"
+#include "lua/tokens.hpp"
 #include "vocabulary/declarations.hpp"
 
 namespace roadtest::dsl {
@@ -18,7 +18,7 @@ std::vector<std::string> declared_actors(const Context& context) {
 /// The actor that a token of an expression names: directly, in quotes or through a parameter. Else empty.
 std::string actor_named_by(std::string_view token, const Context& context) {
   const auto& parameters = context.info.parameters;
-  if (token.starts_with('"') || token.starts_with('\'')) {
+  if (is_string_literal(token)) {
     token = token.substr(1, token.size() - 2);
   } else if (const auto found = std::ranges::find(parameters, token, &Parameter::name);
              found != parameters.end()) {

@@ -132,9 +132,13 @@ Keyword<Check> fails() {
     const bool was_inside = std::exchange(context.inside_fails, true);
     Check inner = expectation().read(node, context);
     context.inside_fails = was_inside;
-    return Check{.make = [options = Fails{inner.make}](
-                             const OracleContext& oracle_context) { return expect(options, oracle_context); },
-                 .gauge = std::move(inner.gauge)};
+    inner.make = [options = Fails{inner.make}](const OracleContext& oracle_context) {
+      return expect(options, oracle_context);
+    };
+    // To expect that a search does not succeed is to expect each way in which it can fail.
+    if (inner.expected_searches == std::vector{SearchStatus::success})
+      inner.expected_searches = {SearchStatus::unreachable, SearchStatus::exhausted, SearchStatus::truncated};
+    return inner;
   };
   return {"fails",
           "The inner expectation is tested and does not hold. Use it to pin a known fault.",

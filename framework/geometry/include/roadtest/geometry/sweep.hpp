@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "roadtest/geometry/box.hpp"
 
 /// The motion of boxes between two samples, for continuous collision detection.
@@ -10,6 +12,20 @@ struct MovingBox {
   Box box;
   Vec2 velocity;
 };
+
+/// True if a move is too fast to have been driven, so the actor did not pass the points between. A move at
+/// over 120 m/s was driven only if the actor's own speeds at its two ends bear it out.
+inline bool teleported(Vec2 from, Vec2 to, double elapsed, double speed_before = 0, double speed_after = 0) {
+  constexpr double top_speed = 120;
+  // A larger change of speed is the jump itself, differentiated by a logger.
+  constexpr double largest_speed_change = 250;
+  constexpr double headroom = 1.25;
+  constexpr double noise = 1;
+  const auto [slower, faster] = std::minmax(speed_before, speed_after);
+  const double own_speed = faster - slower > largest_speed_change ? slower : faster;
+  const double reach = std::max(top_speed, headroom * own_speed) * elapsed + noise;
+  return distance_squared(from, to) > reach * reach;
+}
 
 /// A box's motion during one step, interpolated from the step's two ends.
 ///

@@ -8,7 +8,7 @@
 
 namespace roadtest {
 
-/// A function of a Frame. `evaluate` returns nothing while an actor that the expression names is absent, and
+/// A function of a Frame. `evaluate` returns nothing while a value that it needs is missing, and
 /// throws InputError when evaluation fails.
 template <class Value>
 struct Expression {

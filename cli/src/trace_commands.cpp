@@ -107,7 +107,10 @@ class CheckTrace final : public Command {
         check_trace(file_, expect_, {.map = map_.given(), .set = set_, .towns = &map_.maps().towns()});
     map_.maps().print_warnings(console);
     print_warnings(warnings, console);
-    Reports reports(reports_, console, results.size(), {}, started);
+    SuiteInfo suite = describe_suite(results);
+    suite.trace = file_;
+    suite.set = set_;
+    Reports reports(reports_, console, results.size(), {.suites = {suite}}, started);
     for (CaseResult& result : results) reports.add(std::move(result));
     return reports.finish();
   }

@@ -52,7 +52,7 @@ def list_files(inputs: Iterable[tuple[str, str]], uploads: Iterable[str]) -> Man
             if size > _MAX_BYTES or len(files) > _MAX_FILES:
                 raise _native.InputError(
                     f"{root} is too much to send to the workers: the limit is {_MAX_BYTES >> 20} MB in "
-                    f"{_MAX_FILES} files; keep a scenario that runs a program in a folder of its own"
+                    f"{_MAX_FILES} files; give an agent that is a program a folder of its own"
                 )
     stamps = tuple((file, stat.st_size, stat.st_mtime_ns) for file, stat in sorted(files.items()))
     return Manifest(named, (*python_path, os.getcwd()), stamps)

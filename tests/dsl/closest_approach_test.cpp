@@ -14,8 +14,8 @@ map: {{street: {{length: 1 km}}}}
 step: {0}
 duration: {1}
 actors:
-  ego: {{at: {{road: 1, lane: -1, s: 20}}, speed: {2} m/s}}
-  other: {{at: {{road: 1, lane: -1, s: {3}, offset: {4}}}}}
+  ego: {{blueprint: vehicle.audi.tt, at: {{road: 1, lane: -1, s: 20}}, speed: {2} m/s}}
+  other: {{blueprint: vehicle.audi.tt, at: {{road: 1, lane: -1, s: {3}, offset: {4}}}}}
 events: [{{when: time >= 0, action: {{set_speed: {{actor: ego, speed: {2} m/s}}}}}}]
 expect: [{5}]
 )yaml",
@@ -23,7 +23,7 @@ expect: [{5}]
 }
 
 TEST(ClosestApproach, IsFoundAtAnyStepAndSpeed) {
-  const double width = 2 * default_vehicle().half_size.y;
+  const double width = 2 * find_blueprint("vehicle.audi.tt").half_size.y;
   for (int seed = 0; seed < 60; ++seed) {
     SCOPED_TRACE(seed);
     Random random = Random::stream(seed, "near misses");

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -59,6 +60,11 @@ void CorlReferee::count(Infraction infraction) {
   if (counted_at && infraction.moment.time < *counted_at + longest_violation - time_epsilon) return;
   counted_at = infraction.moment.time;
   infractions_.push_back(std::move(infraction));
+}
+
+bool reports_agent_failure(const Frame& frame) {
+  return std::ranges::any_of(
+      frame.events, [](const Event& event) { return std::holds_alternative<AgentFailed>(event.what); });
 }
 
 }  // namespace roadtest

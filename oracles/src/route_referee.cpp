@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <ranges>
 #include <utility>
 
 #include "infractions.hpp"
@@ -102,7 +103,8 @@ class RouteReferee::Impl {
         rules_(rules),
         thresholds_(rules == LeaderboardRules::v1_0 ? v1_thresholds : v2_thresholds),
         samples_(samples_of(town.map(), route, rules)),
-        vehicle_(vehicle, {ActorKind::vehicle}),
+        name_(vehicle),
+        candidates_(vehicle, {ActorKind::vehicle}),
         lights_({vehicle}, town, ProbePoint::tail),
         stop_signs_({vehicle}, town, ProbePoint::front) {
     lights_.count_every_violation();
@@ -112,8 +114,9 @@ class RouteReferee::Impl {
   bool has_ended() const { return ending_.has_value(); }
 
   void observe(const Frame& frame) {
-    if (ending_ || vehicle_.update(frame).empty()) return;
-    const ActorId vehicle = vehicle_.ids().front();
+    if (!vehicle_) vehicle_ = find_vehicle(frame);
+    if (ending_ || !vehicle_) return;
+    const ActorId vehicle = *vehicle_;
     const ActorState& state = frame.state(vehicle);
     lights_.observe({frame});
     stop_signs_.observe({frame});
@@ -141,6 +144,14 @@ class RouteReferee::Impl {
 
  private:
   double length() const { return samples_.back().distance; }
+
+  std::optional<ActorId> find_vehicle(const Frame& frame) {
+    const std::span<const ActorId> ids = candidates_.update(frame);
+    for (const ActorId id : std::views::reverse(ids)) {
+      if (frame.info(id).name == name_) return id;
+    }
+    return ids.empty() ? std::nullopt : std::optional(ids.front());
+  }
 
   /// Advances the progress to the nearest route point just ahead, and returns the vehicle's distance from
   /// that point.
@@ -208,15 +219,19 @@ class RouteReferee::Impl {
   }
 
   void add_violations(const LineRule& rule, InfractionKind kind) {
-    for (const Violation& violation : rule.violations())
-      score_.infractions.push_back({kind, *violation.verdict.moment, map_->signal(violation.signal).id});
+    for (const Violation& violation : rule.violations()) {
+      if (violation.vehicle == vehicle_)
+        score_.infractions.push_back({kind, *violation.verdict.moment, map_->signal(violation.signal).id});
+    }
   }
 
   const Map* map_;
   LeaderboardRules rules_;
   Thresholds thresholds_;
   std::vector<RouteSample> samples_;
-  ActorSelection vehicle_;
+  std::string name_;
+  ActorSelection candidates_;  ///< The vehicles with `name_` as their name or their role.
+  std::optional<ActorId> vehicle_;
   LightRule lights_;
   StopSignRule stop_signs_;
 

@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <optional>
 #include <utility>
 
@@ -21,6 +20,16 @@ std::string summary_of(const RouteScore& score) {
   return summary;
 }
 
+/// The route that the vehicle's search found in this Frame, or null.
+const Route* route_found(const Frame& frame, ActorId vehicle) {
+  for (const Event& event : frame.events) {
+    const auto* route = std::get_if<Route>(&event.what);
+    if (route != nullptr && route->report.status == SearchStatus::success && event.actor == vehicle)
+      return route;
+  }
+  return nullptr;
+}
+
 class ScoreOracle final : public CopyableExpectation<ScoreOracle> {
  public:
   ScoreOracle(Scores options, const TownView& town)
@@ -28,13 +37,11 @@ class ScoreOracle final : public CopyableExpectation<ScoreOracle> {
 
   void observe(const FrameContext& now) override {
     const Frame& frame = now.frame;
-    if (reports_agent_failure(frame)) return;
     has_ended_ = !selection_.update(frame).empty();
     for (const ActorId vehicle : selection_.ids()) {
-      const std::string& name = frame.info(vehicle).name;
       std::optional<RouteReferee>& referee = referees_[vehicle];
-      if (const Route* route = referee ? nullptr : route_found(frame, name))
-        referee.emplace(town_, name, route->points, options_.rules);
+      if (const Route* route = referee ? nullptr : route_found(frame, vehicle))
+        referee.emplace(town_, frame.info(vehicle).name, route->points, options_.rules);
       if (referee) referee->observe(frame);
       has_ended_ = has_ended_ && referee && referee->has_ended();
     }
@@ -74,21 +81,6 @@ class ScoreOracle final : public CopyableExpectation<ScoreOracle> {
 };
 
 }  // namespace
-
-const Route* route_found(const Frame& frame, std::string_view vehicle) {
-  for (const Event& event : frame.events) {
-    const auto* route = std::get_if<Route>(&event.what);
-    if (route != nullptr && route->report.status == SearchStatus::success &&
-        event.actor == frame.find(vehicle))
-      return route;
-  }
-  return nullptr;
-}
-
-bool reports_agent_failure(const Frame& frame) {
-  return std::ranges::any_of(
-      frame.events, [](const Event& event) { return std::holds_alternative<AgentFailed>(event.what); });
-}
 
 std::unique_ptr<Expectation> expect(const Scores& options, const OracleContext& context) {
   require(context, &TraceChannels::plans, "scores");

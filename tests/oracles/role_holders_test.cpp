@@ -35,6 +35,17 @@ TEST(RoleHolders, EachMustPlanArriveAndScore) {
   }
 }
 
+TEST(RoleHolders, OneThatIsNamedAsTheRoleIsScoredOnItsOwnDrive) {
+  const Map& map = street().map();
+  const Route route = RoutePlanner(street()).plan(map.waypoint("1", -1, 10), map.waypoint("1", -1, 110));
+  FrameBuilder run;
+  const ActorId first = in_role(run, run.car("first", {10, 1.75, 0}));
+  const ActorId parked = in_role(run, run.car("team", {10, 5.25, 0}));
+  run.frame().events = {{first, route}, {parked, route}};
+  run.drive(first, {10, 0}, 10);
+  EXPECT_TRUE(fails_at(run.judge(Scores{"team"}, street()), 10, "team scored 0.0"));
+}
+
 TEST(RoleHolders, EachIsAnObstacle) {
   FrameBuilder run;
   run.car("ego", {10, 1.75, 0});

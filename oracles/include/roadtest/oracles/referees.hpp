@@ -52,6 +52,7 @@ double longest_time(const Map& map, std::span<const RoutePoint> route, Leaderboa
 /// Scores one vehicle's drive along a route as the Leaderboard does.
 class RouteReferee {
  public:
+  /// Scores the newest vehicle of that name in the first Frame that has one, or else the first in that role.
   /// The town must outlive the referee. Throws InputError for a route of no length.
   RouteReferee(const TownView& town, const std::string& vehicle, std::span<const RoutePoint> route,
                LeaderboardRules rules);
@@ -70,9 +71,6 @@ class RouteReferee {
 
   ValuePtr<Impl> impl_;
 };
-
-/// The route that the vehicle's search found in this Frame, or null. The pointer is into `frame`.
-const Route* route_found(const Frame& frame, std::string_view vehicle);
 
 /// True if an agent failed in the step before this Frame. The agent did not drive that step, so a benchmark
 /// does not score it.

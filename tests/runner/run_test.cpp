@@ -56,7 +56,9 @@ std::pair<CaseResult, CaseResult> live_and_stored(const Scenario& scenario) {
   Evaluator evaluator(scenario, {.town = *scenario.town, .channels = reader->header().channels});
   Frame last;
   while (const Frame* frame = reader->next()) evaluator.observe(last = *frame);
-  return {run.conclude(), evaluator.conclude(last, {})};
+  const CaseResult live = run.conclude();
+  // A trace does not store why its run ended.
+  return {live, evaluator.conclude(last, {}, live.ended.value())};
 }
 
 const std::string street = R"(
@@ -97,6 +99,25 @@ Scenario with_agent_failing_in(const std::string& method) {
     return std::make_unique<FailingAgent>(method);
   };
   return scenario;
+}
+
+TEST(IdleAgent, FailsTheCaseOnlyIfItNeverHadThePedals) {
+  const auto outcomes = [](const std::string& when, const std::string& duration) {
+    Scenario scenario = scenario_of(street + "events: [{when: " + when +
+                                    ", action: {set_control: {actor: ego, throttle: 0.3" + duration + "}}}]");
+    scenario.actors.front().agent->driver = [](World& /*world*/, const AgentContext& /*context*/) {
+      return std::make_unique<FailingAgent>("nowhere");
+    };
+    ScenarioRun run(scenario);
+    return finish(run).outcomes;
+  };
+  for (const char* duration : {"", ", duration: 5 s"}) {
+    const Outcome last = outcomes("time >= 0", duration).back();
+    EXPECT_EQ(last.kind, "idle_agent");
+    EXPECT_TRUE(last.verdict.untested && !last.verdict.passed);
+  }
+  EXPECT_THAT(outcomes("time >= 0", ", duration: 4 s"), ElementsAre(Field(&Outcome::kind, "no_collision")));
+  EXPECT_THAT(outcomes("time > 0", ""), ElementsAre(Field(&Outcome::kind, "no_collision")));
 }
 
 TEST(RunCopy, EndsAsTheOriginalWouldOverTheWholeSuite) {

@@ -13,13 +13,12 @@
 #include "roadtest/base/overloaded.hpp"
 #include "roadtest/routing/route_planner.hpp"
 #include "roadtest/walkers/placement.hpp"
+#include "roadtest/world/actor_lanes.hpp"
 
 namespace roadtest {
 namespace {
 
 constexpr Control parked{.brake = 1, .hand_brake = true};
-
-LaneTypes lanes_for(ActorKind kind) { return kind == ActorKind::vehicle ? driving_lanes : LaneTypes::all(); }
 
 using ActorsByName = std::map<std::string_view, const ActorSpec*>;
 
@@ -231,6 +230,7 @@ void ActorManager::attach_agent(ActorController& controller, const Driver& drive
         own(factory(world_, context));
         controller.outside = true;
         outside_agents_.push_back(controller.id);
+        idle_agents_.insert(controller.id);
       },
   };
   std::visit(attach, driver);
@@ -446,6 +446,7 @@ void ActorManager::walk_to_target(ActorController& controller) {
 
 void ActorManager::drive(ActorController& controller, Agent& agent) {
   if (controller.overridden_until) return;
+  if (controller.outside) idle_agents_.erase(controller.id);
   const Control control = controller.stranded ? parked : agent.run_step(world_);
   if (world_.frame().state(controller.id).present) world_.apply_control(controller.id, control);
 }

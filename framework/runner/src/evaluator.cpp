@@ -136,12 +136,21 @@ std::optional<RunEnd> Evaluator::end() const {
   return std::nullopt;
 }
 
+void Evaluator::report_idle_agent(const std::string& vehicle) {
+  idle_agents_.push_back(untested_outcome(
+      "idle_agent", {},
+      vehicle + "'s agent was never asked for a control, because `set_control` held the pedals throughout: "
+                "give that a `duration` that ends in the run, or fire it later",
+      latest_));
+}
+
 CaseResult Evaluator::conclude(const Frame& last, CaseInfo info, RunEnd ended) {
   std::vector<Outcome> outcomes = failed_agents_;
   append(outcomes, conclude_checks(last));
   if (failed_agents_.empty()) {
     // A check that failed already shows what came of a missing route or an early end.
     if (all_passed(outcomes)) append(outcomes, conclude_run(ended));
+    append(outcomes, idle_agents_);
     append(outcomes, conclude_events());
     append(outcomes, conclude_snapshots(last, !error_ && all_passed(outcomes)));
   }

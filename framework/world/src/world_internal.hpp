@@ -6,16 +6,12 @@
 #include <optional>
 #include <vector>
 
+#include "roadtest/world/actor_lanes.hpp"
 #include "roadtest/world/world.hpp"
 #include "static_box_index.hpp"
 
 /// World's private types.
 namespace roadtest {
-
-/// The lane types that an actor of this kind is matched to.
-constexpr LaneTypes lanes_for(ActorKind kind) {
-  return kind == ActorKind::vehicle ? driving_lanes : LaneTypes::all();
-}
 
 /// The junction that contains `at`, or that its lane enters within 20 m.
 std::optional<JunctionId> junction_ahead(const Map& map, Waypoint at);

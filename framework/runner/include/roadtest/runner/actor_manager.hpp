@@ -56,6 +56,8 @@ class ActorManager {
   /// True when the arrivals end the run: every actor that was sent to a goal is done, one of them is judged,
   /// and no judged actor is still under way. If the checks judge no actor, any goal counts.
   bool all_done();
+  /// The vehicles whose outside agent has not had the pedals for a single step.
+  const std::set<ActorId>& idle_agents() const { return idle_agents_; }
 
  private:
   /// A target speed that moves at a fixed rate.
@@ -138,6 +140,7 @@ class ActorManager {
   std::deque<ActorController> controllers_;
   std::map<std::string, ActorId, std::less<>> by_name_;  ///< The present actors, except replayed ones.
   std::vector<ActorId> outside_agents_;
+  std::set<ActorId> idle_agents_;
   std::optional<ActorId> called_agent_;  ///< The vehicle whose agent is in a call, which may call back here.
   std::vector<ActorId> sent_to_goals_;
   std::set<std::string, std::less<>> judged_;  ///< The names in every check's `judged_actors`.

@@ -17,7 +17,7 @@ namespace roadtest {
 struct EventSpec;
 struct Scenario;
 
-/// Judges Frames, from a run or from a file, against a scenario's checks and events. The result depends on
+/// Judges Frames, from a run or from a file, against a scenario's checks and events. Their verdicts depend on
 /// the Frames alone. A check that throws InputError is dropped, and the others are still judged.
 class Evaluator {
  public:
@@ -40,6 +40,8 @@ class Evaluator {
   /// Why the first check that was dropped could not be judged, at that check's source.
   const std::optional<Diagnostic>& error() const { return error_; }
 
+  /// Fails the case as untested, because this vehicle's agent never drove it. The Frames do not show that.
+  void report_idle_agent(const std::string& vehicle);
   /// Returns the case's verdicts. Call once, with the last observed Frame.
   CaseResult conclude(const Frame& last, CaseInfo info, RunEnd ended = RunEnd::end_of_trace);
 
@@ -68,6 +70,7 @@ class Evaluator {
   bool end_condition_holds_ = false;
   std::vector<Outcome> failed_actions_;
   std::vector<Outcome> failed_agents_;
+  std::vector<Outcome> idle_agents_;
   FailedSearches failed_searches_;
   std::optional<Diagnostic> error_;
   std::vector<Outcome> further_errors_;  ///< The checks that were dropped after the first.

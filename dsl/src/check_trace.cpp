@@ -8,6 +8,7 @@
 #include "roadtest/dsl/load.hpp"
 #include "roadtest/runner/evaluator.hpp"
 #include "roadtest/runner/recorded_blueprints.hpp"
+#include "trace_gaps.hpp"
 #include "trace_guards.hpp"
 
 namespace roadtest {
@@ -103,6 +104,7 @@ CaseResult evaluate_trace(TraceReader& reader, const Expectations& expected, con
   if (!is_own_trace) scenario.end_when.reset();
   // In its own run, an actor that never spawned or that left the map is a result, as it was live.
   if (!has_recorded(expected, header)) std::ranges::for_each(scenario.checks, dsl::guard_against_wrong_trace);
+  for (Check& check : scenario.checks) dsl::guard_against_gaps(check, reader.gaps());
 
   Evaluator evaluator(scenario, {.town = town, .channels = header.channels});
   const Frame* last = nullptr;

@@ -11,6 +11,12 @@ namespace {
 /// The spacing, in metres, of the points at which a lane is tested for an obstacle.
 constexpr double probe_spacing = 0.5;
 
+/// True if the body may be on ground of this height. In a log, a box spans every level that it may be on.
+bool may_stand_at(const Box& body, double ground) {
+  const double above_bottom = ground - (body.centre.z - body.half_size.z);
+  return above_bottom > -level_tolerance && above_bottom < std::max(level_tolerance, 2 * body.half_size.z);
+}
+
 }  // namespace
 
 std::span<const LanesAhead::Stretch> LanesAhead::explore(const Map& map, const LanePosition& front,
@@ -51,8 +57,7 @@ bool stands_on(const Map& map, LanesAhead::Stretch stretch, const Box& body, dou
     for (int probe = 0; first + probe * probe_spacing < last; ++probe) {
       const Vec3 point = lerp(from.position, centre[i].position, (first + probe * probe_spacing) / span);
       const Vec2 offset = nearest_point(body, point.xy()) - point.xy();
-      if (length(offset) < from.width / 2 && dot(offset, from.forward) >= 0 &&
-          std::abs(body.centre.z - body.half_size.z - point.z) < level_tolerance)
+      if (length(offset) < from.width / 2 && dot(offset, from.forward) >= 0 && may_stand_at(body, point.z))
         return true;
     }
   }

@@ -60,14 +60,15 @@ struct StopProgress {
 
 class StopOracle final : public CopyableExpectation<StopOracle> {
  public:
-  StopOracle(const Stops& options, const TownView& town, std::optional<SignalKind> kind)
+  StopOracle(const Stops& options, const OracleContext& context, std::optional<SignalKind> kind)
       : options_(options),
-        map_(&town.map()),
+        map_(&context.town.map()),
         kind_(kind),
+        is_log_(!context.channels.plans),
         selection_(options.actor, {ActorKind::vehicle}),
-        overruns_(town.map()) {
+        overruns_(*map_) {
     if (kind) {
-      lines_.emplace(town, *kind);
+      lines_.emplace(context.town, *kind);
     } else {
       obstacle_.emplace(
           ActorSelection(options.before, {ActorKind::vehicle, ActorKind::walker, ActorKind::prop}));
@@ -103,7 +104,12 @@ class StopOracle final : public CopyableExpectation<StopOracle> {
   Verdict conclude(const FrameContext& end) override {
     const Frame& last = end.frame;
     if (selection_.empty()) return selection_.never_appeared(last);
-    if (obstacle_ && obstacle_->empty()) return obstacle_->never_appeared(last);
+    if (obstacle_ && obstacle_->empty()) {
+      Verdict verdict = obstacle_->never_appeared(last);
+      // In a run, the obstacle may have failed to spawn. In a log, its name is wrong.
+      if (is_log_) throw InputError(verdict.message);
+      return verdict;
+    }
     overruns_.conclude(last);
     if (!overruns_.confirmed().empty()) return overruns_.confirmed().front().verdict;
     return worst_verdict(selection_, [&](ActorId vehicle) { return verdict_on(last, vehicle); });
@@ -321,6 +327,7 @@ class StopOracle final : public CopyableExpectation<StopOracle> {
   Stops options_;
   const Map* map_;
   std::optional<SignalKind> kind_;
+  bool is_log_;
   ActorSelection selection_;
   std::optional<LineDetector> lines_;  ///< Exactly one of `lines_` and `obstacle_` is set.
   std::optional<ActorSelection> obstacle_;
@@ -343,7 +350,7 @@ std::unique_ptr<Expectation> expect(const Stops& options, const OracleContext& c
   require_map(context);
   require(context, &TraceChannels::bodies, "stops");
   if (kind == SignalKind::light) require(context, &TraceChannels::lights, "stops before red_light");
-  return std::make_unique<StopOracle>(options, context.town, kind);
+  return std::make_unique<StopOracle>(options, context, kind);
 }
 
 }  // namespace roadtest

@@ -44,6 +44,31 @@ TEST_F(FaultyCsv, HeightsOnlyTellLevelsApart) {
   EXPECT_FALSE(touches({"0", "0", "0", "0"}, {"6", "", "6", "nan"}));
 }
 
+TEST_F(FaultyCsv, HeightsThatNoBridgeExplainsHaveTwoDatums) {
+  EXPECT_TRUE(touches({"412", "413"}, {"0.9", "0.9"}));
+  EXPECT_TRUE(touches({"-31", "-31"}, {"2", "2"}));
+  EXPECT_FALSE(touches({"412", "412"}, {"427", "427"}));
+  EXPECT_FALSE(touches({"1"}, {"-500"})) << "an actor that waits under the map";
+
+  // Two that share a datum keep their levels, and the third may be on either.
+  const std::string log = "time,actor,x,y,z,length,width\n0,a,0,0,1,4,2\n0,b,0,0,8,4,2\n0,c,0,0,412,4,2\n";
+  const Frame frame = read(log).back();
+  EXPECT_FALSE(touch(frame.body(ActorId{0}), frame.body(ActorId{1})));
+  EXPECT_TRUE(touch(frame.body(ActorId{0}), frame.body(ActorId{2})));
+  EXPECT_TRUE(touch(frame.body(ActorId{1}), frame.body(ActorId{2})));
+  EXPECT_THAT(warnings(log), AllOf(HasSubstr("\"c\" has z from 412.0"), HasSubstr("another datum")));
+}
+
+TEST_F(FaultyCsv, AGapIsFilledAtAnySpeedThatTheRowsBearOut) {
+  const auto log = [](int speed) {
+    return fmt::format("time,actor,x,y,speed\n0,a,0,0,{0}\n0,b,0,9,0\n1,b,0,9,0\n2,a,320,0,{0}\n", speed);
+  };
+  const ActorState fast = read(log(160))[1].actors[0];
+  EXPECT_TRUE(fast.present);
+  EXPECT_NEAR(fast.pose.position.x, 160, 1e-9);
+  EXPECT_FALSE(read(log(10))[1].actors[0].present);
+}
+
 TEST_F(FaultyCsv, AMissingHeightIsInterpolated) {
   const std::vector<Frame> frames = read("time,actor,x,y,z\n0,a,0,0,\n1,a,9,0,7\n2,a,18,0,\n4,a,36,0,10\n");
   EXPECT_EQ(frames[0].actors[0].pose.position.z, 7);

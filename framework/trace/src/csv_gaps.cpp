@@ -1,5 +1,6 @@
 #include "csv_gaps.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "roadtest/geometry/angle.hpp"
@@ -31,6 +32,19 @@ Row RowGap::row_at(double time) const {
   row.yaw = has_yaw ? std::optional(angle_of(point.forward)) : std::nullopt;
   row.speed = has_speed ? std::optional(std::lerp(*before.speed, *after.speed, fraction)) : std::nullopt;
   return row;
+}
+
+LogGap RowGap::unfilled(const std::string& actor) const {
+  const Vec2 from = before.position.xy();
+  const Vec2 to = after.position.xy();
+  const double mean_speed = distance(from, to) / (after.time - before.time);
+  return {
+      .actor = actor,
+      .start = before.time,
+      .end = after.time,
+      .from = from,
+      .to = to,
+      .speed = std::max({mean_speed, std::abs(before.speed.value_or(0)), std::abs(after.speed.value_or(0))})};
 }
 
 }  // namespace roadtest::csv

@@ -1,10 +1,11 @@
 #pragma once
 
 #include "csv_rows.hpp"
+#include "roadtest/trace/trace.hpp"
 
 namespace roadtest::csv {
 
-/// Two successive rows of one actor, between which the log has times that the actor lacks.
+/// Two successive rows of one actor, between which the log has times that the actor lacks, or drops out.
 struct RowGap {
   Row before;
   Row after;
@@ -13,6 +14,7 @@ struct RowGap {
   bool can_be_filled() const;
   /// The missing row at a time inside the gap.
   Row row_at(double time) const;
+  LogGap unfilled(const std::string& actor) const;
 };
 
 }  // namespace roadtest::csv

@@ -19,6 +19,22 @@ constexpr double lorry_extra_height = 1.2;
 
 }  // namespace
 
+HeightRange commonest_band(std::vector<HeightRange> actors) {
+  std::erase_if(actors, [](HeightRange actor) { return actor.empty(); });
+  std::ranges::sort(actors, {}, &HeightRange::low);
+  HeightRange best;
+  std::ptrdiff_t most = 0;
+  for (auto next = actors.begin(); next != actors.end();) {
+    const auto first = next;
+    HeightRange band = *first;
+    while (next != actors.end() && next->low <= band.high + highest_bridge) band = band.joined(*next++);
+    if (next - first < most || (next - first == most && std::abs(band.low) >= std::abs(best.low))) continue;
+    most = next - first;
+    best = band;
+  }
+  return best;
+}
+
 void HeightProfile::add(const Row& row) {
   const Vec2 place = row.position.xy();
   if (!row.has_z && !in_gap_ && last_known_) gap_ends_.push_back(*last_known_);
@@ -30,6 +46,7 @@ void HeightProfile::add(const Row& row) {
     uncertainty_ =
         std::max(uncertainty_, gap_span_ * (last_known_ ? interpolation_error : extrapolation_error));
     last_known_ = {row.time, row.position.z};
+    range_ = range_.joined({row.position.z, row.position.z});
     if (in_gap_) gap_ends_.push_back(*last_known_);
     gap_start_ = place;
     gap_span_ = 0;
@@ -47,10 +64,11 @@ double HeightProfile::estimate(double time) const {
 }
 
 void HeightProfile::set_vertical_extent(ActorInfo& info, HeightRange log) const {
-  if (log.low > log.high) log = {0, 0};
+  if (log.empty()) log = {0, 0};
   const double error = std::min(std::max(uncertainty_, gap_span_ * extrapolation_error), log.high - log.low);
   // Where the true z may be, relative to the estimate. An actor with no z at all may be on any level.
-  const HeightRange offset = last_known_ ? HeightRange{-error, error} : log;
+  HeightRange offset = last_known_ ? HeightRange{-error, error} : log;
+  if (is_on_other_datum_) offset = {log.low - range_.high, log.high - range_.low};
   const bool is_lorry = 2 * info.half_size.x > longest_car;
   const double top = offset.high + level_tolerance / 2;
   const double bottom = offset.low - level_tolerance / 2 - (is_lorry ? lorry_extra_height : 0);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <vector>
 
@@ -8,11 +9,23 @@
 
 namespace roadtest::csv {
 
-/// The least and the greatest z of a log.
+/// The levels of a road are taken to be at most this many metres apart.
+inline constexpr double highest_bridge = 20;
+
+/// The least and the greatest z of some rows.
 struct HeightRange {
   double low = infinity;
   double high = -infinity;
+
+  bool empty() const { return low > high; }
+  HeightRange joined(HeightRange other) const {
+    return {std::min(low, other.low), std::max(high, other.high)};
+  }
 };
+
+/// The band that most of these ranges lie in, where ranges up to `highest_bridge` apart are in one band. Of
+/// equal bands it is the nearest to 0. An actor outside it measures its z from another datum.
+HeightRange commonest_band(std::vector<HeightRange> actors);
 
 /// One actor's z in a log where some rows lack it, and the vertical extent that this leaves its body.
 class HeightProfile {
@@ -22,6 +35,11 @@ class HeightProfile {
 
   /// The z of a row that has none: interpolated between the rows that have one, or 0 if no row does.
   double estimate(double time) const;
+
+  /// Empty if no row has a z.
+  HeightRange range() const { return range_; }
+  /// Takes the actor's z to say nothing of its level.
+  void set_on_other_datum() { is_on_other_datum_ = true; }
 
   /// Makes the bounding box span every height at which the body may be. A log's z may be that of the ground,
   /// the body's centre or an antenna, so it only tells the levels of a bridge apart.
@@ -33,6 +51,8 @@ class HeightProfile {
     double z = 0;
   };
 
+  HeightRange range_;
+  bool is_on_other_datum_ = false;
   std::optional<Sample> last_known_;
   std::vector<Sample> gap_ends_;  ///< The known heights just before and after each run of rows without z.
   std::optional<Vec2> gap_start_;

@@ -8,6 +8,7 @@
 
 #include "roadtest/base/text.hpp"
 #include "roadtest/geometry/angle.hpp"
+#include "roadtest/geometry/sweep.hpp"
 #include "roadtest/geometry/units.hpp"
 #include "roadtest/trace/sampler.hpp"
 
@@ -84,7 +85,12 @@ ActorKind kind_of(std::string_view type) {
 }  // namespace
 
 bool jumps(const Row& from, const Row& to) {
-  return is_jump(with_z(from.position.xy(), 0), with_z(to.position.xy(), 0), to.time - from.time);
+  const Vec2 start = from.position.xy();
+  const Vec2 end = to.position.xy();
+  const double seconds = to.time - from.time;
+  if (from.speed && to.speed)
+    return teleported(start, end, seconds, std::abs(*from.speed), std::abs(*to.speed));
+  return is_jump(with_z(start, 0), with_z(end, 0), seconds);
 }
 
 Rows::Rows(TextFile file) : scanner_(std::move(file)) {

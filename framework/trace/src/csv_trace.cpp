@@ -19,8 +19,6 @@ namespace {
 
 /// The most rows in a log that is not in time order, since such a log is sorted in memory.
 constexpr std::size_t max_unsorted_rows = 5'000'000;
-/// If every other z of a log is further than this many metres from 0, a z of 0 stands for a missing one.
-constexpr double highest_bridge = 20;
 
 class CsvWriter final : public TraceWriter {
  public:
@@ -83,10 +81,13 @@ class CsvReader final : public TraceReader {
  public:
   explicit CsvReader(csv::TextFile file) : rows_(std::move(file)) {
     if (!scan()) sort_rows();
-    zero_height_is_missing_ = least_height_ > highest_bridge && least_height_ < infinity;
+    // If every other z is too far from 0 for a bridge to explain, a z of 0 stands for a missing one.
+    zero_height_is_missing_ = least_height_ > csv::highest_bridge && least_height_ < infinity;
     if (zero_height_is_missing_ && some_zero_height_) scan();
     set_channels();
     check_gaps();
+    list_unfilled_gaps();
+    check_datums();
     warn_of_empty_cells();
     warn_of_contradictions();
     warn_of_respelled_names();
@@ -97,6 +98,7 @@ class CsvReader final : public TraceReader {
 
   const TraceHeader& header() const override { return header_; }
   std::span<const Diagnostic> warnings() const override { return warnings_; }
+  std::span<const LogGap> gaps() const override { return gaps_; }
   void use_map(const Map& /*map*/) override {}
 
   const Frame* next() override {
@@ -147,7 +149,7 @@ class CsvReader final : public TraceReader {
     some_control_ = some_control_ || row.control;
     if (!row.has_z) return;
     const double z = row.position.z;
-    heights_ = {std::min(heights_.low, z), std::max(heights_.high, z)};
+    heights_ = heights_.joined({z, z});
     some_zero_height_ = some_zero_height_ || z == 0;
     if (z != 0) least_height_ = std::min(least_height_, std::abs(z));
   }
@@ -178,10 +180,11 @@ class CsvReader final : public TraceReader {
     }
   }
 
-  /// Refuses an actor that is on a clock of its own. Warns of the first gap that is filled, and of each actor
-  /// with a gap that cannot be.
+  /// Refuses an actor that is on a clock of its own. Warns of the first gap that is filled, and of the first
+  /// that cannot be.
   void check_gaps() {
     bool some_filled = false;
+    bool some_unfilled = false;
     for (std::size_t i = 0; i < tracks_.size(); ++i) {
       const std::vector<csv::RowGap>& gaps = tracks_[i].gaps;
       if (gaps.empty()) continue;
@@ -195,10 +198,41 @@ class CsvReader final : public TraceReader {
       if (gaps.size() > 1 && 2 * gaps.size() > tracks_[i].rows)
         throw InputError(report("nor at most other times; give all actors the same times"));
       if (unfilled != gaps.end()) {
-        warnings_.push_back(report("and is absent then, so a collision in that time cannot be seen"));
+        if (!std::exchange(some_unfilled, true))
+          warnings_.push_back(report("so a collision in that time cannot be seen"));
       } else if (!std::exchange(some_filled, true)) {
         warnings_.push_back(report("so its motion then is interpolated"));
       }
+    }
+  }
+
+  /// An actor that teleports is taken to have left and come back, which is no gap.
+  void list_unfilled_gaps() {
+    for (std::size_t i = 0; i < tracks_.size(); ++i) {
+      for (const csv::RowGap& gap : tracks_[i].gaps) {
+        if (!gap.can_be_filled() && !jumps(gap.before, gap.after))
+          gaps_.push_back(gap.unfilled(rows_.actors()[i].name));
+      }
+    }
+    std::ranges::stable_sort(gaps_, {}, &LogGap::start);
+  }
+
+  /// Marks the actors whose z is from another datum than most, and warns of the first.
+  void check_datums() {
+    std::vector<csv::HeightRange> ranges;
+    ranges.reserve(tracks_.size());
+    for (const csv::Track& track : tracks_)
+      ranges.push_back(track.is_stowed() ? csv::HeightRange{} : track.heights.range());
+    const csv::HeightRange band = csv::commonest_band(ranges);
+    bool has_warned = false;
+    for (std::size_t i = 0; i < ranges.size(); ++i) {
+      if (ranges[i].empty() || (ranges[i].low >= band.low && ranges[i].high <= band.high)) continue;
+      tracks_[i].heights.set_on_other_datum();
+      if (std::exchange(has_warned, true)) continue;
+      warnings_.push_back(about(i, 0,
+                                fmt::format("has z from {:.1f} to {:.1f}, and others from {:.1f} to {:.1f}, "
+                                            "as if from another datum, so it collides on any level",
+                                            ranges[i].low, ranges[i].high, band.low, band.high)));
     }
   }
 
@@ -303,6 +337,7 @@ class CsvReader final : public TraceReader {
   bool zero_height_is_missing_ = false;
   TraceHeader header_;
   std::vector<Diagnostic> warnings_;
+  std::vector<LogGap> gaps_;
 
   std::vector<std::optional<ActorId>> ids_;
   std::optional<csv::Row> pending_;

@@ -1,6 +1,7 @@
 #include "csv_track.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "motion.hpp"
 #include "roadtest/geometry/angle.hpp"
@@ -9,7 +10,15 @@ namespace roadtest::csv {
 
 void Track::add(const Row& row, std::int64_t tick) {
   constexpr double least_move = 0.5;
-  if (rows++ > 0 && last_tick + 1 < tick) gaps.push_back({last, row});
+  // A step this many times as long as the one before is a dropout of the whole log, not its usual rate.
+  constexpr double dropout_factor = 4;
+  if (rows++ > 0) {
+    const RowGap gap{last, row};
+    const double step = row.time - last.time;
+    const bool is_dropout =
+        step > dropout_factor * std::exchange(last_step, step) && !gap.can_be_filled() && !jumps(last, row);
+    if (last_tick + 1 < tick || is_dropout) gaps.push_back(gap);
+  }
   last = row;
   last_tick = tick;
   const Vec2 place = row.position.xy();
@@ -27,6 +36,11 @@ std::optional<double> Track::start_course() const {
   const Vec2 chord = first_places[1] - first_places[0];
   const Vec2 next_chord = first_places.back() - first_places[1];
   return wrapped(angle_of(chord) - tangent_angle(chord, next_chord));
+}
+
+bool Track::is_stowed() const {
+  constexpr double highest_stowage = -90;
+  return !start_course() && heights.range().high < highest_stowage;
 }
 
 const RowGap* Track::gap_at(double time) const {

@@ -18,12 +18,15 @@ struct Track {
 
   /// The direction in which the actor's path starts. Empty if the actor stays in place.
   std::optional<double> start_course() const;
+  /// True if the actor waits in one place far under the ground, as simulators keep those not yet in use.
+  bool is_stowed() const;
   /// The gap that this time lies inside, or null.
   const RowGap* gap_at(double time) const;
 
   std::size_t rows = 0;
   Row last;
   std::int64_t last_tick = -1;
+  double last_step = infinity;  ///< The seconds between the last two rows.
   std::vector<RowGap> gaps;
   std::vector<Vec2> first_places;  ///< The first three distinct places on the path.
   int without_control = 0;         ///< The first line without controls, or 0. Likewise for z and yaw.

@@ -35,6 +35,16 @@ struct TraceHeader {
 /// The value of `TraceHeader::signals` for Frames on this map.
 std::vector<std::string> signal_ids(const Map& map);
 
+/// A time in which an actor moved, but for which a log does not say how. It is absent from any Frame then.
+struct LogGap {
+  std::string actor;
+  double start = 0;  ///< The time of the row before the gap.
+  double end = 0;
+  Vec2 from;
+  Vec2 to;
+  double speed = 0;  ///< The highest of the speeds at the two ends and the mean speed between them.
+};
+
 /// Streams the Frames of a file, in constant memory.
 class TraceReader {
  public:
@@ -49,6 +59,8 @@ class TraceReader {
   virtual const Frame* next() = 0;
   /// The warnings about the part of the file that has been read.
   virtual std::span<const Diagnostic> warnings() const = 0;
+  /// All the file's gaps, in order of their start. Only a CSV log can have any.
+  virtual std::span<const LogGap> gaps() const { return {}; }
 };
 
 /// Opens one of roadtest's traces, a CARLA recording or a CSV log. Throws InputError for anything else.

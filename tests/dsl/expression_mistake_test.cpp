@@ -56,6 +56,58 @@ TEST(NeverTrue, IsFoundThroughLocalsAndHelpers) {
               AllOf(StartsWith("case.lua:1:"), HasSubstr("never equal")));
 }
 
+TEST(NeverTrue, IsFoundDuringTheRunWhereTypesAreNotKnownBefore) {
+  const std::string prologue = "cfg = {id = 1} function on(a, id) return a.road --[[ == ]] == id end";
+  const std::string cause = R"(the text "1" with the number 1)";
+  for (const char* expression :
+       {"ego.road == cfg.id", "not (cfg.id~=ego.road)", "kid.x < 0 or ego.road==cfg.id"}) {
+    for (const auto& form : {as_text, as_function, as_statements})
+      EXPECT_THAT(failures_of("never = " + form(expression), prologue), HasSubstr(cause)) << expression;
+  }
+  EXPECT_THAT(failures_of("never = " + as_function("on(ego, 1)"), prologue),
+              AllOf(StartsWith("case.lua:1:"), HasSubstr(cause), HasSubstr("--[[ == ]] == id")));
+  EXPECT_THAT(failures_of("hook = {on_tick = function() for _, name in ipairs {'ego'} do\n"
+                          "if name == ego then fail() end end end}"),
+              AllOf(StartsWith("case.lua:3:"), HasSubstr("with an actor")));
+
+  const TempDir folder;
+  folder.write("roads.lua", "\nreturn function(a, id) return a.road == id end");
+  const std::string in_module =
+      scenario_with("never = " + as_function("on(ego, 1)"), "local on = require 'roads'");
+  EXPECT_THAT(failures(run_one(in_module, folder.path() / "case.lua")), HasSubstr("roads.lua:2:"));
+}
+
+TEST(CheckedEquality, KeepsTheMeaningOfSoundCode) {
+  const std::string prologue = R"(
+cfg = {id = 1, road = "1"}
+local same = {__eq = function() return true end}
+one, other = setmetatable({}, same), setmetatable({}, same)
+function none() end
+function two() return 1, 2 end
+local flag = cfg.id == 1
+(assert)(flag)
+if(cfg.id)~=cfg.id then error() end)";
+  for (const char* expression : {
+           "ego.road == cfg.road and ego.lane ~= cfg.id and ego.name ~= cfg.id",
+           "ego.road == cfg.id or ego.road == tostring(cfg.id)",
+           "time < 0 or cfg.road == 1 or cfg.road == '1'",
+           "one == other and cfg.id ~= none() and two() == cfg.id and cfg.id == two()",
+           "cfg.id==cfg.id==(cfg.id==cfg.id) and cfg.id + 1 -- ~=\n == 2",
+       }) {
+    for (const auto& form : {as_text, as_function, as_statements})
+      EXPECT_EQ(failures_of("always = " + form(expression), prologue), "") << expression;
+  }
+}
+
+TEST(NeverTrue, LetsAnArgumentBeARoadOrALane) {
+  const std::string either =
+      "local function at(kind, id) return function() "
+      "if kind == 'road' then return ego.road == id else return ego.lane == id end end end";
+  EXPECT_EQ(failures_of("always = at('road', '1')", either), "");
+  EXPECT_EQ(failures_of("always = at('lane', -1)", either), "");
+  EXPECT_THAT(failures_of("never = at('road', 1)", either), HasSubstr("never equal"));
+}
+
 TEST(NeverTrue, IncludesNanFromRealValues) {
   for (const char* number : {"0 / 0", "math.sqrt(-ego.speed)", "math.huge - math.huge"}) {
     for (const auto& form : {as_text, as_function, as_statements}) {
@@ -158,6 +210,23 @@ do local _ENV = {} x = a < b or b end
 )";
   EXPECT_EQ(failures_of("never = " + as_function("kid.x < 0 or time < a"), code), "never ");
   EXPECT_THAT(failures_of("always = 'true'", code + "local c = 0,5"), StartsWith("case.lua:16:"));
+}
+
+TEST(MissingValueInAFunction, SkipsTheTickOnlyIfTheResultDependsOnIt) {
+  const std::string helpers =
+      "local function gap(a) return distance(ego, a) end "
+      "local function far(a) local d = gap(a) return d > 1 end";
+  const auto always = [&](const std::string& body) {
+    return failures_of("always = function() " + body + " end", helpers);
+  };
+  EXPECT_EQ(always("local d = distance(ego, kid) return d > 1"), "");
+  EXPECT_EQ(always("return far(kid)"), "");
+  EXPECT_EQ(always("local d = gap(kid) return d > 500"), "always ");
+  for (const char* body : {"local d = gap(kid) return time > 1", "local x = kid.x return time > 1, x",
+                           "local d = gap(kid) return d > 1 and time > 1",
+                           "local d = gap(kid) if time < 1 then return false end return d > 1",
+                           "local both = {kid.x, time} return both[2] > 1"})
+    EXPECT_THAT(always(body), HasSubstr("unclear")) << body;
 }
 
 TEST(LuaParser, TakesAChainOfAnyLength) {

@@ -179,7 +179,7 @@ int Closure::reference_of(std::size_t leaf) {
   if (source.expression.empty()) return reference_;
   if (leaf_references_[leaf] == LUA_NOREF) {
     sandbox_.compile(fmt::format("(function() {} return function(...) return {} end end)()", function_.locals,
-                                 source.expression),
+                                 source.code),
                      source.origin);
     sandbox_.call(0, source.origin);
     join_upvalues();

@@ -4,9 +4,11 @@
 #include <cmath>
 #include <map>
 #include <optional>
+#include <set>
 
 #include <fmt/core.h>
 
+#include "lua/checked_equality.hpp"
 #include "lua/scope.hpp"
 
 namespace roadtest::dsl {
@@ -33,6 +35,28 @@ bool can_make_nan(const Scope& scope, std::span<const Syntax* const> nodes) {
   return has_infinity && has_arithmetic;
 }
 
+/// Whether the result of an expression or a function depends on every value that it reads, itself or through
+/// the functions that it calls. One missing value then makes the result unknown, as in a single comparison.
+/// `since` is excepted, because code may compare it only to learn whether the event has fired.
+bool uses_all_it_reads(const Scope& scope, const Syntax& code) {
+  std::set<const Syntax*> seen{&code};
+  for (std::vector waiting{&code}; !waiting.empty();) {
+    const Syntax* next = waiting.back();
+    waiting.pop_back();
+    for (const Syntax* node : scope.tree().subtree(*next)) {
+      if (node->is_operator("and") || node->is_operator("or") || node->is(Syntax::Kind::table)) return false;
+      if (node->is(Syntax::Kind::function) && !node->is_straight_line) return false;
+      if (node->is(Syntax::Kind::results) && node->children.size() != 1) return false;
+      if (scope.is_call_of(*node, "since")) return false;
+      if (!node->is(Syntax::Kind::call) || scope.pure_callee(*node) != nullptr) continue;
+      const Syntax* callee = defined_callee(*node);
+      if (callee == nullptr) return false;
+      if (seen.insert(callee).second) waiting.push_back(callee);
+    }
+  }
+  return true;
+}
+
 Leaf leaf_of(const Scope& scope, const Syntax& expression) {
   const std::span<const Syntax* const> nodes = scope.tree().subtree(expression);
   const bool is_pure = std::ranges::all_of(nodes, [&](const Syntax* node) {
@@ -42,10 +66,11 @@ Leaf leaf_of(const Scope& scope, const Syntax& expression) {
       std::ranges::any_of(nodes, [&](const Syntax* node) { return scope.is_variable(*node); });
   return {.origin = scope.tree().origin_of(expression),
           .expression = std::string(expression.text),
+          .code = with_checked_equalities(scope, expression),
           .is_pure = is_pure,
           .reads_variables = names_variable || !is_pure,
           .can_make_nan = !is_pure || can_make_nan(scope, nodes),
-          .hides_logic = !is_pure && !expression.is_ordering()};
+          .hides_logic = !is_pure && !expression.is_ordering() && !uses_all_it_reads(scope, expression)};
 }
 
 Formula add_leaf(const Scope& scope, const Syntax& expression, std::vector<Leaf>& leaves) {
@@ -122,6 +147,9 @@ void analyse(const Scope& scope, Function& function) {
   function.actors = scope.actor_names();
   function.tests_for_nan = std::ranges::any_of(scope.code(), is_nan_test);
   function.returns_fail = std::ranges::any_of(source.children, is_guarded_fail);
+  function.leaves.front().hides_logic = !uses_all_it_reads(scope, source);
+  if (!function.expression.empty())
+    function.expression = with_checked_equalities(scope, source.sole_return->child(0));
   if (function.purpose == Purpose::hook || source.sole_return == nullptr) return;
   const std::optional<std::string> locals = outer_locals(scope);
   if (!locals) return;

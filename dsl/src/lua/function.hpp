@@ -15,6 +15,7 @@ class Scope;
 struct Leaf {
   Origin origin;
   std::string expression{};     ///< Empty if the leaf is the whole function.
+  std::string code{};           ///< The expression as it is compiled.
   bool is_pure = false;         ///< Whether it runs none of the user's functions, and has no side effects.
   bool reads_variables = true;  ///< Whether it can get a missing value that other code has stored.
   bool can_make_nan = true;
@@ -36,7 +37,7 @@ struct Formula {
 struct Function {
   Origin origin;
   Purpose purpose = Purpose::trigger;
-  std::string expression{};       ///< Empty for a function of a Lua file.
+  std::string expression{};       ///< As it is compiled. Empty for a function of a Lua file.
   std::size_t index_in_file = 0;  ///< For a function of a Lua file: its `Node::function`.
 
   Formula formula{};

@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include "lua/checked_equality.hpp"
 #include "lua/names.hpp"
 #include "roadtest/base/overloaded.hpp"
 
@@ -33,6 +34,7 @@ void define_parameter(lua_State* lua, const Parameter& parameter) {
 
 /// Runs the program's Lua file and compiles its expressions. Returns each function's key in the Lua registry.
 std::vector<int> load_program(const Program& program, Sandbox& sandbox) {
+  define_checked_equality(sandbox.lua());
   const std::vector<int> in_file =
       program.file ? load_functions(sandbox, *program.file, program.scenario_in_file) : std::vector<int>();
   std::vector<int> references;

@@ -107,6 +107,16 @@ bool varies_in_type(const Scope& scope, const Syntax& side, const Syntax& other)
   return is_used_again || parameter == nullptr || parameter->swept;
 }
 
+/// Whether `side` is an outer function's argument that the code also compares with a value of its own type,
+/// as it does with an id that is a road's or a lane's. The run checks the comparisons that it reaches.
+bool is_argument_of_either_type(const Scope& scope, const Syntax& side) {
+  if (side.variable == nullptr || side.variable->initial != nullptr) return false;
+  return std::ranges::any_of(scope.code(), [&](const Syntax* node) {
+    return node->is_equality() && std::ranges::count(node->children, side.variable, &Syntax::variable) > 0 &&
+           scope.type_of(node->child(0)) == scope.type_of(node->child(1));
+  });
+}
+
 void check_light_state(const Scope& scope, const Syntax& light, const Syntax& state) {
   constexpr auto states = std::to_array<std::string_view>({"red", "yellow", "green", "off"});
   const std::optional<Constant> value = scope.constant(state);
@@ -126,6 +136,7 @@ void check_equality(const Scope& scope, const Syntax& node) {
   const ValueType right_type = scope.type_of(right);
   if (left_type == right_type || left_type == ValueType::unknown || right_type == ValueType::unknown) return;
   if (varies_in_type(scope, left, right) || varies_in_type(scope, right, left)) return;
+  if (is_argument_of_either_type(scope, left) || is_argument_of_either_type(scope, right)) return;
   const bool has_road = left.symbol == "road" || right.symbol == "road";
   refuse_at(
       scope, node,

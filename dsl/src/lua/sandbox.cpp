@@ -232,7 +232,8 @@ std::vector<std::string> Sandbox::globals() const {
 }
 
 void Sandbox::load(const std::shared_ptr<const Source>& source) {
-  const std::string_view code = source->text();
+  const bool is_rewritten = rewrites_ != nullptr && rewrites_->contains(source->name());
+  const std::string_view code = is_rewritten ? rewrites_->at(source->name()) : source->text();
   if (code.find('\0') != std::string_view::npos)
     Origin{source}.refuse("this is not UTF-8 text; save the file as UTF-8");
   const std::string chunk = "@" + source->name();

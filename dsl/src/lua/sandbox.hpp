@@ -67,6 +67,11 @@ class Sandbox {
   /// Makes `require` take these files' text from memory instead of from the disk.
   void preload(Modules modules) { modules_ = std::move(modules); }
 
+  /// Lua code, by the name of the file in whose place it runs.
+  using Rewrites = std::map<std::string, std::string>;
+  /// Runs this code for these files, while errors still quote the files. `rewrites` must outlive the sandbox.
+  void use_rewrites(const Rewrites& rewrites) { rewrites_ = &rewrites; }
+
   /// Makes `math.random` continue with the same numbers as in `other`.
   void copy_random_state(const Sandbox& other);
 
@@ -104,6 +109,7 @@ class Sandbox {
   InputFiles files_;
   std::map<std::string, std::shared_ptr<const Source>, std::less<>> sources_;
   Modules modules_;
+  const Rewrites* rewrites_ = nullptr;
   std::deque<Native> natives_;  ///< A deque, because a running Native may add another.
   std::function<bool(std::string_view)> fallback_;
   std::optional<Origin> error_origin_;

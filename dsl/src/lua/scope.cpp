@@ -159,7 +159,8 @@ bool Scope::is_call_of(const Syntax& expression, std::string_view function) cons
 
 bool Scope::is_variable(const Syntax& node) const {
   return node.is(Syntax::Kind::name) &&
-         (node.variable != nullptr || std::ranges::count(globals_.assigned, node.text) > 0);
+         (node.variable != nullptr ||
+          std::binary_search(globals_.assigned.begin(), globals_.assigned.end(), node.text));
 }
 
 bool Scope::is_actor_global(const Syntax& node) const {

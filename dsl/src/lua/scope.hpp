@@ -26,7 +26,7 @@ struct Definition {
 
 /// What a case's global names stand for.
 struct Globals {
-  std::span<const std::string> assigned{};  ///< The globals to which its Lua file or a module assigns.
+  std::span<const std::string> assigned{};  ///< The globals that its Lua file or a module sets, sorted.
   std::span<const Parameter> parameters{};
   std::function<bool(std::string_view)> is_actor = [](std::string_view /*name*/) { return false; };
 };

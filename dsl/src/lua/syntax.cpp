@@ -32,6 +32,7 @@ class SyntaxTree::Parser {
   explicit Parser(SyntaxTree& tree) : tree_(tree), tokens_(tokens_of(tree.code_)) {}
 
   void parse() {
+    tree_.names_environment_ = std::ranges::count(tokens_, "_ENV") > 0;
     function_body(mark(), 0);
     for (Syntax& node : tree_.nodes_) {
       if (!node.is(Kind::name) || node.variable != nullptr) continue;
@@ -94,8 +95,14 @@ class SyntaxTree::Parser {
     global->second.is_reassigned = !is_new;
   }
 
-  void statements() {
-    while (!at_block_end()) statement();
+  /// Returns whether each statement is a `local` or a `return`.
+  bool statements() {
+    bool is_straight_line = true;
+    while (!at_block_end()) {
+      is_straight_line = is_straight_line && (peek() == "local" || peek() == "return" || peek() == ";");
+      statement();
+    }
+    return is_straight_line;
   }
 
   /// Parses statements in a scope of their own, in which `names` are locals.
@@ -197,19 +204,22 @@ class SyntaxTree::Parser {
     take();
     for (const std::string_view parameter : parameters) declare(parameter);
     const bool is_variadic = !parameters.empty() && parameters.back() == "...";
-    const Syntax& node =
+    Syntax& node =
         function_body(start, is_variadic ? std::numeric_limits<std::size_t>::max() : scope_.size() - outer);
+    node.is_straight_line =
+        node.is_straight_line && std::ranges::all_of(std::span(scope_).subspan(outer), &Variable::is_named);
     scope_.resize(outer);
     return node;
   }
 
-  const Syntax& function_body(Mark start, std::size_t parameters) {
+  Syntax& function_body(Mark start, std::size_t parameters) {
     const bool only_returns = peek() == "return" && parameters == 0;
     Children outer_returns = std::exchange(returns_, {});
-    statements();
+    const bool is_straight_line = statements();
     take();
     Syntax& node = add(Kind::function, start, std::exchange(returns_, std::move(outer_returns)));
     node.capacity = parameters;
+    node.is_straight_line = is_straight_line;
     if (only_returns) node.sole_return = node.children.front();
     return node;
   }
@@ -248,7 +258,8 @@ class SyntaxTree::Parser {
 
   const Syntax& name() {
     const Mark start = mark();
-    const Variable* local = find_local(take());
+    Variable* local = find_local(take());
+    if (local != nullptr) local->is_named = true;
     Syntax& node = add(Kind::name, start);
     node.variable = local;
     return node;

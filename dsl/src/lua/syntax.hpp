@@ -21,6 +21,7 @@ struct Variable {
   const char* declared_at = nullptr;  ///< In the code; null for a global.
   const Syntax* initial = nullptr;    ///< The expression that first sets it, if there is just one such.
   bool is_reassigned = false;
+  bool is_named = false;  ///< Whether any code names the local after its declaration.
 
   bool is_local() const { return declared_at != nullptr; }
 };
@@ -55,6 +56,8 @@ struct Syntax {
   /// How many values an assignment or a function takes. A function with `...` takes any number.
   std::size_t capacity = 0;
   const Syntax* sole_return = nullptr;  ///< For a function with no other statement, and no parameter.
+  /// For a function: whether its only statements are `local` and `return`, and it uses all its locals.
+  bool is_straight_line = false;
   std::size_t first = 0;  ///< The node and its descendants are the tree's from `first` to `last`.
   std::size_t last = 0;
 
@@ -97,6 +100,8 @@ class SyntaxTree {
   /// The functions that the code defines, in the order of their `function` keywords.
   std::vector<const Syntax*> functions() const;
   std::vector<std::string> assigned_globals() const;
+  /// Whether the code names `_ENV`, through which it can replace its globals.
+  bool names_environment() const { return names_environment_; }
 
   /// The line on which the node starts, as Lua counts lines.
   int line_of(const Syntax& node) const;
@@ -108,6 +113,7 @@ class SyntaxTree {
   std::string code_;
   Origin origin_;
   bool is_file_;
+  bool names_environment_ = false;
   std::vector<const char*> line_breaks_;
   std::deque<Syntax> nodes_;
   std::vector<const Syntax*> order_;

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "lua/checked_equality.hpp"
 #include "lua/frame_bindings.hpp"
 #include "lua/function_index.hpp"
 #include "lua/mistakes.hpp"
@@ -162,10 +163,14 @@ std::vector<std::shared_ptr<const SyntaxTree>> parse_code(LuaFile& file) {
   for (const auto& tree : trees) {
     for (std::string& name : tree->assigned_globals()) file.assigned_globals.push_back(std::move(name));
   }
+  std::ranges::sort(file.assigned_globals);
   const Globals globals{.assigned = file.assigned_globals};
   for (const auto& tree : trees) {
     const Definition whole{tree, &tree->root()};
-    refuse_file_mistakes(Scope(whole, globals));
+    const Scope scope(whole, globals);
+    refuse_file_mistakes(scope);
+    file.checked_code[tree->origin_of(tree->root()).source->name()] =
+        with_checked_equalities(scope, tree->root());
   }
   return trees;
 }
@@ -191,6 +196,7 @@ ScenarioTrees read_lua(const std::shared_ptr<const Source>& source, const InputF
 
 std::vector<int> load_functions(Sandbox& sandbox, const LuaFile& file, std::size_t scenario) {
   sandbox.preload(file.modules);
+  sandbox.use_rewrites(file.checked_code);
   std::vector<int> references;
   number_functions(run_lua(sandbox, file.source, scenario).front(), references);
   require_same_count(file, file.functions[scenario].size(), references.size());

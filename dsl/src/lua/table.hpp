@@ -16,9 +16,10 @@ bool is_lua(const Source& source);
 /// What a run needs to execute a Lua scenario file again, without reading the disk.
 struct LuaFile {
   std::shared_ptr<const Source> source;
-  Sandbox::Modules modules;                          ///< The modules that the file required while it loaded.
-  std::vector<std::string> globals;                  ///< The globals that were set once the file had run.
-  std::vector<std::string> assigned_globals{};       ///< The globals to which its code or a module's assigns.
+  Sandbox::Modules modules;                     ///< The modules that the file required while it loaded.
+  std::vector<std::string> globals;             ///< The globals that were set once the file had run.
+  std::vector<std::string> assigned_globals{};  ///< The globals that its code or a module's sets, sorted.
+  Sandbox::Rewrites checked_code{};             ///< What a run executes for the file and those modules.
   std::vector<std::vector<Definition>> functions{};  ///< Each scenario's, by `Node::function`.
 };
 

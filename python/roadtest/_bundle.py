@@ -23,6 +23,7 @@ class Manifest:
 
     inputs: tuple[tuple[str, str], ...]
     """For each input, the path that a scenario names it with, and its absolute path."""
+    working_folder: str
     python_path: tuple[str, ...]
     files: tuple[tuple[str, int, int], ...]
     """Each file's path, size in bytes and modification time in nanoseconds."""
@@ -55,7 +56,7 @@ def list_files(inputs: Iterable[tuple[str, str]], uploads: Iterable[str]) -> Man
                     f"{_MAX_FILES} files; give an agent that is a program a folder of its own"
                 )
     stamps = tuple((file, stat.st_size, stat.st_mtime_ns) for file, stat in sorted(files.items()))
-    return Manifest(named, (*python_path, os.getcwd()), stamps)
+    return Manifest(named, os.getcwd(), (*python_path, os.getcwd()), stamps)
 
 
 def _walk(root: str) -> Iterator[str]:
@@ -92,7 +93,9 @@ class UnpackedBundle:
                 Path(archive.extract(member, root)).chmod(
                     member.external_attr >> _PERMISSIONS_SHIFT & 0o700 | 0o600
                 )
-        self.copies = [(name, root + found) for name, found in manifest.inputs]
+        # An agent from the command line runs in the working folder, of which only some files may be here.
+        originals = {"": manifest.working_folder, **dict(manifest.inputs)}
+        self.copies = [(name, root + found) for name, found in originals.items()]
         for _, copy in self.copies:
             if not os.path.exists(copy):
                 os.makedirs(copy)

@@ -108,6 +108,42 @@ def test_files_reach_workers_that_cannot_see_them(
     assert not home.exists()
 
 
+@pytest.mark.parametrize(
+    "agent",
+    [
+        {"type": "python", "entry": "lister.py:Agent", "options": {"weights": "weights.txt"}},
+        {"type": "python", "entry": "lister:Agent", "options": {"weights": "weights.txt"}},
+        {"type": "process", "command": [sys.executable, "lister.py", "weights.txt"]},
+        {"type": "process", "command": [sys.executable, "-m", "lister", "weights.txt"]},
+    ],
+)
+def test_an_agent_option_sends_only_what_it_names(
+    running: RunningCluster, tmp_path_factory: pytest.TempPathFactory, agent: dict[str, object]
+) -> None:
+    listing = tmp_path_factory.mktemp("seen") / "listing.txt"
+    write(
+        "lister.py",
+        f"""\
+        import os
+
+        class Agent:
+            def __init__(self, vehicle=None, weights=None):
+                with open({str(listing)!r}, "w") as out:
+                    out.write(" ".join(sorted(set(os.listdir()) - {{"__pycache__"}})))
+
+        if __name__ == "__main__":
+            Agent()
+        """,
+    )
+    write("weights.txt", "1")
+    write("diary.txt", "private")
+    write("letters/bank.txt", "private")
+    drive("type: basic", "suite/drive.yaml")
+    with Cluster(running.client) as cluster:
+        roadtest.run(roadtest.load("suite", agents={"ego": agent}), cluster=cluster)
+    assert listing.read_text() == "lister.py suite weights.txt"
+
+
 def test_fuzzing_finds_what_one_process_does(running: RunningCluster) -> None:
     file = drive(
         "type: basic, speed: $pace", more="params: {pace: {min: 1 km/h, max: 40 km/h, default: 20 km/h}}"

@@ -56,6 +56,50 @@ void locate_files(std::vector<std::string>& words, const fs::path& folder, const
   }
 }
 
+/// Registers the file or the package in `folder` from which Python imports `module`, if there is one.
+void locate_module(const std::string& module, const fs::path& folder, const InputFiles& files) {
+  const std::string name = module.substr(0, module.find('.'));
+  std::error_code ignored;
+  if (!name.empty() && fs::is_directory(folder / name, ignored)) files.locate(folder / name);
+  if (is_input_file(folder / (name + ".py"), files)) files.locate(folder / (name + ".py"));
+}
+
+void locate_option_files(const Node& options, const fs::path& folder, const InputFiles& files) {
+  for (const Node& item : options.items) locate_option_files(item, folder, files);
+  for (const Entry& entry : options.entries) locate_option_files(entry.value, folder, files);
+  const bool is_relative = !options.text.empty() && fs::path(options.text).is_relative();
+  if (is_relative && is_input_file(folder / options.text, files)) files.locate(folder / options.text);
+}
+
+/// The folder in which a worker has its copies of the inputs with relative paths.
+fs::path copy_of_present_folder(const std::map<fs::path, fs::path>& copies) {
+  for (const auto& [named, copy] : copies) {
+    const std::string tail = named.lexically_normal();
+    const std::string& whole = copy.native();
+    if (named.is_relative() && whole.ends_with(tail)) return whole.substr(0, whole.size() - tail.size());
+  }
+  return {};
+}
+
+/// Registers the agent's folder as an input, and returns where the agent runs. For `--agent` that is the
+/// present folder, which may be a home folder. So the inputs are then the scenario's folder, and the modules
+/// and files that the agent names.
+fs::path locate_folder(const Node& agent, const Context& context) {
+  const InputFiles& files = context.options.files;
+  const fs::path folder = folder_of_agent(agent);
+  const Node& program = *program_of(agent);
+  if (agent.find("folder") != nullptr || !program.origin.source->is_option()) return files.locate(folder);
+
+  files.locate(context.folder);
+  const std::string source = program.text.substr(0, program.text.rfind(':'));
+  if (!source.ends_with(".py")) locate_module(source, folder, files);
+  for (std::size_t i = 1; i < program.items.size(); ++i) {
+    if (program.items[i - 1].text == "-m") locate_module(program.items[i].text, folder, files);
+  }
+  if (const Node* options = agent.find("options")) locate_option_files(*options, folder, files);
+  return files.copies ? copy_of_present_folder(*files.copies) : folder;
+}
+
 Decoder<std::string> entry() {
   return {
       text().schema, [](const Node& node, Context& context) {
@@ -130,7 +174,7 @@ Keyword<Driver> process_agent() {
   const auto read = [keys](const Node& node, Context& context) -> Driver {
     const InputFiles& files = context.options.files;
     const fs::path folder = folder_of_agent(node);
-    O options{.folder = files.locate(folder)};
+    O options{.folder = locate_folder(node, context)};
     keys.fill(with_separate_paths_resolved(node, files), context, options);
     locate_files(options.command, folder, files);
     return [options](World& world, const AgentContext& agent_context) {
@@ -156,7 +200,7 @@ Keyword<Driver> python_agent() {
     const InputFiles& files = context.options.files;
     const fs::path folder = folder_of_agent(node);
     const Node agent = with_separate_paths_resolved(node, files);
-    O options{.folder = files.locate(folder), .seed = context.info.seed};
+    O options{.folder = locate_folder(node, context), .seed = context.info.seed};
     keys.fill(agent, context, options);
     options.entry = located_entry(*agent.find("entry"), folder, files);
     return [options, make = context.options.python_agent](World& world, const AgentContext& agent_context) {

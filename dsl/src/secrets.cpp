@@ -28,7 +28,12 @@ bool is_flag_for_a_secret(std::string_view word) {
   return word.starts_with('-') && word.find_first_of("= ") == std::string_view::npos && names_a_secret(word);
 }
 
-/// Masks the login in a URL, and all that follows `NAME=` or `--flag `: a value may have spaces.
+/// Whether the word is a name and a colon, as in an HTTP header or in JSON.
+bool is_label_for_a_secret(std::string_view word) {
+  return word.ends_with(':') && names_a_secret(word.substr(0, word.find_last_not_of(":\"'") + 1));
+}
+
+/// Masks the login in a URL, and all that follows `NAME=`, `Name: ` or `--flag `: a value may have spaces.
 std::string masked(std::string text) {
   for (std::size_t at = text.find("://"); at != std::string::npos; at = text.find("://", at + 1)) {
     const std::size_t login = at + 3;
@@ -39,7 +44,7 @@ std::string masked(std::string text) {
        start = end + 1) {
     const std::string name = text.substr(start, end - start);
     const bool value_follows = text[end] == '=' ? names_a_secret(name) || names_an_environment_variable(name)
-                                                : is_flag_for_a_secret(name);
+                                                : is_flag_for_a_secret(name) || is_label_for_a_secret(name);
     if (value_follows) return text.substr(0, end + 1) + secret_mask;
   }
   return text;

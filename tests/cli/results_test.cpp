@@ -256,7 +256,9 @@ TEST(Secrets, AreMaskedWhereverAnAgentTakesThem) {
        {"{env: {pin: hunter2}}", "{options: {api_key: hunter2}}", "{options: {login: {Password: [hunter2]}}}",
         "{command: [./a, --access-token=hunter2]}", "{command: [sh, -c, './a --secret hunter2']}",
         "{command: [sh, -c, 'PIN=\"a hunter2\" ./a']}", "{command: [./a, 'db://me:hunter2@db/x']}",
-        "{command: [./a, 'db://db/x?a=1&token=hunter2']}", "{broken: [hunter2"})
+        "{command: [./a, 'db://db/x?a=1&token=hunter2']}", "{broken: [hunter2",
+        "{command: [./a, -H, 'Authorization: Bearer hunter2']}",
+        R"({command: [./a, '{"api_key": "hunter2"}']})"})
     EXPECT_THAT(agent_without_secrets(agent), AllOf(HasSubstr("***"), Not(HasSubstr("hunter2")))) << agent;
   const std::string plain = "{type:  process, command: [./a, --model=v2, --keyframes, 3], speed: 30 km/h}";
   EXPECT_EQ(agent_without_secrets(plain), plain);

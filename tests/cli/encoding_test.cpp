@@ -53,7 +53,7 @@ std::vector<FileKind> file_kinds() {
           <lanes><laneSection s="0"><right><lane id="-1" type="driving">
           <width sOffset="0" a="3" b="0" c="0" d="0"/></lane></right></laneSection></lanes></road></OpenDRIVE>)",
        [](const auto& file) { return load_opendrive(file).roads().front().id; }, true,
-       "<!-- ~ -->\n\n  <OpenSCENARIO/>", ":3:3:"},
+       "<!-- ~ -->\n\n  <OpenDRIVES/>", ":3:3:"},
       {"xml",
        R"(<routes><!-- ~ --><route id="@" town="town">
           <waypoint x="0" y="0" z="0"/><waypoint x="9" y="0" z="0"/></route></routes>)",

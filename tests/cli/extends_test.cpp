@@ -42,7 +42,7 @@ TEST(NamedFiles, AMapOrATraceThatIsNeitherIsNotQuoted) {
       const Ran ran =
           roadtest({"run", folder.write("a.yaml", key + "\nexpect: [always: time < 99]"), "--html", "-"});
       EXPECT_EQ(ran.status, 2);
-      EXPECT_THAT(ran.err, HasSubstr("private.env: this is n"));
+      EXPECT_THAT(ran.err, HasSubstr("private.env:"));
       EXPECT_EQ((ran.out + ran.err).find("hunter2"), std::string::npos) << text;
     }
   }

@@ -11,6 +11,9 @@ namespace roadtest {
 namespace {
 
 Element root_of(const pugi::xml_document& document, const pugi::xml_parse_result& parsed, Source& source) {
+  if (parsed.status == pugi::status_no_document_element) {
+    source.fail(FileOffset::unknown, "this is not an OpenDRIVE map: it holds no XML element");
+  }
   if (!parsed) {
     source.fail(FileOffset{parsed.offset},
                 fmt::format("the XML is malformed or cut short: {}", lower_case(parsed.description())));
@@ -33,9 +36,6 @@ Map load_opendrive(const std::filesystem::path& file) {
 }
 
 Map parse_opendrive(std::string_view xml, const std::string& file_name) {
-  // A scenario can name any file as its map, so an error quotes nothing from a file that is not one.
-  if (xml.find("<OpenDRIVE") == std::string_view::npos)
-    throw InputError({.file = file_name}, "this is not an OpenDRIVE map: it has no <OpenDRIVE> element");
   pugi::xml_document document;
   const pugi::xml_parse_result parsed =
       document.load_buffer(xml.data(), xml.size(), pugi::parse_default, pugi::encoding_utf8);

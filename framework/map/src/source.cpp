@@ -43,7 +43,10 @@ std::vector<Diagnostic> Source::warnings() const {
 
 SourcePosition Source::position(FileOffset where) const {
   if (where == FileOffset::unknown) return {.file = name_};
-  return position_in(name_, text_, static_cast<std::size_t>(where));
+  SourcePosition position = position_in(name_, text_, static_cast<std::size_t>(where));
+  // A scenario can name any file as its map, so an error quotes nothing from a file that is not one.
+  if (text_.find("<OpenDRIVE") == std::string_view::npos) position.line_text.clear();
+  return position;
 }
 
 }  // namespace roadtest

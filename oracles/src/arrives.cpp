@@ -165,10 +165,17 @@ class ArrivalOracle final : public CopyableExpectation<ArrivalOracle> {
   }
 
   Verdict verdict_on(const Frame& last, ActorId actor) {
+    Verdict verdict = verdict_so_far(last, actor);
+    verdict.cut_short = !verdict.passed && options_.within && last.time < deadline() - time_epsilon;
+    return verdict;
+  }
+
+  Verdict verdict_so_far(const Frame& last, ActorId actor) {
     const GoalProgress& progress = progress_[actor];
     const bool came_early = progress.by_any_way.arrival != progress.by_route.arrival;
-    if (!came_early || !must_follow_route(progress)) return verdict_on(last, actor, progress.by_any_way);
-    if (progress.to_pass.empty()) return verdict_on(last, actor, progress.by_route);
+    if (!came_early || !must_follow_route(progress))
+      return verdict_on_approach(last, actor, progress.by_any_way);
+    if (progress.to_pass.empty()) return verdict_on_approach(last, actor, progress.by_route);
 
     double left = 0;
     Vec2 point = progress.to_pass.front().pose.position.xy();
@@ -182,7 +189,7 @@ class ArrivalOracle final : public CopyableExpectation<ArrivalOracle> {
         shortfall(last, progress, left));
   }
 
-  Verdict verdict_on(const Frame& last, ActorId actor, const GoalApproach& approach) {
+  Verdict verdict_on_approach(const Frame& last, ActorId actor, const GoalApproach& approach) {
     const GoalProgress& progress = progress_[actor];
     const std::string who = subject_name(last, actor);
     const std::string goal = coordinates(*progress.goal);

@@ -90,13 +90,16 @@ class ClaimOracle final : public CopyableExpectation<ClaimOracle> {
     }
     const bool held = decisive_.has_value() == (quantifier_ == Quantifier::eventually);
     std::string seen = decisive_ ? describe_decisive() : describe_extreme();
-    if (!decisive_ && was_cut_short()) {
+    const bool cut_short = !decisive_ && was_cut_short();
+    if (cut_short) {
       seen += fmt::format(", but the run ended before its window closed at {}", seconds(window_end()));
       if (held) return untested(last, seen);
     }
     if (held) return passed(seen, margin());
-    return failed(decisive_ ? decisive_->moment : last_evaluated_,
-                  fmt::format("{}; expected {}", seen, wanted()), margin());
+    Verdict verdict = failed(decisive_ ? decisive_->moment : last_evaluated_,
+                             fmt::format("{}; expected {}", seen, wanted()), margin());
+    verdict.cut_short = cut_short;
+    return verdict;
   }
 
  private:

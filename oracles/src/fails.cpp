@@ -19,6 +19,8 @@ class Negation final : public CopyableExpectation<Negation> {
     if (inner.untested) return inner;
     if (!inner.exercised)
       return untested(last, "expected a failure, but the rule never applied: " + inner.message);
+    if (inner.cut_short)
+      return untested(last, "expected a failure, but the run ended too soon to show one: " + inner.message);
     if (inner.margin) inner.margin = -*inner.margin;
     if (inner.passed)
       return failed(moment_of(last), "expected a failure, but " + inner.message, inner.margin);

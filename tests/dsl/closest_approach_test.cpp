@@ -40,6 +40,21 @@ TEST(ClosestApproach, IsFoundAtAnyStepAndSpeed) {
   }
 }
 
+TEST(ClosestApproach, IsExactlyZeroInEveryCollision) {
+  for (int seed = 0; seed < 100; ++seed) {
+    Random random = Random::stream(seed, "crashes");
+    const double speed = random.uniform(3, 30);
+    const double ahead = random.uniform(10, 40);
+    const CaseResult result =
+        pass_by(0.05, speed, ahead, 0, "no_collision: ego, never: 'clearance(other, ego) == 0'");
+    ASSERT_EQ(failures(result), "no_collision never ") << seed;
+    const auto tick_of = [&](std::size_t i) {
+      return result.outcomes[i].verdict.moment.value_or(Moment{}).tick;
+    };
+    EXPECT_EQ(tick_of(0), tick_of(1)) << seed;
+  }
+}
+
 TEST(ClosestApproach, IsThePresentDistanceOnEveryOtherTick) {
   const std::string exact = "math.abs(distance(ego, other) - math.sqrt((ego.x - other.x)^2 + 9)) < 1e-6";
   const std::string just_passed = "ego.x > other.x and ego.x - other.x < 10";

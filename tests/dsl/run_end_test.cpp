@@ -52,7 +52,8 @@ const std::string own_lane = "{road: 1, lane: -1, s: 60}";
 TEST(RunEnd, ABystandersArrivalDoesNotEndTheRunOfAJudgedActor) {
   for (const std::string expectation :
        {"no_collision: ego", "no_collision: all", "no_collision: barrier",
-        "always: 'clearance(ego, barrier) > 1'", "always: {that: 'clearance(barrier, ego)', above: 1 m}",
+        "no_collision: barrier, arrives: bystander", "always: 'clearance(ego, barrier) > 1'",
+        "always: {that: 'clearance(barrier, ego)', above: 1 m}",
         "never: 'ego.s > 100 and present(bystander)'", "never: 'actor(who).s > 100'",
         R"lua(never: 'actor("e" .. "go").s > 100 and present(bystander)')lua"}) {
     const CaseResult result =
@@ -148,7 +149,7 @@ TEST(RunEnd, ARouteExpectationMayNameTheFailure) {
 }
 
 TEST(RunEnd, ARunThatEndsAtOnceFails) {
-  for (const std::string condition : {"ego.speed < 0.1", "time > 0"}) {
+  for (const std::string condition : {"ego.speed < 0.1", "time > 0", "ego.speed < 0.1 and time > 0.05"}) {
     const CaseResult result =
         run_one(sent_to("autopilot", own_lane, "end_when: " + condition + "\nexpect: [no_collision: ego]"));
     EXPECT_EQ(failures(result), "early_end ");
@@ -171,6 +172,19 @@ TEST(RunEnd, AClaimWhoseWindowIsCutShortHasNotHeld) {
     const CaseResult result = run_one(sent_to("autopilot", own_lane, end + claim));
     EXPECT_EQ(failures(result), "always ");
     EXPECT_THAT(explain(result), HasSubstr("the run ended before its window closed at 40.00 s"));
+  }
+}
+
+TEST(RunEnd, ADeadlineThatTheRunDidNotReachShowsNoFault) {
+  const auto pinned = [](const std::string& duration, const std::string& expectation) {
+    return sent_to("autopilot, speed: 5 km/h", own_lane,
+                   fmt::format("duration: {}\nexpect: [fails: {{{}}}]", duration, expectation));
+  };
+  for (const std::string expectation :
+       {"arrives: {actor: ego, within: 10 s}", "eventually: {value: ego.s > 50, within: 10 s}"}) {
+    EXPECT_THAT(explain(run_one(pinned("5 s", expectation))),
+                HasSubstr("the run ended too soon to show one"));
+    EXPECT_TRUE(passes(pinned("10 s", expectation)));
   }
 }
 

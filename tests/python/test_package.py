@@ -4,7 +4,7 @@ import json
 import signal
 import subprocess
 import sys
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
@@ -158,7 +158,7 @@ def test_ctrl_c_ends_fuzzing_and_keeps_the_findings(approach: Path) -> None:
 def test_check_trace_gives_the_result_of_the_run(approach: Path) -> None:
     command("run", approach, "--trace", "traces")
     checked = [roadtest.check_trace(trace, approach) for trace in sorted(Path("traces").iterdir())]
-    assert checked == [[result] for result in roadtest.run(approach)]
+    assert checked == [[replace(result, ended="end_of_trace")] for result in roadtest.run(approach)]
 
 
 def test_check_trace_takes_the_commands_options_and_warns() -> None:

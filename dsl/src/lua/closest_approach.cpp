@@ -6,6 +6,17 @@
 #include "roadtest/geometry/sweep.hpp"
 
 namespace roadtest::dsl {
+namespace {
+
+bool reports_contact(const Frame& frame, ActorId a, ActorId b) {
+  return std::ranges::any_of(frame.events, [&](const Event& event) {
+    const auto* collision = std::get_if<Collision>(&event.what);
+    return collision != nullptr &&
+           ((event.actor == a && collision->other == b) || (event.actor == b && collision->other == a));
+  });
+}
+
+}  // namespace
 
 void ClosestApproach::observe(const Frame& frame) {
   std::swap(before_, now_);
@@ -23,6 +34,8 @@ bool ClosestApproach::moved_continuously(ActorId actor) const {
 
 double ClosestApproach::between(const Frame& frame, ActorId a, ActorId b, bool with_sizes) const {
   constexpr double sweep_accuracy = 1e-3;
+  // The world separates bodies that collide, and rounding can leave them a hair apart.
+  if (with_sizes && reports_contact(frame, a, b)) return 0;
   const auto shape = [&](ActorId actor, const ActorState& state) {
     Box box = body(frame.info(actor), state);
     if (!with_sizes) box.half_size = {};

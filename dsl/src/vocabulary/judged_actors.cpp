@@ -15,6 +15,14 @@ std::vector<std::string> declared_actors(const Context& context) {
   return names;
 }
 
+/// True for a declared actor that no agent drives, such as a walker or a parked car. Whether it is hit is up
+/// to the others.
+bool is_only_a_target(std::string_view name, const Context& context) {
+  const auto found = context.actors.find(name);
+  if (context.any_actor || found == context.actors.end() || !found->second.kind) return false;
+  return found->second.kind != ActorKind::vehicle || !found->second.has_agent;
+}
+
 /// The actor that a token of an expression names: directly, in quotes or through a parameter. Else empty.
 std::string actor_named_by(std::string_view token, const Context& context) {
   const auto& parameters = context.info.parameters;
@@ -56,7 +64,11 @@ std::vector<std::string> judged_actors(const Node& expectation, const Context& c
   // A stored trace has a length of its own, which `whole` compares.
   if (kind == "matches_trace") return {};
   const bool is_claim = kind == "always" || kind == "never" || kind == "eventually";
-  if (!is_claim && kind != "hook") return {value_of("actor")->text};
+  if (!is_claim && kind != "hook") {
+    const std::string& subject = value_of("actor")->text;
+    if (kind == "no_collision" && is_only_a_target(subject, context)) return declared_actors(context);
+    return {subject};
+  }
   // A trace need not have the declared actors, and Lua checks the names that it does read.
   if (context.any_actor) return {};
   if (!is_claim) return declared_actors(context);

@@ -446,7 +446,7 @@ void ActorManager::walk_to_target(ActorController& controller) {
 
 void ActorManager::drive(ActorController& controller, Agent& agent) {
   if (controller.overridden_until) return;
-  if (controller.outside) idle_agents_.erase(controller.id);
+  if (controller.outside && !controller.stranded && !agent.done()) idle_agents_.erase(controller.id);
   const Control control = controller.stranded ? parked : agent.run_step(world_);
   if (world_.frame().state(controller.id).present) world_.apply_control(controller.id, control);
 }

@@ -10,6 +10,13 @@
 namespace roadtest {
 namespace {
 
+constexpr double start_up_time = 1;
+
+bool is_moving(const ActorState& actor) {
+  constexpr double rest_speed = 0.1;
+  return actor.speed() > rest_speed;
+}
+
 Outcome failed_action(const ActionFailed& failure, const std::vector<EventSpec>& events,
                       const Moment& moment) {
   const auto spec = std::ranges::find(events, failure.event, &EventSpec::name);
@@ -91,6 +98,7 @@ void Evaluator::observe(const Frame& frame) {
   latest_.tick = frame.tick;
   latest_.time = frame.time;
   hash_.add(frame);
+  if (!saw_motion_ && frame.time < start_up_time) saw_motion_ = std::ranges::any_of(frame.actors, is_moving);
   // No agent drove the step to a Frame that reports its failure, so that Frame is not judged.
   if (!failed_agents_.empty()) return;
 
@@ -137,11 +145,10 @@ std::optional<RunEnd> Evaluator::end() const {
 }
 
 void Evaluator::report_idle_agent(const std::string& vehicle) {
-  idle_agents_.push_back(untested_outcome(
-      "idle_agent", {},
-      vehicle + "'s agent was never asked for a control, because `set_control` held the pedals throughout: "
-                "give that a `duration` that ends in the run, or fire it later",
-      latest_));
+  idle_agents_.push_back(untested_outcome("idle_agent", {},
+                                          vehicle + "'s agent was never asked for a control: `set_control` "
+                                                    "held the pedals throughout, or it had nowhere to go",
+                                          latest_));
 }
 
 CaseResult Evaluator::conclude(const Frame& last, CaseInfo info, RunEnd ended) {
@@ -214,8 +221,10 @@ std::vector<Outcome> Evaluator::conclude_events() const {
 /// The reasons why the run has tested nothing, although its checks held.
 std::vector<Outcome> Evaluator::conclude_run(RunEnd ended) const {
   if (!failed_searches_.empty()) return failed_searches_.unexpected(scenario_->checks);
-  // What the first step does shows only on tick 1, so a condition may hold at once on either tick.
-  const bool ended_at_once = judges_events_ && latest_.tick <= 1 && latest_.tick < scenario_->last_tick();
+  // What the first step does shows only on tick 1, and a car needs up to a second to move off.
+  const bool is_at_start =
+      latest_.tick <= 1 || (end_condition_holds_ && latest_.time < start_up_time && !saw_motion_);
+  const bool ended_at_once = judges_events_ && is_at_start && latest_.tick < scenario_->last_tick();
   if (!ended_at_once || std::ranges::none_of(scenario_->checks, &Check::needs_motion)) return {};
   const std::string cause = end_condition_holds_
                                 ? fmt::format("end_when (`{}`) held", scenario_->end_when->text)

@@ -68,6 +68,9 @@ struct Verdict {
   bool untested = false;
   /// False if the expectation passed only because its rule never applied, as when no light was met.
   bool exercised = true;
+  /// True if the expectation failed with time left, because the run ended before its deadline. It might still
+  /// have held, so such a failure does not satisfy `fails`.
+  bool cut_short = false;
   std::optional<RouteScore> route_score{};  ///< Set by the `scores` expectation, once there is a route.
 };
 

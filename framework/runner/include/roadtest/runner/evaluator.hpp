@@ -68,6 +68,7 @@ class Evaluator {
   std::vector<const EventSpec*> waiting_events_;
   std::vector<const EventSpec*> due_events_;
   bool end_condition_holds_ = false;
+  bool saw_motion_ = false;  ///< True if an actor moved in the run's first second.
   std::vector<Outcome> failed_actions_;
   std::vector<Outcome> failed_agents_;
   std::vector<Outcome> idle_agents_;

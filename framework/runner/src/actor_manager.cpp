@@ -446,8 +446,8 @@ void ActorManager::walk_to_target(ActorController& controller) {
 
 void ActorManager::drive(ActorController& controller, Agent& agent) {
   if (controller.overridden_until) return;
-  if (controller.outside && !controller.stranded && !agent.done()) idle_agents_.erase(controller.id);
   const Control control = controller.stranded ? parked : agent.run_step(world_);
+  if (controller.outside && !controller.stranded && !agent.done()) idle_agents_.erase(controller.id);
   if (world_.frame().state(controller.id).present) world_.apply_control(controller.id, control);
 }
 

@@ -10,7 +10,10 @@
 namespace roadtest {
 namespace {
 
+/// The seconds that a car may need to move off.
 constexpr double start_up_time = 1;
+
+bool has_throttle(const ActorState& actor) { return actor.control.throttle > 0; }
 
 bool is_moving(const ActorState& actor) {
   constexpr double rest_speed = 0.1;
@@ -156,7 +159,7 @@ CaseResult Evaluator::conclude(const Frame& last, CaseInfo info, RunEnd ended) {
   append(outcomes, conclude_checks(last));
   if (failed_agents_.empty()) {
     // A check that failed already shows what came of a missing route or an early end.
-    if (all_passed(outcomes)) append(outcomes, conclude_run(ended));
+    if (all_passed(outcomes)) append(outcomes, conclude_run(last, ended));
     append(outcomes, idle_agents_);
     append(outcomes, conclude_events());
     append(outcomes, conclude_snapshots(last, !error_ && all_passed(outcomes)));
@@ -219,11 +222,12 @@ std::vector<Outcome> Evaluator::conclude_events() const {
 }
 
 /// The reasons why the run has tested nothing, although its checks held.
-std::vector<Outcome> Evaluator::conclude_run(RunEnd ended) const {
+std::vector<Outcome> Evaluator::conclude_run(const Frame& last, RunEnd ended) const {
   if (!failed_searches_.empty()) return failed_searches_.unexpected(scenario_->checks);
-  // What the first step does shows only on tick 1, and a car needs up to a second to move off.
-  const bool is_at_start =
-      latest_.tick <= 1 || (end_condition_holds_ && latest_.time < start_up_time && !saw_motion_);
+  const bool is_moving_off =
+      !saw_motion_ && latest_.time < start_up_time && std::ranges::any_of(last.actors, has_throttle);
+  // What the first step does shows only on tick 1, so a condition may hold at once on either tick.
+  const bool is_at_start = latest_.tick <= 1 || (end_condition_holds_ && is_moving_off);
   const bool ended_at_once = judges_events_ && is_at_start && latest_.tick < scenario_->last_tick();
   if (!ended_at_once || std::ranges::none_of(scenario_->checks, &Check::needs_motion)) return {};
   const std::string cause = end_condition_holds_

@@ -53,7 +53,7 @@ class Evaluator {
   std::vector<Outcome> conclude_checks(const Frame& last);
   std::vector<Outcome> conclude_snapshots(const Frame& last, bool rest_passed);
   std::vector<Outcome> conclude_events() const;
-  std::vector<Outcome> conclude_run(RunEnd ended) const;
+  std::vector<Outcome> conclude_run(const Frame& last, RunEnd ended) const;
 
   const Scenario* scenario_;
   bool judges_events_;

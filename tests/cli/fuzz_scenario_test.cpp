@@ -181,6 +181,40 @@ events: [{when: b + c > 300, action: {destroy: van}}])";
   EXPECT_THAT(ran.out, AllOf(HasSubstr("8 passed"), HasSubstr("No run exercised")));
 }
 
+TEST_F(FuzzScenario, FailsIfNoRuleEverApplied) {
+  const Ran ran = command(folder.write("far.yaml", R"(map: town
+duration: 1 s
+params: {start: {min: 20 m, max: 40 m}}
+actors: {ego: {at: {road: 1, lane: -1, s: $start}, agent: basic}}
+expect: [obeys_stop_signs: ego])"),
+                          {"--runs", "8"});
+  EXPECT_EQ(ran.status, 1);
+  EXPECT_THAT(ran.out, HasSubstr("No run exercised"));
+}
+
+TEST_F(FuzzScenario, AnErrorInARunIsBadInput) {
+  for (const std::string when : {"true", "time > 0"}) {
+    const std::string claim = fmt::format("never: '{} and a > 50 and error(\"typo\") or false'", when);
+    const Ran ran = command(folder.write("typo.yaml", formula(claim)), {"--runs", "8"});
+    EXPECT_EQ(ran.status, 2) << when;
+    EXPECT_THAT(ran.err, HasSubstr("typo"));
+  }
+}
+
+TEST_F(FuzzScenario, FindsACrashOnTheLastTickThatKeepsAnEventFromFiring) {
+  const auto report = fuzz(R"yaml(map: {street: {}}
+duration: 15 s
+params: {place: [200 m, 40 m]}
+actors:
+  ego: {at: {road: 1, lane: -1, s: 10}, speed: 30 km/h, agent: {type: basic, speed: 30 km/h}}
+  barrier: {blueprint: static.prop.streetbarrier, at: {road: 1, lane: -1, s: $place}}
+events: [{when: ego.s > 70, action: {set_speed: {actor: ego, speed: 0}}}]
+end_when: "clearance(ego, barrier) <= 0"
+expect: [stops: {actor: ego, before: barrier, gap: [0 m, 200 m]}])yaml",
+                           {.runs = 8});
+  EXPECT_THAT(report.findings.at(0).failure.verdict.message, HasSubstr("ran into"));
+}
+
 TEST_F(FuzzScenario, AFindingAlsoFailsAnAgentThatCrashesLater) {
   const fs::path file = folder.write("blind.yaml", R"(map: {street: {}}
 duration: 20 s

@@ -20,7 +20,11 @@ struct Run::State {
       for (const Action& action : event.actions) actors.validate(action);
     }
     actors.world().publish();
-    judge();
+    try {
+      judge();
+    } catch (const InputError& failure) {
+      throw RunError(failure.diagnostic());
+    }
   }
 
   const Frame& frame() const { return actors.world().frame(); }
@@ -76,7 +80,7 @@ void Run::step() {
     state_->step();
   } catch (const InputError& error) {
     state_->error = error.diagnostic();
-    throw;
+    throw RunError(error.diagnostic());
   } catch (...) {
     state_->error = {.message = "a step of this run was interrupted"};
     throw;
@@ -84,7 +88,7 @@ void Run::step() {
 }
 
 CaseResult Run::conclude(CaseInfo info) {
-  if (state_->error) return {.info = std::move(info), .error = state_->error};
+  if (state_->error) return {.info = std::move(info), .ended = RunEnd::error, .error = state_->error};
   if (frame().tick > 0) {
     for (const ActorId vehicle : state_->actors.idle_agents())
       state_->evaluator.report_idle_agent(frame().info(vehicle).name);

@@ -20,6 +20,7 @@ constexpr auto run_end_words = std::to_array<RunEndWords>({
     {"no_route", "an actor had no route to its goal"},
     {"expectations", "the expectations' own rules ended it"},
     {"agent_failed", "an agent failed"},
+    {"error", "it met bad input"},
     {"stopped", "its caller stopped it"},
     {"end_of_trace", "the trace has no more frames"},
 });

@@ -55,12 +55,17 @@ CaseResult run_case(const Case& test, std::span<const ObserverFactory> observers
     for (const ObserverFactory& make : observers) {
       if (auto observer = make(index, test.info, *scenario)) watching.push_back(std::move(observer));
     }
-    Run run(scenario);
-    for (;; run.step()) {
-      for (const auto& observer : watching) observer->observe(run.context());
-      if (run.over()) break;
+    try {
+      Run run(scenario);
+      for (;; run.step()) {
+        for (const auto& observer : watching) observer->observe(run.context());
+        if (run.over()) break;
+      }
+      result = run.conclude(test.info);
+    } catch (const RunError&) {
+      result.ended = RunEnd::error;
+      throw;
     }
-    result = run.conclude(test.info);
     if (result.error) return;
     for (const auto& observer : watching) observer->finish(result);
   });

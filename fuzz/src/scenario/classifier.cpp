@@ -10,12 +10,14 @@
 namespace roadtest::fuzz {
 namespace {
 
-/// True if the expectation can fail because something did not happen.
-bool awaits_something(const Outcome& outcome) {
-  constexpr std::array<std::string_view, 10> kinds{"arrives", "crosses",       "eventually", "fails",
-                                                   "hook",    "matches_trace", "route",      "scores",
-                                                   "stops",   "walker_events"};
-  return std::ranges::count(kinds, outcome.kind) > 0;
+/// True if the expectation may have failed because something did not happen.
+bool awaits_something(const Outcome& outcome, const CaseResult& result) {
+  constexpr auto only_await = std::to_array<std::string_view>(
+      {"arrives", "eventually", "fails", "matches_trace", "route", "walker_events"});
+  constexpr auto also_forbid = std::to_array<std::string_view>({"crosses", "hook", "scores", "stops"});
+  // What an `end_when` ends the run on may be the violation itself, such as a collision.
+  return std::ranges::count(only_await, outcome.kind) > 0 ||
+         (std::ranges::count(also_forbid, outcome.kind) > 0 && result.ended != RunEnd::end_when);
 }
 
 Case without_events(Case test, const std::vector<SourcePosition>& events) {
@@ -35,7 +37,10 @@ void Classifier::offer_control(const Point& point, const CaseResult& result) {
 }
 
 SampleKind Classifier::kind_of(const CaseResult& result) {
-  if (result.status() == CaseStatus::passed) return SampleKind::passed;
+  if (result.status() == CaseStatus::passed) {
+    const auto is_exercised = [](const Outcome& outcome) { return outcome.verdict.exercised; };
+    return std::ranges::any_of(result.outcomes, is_exercised) ? SampleKind::passed : SampleKind::untested;
+  }
   if (result.status() != CaseStatus::failed) return SampleKind::invalid;
   const auto fails = [&](const Outcome& outcome) { return is_failure(outcome, result); };
   return std::ranges::any_of(result.outcomes, fails) ? SampleKind::failed : SampleKind::untested;
@@ -43,7 +48,7 @@ SampleKind Classifier::kind_of(const CaseResult& result) {
 
 bool Classifier::is_failure(const Outcome& outcome, const CaseResult& result) {
   if (outcome.verdict.passed || outcome.verdict.untested) return false;
-  if (!awaits_something(outcome)) return true;
+  if (!awaits_something(outcome, result)) return true;
   std::vector<SourcePosition> missed_events;
   for (const Outcome& other : result.outcomes) {
     if (other.kind == "event" && other.verdict.moment->tick <= outcome.verdict.moment->tick)

@@ -57,8 +57,8 @@ struct PlannedRun {
 };
 
 std::string why_untested(const CaseResult& result) {
-  const auto first =
-      std::ranges::find_if(result.outcomes, [](const Outcome& one) { return one.verdict.untested; });
+  const auto first = std::ranges::find_if(
+      result.outcomes, [](const Outcome& one) { return one.verdict.untested || !one.verdict.exercised; });
   return first != result.outcomes.end() ? first->verdict.message : "";
 }
 
@@ -84,6 +84,8 @@ class Search {
       target.finding->influences = target.region.influences();
       report_.findings.push_back(std::move(*target.finding));
     }
+    // A run that raised an error may have been about to fail, so the search has not passed.
+    if (first_run_error_ && report_.findings.empty()) throw InputError(*first_run_error_);
     std::ranges::stable_sort(report_.findings, {}, &Finding::first_run);
     return std::move(report_);
   }
@@ -131,6 +133,7 @@ class Search {
     if (sample.kind == SampleKind::invalid) {
       const Diagnostic skipped{{.file = result.info.file}, result.info.skip_reason};
       if (!report_.first_invalid) report_.first_invalid = result.error.value_or(skipped);
+      if (!first_run_error_ && result.ended) first_run_error_ = result.error;
       report_.skipped += result.error ? 0 : 1;
       return;
     }
@@ -180,6 +183,7 @@ class Search {
   Classifier classifier_;
   std::vector<Target> targets_;
   std::size_t findings_ = 0;
+  std::optional<Diagnostic> first_run_error_;  ///< The first error in a run that had been set up.
   ScenarioFuzzReport report_;
 };
 

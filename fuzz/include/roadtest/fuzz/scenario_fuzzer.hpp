@@ -18,7 +18,7 @@ namespace roadtest {
 enum class SampleKind : std::uint8_t {
   passed,
   failed,
-  untested,  ///< No fault was shown, but an event was missed, a route was not found or the run ended early.
+  untested,  ///< No fault was shown, but an event was missed, no rule applied, or the run ended early.
   invalid,   ///< The values give no valid scenario, as when two actors overlap, or a skipped case.
 };
 
@@ -84,7 +84,7 @@ struct ScenarioFuzzReport {
 };
 
 /// Searches one scenario. Throws InputError for bad options, for a scenario that is invalid with its default
-/// values, and if no sample is valid, unless all are skipped.
+/// values, if no sample is valid (unless all are skipped), and if a run raised an error and none failed.
 ScenarioFuzzReport fuzz_scenario(const ScenarioTemplate& scenario, const ScenarioFuzzOptions& options = {});
 
 struct FileFuzzOptions {

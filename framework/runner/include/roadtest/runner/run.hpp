@@ -10,6 +10,12 @@ namespace roadtest {
 
 class ActorManager;
 
+/// Bad input that shows only once the actors have been placed, such as an expression that raises an error.
+class RunError : public InputError {
+ public:
+  using InputError::InputError;
+};
+
 /// All that changes while a scenario runs: the world, what moves each actor, the events and the expectations.
 ///
 ///     Run run(scenario);

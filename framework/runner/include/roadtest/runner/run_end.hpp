@@ -14,6 +14,7 @@ enum class RunEnd : std::uint8_t {
   no_route,      ///< As `arrived`, but an actor found no route to its goal.
   expectations,  ///< The rules of every expectation end the run, as those of `scores` do.
   agent_failed,
+  error,    ///< An expression, a hook or a step met bad input once the actors had been placed.
   stopped,  ///< The program that stepped the run concluded it before it was over.
   end_of_trace,
 };

@@ -4,6 +4,9 @@
 #include <functional>
 #include <optional>
 
+#include <fmt/core.h>
+
+#include "log_guards.hpp"
 #include "roadtest/base/text.hpp"
 #include "roadtest/dsl/load.hpp"
 #include "roadtest/runner/evaluator.hpp"
@@ -60,9 +63,30 @@ bool has_recorded(const Expectations& expected, const TraceHeader& header) {
           (header.recorded_case && expected.info.scenario == header.recorded_case->scenario));
 }
 
+/// Warns of each parameter of `judged` whose value no case of the file gives it.
+void warn_of_changed_parameters(const CaseInfo& judged, std::span<const Expectations> written,
+                                std::vector<Diagnostic>& warnings) {
+  for (const Parameter& used : judged.parameters) {
+    std::vector<std::string> texts;
+    bool is_written = false;
+    for (const Expectations& expected : written) {
+      const auto own = std::ranges::find(expected.info.parameters, used.name, &Parameter::name);
+      if (expected.info.scenario != judged.scenario || own == expected.info.parameters.end()) continue;
+      is_written = is_written || own->value == used.value;
+      if (std::ranges::count(texts, own->text) == 0) texts.push_back(own->text);
+    }
+    if (is_written || texts.empty()) continue;
+    warnings.push_back({{.file = judged.file},
+                        fmt::format("{0} is {1} here, but the trace is judged with its run's {2}; to change "
+                                    "that, give --set {0}=VALUE",
+                                    used.name, listed(texts), used.text)});
+  }
+}
+
 /// The case of `file` that recorded the trace, with the values that it ran with. If none did, all its cases.
 std::vector<Expectations> load_cases_for(const TraceHeader& header, const fs::path& file,
-                                         const std::vector<std::string>& set, TownCache& towns) {
+                                         const std::vector<std::string>& set, TownCache& towns,
+                                         std::vector<Diagnostic>& warnings) {
   const auto is_recorder = [&](const Expectations& expected) { return has_recorded(expected, header); };
   const auto has_title = [&](const Expectations& expected) { return expected.info.name == header.title; };
   std::vector<Expectations> cases = load_expectations(file, towns, {.set = set});
@@ -76,6 +100,8 @@ std::vector<Expectations> load_cases_for(const TraceHeader& header, const fs::pa
       file, towns, {.seed = recorded.seed, .set = with_recorded_values(set, recorded, recorder->info)});
   narrow(cases, is_recorder);
   narrow(cases, has_title);
+  warn_of_changed_parameters(cases.front().info,
+                             load_expectations(file, towns, {.seed = recorded.seed, .set = set}), warnings);
   // A parameter with one value is not in a case's name, but the run may have swept it.
   if (set.empty() && cases.size() == 1) cases.front().info.name = header.title;
   return cases;
@@ -95,7 +121,8 @@ void warn_of_unchecked_events(const Scenario& scenario, std::vector<Diagnostic>&
   add_new_warnings({{{required->source, message}}}, warnings);
 }
 
-CaseResult evaluate_trace(TraceReader& reader, const Expectations& expected, const TraceTown& town) {
+CaseResult evaluate_trace(const fs::path& file, TraceReader& reader, const Expectations& expected,
+                          const TraceTown& town, std::vector<Diagnostic>& warnings) {
   // A condition can change state that an expectation reads, such as a Lua variable. So on the case's own
   // trace, `end_when` and the events' conditions are evaluated too, in the order of the run.
   const TraceHeader& header = reader.header();
@@ -105,6 +132,11 @@ CaseResult evaluate_trace(TraceReader& reader, const Expectations& expected, con
   // In its own run, an actor that never spawned or that left the map is a result, as it was live.
   if (!has_recorded(expected, header)) std::ranges::for_each(scenario.checks, dsl::guard_against_wrong_trace);
   for (Check& check : scenario.checks) dsl::guard_against_gaps(check, reader.gaps());
+  const bool is_log = trace_format(file) == TraceFormat::csv;
+  if (is_log) {
+    for (Check& check : scenario.checks) dsl::guard_against_faulty_log(check, reader.speed_doubts());
+  }
+  dsl::OverpassFinder overpasses;
 
   Evaluator evaluator(scenario, {.town = town, .channels = header.channels});
   const Frame* last = nullptr;
@@ -113,10 +145,12 @@ CaseResult evaluate_trace(TraceReader& reader, const Expectations& expected, con
   while (const Frame* frame = reader.next()) {
     if (last != nullptr && waiting_events > 0) waiting_events -= evaluator.due_events(previous).size();
     evaluator.observe(*frame);
+    if (is_log && header.channels.bodies && !town.found()) overpasses.observe(*frame);
     if (waiting_events > 0) previous = *frame;
     last = frame;
   }
   if (last == nullptr) throw InputError("this trace has no frames");
+  if (!overpasses.finding().empty()) add_new_warnings({{{{.file = file}, overpasses.finding()}}}, warnings);
   return evaluator.conclude(*last, expected.info);
 }
 
@@ -129,7 +163,7 @@ CaseResult check_trace_case(const fs::path& file, const Expectations& expected, 
       reader = open_trace(file, blueprint_extent);
       const TraceTown town = attach_map(*reader, towns, map, expected.town);
       if (!reader->header().channels.plans) warn_of_unchecked_events(expected.scenario, warnings);
-      result = evaluate_trace(*reader, expected, town);
+      result = evaluate_trace(file, *reader, expected, town, warnings);
     });
   } catch (const InputError& error) {
     result.error = error.diagnostic();
@@ -143,10 +177,9 @@ CaseResult check_trace_case(const fs::path& file, const Expectations& expected, 
 TraceCheck check_trace(const fs::path& file, const fs::path& expectations, const TraceCheckOptions& options) {
   std::optional<TownCache> own_towns;
   TownCache& towns = options.towns != nullptr ? *options.towns : own_towns.emplace();
-  const std::vector<Expectations> cases =
-      load_cases_for(open_trace(file)->header(), expectations, options.set, towns);
-
   TraceCheck check;
+  const std::vector<Expectations> cases =
+      load_cases_for(open_trace(file)->header(), expectations, options.set, towns, check.warnings);
   for (const Expectations& expected : cases)
     check.results.push_back(check_trace_case(file, expected, options.map, towns, check.warnings));
   if (own_towns) add_new_warnings(own_towns->take_warnings(), check.warnings);

@@ -107,8 +107,8 @@ class CollisionOracle final : public CopyableExpectation<CollisionOracle> {
 
   const SweptBody& body(ActorId id) const { return bodies_[index_of(id)]; }
 
-  /// Returns true if an actor has spawned, or may have been further than `broad_phase_margin` from its anchor
-  /// during the step. Either makes the pair list stale.
+  /// Returns true if an actor has spawned or changed its size, or may have been further than
+  /// `broad_phase_margin` from its anchor during the step. Each makes the pair list stale.
   bool move_bodies(const Frame& frame) {
     elapsed_ = frame.time - std::exchange(time_, frame.time);
     bodies_.resize(frame.actors.size());
@@ -123,7 +123,8 @@ class CollisionOracle final : public CopyableExpectation<CollisionOracle> {
       const MovingBox last =
           std::exchange(body.now, {roadtest::body(frame.actor_info[i], state), state.velocity.xy()});
       const Box& box = body.now.box;
-      if (!was_present) body.radius = length(box.half_size.xy());
+      const bool is_new_shape = !was_present || box.half_size != last.box.half_size;
+      if (is_new_shape) body.radius = length(box.half_size.xy());
       body.stepped = was_present && !teleported(last.box.centre.xy(), body.centre(), elapsed_,
                                                 length(last.velocity), ground_speed(state));
       body.before = body.stepped ? last : body.now;
@@ -134,7 +135,7 @@ class CollisionOracle final : public CopyableExpectation<CollisionOracle> {
         odometers_[i] += moved_in_plan + std::abs(moved.z) + std::abs(turned.x) + std::abs(turned.y);
       longest_shift_squared = std::max(longest_shift_squared, dot(body.shift(), body.shift()));
       const double slack = std::max(0.0, broad_phase_margin - moved_in_plan);
-      stale = stale || !was_present || distance_squared(body.anchor, body.centre()) >= slack * slack;
+      stale = stale || is_new_shape || distance_squared(body.anchor, body.centre()) >= slack * slack;
     }
     longest_shift_ = std::sqrt(longest_shift_squared);
     return stale;

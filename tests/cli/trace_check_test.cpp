@@ -22,10 +22,10 @@ class CheckedLogs : public testing::Test {
   }
 
   /// The rows of a hero that drives along x, with this y in each second.
-  static std::string hero_rows(const std::vector<double>& ys, double z = 0) {
+  static std::string hero_rows(const std::vector<double>& ys) {
     std::string rows;
     for (std::size_t i = 0; i < ys.size(); ++i)
-      rows += fmt::format("{},7,hero,vehicle,{},{},{},0,4,2\n", i, 10 + 5 * i, ys[i], z);
+      rows += fmt::format("{},7,hero,vehicle,{},{},0,0,4,2\n", i, 10 + 5 * i, ys[i]);
     return rows;
   }
 
@@ -62,7 +62,6 @@ TEST_F(CheckedLogs, ARuleThatCannotBeJudgedLeavesTheOtherVerdicts) {
 TEST_F(CheckedLogs, MapRulesFarOffTheMapAreErrors) {
   for (const char* rule : {"obeys_speed_limit: hero", "keeps_direction: all", "stays_on_road: hero"}) {
     EXPECT_THAT(error_of(check(hero_rows({900, 900}), rule)), HasSubstr("far from every lane")) << rule;
-    EXPECT_THAT(error_of(check(hero_rows({1.75, 1.75}, 80), rule)), HasSubstr("far from every lane")) << rule;
     EXPECT_EQ(check(hero_rows({1.75, 1.75}), rule).status(), CaseStatus::passed) << rule;
   }
   EXPECT_EQ(check(hero_rows({900, 900}), "no_collision: hero").status(), CaseStatus::passed);

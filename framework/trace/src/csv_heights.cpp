@@ -45,6 +45,8 @@ void HeightProfile::add(const Row& row) {
   if (row.has_z) {
     uncertainty_ =
         std::max(uncertainty_, gap_span_ * (last_known_ ? interpolation_error : extrapolation_error));
+    if (last_known_) check_step(last_position_, row.position);
+    last_position_ = row.position;
     last_known_ = {row.time, row.position.z};
     range_ = range_.joined({row.position.z, row.position.z});
     if (in_gap_) gap_ends_.push_back(*last_known_);
@@ -52,6 +54,18 @@ void HeightProfile::add(const Row& row) {
     gap_span_ = 0;
   }
   in_gap_ = !row.has_z;
+}
+
+void HeightProfile::check_step(Vec3 from, Vec3 to) {
+  constexpr double steepest_grade = 0.5;
+  if (from.z < highest_stowage && to.z < highest_stowage) {
+    moves_in_stowage_ = moves_in_stowage_ || from.xy() != to.xy();
+  } else if (std::abs(to.z - from.z) > level_tolerance + steepest_grade * distance(from.xy(), to.xy())) {
+    const bool is_stowage = std::min(from.z, to.z) < highest_stowage;
+    // An actor is stowed before or after its part, so one that comes back up only lost its z.
+    is_erratic_ = is_erratic_ || !is_stowage || (passes_stowage_ && to.z > from.z);
+    passes_stowage_ = passes_stowage_ || is_stowage;
+  }
 }
 
 double HeightProfile::estimate(double time) const {
@@ -63,12 +77,14 @@ double HeightProfile::estimate(double time) const {
   return std::lerp(before.z, after->z, (time - before.time) / (after->time - before.time));
 }
 
-void HeightProfile::set_vertical_extent(ActorInfo& info, HeightRange log) const {
+void HeightProfile::set_vertical_extent(ActorInfo& info, HeightRange log, bool on_map) const {
   if (log.empty()) log = {0, 0};
   const double error = std::min(std::max(uncertainty_, gap_span_ * extrapolation_error), log.high - log.low);
   // Where the true z may be, relative to the estimate. An actor with no z at all may be on any level.
   HeightRange offset = last_known_ ? HeightRange{-error, error} : log;
-  if (is_on_other_datum_) offset = {log.low - range_.high, log.high - range_.low};
+  if (is_on_other_datum_ || is_erratic()) offset = {log.low - range_.high, log.high - range_.low};
+  if (on_map && (!last_known_ || is_on_other_datum_ || is_erratic()))
+    offset = offset.joined({-highest_bridge, highest_bridge});
   const bool is_lorry = 2 * info.half_size.x > longest_car;
   const double top = offset.high + level_tolerance / 2;
   const double bottom = offset.low - level_tolerance / 2 - (is_lorry ? lorry_extra_height : 0);

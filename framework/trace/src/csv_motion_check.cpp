@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "motion.hpp"
 #include "roadtest/geometry/angle.hpp"
 
 namespace roadtest::csv {
@@ -54,6 +55,7 @@ void MotionCheck::add(const Row& row) {
     if (moved < segment_length) return;
     top_speed_ = std::max(top_speed_, moved / (row.time - segment_start_->time));
     if (stated_distance_) vote_on_speed(*stated_distance_ / moved);
+    note_shortfall(moved);
     if (segment_start_->yaw && row.yaw) vote_on_yaw(*segment_start_, row);
   }
   segment_start_ = previous_ = row;
@@ -67,8 +69,29 @@ void MotionCheck::vote_on_speed(double ratio) {
     speed_unit_votes_[i] += is_about(ratio, speed_units[i].factor) ? 1 : 0;
 }
 
+void MotionCheck::note_shortfall(double moved) {
+  constexpr double tolerance = 1.1;
+  constexpr double least_metres = 5;
+  if (!stated_distance_ || moved <= tolerance * *stated_distance_) {
+    shortfall_ = {};
+    return;
+  }
+  if (shortfall_.segments++ == 0) shortfall_.start = segment_start_->time;
+  shortfall_.metres += moved - *stated_distance_;
+  // One segment alone may hold a short teleport.
+  if (!understated_from_ && shortfall_.segments > 1 && shortfall_.metres > least_metres)
+    understated_from_ = shortfall_.start;
+}
+
+std::string MotionCheck::understated_speed() const {
+  if (!understated_from_) return "";
+  return fmt::format(
+      "moves faster from {} s on than its speeds say; correct the speeds or the times, or leave the speeds "
+      "out",
+      *understated_from_);
+}
+
 void MotionCheck::vote_on_yaw(const Row& from, const Row& to) {
-  constexpr double top_reverse_speed = 12;
   const Vec2 chord = to.position.xy() - from.position.xy();
   const double course = angle_of(chord);
   const bool may_reverse = length(chord) < top_reverse_speed * (to.time - from.time);

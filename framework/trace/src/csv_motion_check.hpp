@@ -22,9 +22,12 @@ class MotionCheck {
   std::string speed_fault() const;
   std::string time_fault() const;
   std::string yaw_fault() const;
+  /// Likewise, for a stretch of the path on which the stated speeds are too low.
+  std::string understated_speed() const;
 
  private:
   void vote_on_speed(double ratio);
+  void note_shortfall(double moved);
   void vote_on_yaw(const Row& from, const Row& to);
 
   std::optional<Row> segment_start_;
@@ -37,6 +40,15 @@ class MotionCheck {
   int speed_votes_ = 0;
   int wrong_speeds_ = 0;
   std::array<int, 4> speed_unit_votes_{};  ///< By the index into `speed_units`.
+
+  /// Successive segments that are longer than their stated speeds make them.
+  struct Shortfall {
+    double start = 0;
+    int segments = 0;
+    double metres = 0;
+  };
+  Shortfall shortfall_;
+  std::optional<double> understated_from_;
 
   int yaw_votes_ = 0;
   int wrong_yaws_ = 0;

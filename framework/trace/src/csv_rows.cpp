@@ -149,6 +149,7 @@ std::optional<Row> Rows::next() {
                .yaw = yaw ? std::optional(wrapped(from_degrees(*yaw))) : std::nullopt,
                .speed = number(Column::speed),
                .control = read_control(),
+               .half_size = read_half_size(),
                .actor = read_actor(),
                .line = scanner_.line(),
                .has_z = z.has_value()};
@@ -183,10 +184,14 @@ std::uint32_t Rows::read_actor() {
     info.blueprint = cell_text(text(Column::type));
     info.kind = kind_of(info.blueprint);
   }
+  if (info.half_size == Vec3{}) info.half_size = with_z(read_half_size().value_or(Vec2{}), 0);
+  return found->second;
+}
+
+std::optional<Vec2> Rows::read_half_size() {
   const double length = number(Column::length, 0, longest_body).value_or(0);
   const double width = number(Column::width, 0, longest_body).value_or(0);
-  if (info.half_size == Vec3{} && length > 0 && width > 0) info.half_size = {length / 2, width / 2, 0};
-  return found->second;
+  return length > 0 && width > 0 ? std::optional(Vec2{length / 2, width / 2}) : std::nullopt;
 }
 
 void Rows::read_role(ActorInfo& info) const {

@@ -46,6 +46,7 @@ struct Row {
   std::optional<double> yaw;
   std::optional<double> speed;
   std::optional<Control> control;
+  std::optional<Vec2> half_size;
   std::uint32_t actor = 0;  ///< An index into `Rows::actors`.
   int line = 0;
   bool has_z = false;
@@ -73,6 +74,7 @@ class Rows {
   std::uint32_t read_actor();
   void read_role(ActorInfo& info) const;
   std::optional<Control> read_control();
+  std::optional<Vec2> read_half_size();
 
   std::string_view text(Column column) const;
   std::optional<double> number(Column column);

@@ -1,17 +1,20 @@
 // Reads and writes CSV logs, which have a row for each vehicle and walker at each tick.
 
 #include <algorithm>
+#include <deque>
 #include <iterator>
 #include <map>
 #include <utility>
 
 #include <fmt/format.h>
 
+#include "csv_levels.hpp"
 #include "csv_track.hpp"
 #include "formats.hpp"
 #include "motion.hpp"
 #include "roadtest/base/files.hpp"
 #include "roadtest/base/text.hpp"
+#include "roadtest/geometry/angle.hpp"
 #include "roadtest/geometry/units.hpp"
 
 namespace roadtest {
@@ -84,22 +87,30 @@ class CsvReader final : public TraceReader {
     // If every other z is too far from 0 for a bridge to explain, a z of 0 stands for a missing one.
     zero_height_is_missing_ = least_height_ > csv::highest_bridge && least_height_ < infinity;
     if (zero_height_is_missing_ && some_zero_height_) scan();
+    refuse_degrees();
     set_channels();
     check_gaps();
     list_unfilled_gaps();
     check_datums();
     warn_of_empty_cells();
     warn_of_contradictions();
+    list_speed_doubts();
     warn_of_respelled_names();
     rewind();
     ids_.resize(rows_.actors().size());
+    windows_.reserve(tracks_.size());
+    for (const csv::Track& track : tracks_) windows_.emplace_back(track.fixes);
     pending_ = next_row();
   }
 
   const TraceHeader& header() const override { return header_; }
   std::span<const Diagnostic> warnings() const override { return warnings_; }
   std::span<const LogGap> gaps() const override { return gaps_; }
-  void use_map(const Map& /*map*/) override {}
+  std::span<const SpeedDoubt> speed_doubts() const override { return speed_doubts_; }
+
+  void use_map(const Map& map) override {
+    if (least_height_ < infinity) levels_.emplace(map);  // A log with no heights is on any level as it is.
+  }
 
   const Frame* next() override {
     return motion_.next([this](RawFrame& raw) { return read(raw); });
@@ -146,7 +157,12 @@ class CsvReader final : public TraceReader {
                                    rows_.actors()[row.actor].name, row.time, track.last.line));
     }
     track.add(row, tick);
+    if (!first_place_) first_place_ = row.position.xy();
+    extent_ = std::max(extent_, distance(*first_place_, row.position.xy()));
+    if (row.half_size && *row.half_size != rows_.actors()[row.actor].half_size.xy() && track.resized == 0)
+      track.resized = row.line;
     some_control_ = some_control_ || row.control;
+    top_stated_speed_ = std::max(top_stated_speed_, row.speed ? std::abs(*row.speed) : -infinity);
     if (!row.has_z) return;
     const double z = row.position.z;
     heights_ = heights_.joined({z, z});
@@ -170,6 +186,22 @@ class CsvReader final : public TraceReader {
 
   Diagnostic about(std::size_t actor, int line, std::string_view words) const {
     return {at_line(line), fmt::format("\"{}\" {}", rows_.actors()[actor].name, words)};
+  }
+
+  /// Degrees that are read as metres put everyone in one spot, where they move by millimetres.
+  void refuse_degrees() const {
+    constexpr double ten_metres = 1e-4;
+    constexpr double fastest = 2e-3;
+    const auto creeps = [](const csv::Track& track) { return track.fixes.top_speed() < fastest; };
+    const bool is_stated_to_stand = top_stated_speed_ >= 0 && top_stated_speed_ < 1;
+    if (extent_ < ten_metres || extent_ > 1 || is_stated_to_stand || !std::ranges::all_of(tracks_, creeps) ||
+        std::ranges::none_of(tracks_, [](const csv::Track& track) { return track.fixes.top_speed() > 0; }) ||
+        std::max(std::abs(first_place_->x), std::abs(first_place_->y)) > 180)
+      return;
+    throw InputError({.file = rows_.name()},
+                     fmt::format("all positions lie within {:.2g} of each other: are x and y a longitude and "
+                                 "a latitude? They must be in metres",
+                                 extent_));
   }
 
   void set_channels() {
@@ -224,6 +256,12 @@ class CsvReader final : public TraceReader {
     for (const csv::Track& track : tracks_)
       ranges.push_back(track.is_stowed() ? csv::HeightRange{} : track.heights.range());
     const csv::HeightRange band = csv::commonest_band(ranges);
+    const auto erratic =
+        std::ranges::find_if(tracks_, [](const csv::Track& track) { return track.heights.is_erratic(); });
+    if (erratic != tracks_.end()) {
+      warnings_.push_back(about(static_cast<std::size_t>(erratic - tracks_.begin()), 0,
+                                "has a z that jumps as no road does, so it collides on any level"));
+    }
     bool has_warned = false;
     for (std::size_t i = 0; i < ranges.size(); ++i) {
       if (ranges[i].empty() || (ranges[i].low >= band.low && ranges[i].high <= band.high)) continue;
@@ -236,7 +274,7 @@ class CsvReader final : public TraceReader {
     }
   }
 
-  /// Warns, once for each kind, of empty cells that could change a verdict.
+  /// Warns, once for each kind, of empty or changed cells that could change a verdict.
   void warn_of_empty_cells() {
     const auto warn = [&](int csv::Track::* line, std::string_view words, const auto& matters) {
       for (std::size_t i = 0; i < tracks_.size(); ++i) {
@@ -250,6 +288,8 @@ class CsvReader final : public TraceReader {
          [&](std::size_t actor) { return is_vehicle(actor) && !tracks_[actor].start_course(); });
     warn(&csv::Track::without_control, "lacks throttle, brake or steer, so no controls are read",
          [&](std::size_t actor) { return is_vehicle(actor) && some_control_; });
+    warn(&csv::Track::resized, "changes its size, of which a .trace file would keep only the first",
+         [](std::size_t /*actor*/) { return true; });
   }
 
   /// Warns, once for each kind, of a vehicle whose columns contradict each other. Walkers are left out, since
@@ -263,6 +303,15 @@ class CsvReader final : public TraceReader {
         warnings_.push_back(about(i, 0, words));
         break;
       }
+    }
+  }
+
+  void list_speed_doubts() {
+    for (std::size_t i = 0; i < tracks_.size(); ++i) {
+      std::string cause = tracks_[i].motion.time_fault();
+      if (cause.empty()) cause = tracks_[i].motion.understated_speed();
+      if (is_vehicle(i) && !cause.empty())
+        speed_doubts_.push_back({rows_.actors()[i].name, std::move(cause)});
     }
   }
 
@@ -282,22 +331,36 @@ class CsvReader final : public TraceReader {
   }
 
   bool read(RawFrame& raw) {
-    if (!pending_) return false;
+    read_ahead();
+    if (ahead_.empty()) return false;
     Frame& frame = raw.frame;
-    raw.step = raw.vehicle_step = pending_->time - frame.time;
+    raw.step = raw.vehicle_step = ahead_.front().time - frame.time;
     frame.tick = ticks_++;
-    frame.time = pending_->time;
+    frame.time = ahead_.front().time;
     for (ActorState& state : frame.actors) state.present = false;
-    for (; pending_ && pending_->time == frame.time; pending_ = next_row())
-      add_row(raw, with_height(*pending_));
+    for (; !ahead_.empty() && ahead_.front().time == frame.time; ahead_.pop_front()) {
+      csv::FixWindow& window = windows_[ahead_.front().actor];
+      const csv::Row row = window.pop();
+      add_row(raw, row, window.smoothed_velocity());
+    }
     for (const csv::Track& track : tracks_) {
       const csv::RowGap* gap = track.gap_at(frame.time);
       if (gap != nullptr && gap->can_be_filled()) {
         const csv::RowGap with_heights{with_height(gap->before), with_height(gap->after)};
-        add_row(raw, with_heights.row_at(frame.time));
+        add_row(raw, with_heights.row_at(frame.time), std::nullopt);
       }
     }
     return true;
+  }
+
+  /// Passes the rows up to `fix_horizon` after the next Frame to their actors' windows.
+  void read_ahead() {
+    while (pending_ && (ahead_.empty() || pending_->time - ahead_.front().time <= csv::fix_horizon)) {
+      const csv::Row row = with_height(*pending_);
+      windows_[row.actor].push(row);
+      ahead_.push_back({row.time, row.actor});
+      pending_ = next_row();
+    }
   }
 
   csv::Row with_height(csv::Row row) const {
@@ -307,23 +370,30 @@ class CsvReader final : public TraceReader {
     return row;
   }
 
-  void add_row(RawFrame& raw, const csv::Row& row) {
+  void add_row(RawFrame& raw, csv::Row row, std::optional<Vec2> smoothed_velocity) {
     const csv::Track& track = tracks_[row.actor];
+    const bool is_stowed =
+        row.position.z < csv::highest_stowage && (track.is_stowed() || track.heights.visits_stowage());
+    if (levels_ && !is_stowed) row.position.z = levels_->height_of(row);
     std::optional<ActorId>& id = ids_[row.actor];
     std::optional<double> yaw = row.yaw;
     if (!id) {
       id = id_at<ActorId>(raw.frame.actor_info.size());
       ActorInfo& info = raw.frame.actor_info.emplace_back(rows_.actors()[row.actor]);
-      if (info.half_size != Vec3{}) track.heights.set_vertical_extent(info, heights_);
+      if (info.half_size != Vec3{}) track.heights.set_vertical_extent(info, heights_, levels_.has_value());
       raw.frame.actors.emplace_back();
       raw.known.emplace_back();
       if (!yaw) yaw = track.start_course();
+      if (!row.yaw && yaw && is_vehicle(row.actor) && track.starts_in_reverse()) yaw = wrapped(*yaw + pi);
     }
+    Vec3& half_size = raw.frame.actor_info[index_of(*id)].half_size;
+    if (row.half_size) half_size = with_z(*row.half_size, half_size.z);
     ActorState& state = raw.frame.actors[index_of(*id)];
     state = {.pose = {.position = row.position, .yaw = yaw.value_or(state.pose.yaw)},
              .control = row.control.value_or(Control{}),
              .present = true};
-    raw.known[index_of(*id)] = {.yaw = yaw.has_value(), .speed = row.speed};
+    raw.known[index_of(*id)] = {
+        .yaw = yaw.has_value(), .speed = row.speed, .climb = false, .smoothed_velocity = smoothed_velocity};
   }
 
   csv::Rows rows_;
@@ -331,6 +401,9 @@ class CsvReader final : public TraceReader {
   std::size_t next_sorted_ = 0;
   std::vector<csv::Track> tracks_;  ///< Parallel to `rows_.actors()`.
   bool some_control_ = false;
+  std::optional<Vec2> first_place_;
+  double extent_ = 0;  ///< The greatest distance of a row from `first_place_`.
+  double top_stated_speed_ = -infinity;
   csv::HeightRange heights_;
   double least_height_ = infinity;  ///< The least magnitude of a z that is not 0.
   bool some_zero_height_ = false;
@@ -338,9 +411,17 @@ class CsvReader final : public TraceReader {
   TraceHeader header_;
   std::vector<Diagnostic> warnings_;
   std::vector<LogGap> gaps_;
+  std::vector<SpeedDoubt> speed_doubts_;
 
   std::vector<std::optional<ActorId>> ids_;
+  struct QueuedRow {
+    double time = 0;
+    std::uint32_t actor = 0;
+  };
+  std::deque<QueuedRow> ahead_;          ///< The rows that are in `windows_`, and not yet in a Frame.
+  std::vector<csv::FixWindow> windows_;  ///< Parallel to `tracks_`.
   std::optional<csv::Row> pending_;
+  std::optional<csv::LevelMatcher> levels_;
   std::int64_t ticks_ = 0;
   MotionEstimator motion_;
 };

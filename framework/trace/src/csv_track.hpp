@@ -1,10 +1,12 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <vector>
 
+#include "csv_fixes.hpp"
 #include "csv_gaps.hpp"
 #include "csv_heights.hpp"
 #include "csv_motion_check.hpp"
@@ -18,6 +20,8 @@ struct Track {
 
   /// The direction in which the actor's path starts. Empty if the actor stays in place.
   std::optional<double> start_course() const;
+  /// True if most of the path runs against its first leg, as when a car backs out of a parking space.
+  bool starts_in_reverse() const { return leg_lengths[1] > 1.5 * leg_lengths[0]; }
   /// True if the actor waits in one place far under the ground, as simulators keep those not yet in use.
   bool is_stowed() const;
   /// The gap that this time lies inside, or null.
@@ -29,11 +33,17 @@ struct Track {
   double last_step = infinity;  ///< The seconds between the last two rows.
   std::vector<RowGap> gaps;
   std::vector<Vec2> first_places;  ///< The first three distinct places on the path.
-  int without_control = 0;         ///< The first line without controls, or 0. Likewise for z and yaw.
+  Vec2 last_place;                 ///< The last distinct place, and the chord that led to it.
+  Vec2 last_chord;
+  std::size_t cusps = 0;
+  std::array<double, 2> leg_lengths{};  ///< Metres covered after an even and an odd number of cusps.
+  int without_control = 0;              ///< The first line without controls, or 0. Likewise for z and yaw.
   int without_z = 0;
   int without_yaw = 0;
+  int resized = 0;  ///< The first line whose size is not the first size, or 0.
   HeightProfile heights;
   MotionCheck motion;
+  FixStatistics fixes;
 };
 
 }  // namespace roadtest::csv

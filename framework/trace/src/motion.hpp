@@ -8,11 +8,17 @@
 
 namespace roadtest {
 
+/// In m/s. No vehicle reverses faster.
+inline constexpr double top_reverse_speed = 12;
+
 /// Which parts of an actor's motion the file states in one Frame.
 struct KnownMotion {
   bool yaw = true;
   bool velocity = false;        ///< True if the file states both the velocity and the yaw rate.
   std::optional<double> speed;  ///< The stated speed, for a file that has no velocity vector.
+  bool climb = true;            ///< False if the heights are too unreliable to give a vertical speed.
+  /// For noisy positions: the velocity that is used in place of their finite differences.
+  std::optional<Vec2> smoothed_velocity{};
 };
 
 /// A Frame as read from a file, before missing velocities and headings are estimated.
@@ -26,6 +32,9 @@ struct RawFrame {
 /// The angle between the chord `first` and the tangent at either of its ends, on the circle that also has the
 /// next chord. It is 0 if the path doubles back, since the chords then lie on no smooth curve.
 double tangent_angle(Vec2 first, Vec2 next);
+
+/// True if a path that turns by this angle at one point has changed between forward and reverse.
+bool is_cusp(double turn);
 
 /// Turns RawFrames into Frames, estimating missing motion by finite differences: backward, or forward for an
 /// actor that has just appeared. So it reads one RawFrame ahead.
@@ -52,6 +61,7 @@ class MotionEstimator {
 
   void take_raw_frame();
   void complete(std::size_t actor);
+  double heading_of(std::size_t actor) const;
   double course_of(std::size_t actor) const;
   std::optional<Step> last_step(std::size_t actor) const;
   std::optional<Step> next_step(std::size_t actor) const;

@@ -45,14 +45,20 @@ struct LogGap {
   double speed = 0;  ///< The highest of the speeds at the two ends and the mean speed between them.
 };
 
+/// A vehicle in a log that may be faster than its Frames say.
+struct SpeedDoubt {
+  std::string actor;
+  std::string cause;  ///< Words that follow the actor's name.
+};
+
 /// Streams the Frames of a file, in constant memory.
 class TraceReader {
  public:
   virtual ~TraceReader() = default;
 
   virtual const TraceHeader& header() const = 0;
-  /// Matches the file's lights to this map's signals. Call before the first `next`. The map must outlive the
-  /// reader.
+  /// Matches the file's lights to this map's signals, and a log's heights to its roads. Call before the
+  /// first `next`. The map must outlive the reader.
   virtual void use_map(const Map& map) = 0;
   /// The next Frame, or null at the end. A Frame is valid until the next one is returned, so the last Frame
   /// stays valid. Throws InputError for a corrupt file.
@@ -61,6 +67,8 @@ class TraceReader {
   virtual std::span<const Diagnostic> warnings() const = 0;
   /// All the file's gaps, in order of their start. Only a CSV log can have any.
   virtual std::span<const LogGap> gaps() const { return {}; }
+  /// Only a CSV log can have any.
+  virtual std::span<const SpeedDoubt> speed_doubts() const { return {}; }
 };
 
 /// Opens one of roadtest's traces, a CARLA recording or a CSV log. Throws InputError for anything else.

@@ -12,6 +12,7 @@
 #include "lua/table.hpp"
 #include "patch.hpp"
 #include "relink.hpp"
+#include "roadtest/dsl/secrets.hpp"
 
 namespace roadtest {
 
@@ -123,7 +124,7 @@ fs::path path_from(const fs::path& from_file, const fs::path& target) {
 
 ScenarioNode with_agent(const ScenarioNode& scenario, const std::string& actor, std::string_view agent,
                         const fs::path& file) {
-  Node change = without_implied_speed(parse_option("--agent", agent));
+  Node change = without_implied_speed(parse_option("--agent", agent, agent_has_secrets(agent)));
   if (program_of(change) != nullptr) relink_agent(change, file, {});
   Node tree = scenario.tree();
   apply_patch(tree, mapping_of("actors", mapping_of(actor, mapping_of("agent", std::move(change)))));
@@ -134,7 +135,7 @@ LoadOptions with_absolute_paths(LoadOptions options) {
   const auto rewrite = [](std::vector<std::string>& assignments, const auto& make_absolute) {
     for (std::string& assignment : assignments) {
       const std::size_t start = assignment.find('=') + 1;
-      Node value = parse_option(assignment, assignment.substr(start));
+      Node value = parse_option(assignment.substr(0, start), assignment.substr(start), true);
       if (make_absolute(value)) assignment = assignment.substr(0, start) + to_yaml_value(value);
     }
   };
@@ -151,7 +152,7 @@ LoadOptions with_absolute_paths(LoadOptions options) {
 }
 
 bool names_a_goal(std::string_view agent) {
-  const Node node = parse_option("--agent", agent);
+  const Node node = parse_option("--agent", agent, agent_has_secrets(agent));
   return node.find("to") != nullptr || node.find("via") != nullptr;
 }
 

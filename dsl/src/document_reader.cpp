@@ -13,6 +13,7 @@
 #include "lua/table.hpp"
 #include "patch.hpp"
 #include "roadtest/base/text.hpp"
+#include "roadtest/dsl/secrets.hpp"
 #include "vocabulary/definitions.hpp"
 #include "vocabulary/scalars.hpp"
 #include "written_actors.hpp"
@@ -90,13 +91,16 @@ void DocumentReader::keep_only_stated_speeds() {
 
 DocumentReader::Assignment DocumentReader::parse_assignment(const std::string& flag,
                                                             const std::string& text) {
-  const std::size_t sign = text.find('=');
-  if (sign == std::string::npos) {
-    throw InputError({.file = flag}, fmt::format("expected {}, but found \"{}\"",
-                                                 flag == "--set" ? "NAME=VALUE" : "ACTOR=YAML", text));
+  const bool is_agent = flag == "--agent";
+  const std::size_t sign = text.find_first_of("={");
+  if (sign == std::string::npos || text[sign] != '=') {
+    throw InputError({.file = flag},
+                     fmt::format("expected {}, but found \"{}\"", is_agent ? "ACTOR=YAML" : "NAME=VALUE",
+                                 is_agent ? agent_without_secrets(text) : text));
   }
   const std::string name(trimmed(text.substr(0, sign)));
-  return {name, parse_option(flag + " " + name, text.substr(sign + 1))};
+  const std::string value = text.substr(sign + 1);
+  return {name, parse_option(flag + " " + name, value, is_agent && agent_has_secrets(value))};
 }
 
 std::vector<std::shared_ptr<const ScenarioDocument>> DocumentReader::read(

@@ -27,6 +27,8 @@ class Manifest:
     python_path: tuple[str, ...]
     files: tuple[tuple[str, int, int], ...]
     """Each file's path, size in bytes and modification time in nanoseconds."""
+    links: tuple[tuple[str, str], ...]
+    """Each scenario that is a symbolic link, and its target, from whose folder its paths start."""
 
     @property
     def digest(self) -> str:
@@ -39,7 +41,12 @@ def list_files(inputs: Iterable[tuple[str, str]], uploads: Iterable[str]) -> Man
     python_path = [
         os.path.abspath(place) for place in os.environ.get("PYTHONPATH", "").split(os.pathsep) if place
     ]
-    whole = [found for _, found in named] + [os.path.abspath(upload) for upload in uploads]
+    links = {
+        found: os.path.realpath(found)
+        for _, found in named
+        if os.path.islink(found) and found.lower().endswith((".yaml", ".yml", ".lua"))
+    }
+    whole = [*(found for _, found in named), *links.values(), *map(os.path.abspath, uploads)]
     modules = [os.path.dirname(path) for path in whole if path.endswith(".py")]
     modules += python_path if any(map(os.path.isdir, whole)) else []
 
@@ -56,7 +63,7 @@ def list_files(inputs: Iterable[tuple[str, str]], uploads: Iterable[str]) -> Man
                     f"{_MAX_FILES} files; give an agent that is a program a folder of its own"
                 )
     stamps = tuple((file, stat.st_size, stat.st_mtime_ns) for file, stat in sorted(files.items()))
-    return Manifest(named, os.getcwd(), (*python_path, os.getcwd()), stamps)
+    return Manifest(named, os.getcwd(), (*python_path, os.getcwd()), stamps, tuple(links.items()))
 
 
 def _walk(root: str) -> Iterator[str]:
@@ -93,6 +100,9 @@ class UnpackedBundle:
                 Path(archive.extract(member, root)).chmod(
                     member.external_attr >> _PERMISSIONS_SHIFT & 0o700 | 0o600
                 )
+        for link, target in manifest.links:
+            Path(root + link).unlink(missing_ok=True)
+            Path(root + link).symlink_to(root + target)
         # An agent from the command line runs in the working folder, of which only some files may be here.
         originals = {"": manifest.working_folder, **dict(manifest.inputs)}
         self.copies = [(name, root + found) for name, found in originals.items()]

@@ -183,6 +183,17 @@ def test_bad_options_are_refused(options: list[str], words: str) -> None:
     assert "Traceback" not in ran.stderr
 
 
+def test_a_linked_scenario_takes_its_paths_from_its_target(running: RunningCluster) -> None:
+    drive("type: basic", "shared/_base.yaml")
+    write("shared/child.yaml", "extends: _base.yaml")
+    write("suite/_base.yaml", "not a scenario")
+    Path("suite/child.yaml").symlink_to(Path("shared/child.yaml").resolve())
+    local = roadtest.run("suite")
+    assert [result.status for result in local] == ["passed"]
+    with Cluster(running.client) as cluster:
+        assert roadtest.run("suite", cluster=cluster) == local
+
+
 def test_too_much_to_send_is_refused(running: RunningCluster) -> None:
     with open("weights.bin", "wb") as file:
         file.truncate(2**30)

@@ -8,8 +8,24 @@
 #include "limits.hpp"
 #include "roadtest/base/encoding.hpp"
 #include "roadtest/base/files.hpp"
+#include "roadtest/base/overwrite.hpp"
 
 namespace roadtest::dsl {
+namespace {
+
+/// The folder in which the file was written. The way from a link to its target is the same for a worker's
+/// copy, so both name their inputs alike.
+std::filesystem::path writers_folder(const std::filesystem::path& file, const std::filesystem::path& copy) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  if (!fs::is_symlink(copy, error)) return file.parent_path();
+  const fs::path target = link_target(copy);
+  if (target.native().starts_with("/proc/")) return file.parent_path();  // Such as /dev/stdin.
+  const fs::path way = fs::relative(target.parent_path(), fs::absolute(copy).parent_path(), error);
+  return error || way == "." ? file.parent_path() : file.parent_path() / way;
+}
+
+}  // namespace
 
 std::shared_ptr<const Source> Source::of_file(const std::filesystem::path& file) {
   return of_file(file, file);
@@ -17,12 +33,13 @@ std::shared_ptr<const Source> Source::of_file(const std::filesystem::path& file)
 
 std::shared_ptr<const Source> Source::of_file(const std::filesystem::path& file,
                                               const std::filesystem::path& copy) {
-  return std::make_shared<Source>(file, read_file(copy, limits::file_bytes), file.parent_path());
+  return std::make_shared<Source>(file, read_file(copy, limits::file_bytes), writers_folder(file, copy));
 }
 
-std::shared_ptr<const Source> Source::of_option(std::string name, std::string_view text) {
+std::shared_ptr<const Source> Source::of_option(std::string name, std::string_view text, bool is_secret) {
   auto source = std::make_shared<Source>(std::move(name), text, "");
   source->is_option_ = true;
+  source->is_secret_ = is_secret;
   return source;
 }
 
@@ -42,7 +59,7 @@ SourcePosition Source::position(int line, int column) const {
   std::string_view shown = std::string_view(text_).substr(line_starts_[line - 1], longest);
   shown = shown.substr(0, shown.find_first_of("\r\n"));
   const bool printable = shown.find('\0') == std::string_view::npos;
-  if (printable) where.line_text = shown;
+  if (printable && !is_secret_) where.line_text = shown;
   return where;
 }
 

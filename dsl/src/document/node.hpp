@@ -19,12 +19,14 @@ class Source {
   /// Reads the text from `copy`, but uses `file` for messages and relative paths.
   static std::shared_ptr<const Source> of_file(const std::filesystem::path& file,
                                                const std::filesystem::path& copy);
-  static std::shared_ptr<const Source> of_option(std::string name, std::string_view text);
+  /// Positions in a text that `is_secret` do not quote it.
+  static std::shared_ptr<const Source> of_option(std::string name, std::string_view text,
+                                                 bool is_secret = false);
   Source(std::string name, std::string_view bytes, std::filesystem::path folder);
 
   const std::string& name() const { return name_; }
   const std::string& text() const { return text_; }  ///< The text, decoded to UTF-8.
-  /// The folder against which relative paths in the text are resolved.
+  /// The folder against which relative paths in the text are resolved. For a symbolic link, its target's.
   const std::filesystem::path& folder() const { return folder_; }
   /// True for text from the command line, which is trusted to name programs to run.
   bool is_option() const { return is_option_; }
@@ -35,6 +37,7 @@ class Source {
   std::string text_;
   std::filesystem::path folder_;
   bool is_option_ = false;
+  bool is_secret_ = false;
   std::vector<std::size_t> line_starts_;
 };
 

@@ -200,8 +200,8 @@ std::vector<Node> parse_yaml(const std::shared_ptr<const Source>& source) {
   return builder.take_documents();
 }
 
-Node parse_option(std::string name, std::string_view text) {
-  const auto source = Source::of_option(std::move(name), text);
+Node parse_option(std::string name, std::string_view text, bool is_secret) {
+  const auto source = Source::of_option(std::move(name), text, is_secret);
   std::vector<Node> documents = parse_yaml(source);
   if (documents.size() != 1) Origin{source}.refuse("expected one value");
   return std::move(documents.front());

@@ -11,7 +11,8 @@ namespace roadtest::dsl {
 std::vector<Node> parse_yaml(const std::shared_ptr<const Source>& source);
 
 /// Parses the text of a command-line option, which must hold exactly one YAML value. Throws InputError.
-Node parse_option(std::string name, std::string_view text);
+/// No error quotes a text that `is_secret`.
+Node parse_option(std::string name, std::string_view text, bool is_secret = false);
 
 /// A YAML document that parses back to this tree. The tree must hold no Lua function.
 std::string to_yaml(const Node& tree);

@@ -10,7 +10,10 @@ namespace roadtest {
 /// is returned as it is.
 std::string agent_without_secrets(std::string_view agent);
 
-/// The same for `ACTOR=YAML`, as `--agent` takes it.
+/// True if `agent_without_secrets` masks anything.
+bool agent_has_secrets(std::string_view agent);
+
+/// `agent_without_secrets` for `ACTOR=YAML`, as `--agent` takes it.
 std::string agent_option_without_secrets(std::string_view option);
 
 }  // namespace roadtest

@@ -84,7 +84,8 @@ AgentAssignment assignment_of(const std::string& name, const Node& agent, Node& 
       return assignment;
     }
   }
-  if (matches.size() > 1)
+  // Two actors of one name are an error of the scenario, which decoding it reports.
+  if (std::ranges::any_of(matches, [&](const std::string& one) { return one != matches.front(); }))
     scenario.refuse(fmt::format("--agent {} could mean {}; name one of them", name, listed(matches)));
 
   const std::vector<WrittenActor> actors = actors_in(scenario);

@@ -36,11 +36,20 @@ void merge_keys(Node& mapping, const Node& changes, Merge merge) {
 
 /// The keys of an agent that decide its speed.
 Node speed_keys_of(Node agent) {
-  constexpr std::array<std::string_view, 9> keys{
-      "type",     "speed",          "target_speed",        "max_speed", "style",
-      "behavior", "speed_lim_dist", "follow_speed_limits", "replaces"};
+  constexpr std::array<std::string_view, 10> keys{
+      "type",     "speed",          "target_speed",        "max_speed",           "style",
+      "behavior", "speed_lim_dist", "follow_speed_limits", "ignore_speed_limits", "replaces"};
   std::erase_if(agent.entries, [&](const Entry& entry) { return std::ranges::count(keys, entry.key) == 0; });
   return agent;
+}
+
+/// True if the speed limit may overrule the old agent's stated speed. Changes with a `replaces` of their own
+/// cannot take the old agent's rule, so they take its cap.
+bool speed_is_only_a_cap(const Node& old, const Node& changes) {
+  if (old.find("follow_speed_limits") != nullptr) return true;
+  const std::string type = type_of_agent(old);
+  return changes.find("replaces") == nullptr &&
+         (type == "autopilot" || type == "behavior" || type.starts_with('$'));
 }
 
 /// What an agent with a new type starts from. The speed of the old one may depend on parameters, so it is
@@ -49,7 +58,7 @@ Node inheritance_of(const Node& old, const Node& changes) {
   Node kept = agent_mapping(old);
   std::erase_if(kept.entries, [](const Entry& entry) { return entry.key != "to" && entry.key != "via"; });
   kept.origin = changes.origin;
-  const Node* speed = old.find("follow_speed_limits") == nullptr ? stated_speed_of(old) : nullptr;
+  const Node* speed = speed_is_only_a_cap(old, changes) ? nullptr : stated_speed_of(old);
   const bool needs_speed = stated_speed_of(changes) == nullptr;
   if (needs_speed && speed != nullptr) kept.set("speed", *speed);
   const bool has_type = old.is(Node::Kind::scalar) || old.find("type") != nullptr;
@@ -95,6 +104,9 @@ void merge_spawned_actors(Node& scenario, const Node& changes) {
     const auto change = std::ranges::find(changes.entries, actor.name, &Entry::key);
     if (actor.event == nullptr || change == changes.entries.end()) continue;
     if (!change->value.is(Node::Kind::mapping) || change->value.find("at") != nullptr) continue;
+    // If an actor of this name has a place already, both stay, and decoding reports the clash.
+    const Node* declared = scenario.find("actors")->find(actor.name);
+    if (declared != nullptr && declared->find("at") != nullptr) continue;
     merge_actor(*actor.mapping, *change);
     scenario.find("actors")->erase(actor.name);
     // The case must not pass without the new agent having driven.
@@ -141,6 +153,11 @@ void apply_patch(Node& scenario, const Node& patch) {
 
 Node agent_mapping(const Node& agent) {
   return agent.is(Node::Kind::scalar) ? mapping_of("type", agent) : agent;
+}
+
+std::string type_of_agent(const Node& agent) {
+  const Node* type = agent.find("type");
+  return type != nullptr ? lower_case(trimmed(type->text)) : "";
 }
 
 const Node* stated_speed_of(const Node& agent) {

@@ -19,6 +19,9 @@ void apply_patch(Node& scenario, const Node& patch);
 /// The agent as a mapping: a type's name alone stands for `{type: NAME}`.
 Node agent_mapping(const Node& agent);
 
+/// The `type` in an agent's mapping, in lower case. Empty if it has none.
+std::string type_of_agent(const Node& agent);
+
 /// The value of an agent's `speed`, under any of that key's names; null if it has none.
 const Node* stated_speed_of(const Node& agent);
 

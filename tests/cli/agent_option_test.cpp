@@ -76,6 +76,28 @@ TEST_F(AgentOption, EgoFindsTheHeroInAnyLetterCaseButPrefersItsOwnName) {
               HasSubstr("drives Hero"));
 }
 
+TEST_F(AgentOption, TwoActorsOfOneNameGetTheScenariosOwnError) {
+  const std::string file = folder.write(
+      "case.yaml",
+      with_actors(car("ego"), "events: [{when: true, action: {spawn: {name: ego, at: {spawn_point: 0}}}}]"));
+  const Ran ran = roadtest({"check", file, "--agent", "ego=basic"});
+  EXPECT_EQ(ran.status, 2);
+  EXPECT_EQ(ran.err, roadtest({"check", file}).err);
+}
+
+TEST_F(AgentOption, NoErrorShowsASecret) {
+  const std::string file = folder.write("case.yaml", with_actors(car("ego")));
+  for (const char* agent : {"ego={type: process, command: [./missing, --token, hunter2]}",
+                            "ego={type: process, command: [./a, --token, hunter2], timeout: soon}",
+                            "ego={type: process, command: [./a, --token, hunter2",
+                            "{type: process, command: [./a, --token, hunter2]}",
+                            "{type: process, command: [./a, --token, hunter2, --n=1]}"}) {
+    const Ran ran = roadtest({"run", file, "--agent", agent});
+    EXPECT_NE(ran.status, 0);
+    EXPECT_THAT(ran.out + ran.err, testing::Not(HasSubstr("hunter2"))) << agent;
+  }
+}
+
 TEST_F(AgentOption, EachOfSeveralMustApply) {
   const std::string text = with_actors(car("hero") + ", " + car("lead", 50));
   EXPECT_EQ(cases_of(text, {"ego=basic", "lead=basic"}).at(0).info.skip_reason, "");
@@ -164,6 +186,10 @@ TEST_F(ReplacedSpeed, AProgramIsToldWhatTheOldAgentWouldHaveDrivenAt) {
   const std::vector<std::pair<std::string, double>> table{
       {"agent: autopilot", 72},
       {"agent: {type: autopilot, target_speed: 45 km/h}", 45},
+      {"agent: {type: autopilot, speed: 90 km/h}", 72},
+      {"agent: {type: autopilot, speed: 90 km/h, ignore_speed_limits: true}", 90},
+      {"agent: {type: behavior, speed: 90 km/h}", 69},
+      {"agent: {type: basic, speed: 90 km/h}", 90},
       {"agent: basic", 20},
       {"agent: {type: python, entry: 'missing.py:Agent'}", 72},
       {"agent: {type: basic, speed: 30 km/h, follow_speed_limits: true}", 72},

@@ -11,7 +11,6 @@
 #include "roadtest/agents/constant_velocity_agent.hpp"
 #include "roadtest/agents/process_agent.hpp"
 #include "roadtest/base/overloaded.hpp"
-#include "roadtest/base/text.hpp"
 #include "vocabulary/definitions.hpp"
 #include "vocabulary/scalars.hpp"
 
@@ -27,11 +26,6 @@ bool chooses_its_speed(const Node& agent) {
          std::ranges::any_of(presets, [&](const char* key) { return agent.find(key) != nullptr; });
 }
 
-std::string type_of(const Node& agent) {
-  const Node* type = agent.find("type");
-  return type != nullptr ? lower_case(trimmed(type->text)) : "";
-}
-
 TargetSpeed target_speed_of(const BasicAgentOptions& options) {
   if (options.planner.follow_speed_limits) return CruiseRule{};
   return options.planner.target_speed;
@@ -40,7 +34,7 @@ TargetSpeed target_speed_of(const BasicAgentOptions& options) {
 /// The target speed of an agent that has inherited already. An outside agent is not decoded, because its
 /// program does not run, and need not exist.
 TargetSpeed target_speed_of(const Node& agent, Context& context) {
-  const std::string name = type_of(agent);
+  const std::string name = type_of_agent(agent);
   if (name == "process" || name == "python" || name == "walker") {
     if (const Node* stated = stated_speed_of(agent)) return speed().read(*stated, context);
     return name == "process" ? ProcessOptions().speed : TargetSpeed();
@@ -52,7 +46,8 @@ TargetSpeed target_speed_of(const Node& agent, Context& context) {
         return TargetSpeed(CruiseRule{options.behavior.max_speed, options.behavior.speed_lim_dist});
       },
       [](const AutopilotOptions& options) {
-        return options.speed ? TargetSpeed(*options.speed) : CruiseRule{};
+        if (options.speed && options.ignore_speed_limits) return TargetSpeed(*options.speed);
+        return TargetSpeed(CruiseRule{.top_speed = options.speed.value_or(infinity)});
       },
       [](const auto& /*handled_above*/) { return TargetSpeed(); },
   };
@@ -79,13 +74,14 @@ std::optional<CruiseRule> inherit_from_replaced(Node& agent, Context& context) {
 
   TargetSpeed target = inherited ? *inherited : target_speed_of(replaced, context);
   // A Python class that is told no speed chooses its own. Another class can too, and the rest take the limit.
-  if (std::holds_alternative<std::monostate>(target) && type_of(replaced) == "python" &&
-      type_of(agent) != "python")
+  if (std::holds_alternative<std::monostate>(target) && type_of_agent(replaced) == "python" &&
+      type_of_agent(agent) != "python")
     target = CruiseRule{};
   if (chooses_its_speed(agent)) return std::nullopt;
-  if (const auto* rule = std::get_if<CruiseRule>(&target)) return *rule;
   // A parked actor says nothing of how fast to drive, and an agent that is told 0 would pass by standing
   // still.
+  if (const auto* rule = std::get_if<CruiseRule>(&target); rule != nullptr && rule->top_speed > 0)
+    return *rule;
   if (const auto* fixed = std::get_if<double>(&target); fixed != nullptr && *fixed > 0)
     agent.set("speed", scalar(fmt::format("{} m/s", *fixed), replaced.origin));
   return std::nullopt;

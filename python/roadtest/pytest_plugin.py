@@ -48,12 +48,10 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     )
 
 
-def pytest_configure(config: pytest.Config) -> None:
-    config.pluginmanager.register(Summary())
-
-
 def pytest_sessionstart(session: pytest.Session) -> None:
-    session.config.stash[_FINDER] = _Finder(session)
+    summary = Summary()
+    session.config.pluginmanager.register(summary)
+    session.config.stash[_FINDER] = _Finder(session, summary)
 
 
 def pytest_collection_finish(session: pytest.Session) -> None:
@@ -61,21 +59,22 @@ def pytest_collection_finish(session: pytest.Session) -> None:
 
 
 def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool | None:
-    """In a suite, enters the folders that `roadtest run` does, also a `build`, and no cycle of links."""
-    linked = collection_path.is_symlink()
-    unusual = any(fnmatch(collection_path.name, pattern) for pattern in config.getini("norecursedirs"))
-    if not (linked or unusual) or not collection_path.is_dir():
-        return None
+    """Enters the folders that `roadtest run` does, also a `build`, and no cycle of links."""
     finder = config.stash[_FINDER]
-    suite = finder.suite_of(collection_path)
-    if suite is None:
-        return None
-    if not any(file.is_relative_to(_as_reported(collection_path)) for file in finder.load(suite)):
+    if not collection_path.is_dir():
+        is_other_file = collection_path.suffix.lower() not in _SUFFIXES
+        return True if is_other_file and finder.entered_for_scenarios(collection_path) else None
+    if collection_path.is_symlink() and (suite := finder.suite_of(collection_path)):
         target = collection_path.resolve()
         is_cycle = any(folder.resolve() == target for folder in collection_path.parents)
-        return True if is_cycle else None
-    ignored = (Path(os.path.abspath(path)) for path in config.getoption("ignore") or ())
-    return False if unusual and collection_path not in ignored else None
+        if is_cycle and not finder.has_cases_under(collection_path, suite):
+            return True
+    unusual = _is_environment(collection_path) or any(
+        fnmatch(collection_path.name, pattern) for pattern in config.getini("norecursedirs")
+    )
+    if not unusual or _is_ignored_by_user(collection_path, config):
+        return None
+    return False if finder.enter_unusual(collection_path) else None
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> ScenarioFile | None:
@@ -83,6 +82,17 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> ScenarioFi
         return None
     cases = parent.config.stash[_FINDER].cases_of(file_path)
     return ScenarioFile.from_parent(parent, path=file_path, cases=cases) if cases else None
+
+
+def _is_environment(folder: Path) -> bool:
+    """True for a Python environment, which pytest does not enter by itself."""
+    return any((folder / name).exists() for name in ("pyvenv.cfg", "conda-meta/history", "bin/activate"))
+
+
+def _is_ignored_by_user(folder: Path, config: pytest.Config) -> bool:
+    patterns = [*(config.getoption("ignore") or ()), *(config.getoption("ignore_glob") or ())]
+    absolute = map(os.path.abspath, patterns)
+    return any(str(folder) == pattern or fnmatch(str(folder), pattern) for pattern in absolute)
 
 
 def _as_reported(path: Path) -> Path:
@@ -105,8 +115,10 @@ def _agents_in(options: list[str]) -> dict[str, str]:
 class _Finder:
     """Finds each file's cases. A suite is a folder that holds only scenarios, and is loaded as a whole."""
 
-    def __init__(self, session: pytest.Session) -> None:
+    def __init__(self, session: pytest.Session, summary: Summary) -> None:
         self._session = session
+        self._summary = summary
+        self._unusual_entered: set[Path] = set()
         self._config = session.config
         self._loaded: dict[Path, dict[Path, list[Case]]] = {}
         self._agents = _agents_in(session.config.option.roadtest_agent)
@@ -124,6 +136,30 @@ class _Finder:
 
     def suite_of(self, path: Path) -> Path | None:
         return next(filter(self._is_suite, self._folders_to(path)), None)
+
+    def has_cases_under(self, folder: Path, suite: Path) -> bool:
+        return any(file.is_relative_to(_as_reported(folder)) for file in self.load(suite))
+
+    def enter_unusual(self, folder: Path) -> bool:
+        """Decides whether to look for scenarios in a folder that pytest would leave out, such as `build`."""
+        folders = self._folders_to(folder)
+        if suite := self.suite_of(folder):
+            enters = self.has_cases_under(folder, suite)
+        elif not folders or _is_environment(folder):
+            enters = False
+        else:
+            files = (file for file in folder.rglob("*") if file.suffix.lower() in _SUFFIXES)
+            has_files = any(files)
+            # Unless the user names a folder, this is a whole project, whose `build` may hold stale copies.
+            enters = has_files and self._is_argument(folders[0])
+            if has_files and not enters:
+                self._pass_over(folder)
+        if enters:
+            self._unusual_entered.add(folder)
+        return enters
+
+    def entered_for_scenarios(self, file: Path) -> bool:
+        return not self._unusual_entered.isdisjoint(file.parents)
 
     def load(self, path: Path) -> dict[Path, list[Case]]:
         """The cases that `roadtest run PATH` finds, by file."""
@@ -183,7 +219,16 @@ class _Finder:
             if all(case.readable for case in cases):
                 return cases
         # Only the whole folder tells a broken scenario from a base that others complete.
-        return self._found(file, start) if has_keys else []
+        if has_keys:
+            return self._found(file, start)
+        self._pass_over(file)
+        return []
+
+    def _pass_over(self, path: Path) -> None:
+        self._summary.pass_over(os.path.relpath(_as_reported(path), self._config.invocation_params.dir))
+
+    def _is_argument(self, folder: Path) -> bool:
+        return self._config.args_source is pytest.Config.ArgsSource.ARGS and self._session.isinitpath(folder)
 
     def _folders_to(self, path: Path) -> list[Path]:
         """The folders from the one that pytest was given down to `path`; empty if a name there is hidden."""
@@ -198,8 +243,8 @@ class _Finder:
         names = {folder.name, *Path(os.path.relpath(folder, config.rootpath)).parts}
         if not names.isdisjoint(config.getini("roadtest_folders")):
             return True
-        is_argument = config.args_source is pytest.Config.ArgsSource.ARGS and self._session.isinitpath(folder)
-        return is_argument and not any(any(folder.rglob(glob)) for glob in config.getini("python_files"))
+        python_tests = (any(folder.rglob(glob)) for glob in config.getini("python_files"))
+        return self._is_argument(folder) and not any(python_tests)
 
 
 class ScenarioFile(pytest.File):

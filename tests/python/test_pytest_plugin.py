@@ -79,6 +79,25 @@ def test_scenarios_are_found_beside_python_tests(run_pytest: RunPytest) -> None:
     assert collected(run_pytest, "tests") == ["child", "orphan", "test_other"]
 
 
+def test_nothing_beside_python_tests_is_dropped_in_silence(run_pytest: RunPytest) -> None:
+    write("tests/test_other.py", "def test_other(): pass")
+    write("tests/build/test_stale.py", "def test_stale(): pass")
+    drive("type: basic", "tests/build/built.yaml")
+    write("tests/gen.lua", 'error("boom")')
+    write("tests/slip.yaml", "map: town\nexpects: []")
+    assert collected(run_pytest, "tests") == ["built", "test_other"]
+    run_pytest("tests").stdout.fnmatch_lines(["*2 passed over*", "tests/gen.lua", "tests/slip.yaml"])
+    assert collected(run_pytest) == ["test_other"]
+    run_pytest().stdout.fnmatch_lines(["*3 passed over*", "tests/build"])
+
+
+def test_a_suite_is_searched_inside_what_looks_like_an_environment(run_pytest: RunPytest) -> None:
+    drive("type: basic", "scenarios/env/rain.yaml")
+    write("scenarios/env/pyvenv.cfg", "")
+    write("scenarios/env/test_package.py", "def test_package(): pass")
+    assert collected(run_pytest, "scenarios") == collected(run_pytest) == ["rain"]
+
+
 def test_a_scenario_in_utf16_is_collected(run_pytest: RunPytest) -> None:
     file = drive("type: basic")
     file.write_text(file.read_text(), encoding="utf-16")

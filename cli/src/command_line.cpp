@@ -12,6 +12,7 @@
 #include "command.hpp"
 #include "roadtest/base/log_text.hpp"
 #include "roadtest/base/overloaded.hpp"
+#include "roadtest/base/overwrite.hpp"
 #include "roadtest/base/text.hpp"
 #include "roadtest/report/text.hpp"
 
@@ -56,7 +57,17 @@ void convert(const std::string& option, const std::string& text, double& value) 
 
 void convert(const std::string& /*option*/, const std::string& text, std::string& value) { value = text; }
 
-void convert(const std::string& /*option*/, const std::string& text, Output& value) { value.path = text; }
+/// The format of an output, if the option is named after it.
+FileKind kind_written_by(const std::string& option) {
+  if (option.ends_with("json")) return FileKind::json;
+  if (option.ends_with("junit")) return FileKind::junit;
+  return option.ends_with("html") ? FileKind::page : FileKind::other;
+}
+
+void convert(const std::string& option, const std::string& text, Output& value) {
+  value.path = link_target(text) == link_target("/dev/stdout") ? "-" : text;
+  if (value.kind == FileKind::other) value.kind = kind_written_by(option);
+}
 
 template <class Value>
 void convert(const std::string& option, const std::string& text, std::optional<Value>& value) {
@@ -69,6 +80,7 @@ void declare(CLI::App& app, const Argument& argument) {
   const std::string name =
       optional ? argument.name.substr(1, argument.name.size() - 2) : argument.name.substr(0, space);
   const bool positional = !name.starts_with('-');
+  const bool takes_path = argument.name.ends_with(" FILE") || argument.name.ends_with(" DIR");
   const Overloaded add{
       [&](bool* flag) { return app.add_flag(name, *flag, argument.help); },
       [&](std::vector<std::string>* list) {
@@ -80,7 +92,8 @@ void declare(CLI::App& app, const Argument& argument) {
         return positional ? option->expected(-1) : option;
       },
       [&](auto* value) {
-        const auto store = [name, value](const CLI::results_t& texts) {
+        const auto store = [name, value, takes_path](const CLI::results_t& texts) {
+          if (takes_path && texts.front().empty()) throw CLI::ValidationError(name, "the path is empty");
           convert(name, texts.front(), *value);
           return true;
         };

@@ -10,6 +10,7 @@
 #include "roadtest/base/files.hpp"
 #include "roadtest/base/overwrite.hpp"
 #include "roadtest/base/text.hpp"
+#include "roadtest/dsl/load.hpp"
 #include "roadtest/trace/recording.hpp"
 
 namespace roadtest::cli {
@@ -36,9 +37,26 @@ FileKind kind_by_content(const fs::path& file) {
   if (format == TraceFormat::roadtest) return FileKind::trace;
 
   const std::string text = decode_text(start);
-  if (!trimmed(text).starts_with('<')) return FileKind::other;
-  if (text.find("<OpenDRIVE") != std::string::npos) return FileKind::map;
-  return text.find("<routes") != std::string::npos ? FileKind::routes : FileKind::other;
+  const auto has = [&](std::string_view part) { return text.find(part) != std::string::npos; };
+  if (trimmed(text).starts_with('<')) {
+    if (text.starts_with("<!doctype html>")) return FileKind::page;
+    if (has("<testsuites")) return FileKind::junit;
+    if (has("<OpenDRIVE")) return FileKind::map;
+    return has("<routes") ? FileKind::routes : FileKind::other;
+  }
+  if (text.starts_with(R"({"format": )") && has(R"("summary": {"passed")")) return FileKind::results;
+  if (holds_yaml_scenario(file)) return FileKind::scenario;
+  return trimmed(text).starts_with('{') ? FileKind::json : FileKind::other;
+}
+
+void require_kind(const fs::path& file, FileKind found, FileKind written) {
+  constexpr std::array<std::string_view, 11> names{
+      "",          "a scenario",   "a map",       "a route file",  "a trace",     "a CARLA recording",
+      "a program", "JSON results", "a JSON file", "JUnit results", "an HTML page"};
+  if (found == FileKind::other || found == written) return;
+  if (found == FileKind::json && written == FileKind::results) return;
+  throw InputError({.file = file}, fmt::format("the output would overwrite {}; name another file",
+                                               names.at(static_cast<std::size_t>(found))));
 }
 
 InputError overwrites_input(const std::string& option, const fs::path& file) {
@@ -48,16 +66,12 @@ InputError overwrites_input(const std::string& option, const fs::path& file) {
 }  // namespace
 
 void require_replaceable(const fs::path& file, FileKind written) {
-  constexpr std::array<std::string_view, 7> names{"",        "a scenario",        "a map",    "a route file",
-                                                  "a trace", "a CARLA recording", "a program"};
   const fs::path target = link_target(file);
   std::error_code has_no_size;
   if (fs::file_size(target, has_no_size) == 0 || has_no_size) return;
-  for (const FileKind kind : {kind_by_content(target), kind_by_name(target), kind_by_name(file)}) {
-    if (kind == FileKind::other || kind == written) continue;
-    throw InputError({.file = file}, fmt::format("the output would overwrite {}; name another file",
-                                                 names.at(static_cast<std::size_t>(kind))));
-  }
+  require_kind(file, kind_by_name(target), written);
+  require_kind(file, kind_by_name(file), written);
+  require_kind(file, kind_by_content(target), written);
 }
 
 void FileClaims::add_input(const fs::path& file) {
@@ -73,6 +87,18 @@ void FileClaims::add_output(const std::string& option, const fs::path& file) {
   if (const auto [first, added] = outputs_.emplace(identity, Writer{option, file}); !added)
     throw InputError(
         fmt::format("{} and {} cannot both write {}", first->second.option, option, file.string()));
+  if (file == "-") return;
+
+  const auto require_no_file_at = [&](const std::string& folder) {
+    if (!outputs_.contains(folder) || !folders_.contains(folder)) return;
+    const Writer& outer = outputs_.at(folder);
+    throw InputError({.file = outer.file}, fmt::format("{} writes this file, but {} needs it to be a folder",
+                                                       outer.option, folders_.at(folder).option));
+  };
+  require_no_file_at(identity);
+  fs::path folder = link_target(file).parent_path();
+  for (; folders_.emplace(folder, Writer{option, file}).second; folder = folder.parent_path())
+    require_no_file_at(folder);
 }
 
 bool FileClaims::replaces_a_file() const {

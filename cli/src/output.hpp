@@ -12,8 +12,20 @@
 
 namespace roadtest::cli {
 
-/// The kinds of file that roadtest reads, and so that a user would not want to lose.
-enum class FileKind : std::uint8_t { other, scenario, map, routes, trace, recording, program };
+/// The kinds of file that a user would not want to lose. `results` are the JSON that `merge` reads.
+enum class FileKind : std::uint8_t {
+  other,
+  scenario,
+  map,
+  routes,
+  trace,
+  recording,
+  program,
+  results,
+  json,
+  junit,
+  page
+};
 
 /// Throws InputError if `file` holds one of those kinds, and `written` is another. This catches `--json
 /// *.yaml`, where the shell makes the first scenario the output, and so no input.
@@ -43,7 +55,7 @@ class FileClaims {
   /// Throws InputError if the file is an output.
   void add_input(const std::filesystem::path& file);
   /// `option` is what asks for the file, such as `--json`. Throws InputError if the file is an input or an
-  /// output already.
+  /// output already, or if one output would be another's folder.
   void add_output(const std::string& option, const std::filesystem::path& file);
   /// True if any of the outputs exists already.
   bool replaces_a_file() const;
@@ -56,6 +68,7 @@ class FileClaims {
 
   std::set<std::string> inputs_;  ///< Each is a `file_identity`, as the keys of `outputs_` are.
   std::map<std::string, Writer> outputs_;
+  std::map<std::string, Writer> folders_;  ///< Every folder above an output.
 };
 
 }  // namespace roadtest::cli

@@ -14,7 +14,7 @@ namespace roadtest::cli {
 
 /// `--json`, `--junit`, `--html`, `--quiet` and `--verbose`.
 struct ReportArguments {
-  Output json;
+  Output json{.kind = FileKind::results};
   Output junit;
   Output html;
   bool quiet = false;

@@ -6,6 +6,7 @@
 
 #include "cluster_arguments.hpp"
 #include "common_arguments.hpp"
+#include "provenance.hpp"
 #include "reports.hpp"
 #include "roadtest/base/log_text.hpp"
 #include "roadtest/base/text.hpp"
@@ -153,16 +154,16 @@ class RunScenarios final : public Command {
 
   /// Throws InputError, before anything runs, if an output would replace a file that a case reads or writes.
   void claim_files_of(std::span<const Case> cases) {
-    if (!traces_.empty()) {
-      for (const std::filesystem::path& file : trace_files(traces_, cases)) {
-        require_replaceable(file, FileKind::trace);
-        claims().add_output("--trace", file);
-      }
+    const auto traces = traces_.empty() ? std::vector<std::filesystem::path>() : trace_files(traces_, cases);
+    for (const std::filesystem::path& file : traces) {
+      require_replaceable(file, FileKind::trace);
+      claims().add_output("--trace", file);
     }
     // Only a built case shows which files it names.
     if (scenarios_.options.update_traces || claims().replaces_a_file())
       parallel_in_order(cases.size(), jobs_.count(), [&](std::size_t i) { build_quietly(cases[i]); });
     scenarios_.claim_files_used(claims());
+    for (std::size_t i = 0; i < traces.size(); ++i) require_trace_of_case(traces[i], cases[i].info.name);
   }
 
   std::vector<std::string> paths_;
@@ -220,15 +221,20 @@ class CheckFiles final : public Command {
 class Merge final : public Command {
  public:
   Arguments arguments() override {
-    return Arguments{
-               {"FILE", &files_, "Result files written by run --json, one for each shard"},
-               {"-o,--out FILE", &reports_.json.path, "Write the merged results as JSON, like --json"}} +
+    return Arguments{{"FILE", &files_, "Result files written by run --json, one for each shard"},
+                     {"-o,--out FILE", &out_, "Write the merged results as JSON, like --json"}} +
            reports_.arguments();
   }
 
   int run(const Console& console) override {
+    if (out_.wanted()) {
+      if (reports_.json.wanted()) throw InputError("-o and --json mean the same: give only one of them");
+      reports_.json = out_;
+    }
     ReportScope scope;
     std::vector<CaseResult> results = merge_results(as_paths(files_), &scope.suites);
+    if (reports_.json.wanted() && !reports_.json.is_standard())
+      require_replaceable_by_merge(reports_.json.path, as_paths(files_));
     Reports reports(reports_, console, results.size(), std::move(scope));
     for (CaseResult& result : results) reports.add(std::move(result));
     return reports.finish();
@@ -236,6 +242,7 @@ class Merge final : public Command {
 
  private:
   std::vector<std::string> files_;
+  Output out_{.kind = FileKind::results};
   ReportArguments reports_;
 };
 

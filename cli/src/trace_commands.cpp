@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "output.hpp"
+#include "provenance.hpp"
 #include "reports.hpp"
 #include "roadtest/base/overwrite.hpp"
 #include "roadtest/base/text.hpp"
@@ -45,7 +46,11 @@ class Convert final : public Command {
   void to_csv(const Console& console) const {
     const std::unique_ptr<TraceReader> reader = open_trace(file_);
     require_no_failure();
-    out_.write(console, [&](std::ostream& out) { copy(*reader, *create_csv_trace(out, reader->header())); });
+    const auto convert = [&](const std::filesystem::path& file) {
+      Output{file, out_.kind}.write(
+          console, [&](std::ostream& out) { copy(*reader, *create_csv_trace(out, reader->header())); });
+    };
+    out_.is_standard() ? convert(out_.path) : write_conversion(file_, out_.path, convert);
     print_warnings(reader->warnings(), console);
   }
 
@@ -69,7 +74,8 @@ class Convert final : public Command {
     const TraceTown town = map_.attach(*reader, console);
     TraceHeader header = reader->header();
     if (map_.is_given()) header.map = town.town().label();
-    copy(*reader, *create_trace(out_.path, header));
+    write_conversion(file_, out_.path,
+                     [&](const std::filesystem::path& file) { copy(*reader, *create_trace(file, header)); });
     print_warnings(reader->warnings(), console);
     if (!town.found() && trace_format(file_) == TraceFormat::carla) {
       const std::string message =

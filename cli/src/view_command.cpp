@@ -92,7 +92,7 @@ class View final : public Command {
   }
 
   std::vector<std::string> files_;
-  Output page_;
+  Output page_{.kind = FileKind::page};
   std::optional<double> offset_;
   TraceMapArguments map_;
 };

@@ -186,6 +186,15 @@ std::vector<Case> parse_cases(std::string_view text, const fs::path& file, TownC
   return cases_of(std::make_shared<Source>(file, text, file.parent_path()), towns, options);
 }
 
+bool holds_yaml_scenario(const fs::path& file) try {
+  const std::shared_ptr<const Source> source = Source::of_file(file);
+  return !is_lua(*source) && std::ranges::any_of(top_values(source, {}), [](const Node& tree) {
+    return tree.find("expect") != nullptr || tree.find("extends") != nullptr;
+  });
+} catch (const InputError&) {
+  return false;
+}
+
 std::shared_ptr<const Town> find_town(const std::string& map, TownCache& towns) {
   if (!map.starts_with('{')) return towns.find(map);
   const LoadOptions options;

@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <set>
+#include <tuple>
 
 #include <fmt/core.h>
 
@@ -46,7 +48,49 @@ std::vector<ResultsFile> read_results_files(std::span<const std::filesystem::pat
   return inputs;
 }
 
+std::optional<ResultsFile> stored_results(const std::filesystem::path& file) try {
+  if (is_vacant_for(file, "")) return std::nullopt;
+  return read_results_file(file);
+} catch (const InputError&) {
+  return std::nullopt;
+}
+
+bool share_a_case(const ResultsFile& first, const ResultsFile& second) {
+  std::set<std::pair<std::string, std::string>> cases;
+  for (const CaseResult& result : first.results) cases.emplace(result.info.file, result.info.name);
+  return std::ranges::any_of(second.results, [&](const CaseResult& result) {
+    return cases.contains({result.info.file, result.info.name});
+  });
+}
+
+/// True also if a file does not say which options it ran with.
+bool have_same_options(const ResultsFile& first, const ResultsFile& second) {
+  if (first.suites.empty() || second.suites.empty()) return true;
+  const auto options_of = [](const SuiteInfo& suite) {
+    return std::tie(suite.paths, suite.agents, suite.trace, suite.seed, suite.set, suite.filters, suite.tags);
+  };
+  return options_of(first.suites.front()) == options_of(second.suites.front());
+}
+
+/// A merge of one suite has the bytes of a run of it, so only its content tells whether it is being renewed.
+bool may_be_earlier_merge(const ResultsFile& old, std::span<const std::filesystem::path> files) {
+  if (old.shard.count > 1) return false;
+  if (old.suites.size() > 1 || old.results.empty()) return true;
+  return std::ranges::any_of(read_results_files(files), [&](const ResultsFile& input) {
+    return share_a_case(old, input) && (input.shard.count > 1 || have_same_options(old, input));
+  });
+}
+
 }  // namespace
+
+void require_replaceable_by_merge(const std::filesystem::path& output,
+                                  std::span<const std::filesystem::path> files) {
+  if (const auto old = stored_results(output); old && !may_be_earlier_merge(*old, files)) {
+    throw InputError(
+        {.file = output},
+        "the output would overwrite the results of another run; delete the file, or name another");
+  }
+}
 
 std::vector<CaseResult> merge_results(std::span<const std::filesystem::path> files,
                                       std::vector<SuiteInfo>* suites) {

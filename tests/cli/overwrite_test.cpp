@@ -129,6 +129,111 @@ TEST_F(Overwriting, TwoOutputsNeverShareAFile) {
   EXPECT_FALSE(fs::exists(path("out")));
 }
 
+TEST_F(Overwriting, AMergeReplacesAnEarlierMergeButNotAnotherRun) {
+  const auto results = [&](const std::string& name, Words command) {
+    command.insert(command.end(), {"--json", path(name)});
+    EXPECT_EQ(roadtest(command).status, 0) << name;
+    return path(name);
+  };
+  const std::string a = results("a.json", {"run", scenario("a.yaml")});
+  const std::string b = results("b.json", {"run", scenario("b.yaml")});
+  const std::string reseeded = results("c.json", {"run", path("a.yaml"), "--seed", "7"});
+  expect_kept(a, {"merge", "--json", a, b}, "another run");
+  expect_kept(a, {"merge", "-o", a, reseeded}, "another run");
+  for (const char* seed : {"1", "2"}) {
+    const std::string first = results("1.json", {"run", folder.path(), "--seed", seed, "--shard", "1/2"});
+    const std::string second = results("2.json", {"run", folder.path(), "--seed", seed, "--shard", "2/2"});
+    results("shards.json", {"merge", first, second});
+    results("both.json", {"merge", a, b});
+    results("one.json", {"merge", a});
+    expect_kept(first, {"merge", "--json", first, a}, "another run");
+    scenario("added.yaml");
+  }
+}
+
+TEST_F(Overwriting, NoReportReplacesOneOfAnotherFormat) {
+  const std::string file = scenario("a.yaml");
+  const Words formats{"json", "junit", "html"};
+  for (const std::string& old : formats) {
+    ASSERT_EQ(roadtest({"run", file, "--" + old, path(old)}).status, 0);
+    for (const std::string& format : formats) {
+      if (format != old) expect_kept(path(old), {"run", file, "--" + format, path(old)}, "would overwrite");
+    }
+  }
+  expect_kept(path("json"), {"map", "info", "town", "--json", path("json")}, "JSON results");
+}
+
+TEST_F(Overwriting, AConversionReplacesOnlyOneOfTheSameSource) {
+  const std::string rows =
+      "time,actor,type,x,y,z,yaw,speed,throttle,brake,steer,length,width\n"
+      "0,ego,,10,1.75,0,0,10,,,,,\n1,ego,,20,1.75,0,0,10,,,,,\n";
+  const std::string log = folder.write("log.csv", rows);
+  const std::string trace = stored_trace();
+  expect_kept(log, {"trace", "convert", trace, "-o", log}, "not known to come from");
+  for (const std::string& out : {path("out.csv"), path("out.trace")}) {
+    const Words convert{"trace", "convert", trace, "-o", out};
+    ASSERT_EQ(roadtest(convert).status, 0);
+    fs::copy_file(out, path("copy"));
+    fs::rename(path("copy"), out);
+    EXPECT_EQ(roadtest(convert).status, 0) << "the same bytes";
+
+    const std::string before = bytes(out);
+    roadtest({"run", path("a.yaml"), "--trace", path("traces"), "--agent", "ego={speed: 3 km/h}"});
+    EXPECT_EQ(roadtest(convert).status, 0);
+    EXPECT_FALSE(bytes(out) == before);
+    expect_kept(out, {"trace", "convert", log, "-o", out}, "not known to come from");
+    stored_trace();
+  }
+  std::ofstream(path("out.csv")) << rows;
+  expect_kept(path("out.csv"), {"trace", "convert", trace, "-o", path("out.csv")}, "not known to come from");
+}
+
+TEST_F(Overwriting, ARunReplacesOnlyItsOwnCasesTrace) {
+  const std::string log = folder.write("log.csv", "time,actor,x,y\n0,ego,10,1.75\n1,ego,20,1.75\n");
+  roadtest({"trace", "convert", log, "-o", path("traces/b.trace")});
+  roadtest({"run", scenario("other.yaml", "matches_trace: traces/c.trace"), "--update-traces"});
+  fs::copy_file(stored_trace(), path("traces/d.trace"));
+  for (const std::string name : {"b", "c", "d"}) {
+    expect_kept(path("traces/" + name + ".trace"),
+                {"run", scenario(name + ".yaml"), "--trace", path("traces")}, "not known to come from");
+  }
+}
+
+TEST_F(Overwriting, AScenarioIsKeptWhateverItsName) {
+  for (const std::string& kept :
+       Words{scenario("a.json"), scenario("plain"), folder.write("child.json", R"({"extends": "a.json"})")})
+    expect_kept(kept, {"run", "--json", kept, scenario("b.json")}, "a scenario");
+}
+
+TEST_F(Overwriting, NoOutputIsAFileThatAnAgentNames) {
+  const std::string config = folder.write("cfg.txt", "gain 3");
+  expect_kept(config,
+              {"run", scenario("a.yaml"), "--json", config, "--agent",
+               "ego={type: process, command: [cat, '--config=" + config + "']}"},
+              "the input");
+}
+
+TEST_F(Overwriting, OutputsThatCannotAllBeWrittenAreRefusedBeforeTheRun) {
+  const std::string file = scenario("a.yaml");
+  for (const Words& command :
+       std::vector<Words>{{"run", file, "--json", ""},
+                          {"run", file, "--trace", ""},
+                          {"run", file, "--json", "/dev/stdout", "--html", "-"},
+                          {"run", file, "--json", path("d"), "--junit", path("d/e/x.xml")},
+                          {"run", file, "--json", path("d/x.json"), "--junit", path("d")},
+                          {"run", file, "--json", path("d"), "--trace", path("d")}}) {
+    const Ran ran = roadtest(command);
+    EXPECT_EQ(ran.status, 2) << testing::PrintToString(command);
+    EXPECT_EQ(ran.out, "") << testing::PrintToString(command);
+  }
+  EXPECT_FALSE(fs::exists(path("d")));
+
+  const std::string results = roadtest({"run", file, "--json", "-"}).out;
+  EXPECT_EQ(roadtest({"run", file, "--json", "/dev/stdout"}).out, results);
+  expect_kept(file, {"merge", folder.write("r.json", results), "-o", path("1"), "--json", path("2")},
+              "only one");
+}
+
 TEST_F(Overwriting, ASavedEpisodeThatWasEditedIsKept) {
   const Words command{"benchmark", "corl2017", "town", "--filter", "*/straight/1", "--save", folder.path()};
   EXPECT_EQ(roadtest(command).status, 0);

@@ -94,6 +94,7 @@ TEST_F(Results, ASkippedCaseIsCountedAndNamedEverywhere) {
 TEST_F(Results, OnlyASkippedCaseNeedsFormat2) {
   report({result_named("fine", {idle_outcome()})});
   EXPECT_EQ(stored()["format"], 1);
+  std::filesystem::remove(folder.path() / "json");  // A merge keeps the results of other cases.
   report({skipped_result()});
   EXPECT_EQ(stored()["format"], 2);
 }

@@ -45,14 +45,16 @@ Decoder<std::vector<std::string>> command() {
           }};
 }
 
-/// Registers each word of a command that names a file as an input of the scenario, and redirects absolute
-/// paths to their copies. A program named by an absolute path belongs to the machine, and is left alone.
+/// Registers each file that a word of a command names, alone or as in `--config=FILE`, as an input of the
+/// scenario, and redirects absolute paths to their copies. A program named by an absolute path belongs to the
+/// machine, and is left alone.
 void locate_files(std::vector<std::string>& words, const fs::path& folder, const InputFiles& files) {
   for (std::string& word : words) {
-    const bool absolute = fs::path(word).is_absolute();
-    if ((absolute && &word == words.data()) || !is_input_file(folder / word, files)) continue;
-    const fs::path stored = files.locate(folder / word);
-    if (absolute) word = stored;
+    const std::size_t start = is_input_file(folder / word, files) ? 0 : word.find('=') + 1;
+    const fs::path path = word.substr(start);
+    if ((path.is_absolute() && &word == words.data()) || !is_input_file(folder / path, files)) continue;
+    const fs::path stored = files.locate(folder / path);
+    if (path.is_absolute()) word = word.substr(0, start) + stored.string();
   }
 }
 
@@ -88,6 +90,7 @@ fs::path locate_folder(const Node& agent, const Context& context) {
   const InputFiles& files = context.options.files;
   const fs::path folder = folder_of_agent(agent);
   const Node& program = *program_of(agent);
+  if (const Node* options = agent.find("options")) locate_option_files(*options, folder, files);
   if (agent.find("folder") != nullptr || !program.origin.source->is_option()) return files.locate(folder);
 
   files.locate(context.folder);
@@ -96,7 +99,6 @@ fs::path locate_folder(const Node& agent, const Context& context) {
   for (std::size_t i = 1; i < program.items.size(); ++i) {
     if (program.items[i - 1].text == "-m") locate_module(program.items[i].text, folder, files);
   }
-  if (const Node* options = agent.find("options")) locate_option_files(*options, folder, files);
   return files.copies ? copy_of_present_folder(*files.copies) : folder;
 }
 

@@ -30,6 +30,9 @@ std::vector<Case> load_cases(const std::filesystem::path& file, TownCache& towns
 std::vector<Case> parse_cases(std::string_view text, const std::filesystem::path& file, TownCache& towns,
                               const LoadOptions& options = {});
 
+/// True if the file, whatever its name, holds YAML or JSON with a scenario's `expect` or `extends` key.
+bool holds_yaml_scenario(const std::filesystem::path& file);
+
 /// The town for a path, a name, or a generator in YAML such as `{grid: {blocks: [3, 3]}}`.
 std::shared_ptr<const Town> find_town(const std::string& map, TownCache& towns);
 

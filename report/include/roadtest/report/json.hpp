@@ -30,4 +30,9 @@ void write_json(std::ostream& out, std::span<const CaseResult> results, Shard sh
 std::vector<CaseResult> merge_results(std::span<const std::filesystem::path> files,
                                       std::vector<SuiteInfo>* suites = nullptr);
 
+/// Throws InputError if `output` holds results that an earlier merge of `files` cannot have written: a shard,
+/// or one run of other cases or with other options. In `merge --json *.json` the first input is the output.
+void require_replaceable_by_merge(const std::filesystem::path& output,
+                                  std::span<const std::filesystem::path> files);
+
 }  // namespace roadtest

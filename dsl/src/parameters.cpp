@@ -113,12 +113,14 @@ decltype(Parameter::value) value_of(const Node& node) {
   return to_flow(node);
 }
 
-/// Whether Lua code reads the name. A name before `=` is only set, as in the declaration of a parameter.
+/// Whether Lua code reads the name. A name before `=` is only set, as in the declaration of a parameter,
+/// and one after `.` or `:` is a field.
 bool reads_name(std::string_view code, std::string_view name) {
   if (code.find(name) == std::string_view::npos) return false;
   const std::vector<std::string_view> tokens = tokens_of(code);
   for (std::size_t i = 0; i < tokens.size(); ++i) {
-    if (tokens[i] == name && (i + 1 == tokens.size() || tokens[i + 1] != "=")) return true;
+    const bool is_field = i > 0 && (tokens[i - 1] == "." || tokens[i - 1] == ":");
+    if (tokens[i] == name && !is_field && (i + 1 == tokens.size() || tokens[i + 1] != "=")) return true;
   }
   return false;
 }

@@ -25,13 +25,15 @@ TEST(NeverTrue, IsRefusedEvenWhereTheRunDoesNotReachIt) {
            {"ego.in_junction == 'true'", "true or false"},
            {"ego == 'ego'", "an actor"},
            {"kid == nil", "ask present(kid)"},
+           {"kid.speed == nil", "kid.speed is never nil"},
+           {"nil ~= since('late')", "never nil"},
            {"not kid", "ask present(kid)"},
            {"not ego.speed", "always gives false"},
            {"ego.speed < 0,5", "with a point"},
            {"ego.speed < kmh(30,5)", "with a point"},
            {"ego.speed < kmh(30, 5)", "kmh takes 1 argument, but gets 2"},
            {"math.abs(time - 0,5) < 0", "with a point"},
-           {"math.max(time, 0,5) < 0", "with a point"},
+           {"math.max(time, 0,5) < 0", "with a point, and two numbers with a space"},
            {"not ego.lane == 1", "write not (ego.lane == 1)"},
            {"not ego.speed > 1", "write not (ego.speed > 1)"},
        }) {
@@ -222,11 +224,46 @@ TEST(MissingValueInAFunction, SkipsTheTickOnlyIfTheResultDependsOnIt) {
   EXPECT_EQ(always("local d = distance(ego, kid) return d > 1"), "");
   EXPECT_EQ(always("return far(kid)"), "");
   EXPECT_EQ(always("local d = gap(kid) return d > 500"), "always ");
-  for (const char* body : {"local d = gap(kid) return time > 1", "local x = kid.x return time > 1, x",
-                           "local d = gap(kid) return d > 1 and time > 1",
-                           "local d = gap(kid) if time < 1 then return false end return d > 1",
-                           "local both = {kid.x, time} return both[2] > 1"})
+  for (const char* body :
+       {"if gap(kid) > 1 then return true end return false", "local d = gap(kid) return d / kid.speed > 2",
+        "local d = gap(kid) return d >= 20 and d <= 500", "local lane = kid.lane return lane == 1",
+        "local road = kid.road return road == '1'",
+        "local on, inside = on_road(kid, 1), kid.in_junction return on and not inside",
+        "for _, a in ipairs {kid} do if not (gap(a) > 1) then return false end end return true"})
+    EXPECT_EQ(always(body), "") << body;
+  for (const char* body :
+       {"count = 1 return far(kid)", "local d = gap(kid) return time > 1",
+        "local x = kid.x return time > 1, x", "local d = gap(kid) return d > 1 and time > 1",
+        "local d = gap(kid) if time < 1 then return false end return d > 1",
+        "local both = {kid.x, time} return both[2] > 1"})
     EXPECT_THAT(always(body), HasSubstr("unclear")) << body;
+}
+
+TEST(NeverTrue, IncludesARoadThatIsNotOnTheMap) {
+  for (const auto& form : {as_text, as_function, as_statements}) {
+    EXPECT_THAT(failures_of("never = " + form("ego.road == '99'")), HasSubstr("the map has no road \"99\""));
+    EXPECT_EQ(failures_of("always = " + form("word == 'any' or ego.road == word")), "");
+  }
+}
+
+TEST(NeverTrue, IncludesAKindOrAFieldThatNoEventHas) {
+  const auto hook = [](const std::string& condition) {
+    return failures_of(
+        "hook = {on_event = function(e) if " + condition + " then fail() end end}",
+        "local rule = {kind = 'gap'} local function hit(event) return event.kind == 'crash' end");
+  };
+  EXPECT_THAT(hook("e.kind == 'colision'"), AllOf(StartsWith("case.lua:2:"), HasSubstr("collision")));
+  EXPECT_THAT(hook("e.type == 'collision'"), HasSubstr("no event has the field \"type\""));
+  EXPECT_THAT(hook("hit(e)"), AllOf(StartsWith("case.lua:1:"), HasSubstr("no event has the kind")));
+  EXPECT_EQ(hook("e.kind == 'collision' or e.kind == 'arrive' or rule.kind ~= 'gap'"), "");
+  EXPECT_EQ(hook("e.kind == 'fired'"), "hook ");
+}
+
+TEST(NeverTrue, IncludesNanInAHook) {
+  EXPECT_THAT(
+      failures_of("hook = {on_end = function() if sum / n < 5 then fail() end end}", "local sum, n = 0, 0"),
+      HasSubstr("NaN"));
+  EXPECT_EQ(failures_of("hook = {on_tick = function() if (ego.s - 10) / time > 99 then fail() end end}"), "");
 }
 
 TEST(LuaParser, TakesAChainOfAnyLength) {

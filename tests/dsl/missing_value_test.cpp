@@ -30,15 +30,26 @@ char kleene(std::string_view operation, char left, char right = 'F') {
 }
 
 KnownCondition random_condition(Random& random, std::size_t depth) {
-  static const std::vector<KnownCondition> leaves{
-      {"ego.speed < 1", 'F'},     {"present(kid)", 'F'},
-      {"fired('late')", 'F'},     {"slow()", 'F'},
-      {"ego.road == '1'", 'T'},   {"time >= 0", 'T'},
-      {"ego.speed > limit", 'T'}, {"moving()", 'T'},
-      {"kid.lane ~= 1", '?'},     {"distance(ego, kid) < 1", '?'},
-      {"since('late') < 9", '?'}, {"on_road(kid, 1)", '?'},
-      {"kid.in_junction", '?'},   {"math.max(0, kid.speed) == 0", '?'},
-      {"kid.road < '2'", '?'},    {"math.floor(since('late')) == 2", '?'}};
+  static const std::vector<KnownCondition> leaves{{"ego.speed < 1", 'F'},
+                                                  {"present(kid)", 'F'},
+                                                  {"fired('late')", 'F'},
+                                                  {"slow()", 'F'},
+                                                  {"ego.road == '1'", 'T'},
+                                                  {"time >= 0", 'T'},
+                                                  {"ego.speed > limit", 'T'},
+                                                  {"moving()", 'T'},
+                                                  {"kid.lane ~= 1", '?'},
+                                                  {"distance(ego, kid) < 1", '?'},
+                                                  {"since('late') < 9", '?'},
+                                                  {"on_road(kid, 1)", '?'},
+                                                  {"kid.in_junction", '?'},
+                                                  {"math.max(0, kid.speed) == 0", '?'},
+                                                  {"kid.road:sub(1, 1) == '1'", '?'},
+                                                  {"math.min(kid.x, ego.speed) > 20", 'F'},
+                                                  {"5 < math.max(ego.speed, kid.x)", 'T'},
+                                                  {"math.min(kid.x, 50) < 40", '?'},
+                                                  {"kid.road < '2'", '?'},
+                                                  {"math.floor(since('late')) == 2", '?'}};
   if (depth == 0) return leaves[random.below(leaves.size())];
   const KnownCondition a = random_condition(random, depth - 1);
   const KnownCondition b = random_condition(random, random.below(depth));
@@ -108,6 +119,41 @@ TEST(MissingValues, LeaveAMeasureWithNoValue) {
     EXPECT_EQ(least(form("present(kid) and distance(ego, kid) or -2")), -2);
   }
   EXPECT_EQ(least(as_text("math.floor(since('late'))")), 0);
+}
+
+/// Judges the first half second, in which `kid` is absent.
+Verdict verdict_without_kid(const std::string& claim, const std::string& bounds, const std::string& value) {
+  const std::string expectation = fmt::format("{} = {{within = 0.5, {}, value = {}}}", claim, bounds, value);
+  const CaseResult result = run_one(scenario_with(expectation, "function x(a) return a.x end"), "case.lua");
+  EXPECT_FALSE(result.outcomes.empty()) << failures(result);
+  return result.outcomes.at(0).verdict;
+}
+
+TEST(MissingValues, LeaveTheOtherArgumentsOfMinAndMaxToBoundAValue) {
+  for (const char* at_most_3 : {"math.min(kid.x, 3)", "math.min(x(kid), 3, 7)", "-math.max(kid.x, -3)",
+                                "2 * math.min(kid.x, 8) / 4 - 1", "math.min(math.max(kid.x, 1), 3)"}) {
+    for (const auto& form : {as_text, as_function}) {
+      SCOPED_TRACE(form(at_most_3));
+      EXPECT_EQ(verdict_without_kid("always", "above = 5", form(at_most_3)).margin, -2);
+      EXPECT_EQ(verdict_without_kid("never", "below = 5", form(at_most_3)).margin, -2);
+      EXPECT_TRUE(verdict_without_kid("eventually", "below = 5", form(at_most_3)).passed);
+      EXPECT_TRUE(verdict_without_kid("always", "below = 2", form(at_most_3)).untested);
+      EXPECT_TRUE(verdict_without_kid("never", "above = 2", form(at_most_3)).untested);
+    }
+  }
+  for (const char* unbounded :
+       {"math.abs(math.min(kid.x, 3))", "1 / math.min(kid.x, 3)", "math.min(kid.x, 3) - math.min(kid.y, 3)"})
+    EXPECT_TRUE(verdict_without_kid("always", "above = 0.5", as_text(unbounded)).untested) << unbounded;
+}
+
+TEST(MissingValues, HideNoViolationInAMinOfSeveralStatements) {
+  for (const std::string least : {"math.min(kid.x, time)", "math.min(time, kid.x)"}) {
+    for (const std::string& claim :
+         {"always = {above = 0.5, value = " + as_statements(least) + "}",
+          "always = " + as_statements(least + " > 0.5"), "never = " + as_statements(least + " < 0.5")})
+      EXPECT_THAT(failures_of(claim), HasSubstr("present(\"kid\")")) << claim;
+    EXPECT_EQ(failures_of("always = {above = -1, value = " + as_statements(least) + "}"), "");
+  }
 }
 
 TEST(MissingValues, StillGuardTheCodeAfterThem) {

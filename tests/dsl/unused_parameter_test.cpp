@@ -24,6 +24,13 @@ expect: [always: time < gap_limit])",
               testing::ElementsAre("3: nothing uses the parameter gap"));
 }
 
+TEST(UnusedParameter, IsNotUsedByAFieldOfTheSameName) {
+  EXPECT_THAT(load_warnings("params: {speed: 1}\nmap: town\nactors: {ego: {at: {spawn_point: 0}}}\n"
+                            "expect: [always: ego.speed < 9]",
+                            "case.yaml"),
+              testing::ElementsAre("1: nothing uses the parameter speed"));
+}
+
 TEST(UnusedParameter, GetsAWarningUnlessAFunctionNamesIt) {
   EXPECT_THAT(load_warnings("return {map = 'town', params = {gap = 1, limit = 2}, "
                             "expect = {{always = function() return time < limit end}}}",

@@ -34,11 +34,7 @@ std::optional<bool> Closure::condition() {
   ++history_.calls;
   history_.calls_with_nan += met_nan_ ? 1 : 0;
 
-  if (!result->kleene && doubt_) {
-    function_.origin.refuse(
-        fmt::format("at {:.2f} s it is unclear whether this holds, because a function reads {}",
-                    bindings_.time(), describe_read(*doubt_)));
-  }
+  if (!result->kleene && doubt_) refuse_doubt();
   if (result->kleene && result->type != LUA_TBOOLEAN && result->type != LUA_TNIL) {
     function_.origin.refuse(fmt::format("this expression gives a {}, but a condition must be true or false",
                                         lua_typename(lua(), result->type)));
@@ -66,10 +62,50 @@ Closure::Answer Closure::answer(const Formula& formula, bool decisive, bool is_r
   const LeafValue value = call_leaf(formula.leaf, is_reached);
   if (value.is_known) return {value.is_true, value.is_true, value.type};
   met_unknown_ = true;
-  // Where Kleene's logic has an answer, Lua's is the same. So only Lua's decisive answer can hide a true one.
-  if (function_.leaves[formula.leaf].hides_logic && value.is_true == decisive && !bindings_.missing().empty())
-    doubt_ = bindings_.missing().front();
+  note_doubt(formula.leaf, value, [&](const LeafValue& result) { return result.is_true == decisive; });
+  if (const Term& term = function_.leaves[formula.leaf].term; term.operation != nullptr) {
+    const ValueRange truth = range_of(term);
+    if (truth.low == truth.high) return {truth.low != 0, truth.low != 0};
+  }
   return {std::nullopt, value.is_true};
+}
+
+ValueRange Closure::range_of(const Term& term) {
+  if (term.operation == nullptr) {
+    if (!function_.leaves[term.leaf].is_repeatable) return {};
+    const LeafValue value = call_leaf(term.leaf, false);
+    return value.is_known && !std::isnan(value.number) ? ValueRange{value.number, value.number}
+                                                       : ValueRange{};
+  }
+  ValueRange result = range_of(term.operands.front());
+  for (const Term& operand : std::span(term.operands).subspan(1))
+    result = combine(term.operation, result, range_of(operand));
+  return result;
+}
+
+template <class Predicate>
+void Closure::note_doubt(std::size_t index, const LeafValue& value, Predicate is_decisive) {
+  const Leaf& leaf = function_.leaves[index];
+  if (bindings_.missing().empty()) return;
+  // Where Kleene's logic has an answer, Lua's is the same, unless `math.min` or `math.max` passes NaN on.
+  const bool seems_decisive = leaf.hides_logic && is_decisive(value);
+  if (!seems_decisive && !(leaf.hides_bound && leaf.is_repeatable)) return;
+  const MissingValue missing = bindings_.missing().front();
+  // One value with which the leaf is not decisive proves that its answer is unknown. That does not hold for
+  // `since`, which code may compare only to learn whether the event has fired.
+  const bool can_try = leaf.is_repeatable && !(seems_decisive && missing.is_event);
+  const std::vector<double>& trials = function_.trials;
+  for (std::size_t i = 0; can_try && i < trials.size() * trials.size(); ++i) {
+    push_for_call(reference_of(index), false, {trials[i % trials.size()], trials[i / trials.size()]});
+    if (sandbox_.try_call(leaf.origin) && !is_decisive(pop_value())) return;
+  }
+  doubt_ = missing;
+}
+
+void Closure::refuse_doubt() const {
+  function_.origin.refuse(
+      fmt::format("at {:.2f} s it is unclear whether this holds, because a function reads {}",
+                  bindings_.time(), describe_read(*doubt_)));
 }
 
 Closure::Answer Closure::answer_of_chain(const Formula& chain, bool decisive, bool is_reached) {
@@ -90,9 +126,18 @@ Closure::Answer Closure::answer_of_chain(const Formula& chain, bool decisive, bo
   return result;
 }
 
-std::optional<double> Closure::measure() {
+std::optional<double> Closure::measure(const DecisiveValues& decisive) {
   const LeafValue value = call_leaf(0, true);
-  if (!value.is_known) return std::nullopt;
+  if (!value.is_known) {
+    doubt_.reset();
+    note_doubt(0, value, [&](const LeafValue& result) {
+      return decisive.deciding_end({result.number, result.number}).has_value();
+    });
+    const Term& term = function_.leaves.front().term;
+    const auto bound = term.operation != nullptr ? decisive.deciding_end(range_of(term)) : std::nullopt;
+    if (!bound && doubt_) refuse_doubt();
+    return bound;
+  }
   if (value.type != LUA_TNUMBER) {
     function_.origin.refuse(
         fmt::format("this expression gives a {}, but a value with bounds must be a number",
@@ -114,10 +159,7 @@ Closure::LeafValue Closure::call_leaf(std::size_t index, bool is_reached) {
     push_for_call(reference_of(index), leaf.can_make_nan);
     sandbox_.call(0, leaf.origin);
   }
-  LeafValue value{.type = lua_type(lua(), -1), .is_true = lua_toboolean(lua(), -1) != 0};
-  if (value.type == LUA_TNUMBER) value.number = lua_tonumber(lua(), -1);
-  lua_pop(lua(), 1);
-
+  LeafValue value = pop_value();
   value.is_known = !record_missing(leaf);
   if (!value.is_known || !bindings_.nan_detector().has_detected()) return value;
   if (!leaf.is_pure) {
@@ -130,15 +172,26 @@ Closure::LeafValue Closure::call_leaf(std::size_t index, bool is_reached) {
   return value;
 }
 
+Closure::LeafValue Closure::pop_value() {
+  LeafValue value{.type = lua_type(lua(), -1), .is_true = lua_toboolean(lua(), -1) != 0};
+  if (value.type == LUA_TNUMBER) value.number = lua_tonumber(lua(), -1);
+  lua_pop(lua(), 1);
+  return value;
+}
+
 void Closure::call_hook(int arguments, const std::optional<std::string>& failure) {
-  push_for_call(reference_, /*detect_nan=*/false);
+  push_for_call(reference_, /*detect_nan=*/true);
   lua_insert(lua(), -1 - arguments);
   sandbox_.call(arguments, function_.origin);
   const bool is_message = lua_type(lua(), -1) == LUA_TSTRING;
   const bool is_false = lua_isboolean(lua(), -1) && lua_toboolean(lua(), -1) == 0 && !function_.returns_fail;
   lua_pop(lua(), 1);
 
-  record_missing(function_.leaves.front());
+  const Leaf& leaf = function_.leaves.front();
+  record_missing(leaf);
+  ++history_.calls;
+  history_.calls_with_nan +=
+      bindings_.nan_detector().has_detected() && !is_stored_missing_value(leaf) ? 1 : 0;
   for (const MissingValue& missing : bindings_.missing()) {
     // `if since("e") > 2 then` is false until the event, as its author expects. A failure then is in doubt.
     if (missing.is_event != failure.has_value()) continue;
@@ -156,9 +209,11 @@ void Closure::require_meaningful() const {
   with_source_location(function_.origin.position(), [&] {
     for (const std::string& name : function_.actors) bindings_.require_in_log(name);
     for (const std::string& name : history_.absent_actors) bindings_.require_in_log(name);
+    for (const std::string& id : function_.roads) bindings_.require_road(id);
   });
   if (history_.calls > 0 && history_.calls_with_nan == history_.calls)
-    function_.origin.refuse("this computes NaN on every tick, and no comparison with NaN is true");
+    function_.origin.refuse(
+        "this computes NaN, as 0/0 does, each time that it runs, and no comparison with NaN is true");
 }
 
 std::optional<std::string> Closure::awaited_event() const {
@@ -168,9 +223,9 @@ std::optional<std::string> Closure::awaited_event() const {
   return std::nullopt;
 }
 
-void Closure::push_for_call(int reference, bool detect_nan) {
+void Closure::push_for_call(int reference, bool detect_nan, StandIns stand_ins) {
   lua_rawgeti(lua(), LUA_REGISTRYINDEX, reference);
-  bindings_.clear_missing();
+  bindings_.clear_missing(stand_ins);
   bindings_.nan_detector().reset(detect_nan && !function_.tests_for_nan);
 }
 

@@ -23,13 +23,13 @@ class Closure {
   /// The condition's answer in Kleene's three-valued logic, where a leaf that read a missing value is
   /// unknown.
   std::optional<bool> condition();
-  /// The number, unless a missing value was read.
-  std::optional<double> measure();
+  /// The number. If a missing value was read there is none, unless a bound on the number is decisive.
+  std::optional<double> measure(const DecisiveValues& decisive);
   /// Calls a hook with the top `arguments` values of the stack. `failure` is where `fail` puts its message.
   void call_hook(int arguments, const std::optional<std::string>& failure);
 
   /// Throws InputError if the whole run shows that the answers meant nothing: the function names an actor
-  /// that is nobody in the log, or it computed NaN on every call.
+  /// that is nobody in the log or a road that is not on the map, or it computed NaN on every call.
   void require_meaningful() const;
   /// An event that the function asked `since` about, and that has still not fired.
   std::optional<std::string> awaited_event() const;
@@ -42,7 +42,7 @@ class Closure {
     bool is_known = false;
     int type = LUA_TNIL;
     bool is_true = false;
-    double number = 0;
+    double number = no_answer;
   };
 
   struct Answer {
@@ -59,7 +59,8 @@ class Closure {
   };
 
   lua_State* lua() const { return sandbox_.lua(); }
-  void push_for_call(int reference, bool detect_nan);
+  void push_for_call(int reference, bool detect_nan, StandIns stand_ins = {no_answer, no_answer});
+  LeafValue pop_value();
   int reference_of(std::size_t leaf);
   void join_upvalues();
   bool record_missing(const Leaf& leaf);
@@ -70,6 +71,11 @@ class Closure {
   Answer answer(const Formula& formula, bool decisive, bool is_reached);
   Answer answer_of_chain(const Formula& chain, bool decisive, bool is_reached);
   LeafValue call_leaf(std::size_t index, bool is_reached);
+  ValueRange range_of(const Term& term);
+  /// Sets `doubt_` if the leaf, which has just read a missing value, may be decisive whatever that value is.
+  template <class Predicate>
+  void note_doubt(std::size_t index, const LeafValue& value, Predicate is_decisive);
+  [[noreturn]] void refuse_doubt() const;
   bool is_stored_missing_value(const Leaf& leaf) const;
   [[noreturn]] void refuse_nan(const Leaf& leaf) const;
 
@@ -81,7 +87,7 @@ class Closure {
   History history_;
   bool met_unknown_ = false;  ///< Whether a leaf was unknown in the latest call.
   bool met_nan_ = false;      ///< Whether a user's function computed NaN in the latest call.
-  /// What a leaf that hides its logic read in the latest call, before it gave the decisive answer.
+  /// What a leaf read in the latest call, if it may have been decisive all the same.
   std::optional<MissingValue> doubt_;
 };
 

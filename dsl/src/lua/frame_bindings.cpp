@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <limits>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -14,7 +14,6 @@ namespace roadtest::dsl {
 namespace {
 
 constexpr const char* actor_type = "actor";
-constexpr double no_answer = std::numeric_limits<double>::quiet_NaN();
 
 /// The data from which an actor's field, such as `ego.speed`, is read.
 struct FieldSource {
@@ -121,7 +120,7 @@ void FrameBindings::define_measure(const char* name, bool needs_bodies, PairMeas
     const NanDetector::Pause pause(nan_detector_);
     const std::optional<ActorId> a = read_actor(1);
     const std::optional<ActorId> b = read_actor(2);
-    lua_pushnumber(lua_, a && b ? measure(*a, *b) : no_answer);
+    lua_pushnumber(lua_, a && b ? measure(*a, *b) : next_stand_in());
   });
 }
 
@@ -207,7 +206,14 @@ void FrameBindings::push_field() {
   }
   const std::optional<ActorId> id = read_actor(1);
   if (!id) {
-    lua_pushnumber(lua_, no_answer);
+    const double stand_in = next_stand_in();
+    if (name == "in_junction" && !std::isnan(stand_in)) {
+      lua_pushboolean(lua_, stand_in > 0 ? 1 : 0);
+    } else if (name == "road" && std::isfinite(stand_in)) {
+      lua_pushstring(lua_, fmt::format("{}", stand_in).c_str());
+    } else {
+      lua_pushnumber(lua_, stand_in);
+    }
     return;
   }
   const ActorState& state = frame().state(*id);
@@ -219,13 +225,18 @@ void FrameBindings::push_field() {
   field.push({lua_, state, &map(), lane_of(map(), state)});
 }
 
-void FrameBindings::push_on_road() {
-  const NanDetector::Pause pause(nan_detector_);
-  const std::string_view id = sandbox_.text_argument(2, "a road's id");
+RoadId FrameBindings::require_road(std::string_view id) const {
   const std::optional<RoadId> road = map().find_road(id);
   if (!road) throw InputError(fmt::format("the map has no road \"{:.60}\"", id));
+  return *road;
+}
+
+void FrameBindings::push_on_road() {
+  const NanDetector::Pause pause(nan_detector_);
+  const RoadId road = require_road(sandbox_.text_argument(2, "a road's id"));
   const std::optional<ActorId> actor = read_actor(1);
-  lua_pushboolean(lua_, actor && is_on_road(map(), frame().state(*actor), *road) ? 1 : 0);
+  const bool is_on = actor ? is_on_road(map(), frame().state(*actor), road) : next_stand_in() > 0;
+  lua_pushboolean(lua_, is_on ? 1 : 0);
 }
 
 const FrameBindings::EventTimes::value_type& FrameBindings::event_argument(std::string_view function) const {
@@ -244,11 +255,16 @@ const FrameBindings::EventTimes::value_type& FrameBindings::event_argument(std::
 void FrameBindings::push_since() {
   const auto& [name, fired_at] = event_argument("since");
   if (!fired_at) record_missing({.name = name, .is_event = true});
-  lua_pushnumber(lua_, fired_at ? frame().time - *fired_at : no_answer);
+  lua_pushnumber(lua_, fired_at ? frame().time - *fired_at : next_stand_in());
 }
 
 void FrameBindings::record_missing(MissingValue value) {
   if (std::ranges::find(missing_, value) == missing_.end()) missing_.push_back(value);
+}
+
+double FrameBindings::next_stand_in() {
+  std::swap(stand_ins_[0], stand_ins_[1]);
+  return stand_ins_[1];
 }
 
 void FrameBindings::push_light() {

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <deque>
 #include <functional>
+#include <limits>
 #include <map>
 #include <optional>
 #include <span>
@@ -16,6 +18,8 @@
 
 namespace roadtest::dsl {
 
+inline constexpr double no_answer = std::numeric_limits<double>::quiet_NaN();
+
 /// A read of an absent actor, or of `since` before its event. The name lives as long as the bindings.
 struct MissingValue {
   std::string_view name;
@@ -23,6 +27,9 @@ struct MissingValue {
 
   bool operator==(const MissingValue&) const = default;
 };
+
+/// The numbers that Lua code gets for missing values.
+using StandIns = std::array<double, 2>;
 
 /// Exposes a Frame to Lua: `time`, the actors and their fields, and functions such as `distance` and `since`.
 class FrameBindings {
@@ -48,9 +55,13 @@ class FrameBindings {
   void set_frame(const Frame& frame);
   double time() const { return frame().time; }
 
-  /// The missing values that Lua code has read since `clear_missing`. It got NaN for each.
+  /// The missing values that Lua code has read since `clear_missing`.
   std::span<const MissingValue> missing() const { return missing_; }
-  void clear_missing() { missing_.clear(); }
+  /// Until the next call, reads of missing values get the two `stand_ins` in turn.
+  void clear_missing(StandIns stand_ins) {
+    missing_.clear();
+    stand_ins_ = stand_ins;
+  }
   /// Whether code that can set variables has ever read a missing value, so that a NaN in one is no mistake.
   bool missing_may_be_stored() const { return missing_may_be_stored_; }
   void note_missing_may_be_stored() { missing_may_be_stored_ = true; }
@@ -60,6 +71,8 @@ class FrameBindings {
 
   /// Throws InputError if no actor so far has had that name or role, unless the run's scenario declares it.
   void require_in_log(std::string_view name) const;
+  /// Throws InputError if the map has no such road.
+  RoadId require_road(std::string_view id) const;
 
   /// Pushes the value of a global that is not set: `fired`, or else an actor. Returns false if there is none.
   /// `fired` is found last of all, so that it takes no name from an actor, a parameter or a Lua file.
@@ -90,6 +103,7 @@ class FrameBindings {
   void push_since();
   const EventTimes::value_type& event_argument(std::string_view function) const;
   void record_missing(MissingValue value);
+  double next_stand_in();
 
   std::size_t handle_of(std::string_view name);
   Actor& actor_argument(int index);
@@ -107,6 +121,7 @@ class FrameBindings {
   TraceChannels channels_;
   const Frame* frame_ = nullptr;
   std::vector<MissingValue> missing_;
+  StandIns stand_ins_{no_answer, no_answer};
   bool missing_may_be_stored_ = false;
   NanDetector nan_detector_;
   ClosestApproach approach_;

@@ -10,6 +10,7 @@
 
 #include "lua/checked_equality.hpp"
 #include "lua/scope.hpp"
+#include "roadtest/base/text.hpp"
 
 namespace roadtest::dsl {
 namespace {
@@ -35,26 +36,28 @@ bool can_make_nan(const Scope& scope, std::span<const Syntax* const> nodes) {
   return has_infinity && has_arithmetic;
 }
 
-/// Whether the result of an expression or a function depends on every value that it reads, itself or through
-/// the functions that it calls. One missing value then makes the result unknown, as in a single comparison.
-/// `since` is excepted, because code may compare it only to learn whether the event has fired.
-bool uses_all_it_reads(const Scope& scope, const Syntax& code) {
+bool is_min_or_max(const Scope& scope, const Syntax& node) {
+  const PureFunction* callee = scope.pure_callee(node);
+  return callee != nullptr && (callee->name == "math.min" || callee->name == "math.max");
+}
+
+/// Sets `is_repeatable` and `hides_bound` from the leaf's code, and from the functions that it calls.
+void follow_calls(const Scope& scope, const Syntax& code, Leaf& leaf) {
+  leaf.is_repeatable = true;
   std::set<const Syntax*> seen{&code};
   for (std::vector waiting{&code}; !waiting.empty();) {
     const Syntax* next = waiting.back();
     waiting.pop_back();
     for (const Syntax* node : scope.tree().subtree(*next)) {
-      if (node->is_operator("and") || node->is_operator("or") || node->is(Syntax::Kind::table)) return false;
-      if (node->is(Syntax::Kind::function) && !node->is_straight_line) return false;
-      if (node->is(Syntax::Kind::results) && node->children.size() != 1) return false;
-      if (scope.is_call_of(*node, "since")) return false;
+      const bool is_local = node->variable != nullptr && node->variable->is_local();
+      if (node->is_assigned && (!is_local || node->names_upvalue_of(*next))) leaf.is_repeatable = false;
+      if (is_min_or_max(scope, *node)) leaf.hides_bound = true;
       if (!node->is(Syntax::Kind::call) || scope.pure_callee(*node) != nullptr) continue;
       const Syntax* callee = defined_callee(*node);
-      if (callee == nullptr) return false;
-      if (seen.insert(callee).second) waiting.push_back(callee);
+      if (callee == nullptr) leaf.is_repeatable = false;
+      if (callee != nullptr && seen.insert(callee).second) waiting.push_back(callee);
     }
   }
-  return true;
 }
 
 Leaf leaf_of(const Scope& scope, const Syntax& expression) {
@@ -64,20 +67,46 @@ Leaf leaf_of(const Scope& scope, const Syntax& expression) {
   });
   const bool names_variable =
       std::ranges::any_of(nodes, [&](const Syntax* node) { return scope.is_variable(*node); });
-  return {.origin = scope.tree().origin_of(expression),
-          .expression = std::string(expression.text),
-          .code = with_checked_equalities(scope, expression),
-          .is_pure = is_pure,
-          .reads_variables = names_variable || !is_pure,
-          .can_make_nan = !is_pure || can_make_nan(scope, nodes),
-          .hides_logic = !is_pure && !expression.is_ordering() && !uses_all_it_reads(scope, expression)};
+  Leaf leaf{.origin = scope.tree().origin_of(expression),
+            .expression = std::string(expression.text),
+            .code = with_checked_equalities(scope, expression),
+            .is_pure = is_pure,
+            .reads_variables = names_variable || !is_pure,
+            .can_make_nan = !is_pure || can_make_nan(scope, nodes),
+            .hides_logic = !is_pure && !expression.is_ordering()};
+  follow_calls(scope, expression, leaf);
+  return leaf;
+}
+
+/// Splits an expression down to the arguments of its `math.min` and `math.max`, and adds the parts as leaves.
+Term term_of(const Scope& scope, const Syntax& expression, std::vector<Leaf>& leaves, int depth = 0) {
+  constexpr int deepest = 32;
+  const Syntax& node = expression.without_parentheses();
+  const bool is_call = is_min_or_max(scope, node) && node.children.size() > 1;
+  Term term{.operation = monotonic_operation(is_call ? scope.pure_callee(node)->name : node.symbol)};
+  Leaf leaf = leaf_of(scope, node);
+  if (term.operation == nullptr || !leaf.hides_bound || depth == deepest) {
+    leaves.push_back(std::move(leaf));
+    return {.leaf = leaves.size() - 1};
+  }
+  if (node.is(Syntax::Kind::unary)) {  // `-x` is `0 - x`.
+    leaves.push_back({.origin = leaf.origin, .expression = "0", .code = "0", .is_repeatable = true});
+    term.operands.push_back({.leaf = leaves.size() - 1});
+  }
+  for (const Syntax* operand : std::span(node.children).subspan(is_call ? 1 : 0))
+    term.operands.push_back(term_of(scope, *operand, leaves, depth + 1));
+  return term;
 }
 
 Formula add_leaf(const Scope& scope, const Syntax& expression, std::vector<Leaf>& leaves) {
+  const std::size_t index = leaves.size();
   leaves.push_back(leaf_of(scope, expression));
-  return {.leaf = leaves.size() - 1,
-          .is_pure = leaves.back().is_pure,
-          .can_make_nan = leaves.back().can_make_nan};
+  if (leaves[index].hides_bound) {
+    Term term = term_of(scope, expression, leaves);
+    leaves[index].term = std::move(term);
+    leaves[index].hides_bound = std::ranges::any_of(std::span(leaves).subspan(index + 1), &Leaf::hides_bound);
+  }
+  return {.leaf = index, .is_pure = leaves[index].is_pure, .can_make_nan = leaves[index].can_make_nan};
 }
 
 Formula formula_of(const Scope& scope, const Syntax& expression, std::vector<Leaf>& leaves) {
@@ -129,6 +158,21 @@ std::optional<std::string> outer_locals(const Scope& scope) {
   return code;
 }
 
+/// 0, 1 and the infinities, and then the code's first few constants, at which its comparisons may turn.
+std::vector<double> trials_of(const Scope& scope) {
+  constexpr std::size_t most = 12;
+  std::vector trials{0.0, infinity, -infinity, 1.0};
+  for (const Syntax* node : scope.code()) {
+    if (!node->children.empty() && !node->is(Syntax::Kind::unary)) continue;
+    const Constant value = scope.constant(*node).value_or(0.0);
+    if (std::holds_alternative<bool>(value) || trials.size() == most) continue;
+    const auto* text = std::get_if<std::string>(&value);
+    const double number = text != nullptr ? parse_number(*text).value_or(0) : std::get<double>(value);
+    if (std::ranges::count(trials, number) == 0) trials.push_back(number);
+  }
+  return trials;
+}
+
 bool is_nan_test(const Syntax* node) {
   if (!node->is_equality() || node->child(0).text != node->child(1).text) return false;
   return node->is_operator("~=") || node->child(0).is(Syntax::Kind::name);
@@ -145,9 +189,11 @@ bool is_guarded_fail(const Syntax* results) {
 void analyse(const Scope& scope, Function& function) {
   const Syntax& source = *scope.definition().function;
   function.actors = scope.actor_names();
+  function.roads = scope.road_ids();
+  function.trials = trials_of(scope);
   function.tests_for_nan = std::ranges::any_of(scope.code(), is_nan_test);
   function.returns_fail = std::ranges::any_of(source.children, is_guarded_fail);
-  function.leaves.front().hides_logic = !uses_all_it_reads(scope, source);
+  follow_calls(scope, source, function.leaves.front());
   if (!function.expression.empty())
     function.expression = with_checked_equalities(scope, source.sole_return->child(0));
   if (function.purpose == Purpose::hook || source.sole_return == nullptr) return;

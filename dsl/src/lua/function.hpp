@@ -5,11 +5,20 @@
 #include <vector>
 
 #include "document/node.hpp"
+#include "lua/interval.hpp"
 #include "lua/purpose.hpp"
 
 namespace roadtest::dsl {
 
 class Scope;
+
+/// The arithmetic around `math.min` and `math.max`, whose other arguments bound the result when one is
+/// missing.
+struct Term {
+  Operation operation = nullptr;  ///< Null for a leaf.
+  std::vector<Term> operands{};
+  std::size_t leaf = 0;  ///< Into `Function::leaves`.
+};
 
 /// A part of a function that Lua evaluates as a whole: an operand of `and`, `or` or `not`, or all of it.
 struct Leaf {
@@ -19,7 +28,10 @@ struct Leaf {
   bool is_pure = false;         ///< Whether it runs none of the user's functions, and has no side effects.
   bool reads_variables = true;  ///< Whether it can get a missing value that other code has stored.
   bool can_make_nan = true;
-  bool hides_logic = true;  ///< Whether its answer can come from an `and`, `or` or `if` that is not seen.
+  bool hides_logic = true;     ///< Whether its answer can come from an `and`, `or` or `if` that is not seen.
+  bool is_repeatable = false;  ///< Whether it has no side effects, even in the user's functions.
+  bool hides_bound = false;    ///< Whether it has a `math.min` or `math.max` outside `term`.
+  Term term{};                 ///< Has no operation unless it can bound the leaf's value.
 };
 
 /// The `and`, `or` and `not` of a condition, as a tree over its leaves.
@@ -44,6 +56,8 @@ struct Function {
   std::vector<Leaf> leaves{Leaf{origin}};
   std::string locals{};               ///< Lua statements that declare the outer locals which the leaves use.
   std::vector<std::string> actors{};  ///< The actors that its code names.
+  std::vector<std::string> roads{};   ///< The roads that its code compares with.
+  std::vector<double> trials{};       ///< The numbers to try in place of a missing value.
   bool tests_for_nan = false;         ///< Whether its code has `x ~= x`, and so expects NaN.
   bool returns_fail = false;          ///< Whether it has `return condition and fail()`, which may give false.
 };

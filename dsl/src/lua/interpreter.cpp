@@ -58,9 +58,10 @@ Condition as_condition(FunctionId id, std::string text) {
           }};
 }
 
-Measure as_measure(FunctionId id, std::string text) {
-  return {std::move(text),
-          [id](const FrameContext& now) { return LuaInterpreter::of(now, id).measure(id, now.frame); }};
+Measure as_measure(FunctionId id, std::string text, const DecisiveValues& decisive) {
+  return {std::move(text), [id, decisive](const FrameContext& now) {
+            return LuaInterpreter::of(now, id).measure(id, now.frame, decisive);
+          }};
 }
 
 Measure as_measured(FunctionId id, std::string text) {
@@ -151,8 +152,9 @@ Closure& LuaInterpreter::closure(FunctionId id, const Frame& frame) {
   return closures_[id.index];
 }
 
-std::optional<double> LuaInterpreter::measure(FunctionId id, const Frame& frame) {
-  return measured_[id.index] = closure(id, frame).measure();
+std::optional<double> LuaInterpreter::measure(FunctionId id, const Frame& frame,
+                                              const DecisiveValues& decisive) {
+  return measured_[id.index] = closure(id, frame).measure(decisive);
 }
 
 std::optional<std::string> LuaInterpreter::call_hook(FunctionId id, const Frame& frame, int arguments) {

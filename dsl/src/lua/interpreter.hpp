@@ -39,7 +39,7 @@ struct FunctionId {
 
 /// These Expressions call `condition`, `measure` and `measured` on the LuaInterpreter in their FrameContext.
 Condition as_condition(FunctionId id, std::string text);
-Measure as_measure(FunctionId id, std::string text);
+Measure as_measure(FunctionId id, std::string text, const DecisiveValues& decisive);
 Measure as_measured(FunctionId id, std::string text);
 
 /// Defines the program's parameters and actors as Lua globals, and declares its events to `since`.
@@ -63,7 +63,7 @@ class LuaInterpreter final : public Interpreter {
   Closure& closure(FunctionId id, const Frame& frame);
 
   /// Evaluates a number, and remembers it for `measured`.
-  std::optional<double> measure(FunctionId id, const Frame& frame);
+  std::optional<double> measure(FunctionId id, const Frame& frame, const DecisiveValues& decisive);
   /// What `measure` returned on the current Frame; nothing if it was not called on this Frame.
   std::optional<double> measured(FunctionId id) const { return measured_[id.index]; }
 

@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <set>
+#include <utility>
 
 #include <fmt/core.h>
 
 #include "lua/tokens.hpp"
 #include "roadtest/base/text.hpp"
+#include "roadtest/model/event.hpp"
 
 namespace roadtest::dsl {
 namespace {
@@ -24,15 +26,15 @@ bool has_decimal_comma(const Syntax& before, const Syntax& after, bool allow_spa
 }
 
 /// Refuses a decimal comma before the child at `index`, if the node has such a child.
-void refuse_decimal_comma(const Scope& scope, const Syntax& node, std::size_t index,
-                          bool allow_space = false) {
+void refuse_decimal_comma(const Scope& scope, const Syntax& node, std::size_t index, bool allow_space = false,
+                          std::string_view hint = "") {
   if (index == 0 || index >= node.children.size()) return;
   const Syntax& before = node.child(index - 1);
   const Syntax& after = node.child(index);
   if (!has_decimal_comma(before, after, allow_space)) return;
   refuse_at(scope, after,
-            fmt::format("\"{},{}\" reads as two values; write decimals with a point",
-                        tokens_of(before.text).back(), tokens_of(after.text).front()));
+            fmt::format("\"{},{}\" reads as two values; write decimals with a point{}",
+                        tokens_of(before.text).back(), tokens_of(after.text).front(), hint));
 }
 
 /// Refuses a decimal comma in a list that has more than `capacity` values after its `first`.
@@ -60,7 +62,8 @@ void check_arguments(const Scope& scope, const Syntax& call) {
   if (std::all_of(call.children.begin() + 1, call.children.end(), is_constant)) return;
   for (std::size_t i = 2; i <= count; ++i) {
     if (is_constant(call.children[i - 1]) && is_constant(call.children[i]))
-      refuse_decimal_comma(scope, call, i);
+      refuse_decimal_comma(scope, call, i, /*allow_space=*/false,
+                           ", and two numbers with a space after the comma");
   }
 }
 
@@ -167,12 +170,19 @@ void check_negation(const Scope& scope, const Syntax& negation) {
 }
 
 /// An actor's name has a value even while the actor is absent, so `not kid` and `kid == nil` are never true.
+/// Neither is `kid.speed == nil`.
 void check_presence_test(const Scope& scope, const Syntax& node) {
   const auto is_nil = [](const Syntax* operand) { return operand->is(Syntax::Kind::nil); };
   if (!node.is_operator("not") && !(node.is_equality() && std::ranges::any_of(node.children, is_nil))) return;
   for (const Syntax* operand : node.children) {
-    if (scope.is_variable(*operand) || scope.type_of(*operand) != ValueType::actor) continue;
-    refuse_at(scope, node, fmt::format("an actor is never nil; ask present({:.60})", operand->text));
+    const ValueType type = scope.is_variable(*operand) ? ValueType::unknown : scope.type_of(*operand);
+    if (type == ValueType::actor)
+      refuse_at(scope, node, fmt::format("an actor is never nil; ask present({:.60})", operand->text));
+    if (type == ValueType::unknown || !node.is_equality() || scope.constant(*operand)) continue;
+    refuse_at(scope, node,
+              fmt::format("{:.60} is never nil; ask present whether an actor is there, and fired "
+                          "whether an event has fired",
+                          operand->text));
   }
 }
 
@@ -263,6 +273,50 @@ void check_results(const Scope& scope, Purpose purpose) {
   if (function.sole_return != nullptr) check_since(scope, function.sole_return->child(0), purpose);
 }
 
+using EventDetails = decltype(Event::what);
+
+template <std::size_t... Alternative>
+std::vector<std::string> event_kinds(std::index_sequence<Alternative...> /*alternatives*/) {
+  std::set kinds{kind_name({.what = EventDetails(std::in_place_index<Alternative>)})...};
+  for (std::size_t i = 0; i <= index_of(WalkerEvent::arrive); ++i)
+    kinds.insert(name(static_cast<WalkerEvent>(i)));
+  return {kinds.begin(), kinds.end()};
+}
+
+/// Refuses a comparison with a field or a kind that no event has, in a hook or in a function that gets its
+/// event.
+void check_event_comparisons(const Scope& scope) {
+  static const std::vector<std::string> fields{"time", "kind", "actor", "other", "name", "status"};
+  static const std::vector<std::string> kinds =
+      event_kinds(std::make_index_sequence<std::variant_size_v<EventDetails>>());
+  std::set events{scope.definition().function->first_parameter};
+  const auto is_event = [&](const Syntax& node) {
+    return node.variable != nullptr && !node.variable->is_reassigned && events.contains(node.variable);
+  };
+  const auto require = [&](const Syntax& node, std::string_view what, std::string_view name,
+                           const std::vector<std::string>& known) {
+    if (std::ranges::count(known, name) > 0) return;
+    refuse_at(scope, node,
+              fmt::format("no event has the {} \"{:.60}\"{}", what, name, suggestion(name, known)));
+  };
+  for (const Syntax* node : scope.code()) {
+    const Syntax* callee = defined_callee(*node);
+    if (callee != nullptr && node->children.size() > 1 && is_event(node->child(1)))
+      events.insert(callee->first_parameter);
+    if (!node->is_equality()) continue;
+    for (const std::size_t side : {0U, 1U}) {
+      const Syntax& field = resolved(node->child(side));
+      const Syntax& other = node->child(1 - side);
+      const std::optional<Constant> value = scope.constant(other);
+      if (!value || !field.is(Syntax::Kind::field) || !is_event(field.child(0))) continue;
+      require(*node, "field", field.symbol, fields);
+      const auto* kind = std::get_if<std::string>(&*value);
+      if (field.symbol == "kind" && kind != nullptr && !varies_in_type(scope, other, field))
+        require(*node, "kind", *kind, kinds);
+    }
+  }
+}
+
 void check_hook_results(const Scope& scope) {
   for (const Syntax* results : scope.definition().function->children) {
     if (results->children.size() > 1 && results->child(0).is(Syntax::Kind::nil))
@@ -290,6 +344,7 @@ void refuse_mistakes(const Scope& scope, Purpose purpose) {
   refuse_file_mistakes(scope);
   check_comparisons(scope);
   if (purpose == Purpose::hook) {
+    check_event_comparisons(scope);
     check_hook_results(scope);
   } else {
     check_results(scope, purpose);

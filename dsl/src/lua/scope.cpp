@@ -27,6 +27,8 @@ constexpr auto pure_functions = std::to_array<PureFunction>({
     {"type", ValueType::text, 1},
     {"tostring", ValueType::text, 1},
     {"tonumber", ValueType::unknown, 2},
+    {"ipairs", ValueType::unknown, any_number},
+    {"pairs", ValueType::unknown, any_number},
     {"math.abs", ValueType::number, 1},
     {"math.acos", ValueType::number, 1},
     {"math.asin", ValueType::number, 1},
@@ -47,9 +49,11 @@ constexpr auto pure_functions = std::to_array<PureFunction>({
     {"math.tan", ValueType::number, 1},
     {"math.tointeger", ValueType::unknown, 1},
     {"math.type", ValueType::unknown, 1},
+    {"string.find", ValueType::unknown, 4},
     {"string.format", ValueType::text, any_number},
     {"string.len", ValueType::number, 1},
     {"string.lower", ValueType::text, 1},
+    {"string.match", ValueType::unknown, 3},
     {"string.sub", ValueType::text, 3},
     {"string.upper", ValueType::text, 1},
 });
@@ -57,13 +61,6 @@ constexpr auto pure_functions = std::to_array<PureFunction>({
 const PureFunction* find_pure_function(std::string_view name) {
   const auto* found = std::ranges::find(pure_functions, name, &PureFunction::name);
   return found == pure_functions.end() ? nullptr : found;
-}
-
-/// The expression without its parentheses, or the one that it stands for if it is a local.
-const Syntax& resolved(const Syntax& expression) {
-  const Syntax* node = &expression.without_parentheses();
-  while (const Syntax* value = node->fixed_value()) node = &value->without_parentheses();
-  return *node;
 }
 
 std::optional<Constant> literal_value(const Syntax& node) {
@@ -89,6 +86,12 @@ ValueType type_of_operation(const Syntax& node) {
 }
 
 }  // namespace
+
+const Syntax& resolved(const Syntax& expression) {
+  const Syntax* node = &expression.without_parentheses();
+  while (const Syntax* value = node->fixed_value()) node = &value->without_parentheses();
+  return *node;
+}
 
 const Syntax* defined_callee(const Syntax& call) {
   if (!call.is(Syntax::Kind::call)) return nullptr;
@@ -148,6 +151,8 @@ const Parameter* Scope::parameter(const Syntax& name) const {
 const PureFunction* Scope::pure_callee(const Syntax& call) const {
   if (!call.is(Syntax::Kind::call)) return nullptr;
   const Syntax& callee = resolved(call.child(0));
+  if (callee.is(Syntax::Kind::index) && resolved(callee.child(0)).symbol == "road")
+    return find_pure_function(std::string("string.").append(callee.symbol));
   const Syntax& global = callee.is(Syntax::Kind::field) ? callee.child(0) : callee;
   return is_variable(global) ? nullptr : find_pure_function(callee.text);
 }
@@ -183,6 +188,24 @@ std::vector<std::string> Scope::actor_names() const {
     }
   }
   return names;
+}
+
+std::vector<std::string> Scope::road_ids() const {
+  std::vector<std::string> ids;
+  std::set<Constant> special;  // Values that the code singles out, as in `id == "any" or ego.road == id`.
+  for (const Syntax* node : code_) {
+    if (!node->is_equality()) continue;
+    for (const std::size_t side : {0U, 1U}) {
+      const Syntax& field = resolved(node->child(side));
+      const std::optional<Constant> id = constant(node->child(1 - side));
+      if (!id || !std::holds_alternative<std::string>(*id)) continue;
+      if (constant(node->child(side)) == id) special.insert(*id);
+      if (field.symbol == "road" && type_of(field) == ValueType::text)
+        ids.push_back(std::get<std::string>(*id));
+    }
+  }
+  std::erase_if(ids, [&](const std::string& id) { return special.contains(id); });
+  return ids;
 }
 
 }  // namespace roadtest::dsl

@@ -63,6 +63,8 @@ class Scope {
   bool is_variable(const Syntax& node) const;
   /// The actors that the code names, as globals or in quotes.
   std::vector<std::string> actor_names() const;
+  /// The constants with which the code compares an actor's road.
+  std::vector<std::string> road_ids() const;
 
  private:
   bool is_actor(const Syntax& expression) const;
@@ -73,6 +75,9 @@ class Scope {
   std::vector<const Syntax*> code_;
   std::map<const Variable*, Constant> upvalues_;
 };
+
+/// The expression without its parentheses, or the one that it stands for if it is a local.
+const Syntax& resolved(const Syntax& expression);
 
 /// The function of the same file that a call calls; null if that is not certain.
 const Syntax* defined_callee(const Syntax& call);

@@ -85,6 +85,7 @@ class SyntaxTree::Parser {
   }
 
   void assign(const Syntax& target, const Syntax* value) {
+    tree_.nodes_[target.last].is_assigned = true;
     if (!target.is(Kind::name)) return;
     if (Variable* local = find_local(target.text)) {
       local->is_reassigned = true;
@@ -95,14 +96,8 @@ class SyntaxTree::Parser {
     global->second.is_reassigned = !is_new;
   }
 
-  /// Returns whether each statement is a `local` or a `return`.
-  bool statements() {
-    bool is_straight_line = true;
-    while (!at_block_end()) {
-      is_straight_line = is_straight_line && (peek() == "local" || peek() == "return" || peek() == ";");
-      statement();
-    }
-    return is_straight_line;
+  void statements() {
+    while (!at_block_end()) statement();
   }
 
   /// Parses statements in a scope of their own, in which `names` are locals.
@@ -206,8 +201,7 @@ class SyntaxTree::Parser {
     const bool is_variadic = !parameters.empty() && parameters.back() == "...";
     Syntax& node =
         function_body(start, is_variadic ? std::numeric_limits<std::size_t>::max() : scope_.size() - outer);
-    node.is_straight_line =
-        node.is_straight_line && std::ranges::all_of(std::span(scope_).subspan(outer), &Variable::is_named);
+    if (node.capacity > 0) node.first_parameter = scope_[outer];
     scope_.resize(outer);
     return node;
   }
@@ -215,11 +209,10 @@ class SyntaxTree::Parser {
   Syntax& function_body(Mark start, std::size_t parameters) {
     const bool only_returns = peek() == "return" && parameters == 0;
     Children outer_returns = std::exchange(returns_, {});
-    const bool is_straight_line = statements();
+    statements();
     take();
     Syntax& node = add(Kind::function, start, std::exchange(returns_, std::move(outer_returns)));
     node.capacity = parameters;
-    node.is_straight_line = is_straight_line;
     if (only_returns) node.sole_return = node.children.front();
     return node;
   }
@@ -258,8 +251,7 @@ class SyntaxTree::Parser {
 
   const Syntax& name() {
     const Mark start = mark();
-    Variable* local = find_local(take());
-    if (local != nullptr) local->is_named = true;
+    const Variable* local = find_local(take());
     Syntax& node = add(Kind::name, start);
     node.variable = local;
     return node;

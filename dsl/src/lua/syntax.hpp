@@ -21,7 +21,6 @@ struct Variable {
   const char* declared_at = nullptr;  ///< In the code; null for a global.
   const Syntax* initial = nullptr;    ///< The expression that first sets it, if there is just one such.
   bool is_reassigned = false;
-  bool is_named = false;  ///< Whether any code names the local after its declaration.
 
   bool is_local() const { return declared_at != nullptr; }
 };
@@ -55,9 +54,9 @@ struct Syntax {
   const Variable* variable = nullptr;  ///< For a name. Null for a global that the code only reads.
   /// How many values an assignment or a function takes. A function with `...` takes any number.
   std::size_t capacity = 0;
-  const Syntax* sole_return = nullptr;  ///< For a function with no other statement, and no parameter.
-  /// For a function: whether its only statements are `local` and `return`, and it uses all its locals.
-  bool is_straight_line = false;
+  const Syntax* sole_return = nullptr;        ///< For a function with no other statement, and no parameter.
+  const Variable* first_parameter = nullptr;  ///< For a function.
+  bool is_assigned = false;                   ///< Whether the node is the target of an assignment.
   std::size_t first = 0;  ///< The node and its descendants are the tree's from `first` to `last`.
   std::size_t last = 0;
 

@@ -78,7 +78,8 @@ DecodedClaim read_claim(const ClaimNodes& nodes, Purpose purpose, Compiler& comp
   const std::optional<double> below = read_bound(nodes.below, value);
   if (above && below && *above >= *below)
     nodes.below->refuse("no value is both above and below these bounds");
-  decoded.claim.that = Bounded{as_measure(measure, label_of(value)), above, below};
+  const DecisiveValues decisive{above, below, purpose == Purpose::occurrence};
+  decoded.claim.that = Bounded{as_measure(measure, label_of(value), decisive), above, below};
   // A plot reads the value back, because it must not call a function that has state.
   decoded.gauge = Gauge{as_measured(measure, label_of(value)), above, below};
   return decoded;

@@ -16,33 +16,23 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* source_attribute = "user.roadtest.source";
+constexpr const char* conversion_attribute = "user.roadtest.converted";
 
-fs::path source_note_of(const fs::path& target) {
-  return target.parent_path() / fmt::format(".{}.source", target.filename().string());
+/// The size and the time change if the file is edited, or another is copied over it.
+std::string conversion_stamp(const fs::path& file) {
+  return fmt::format("{} {}", fs::file_size(file), fs::last_write_time(file).time_since_epoch().count());
 }
 
-/// Names the source. The size and the time change if the target is edited, or another file is copied over it.
-std::string source_stamp(const fs::path& source, const fs::path& target) {
-  const fs::path named = fs::weakly_canonical(fs::absolute(source).parent_path()) / source.filename();
-  return fmt::format("{} {} {}\n", named.lexically_relative(target.parent_path()).string(),
-                     fs::file_size(target), fs::last_write_time(target).time_since_epoch().count());
+/// A file that cannot be stamped is only protected the more, so a failure does not matter.
+void stamp_as_conversion(const fs::path& file) {
+  const std::string stamp = conversion_stamp(file);
+  setxattr(file.c_str(), conversion_attribute, stamp.data(), stamp.size(), 0);
 }
 
-void record_source(const fs::path& source, const fs::path& target) {
-  const std::string stamp = source_stamp(source, target);
-  if (setxattr(target.c_str(), source_attribute, stamp.data(), stamp.size(), 0) == 0) return;
-  OutputFile note(source_note_of(target));
-  note.stream() << stamp;
-  note.commit();
-}
-
-bool was_converted_from(const fs::path& source, const fs::path& target) {
-  const std::string stamp = source_stamp(source, target);
+bool is_unedited_conversion(const fs::path& file) {
+  const std::string stamp = conversion_stamp(file);
   std::string stored(stamp.size(), '\0');
-  if (getxattr(target.c_str(), source_attribute, stored.data(), stored.size()) < 0)
-    std::ifstream(source_note_of(target)).read(stored.data(), std::ssize(stored));
-  return stored == stamp;
+  return getxattr(file.c_str(), conversion_attribute, stored.data(), stored.size()) >= 0 && stored == stamp;
 }
 
 bool have_same_bytes(const fs::path& first, const fs::path& second) {
@@ -73,10 +63,9 @@ void require_trace_of_case(const fs::path& file, const std::string& name) {
     throw has_another_origin(file, fmt::format("--trace for the case \"{}\"", name));
 }
 
-void write_conversion(const fs::path& source, const fs::path& file,
-                      const std::function<void(const fs::path&)>& convert) {
+void write_conversion(const fs::path& file, const std::function<void(const fs::path&)>& convert) {
   const fs::path target = link_target(file);
-  if (is_vacant_for(target, "") || was_converted_from(source, target)) {
+  if (is_vacant_for(target, "") || is_unedited_conversion(target)) {
     convert(file);
   } else {
     const fs::path trial =
@@ -84,9 +73,9 @@ void write_conversion(const fs::path& source, const fs::path& file,
     convert(trial);
     const bool is_same = have_same_bytes(trial, target);
     fs::remove(trial);
-    if (!is_same) throw has_another_origin(file, source.string());
+    if (!is_same) throw has_another_origin(file, "trace convert");
   }
-  if (fs::is_regular_file(fs::symlink_status(target))) record_source(source, target);
+  if (fs::is_regular_file(fs::symlink_status(target))) stamp_as_conversion(target);
 }
 
 }  // namespace roadtest::cli

@@ -11,12 +11,10 @@ namespace roadtest::cli {
 /// name.
 void require_trace_of_case(const std::filesystem::path& file, const std::string& name);
 
-/// Calls `convert`, which writes the conversion of `source` to the path that it is given, to produce `file`.
-/// Throws InputError if the file holds anything but the same bytes, or an unedited conversion of that source.
-///
-/// CSV has no place for the source's name, so it goes into an extended attribute, or, on a file system
-/// without those, into a hidden file beside `file`.
-void write_conversion(const std::filesystem::path& source, const std::filesystem::path& file,
+/// Calls `convert`, which writes a conversion to the path that it is given, to produce `file`. Throws
+/// InputError if the file holds anything but the same bytes, or an earlier conversion that nobody has edited.
+/// CSV has no place for a mark, so an extended attribute tells a conversion from a vehicle's own log.
+void write_conversion(const std::filesystem::path& file,
                       const std::function<void(const std::filesystem::path&)>& convert);
 
 }  // namespace roadtest::cli

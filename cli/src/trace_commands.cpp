@@ -50,7 +50,7 @@ class Convert final : public Command {
       Output{file, out_.kind}.write(
           console, [&](std::ostream& out) { copy(*reader, *create_csv_trace(out, reader->header())); });
     };
-    out_.is_standard() ? convert(out_.path) : write_conversion(file_, out_.path, convert);
+    out_.is_standard() ? convert(out_.path) : write_conversion(out_.path, convert);
     print_warnings(reader->warnings(), console);
   }
 
@@ -74,7 +74,7 @@ class Convert final : public Command {
     const TraceTown town = map_.attach(*reader, console);
     TraceHeader header = reader->header();
     if (map_.is_given()) header.map = town.town().label();
-    write_conversion(file_, out_.path,
+    write_conversion(out_.path,
                      [&](const std::filesystem::path& file) { copy(*reader, *create_trace(file, header)); });
     print_warnings(reader->warnings(), console);
     if (!town.found() && trace_format(file_) == TraceFormat::carla) {

@@ -163,7 +163,7 @@ TEST_F(Overwriting, NoReportReplacesOneOfAnotherFormat) {
   expect_kept(path("json"), {"map", "info", "town", "--json", path("json")}, "JSON results");
 }
 
-TEST_F(Overwriting, AConversionReplacesOnlyOneOfTheSameSource) {
+TEST_F(Overwriting, AConversionReplacesOnlyAnUneditedConversion) {
   const std::string rows =
       "time,actor,type,x,y,z,yaw,speed,throttle,brake,steer,length,width\n"
       "0,ego,,10,1.75,0,0,10,,,,,\n1,ego,,20,1.75,0,0,10,,,,,\n";
@@ -181,7 +181,7 @@ TEST_F(Overwriting, AConversionReplacesOnlyOneOfTheSameSource) {
     roadtest({"run", path("a.yaml"), "--trace", path("traces"), "--agent", "ego={speed: 3 km/h}"});
     EXPECT_EQ(roadtest(convert).status, 0);
     EXPECT_FALSE(bytes(out) == before);
-    expect_kept(out, {"trace", "convert", log, "-o", out}, "not known to come from");
+    EXPECT_EQ(roadtest({"trace", "convert", log, "-o", out}).status, 0) << "another source";
     stored_trace();
   }
   std::ofstream(path("out.csv")) << rows;

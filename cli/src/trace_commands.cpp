@@ -68,10 +68,34 @@ class Convert final : public Command {
     }
   }
 
+  /// A `.trace` holds only Frames, and one size for each actor, so it would pass a check that this log
+  /// cannot.
+  void require_no_doubt() const {
+    if (trace_format(file_) != TraceFormat::csv) return;
+    const std::unique_ptr<TraceReader> reader = open_trace(file_);
+    const auto refuse = [&](const std::string& actor, std::string_view cause) {
+      throw InputError(
+          {.file = file_},
+          fmt::format("\"{}\" {}. A .trace would hide that, so use the log itself", actor, cause));
+    };
+    for (const LogGap& gap : reader->gaps())
+      refuse(gap.actor, fmt::format("has no row between {} s and {} s", gap.start, gap.end));
+    for (const SpeedDoubt& doubt : reader->speed_doubts()) refuse(doubt.actor, doubt.cause);
+    std::vector<Vec3> sizes;
+    while (const Frame* frame = reader->next()) {
+      for (std::size_t i = 0; i < frame->actor_info.size(); ++i) {
+        const ActorInfo& info = frame->actor_info[i];
+        if (i == sizes.size()) sizes.push_back(info.half_size);
+        if (sizes[i].xy() != info.half_size.xy()) refuse(info.name, "changes its size");
+      }
+    }
+  }
+
   /// Adds the lights and the actors' sizes, so that the `.trace` gets the same verdicts as the recording.
   void to_trace(const Console& console) {
     const std::unique_ptr<TraceReader> reader = open_trace(file_, blueprint_extent);
     const TraceTown town = map_.attach(*reader, console);
+    require_no_doubt();
     TraceHeader header = reader->header();
     if (map_.is_given()) header.map = town.town().label();
     write_conversion(out_.path,

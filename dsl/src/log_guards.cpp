@@ -25,7 +25,7 @@ class LogGuard final : public CopyableExpectation<LogGuard> {
   LogGuard(std::unique_ptr<Expectation> inner, std::string kind, std::vector<std::string> actors,
            std::span<const SpeedDoubt> doubts)
       : inner_(std::move(inner)), kind_(std::move(kind)), actors_(std::move(actors)), doubts_(doubts) {
-    // An expression lists no actors, and may read any.
+    // An expression that names no actor may compute any name.
     judges_all_ = std::erase(actors_, "all") > 0 || actors_.empty();
   }
 

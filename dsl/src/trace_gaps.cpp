@@ -136,8 +136,8 @@ class GapGuard final : public CopyableExpectation<GapGuard> {
 }  // namespace
 
 void guard_against_gaps(Check& check, std::span<const LogGap> gaps) {
-  // These two pass on what the log does show.
-  if (gaps.empty() || check.kind == "arrives" || check.kind == "fails") return;
+  // These pass on what the log does show.
+  if (gaps.empty() || check.kind == "arrives" || check.kind == "eventually" || check.kind == "fails") return;
   check.make = [make = std::move(check.make), actors = check.judged_actors,
                 judges_contact = check.kind == "no_collision", gaps](const OracleContext& context) {
     return std::make_unique<GapGuard>(make(context), actors, judges_contact, gaps);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <utility>
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>
@@ -71,6 +72,33 @@ class FaultyLog : public testing::Test {
   std::string warnings;
   Random random = Random::stream(1, "noise");
 };
+
+TEST_F(FaultyLog, AClaimDoesNotPassOverAGapInItsActorsRows) {
+  add_hero();
+  add("e,hero", [](double time) { return LoggedState{.x = 170 + 10 * time}; }, 6, 10, 16);
+  add("k,", [](double /*time*/) { return LoggedState{.y = 900}; }, 22);
+  EXPECT_THAT(judge("always: hero.speed < 30"), HasSubstr("\"e\" has no row between 6 s and 16 s"));
+  EXPECT_EQ(judge("always: k.speed < 30, eventually: hero.x > 200"), "passed");
+  EXPECT_EQ(judge("always: hero.speed < 5"), "failed");
+}
+
+TEST_F(FaultyLog, IsNotConvertedToATraceThatWouldHideItsFault) {
+  const auto convert = [&] {
+    const auto log =
+        folder.write("log.csv", "time,actor,role,x,y,z,yaw,speed,length,width\n" + std::exchange(rows, ""));
+    return roadtest({"trace", "convert", log, "-o", folder.path() / "log.trace"});
+  };
+  add_hero();
+  add("e,hero", [](double time) { return LoggedState{.x = 170 + 10 * time}; }, 6, 10, 16);
+  EXPECT_THAT(convert().err, HasSubstr("has no row between 6 s and 16 s. A .trace would hide that"));
+  add("e,hero", [](double time) { return LoggedState{.x = 10 * time, .speed = 1}; });
+  EXPECT_THAT(convert().err, HasSubstr("A .trace would hide that"));
+  add("e,hero", [](double time) { return LoggedState{.length = 1 + time}; });
+  EXPECT_THAT(convert().err, HasSubstr("changes its size. A .trace would hide that"));
+  EXPECT_FALSE(std::filesystem::exists(folder.path() / "log.trace"));
+  add_hero();
+  EXPECT_EQ(convert().status, 0);
+}
 
 TEST_F(FaultyLog, HeightsKeepNobodyApartWhereTheMapHasOneLevel) {
   for (const double z : {-7.0, 3.5, 12.0, 48.0}) {

@@ -284,8 +284,7 @@ TEST(RolesInExpressions, ANameThatIsNobodyLetsNoClaimPass) {
        {"always: hero.x < 99 or ghost.x > 0", "always: ghost.x > 0 or hero.x < 99",
         "never: present('ghost') and hero.x > 0", "always: actor('gh' .. 'ost').x > 0 or true",
         "always: {value: hero.x, below: 99, after: time >= 0 or ghost.x > 0}"}) {
-    EXPECT_THAT(failures_in_log(claim), HasSubstr("nobody in this file has the name or role \"ghost\""))
-        << claim;
+    EXPECT_THAT(failures_in_log(claim), HasSubstr("the trace has no actor \"ghost\"")) << claim;
   }
 }
 

@@ -1,5 +1,6 @@
 #include "lua/compiler.hpp"
 
+#include <span>
 #include <utility>
 
 #include <fmt/core.h>
@@ -93,6 +94,13 @@ Definition Compiler::parse_expression(const Node& node) {
   });
   const std::shared_ptr<const SyntaxTree> tree = SyntaxTree::of_expression(node);
   return {tree, &tree->root()};
+}
+
+std::vector<std::string> Compiler::actors_named_from(std::size_t first) const {
+  std::vector<std::string> names;
+  for (const Function& function : std::span(program_->functions).subspan(first))
+    names.insert(names.end(), function.actors.begin(), function.actors.end());
+  return names;
 }
 
 InterpreterFactory Compiler::interpreter_factory() const {

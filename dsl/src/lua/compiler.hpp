@@ -18,6 +18,10 @@ class Compiler {
   /// Adds an expression's text or a Lua function to the program. Throws InputError for a bad expression.
   FunctionId add(const Node& node, Purpose purpose);
 
+  std::size_t function_count() const { return program_->functions.size(); }
+  /// The actors that the functions name, from the `first` that was added to the last.
+  std::vector<std::string> actors_named_from(std::size_t first) const;
+
   /// Call this after the last `add`.
   InterpreterFactory interpreter_factory() const;
 

@@ -169,8 +169,7 @@ void FrameBindings::require_in_log(std::string_view name) const {
   if (frame().find(name) || (channels_.plans && can_spawn_(name))) return;
   std::vector<std::string> known;
   for (const ActorInfo& info : frame().actor_info) known.push_back(info.role.empty() ? info.name : info.role);
-  throw InputError(fmt::format("nobody in this file has the name or role \"{:.60}\"{}", name,
-                               near_suggestion(name, known)));
+  throw InputError(fmt::format("the trace has no actor \"{:.60}\"{}", name, near_suggestion(name, known)));
 }
 
 bool FrameBindings::push_unset_global(std::string_view name) {

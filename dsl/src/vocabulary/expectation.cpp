@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "lua/compiler.hpp"
 #include "roadtest/oracles/collisions.hpp"
 #include "roadtest/oracles/compare.hpp"
 #include "roadtest/oracles/gauges.hpp"
@@ -375,10 +376,11 @@ const Vocabulary<Check>& expectations() {
 
 Decoder<Check> expectation() {
   return {named("expectation"), [](const Node& node, Context& context) {
+            const std::size_t first_function = context.compiler ? context.compiler->function_count() : 0;
             Check check = expectations().read(node, context);
             check.kind = node.entries.front().key;
             check.source = node.entries.front().origin.position();
-            check.judged_actors = judged_actors(node, context);
+            check.judged_actors = judged_actors(node, first_function, context);
             return check;
           }};
 }

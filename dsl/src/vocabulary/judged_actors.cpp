@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "lua/compiler.hpp"
 #include "lua/tokens.hpp"
 #include "vocabulary/declarations.hpp"
 
@@ -54,13 +55,14 @@ std::vector<std::string> actors_in(const Node& expression, const Context& contex
 
 }  // namespace
 
-std::vector<std::string> judged_actors(const Node& expectation, const Context& context) {
+std::vector<std::string> judged_actors(const Node& expectation, std::size_t first_function,
+                                       const Context& context) {
   const std::string& kind = expectation.entries.front().key;
   const Node& body = expectation.entries.front().value;
   const auto value_of = [&](std::string_view key) {
     return body.is(Node::Kind::mapping) ? body.find(key) : &body;
   };
-  if (kind == "fails") return judged_actors(body, context);
+  if (kind == "fails") return judged_actors(body, first_function, context);
   // A stored trace has a length of its own, which `whole` compares.
   if (kind == "matches_trace") return {};
   const bool is_claim = kind == "always" || kind == "never" || kind == "eventually";
@@ -69,8 +71,8 @@ std::vector<std::string> judged_actors(const Node& expectation, const Context& c
     if (kind == "no_collision" && is_only_a_target(subject, context)) return declared_actors(context);
     return {subject};
   }
-  // A trace need not have the declared actors, and Lua checks the names that it does read.
-  if (context.any_actor) return {};
+  // A trace need not have the declared actors, so there only the names in the code count.
+  if (context.any_actor) return context.compiler->actors_named_from(first_function);
   if (!is_claim) return declared_actors(context);
   const Node* value = value_of("value");
   return actors_in(value != nullptr ? *value : *value_of("that"), context);

@@ -159,8 +159,6 @@ class CsvReader final : public TraceReader {
     track.add(row, tick);
     if (!first_place_) first_place_ = row.position.xy();
     extent_ = std::max(extent_, distance(*first_place_, row.position.xy()));
-    if (row.half_size && *row.half_size != rows_.actors()[row.actor].half_size.xy() && track.resized == 0)
-      track.resized = row.line;
     some_control_ = some_control_ || row.control;
     top_stated_speed_ = std::max(top_stated_speed_, row.speed ? std::abs(*row.speed) : -infinity);
     if (!row.has_z) return;
@@ -288,8 +286,6 @@ class CsvReader final : public TraceReader {
          [&](std::size_t actor) { return is_vehicle(actor) && !tracks_[actor].start_course(); });
     warn(&csv::Track::without_control, "lacks throttle, brake or steer, so no controls are read",
          [&](std::size_t actor) { return is_vehicle(actor) && some_control_; });
-    warn(&csv::Track::resized, "changes its size, of which a .trace file would keep only the first",
-         [](std::size_t /*actor*/) { return true; });
   }
 
   /// Warns, once for each kind, of a vehicle whose columns contradict each other. Walkers are left out, since

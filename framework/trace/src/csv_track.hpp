@@ -40,7 +40,6 @@ struct Track {
   int without_control = 0;              ///< The first line without controls, or 0. Likewise for z and yaw.
   int without_z = 0;
   int without_yaw = 0;
-  int resized = 0;  ///< The first line whose size is not the first size, or 0.
   HeightProfile heights;
   MotionCheck motion;
   FixStatistics fixes;

@@ -19,6 +19,8 @@ namespace {
 
 /// A vehicle has passed a point of its route once it is this many metres from it, which spans a wide road.
 constexpr double route_tolerance = 15;
+/// The same for a `via` place, which allows for the next lane but not the one beyond.
+constexpr double via_tolerance = 5;
 
 /// How near to its goal an actor has come.
 struct GoalApproach {
@@ -33,16 +35,16 @@ struct GoalProgress {
   std::optional<Vec2> last{};  ///< The actor's position in the previous Frame.
   double last_speed = 0;
   double top_speed = 0;
-  /// True if other goals came just before this one, in one Frame and with no route: they are its `via`
-  /// places.
-  bool has_via = false;
+  /// The goals that came just before this one, in one Frame and with no route: they are its `via` places.
+  std::vector<Vec2> via{};
+  std::size_t via_passed = 0;
   std::optional<std::int64_t> set_at_tick{};  ///< Empty once there has been a search for a route.
   std::optional<Moment> deadline{};
   /// The first route to the goal. Later ones are the agent's own, and know nothing of `via`.
   std::shared_ptr<const Route> route{};
   std::span<const RoutePoint> to_pass{};  ///< The points of `route` that the actor has yet to pass.
   GoalApproach by_any_way{};
-  GoalApproach by_route{};  ///< Counts only the time since `to_pass` became empty.
+  GoalApproach by_route{};  ///< Counts only the time since the route and its `via` places were passed.
 };
 
 bool is_on_level(const GoalProgress& progress, Vec3 position) {
@@ -107,8 +109,12 @@ class ArrivalOracle final : public CopyableExpectation<ArrivalOracle> {
   }
 
   static void take_goal(GoalProgress& progress, Vec3 goal, std::int64_t tick) {
-    const bool follows_via = progress.set_at_tick == tick;
-    progress = {.goal = goal.xy(), .goal_z = goal.z, .has_via = follows_via, .set_at_tick = tick};
+    std::vector<Vec2> via;
+    if (progress.goal && progress.set_at_tick == tick) {
+      via = std::move(progress.via);
+      via.push_back(*progress.goal);
+    }
+    progress = {.goal = goal.xy(), .goal_z = goal.z, .via = std::move(via), .set_at_tick = tick};
   }
 
   void take_route(GoalProgress& progress, const Route& route) const {
@@ -123,7 +129,7 @@ class ArrivalOracle final : public CopyableExpectation<ArrivalOracle> {
   /// end, or is a detour, which costs more than the least. Otherwise any way to the goal will do.
   bool must_follow_route(const GoalProgress& progress) const {
     const auto at_goal = [&](const RoutePoint& point) { return is_at_goal(progress, point); };
-    if (progress.has_via || std::ranges::any_of(way_to_goal(progress), at_goal)) return true;
+    if (!progress.via.empty() || std::ranges::any_of(way_to_goal(progress), at_goal)) return true;
     const Route& route = *progress.route;
     const LeastRouteCosts costs(town_->map(), town_->route_graph(route.resolution));
     return costs.between(route.from, route.to).value_or(route.cost) < route.cost;
@@ -145,9 +151,12 @@ class ArrivalOracle final : public CopyableExpectation<ArrivalOracle> {
     std::span<const RoutePoint>& to_pass = progress.to_pass;
     while (!to_pass.empty() && distance(path, to_pass.front().pose.position.xy()) <= route_tolerance)
       to_pass = to_pass.subspan(1);
+    std::size_t& via = progress.via_passed;
+    while (via < progress.via.size() && distance(path, progress.via[via]) <= via_tolerance) ++via;
     if (!is_on_level(progress, position)) return;
     record(progress.by_any_way, *progress.goal, path, before, frame.time);
-    if (to_pass.empty()) record(progress.by_route, *progress.goal, path, before, frame.time);
+    if (to_pass.empty() && via == progress.via.size())
+      record(progress.by_route, *progress.goal, path, before, frame.time);
   }
 
   /// Records a move along `path` between the times `before` and `after`.
@@ -175,6 +184,15 @@ class ArrivalOracle final : public CopyableExpectation<ArrivalOracle> {
     const bool came_early = progress.by_any_way.arrival != progress.by_route.arrival;
     if (!came_early || !must_follow_route(progress))
       return verdict_on_approach(last, actor, progress.by_any_way);
+    if (progress.to_pass.empty() && progress.via_passed < progress.via.size()) {
+      const Vec2 missed = progress.via[progress.via_passed];
+      return failed(
+          progress.deadline.value_or(moment_of(last, actor)),
+          fmt::format("{} was at its goal at {}, but did not come within {} of its `via` place at {}",
+                      subject_name(last, actor), coordinates(*progress.goal), metres(via_tolerance),
+                      coordinates(missed)),
+          shortfall(last, progress, distance(missed, *progress.goal)));
+    }
     if (progress.to_pass.empty()) return verdict_on_approach(last, actor, progress.by_route);
 
     double left = 0;

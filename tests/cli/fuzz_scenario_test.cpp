@@ -216,14 +216,20 @@ expect: [stops: {actor: ego, before: barrier, gap: [0 m, 200 m]}])yaml",
 }
 
 TEST_F(FuzzScenario, AFindingAlsoFailsAnAgentThatCrashesLater) {
-  const fs::path file = folder.write("blind.yaml", R"(map: {street: {}}
-duration: 20 s
+  for (const std::string length :
+       {"duration: 20 s", "duration: $last\nparams: {last: {min: 2 s, max: 20 s, default: 6 s}}",
+        "end_when: time > last\nparams: {last: [6, 20, 2]}"}) {
+    const fs::path file = folder.write("blind.yaml", length + R"(
+map: {street: {}}
 actors:
-  ego: {at: {road: 1, lane: -1, s: 10}, agent: {type: autopilot, speed: 50 km/h, ignore_vehicles: true}}
+  ego: {at: {road: 1, lane: -1, s: 10}, speed: 50 km/h, agent: {type: autopilot, ignore_vehicles: true}}
   van: {at: {ahead_of: ego, by: 60 m}}
 expect: [no_collision: ego])");
-  ASSERT_EQ(command(file, {"--runs", "1"}).status, 1);
-  EXPECT_THAT(roadtest({"run", out, "--agent", "ego={speed: 15 km/h}"}).out, HasSubstr("ego collided with"));
+    fs::remove_all(out);
+    ASSERT_EQ(command(file, {"--runs", "1"}).status, 1);
+    EXPECT_THAT(roadtest({"run", out, "--agent", "ego={speed: 15 km/h}"}).out, HasSubstr("ego collided with"))
+        << length;
+  }
 }
 
 TEST_F(FuzzScenario, ShrinkingKeepsEventsThatAPassingCaseNeeds) {

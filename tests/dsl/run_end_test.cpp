@@ -149,7 +149,8 @@ TEST(RunEnd, ARouteExpectationMayNameTheFailure) {
 }
 
 TEST(RunEnd, ARunThatEndsAtOnceFails) {
-  for (const std::string condition : {"ego.speed < 0.1", "time > 0", "ego.speed < 0.1 and time > 0.05"}) {
+  for (const std::string condition :
+       {"ego.speed < 0.1", "time > 0", "ego.speed < 0.1 and time > 0.05", "ego.speed > 0"}) {
     const CaseResult result =
         run_one(sent_to("autopilot", own_lane, "end_when: " + condition + "\nexpect: [no_collision: ego]"));
     EXPECT_EQ(failures(result), "early_end ");
@@ -158,6 +159,22 @@ TEST(RunEnd, ARunThatEndsAtOnceFails) {
   }
   const std::string start = "{road: 1, lane: -1, s: 10}";
   EXPECT_EQ(failures(run_one(sent_to("basic", start, "expect: [no_collision: ego]"))), "early_end ");
+}
+
+TEST(RunEnd, ABystandersMotionDoesNotHideAnEarlyEnd) {
+  EXPECT_EQ(failures(run_one(R"yaml(
+map: {street: {}}
+actors: {other: {at: {road: 1, lane: 1, s: 250}, speed: 30 km/h, agent: basic}}
+events: [{when: time > 2, action: {spawn: {name: ego, at: {road: 1, lane: -1, s: 10}, agent: basic}}}]
+end_when: ego.speed < 0.1
+expect: [no_collision: ego])yaml")),
+            "early_end ");
+}
+
+TEST(RunEnd, HeldLightsNeedAMapThatHasSome) {
+  EXPECT_THAT(refusal(sent_to("basic", own_lane, "lights: red\nexpect: [no_collision: ego]")),
+              HasSubstr("has no traffic lights"));
+  EXPECT_TRUE(passes(sent_to("basic", own_lane, "lights: green\nexpect: [no_collision: ego]")));
 }
 
 TEST(RunEnd, APlanOrAShortDurationNeedsNoDriving) {

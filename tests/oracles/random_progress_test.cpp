@@ -147,6 +147,24 @@ TEST(RandomDrives, ArrivesOnlyByItsViaPlaces) {
   });
 }
 
+TEST(RandomDrives, ArrivesOnlyPastAViaPlaceInTheNextLaneAtMost) {
+  const RoutingTown town(parse_opendrive(to_opendrive(StreetOptions{})));
+  const Route route =
+      RoutePlanner(town).plan(town.map().waypoint("1", -1, 10), town.map().waypoint("1", -1, 210));
+  for_many_seeds([&](Random& random) {
+    const double aside = random.uniform(-12, 12);
+    const double speed = random.uniform(5, 40);
+    FrameBuilder run;
+    run.car("ego", {10, 1.75, 0});
+    run.frame().events = {{ego, GoalSet{{random.uniform(30, 190), 1.75 + aside, 0}}},
+                          {ego, GoalSet{{210, 1.75, 0}}},
+                          {ego, route}};
+    run.drive(ego, {speed, 0}, 200 / speed + 1, random.uniform(0.02, 1));
+    EXPECT_EQ(run.judge(Arrives{"ego"}, town).passed, std::abs(aside) <= 5);
+    return std::abs(aside) <= 5;
+  });
+}
+
 TEST(Arrives, ViaCountsAlsoOnAShortestRoute) {
   const RoutingTown town(parse_opendrive(to_opendrive(StreetOptions{})));
   const Route route =

@@ -27,7 +27,7 @@ const Keys<ActorSpec>& actor_keys() {
       key("at", &ActorSpec::at, place(), "Where the actor starts.").required(),
       key("speed", &ActorSpec::speed, speed(), "The actor's initial speed."),
       key("agent", &ActorSpec::agent, Decoder<AgentSpec>{named("agent"), read_agent},
-          "The agent that moves the actor. An actor with no agent stands still."),
+          "The agent that moves the actor. With no agent, only its `speed` and actions move it."),
   };
   return keys;
 }

@@ -140,7 +140,8 @@ std::vector<Keyword<Check>> route_expectations() {
       expectation_keyword<Arrives>(
           "arrives",
           "The actor comes within `radius` of its goal in time. If its route is a lap or has `via` places, "
-          "it must first have come within 15 m of each point of that route, in order. The margin is the "
+          "it must first have come within 15 m of each point of that route, and 5 m of each `via` place, in "
+          "order. The margin is the "
           "metres by which it came within `radius`. With `within` it is the seconds to spare, and an actor "
           "that never arrives is taken to cover the rest at its top speed.",
           {

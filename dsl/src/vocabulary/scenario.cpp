@@ -78,6 +78,9 @@ Decoder<std::vector<std::pair<SignalId, LightState>>> held_lights() {
               for (std::size_t i = 0; i < map.signals().size(); ++i) {
                 if (map.signals()[i].kind == SignalKind::light) held.emplace_back(id_at<SignalId>(i), all);
               }
+              // A map without lights behaves as if all were green.
+              if (held.empty() && all != LightState::green && all != LightState::off)
+                node.refuse("this map has no traffic lights, so none can be held in that state");
               return held;
             }
             for (const Entry& entry : entries_of(node)) {

@@ -99,8 +99,6 @@ ActorManager::ActorManager(const Scenario& scenario)
       world_(*scenario.town, {.step = scenario.step, .quirks = scenario.quirks}),
       traffic_(*scenario.town),
       crowd_(*scenario.town, scenario.walk_budget, scenario.quirks) {
-  for (const Check& check : scenario.checks)
-    judged_.insert(check.judged_actors.begin(), check.judged_actors.end());
   for (const auto& [light, state] : scenario.held_lights) world_.hold_light(light, state);
   place_actors();
   if (scenario.replay) replay_.emplace(*scenario.replay, world_.map()).start(world_);
@@ -456,16 +454,13 @@ void ActorManager::drive(ActorController& controller, Agent& agent) {
 bool ActorManager::all_done() {
   if (sent_to_goals_.empty() || !std::ranges::all_of(sent_to_goals_, [&](ActorId id) { return is_done(id); }))
     return false;
-  if (judged_.empty()) return true;
+  if (std::ranges::all_of(scenario_->checks, [](const Check& check) { return check.judged_actors.empty(); }))
+    return true;
+  const auto is_judged = [&](ActorId id) { return scenario_->judges(world_.frame().info(id)); };
   for (std::size_t i = 0; i < world_.frame().actors.size(); ++i) {
     if (is_judged(id_at<ActorId>(i)) && is_under_way(id_at<ActorId>(i))) return false;
   }
-  return std::ranges::any_of(sent_to_goals_, [&](ActorId id) { return is_judged(id); });
-}
-
-bool ActorManager::is_judged(ActorId actor) const {
-  const ActorInfo& info = world_.frame().info(actor);
-  return judged_.contains("all") || judged_.contains(info.name) || judged_.contains(info.role);
+  return std::ranges::any_of(sent_to_goals_, is_judged);
 }
 
 /// True once the actor's agent, the crowd or a `walk` has nowhere more to take it.

@@ -10,16 +10,6 @@
 namespace roadtest {
 namespace {
 
-/// The seconds that a car may need to move off.
-constexpr double start_up_time = 1;
-
-bool has_throttle(const ActorState& actor) { return actor.control.throttle > 0; }
-
-bool is_moving(const ActorState& actor) {
-  constexpr double rest_speed = 0.1;
-  return actor.speed() > rest_speed;
-}
-
 Outcome failed_action(const ActionFailed& failure, const std::vector<EventSpec>& events,
                       const Moment& moment) {
   const auto spec = std::ranges::find(events, failure.event, &EventSpec::name);
@@ -101,7 +91,8 @@ void Evaluator::observe(const Frame& frame) {
   latest_.tick = frame.tick;
   latest_.time = frame.time;
   hash_.add(frame);
-  if (!saw_motion_ && frame.time < start_up_time) saw_motion_ = std::ranges::any_of(frame.actors, is_moving);
+  for (std::size_t i = appearances_.size(); i < frame.actors.size(); ++i)
+    appearances_.push_back({frame.time, frame.actors[i].pose.position});
   // No agent drove the step to a Frame that reports its failure, so that Frame is not judged.
   if (!failed_agents_.empty()) return;
 
@@ -221,13 +212,26 @@ std::vector<Outcome> Evaluator::conclude_events() const {
   return outcomes;
 }
 
+/// True if a judged vehicle has only just appeared and has throttle, and no judged actor has moved.
+bool Evaluator::is_moving_off(const Frame& last) const {
+  constexpr double start_up_time = 1;
+  constexpr double least_move = 0.5;
+  bool is_starting = false;
+  for (std::size_t i = 0; i < appearances_.size(); ++i) {
+    if (!scenario_->judges(last.actor_info[i])) continue;
+    const ActorState& actor = last.actors[i];
+    if (distance(actor.pose.position, appearances_[i].position) >= least_move) return false;
+    is_starting =
+        is_starting || (actor.control.throttle > 0 && last.time - appearances_[i].time < start_up_time);
+  }
+  return is_starting;
+}
+
 /// The reasons why the run has tested nothing, although its checks held.
 std::vector<Outcome> Evaluator::conclude_run(const Frame& last, RunEnd ended) const {
-  if (!failed_searches_.empty()) return failed_searches_.unexpected(scenario_->checks);
-  const bool is_moving_off =
-      !saw_motion_ && latest_.time < start_up_time && std::ranges::any_of(last.actors, has_throttle);
+  if (!failed_searches_.empty()) return failed_searches_.unexpected(last, scenario_->checks);
   // What the first step does shows only on tick 1, so a condition may hold at once on either tick.
-  const bool is_at_start = latest_.tick <= 1 || (end_condition_holds_ && is_moving_off);
+  const bool is_at_start = latest_.tick <= 1 || (end_condition_holds_ && is_moving_off(last));
   const bool ended_at_once = judges_events_ && is_at_start && latest_.tick < scenario_->last_tick();
   if (!ended_at_once || std::ranges::none_of(scenario_->checks, &Check::needs_motion)) return {};
   const std::string cause = end_condition_holds_

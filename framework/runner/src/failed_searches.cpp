@@ -13,10 +13,8 @@ const SearchReport* search_report_in(const Event& event) {
   return nullptr;
 }
 
-bool expects(const Check& check, std::string_view actor, SearchStatus status) {
-  const auto is_actor = [&](const std::string& name) { return name == actor || name == "all"; };
-  return std::ranges::count(check.expected_searches, status) > 0 &&
-         std::ranges::any_of(check.judged_actors, is_actor);
+bool expects(const Check& check, const ActorInfo& actor, SearchStatus status) {
+  return std::ranges::count(check.expected_searches, status) > 0 && check.judges(actor);
 }
 
 }  // namespace
@@ -39,12 +37,14 @@ void FailedSearches::observe(const Frame& frame, const Event& event) {
        Moment{frame.tick, frame.time, frame.info(actor).name, frame.state(actor).pose.position}});
 }
 
-std::vector<Outcome> FailedSearches::unexpected(std::span<const Check> checks) const {
+std::vector<Outcome> FailedSearches::unexpected(const Frame& last, std::span<const Check> checks) const {
   std::vector<Outcome> outcomes;
   for (const Failure& failure : failures_) {
     const std::string& actor = failure.moment.actor;
     const SearchReport& report = failure.report;
-    if (std::ranges::any_of(checks, [&](const Check& check) { return expects(check, actor, report.status); }))
+    if (std::ranges::any_of(checks, [&](const Check& check) {
+          return expects(check, last.info(failure.actor), report.status);
+        }))
       continue;
     const std::string message = fmt::format(
         "{0} found no route to its goal: the search ended as {1}{2}. If that is what this case tests, expect "

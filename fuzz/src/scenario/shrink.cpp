@@ -1,6 +1,7 @@
 #include "scenario/shrink.hpp"
 
 #include <algorithm>
+#include <cctype>
 #include <numeric>
 #include <utility>
 
@@ -19,19 +20,38 @@ struct Candidate {
   Variation removals;
 };
 
+bool has_word(std::string_view text, std::string_view word) {
+  const auto is_in_name = [&](std::size_t at) {
+    return at < text.size() &&
+           (std::isalnum(static_cast<unsigned char>(text[at])) != 0 || text[at] == '_' || text[at] == '.');
+  };
+  for (std::size_t at = text.find(word); at != std::string_view::npos; at = text.find(word, at + 1)) {
+    if (!is_in_name(at - 1) && !is_in_name(at + word.size())) return true;
+  }
+  return false;
+}
+
 class Shrinker {
  public:
   Shrinker(const SearchContext& context, const Point& point, Finding finding, Classifier& classifier)
       : context_(context), classifier_(classifier), best_{point, {}}, finding_(std::move(finding)) {}
 
   Finding shrink() && {
+    std::vector<std::size_t> free_axes;
+    for (std::size_t axis = 0; axis < context_.space.axes.size(); ++axis) {
+      if (sets_run_length(axis)) {
+        lengthen_run(axis);
+      } else {
+        free_axes.push_back(axis);
+      }
+    }
     while (std::exchange(improved_, false)) {
       reduce_traffic(&Variation::traffic_vehicles, &TrafficSpec::vehicles);
       reduce_traffic(&Variation::traffic_walkers, &TrafficSpec::walkers);
       drop(&Variation::without_events, all_events());
       drop(&Variation::without_actors, context_.parts.actors);
       simplify_seed();
-      for (std::size_t axis = 0; axis < context_.space.axes.size(); ++axis) simplify_value(axis);
+      for (const std::size_t axis : free_axes) simplify_value(axis);
     }
     return std::move(finding_);
   }
@@ -68,6 +88,38 @@ class Shrinker {
                        parts.begin() + std::min(first + chunk, parts.size()));
         adopt_first_failing({without});
       }
+    }
+  }
+
+  /// The best case at each end of a range, or with each choice of a list.
+  std::vector<Candidate> at_extremes(std::size_t index) const {
+    const Axis& axis = context_.space.axes[index];
+    const auto count = static_cast<int>(axis.is_list() ? axis.span() + 1 : 2);
+    std::vector<Candidate> extremes(count, best_);
+    for (int i = 0; i < count; ++i)
+      extremes[i].point.values[index] = axis.snap(axis.min() + i * (axis.is_list() ? 1 : axis.span()));
+    return extremes;
+  }
+
+  /// True if the parameter changes the scenario's `duration`, or is a word of its `end_when`.
+  bool sets_run_length(std::size_t axis) const {
+    const Scenario present = scenario();
+    if (present.end_when && has_word(present.end_when->text, context_.space.axes[axis].name())) return true;
+    return std::ranges::any_of(at_extremes(axis), [&](const Candidate& other) {
+      try {
+        return context_.scenario.vary(context_.space.variation(other.point)).build().duration !=
+               present.duration;
+      } catch (const InputError&) {
+        return false;
+      }
+    });
+  }
+
+  /// A finding must also fail an agent that makes its mistake later, so it gets the longest run that fails.
+  void lengthen_run(std::size_t axis) {
+    for (const Candidate& candidate : at_extremes(axis)) {
+      const std::vector<CaseResult> results = run({context_.space.variation(candidate.point)});
+      if (!results.empty() && results.front().time > finding_.result.time) adopt_first_failing({candidate});
     }
   }
 

@@ -127,7 +127,6 @@ class ActorManager {
   void walk_to_target(ActorController& controller);
   void drive(ActorController& controller, Agent& agent);
 
-  bool is_judged(ActorId actor) const;
   bool is_done(ActorId actor);
   bool is_under_way(ActorId actor);
 
@@ -143,7 +142,6 @@ class ActorManager {
   std::set<ActorId> idle_agents_;
   std::optional<ActorId> called_agent_;  ///< The vehicle whose agent is in a call, which may call back here.
   std::vector<ActorId> sent_to_goals_;
-  std::set<std::string, std::less<>> judged_;  ///< The names in every check's `judged_actors`.
 };
 
 }  // namespace roadtest

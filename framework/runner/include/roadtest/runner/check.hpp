@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <utility>
@@ -42,6 +43,12 @@ struct Check {
   /// case.
   std::vector<SearchStatus> expected_searches{};
   bool needs_motion = true;  ///< False for a check of plans alone, which a run of no length can test.
+
+  bool judges(const ActorInfo& actor) const {
+    return std::ranges::any_of(judged_actors, [&](const std::string& name) {
+      return name == "all" || name == actor.name || name == actor.role;
+    });
+  }
 };
 
 /// The verdict on one check, or a fault of the run itself: an event that did not fire (kind `event`), an

@@ -46,6 +46,12 @@ class Evaluator {
   CaseResult conclude(const Frame& last, CaseInfo info, RunEnd ended = RunEnd::end_of_trace);
 
  private:
+  /// When and where an actor was first in a Frame.
+  struct Appearance {
+    double time;
+    Vec3 position;
+  };
+
   template <class Work>
   void attempt(std::size_t check, const Work& work);
   void record(const Event& event, const Moment& cause);
@@ -53,6 +59,7 @@ class Evaluator {
   std::vector<Outcome> conclude_checks(const Frame& last);
   std::vector<Outcome> conclude_snapshots(const Frame& last, bool rest_passed);
   std::vector<Outcome> conclude_events() const;
+  bool is_moving_off(const Frame& last) const;
   std::vector<Outcome> conclude_run(const Frame& last, RunEnd ended) const;
 
   const Scenario* scenario_;
@@ -68,7 +75,7 @@ class Evaluator {
   std::vector<const EventSpec*> waiting_events_;
   std::vector<const EventSpec*> due_events_;
   bool end_condition_holds_ = false;
-  bool saw_motion_ = false;  ///< True if an actor moved in the run's first second.
+  std::vector<Appearance> appearances_;  ///< By ActorId.
   std::vector<Outcome> failed_actions_;
   std::vector<Outcome> failed_agents_;
   std::vector<Outcome> idle_agents_;

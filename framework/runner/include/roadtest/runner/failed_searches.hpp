@@ -18,7 +18,7 @@ class FailedSearches {
   bool empty() const { return failures_.empty(); }
   /// An outcome of kind `route_search` for each failure whose status none of the checks expects of that
   /// actor.
-  std::vector<Outcome> unexpected(std::span<const Check> checks) const;
+  std::vector<Outcome> unexpected(const Frame& last, std::span<const Check> checks) const;
 
  private:
   struct Failure {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <functional>
@@ -58,6 +59,9 @@ struct Scenario {
   std::vector<Check> checks{};
   InterpreterFactory interpreter{};  ///< Empty when no expression or hook needs an interpreter.
 
+  bool judges(const ActorInfo& actor) const {
+    return std::ranges::any_of(checks, [&](const Check& check) { return check.judges(actor); });
+  }
   /// The first tick at or after the duration, allowing for rounding.
   std::int64_t last_tick() const { return static_cast<std::int64_t>(std::ceil(duration / step - 1e-6)); }
 };

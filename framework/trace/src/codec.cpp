@@ -201,7 +201,7 @@ void decode(ByteCursor& in, TraceHeader& header, int version) {
   auto version_1 = std::tie(header.title, header.map, header.signals, header.channels);
   Decoder decoder(in);
   std::apply([&](auto&... members) { (decoder.get(members), ...); }, version_1);
-  if (version > 1) decoder.get(header.recorded_case);
+  if (version > 2) decoder.get(header.recorded_case);
 }
 
 void decode(ByteCursor& in, std::vector<ActorInfo>& actor_info) { Decoder(in).get(actor_info); }

@@ -17,8 +17,8 @@
 namespace roadtest {
 namespace {
 
-/// Version 2 adds the events ActionFailed and AgentFailed, and the header's `recorded_case`.
-constexpr std::uint16_t version = 2;
+/// Version 2 adds the events ActionFailed and AgentFailed, and version 3 the header's `recorded_case`.
+constexpr std::uint16_t version = 3;
 constexpr std::uint32_t largest_packet = 256'000'000;
 
 class StoredTraceWriter final : public TraceWriter {

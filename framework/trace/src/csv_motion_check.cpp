@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <string_view>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -12,7 +13,9 @@
 namespace roadtest::csv {
 namespace {
 
-constexpr double segment_length = 2;
+/// Noise or drift of 1 m in each axis puts two fixes of one place at most this many metres apart.
+constexpr double noise_span = 7;
+constexpr double segment_length = 20;
 /// A contradiction that no usual mistake explains needs this many votes.
 constexpr int quorum = 3;
 
@@ -34,32 +37,56 @@ bool is_about(double value, double expected) {
 
 /// True if a chord in the direction `course` fits a path whose heading goes from `from` to `to`.
 bool fits_course(double from, double to, double course) {
-  constexpr double tolerance = from_degrees(10);
+  constexpr double tolerance = from_degrees(20);
   const double turn = wrapped(to - from);
   return std::abs(wrapped(from + turn / 2 - course)) <= tolerance + std::min(std::abs(turn), pi / 4);
+}
+
+double metres_between(const Row& from, const Row& to) {
+  return distance(from.position.xy(), to.position.xy());
 }
 
 }  // namespace
 
 void MotionCheck::add(const Row& row) {
-  const double step = row.time - previous_.time;
-  if (stated_distance_ && row.speed) {
-    *stated_distance_ += (std::abs(*previous_.speed) + std::abs(*row.speed)) / 2 * step;
+  const std::optional<Row> previous = std::exchange(previous_, row);
+  if (!previous || (jumps(*previous, row) && metres_between(*previous, row) > noise_span)) {
+    segment_ = {.start = row};
+    shortfall_.reset();
+    return;
+  }
+  const double step = row.time - previous->time;
+  shortest_step_ = std::min(shortest_step_, step);
+  top_speed_ = std::max(top_speed_, metres_between(*previous, row) / step);
+  std::optional<double> stated;
+  if (previous->speed && row.speed) stated = (std::abs(*previous->speed) + std::abs(*row.speed)) / 2 * step;
+  states_speeds_ = states_speeds_ || stated;
+  extend_shortfall(*previous, row, stated);
+  extend_segment(row, stated);
+}
+
+void MotionCheck::extend_segment(const Row& row, std::optional<double> stated) {
+  if (stated) {
+    segment_.stated += *stated;
+    segment_.least_speed = std::min(segment_.least_speed, std::abs(*row.speed));
+    segment_.top_speed = std::max(segment_.top_speed, std::abs(*row.speed));
   } else {
-    stated_distance_.reset();
+    segment_.lacks_speed = true;
   }
-  if (segment_start_ && !jumps(previous_, row)) {
-    shortest_step_ = std::min(shortest_step_, step);
-    previous_ = row;
-    const double moved = distance(segment_start_->position.xy(), row.position.xy());
-    if (moved < segment_length) return;
-    top_speed_ = std::max(top_speed_, moved / (row.time - segment_start_->time));
-    if (stated_distance_) vote_on_speed(*stated_distance_ / moved);
-    note_shortfall(moved);
-    if (segment_start_->yaw && row.yaw) vote_on_yaw(*segment_start_, row);
+  const double moved = metres_between(segment_.start, row);
+  has_moved_ = has_moved_ || moved > noise_span;
+  if (!segment_.middle && moved >= segment_length / 2) segment_.middle = row;
+  if (moved < segment_length) return;
+
+  // The chord stands for the path only if the actor neither turned sharply nor stopped to reverse.
+  constexpr double longest_detour = 1.1;
+  const Row& middle = *segment_.middle;
+  if (metres_between(segment_.start, middle) + metres_between(middle, row) < longest_detour * moved) {
+    if (!segment_.lacks_speed && 2 * segment_.least_speed >= segment_.top_speed)
+      vote_on_speed(segment_.stated / moved);
+    if (segment_.start.yaw && row.yaw) vote_on_yaw(segment_.start, row);
   }
-  segment_start_ = previous_ = row;
-  stated_distance_ = row.speed ? std::optional(0.0) : std::nullopt;
+  segment_ = {.start = row};
 }
 
 void MotionCheck::vote_on_speed(double ratio) {
@@ -69,18 +96,22 @@ void MotionCheck::vote_on_speed(double ratio) {
     speed_unit_votes_[i] += is_about(ratio, speed_units[i].factor) ? 1 : 0;
 }
 
-void MotionCheck::note_shortfall(double moved) {
+void MotionCheck::extend_shortfall(const Row& from, const Row& to, std::optional<double> stated) {
   constexpr double tolerance = 1.1;
-  constexpr double least_metres = 5;
-  if (!stated_distance_ || moved <= tolerance * *stated_distance_) {
-    shortfall_ = {};
-    return;
-  }
-  if (shortfall_.segments++ == 0) shortfall_.start = segment_start_->time;
-  shortfall_.metres += moved - *stated_distance_;
-  // One segment alone may hold a short teleport.
-  if (!understated_from_ && shortfall_.segments > 1 && shortfall_.metres > least_metres)
-    understated_from_ = shortfall_.start;
+  if (!stated) return shortfall_.reset();
+  if (!shortfall_) shortfall_ = Shortfall{.start = from.time, .corner = from.position.xy()};
+  Shortfall& stretch = *shortfall_;
+  const double chord = distance(stretch.corner, to.position.xy());
+  const double moved = stretch.moved_to_corner + chord;
+  stretch.stated += *stated;
+  if (moved <= tolerance * stretch.stated) return shortfall_.reset();
+  // One step alone may be a short teleport.
+  stretch.largest_leap = std::max(stretch.largest_leap, metres_between(from, to) - *stated);
+  if (!understated_from_ && moved - stretch.stated - stretch.largest_leap > noise_span)
+    understated_from_ = stretch.start;
+  if (chord < segment_length) return;
+  stretch.corner = to.position.xy();
+  stretch.moved_to_corner = moved;
 }
 
 std::string MotionCheck::understated_speed() const {
@@ -115,7 +146,7 @@ std::string MotionCheck::speed_fault() const {
 std::string MotionCheck::time_fault() const {
   // Milliseconds that are read as seconds make even 100 m/s a crawl, and put rows a second or more apart.
   constexpr double crawl = 0.1;
-  if (top_speed_ == 0 || speed_votes_ > 0 || top_speed_ > crawl || shortest_step_ < 1) return "";
+  if (!has_moved_ || states_speeds_ || top_speed_ > crawl || shortest_step_ < 1) return "";
   return fmt::format("never moves faster than {:.2g} m/s: is time in milliseconds? It must be in seconds",
                      top_speed_);
 }

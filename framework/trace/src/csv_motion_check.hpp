@@ -26,28 +26,41 @@ class MotionCheck {
   std::string understated_speed() const;
 
  private:
+  /// `stated` is the length of the last step by its rows' speeds, if both have one.
+  void extend_segment(const Row& row, std::optional<double> stated);
+  void extend_shortfall(const Row& from, const Row& to, std::optional<double> stated);
   void vote_on_speed(double ratio);
-  void note_shortfall(double moved);
   void vote_on_yaw(const Row& from, const Row& to);
 
-  std::optional<Row> segment_start_;
-  Row previous_;
-  /// The integral of the stated speed over this segment. Empty if one of its rows states none.
-  std::optional<double> stated_distance_;
-  double top_speed_ = 0;  ///< The highest mean speed of a segment, by the positions and times.
+  struct Segment {
+    Row start;
+    std::optional<Row> middle{};
+    bool lacks_speed = false;
+    double stated = 0;  ///< The integral of the stated speed.
+    double least_speed = infinity;
+    double top_speed = 0;
+  };
+  Segment segment_;
+  std::optional<Row> previous_;
+  bool has_moved_ = false;
+  bool states_speeds_ = false;
+  double top_speed_ = 0;  ///< The highest speed of a step, by the positions and times.
   double shortest_step_ = infinity;
 
   int speed_votes_ = 0;
   int wrong_speeds_ = 0;
   std::array<int, 4> speed_unit_votes_{};  ///< By the index into `speed_units`.
 
-  /// Successive segments that are longer than their stated speeds make them.
+  /// A stretch of the path that is longer than its stated speeds make it. It is measured along chords of a
+  /// segment's length, since noise lengthens shorter ones.
   struct Shortfall {
     double start = 0;
-    int segments = 0;
-    double metres = 0;
+    Vec2 corner;  ///< Where the present chord starts.
+    double moved_to_corner = 0;
+    double stated = 0;
+    double largest_leap = 0;  ///< The most metres by which one step exceeds its speeds.
   };
-  Shortfall shortfall_;
+  std::optional<Shortfall> shortfall_;
   std::optional<double> understated_from_;
 
   int yaw_votes_ = 0;

@@ -121,6 +121,21 @@ void warn_of_unchecked_events(const Scenario& scenario, std::vector<Diagnostic>&
   add_new_warnings({{{required->source, message}}}, warnings);
 }
 
+/// Warns of the first two bodies that the log has on two levels, and the map on one.
+void warn_of_overruled_heights(const fs::path& log, const Map& map, std::vector<Diagnostic>& warnings) {
+  const std::unique_ptr<TraceReader> as_logged = open_trace(log);
+  const std::unique_ptr<TraceReader> on_map = open_trace(log);
+  on_map->use_map(map);
+  dsl::OverpassFinder overpasses;
+  while (const Frame* frame = as_logged->next()) {
+    overpasses.observe(*frame, on_map->next());
+    if (overpasses.finding().empty()) continue;
+    const std::string message = fmt::format("{}; but the map {} puts them on one level, so they collide",
+                                            overpasses.finding(), map.name());
+    return add_new_warnings({{{{.file = log}, message}}}, warnings);
+  }
+}
+
 CaseResult evaluate_trace(const fs::path& file, TraceReader& reader, const Expectations& expected,
                           const TraceTown& town, std::vector<Diagnostic>& warnings) {
   // A condition can change state that an expectation reads, such as a Lua variable. So on the case's own
@@ -150,8 +165,12 @@ CaseResult evaluate_trace(const fs::path& file, TraceReader& reader, const Expec
     last = frame;
   }
   if (last == nullptr) throw InputError("this trace has no frames");
-  if (!overpasses.finding().empty()) add_new_warnings({{{{.file = file}, overpasses.finding()}}}, warnings);
-  return evaluator.conclude(*last, expected.info);
+  if (!overpasses.finding().empty())
+    add_new_warnings({{{{.file = file}, overpasses.finding() + "; give --map to check that"}}}, warnings);
+  CaseResult result = evaluator.conclude(*last, expected.info);
+  if (is_log && header.channels.bodies && town.found() && result.status() != CaseStatus::passed)
+    warn_of_overruled_heights(file, town.map(), warnings);
+  return result;
 }
 
 CaseResult check_trace_case(const fs::path& file, const Expectations& expected, const std::string& map,

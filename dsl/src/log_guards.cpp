@@ -125,6 +125,10 @@ class LogGuard final : public CopyableExpectation<LogGuard> {
   std::vector<Life> lives_;  ///< By ActorId.
 };
 
+bool share_level(const Box& a, const Box& b) {
+  return std::abs(a.centre.z - b.centre.z) <= a.half_size.z + b.half_size.z;
+}
+
 MovingBox at_ground_level(MovingBox body) {
   body.box.centre.z = 0;
   return body;
@@ -140,7 +144,7 @@ void guard_against_faulty_log(Check& check, std::span<const SpeedDoubt> doubts) 
   };
 }
 
-void OverpassFinder::observe(const Frame& frame) {
+void OverpassFinder::observe(const Frame& frame, const Frame* on_map) {
   if (!finding_.empty()) return;
   const double step = frame.time - std::exchange(time_, frame.time);
   std::vector<std::optional<MovingBox>> before = std::exchange(bodies_, {});
@@ -161,14 +165,16 @@ void OverpassFinder::observe(const Frame& frame) {
     for (std::size_t b = 0; b < a && before[a]; ++b) {
       if (!bodies_[b] || !before[b]) continue;
       const Box& other = bodies_[b]->box;
-      if (std::abs(box.centre.z - other.centre.z) <= box.half_size.z + other.half_size.z ||
+      if (share_level(box, other) ||
+          (on_map != nullptr &&
+           !share_level(on_map->body(id_at<ActorId>(a)), on_map->body(id_at<ActorId>(b)))) ||
           distance(box.centre.xy(), other.centre.xy()) > reach(a) + reach(b) ||
           least_clearance(sweep(a), sweep(b)) > 0)
         continue;
-      finding_ = fmt::format(
-          R"(only their z, {:.1f} and {:.1f}, keep "{}" and "{}" apart at {} s, as on a bridge; give --map to check that)",
-          frame.actors[b].pose.position.z, frame.actors[a].pose.position.z, frame.actor_info[b].name,
-          frame.actor_info[a].name, frame.time);
+      finding_ =
+          fmt::format(R"(only their z, {:.1f} and {:.1f}, keep "{}" and "{}" apart at {} s, as on a bridge)",
+                      frame.actors[b].pose.position.z, frame.actors[a].pose.position.z,
+                      frame.actor_info[b].name, frame.actor_info[a].name, frame.time);
       return;
     }
   }

@@ -16,12 +16,13 @@ namespace roadtest::dsl {
 /// spellings differ, or if the check needs speeds that are in doubt. `doubts` must outlive the check.
 void guard_against_faulty_log(Check& check, std::span<const SpeedDoubt> doubts);
 
-/// Finds the first two bodies that only their heights keep apart, for a log with no map to confirm a bridge.
+/// Finds the first two bodies that only the heights in their log keep apart.
 class OverpassFinder {
  public:
-  /// Call with each Frame.
-  void observe(const Frame& frame);
-  /// The words of a warning, or nothing.
+  /// Call with each Frame, as it is read without a map. With `on_map`, the same Frame as it is read with one,
+  /// only the bodies count that the map puts on one level.
+  void observe(const Frame& frame, const Frame* on_map = nullptr);
+  /// The start of a warning, which names the two, their heights and the time. Empty if there are none.
   const std::string& finding() const { return finding_; }
 
  private:

@@ -153,11 +153,24 @@ TEST_F(FaultyLog, AnImpossibleJumpInHeightHidesNoCollision) {
   }
 }
 
-TEST_F(FaultyLog, AnActorThatWaitsUnderTheMapIsNotHit) {
-  add_hero(0.1);
-  add("k,", [](double time) { return LoggedState{.x = 40, .z = time < 5 ? -500 : 0.1}; });
-  EXPECT_EQ(judge("no_collision: hero"), "passed");
-  EXPECT_EQ(judge("no_collision: hero", street), "passed");
+TEST_F(FaultyLog, AHeightFarUnderTheOthersHidesNoCollision) {
+  add_hero(2);
+  add_parked({.x = 40, .z = -95});
+  EXPECT_EQ(judge("no_collision: hero"), "failed");
+  EXPECT_THAT(warnings, HasSubstr("another datum"));
+  EXPECT_EQ(judge("no_collision: hero", street), "failed");
+}
+
+TEST_F(FaultyLog, AMapThatOverrulesTheHeightsGetsAWarning) {
+  add_hero();
+  add_parked({.x = 40, .z = 6.5});
+  EXPECT_EQ(judge("no_collision: hero", street), "failed");
+  EXPECT_THAT(warnings, testing::AllOf(HasSubstr("0.0 and 6.5"), HasSubstr("the map {street: {}}")));
+  rows.clear();
+  add_hero(6.5);
+  add_parked({.x = 40, .z = 6.5});
+  EXPECT_EQ(judge("no_collision: hero", street), "failed");
+  EXPECT_EQ(warnings, "");
 }
 
 TEST_F(FaultyLog, LaneRulesHoldAtAnyHeight) {

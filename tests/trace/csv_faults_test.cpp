@@ -35,6 +35,8 @@ class FaultyCsv : public Reading {
 
 TEST_F(FaultyCsv, HeightsOnlyTellLevelsApart) {
   EXPECT_TRUE(touches({"0"}, {"2.4"}));
+  EXPECT_TRUE(touches({"3.5"}, {"0"}));
+  EXPECT_TRUE(touches({"0"}, {"4.4"}));
   EXPECT_TRUE(touches({"3.9"}, {"0"}, 12));
   EXPECT_TRUE(touches({"12"}, {"NaN"}));
   EXPECT_TRUE(touches({"250"}, {"0"}));
@@ -48,7 +50,7 @@ TEST_F(FaultyCsv, HeightsThatNoBridgeExplainsHaveTwoDatums) {
   EXPECT_TRUE(touches({"412", "413"}, {"0.9", "0.9"}));
   EXPECT_TRUE(touches({"-31", "-31"}, {"2", "2"}));
   EXPECT_FALSE(touches({"412", "412"}, {"427", "427"}));
-  EXPECT_FALSE(touches({"1"}, {"-500"})) << "an actor that waits under the map";
+  EXPECT_TRUE(touches({"1"}, {"-500"}));
 
   // Two that share a datum keep their levels, and the third may be on either.
   const std::string log = "time,actor,x,y,z,length,width\n0,a,0,0,1,4,2\n0,b,0,0,8,4,2\n0,c,0,0,412,4,2\n";

@@ -13,10 +13,6 @@ namespace {
 constexpr double extrapolation_error = 0.1;
 constexpr double interpolation_error = 0.025;
 
-/// A vehicle over this many metres long may be a lorry or a bus, whose roof is higher than a car's.
-constexpr double longest_car = 5.5;
-constexpr double lorry_extra_height = 1.2;
-
 }  // namespace
 
 HeightRange commonest_band(std::vector<HeightRange> actors) {
@@ -58,14 +54,8 @@ void HeightProfile::add(const Row& row) {
 
 void HeightProfile::check_step(Vec3 from, Vec3 to) {
   constexpr double steepest_grade = 0.5;
-  if (from.z < highest_stowage && to.z < highest_stowage) {
-    moves_in_stowage_ = moves_in_stowage_ || from.xy() != to.xy();
-  } else if (std::abs(to.z - from.z) > level_tolerance + steepest_grade * distance(from.xy(), to.xy())) {
-    const bool is_stowage = std::min(from.z, to.z) < highest_stowage;
-    // An actor is stowed before or after its part, so one that comes back up only lost its z.
-    is_erratic_ = is_erratic_ || !is_stowage || (passes_stowage_ && to.z > from.z);
-    passes_stowage_ = passes_stowage_ || is_stowage;
-  }
+  if (std::abs(to.z - from.z) > level_tolerance + steepest_grade * distance(from.xy(), to.xy()))
+    is_erratic_ = true;
 }
 
 double HeightProfile::estimate(double time) const {
@@ -85,9 +75,8 @@ void HeightProfile::set_vertical_extent(ActorInfo& info, HeightRange log, bool o
   if (is_on_other_datum_ || is_erratic()) offset = {log.low - range_.high, log.high - range_.low};
   if (on_map && (!last_known_ || is_on_other_datum_ || is_erratic()))
     offset = offset.joined({-highest_bridge, highest_bridge});
-  const bool is_lorry = 2 * info.half_size.x > longest_car;
-  const double top = offset.high + level_tolerance / 2;
-  const double bottom = offset.low - level_tolerance / 2 - (is_lorry ? lorry_extra_height : 0);
+  const double top = offset.high + lowest_bridge / 2;
+  const double bottom = offset.low - lowest_bridge / 2;
   info.box_centre.z = (top + bottom) / 2;
   info.half_size.z = (top - bottom) / 2;
 }

@@ -12,8 +12,8 @@ namespace roadtest::csv {
 /// The levels of a road are taken to be at most this many metres apart.
 inline constexpr double highest_bridge = 20;
 
-/// Simulators keep the actors that are not in use below this height.
-inline constexpr double highest_stowage = -90;
+/// No road passes over another at under this many metres.
+inline constexpr double lowest_bridge = 4.5;
 
 /// The least and the greatest z of some rows.
 struct HeightRange {
@@ -44,9 +44,7 @@ class HeightProfile {
   /// Takes the actor's z to say nothing of its level.
   void set_on_other_datum() { is_on_other_datum_ = true; }
   /// True if the z changes as no slope could change it, as when a number stands for a missing one.
-  bool is_erratic() const { return is_erratic_ || (passes_stowage_ && moves_in_stowage_); }
-  /// True if the actor leaps from or to a place far under the ground, and stands still while it is there.
-  bool visits_stowage() const { return passes_stowage_ && !is_erratic(); }
+  bool is_erratic() const { return is_erratic_; }
 
   /// Makes the bounding box span every height at which the body may be. A log's z may be that of the ground,
   /// the body's centre or an antenna, so it only tells the levels of a bridge apart. `on_map` says
@@ -64,8 +62,6 @@ class HeightProfile {
   HeightRange range_;
   Vec3 last_position_;  ///< That of `last_known_`.
   bool is_erratic_ = false;
-  bool passes_stowage_ = false;
-  bool moves_in_stowage_ = false;
   bool is_on_other_datum_ = false;
   std::optional<Sample> last_known_;
   std::vector<Sample> gap_ends_;  ///< The known heights just before and after each run of rows without z.

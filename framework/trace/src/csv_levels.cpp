@@ -17,8 +17,8 @@ LevelMatcher::LevelMatcher(const Map& map) : map_(&map) {
 double LevelMatcher::height_of(const Row& row) {
   // A z lies between the road and a lorry's roof, so its level is looked for below it.
   constexpr double usual_offset = 1.5;
-  // A z this near to its level is kept, as that of a wheel or a walker's centre.
-  constexpr HeightRange kept{-0.5, 1};
+  // A z this near to its level is kept. More would make bodies touch across a bridge of 5 m.
+  constexpr HeightRange kept{-0.1, 0.3};
   if (row.actor >= offsets_.size()) offsets_.resize(row.actor + 1);
   std::optional<double>& offset = offsets_[row.actor];
   const Vec2 place = row.position.xy();

@@ -15,7 +15,7 @@ class LevelMatcher {
   /// The map must outlive the matcher.
   explicit LevelMatcher(const Map& map);
 
-  /// The row's z, brought to within a metre of its level. It is unchanged far from every lane. Call with
+  /// The row's z, brought to within 0.3 m of its level. It is unchanged far from every lane. Call with
   /// each actor's rows in order of time.
   double height_of(const Row& row);
 

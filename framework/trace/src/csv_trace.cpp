@@ -251,8 +251,7 @@ class CsvReader final : public TraceReader {
   void check_datums() {
     std::vector<csv::HeightRange> ranges;
     ranges.reserve(tracks_.size());
-    for (const csv::Track& track : tracks_)
-      ranges.push_back(track.is_stowed() ? csv::HeightRange{} : track.heights.range());
+    for (const csv::Track& track : tracks_) ranges.push_back(track.heights.range());
     const csv::HeightRange band = csv::commonest_band(ranges);
     const auto erratic =
         std::ranges::find_if(tracks_, [](const csv::Track& track) { return track.heights.is_erratic(); });
@@ -368,9 +367,7 @@ class CsvReader final : public TraceReader {
 
   void add_row(RawFrame& raw, csv::Row row, std::optional<Vec2> smoothed_velocity) {
     const csv::Track& track = tracks_[row.actor];
-    const bool is_stowed =
-        row.position.z < csv::highest_stowage && (track.is_stowed() || track.heights.visits_stowage());
-    if (levels_ && !is_stowed) row.position.z = levels_->height_of(row);
+    if (levels_) row.position.z = levels_->height_of(row);
     std::optional<ActorId>& id = ids_[row.actor];
     std::optional<double> yaw = row.yaw;
     if (!id) {

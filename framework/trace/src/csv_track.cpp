@@ -46,8 +46,6 @@ std::optional<double> Track::start_course() const {
   return wrapped(angle_of(chord) - tangent_angle(chord, next_chord));
 }
 
-bool Track::is_stowed() const { return !start_course() && heights.range().high < highest_stowage; }
-
 const RowGap* Track::gap_at(double time) const {
   const auto gap = std::ranges::upper_bound(gaps, time, {}, [](const RowGap& one) { return one.after.time; });
   return gap != gaps.end() && gap->before.time < time ? &*gap : nullptr;

@@ -22,8 +22,6 @@ struct Track {
   std::optional<double> start_course() const;
   /// True if most of the path runs against its first leg, as when a car backs out of a parking space.
   bool starts_in_reverse() const { return leg_lengths[1] > 1.5 * leg_lengths[0]; }
-  /// True if the actor waits in one place far under the ground, as simulators keep those not yet in use.
-  bool is_stowed() const;
   /// The gap that this time lies inside, or null.
   const RowGap* gap_at(double time) const;
 

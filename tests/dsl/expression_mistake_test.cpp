@@ -246,7 +246,7 @@ TEST(NeverTrue, IncludesARoadThatIsNotOnTheMap) {
   }
 }
 
-TEST(NeverTrue, IncludesAKindOrAFieldThatNoEventHas) {
+TEST(NeverTrue, IncludesAKindAFieldOrAnActorThatNoEventHas) {
   const auto hook = [](const std::string& condition) {
     return failures_of(
         "hook = {on_event = function(e) if " + condition + " then fail() end end}",
@@ -257,6 +257,9 @@ TEST(NeverTrue, IncludesAKindOrAFieldThatNoEventHas) {
   EXPECT_THAT(hook("hit(e)"), AllOf(StartsWith("case.lua:1:"), HasSubstr("no event has the kind")));
   EXPECT_EQ(hook("e.kind == 'collision' or e.kind == 'arrive' or rule.kind ~= 'gap'"), "");
   EXPECT_EQ(hook("e.kind == 'fired'"), "hook ");
+  EXPECT_THAT(hook("e.actor == 'Ego'"), HasSubstr("no event has the actor \"Ego\""));
+  EXPECT_THAT(hook("'kit' ~= e.other"), HasSubstr("no event has the actor \"kit\""));
+  EXPECT_EQ(hook("e.actor == 'ego' and e.other == 'kid'"), "");
 }
 
 TEST(NeverTrue, IncludesNanInAHook) {
@@ -264,6 +267,26 @@ TEST(NeverTrue, IncludesNanInAHook) {
       failures_of("hook = {on_end = function() if sum / n < 5 then fail() end end}", "local sum, n = 0, 0"),
       HasSubstr("NaN"));
   EXPECT_EQ(failures_of("hook = {on_tick = function() if (ego.s - 10) / time > 99 then fail() end end}"), "");
+}
+
+TEST(NeverTrue, IncludesAHooksNanOnlyIfItCanBeCompared) {
+  const auto hook = [](const std::string& body) {
+    return failures_of("hook = {on_end = function() " + body + " end}",
+                       "local sum, n, least, t = 0, 0, 1/0, {n = 0} function t.mean() return sum / n end "
+                       "function t.low() return t.mean() < 5 end local function low(x) return x < 5 end");
+  };
+  for (const char* body :
+       {"local mean = sum / n if n > 0 then fail('at ' .. mean) end",
+        "local text = ('%.1f'):format(sum / n) if math.min(least, 3) < 1 then fail(text) end",
+        "local text = string.format('%s', t.mean()) if t.n > 0 then fail(text) end"})
+    EXPECT_EQ(hook(body), "") << body;
+  for (const char* body :
+       {"local mean = sum / n if mean < 5 then fail() end",
+        "local mean mean = sum / n local twice = 2 * mean if twice < 5 then fail() end",
+        "t.x = sum / n if t.x < 5 then fail() end", "t[1] = sum / n if t[1] < 5 then fail() end",
+        "if least - least < 5 then fail() end", "if math.sqrt(n - 1) < 5 then fail() end",
+        "if low(sum / n) then fail() end", "if t.low() then fail() end"})
+    EXPECT_THAT(hook(body), HasSubstr("NaN")) << body;
 }
 
 TEST(LuaParser, TakesAChainOfAnyLength) {

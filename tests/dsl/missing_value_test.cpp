@@ -221,11 +221,36 @@ TEST(MissingValues, LetAHookWaitForAnEventThatComes) {
   };
   EXPECT_EQ(hook("on_tick", "if since('late') > 5 then fail() end"), "");
   EXPECT_EQ(hook("on_tick", "if since('late') > 0.5 then fail() end"), "hook ");
-  EXPECT_EQ(hook("on_tick", "if since('unfired') > 0.5 then fail() end"), "hook ");
+  EXPECT_EQ(hook("on_tick", "if since('unfired') > 0.5 then fail() end"), "");
   EXPECT_EQ(hook("on_start", "if since('late') > 0.5 then fail() end"), "hook ");
   EXPECT_EQ(hook("on_tick", "if fired('unfired') and since('unfired') > 0.5 then fail() end"), "");
   EXPECT_THAT(hook("on_tick", "if not (since('late') < 5) then fail('slow') end"),
               AllOf(HasSubstr("slow"), HasSubstr("fired(\"late\")")));
+}
+
+TEST(MissingValues, PassNoHookThatWaitsInVainForARequiredEvent) {
+  std::string scenario =
+      scenario_with("hook = {on_tick = function() if since('unfired') > 0.5 then fail() end end}");
+  scenario.replace(scenario.find("optional = true"), 15, "optional = false");
+  EXPECT_EQ(run_one(scenario, "case.lua").status(), CaseStatus::failed);
+}
+
+TEST(MissingValues, SkipTheTicksOfAModulesPureFunction) {
+  const TempDir folder;
+  folder.write("helpers.lua", R"(
+    local M = {near = function(a, b, d) return distance(a, b) < d end}
+    function M.gap(a, b) return clearance(a, b) end
+    function M.safe(a, b) return M.gap(a, b) > 0.3 and time > 0.5 end
+    function M.counted(a, b) M.calls = (M.calls or 0) + 1 return M.gap(a, b) end
+    return M)");
+  const auto judge = [&](const std::string& claim) {
+    return failures(
+        run_one(scenario_with(claim, "local h = require('helpers')"), (folder.path() / "case.lua").string()));
+  };
+  EXPECT_EQ(judge("eventually = " + as_function("not h.near(ego, kid, 50)")), "");
+  EXPECT_EQ(judge("eventually = " + as_function("not h.near(ego, kid, 99)")), "eventually ");
+  for (const char* unclear : {"h.safe(ego, kid)", "h.counted(ego, kid) > 0.3"})
+    EXPECT_THAT(judge("always = " + as_statements(unclear)), HasSubstr("present(\"kid\")")) << unclear;
 }
 
 TEST(MissingValues, MayBeStored) {
@@ -277,6 +302,21 @@ TEST(RolesInExpressions, FollowWhoeverHoldsThem) {
   EXPECT_EQ(failures_in_log("always: hero.x == (time < 2 and 0 or 50) and fired.x == 90"), "");
   EXPECT_THAT(failures_in_log("never: hero.x > 40"), HasSubstr("was true at 2.00 s"));
   EXPECT_THAT(failures_in_log("never: hero.x > 99", 1), HasSubstr("both a and b have the role \"hero\""));
+}
+
+TEST(RolesInExpressions, AreNotTheNamesThatEventsHave) {
+  const auto judge = [](const std::string& name) {
+    const TempDir folder;
+    const std::string rules = "return {expect = {{hook = {on_event = function(e) if e.actor == '" + name +
+                              "' and e.time > 9 then fail() end end}}}}";
+    const TraceCheck check =
+        check_trace(folder.write("log.csv", "time,actor,role,x,y,yaw\n0,a,hero,0,0,0\n1,a,hero,0,0,0\n"),
+                    folder.write("rules.lua", rules), {});
+    return explain(check.results.at(0));
+  };
+  EXPECT_THAT(judge("a"), testing::Not(testing::AnyOf(HasSubstr("is a role"), HasSubstr("has no actor"))));
+  EXPECT_THAT(judge("hero"), HasSubstr("\"hero\" is a role"));
+  EXPECT_THAT(judge("ghost"), HasSubstr("the trace has no actor \"ghost\""));
 }
 
 TEST(RolesInExpressions, ANameThatIsNobodyLetsNoClaimPass) {

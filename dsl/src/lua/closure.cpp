@@ -209,6 +209,7 @@ void Closure::require_meaningful() const {
   with_source_location(function_.origin.position(), [&] {
     for (const std::string& name : function_.actors) bindings_.require_in_log(name);
     for (const std::string& name : history_.absent_actors) bindings_.require_in_log(name);
+    for (const std::string& name : function_.event_actors) bindings_.require_name_in_log(name);
     for (const std::string& id : function_.roads) bindings_.require_road(id);
   });
   if (history_.calls > 0 && history_.calls_with_nan == history_.calls)
@@ -217,8 +218,8 @@ void Closure::require_meaningful() const {
 }
 
 std::optional<std::string> Closure::awaited_event() const {
-  for (const std::string& event : history_.unfired_events) {
-    if (!bindings_.has_fired(event)) return event;
+  for (const MissingValue& missing : bindings_.missing()) {
+    if (missing.is_event) return std::string(missing.name);
   }
   return std::nullopt;
 }
@@ -226,7 +227,7 @@ std::optional<std::string> Closure::awaited_event() const {
 void Closure::push_for_call(int reference, bool detect_nan, StandIns stand_ins) {
   lua_rawgeti(lua(), LUA_REGISTRYINDEX, reference);
   bindings_.clear_missing(stand_ins);
-  bindings_.nan_detector().reset(detect_nan && !function_.tests_for_nan);
+  bindings_.nan_detector().reset(detect_nan && !function_.allows_nan);
 }
 
 int Closure::reference_of(std::size_t leaf) {
@@ -265,8 +266,8 @@ bool Closure::record_missing(const Leaf& leaf) {
   if (bindings_.missing().empty()) return false;
   if (!leaf.is_pure) bindings_.note_missing_may_be_stored();
   for (const MissingValue& missing : bindings_.missing()) {
-    auto& names = missing.is_event ? history_.unfired_events : history_.absent_actors;
-    if (!names.contains(missing.name)) names.emplace(missing.name);
+    if (!missing.is_event && !history_.absent_actors.contains(missing.name))
+      history_.absent_actors.emplace(missing.name);
   }
   return true;
 }

@@ -31,7 +31,7 @@ class Closure {
   /// Throws InputError if the whole run shows that the answers meant nothing: the function names an actor
   /// that is nobody in the log or a road that is not on the map, or it computed NaN on every call.
   void require_meaningful() const;
-  /// An event that the function asked `since` about, and that has still not fired.
+  /// An event that had not fired when the latest call asked `since` about it.
   std::optional<std::string> awaited_event() const;
 
   void copy_history(const Closure& other) { history_ = other.history_; }
@@ -53,7 +53,6 @@ class Closure {
 
   struct History {
     std::set<std::string, std::less<>> absent_actors;
-    std::set<std::string, std::less<>> unfired_events;
     std::int64_t calls = 0;
     std::int64_t calls_with_nan = 0;  ///< In the user's own functions, which may have dealt with it.
   };

@@ -57,9 +57,18 @@ FunctionId Compiler::add(const Node& node, Purpose purpose) {
   if (definition.function != nullptr) {
     Globals globals{.parameters = program_->parameters,
                     .is_actor = [this](std::string_view name) { return is_actor(name); }};
-    if (program_->file) globals.assigned = program_->file->assigned_globals;
+    if (program_->file) {
+      globals.assigned = program_->file->assigned_globals;
+      globals.files = program_->file->code;
+    }
     const Scope scope(definition, globals);
     refuse_mistakes(scope, purpose);
+    if (purpose == Purpose::hook) function.event_actors = check_event_comparisons(scope);
+    for (const std::string& name : function.event_actors) {
+      if (!program_->is_actor_name(name))
+        node.refuse(fmt::format("no event has the actor \"{:.60}\"{}", name,
+                                suggestion(name, program_->actor_globals)));
+    }
     analyse(scope, function);
   }
   program_->functions.push_back(std::move(function));

@@ -172,6 +172,14 @@ void FrameBindings::require_in_log(std::string_view name) const {
   throw InputError(fmt::format("the trace has no actor \"{:.60}\"{}", name, near_suggestion(name, known)));
 }
 
+void FrameBindings::require_name_in_log(std::string_view name) const {
+  require_in_log(name);
+  const std::optional<ActorId> id = frame().find(name);
+  if (!id || frame().info(*id).name == name) return;
+  throw InputError(fmt::format(R"("{:.60}" is a role, but an event has its actor's name, such as "{:.60}")",
+                               name, frame().info(*id).name));
+}
+
 bool FrameBindings::push_unset_global(std::string_view name) {
   if (name != "fired" || (frame_ != nullptr && frame().find(name))) return push_actor(name);
   lua_rawgeti(lua_, LUA_REGISTRYINDEX, fired_function_);

@@ -47,7 +47,6 @@ class FrameBindings {
   void declare_actors(std::function<bool(std::string_view)> can_spawn) { can_spawn_ = std::move(can_spawn); }
   /// Records when events fire, and where the actors are. Call it with every Frame.
   void observe(const Frame& frame);
-  bool has_fired(std::string_view event) const { return fired_at_.find(event)->second.has_value(); }
   /// Takes over all that `other` has observed.
   void copy_history(const FrameBindings& other);
 
@@ -71,6 +70,8 @@ class FrameBindings {
 
   /// Throws InputError if no actor so far has had that name or role, unless the run's scenario declares it.
   void require_in_log(std::string_view name) const;
+  /// Likewise, but a role is not enough.
+  void require_name_in_log(std::string_view name) const;
   /// Throws InputError if the map has no such road.
   RoadId require_road(std::string_view id) const;
 

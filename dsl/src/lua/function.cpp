@@ -1,7 +1,6 @@
 #include "lua/function.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 #include <optional>
 #include <set>
@@ -9,32 +8,12 @@
 #include <fmt/core.h>
 
 #include "lua/checked_equality.hpp"
+#include "lua/nan_analysis.hpp"
 #include "lua/scope.hpp"
 #include "roadtest/base/text.hpp"
 
 namespace roadtest::dsl {
 namespace {
-
-bool is_finite(const std::optional<Constant>& value) {
-  return value && (!std::holds_alternative<double>(*value) || std::isfinite(std::get<double>(*value)));
-}
-
-/// Whether a pure expression can make NaN. Fields and parameters are finite, and so are their sums and
-/// products.
-bool can_make_nan(const Scope& scope, std::span<const Syntax* const> nodes) {
-  bool has_infinity = false;
-  bool has_arithmetic = false;
-  for (const Syntax* node : nodes) {
-    if (node->is_operator("/") || node->is_operator("//") || node->is_operator("%") || node->is_operator("^"))
-      return true;
-    if (node->text == "math" || (scope.is_variable(*node) && !is_finite(scope.constant(*node)))) return true;
-    const bool overflows = node->is(Syntax::Kind::number) && !scope.constant(*node);
-    has_infinity = has_infinity || overflows || scope.is_call_of(*node, "ttc");
-    has_arithmetic =
-        has_arithmetic || node->is_operator("+") || node->is_operator("-") || node->is_operator("*");
-  }
-  return has_infinity && has_arithmetic;
-}
 
 bool is_min_or_max(const Scope& scope, const Syntax& node) {
   const PureFunction* callee = scope.pure_callee(node);
@@ -45,17 +24,20 @@ bool is_min_or_max(const Scope& scope, const Syntax& node) {
 void follow_calls(const Scope& scope, const Syntax& code, Leaf& leaf) {
   leaf.is_repeatable = true;
   std::set<const Syntax*> seen{&code};
-  for (std::vector waiting{&code}; !waiting.empty();) {
-    const Syntax* next = waiting.back();
+  for (std::vector waiting{Definition{scope.definition().tree, &code}}; !waiting.empty();) {
+    const Definition next = std::move(waiting.back());
     waiting.pop_back();
-    for (const Syntax* node : scope.tree().subtree(*next)) {
+    for (const Syntax* node : next.tree->subtree(*next.function)) {
       const bool is_local = node->variable != nullptr && node->variable->is_local();
-      if (node->is_assigned && (!is_local || node->names_upvalue_of(*next))) leaf.is_repeatable = false;
+      if (node->is_assigned && (!is_local || node->names_upvalue_of(*next.function)))
+        leaf.is_repeatable = false;
       if (is_min_or_max(scope, *node)) leaf.hides_bound = true;
       if (!node->is(Syntax::Kind::call) || scope.pure_callee(*node) != nullptr) continue;
-      const Syntax* callee = defined_callee(*node);
-      if (callee == nullptr) leaf.is_repeatable = false;
-      if (callee != nullptr && seen.insert(callee).second) waiting.push_back(callee);
+      const std::vector<Definition> callees = scope.user_callees(*node, next.tree);
+      if (callees.empty()) leaf.is_repeatable = false;
+      for (const Definition& callee : callees) {
+        if (seen.insert(callee.function).second) waiting.push_back(callee);
+      }
     }
   }
 }
@@ -72,7 +54,7 @@ Leaf leaf_of(const Scope& scope, const Syntax& expression) {
             .code = with_checked_equalities(scope, expression),
             .is_pure = is_pure,
             .reads_variables = names_variable || !is_pure,
-            .can_make_nan = !is_pure || can_make_nan(scope, nodes),
+            .can_make_nan = !is_pure || can_make_nan(scope, expression),
             .hides_logic = !is_pure && !expression.is_ordering()};
   follow_calls(scope, expression, leaf);
   return leaf;
@@ -191,7 +173,8 @@ void analyse(const Scope& scope, Function& function) {
   function.actors = scope.actor_names();
   function.roads = scope.road_ids();
   function.trials = trials_of(scope);
-  function.tests_for_nan = std::ranges::any_of(scope.code(), is_nan_test);
+  function.allows_nan = std::ranges::any_of(scope.code(), is_nan_test) ||
+                        (function.purpose == Purpose::hook && !can_compare_nan(scope));
   function.returns_fail = std::ranges::any_of(source.children, is_guarded_fail);
   follow_calls(scope, source, function.leaves.front());
   if (!function.expression.empty())

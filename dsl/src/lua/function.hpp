@@ -56,10 +56,11 @@ struct Function {
   std::vector<Leaf> leaves{Leaf{origin}};
   std::string locals{};               ///< Lua statements that declare the outer locals which the leaves use.
   std::vector<std::string> actors{};  ///< The actors that its code names.
-  std::vector<std::string> roads{};   ///< The roads that its code compares with.
-  std::vector<double> trials{};       ///< The numbers to try in place of a missing value.
-  bool tests_for_nan = false;         ///< Whether its code has `x ~= x`, and so expects NaN.
-  bool returns_fail = false;          ///< Whether it has `return condition and fail()`, which may give false.
+  std::vector<std::string> event_actors{};  ///< The names that it compares with an event's.
+  std::vector<std::string> roads{};         ///< The roads that its code compares with.
+  std::vector<double> trials{};             ///< The numbers to try in place of a missing value.
+  bool allows_nan = false;    ///< Whether it has `x ~= x`, or is a hook that cannot compare NaN.
+  bool returns_fail = false;  ///< Whether it has `return condition and fail()`, which may give false.
 };
 
 /// Fills in all that follows from the function's source. A condition that is one `return` gets a leaf for

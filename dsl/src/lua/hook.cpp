@@ -56,7 +56,6 @@ class HookExpectation final : public Expectation {
          {hook_.on_start, hook_.on_tick, hook_.on_event, hook_.on_end}) {
       if (!should_call(function)) continue;
       LuaInterpreter::of(end, *function).closure(*function, end.frame).require_meaningful();
-      require_events(*function, end);
     }
     return verdict_;
   }
@@ -69,11 +68,6 @@ class HookExpectation final : public Expectation {
   /// `on_start` is called only once, so an event that it asks about cannot fire in time.
   void start(FunctionId function, const FrameContext& now) {
     call(function, now, 0);
-    require_events(function, now);
-  }
-
-  /// Fails the hook as untested if the function has only ever got a missing value from some `since`.
-  void require_events(FunctionId function, const FrameContext& now) {
     const std::optional<std::string> event =
         LuaInterpreter::of(now, function).closure(function, now.frame).awaited_event();
     if (!event) return;

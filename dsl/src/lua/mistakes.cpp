@@ -283,40 +283,6 @@ std::vector<std::string> event_kinds(std::index_sequence<Alternative...> /*alter
   return {kinds.begin(), kinds.end()};
 }
 
-/// Refuses a comparison with a field or a kind that no event has, in a hook or in a function that gets its
-/// event.
-void check_event_comparisons(const Scope& scope) {
-  static const std::vector<std::string> fields{"time", "kind", "actor", "other", "name", "status"};
-  static const std::vector<std::string> kinds =
-      event_kinds(std::make_index_sequence<std::variant_size_v<EventDetails>>());
-  std::set events{scope.definition().function->first_parameter};
-  const auto is_event = [&](const Syntax& node) {
-    return node.variable != nullptr && !node.variable->is_reassigned && events.contains(node.variable);
-  };
-  const auto require = [&](const Syntax& node, std::string_view what, std::string_view name,
-                           const std::vector<std::string>& known) {
-    if (std::ranges::count(known, name) > 0) return;
-    refuse_at(scope, node,
-              fmt::format("no event has the {} \"{:.60}\"{}", what, name, suggestion(name, known)));
-  };
-  for (const Syntax* node : scope.code()) {
-    const Syntax* callee = defined_callee(*node);
-    if (callee != nullptr && node->children.size() > 1 && is_event(node->child(1)))
-      events.insert(callee->first_parameter);
-    if (!node->is_equality()) continue;
-    for (const std::size_t side : {0U, 1U}) {
-      const Syntax& field = resolved(node->child(side));
-      const Syntax& other = node->child(1 - side);
-      const std::optional<Constant> value = scope.constant(other);
-      if (!value || !field.is(Syntax::Kind::field) || !is_event(field.child(0))) continue;
-      require(*node, "field", field.symbol, fields);
-      const auto* kind = std::get_if<std::string>(&*value);
-      if (field.symbol == "kind" && kind != nullptr && !varies_in_type(scope, other, field))
-        require(*node, "kind", *kind, kinds);
-    }
-  }
-}
-
 void check_hook_results(const Scope& scope) {
   for (const Syntax* results : scope.definition().function->children) {
     if (results->children.size() > 1 && results->child(0).is(Syntax::Kind::nil))
@@ -340,11 +306,45 @@ void refuse_file_mistakes(const Scope& scope) {
   }
 }
 
+std::vector<std::string> check_event_comparisons(const Scope& scope) {
+  static const std::vector<std::string> fields{"time", "kind", "actor", "other", "name", "status"};
+  static const std::vector<std::string> kinds =
+      event_kinds(std::make_index_sequence<std::variant_size_v<EventDetails>>());
+  std::vector<std::string> actors;
+  std::set events{scope.definition().function->first_parameter};
+  const auto is_event = [&](const Syntax& node) {
+    return node.variable != nullptr && !node.variable->is_reassigned && events.contains(node.variable);
+  };
+  const auto require = [&](const Syntax& node, std::string_view what, std::string_view name,
+                           const std::vector<std::string>& known) {
+    if (std::ranges::count(known, name) > 0) return;
+    refuse_at(scope, node,
+              fmt::format("no event has the {} \"{:.60}\"{}", what, name, suggestion(name, known)));
+  };
+  for (const Syntax* node : scope.code()) {
+    const Syntax* callee = defined_callee(*node);
+    if (callee != nullptr && node->children.size() > 1 && is_event(node->child(1)))
+      events.insert(callee->first_parameter);
+    if (!node->is_equality()) continue;
+    for (const std::size_t side : {0U, 1U}) {
+      const Syntax& field = resolved(node->child(side));
+      const Syntax& other = node->child(1 - side);
+      const std::optional<Constant> value = scope.constant(other);
+      if (!value || !field.is(Syntax::Kind::field) || !is_event(field.child(0))) continue;
+      require(*node, "field", field.symbol, fields);
+      const auto* text = std::get_if<std::string>(&*value);
+      if (text == nullptr || varies_in_type(scope, other, field)) continue;
+      if (field.symbol == "kind") require(*node, "kind", *text, kinds);
+      if (field.symbol == "actor" || field.symbol == "other") actors.push_back(*text);
+    }
+  }
+  return actors;
+}
+
 void refuse_mistakes(const Scope& scope, Purpose purpose) {
   refuse_file_mistakes(scope);
   check_comparisons(scope);
   if (purpose == Purpose::hook) {
-    check_event_comparisons(scope);
     check_hook_results(scope);
   } else {
     check_results(scope, purpose);

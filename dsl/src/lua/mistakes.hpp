@@ -1,5 +1,8 @@
 #pragma once
 
+#include <string>
+#include <vector>
+
 #include "lua/purpose.hpp"
 #include "lua/scope.hpp"
 
@@ -11,5 +14,9 @@ void refuse_file_mistakes(const Scope& scope);
 
 /// Refuses those too, and also comparisons and results that make no sense for the purpose.
 void refuse_mistakes(const Scope& scope, Purpose purpose);
+
+/// Refuses a hook's comparison with a field or a kind that no event has. Returns the names that it compares
+/// with an event's `actor` or `other`, for the caller to check.
+std::vector<std::string> check_event_comparisons(const Scope& scope);
 
 }  // namespace roadtest::dsl

@@ -157,6 +157,23 @@ const PureFunction* Scope::pure_callee(const Syntax& call) const {
   return is_variable(global) ? nullptr : find_pure_function(callee.text);
 }
 
+std::vector<Definition> Scope::user_callees(const Syntax& call,
+                                            const std::shared_ptr<const SyntaxTree>& tree) const {
+  if (const Syntax* function = defined_callee(call)) return {Definition{tree, function}};
+  const Syntax& callee = resolved(call.child(0));
+  if (!callee.is(Syntax::Kind::field) || !is_variable(callee.child(0))) return {};
+  std::vector<Definition> callees;
+  for (const auto& file : globals_.files) {
+    for (const Syntax* value : file->field_values(callee.symbol)) {
+      if (value == nullptr) return {};
+      if (value->is(Syntax::Kind::table) || literal_value(*value)) continue;
+      if (!resolved(*value).is(Syntax::Kind::function)) return {};
+      callees.push_back({file, &resolved(*value)});
+    }
+  }
+  return callees;
+}
+
 bool Scope::is_call_of(const Syntax& expression, std::string_view function) const {
   const PureFunction* callee = pure_callee(resolved(expression));
   return callee != nullptr && callee->name == function;
@@ -165,7 +182,7 @@ bool Scope::is_call_of(const Syntax& expression, std::string_view function) cons
 bool Scope::is_variable(const Syntax& node) const {
   return node.is(Syntax::Kind::name) &&
          (node.variable != nullptr ||
-          std::binary_search(globals_.assigned.begin(), globals_.assigned.end(), node.text));
+          std::ranges::binary_search(globals_.assigned, node.text, std::less<>()));
 }
 
 bool Scope::is_actor_global(const Syntax& node) const {

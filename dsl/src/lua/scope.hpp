@@ -27,6 +27,7 @@ struct Definition {
 /// What a case's global names stand for.
 struct Globals {
   std::span<const std::string> assigned{};  ///< The globals that its Lua file or a module sets, sorted.
+  std::span<const std::shared_ptr<const SyntaxTree>> files{};  ///< Its Lua file and the modules.
   std::span<const Parameter> parameters{};
   std::function<bool(std::string_view)> is_actor = [](std::string_view /*name*/) { return false; };
 };
@@ -58,6 +59,10 @@ class Scope {
   const Parameter* parameter(const Syntax& name) const;
   /// The function that a call calls; null for any other node, or any other function.
   const PureFunction* pure_callee(const Syntax& call) const;
+  /// The user's functions that a call may call; none if they are not all known. `helpers.gap(a)` may call any
+  /// function that the file or a module stores in a field called `gap`.
+  std::vector<Definition> user_callees(const Syntax& call,
+                                       const std::shared_ptr<const SyntaxTree>& tree) const;
   bool is_call_of(const Syntax& expression, std::string_view function) const;
   /// Whether the node names a local or a global of the user's Lua code.
   bool is_variable(const Syntax& node) const;

@@ -86,14 +86,19 @@ class SyntaxTree::Parser {
 
   void assign(const Syntax& target, const Syntax* value) {
     tree_.nodes_[target.last].is_assigned = true;
-    if (!target.is(Kind::name)) return;
+    if (!target.is(Kind::name)) {
+      tree_.fields_[target.symbol].push_back(value);
+      return;
+    }
     if (Variable* local = find_local(target.text)) {
       local->is_reassigned = true;
+      local->values.push_back(value);
       return;
     }
     const auto [global, is_new] =
         tree_.globals_.try_emplace(target.text, Variable{.name = target.text, .initial = value});
     global->second.is_reassigned = !is_new;
+    global->second.values.push_back(value);
   }
 
   void statements() {
@@ -163,12 +168,16 @@ class SyntaxTree::Parser {
     if (accept("function")) {
       Variable& variable = declare(take(), tokens_[start.token]);
       variable.initial = &function({start.token + 1, start.node}, false);
+      variable.values.push_back(variable.initial);
       return;
     }
     const std::vector<std::string_view> declared = names();
     const Children values = accept("=") ? list() : Children();
-    for (std::size_t i = 0; i < declared.size(); ++i)
-      declare(declared[i]).initial = i < values.size() ? values[i] : nullptr;
+    for (std::size_t i = 0; i < declared.size(); ++i) {
+      Variable& variable = declare(declared[i]);
+      variable.initial = i < values.size() ? values[i] : nullptr;
+      if (!values.empty()) variable.values.push_back(variable.initial);
+    }
     add(Kind::assignment, start, values).capacity = declared.size();
   }
 
@@ -292,9 +301,11 @@ class SyntaxTree::Parser {
     while (!accept("}") && !peek().empty()) {
       const Mark item = mark();
       const bool has_key = peek() == "[" || peek(1) == "=";
+      const std::string_view key = peek(1) == "=" ? peek() : "";
       if (accept("[")) expression();
       if (has_key) at_ += 2;
       const Syntax& value = expression();
+      if (has_key) tree_.fields_[key].push_back(&value);
       items.push_back(has_key ? &add(Kind::entry, item, {&value}) : &value);
       if (!accept(",")) accept(";");
     }
@@ -351,6 +362,12 @@ std::vector<std::string> SyntaxTree::assigned_globals() const {
   names.reserve(globals_.size());
   for (const auto& global : globals_) names.emplace_back(global.first);
   return names;
+}
+
+std::span<const Syntax* const> SyntaxTree::field_values(std::string_view field) const {
+  const auto found = fields_.find(field);
+  if (found == fields_.end()) return {};
+  return found->second;
 }
 
 int SyntaxTree::line_of(const Syntax& node) const {

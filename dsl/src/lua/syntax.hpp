@@ -21,6 +21,7 @@ struct Variable {
   const char* declared_at = nullptr;  ///< In the code; null for a global.
   const Syntax* initial = nullptr;    ///< The expression that first sets it, if there is just one such.
   bool is_reassigned = false;
+  std::vector<const Syntax*> values{};  ///< All that is assigned to it; null for a call's extra result.
 
   bool is_local() const { return declared_at != nullptr; }
 };
@@ -99,6 +100,9 @@ class SyntaxTree {
   /// The functions that the code defines, in the order of their `function` keywords.
   std::vector<const Syntax*> functions() const;
   std::vector<std::string> assigned_globals() const;
+  /// All that is assigned to a field of that name, in any table; null for a call's extra result. The empty
+  /// name stands for computed keys.
+  std::span<const Syntax* const> field_values(std::string_view field) const;
   /// Whether the code names `_ENV`, through which it can replace its globals.
   bool names_environment() const { return names_environment_; }
 
@@ -118,6 +122,7 @@ class SyntaxTree {
   std::vector<const Syntax*> order_;
   std::deque<Variable> locals_;
   std::map<std::string_view, Variable> globals_;
+  std::map<std::string_view, std::vector<const Syntax*>> fields_;
 };
 
 }  // namespace roadtest::dsl

@@ -188,9 +188,9 @@ ScenarioTrees read_lua(const std::shared_ptr<const Source>& source, const InputF
     number_functions(tree, references);
     file.functions.emplace_back(references.size());
   }
-  const std::vector<std::shared_ptr<const SyntaxTree>> code = parse_code(file);
+  file.code = parse_code(file);
   if (!std::ranges::all_of(file.functions, [](const auto& functions) { return functions.empty(); }))
-    find_definitions(file, FunctionIndex(code), files);
+    find_definitions(file, FunctionIndex(file.code), files);
   return {std::move(trees), std::make_shared<const LuaFile>(std::move(file))};
 }
 

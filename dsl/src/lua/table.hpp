@@ -20,7 +20,8 @@ struct LuaFile {
   std::vector<std::string> globals;             ///< The globals that were set once the file had run.
   std::vector<std::string> assigned_globals{};  ///< The globals that its code or a module's sets, sorted.
   Sandbox::Rewrites checked_code{};             ///< What a run executes for the file and those modules.
-  std::vector<std::vector<Definition>> functions{};  ///< Each scenario's, by `Node::function`.
+  std::vector<std::shared_ptr<const SyntaxTree>> code{};  ///< The file's and those modules'.
+  std::vector<std::vector<Definition>> functions{};       ///< Each scenario's, by `Node::function`.
 };
 
 /// The scenarios of one source, before `extends` and parameters are applied.

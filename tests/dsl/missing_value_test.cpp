@@ -247,6 +247,8 @@ TEST(MissingValues, SkipTheTicksOfAModulesPureFunction) {
     return failures(
         run_one(scenario_with(claim, "local h = require('helpers')"), (folder.path() / "case.lua").string()));
   };
+  EXPECT_EQ(judge("always = " + as_statements("h.gap(ego, kid) > 0.3")), "");
+  EXPECT_EQ(judge("always = " + as_statements("h.gap(ego, kid) > 99")), "always ");
   EXPECT_EQ(judge("eventually = " + as_function("not h.near(ego, kid, 50)")), "");
   EXPECT_EQ(judge("eventually = " + as_function("not h.near(ego, kid, 99)")), "eventually ");
   for (const char* unclear : {"h.safe(ego, kid)", "h.counted(ego, kid) > 0.3"})

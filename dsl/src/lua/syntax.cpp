@@ -127,7 +127,7 @@ class SyntaxTree::Parser {
       control_structure();
     } else if (accept("function")) {
       const Syntax& target = function_name();
-      assign(target, &function(start, target.is(Kind::index)));
+      assign(target, &function({start.token, mark().node}, target.is(Kind::index)));
     } else if (accept("local")) {
       local_declaration(start);
     } else if (accept("return")) {

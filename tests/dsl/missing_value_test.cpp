@@ -302,6 +302,7 @@ std::string failures_in_log(const std::string& claim, int handover = 2) {
 
 TEST(RolesInExpressions, FollowWhoeverHoldsThem) {
   EXPECT_EQ(failures_in_log("always: hero.x == (time < 2 and 0 or 50) and fired.x == 90"), "");
+  EXPECT_EQ(failures_in_log("always: hero.name == (time < 2 and 'a' or 'b')"), "");
   EXPECT_THAT(failures_in_log("never: hero.x > 40"), HasSubstr("was true at 2.00 s"));
   EXPECT_THAT(failures_in_log("never: hero.x > 99", 1), HasSubstr("both a and b have the role \"hero\""));
 }

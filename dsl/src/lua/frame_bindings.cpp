@@ -204,7 +204,10 @@ void FrameBindings::require_field(std::string_view field) {
 void FrameBindings::push_field() {
   const std::string_view name = sandbox_.text_argument(2, "a field's name");
   if (name == "name") {
-    lua_pushstring(lua_, actor_argument(1).name.c_str());
+    // A role gives the name of its holder, which is what events carry.
+    Actor& actor = actor_argument(1);
+    const std::optional<ActorId> holder = frame_ != nullptr ? id_if_present(actor) : std::nullopt;
+    lua_pushstring(lua_, (holder ? frame().info(*holder).name : actor.name).c_str());
     return;
   }
   const ActorField& field = find_actor_field(name);

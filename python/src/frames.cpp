@@ -125,6 +125,7 @@ py::tuple tuple_of(const Event& event, double time) {
         return py::dict("name"_a = printable(failed.event), "reason"_a = printable(failed.reason));
       },
       [](const AgentFailed& failed) { return py::dict("reason"_a = printable(failed.reason)); },
+      [](const AgentIdle& agent) { return py::dict("idle"_a = agent.idle); },
   };
   return py::make_tuple(time, kind_name(event), index_of(event.actor), std::visit(details, event.what));
 }

@@ -108,8 +108,9 @@ TEST(IdleAgent, FailsTheCaseOnlyIfItNeverHadThePedals) {
     scenario.actors.front().agent->driver = [](World& /*world*/, const AgentContext& /*context*/) {
       return std::make_unique<FailingAgent>("nowhere");
     };
-    ScenarioRun run(scenario);
-    return finish(run).outcomes;
+    const auto [live, stored] = live_and_stored(scenario);
+    EXPECT_EQ(result_to_json(stored), result_to_json(live));
+    return live.outcomes;
   };
   for (const char* duration : {"", ", duration: 5 s"}) {
     const Outcome last = outcomes("time >= 0", duration).back();

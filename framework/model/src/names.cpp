@@ -42,6 +42,7 @@ std::string_view kind_name(const Event& event) {
                         [](const Fired&) { return "fired"sv; },
                         [](const ActionFailed&) { return "action_failed"sv; },
                         [](const AgentFailed&) { return "agent_failed"sv; },
+                        [](const AgentIdle&) { return "agent_idle"sv; },
                     },
                     event.what);
 }

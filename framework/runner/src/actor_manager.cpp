@@ -228,7 +228,6 @@ void ActorManager::attach_agent(ActorController& controller, const Driver& drive
         own(factory(world_, context));
         controller.outside = true;
         outside_agents_.push_back(controller.id);
-        idle_agents_.insert(controller.id);
       },
   };
   std::visit(attach, driver);
@@ -443,10 +442,17 @@ void ActorManager::walk_to_target(ActorController& controller) {
 }
 
 void ActorManager::drive(ActorController& controller, Agent& agent) {
-  if (controller.overridden_until) return;
+  if (controller.overridden_until) return report_idleness(controller, false);
   const Control control = controller.stranded ? parked : agent.run_step(world_);
-  if (controller.outside && !controller.stranded && !agent.done()) idle_agents_.erase(controller.id);
+  if (controller.outside) report_idleness(controller, !controller.stranded && !agent.done());
   if (world_.frame().state(controller.id).present) world_.apply_control(controller.id, control);
+}
+
+void ActorManager::report_idleness(ActorController& controller, bool drove) {
+  if (!controller.outside) return;
+  const bool idle = !drove && controller.idle.value_or(true);
+  if (std::exchange(controller.idle, idle).value_or(false) != idle)
+    world_.report({controller.id, AgentIdle{idle}});
 }
 
 // The end of the run.

@@ -42,6 +42,14 @@ Outcome never_fired(const EventSpec& event, const Moment& end) {
   return outcome;
 }
 
+Outcome never_drove(const ActorInfo& vehicle, const Moment& end) {
+  return untested_outcome("idle_agent", {},
+                          vehicle.name +
+                              "'s agent was never asked for a control: `set_control` held the pedals "
+                              "throughout, or it had nowhere to go",
+                          end);
+}
+
 bool all_passed(std::span<const Outcome> outcomes) {
   return std::ranges::all_of(outcomes, [](const Outcome& outcome) { return outcome.verdict.passed; });
 }
@@ -123,6 +131,12 @@ void Evaluator::record(const Event& event, const Moment& cause) {
   } else if (const auto* agent = std::get_if<AgentFailed>(&event.what)) {
     failed_agents_.push_back(
         {.kind = "agent", .verdict = {.passed = false, .message = agent->reason, .moment = cause}});
+  } else if (const auto* change = std::get_if<AgentIdle>(&event.what); change != nullptr && event.actor) {
+    if (change->idle) {
+      idle_agents_.insert(*event.actor);
+    } else {
+      idle_agents_.erase(*event.actor);
+    }
   }
 }
 
@@ -138,20 +152,13 @@ std::optional<RunEnd> Evaluator::end() const {
   return std::nullopt;
 }
 
-void Evaluator::report_idle_agent(const std::string& vehicle) {
-  idle_agents_.push_back(untested_outcome("idle_agent", {},
-                                          vehicle + "'s agent was never asked for a control: `set_control` "
-                                                    "held the pedals throughout, or it had nowhere to go",
-                                          latest_));
-}
-
 CaseResult Evaluator::conclude(const Frame& last, CaseInfo info, RunEnd ended) {
   std::vector<Outcome> outcomes = failed_agents_;
   append(outcomes, conclude_checks(last));
   if (failed_agents_.empty()) {
     // A check that failed already shows what came of a missing route or an early end.
     if (all_passed(outcomes)) append(outcomes, conclude_run(last, ended));
-    append(outcomes, idle_agents_);
+    for (const ActorId vehicle : idle_agents_) outcomes.push_back(never_drove(last.info(vehicle), latest_));
     append(outcomes, conclude_events());
     append(outcomes, conclude_snapshots(last, !error_ && all_passed(outcomes)));
   }
@@ -229,7 +236,9 @@ bool Evaluator::is_moving_off(const Frame& last) const {
 
 /// The reasons why the run has tested nothing, although its checks held.
 std::vector<Outcome> Evaluator::conclude_run(const Frame& last, RunEnd ended) const {
-  if (!failed_searches_.empty()) return failed_searches_.unexpected(last, scenario_->checks);
+  std::vector<Outcome> unexpected = failed_searches_.unexpected(last, scenario_->checks);
+  // An expected failure to find a route may itself end the run at once.
+  if (!unexpected.empty() || (!failed_searches_.empty() && !end_condition_holds_)) return unexpected;
   // What the first step does shows only on tick 1, so a condition may hold at once on either tick.
   const bool is_at_start = latest_.tick <= 1 || (end_condition_holds_ && is_moving_off(last));
   const bool ended_at_once = judges_events_ && is_at_start && latest_.tick < scenario_->last_tick();

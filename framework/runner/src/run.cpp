@@ -89,10 +89,6 @@ void Run::step() {
 
 CaseResult Run::conclude(CaseInfo info) {
   if (state_->error) return {.info = std::move(info), .ended = RunEnd::error, .error = state_->error};
-  if (frame().tick > 0) {
-    for (const ActorId vehicle : state_->actors.idle_agents())
-      state_->evaluator.report_idle_agent(frame().info(vehicle).name);
-  }
   return state_->evaluator.conclude(frame(), std::move(info), state_->end.value_or(RunEnd::stopped));
 }
 

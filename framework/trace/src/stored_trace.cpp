@@ -17,7 +17,8 @@
 namespace roadtest {
 namespace {
 
-/// Version 2 adds the events ActionFailed and AgentFailed, and version 3 the header's `recorded_case`.
+/// Version 2 adds the events ActionFailed and AgentFailed, and version 3 AgentIdle and the header's
+/// `recorded_case`.
 constexpr std::uint16_t version = 3;
 constexpr std::uint32_t largest_packet = 256'000'000;
 

@@ -65,6 +65,9 @@ std::string event_text(const Event& event, const ReplayData& data) {
         return fmt::format("\"{}\" cannot be carried out: {}", failed.event, failed.reason);
       },
       [](const AgentFailed& /*failed*/) { return std::string("stops, because its agent failed"); },
+      [](const AgentIdle& agent) {
+        return std::string(agent.idle ? "starts without its agent" : "is handed to its agent");
+      },
   };
   const std::string who = event.actor ? data.actor_info.at(index_of(*event.actor)).name + " " : "";
   return who + std::visit(words, event.what);

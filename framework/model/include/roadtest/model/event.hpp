@@ -70,11 +70,20 @@ struct AgentFailed {
   bool operator==(const AgentFailed&) const = default;
 };
 
+/// The actor's external agent was not asked for a control on its first step, as when an action holds the
+/// pedals. If it is asked later, that is reported too, with `idle` false.
+struct AgentIdle {
+  bool idle = true;
+
+  bool operator==(const AgentIdle&) const = default;
+};
+
 /// Something that happened in one tick. A Route or Walk event holds the result of a path search.
 struct Event {
   std::optional<ActorId> actor;  ///< Nothing for `Fired` and `ActionFailed`.
   /// Traces store the alternative's index, so a new alternative goes last.
-  std::variant<GoalSet, Route, Walk, Collision, LaneInvasion, WalkerEvent, Fired, ActionFailed, AgentFailed>
+  std::variant<GoalSet, Route, Walk, Collision, LaneInvasion, WalkerEvent, Fired, ActionFailed, AgentFailed,
+               AgentIdle>
       what;
 
   bool operator==(const Event&) const = default;
@@ -85,8 +94,8 @@ inline bool is_failure(const Event& event) {
   return std::holds_alternative<ActionFailed>(event.what) || std::holds_alternative<AgentFailed>(event.what);
 }
 
-/// `goal`, `route`, `walk`, `collision`, `lane_invasion`, `fired`, `action_failed`, `agent_failed`, or a
-/// walker event's own name.
+/// `goal`, `route`, `walk`, `collision`, `lane_invasion`, `fired`, `action_failed`, `agent_failed`,
+/// `agent_idle`, or a walker event's own name.
 std::string_view kind_name(const Event& event);
 
 }  // namespace roadtest

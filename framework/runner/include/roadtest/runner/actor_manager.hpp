@@ -5,7 +5,6 @@
 #include <map>
 #include <memory>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -56,8 +55,6 @@ class ActorManager {
   /// True when the arrivals end the run: every actor that was sent to a goal is done, one of them is judged,
   /// and no judged actor is still under way. If the checks judge no actor, any goal counts.
   bool all_done();
-  /// The vehicles whose outside agent has not had the pedals for a single step.
-  const std::set<ActorId>& idle_agents() const { return idle_agents_; }
 
  private:
   /// A target speed that moves at a fixed rate.
@@ -88,6 +85,7 @@ class ActorManager {
     bool outside = false;   ///< The agent came from an AgentFactory.
     bool has_goal = false;  ///< The actor is listed in `sent_to_goals_`.
     bool stranded = false;  ///< There is no route through the agent's `via` places, so the vehicle is parked.
+    std::optional<bool> idle{};  ///< Whether an outside agent has yet to drive; empty before its first step.
     std::optional<SpeedRamp> ramp{};
     std::optional<double> overridden_until{};  ///< A SetControl holds the pedals until this time.
     std::optional<Vec2> walk_target{};         ///< Where a WalkTo is taking the walker.
@@ -126,6 +124,7 @@ class ActorManager {
   void follow_ramp(ActorController& controller);
   void walk_to_target(ActorController& controller);
   void drive(ActorController& controller, Agent& agent);
+  void report_idleness(ActorController& controller, bool drove);
 
   bool is_done(ActorId actor);
   bool is_under_way(ActorId actor);
@@ -139,7 +138,6 @@ class ActorManager {
   std::deque<ActorController> controllers_;
   std::map<std::string, ActorId, std::less<>> by_name_;  ///< The present actors, except replayed ones.
   std::vector<ActorId> outside_agents_;
-  std::set<ActorId> idle_agents_;
   std::optional<ActorId> called_agent_;  ///< The vehicle whose agent is in a call, which may call back here.
   std::vector<ActorId> sent_to_goals_;
 };

@@ -40,8 +40,6 @@ class Evaluator {
   /// Why the first check that was dropped could not be judged, at that check's source.
   const std::optional<Diagnostic>& error() const { return error_; }
 
-  /// Fails the case as untested, because this vehicle's agent never drove it. The Frames do not show that.
-  void report_idle_agent(const std::string& vehicle);
   /// Returns the case's verdicts. Call once, with the last observed Frame.
   CaseResult conclude(const Frame& last, CaseInfo info, RunEnd ended = RunEnd::end_of_trace);
 
@@ -78,7 +76,7 @@ class Evaluator {
   std::vector<Appearance> appearances_;  ///< By ActorId.
   std::vector<Outcome> failed_actions_;
   std::vector<Outcome> failed_agents_;
-  std::vector<Outcome> idle_agents_;
+  std::set<ActorId> idle_agents_;  ///< The vehicles whose outside agent has yet to drive.
   FailedSearches failed_searches_;
   std::optional<Diagnostic> error_;
   std::vector<Outcome> further_errors_;  ///< The checks that were dropped after the first.

@@ -23,7 +23,7 @@ class AgentPaths : public testing::Test {
       folder.write(name + "/driver.sh", "read -r line; echo driver of " + name);
     fs::current_path(folder.path() / "home");
   }
-  ~AgentPaths() override { fs::current_path(before); }
+  void TearDown() override { fs::current_path(before); }
 
   std::string scenario(const std::string& agent, const std::string& more = "") const {
     return folder.write("suite/drive.yaml", fmt::format(R"(

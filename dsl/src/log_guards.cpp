@@ -7,8 +7,8 @@
 
 #include <fmt/core.h>
 
+#include "expectation_wrapper.hpp"
 #include "roadtest/base/text.hpp"
-#include "roadtest/base/value_ptr.hpp"
 #include "roadtest/geometry/units.hpp"
 
 namespace roadtest::dsl {
@@ -20,17 +20,20 @@ bool needs_speeds(std::string_view kind) {
   return std::ranges::count(rules_of_place, kind) == 0;
 }
 
-class LogGuard final : public CopyableExpectation<LogGuard> {
+class LogGuard final : public CopyableExpectation<LogGuard, ExpectationWrapper> {
  public:
   LogGuard(std::unique_ptr<Expectation> inner, std::string kind, std::vector<std::string> actors,
            std::span<const SpeedDoubt> doubts)
-      : inner_(std::move(inner)), kind_(std::move(kind)), actors_(std::move(actors)), doubts_(doubts) {
+      : CopyableExpectation(std::move(inner)),
+        kind_(std::move(kind)),
+        actors_(std::move(actors)),
+        doubts_(doubts) {
     // An expression that names no actor may compute any name.
     judges_all_ = std::erase(actors_, "all") > 0 || actors_.empty();
   }
 
   void observe(const FrameContext& now) override {
-    inner_->observe(now);
+    ExpectationWrapper::observe(now);
     lives_.resize(now.frame.actors.size());
     for (std::size_t i = 0; i < lives_.size(); ++i) {
       if (now.frame.actors[i].present)
@@ -38,11 +41,8 @@ class LogGuard final : public CopyableExpectation<LogGuard> {
     }
   }
 
-  bool has_ended() const override { return inner_->has_ended(); }
-  bool judges_partial_runs() const override { return inner_->judges_partial_runs(); }
-
   Verdict conclude(const FrameContext& end) override {
-    Verdict verdict = inner_->conclude(end);
+    Verdict verdict = ExpectationWrapper::conclude(end);
     if (!verdict.passed) return verdict;
     require_one_spelling(end.frame);
     require_motion(end.frame);
@@ -58,11 +58,7 @@ class LogGuard final : public CopyableExpectation<LogGuard> {
     double end = -infinity;
   };
 
-  bool judges(const ActorInfo& info) const {
-    return judges_all_ || std::ranges::any_of(actors_, [&](const std::string& word) {
-             return word == info.name || word == info.role;
-           });
-  }
+  bool judges(const ActorInfo& info) const { return judges_all_ || is_named_by(actors_, info); }
 
   void require_one_spelling(const Frame& last) const {
     for (const ActorInfo& info : last.actor_info) {
@@ -117,7 +113,6 @@ class LogGuard final : public CopyableExpectation<LogGuard> {
     }
   }
 
-  ValuePtr<Expectation> inner_;
   std::string kind_;
   std::vector<std::string> actors_;
   std::span<const SpeedDoubt> doubts_;

@@ -6,7 +6,7 @@
 
 #include <fmt/core.h>
 
-#include "roadtest/base/value_ptr.hpp"
+#include "expectation_wrapper.hpp"
 
 namespace roadtest::dsl {
 namespace {
@@ -30,17 +30,17 @@ bool may_overlap(const Reach& a, const Reach& b) {
   });
 }
 
-class GapGuard final : public CopyableExpectation<GapGuard> {
+class GapGuard final : public CopyableExpectation<GapGuard, ExpectationWrapper> {
  public:
   GapGuard(std::unique_ptr<Expectation> inner, std::vector<std::string> actors, bool judges_contact,
            std::span<const LogGap> gaps)
-      : inner_(std::move(inner)),
+      : CopyableExpectation(std::move(inner)),
         actors_(std::move(actors)),
         judges_contact_(judges_contact),
         to_come_(gaps) {}
 
   void observe(const FrameContext& now) override {
-    inner_->observe(now);
+    ExpectationWrapper::observe(now);
     if (!doubt_.empty()) return;
     const Frame& frame = now.frame;
     // A gap is open in each Frame that ends one of its steps.
@@ -53,11 +53,8 @@ class GapGuard final : public CopyableExpectation<GapGuard> {
     }
   }
 
-  bool has_ended() const override { return inner_->has_ended(); }
-  bool judges_partial_runs() const override { return inner_->judges_partial_runs(); }
-
   Verdict conclude(const FrameContext& end) override {
-    Verdict verdict = inner_->conclude(end);
+    Verdict verdict = ExpectationWrapper::conclude(end);
     if (verdict.passed && !doubt_.empty()) throw InputError(doubt_);
     return verdict;
   }
@@ -68,10 +65,7 @@ class GapGuard final : public CopyableExpectation<GapGuard> {
     const LogGap* gap;
   };
 
-  bool is_named(const ActorInfo& info) const {
-    return std::ranges::any_of(
-        actors_, [&](const std::string& word) { return word == info.name || word == info.role; });
-  }
+  bool is_named(const ActorInfo& info) const { return is_named_by(actors_, info); }
 
   /// Why this gap keeps the check from passing, or nothing if it does not so far.
   std::string doubt_from(const Frame& frame, const OpenGap& open) const {
@@ -123,7 +117,6 @@ class GapGuard final : public CopyableExpectation<GapGuard> {
     return {disc, disc};
   }
 
-  ValuePtr<Expectation> inner_;
   std::vector<std::string> actors_;
   bool judges_contact_;
   std::span<const LogGap> to_come_;

@@ -6,8 +6,8 @@
 
 #include <fmt/core.h>
 
+#include "expectation_wrapper.hpp"
 #include "roadtest/base/text.hpp"
-#include "roadtest/base/value_ptr.hpp"
 #include "roadtest/dsl/check_trace.hpp"
 #include "roadtest/geometry/units.hpp"
 #include "roadtest/model/lane_tracker.hpp"
@@ -60,25 +60,22 @@ void require_actor(const Frame& last, const std::string& name) {
   throw InputError(fmt::format("the trace has no actor \"{}\"{}", name, suggestion(name, known)));
 }
 
-class GuardedExpectation final : public CopyableExpectation<GuardedExpectation> {
+class GuardedExpectation final : public CopyableExpectation<GuardedExpectation, ExpectationWrapper> {
  public:
   /// `map` is null for an expectation that uses none.
   GuardedExpectation(std::unique_ptr<Expectation> inner, std::vector<std::string> actors, const Map* map)
-      : inner_(std::move(inner)), actors_(std::move(actors)), map_(map) {
+      : CopyableExpectation(std::move(inner)), actors_(std::move(actors)), map_(map) {
     judges_all_ = std::erase(actors_, "all") > 0;
   }
 
   void observe(const FrameContext& now) override {
-    inner_->observe(now);
+    ExpectationWrapper::observe(now);
     if (map_ != nullptr) sample_positions(now.frame);
   }
 
-  bool has_ended() const override { return inner_->has_ended(); }
-  bool judges_partial_runs() const override { return inner_->judges_partial_runs(); }
-
   Verdict conclude(const FrameContext& end) override {
     for (const std::string& name : actors_) require_actor(end.frame, name);
-    Verdict verdict = inner_->conclude(end);
+    Verdict verdict = ExpectationWrapper::conclude(end);
     // A rule for vehicles skips walkers, so they count only if no vehicle was named. `all` is taken as a
     // group, since one parked car beside the roads does not show a wrong map.
     const ActorKind kind = has_vehicle_ ? ActorKind::vehicle : ActorKind::walker;
@@ -99,8 +96,7 @@ class GuardedExpectation final : public CopyableExpectation<GuardedExpectation> 
       if (!frame.actors[i].present || info.kind == ActorKind::prop || frame.time < fits_[i].next_time)
         continue;
       fits_[i].next_time = frame.time + interval;
-      const auto names_it = [&](const std::string& word) { return word == info.name || word == info.role; };
-      if (!judges_all_ && std::ranges::none_of(actors_, names_it)) continue;
+      if (!judges_all_ && !is_named_by(actors_, info)) continue;
       const bool is_vehicle = info.kind == ActorKind::vehicle;
       has_vehicle_ = has_vehicle_ || is_vehicle;
       MapFit& group = is_vehicle ? all_vehicles_ : all_walkers_;
@@ -120,7 +116,6 @@ class GuardedExpectation final : public CopyableExpectation<GuardedExpectation> 
                                   : "is this the trace's map, and are its x, y and z in that map's frame?"));
   }
 
-  ValuePtr<Expectation> inner_;
   std::vector<std::string> actors_;
   const Map* map_;
   bool judges_all_ = false;

@@ -102,7 +102,7 @@ class OneSearchOracle final : public CopyableExpectation<OneSearchOracle, Search
   explicit OneSearchOracle(ExpectRoute options)
       : CopyableExpectation(options.actor),
         options_(std::move(options)),
-        status_(options_.status.value_or(options_.limit ? SearchStatus::exhausted : SearchStatus::success)) {
+        status_(options_.expected_status()) {
     if (options_.limit && status_ != SearchStatus::exhausted) {
       throw InputError(
           fmt::format("only an exhausted search has a `limit`, but `status` is {}", name(status_)));

@@ -48,8 +48,7 @@ std::optional<Gauge> gauge_for(const Options& options, const Context& context) {
 template <class Options>
 std::vector<SearchStatus> searches_expected_by(const Options& options) {
   using enum SearchStatus;
-  if constexpr (std::is_same_v<Options, ExpectRoute>)
-    return {options.status.value_or(options.limit ? exhausted : success)};
+  if constexpr (std::is_same_v<Options, ExpectRoute>) return {options.expected_status()};
   // An `arrives` with a point of its own says where the actor ends up, whatever became of its goals.
   if constexpr (std::is_same_v<Options, Arrives>) {
     if (options.to) return {unreachable, exhausted, truncated};

@@ -16,7 +16,7 @@ std::vector<std::string> declared_actors(const Context& context) {
   return names;
 }
 
-/// True for a declared actor that no agent drives, such as a walker or a parked car. Whether it is hit is up
+/// True for a declared walker or prop, and for a declared vehicle with no agent. Whether it is hit is up
 /// to the others.
 bool is_only_a_target(std::string_view name, const Context& context) {
   const auto found = context.actors.find(name);

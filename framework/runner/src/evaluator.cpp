@@ -10,26 +10,23 @@
 namespace roadtest {
 namespace {
 
-Outcome failed_action(const ActionFailed& failure, const std::vector<EventSpec>& events,
-                      const Moment& moment) {
-  const auto spec = std::ranges::find(events, failure.event, &EventSpec::name);
-  return {.kind = "event",
-          .source = spec != events.end() ? spec->source : SourcePosition{},
-          .verdict = {.passed = false,
-                      .message =
-                          fmt::format("\"{}\" could not be carried out: {}", failure.event, failure.reason),
-                      .moment = moment,
-                      .untested = true},
-          .event = failure.event,
-          .action_error = failure.reason};
-}
-
 /// The outcome of something that the run did not get to test.
 Outcome untested_outcome(std::string kind, SourcePosition source, std::string message, const Moment& moment) {
   return {
       .kind = std::move(kind),
       .source = std::move(source),
       .verdict = Verdict{.passed = false, .message = std::move(message), .moment = moment, .untested = true}};
+}
+
+Outcome failed_action(const ActionFailed& failure, const std::vector<EventSpec>& events,
+                      const Moment& moment) {
+  const auto spec = std::ranges::find(events, failure.event, &EventSpec::name);
+  Outcome outcome = untested_outcome(
+      "event", spec != events.end() ? spec->source : SourcePosition{},
+      fmt::format("\"{}\" could not be carried out: {}", failure.event, failure.reason), moment);
+  outcome.event = failure.event;
+  outcome.action_error = failure.reason;
+  return outcome;
 }
 
 Outcome never_fired(const EventSpec& event, const Moment& end) {

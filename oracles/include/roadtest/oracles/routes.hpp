@@ -20,6 +20,10 @@ struct ExpectRoute {
   std::optional<std::vector<RoadOption>> turns;  ///< Left, right or straight.
   std::optional<double> max_length;
   std::size_t search = 1;  ///< Which of the actor's searches, counted from 1.
+
+  SearchStatus expected_status() const {
+    return status.value_or(limit ? SearchStatus::exhausted : SearchStatus::success);
+  }
 };
 
 enum class RouteOracle : std::uint8_t { dijkstra, floyd_warshall };

@@ -1,1 +1,1 @@
-roadtest_library(agents USES routing world LINKS nlohmann_json::nlohmann_json)
+roadtest_library(agents USES routing sensors world LINKS nlohmann_json::nlohmann_json)

@@ -145,6 +145,14 @@ py::tuple tuple_of(const Event& event, double time) {
         return py::dict("graphics"_a = set.graphics, "sensors"_a = set.sensors, "traffic"_a = set.traffic);
       },
       [](const WeatherSet& /*set*/) { return py::dict(); },
+      [](const Weather& /*weather*/) { return py::dict(); },
+      [](const ScenerySet& set) { return py::dict("shown"_a = set.shown); },
+      [](const PaintSet& set) {
+        return py::dict("colour"_a = py::make_tuple(set.colour.r, set.colour.g, set.colour.b));
+      },
+      [](const SensorAttached& sensor) {
+        return py::dict("name"_a = printable(sensor.spec.name), "type"_a = type_name(sensor.spec.options));
+      },
   };
   return py::make_tuple(time, kind_name(event), index_of(event.actor), std::visit(details, event.what));
 }

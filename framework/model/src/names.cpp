@@ -49,6 +49,20 @@ std::string_view name(Precipitation precipitation) {
   return std::array{"dry", "rain", "snow"}.at(index_of(precipitation));
 }
 
+std::string_view type_name(const SensorOptions& options) {
+  return std::visit(Overloaded{
+                        [](const CameraOptions& camera) {
+                          return std::array{"rgb", "depth", "semantic", "instance"}.at(index_of(camera.kind));
+                        },
+                        [](const LidarOptions& lidar) { return lidar.semantic ? "semantic_lidar" : "lidar"; },
+                        [](const RadarOptions&) { return "radar"; },
+                        [](const GnssOptions&) { return "gnss"; },
+                        [](const ImuOptions&) { return "imu"; },
+                        [](const ObstacleOptions&) { return "obstacle"; },
+                    },
+                    options);
+}
+
 std::string_view kind_name(const Event& event) {
   using namespace std::string_view_literals;
   return std::visit(Overloaded{
@@ -69,6 +83,10 @@ std::string_view kind_name(const Event& event) {
                         [](const LampSet&) { return "lamp"sv; },
                         [](const VisibilitySet&) { return "visible"sv; },
                         [](const WeatherSet&) { return "weather"sv; },
+                        [](const Weather&) { return "weather"sv; },
+                        [](const ScenerySet&) { return "scenery"sv; },
+                        [](const PaintSet&) { return "paint"sv; },
+                        [](const SensorAttached&) { return "sensor_attached"sv; },
                     },
                     event.what);
 }

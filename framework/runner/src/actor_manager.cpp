@@ -260,6 +260,7 @@ void ActorManager::note_axes(const Action& action) {
       [](const SetLight& /*set*/) {},
       [](const Spawn& /*spawn*/) {},
       [](const Destroy& /*destroy*/) {},
+      [](const SetWeather& /*set*/) {},
       [&](const auto& other) { take(other.actor, {true, true}); },
   };
   std::visit(note, action);
@@ -317,6 +318,8 @@ void ActorManager::apply_one(const Spawn& spawn) {
 }
 
 void ActorManager::apply_one(const Destroy& destroy) { this->destroy(controller_named(destroy.actor).id); }
+
+void ActorManager::apply_one(const SetWeather& set) { world_.report({.what = set.weather}); }
 
 void ActorManager::set_speed(ActorController& controller, double speed) {
   controller.walk_speed = speed;

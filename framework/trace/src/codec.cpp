@@ -18,7 +18,7 @@ concept OneOf = (std::same_as<std::remove_const_t<Value>, Types> || ...);
 /// that is added to the model stops the build here: store it, and raise the format's version.
 template <class Record>
 auto fields(Record& record) {
-  if constexpr (OneOf<Record, GoalSet, LaneInvasion, Fired, AgentFailed, AgentIdle>) {
+  if constexpr (OneOf<Record, GoalSet, LaneInvasion, Fired, AgentFailed, AgentIdle, ScenerySet, PaintSet>) {
     auto& [a] = record;
     return std::tie(a);
   } else if constexpr (OneOf<Record, Waypoint, Collision, ActionFailed, VisibilityChanged, ActionPending,
@@ -26,16 +26,17 @@ auto fields(Record& record) {
     auto& [a, b] = record;
     return std::tie(a, b);
   } else if constexpr (OneOf<Record, Vec3, Pose, RoutePoint, RouteLeg, SensorMounted, StoryTransition,
-                             VisibilitySet, TracedCase>) {
+                             VisibilitySet, TracedCase, Colour, SensorAttached, GnssOptions, ImuOptions,
+                             ObstacleOptions>) {
     auto& [a, b, c] = record;
     return std::tie(a, b, c);
-  } else if constexpr (OneOf<Record, TraceChannels>) {
+  } else if constexpr (OneOf<Record, TraceChannels, Mount, RadarOptions>) {
     auto& [a, b, c, d] = record;
     return std::tie(a, b, c, d);
-  } else if constexpr (OneOf<Record, TraceHeader>) {
+  } else if constexpr (OneOf<Record, TraceHeader, SensorSpec>) {
     auto& [a, b, c, d, e] = record;
     return std::tie(a, b, c, d, e);
-  } else if constexpr (OneOf<Record, ActorInfo>) {
+  } else if constexpr (OneOf<Record, ActorInfo, CameraOptions>) {
     auto& [a, b, c, d, e, f] = record;
     return std::tie(a, b, c, d, e, f);
   } else if constexpr (OneOf<Record, Walk>) {
@@ -44,16 +45,24 @@ auto fields(Record& record) {
   } else if constexpr (OneOf<Record, Route>) {
     auto& [a, b, c, d, e, f, g, h] = record;
     return std::tie(a, b, c, d, e, f, g, h);
-  } else {
-    static_assert(OneOf<Record, SearchReport, WeatherSet>);
+  } else if constexpr (OneOf<Record, SearchReport, WeatherSet>) {
     auto& [a, b, c, d, e, f, g, h, i, j] = record;
     return std::tie(a, b, c, d, e, f, g, h, i, j);
+  } else if constexpr (OneOf<Record, LidarOptions>) {
+    auto& [a, b, c, d, e, f, g, h, i, j, k, l, m] = record;
+    return std::tie(a, b, c, d, e, f, g, h, i, j, k, l, m);
+  } else {
+    static_assert(OneOf<Record, Weather>);
+    auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n] = record;
+    return std::tie(a, b, c, d, e, f, g, h, i, j, k, l, m, n);
   }
 }
 
 constexpr auto last(ActorKind) { return ActorKind::prop; }
+constexpr auto last(CameraKind) { return CameraKind::instance; }
 constexpr auto last(Crossing) { return Crossing::anywhere; }
 constexpr auto last(ElementKind) { return ElementKind::action; }
+constexpr auto last(GeoProjection) { return GeoProjection::carla_0_9_15; }
 constexpr auto last(LampMode) { return LampMode::flashing; }
 constexpr auto last(LightState) { return LightState::off; }
 constexpr auto last(MarkType) { return MarkType::other; }

@@ -21,8 +21,8 @@ namespace roadtest {
 namespace {
 
 /// Version 2 adds the events ActionFailed and AgentFailed, version 3 AgentIdle and the header's
-/// `recorded_case`, and version 4 the events from SensorMounted on.
-constexpr std::uint16_t version = 4;
+/// `recorded_case`, version 4 the events from SensorMounted on, and version 5 those from Weather on.
+constexpr std::uint16_t version = 5;
 constexpr std::uint32_t largest_packet = 256'000'000;
 
 class StoredTraceWriter final : public TraceWriter {

@@ -54,31 +54,8 @@ VehiclePhysics carla_physics_of(const Blueprint& vehicle) {
   return physics_for_size(vehicle.half_size);
 }
 
-/// The vehicles that are not cars, by a part of their ids.
-VehicleClass class_of(std::string_view id) {
-  using enum VehicleClass;
-  constexpr std::array<std::pair<std::string_view, VehicleClass>, 14> others{{{"crossbike", bicycle},
-                                                                              {"diamondback", bicycle},
-                                                                              {"omafiets", bicycle},
-                                                                              {"harley-davidson", motorcycle},
-                                                                              {"kawasaki", motorcycle},
-                                                                              {"vespa", motorcycle},
-                                                                              {"yamaha", motorcycle},
-                                                                              {"ambulance", van},
-                                                                              {"sprinter", van},
-                                                                              {"volkswagen.t2", van},
-                                                                              {"fuso", bus},
-                                                                              {"carlacola", lorry},
-                                                                              {"european_hgv", lorry},
-                                                                              {"firetruck", lorry}}};
-  for (const auto& [part, vehicle_class] : others) {
-    if (id.find(part) != std::string_view::npos) return vehicle_class;
-  }
-  return car;
-}
-
 void add_models(Blueprint& vehicle) {
-  const VehicleClass vehicle_class = class_of(vehicle.id);
+  const VehicleClass vehicle_class = vehicle_class_of(vehicle.id);
   vehicle.vehicle_class = vehicle_class;
   vehicle.carla_model = std::make_shared<const VehicleModel>(carla_physics_of(vehicle));
   vehicle.model = std::make_shared<const VehicleModel>(

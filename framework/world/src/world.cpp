@@ -131,7 +131,10 @@ void World::start_frame() {
 void World::report(Event event) { reported_.push_back(std::move(event)); }
 
 void World::publish() {
-  for (Event& event : reported_) frame_.events.push_back(std::move(event));
+  for (Event& event : reported_) {
+    appearance_.apply(event);
+    frame_.events.push_back(std::move(event));
+  }
   reported_.clear();
 }
 

@@ -93,6 +93,14 @@ std::string event_text(const Event& event, const ReplayData& data) {
         return std::string(set.sensors ? "shows to sensors" : "is hidden from sensors");
       },
       [](const WeatherSet& /*set*/) { return std::string("the weather is set"); },
+      [](const Weather& /*weather*/) { return std::string("the weather is set"); },
+      [](const ScenerySet& set) {
+        return fmt::format("the scenery is {}", set.shown ? "shown" : "left out");
+      },
+      [](const PaintSet& /*set*/) { return std::string("is painted"); },
+      [](const SensorAttached& sensor) {
+        return fmt::format("carries the {} sensor {}", type_name(sensor.spec.options), sensor.spec.name);
+      },
   };
   const std::string who = event.actor ? data.actor_info.at(index_of(*event.actor)).name + " " : "";
   return who + std::visit(words, event.what);

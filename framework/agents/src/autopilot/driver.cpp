@@ -221,7 +221,7 @@ void Driver::update_state(World& world, double elapsed) {
   // plan a new way back to the centre line.
   const double lateral_error = std::abs(path.offset() - path.lateral(path.station()).offset);
   if (lateral_error > 2 * max_lateral_error && !state_.steering.is_pursuing()) rejoin_centre();
-  const Vec2 course = rotated(normalized({1, path.shifting() ? path.lateral(path.station()).slope : 0}),
+  const Vec2 course = rotated(normalized(Vec2{1, path.shifting() ? path.lateral(path.station()).slope : 0}),
                               path.chord().direction);
   state_.misaligned = dot(course, world.frame().state(car_.id).forward) < aligned;
   if (state_.misaligned) car_.cruise_speed = std::min(car_.cruise_speed, turning_speed);

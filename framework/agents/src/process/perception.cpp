@@ -9,15 +9,6 @@
 namespace roadtest::process {
 namespace {
 
-/// A draw with mean 0 and deviation 1 from the Irwin-Hall distribution, which is nearly normal. Unlike the
-/// Box-Muller transform it needs no logarithm, whose last bit varies with the C library.
-double standard_normal(Random& random) {
-  constexpr int terms = 12;
-  double sum = 0;
-  for (int i = 0; i < terms; ++i) sum += random.uniform();
-  return sum - terms / 2.0;
-}
-
 std::size_t ticks_of_latency(double latency, double step) {
   constexpr double rounding = 1e-9;
   return static_cast<std::size_t>(std::max(0.0, std::ceil(latency / step - rounding)));
@@ -80,7 +71,7 @@ void ObjectSensor::take_scan(const Frame& frame, Scan& scan) {
 
 ActorState ObjectSensor::with_noise(ActorState state) {
   const SensorNoise& noise = sensing_.noise;
-  const auto error = [&](double deviation) { return deviation * standard_normal(random_); };
+  const auto error = [&](double deviation) { return deviation * random_.normal(); };
   state.pose.position += {error(noise.position), error(noise.position), error(noise.position)};
   state.pose.yaw = wrapped(state.pose.yaw + error(noise.yaw));
   state.velocity += {error(noise.speed), error(noise.speed), 0};

@@ -25,6 +25,15 @@ class Random {
   double uniform() { return (next() - 1) / 2147483648.0; }
   double uniform(double low, double high) { return low + (high - low) * uniform(); }
 
+  /// A draw with mean 0 and deviation 1 from the Irwin-Hall distribution, which is nearly normal. Unlike the
+  /// Box-Muller transform it needs no logarithm, whose last bit varies with the C library.
+  double normal() {
+    constexpr int terms = 12;
+    double sum = 0;
+    for (int i = 0; i < terms; ++i) sum += uniform();
+    return sum - terms / 2.0;
+  }
+
   /// A uniformly drawn index below `count`, which must not be 0.
   std::size_t below(std::size_t count) {
     return static_cast<std::size_t>(uniform() * static_cast<double>(count));

@@ -52,10 +52,19 @@ constexpr Vec3 operator*(Vec3 v, double k) { return {v.x * k, v.y * k, v.z * k};
 constexpr Vec3 operator/(Vec3 v, double k) { return {v.x / k, v.y / k, v.z / k}; }
 constexpr Vec3& operator+=(Vec3& a, Vec3 b) { return a = a + b; }
 constexpr double dot(Vec3 a, Vec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+constexpr Vec3 operator-(Vec3 v) { return {-v.x, -v.y, -v.z}; }
+constexpr Vec3 cross(Vec3 a, Vec3 b) {
+  return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
 constexpr Vec3 lerp(Vec3 a, Vec3 b, double t) { return a + (b - a) * t; }
 inline double length(Vec3 v) { return std::sqrt(dot(v, v)); }
 inline double distance(Vec3 a, Vec3 b) { return length(a - b); }
 constexpr double distance_squared(Vec3 a, Vec3 b) { return dot(a - b, a - b); }
+/// `v` scaled to length 1. The zero vector is returned unchanged.
+inline Vec3 normalized(Vec3 v) {
+  const double size = length(v);
+  return size > 0 ? v / size : v;
+}
 inline bool is_finite(Vec3 v) { return std::isfinite(v.x) && std::isfinite(v.y) && std::isfinite(v.z); }
 
 }  // namespace roadtest

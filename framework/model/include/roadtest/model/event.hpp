@@ -112,13 +112,14 @@ struct ActionPending {
   bool operator==(const ActionPending&) const = default;
 };
 
-/// Something that happened in one tick. A Route or Walk event holds the result of a path search.
+/// Something that happened in one tick. A Route or Walk event holds the result of a path search, and a
+/// Weather event the weather from now on.
 struct Event {
   std::optional<ActorId> actor;  ///< Nothing for an event of the whole scenario.
   /// Traces store the alternative's index, so a new alternative goes last.
   std::variant<GoalSet, Route, Walk, Collision, LaneInvasion, WalkerEvent, Fired, ActionFailed, AgentFailed,
                AgentIdle, SensorMounted, VisibilityChanged, ActionPending, StoryTransition, LampSet,
-               VisibilitySet, WeatherSet>
+               VisibilitySet, WeatherSet, Weather, ScenerySet, PaintSet, SensorAttached>
       what;
 
   bool operator==(const Event&) const = default;
@@ -128,7 +129,8 @@ struct Event {
 inline bool is_of_scenario(const Event& event) {
   return std::holds_alternative<Fired>(event.what) || std::holds_alternative<ActionFailed>(event.what) ||
          std::holds_alternative<StoryTransition>(event.what) ||
-         std::holds_alternative<WeatherSet>(event.what);
+         std::holds_alternative<WeatherSet>(event.what) || std::holds_alternative<Weather>(event.what) ||
+         std::holds_alternative<ScenerySet>(event.what);
 }
 
 /// True for the event of a failed action or a failed agent.
@@ -137,8 +139,8 @@ inline bool is_failure(const Event& event) {
 }
 
 /// `goal`, `route`, `walk`, `collision`, `lane_invasion`, `fired`, `action_failed`, `agent_failed`,
-/// `agent_idle`, `sensor`, `visibility`, `action_pending`, `transition`, `lamp`, `visible`, `weather`, or a
-/// walker event's own name.
+/// `agent_idle`, `sensor`, `visibility`, `action_pending`, `transition`, `lamp`, `visible`, `weather`,
+/// `scenery`, `paint`, `sensor_attached`, or a walker event's own name.
 std::string_view kind_name(const Event& event);
 
 }  // namespace roadtest

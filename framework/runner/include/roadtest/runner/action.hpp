@@ -90,7 +90,11 @@ struct Destroy {
   std::string actor;
 };
 
+struct SetWeather {
+  Weather weather;
+};
+
 using Action = std::variant<WalkTo, SetSpeed, SetDestination, ChangeLane, SetControl, SetLight, Spawn,
-                            Destroy, FollowPath, Meet>;
+                            Destroy, FollowPath, Meet, SetWeather>;
 
 }  // namespace roadtest

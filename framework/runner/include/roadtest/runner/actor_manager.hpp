@@ -172,6 +172,7 @@ class ActorManager {
   void apply_one(const SetLight& set);
   void apply_one(const Spawn& spawn);
   void apply_one(const Destroy& destroy);
+  void apply_one(const SetWeather& set);
 
   void note_axes(const Action& action);
   void set_speed(ActorController& controller, double speed);

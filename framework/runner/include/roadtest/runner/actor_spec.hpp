@@ -35,6 +35,8 @@ struct ActorSpec {
   double speed = 0;                  ///< The initial speed, in m/s.
   std::optional<AgentSpec> agent{};  ///< An actor with no agent is scripted: it keeps its speed.
   SourcePosition source{};
+  std::vector<SensorSpec> sensors{};
+  std::optional<Colour> colour{};
 };
 
 }  // namespace roadtest

@@ -55,6 +55,8 @@ struct Scenario {
   double duration = 60;
   std::optional<Condition> end_when{};
   double friction = 1;  ///< The coefficient between tyres and road.
+  std::optional<Weather> weather{};
+  bool scenery = true;  ///< Whether sensors see generated buildings and trees.
   Quirks quirks{};
   SearchBudget route_budget{};
   SearchBudget walk_budget = roadtest::walk_budget;

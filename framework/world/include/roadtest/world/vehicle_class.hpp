@@ -1,16 +1,14 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string_view>
 
+#include "roadtest/model/vehicle_kind.hpp"
 #include "roadtest/world/vehicle.hpp"
 
 /// The plausible vehicles: a few figures for each class, from which the model's constants follow.
 /// docs/vehicles.md has the figures' sources.
 namespace roadtest {
-
-enum class VehicleClass : std::uint8_t { bicycle, motorcycle, car, van, bus, lorry };
 
 std::string_view name(VehicleClass vehicle_class);
 

@@ -9,6 +9,7 @@
 #include "roadtest/base/value_ptr.hpp"
 #include "roadtest/geometry/point_grid.hpp"
 #include "roadtest/map/map.hpp"
+#include "roadtest/model/appearance_state.hpp"
 #include "roadtest/model/frame.hpp"
 #include "roadtest/model/quirks.hpp"
 #include "roadtest/model/town_view.hpp"
@@ -67,6 +68,8 @@ class World {
   const WorldOptions& options() const { return options_; }
   /// The current Frame, which each tick updates in place.
   const Frame& frame() const { return frame_; }
+  /// The weather, the lamps and the sensors, as the events up to the current Frame have set them.
+  const AppearanceState& appearance() const { return appearance_; }
 
   /// Adds an actor on the ground at `pose`, moving forward at `speed`, and returns its id. Ids are
   /// consecutive. Throws InputError, naming the other actor, if the new box would overlap another.
@@ -246,6 +249,7 @@ class World {
   WorldOptions options_;
   std::shared_ptr<const StaticGeometry> static_geometry_;
   Frame frame_;
+  AppearanceState appearance_;
   std::vector<Event> reported_;
   std::vector<Light> lights_;  ///< Indexed by SignalId.
   std::vector<LightCycle> cycles_;

@@ -7,12 +7,15 @@
 
 namespace roadtest {
 
+/// Whether to use vector instructions beyond those that the build assumes. Both give the same bytes.
+enum class VectorWidth : std::uint8_t { baseline, widest };
+
 /// Renders one camera's images. It keeps its buffers and the shadows of the static layers from call to call,
 /// but an image depends only on the call's arguments.
 class Camera {
  public:
   /// The options must be within the limits that `validate` checks.
-  explicit Camera(const CameraOptions& options);
+  explicit Camera(const CameraOptions& options, VectorWidth vectors = VectorWidth::widest);
   Camera(Camera&& other) noexcept;
   Camera& operator=(Camera&& other) noexcept;
   ~Camera();

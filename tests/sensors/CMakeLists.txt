@@ -1,0 +1,1 @@
+roadtest_tests(sensors roadtest::sensors PNG::PNG nlohmann_json::nlohmann_json)

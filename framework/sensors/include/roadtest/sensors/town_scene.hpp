@@ -27,6 +27,8 @@ class TownScene {
   /// The generated buildings, walls, fences, trees and street lamps, which are built at the first call.
   const StaticLayer& scenery() const;
   std::span<const SignalHead> signal_heads() const { return signal_heads_; }
+  /// How far the lane's surface is drawn above the map's: a kerb's height, or 0.
+  double surface_rise(LaneId lane) const;
 
  private:
   Map map_;

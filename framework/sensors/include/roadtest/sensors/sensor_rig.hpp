@@ -12,6 +12,9 @@ namespace roadtest {
 
 /// Throws InputError, naming the option, for one that is out of its range or past a limit at this time step.
 void validate(const SensorSpec& spec, double step);
+/// Also throws if the sensors together are more than one SensorRig may hold: too many, or with too many
+/// pixels or rays.
+void validate(std::span<const SensorSpec> specs, double step);
 
 enum class SensorId : std::uint32_t {};
 
@@ -28,10 +31,10 @@ class SensorRig {
   ~SensorRig();
 
   /// Adds a sensor, whose first reading is due in the next Frame that is observed. With no parent, its mount
-  /// is in the world's axes. Throws InputError as `validate` does.
+  /// is in the world's axes. Throws InputError as `validate` does for the rig's sensors with this one.
   SensorId attach(const SensorAttached& sensor, std::optional<ActorId> parent);
   void detach(SensorId sensor);
-  /// Moves a sensor on its parent.
+  /// Moves a sensor on its parent. Throws InputError as `validate` does.
   void set_mount(SensorId sensor, const Mount& mount);
   /// `read` leaves out a sensor that is not listened to. At first all are.
   void set_listening(SensorId sensor, bool listening);
@@ -39,7 +42,8 @@ class SensorRig {
   /// Advances the sensors' clocks and histories, which costs next to nothing. Call it once for each Frame.
   void observe(const Frame& frame);
   /// Takes the readings that are due in the Frame that was last observed, on several threads if that pays.
-  /// `ids` is as for `SceneComposer::compose`.
+  /// It builds the town's triangles only for a sensor that sees them. `ids` is as for
+  /// `SceneComposer::compose`.
   void read(const Frame& frame, const AppearanceState& appearance, std::span<const std::uint32_t> ids = {});
   /// The sensor's reading from the last `read`, which is valid until the next `observe`. Null if none was
   /// due, if its parent is absent, or if an obstacle sensor touched nothing.

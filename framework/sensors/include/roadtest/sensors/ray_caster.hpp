@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "roadtest/sensors/scene.hpp"
+
+namespace roadtest {
+
+struct Ray {
+  Vec3 origin;
+  Vec3 direction;  ///< A unit vector.
+  double range = infinity;
+};
+
+struct RayHit {
+  double distance = 0;
+  Vec3 normal;  ///< The triangle's, a unit vector.
+  Tag tag = Tag::none;
+  const Instance* instance = nullptr;  ///< Null for a static layer.
+};
+
+/// What a cast leaves out.
+struct RayFilter {
+  std::optional<ActorId> ignored{};
+  bool only_actors = false;
+};
+
+/// Casts rays in a Scene. They pass through markings and through the backs of triangles, and never between
+/// two triangles that share an edge. Of equally near triangles, the first in the Scene's order is hit.
+///
+/// A caster indexes each instance's mesh when a ray first comes near it, so each thread needs its own. The
+/// scene must outlive it, unchanged.
+class RayCaster {
+ public:
+  explicit RayCaster(const Scene& scene, const RayFilter& filter = {});
+  RayCaster(RayCaster&& other) noexcept;
+  ~RayCaster();
+
+  /// The nearest hit, as in CARLA's `project_point`.
+  std::optional<RayHit> cast(const Ray& ray);
+  /// Each surface that the ray enters, nearest first, as in CARLA's `cast_ray`. Those within 0.1 mm count
+  /// once.
+  std::vector<RayHit> cast_all(const Ray& ray);
+  /// The first contact of a sphere whose centre moves along the ray, with a triangle that faces the ray's
+  /// origin. The distance is the centre's, and 0 if the sphere touches from the start.
+  std::optional<RayHit> sweep_sphere(const Ray& ray, double radius);
+
+ private:
+  struct State;
+
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace roadtest

@@ -36,6 +36,11 @@ struct SensorRig::State {
 };
 
 SensorRig::SensorRig(const TownView& town) : state_(std::make_unique<State>(State{town})) {}
+SensorRig::SensorRig(const SensorRig& other) : SensorRig(other.state_->town) {
+  state_->next_id = other.state_->next_id;
+  for (const auto& [id, sensor] : other.state_->sensors)
+    state_->sensors.emplace(id, sensor.without_buffers());
+}
 SensorRig::SensorRig(SensorRig&& other) noexcept = default;
 SensorRig::~SensorRig() = default;
 

@@ -78,6 +78,17 @@ struct Sensor::Reader {
   }
 };
 
+Sensor Sensor::without_buffers() const {
+  Sensor copy(attached_, parent_);
+  copy.listening_ = listening_;
+  copy.start_time_ = start_time_;
+  copy.last_interval_ = last_interval_;
+  copy.reading_index_ = reading_index_;
+  copy.due_ = due_;
+  copy.tracker_ = tracker_;
+  return copy;
+}
+
 bool Sensor::begins_interval(double time) {
   const double interval = attached_.spec.interval;
   if (!start_time_) start_time_ = time;

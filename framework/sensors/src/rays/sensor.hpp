@@ -16,6 +16,9 @@ class Sensor {
   Sensor(SensorAttached attached, std::optional<ActorId> parent)
       : attached_(std::move(attached)), parent_(parent) {}
 
+  /// A copy with the same clock and history, but no camera or reading.
+  Sensor without_buffers() const;
+
   const SensorAttached& attached() const { return attached_; }
   void set_mount(const Mount& mount) { attached_.spec.mount = mount; }
   void set_listening(bool listening) { listening_ = listening; }

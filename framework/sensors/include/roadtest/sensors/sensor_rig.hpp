@@ -27,6 +27,8 @@ enum class SensorId : std::uint32_t {};
 class SensorRig {
  public:
   explicit SensorRig(const TownView& town);
+  /// The copy goes on independently, with the same SensorIds. It has no readings until its own `read`.
+  SensorRig(const SensorRig& other);
   SensorRig(SensorRig&& other) noexcept;
   ~SensorRig();
 

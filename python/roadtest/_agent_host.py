@@ -69,6 +69,7 @@ def _become_agent(job: Job) -> None:
     import numpy as np
 
     os.setpgid(0, 0)
+    os.set_inheritable(job.reading_file, False)
     signal.signal(signal.SIGIO, signal.SIG_DFL)
     with open(os.devnull) as nothing, open(job.log, "a") as log:
         for stream, target in (sys.stdin, nothing), (sys.stdout, log), (sys.stderr, log):

@@ -20,7 +20,7 @@ from multiprocessing.connection import Pipe
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
-from . import _native
+from . import _native, _reading_file
 from ._frames import ActorInfo, Snapshot
 
 PACKAGE = Path(__file__).parent
@@ -45,6 +45,7 @@ class Job(NamedTuple):
     path: list[str]
     environment: dict[str, str]
     log: str
+    reading_file: int
 
 
 class _Host:
@@ -52,12 +53,13 @@ class _Host:
 
     def __init__(self) -> None:
         self.channel, theirs = Pipe()
+        self.reading_file = tempfile.TemporaryFile(prefix="roadtest-")  # noqa: SIM115
         with theirs:
             self._process = subprocess.Popen(
                 [sys.executable, "-m", "roadtest._agent_host", str(theirs.fileno())],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
-                pass_fds=[theirs.fileno()],
+                pass_fds=[theirs.fileno(), self.reading_file.fileno()],
                 cwd=PACKAGE.parent,
                 env={**os.environ, "PYTHONHASHSEED": "0"},
                 start_new_session=True,
@@ -68,6 +70,7 @@ class _Host:
 
     def close(self) -> None:
         self.channel.close()
+        self.reading_file.close()
         self._process.communicate()
 
 
@@ -113,6 +116,7 @@ class AgentProcess:
         self._log = tempfile.NamedTemporaryFile("r", errors="replace", prefix="roadtest-")  # noqa: SIM115
         self._host: _Host | None = _take_idle_host() or _Host()
         self._channel = self._host.channel
+        self._reading_file = self._host.reading_file.fileno()
 
         path = [os.path.abspath(place) for place in [str(folder), *sys.path, *extra_path.get()]]
         job = Job(
@@ -125,6 +129,7 @@ class AgentProcess:
             path,
             dict(os.environ),
             self._log.name,
+            self._reading_file,
         )
         self._pid: int | None = None
         self._pid = self._exchange(job, _HOST_START_SECONDS)
@@ -150,6 +155,7 @@ class AgentProcess:
 
     def _exchange(self, message: object, seconds: float) -> Any:
         deadline = time.monotonic() + seconds
+        sensors_read: set[int] = set()
         try:
             self._channel.send(message)
             while (left := deadline - time.monotonic()) > 0 and self._channel.poll(left):
@@ -157,7 +163,12 @@ class AgentProcess:
                     case "answer", answer:
                         return answer
                     case "request", method, arguments:
+                        asked = time.monotonic()
                         self._channel.send(self._serve(method, arguments))
+                        # A sensor's first reading in a call is the runner's work, and not the agent's.
+                        if method == "read_sensors" and not sensors_read.issuperset(arguments[0]):
+                            sensors_read.update(arguments[0])
+                            deadline += time.monotonic() - asked
                     case "fault", what:
                         self._fail(what)
                     case "ended", status:
@@ -175,8 +186,11 @@ class AgentProcess:
 
     def _serve(self, method: str, arguments: tuple[object, ...]) -> tuple[object, str | None]:
         try:
-            return getattr(self._server, method)(*arguments), None
-        except (_native.InputError, TypeError, IndexError) as error:
+            answer = getattr(self._server, method)(*arguments)
+            if method == "read_sensors":
+                answer = _reading_file.store(self._reading_file, answer)
+            return answer, None
+        except (_native.InputError, TypeError, IndexError, OSError) as error:
             return None, str(error)
 
     def _has_ended(self, ask_to_end: bool) -> bool:

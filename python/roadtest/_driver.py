@@ -14,7 +14,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, cast
 
-from . import _native, carla
+from . import _native, _reading_file, carla
 from ._agent_process import PACKAGE, Job
 from .carla._client import worlds
 
@@ -34,13 +34,17 @@ class _BadAnswer(Exception):
 class _RemoteServer:
     """Passes the methods of `_native.Server` on to the runner."""
 
-    def __init__(self, channel: Connection) -> None:
+    def __init__(self, channel: Connection, reading_file: int) -> None:
         self._channel = channel
+        self._reading_file = reading_file
+
+    def read_sensors(self, keys: list[int]) -> list[Any]:
+        return _reading_file.load(self._reading_file, self._request("read_sensors", keys))
 
     def __getattr__(self, method: str) -> partial[object]:
         return partial(self._request, method)
 
-    def _request(self, method: str, *arguments: object) -> object:
+    def _request(self, method: str, *arguments: object) -> Any:
         if threading.current_thread() is not threading.main_thread():
             raise RuntimeError("only the thread that runs the agent's methods can ask this of the world")
         self._channel.send(("request", method, arguments))
@@ -159,7 +163,7 @@ def _describe(error: BaseException) -> str:
 def serve(channel: Connection, job: Job, town: _native.Town) -> None:
     """Answers the runner's calls until the runner sends None."""
     world = worlds[None] = carla.World(
-        carla.Map._of(town), cast(_native.Server, _RemoteServer(channel)), None
+        carla.Map._of(town), cast(_native.Server, _RemoteServer(channel, job.reading_file)), None
     )
     driver = Driver(job, world)
     channel.send(("answer", os.getpid()))

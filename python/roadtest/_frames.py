@@ -4,6 +4,8 @@ import struct
 from typing import Any, Literal, NamedTuple
 
 Triple = tuple[float, float, float]
+Mount = tuple[float, float, float, float, float, float]
+"""x, y, z, pitch, yaw and roll, as in CARLA's Transform."""
 
 
 class ActorInfo(NamedTuple):
@@ -48,6 +50,27 @@ class Event(NamedTuple):
     details: dict[str, Any]
 
 
+class SensorInfo(NamedTuple):
+    """A sensor on a body. Its `role_name` attribute is unique on that body."""
+
+    key: int
+    parent: int
+    blueprint: str
+    attributes: dict[str, str]
+    mount: Mount
+
+
+class Reading(NamedTuple):
+    """What a sensor measured in one tick. `values` are those of its `kind` that `raw_data` does not hold."""
+
+    tick: int
+    time: float
+    transform: Mount
+    kind: str
+    values: tuple[Any, ...]
+    raw_data: bytearray
+
+
 _ROW = struct.Struct(f"{len(State._fields)}d")
 
 
@@ -62,6 +85,10 @@ class Snapshot(NamedTuple):
     present: bytes
     lights: bytes
     events: list[Any]
+    sensed_tick: int
+    """The tick of the sensors' readings. It is -1 until an agent's first step."""
+    sensor_revision: int
+    """Changes when the scenario or another client attaches a sensor."""
 
     def state(self, actor: int) -> State:
         return State._make(_ROW.unpack_from(self.states, actor * _ROW.size))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from . import _native
 from ._frames import Event
 from ._results import Result, result_of
@@ -41,6 +43,13 @@ class Simulation:
         self._note_routes()
         event = self._routes.get(self.actor(name)._index)
         return self.world.get_map()._plan(event.details["points"]) if event else []
+
+    def read(self, actor: str, sensor: str) -> Any:
+        """This tick's measurement from an actor's sensor, such as a `carla.Image`; None if none is due."""
+        sensors = self.actor(actor).sensors
+        if sensor not in sensors:
+            raise KeyError(f"{actor} has no sensor {sensor!r}; it has {', '.join(sensors) or 'none'}")
+        return sensors[sensor].read()
 
     def step(self) -> None:
         """Advances one tick. An outside agent's failure ends the run; a further step raises AgentFailure."""

@@ -18,8 +18,11 @@ namespace roadtest::python {
 
 namespace py = pybind11;
 
+struct Server;
+
 void bind_town(py::module_& module);
 void bind_server(py::module_& module);
+void bind_sensors(py::module_& module, py::class_<Server>& server_class);
 void bind_stepped_run(py::module_& module);
 void bind_traces(py::module_& module);
 void bind_benchmarks(py::module_& module);

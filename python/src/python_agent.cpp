@@ -10,15 +10,14 @@ namespace {
 class PythonAgent final : public Agent {
  public:
   PythonAgent(const AgentContext& context, const PythonAgentOptions& options)
-      : server_{*context.actors},
-        process_(py::module_::import("roadtest._agent_process")
-                     .attr("AgentProcess")(py::cast(server_, py::return_value_policy::reference),
-                                           server_.town.label(), index_of(context.vehicle), options.entry,
-                                           options.folder, options.options, options.seed, options.timeout)) {
+      : server_{*context.actors}, process_(start_process(context.vehicle, options)) {
     if (options.speed) call("set_speed", *options.speed);
   }
 
-  Control run_step(World& /*world*/) override {
+  void observe(World& world) override { server_.sensors.observe(world); }
+
+  Control run_step(World& world) override {
+    observe(world);
     return in_python([&] {
       const auto [throttle, brake, steer, hand_brake, reverse] =
           py::cast<std::tuple<double, double, double, bool, bool>>(ask("run_step"));
@@ -43,8 +42,18 @@ class PythonAgent final : public Agent {
   bool done() const override { return done_; }
 
  private:
+  py::object start_process(ActorId vehicle, const PythonAgentOptions& options) {
+    server_.sensors.discover(server_.world);
+    return py::module_::import("roadtest._agent_process")
+        .attr("AgentProcess")(py::cast(server_, py::return_value_policy::reference), server_.town.label(),
+                              index_of(vehicle), options.entry, options.folder, options.options, options.seed,
+                              options.timeout);
+  }
+
   template <class... Arguments>
   py::object ask(const char* method, const Arguments&... arguments) {
+    // An action may call the agent before this tick's step. Frame 0 is complete only at the first step.
+    if (server_.sensors.observed_tick() >= 0) observe(server_.world);
     py::object answer = process_.get().attr("call")(method, arguments...);
     done_ = py::cast<bool>(process_.get().attr("done"));
     return answer;

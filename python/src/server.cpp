@@ -14,12 +14,6 @@ using Placement = std::array<double, 4>;  ///< x, y, z, and yaw in degrees.
 Vec3 vector_of(const Point& point) { return {point[0], point[1], point[2]}; }
 Pose pose_of(const Placement& at) { return {{at[0], at[1], at[2]}, from_degrees(at[3])}; }
 
-ActorId present(const Server& server, std::size_t index) {
-  const Frame& frame = server.world.frame();
-  if (!frame.actors.at(index).present) throw InputError("trying to operate on a destroyed actor");
-  return id_at<ActorId>(index);
-}
-
 /// The actor's own random stream. A different `salt`, such as a script's seed, gives a different stream.
 Random stream_of(const Server& server, ActorId actor, const std::string& salt) {
   return Random::stream(server.seed, server.world.frame().info(actor).name + salt);
@@ -45,11 +39,12 @@ py::tuple snapshot(const Server& server, std::size_t known) {
   py::list events;
   for (const Event& event : frame.events) events.append(tuple_of(event, frame.time));
   return py::make_tuple(frame.tick, frame.time, world.options().step, new_actors, bytes_of(states),
-                        bytes_of(here), bytes_of(frame.lights), events);
+                        bytes_of(here), bytes_of(frame.lights), events, server.sensors.observed_tick(),
+                        server.sensors.revision());
 }
 
 py::tuple signals_at(const Server& server, std::size_t index) {
-  const ActorId vehicle = present(server, index);
+  const ActorId vehicle = server.present(index);
   const auto signal = server.world.signal_at(vehicle);
   return py::make_tuple(server.world.speed_limit(vehicle),
                         signal ? std::optional(index_of(*signal)) : std::nullopt,
@@ -57,7 +52,7 @@ py::tuple signals_at(const Server& server, std::size_t index) {
 }
 
 py::tuple physics(const Server& server, std::size_t index) {
-  const VehiclePhysics& car = server.world.drive(present(server, index)).model->physics();
+  const VehiclePhysics& car = server.world.drive(server.present(index)).model->physics();
   return py::make_tuple(car.mass, car.drag_coefficient, car.max_rpm, car.wheelbase, car.track,
                         car.rear_axle_behind_origin, to_degrees(car.max_steer), car.wheel_radius,
                         car.brake_torque, car.hand_brake_torque);
@@ -69,16 +64,16 @@ std::size_t spawn(Server& server, const std::string& name, const std::string& bl
 }
 
 void teleport(Server& server, std::size_t index, const Placement& at) {
-  server.world.teleport(present(server, index), pose_of(at));
+  server.world.teleport(server.present(index), pose_of(at));
 }
 
 void hold_speed(Server& server, std::size_t index, std::optional<double> speed) {
-  server.world.hold_speed(present(server, index), speed);
+  server.world.hold_speed(server.present(index), speed);
 }
 
 void control_vehicle(Server& server, std::size_t index, double throttle, double brake, double steer,
                      bool hand_brake, bool reverse) {
-  server.world.apply_control(present(server, index), {throttle, brake, steer, hand_brake, reverse});
+  server.world.apply_control(server.present(index), {throttle, brake, steer, hand_brake, reverse});
 }
 
 AutopilotOptions with_settings(AutopilotOptions options, const py::dict& settings) {
@@ -98,14 +93,14 @@ AutopilotOptions with_settings(AutopilotOptions options, const py::dict& setting
 }
 
 void engage_autopilot(Server& server, std::size_t index, const py::dict& settings, const std::string& salt) {
-  const ActorId vehicle = present(server, index);
+  const ActorId vehicle = server.present(index);
   Autopilot autopilot = server.actors.engage_autopilot(vehicle, stream_of(server, vehicle, salt));
   autopilot.set_options(with_settings(autopilot.options(), settings));
 }
 
 /// Starts an autopilot's lane change. As in CARLA, it does nothing with no autopilot or no lane on that side.
 void force_lane_change(Server& server, std::size_t index, bool right) {
-  auto autopilot = server.actors.autopilot(present(server, index));
+  auto autopilot = server.actors.autopilot(server.present(index));
   const Side side = right ? Side::right : Side::left;
   if (autopilot && autopilot->has_lane_on(server.world, side)) autopilot->change_lane(server.world, {side});
 }
@@ -130,16 +125,18 @@ std::optional<std::string> light_junction(const Server& server, std::size_t ligh
   return junction ? std::optional(server.town.map().junctions()[index_of(*junction)].id) : std::nullopt;
 }
 
-/// Copies from another world what a script can change before it spawns an actor: the lights and the seed.
+/// Copies from another world what a script can change before it spawns an actor: the lights, the seed and the
+/// weather.
 void take_over(Server& server, const Server& old) {
   server.world.copy_lights(old.world);
   server.places = old.places;
+  server.set_weather(old.weather());
 }
 
 /// With no speed, the walker leaves the crowd and stands. With no goal, it keeps its old goal, or wanders.
 void guide_walker(Server& server, std::size_t index, std::optional<double> speed, std::optional<Point> goal,
                   bool jaywalks, const std::string& salt) {
-  const ActorId walker = present(server, index);
+  const ActorId walker = server.present(index);
   if (!speed) {
     server.actors.leave_crowd(walker);
     return;
@@ -157,9 +154,26 @@ std::optional<Point> random_place(Server& server) {
 
 }  // namespace
 
+ActorId Server::present(std::size_t index) const {
+  if (!world.frame().actors.at(index).present) throw InputError("trying to operate on a destroyed actor");
+  return id_at<ActorId>(index);
+}
+
+const Weather& Server::weather() const {
+  const bool is_queued = queued_weather && queued_weather->tick == world.frame().tick;
+  return is_queued ? queued_weather->weather : world.appearance().weather();
+}
+
+void Server::set_weather(const Weather& wanted) {
+  if (wanted == weather()) return;
+  world.report({.what = wanted});
+  queued_weather = {world.frame().tick, wanted};
+}
+
 void bind_server(py::module_& module) {
-  py::class_<Server>(module, "Server")
-      .def("snapshot", snapshot)
+  py::class_<Server> server_class(module, "Server");
+  bind_sensors(module, server_class);
+  server_class.def("snapshot", snapshot)
       .def("signals_at", signals_at)
       .def("physics", physics)
       .def("spawn", spawn)
@@ -168,17 +182,17 @@ void bind_server(py::module_& module) {
       .def("engage_autopilot", engage_autopilot)
       .def("release_autopilot",
            [](Server& server, std::size_t vehicle) {
-             server.actors.release_autopilot(present(server, vehicle));
+             server.actors.release_autopilot(server.present(vehicle));
            })
       .def("set_velocity",
            [](Server& server, std::size_t actor, const Point& velocity) {
-             server.world.set_velocity(present(server, actor), vector_of(velocity));
+             server.world.set_velocity(server.present(actor), vector_of(velocity));
            })
       .def("force_lane_change", force_lane_change)
       .def("control_vehicle", control_vehicle)
       .def("simulate_physics",
            [](Server& server, std::size_t actor, bool enabled) {
-             server.world.simulate_physics(present(server, actor), enabled);
+             server.world.simulate_physics(server.present(actor), enabled);
            })
       .def("light_times", light_times)
       .def("set_light_times", set_light_times)
@@ -187,17 +201,16 @@ void bind_server(py::module_& module) {
       .def("take_over", take_over)
       .def("guide_walker", guide_walker)
       .def("random_place", random_place)
-      .def("destroy",
-           [](Server& server, std::size_t actor) { server.actors.destroy(present(server, actor)); })
+      .def("destroy", [](Server& server, std::size_t actor) { server.actors.destroy(server.present(actor)); })
       .def("seed_places",
            [](Server& server, std::uint64_t seed) { server.places = Random::stream(seed, "navigation"); })
       .def("control_walker",
            [](Server& server, std::size_t walker, double x, double y, double speed) {
-             server.world.apply_control(present(server, walker), WalkerControl{{x, y}, speed});
+             server.world.apply_control(server.present(walker), WalkerControl{{x, y}, speed});
            })
       .def("watch_lane_invasions",
            [](Server& server, std::size_t vehicle) {
-             server.world.watch_lane_invasions(present(server, vehicle));
+             server.world.watch_lane_invasions(server.present(vehicle));
            })
       .def("freeze_lights", [](Server& server, bool frozen) { server.world.freeze_lights(frozen); })
       .def("restart_cycle",

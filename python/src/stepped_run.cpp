@@ -13,7 +13,14 @@ std::unique_ptr<SteppedRun> empty_run(std::shared_ptr<Town> town, double step) {
 std::unique_ptr<SteppedRun> copy_run(const SteppedRun& original) {
   auto copy = std::make_unique<SteppedRun>(original.run, original.info, original.suite);
   copy->server.places = original.server.places;
+  copy->server.sensors = original.server.sensors;
+  copy->server.queued_weather = original.server.queued_weather;
   return copy;
+}
+
+void step_run(SteppedRun& stepped) {
+  stepped.run.step();
+  stepped.server.sensors.observe(stepped.server.world);
 }
 
 py::dict conclude_run(SteppedRun& stepped) {
@@ -33,7 +40,7 @@ void bind_stepped_run(py::module_& module) {
              return std::const_pointer_cast<Town>(stepped.run.scenario().town);
            })
       .def("over", [](const SteppedRun& stepped) { return stepped.run.over(); })
-      .def("step", [](SteppedRun& stepped) { stepped.run.step(); })
+      .def("step", step_run)
       .def("copy", copy_run)
       .def("conclude", conclude_run);
 }

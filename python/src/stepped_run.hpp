@@ -16,7 +16,9 @@ struct SteppedRun {
   Server server{run.actors()};
 
   explicit SteppedRun(Run started, CaseInfo of_case = {}, py::object of_suite = {})
-      : suite(std::move(of_suite)), run(std::move(started)), info(std::move(of_case)) {}
+      : suite(std::move(of_suite)), run(std::move(started)), info(std::move(of_case)) {
+    server.sensors.observe(server.world);
+  }
   SteppedRun(const SteppedRun&) = delete;
   SteppedRun& operator=(const SteppedRun&) = delete;
 };

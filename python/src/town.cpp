@@ -7,6 +7,7 @@
 #include "roadtest/dsl/load.hpp"
 #include "roadtest/map/generators.hpp"
 #include "roadtest/map/opendrive.hpp"
+#include "roadtest/sensors/geolocation.hpp"
 
 namespace roadtest::python {
 namespace {
@@ -70,6 +71,11 @@ std::optional<Place> nearest(const Town& town, const Point& point, unsigned type
   if (!is_finite(at)) throw InputError("a location must be finite");
   const auto found = town.map().nearest(at, wanted);
   return found ? std::optional(place_of(found->waypoint)) : std::nullopt;
+}
+
+Point geolocation_of(const Town& town, const Point& point) {
+  const auto [latitude, longitude, altitude] = geolocation(town.map(), {point[0], point[1], point[2]});
+  return {latitude, longitude, altitude};
 }
 
 py::list signals(const Town& town) {
@@ -152,6 +158,7 @@ void bind_town(py::module_& module) {
       .def("mark", mark)
       .def("beside", beside)
       .def("next", next)
+      .def("geolocation", geolocation_of)
       .def("nearest", nearest);
 
   py::class_<TownCache>(module, "Towns")

@@ -7,6 +7,7 @@ from pathlib import Path
 from textwrap import dedent
 from typing import Any
 
+import numpy as np
 import psutil
 
 from roadtest import carla
@@ -68,11 +69,27 @@ def spawn(world: carla.World, blueprint: str, s: float = 10, lane: int = -1) -> 
     return world.spawn_actor(world.get_blueprint_library().find(blueprint), at)
 
 
-def attach(parent: carla.Actor, blueprint: str) -> Any:
+def blueprint_with(world: carla.World, id: str, **attributes: object) -> carla.ActorBlueprint:
+    blueprint = world.get_blueprint_library().find(id)
+    for name, value in attributes.items():
+        blueprint.set_attribute(name, str(value))
+    return blueprint
+
+
+def at(x: float = 0, y: float = 0, z: float = 0, **rotation: float) -> carla.Transform:
+    return carla.Transform(carla.Location(x, y, z), carla.Rotation(**rotation))
+
+
+def attach(
+    parent: carla.Actor, blueprint: str, mount: carla.Transform | None = None, **attributes: object
+) -> Any:
     world = parent.get_world()
-    return world.spawn_actor(
-        world.get_blueprint_library().find(blueprint), carla.Transform(), attach_to=parent
-    )
+    return world.spawn_actor(blueprint_with(world, blueprint, **attributes), mount or at(), attach_to=parent)
+
+
+def pixels_of(image: carla.Image) -> Any:
+    """Rows of B, G, R, A."""
+    return np.frombuffer(image.raw_data, np.uint8).reshape(image.height, image.width, 4)
 
 
 def run_for(world: carla.World, seconds: float) -> None:

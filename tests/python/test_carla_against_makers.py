@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import pytest
 
 from roadtest import carla
-from support import CHECKOUT
+from support import CHECKOUT, at, attach, spawn
 
 
 def numbers(value: Any) -> list[float]:
@@ -92,6 +92,10 @@ def test_aliasing_and_printing(makers_carla: ModuleType) -> None:
         "TrafficLightState",
         "LandmarkOrientation",
         "VehicleLightState",
+        "ActorAttributeType",
+        "AttachmentType",
+        "CityObjectLabel",
+        "ColorConverter",
     ],
 )
 def test_enumerations(makers_carla: ModuleType, name: str) -> None:
@@ -106,7 +110,46 @@ def test_enumerations(makers_carla: ModuleType, name: str) -> None:
 def test_we_have_no_public_name_that_carla_lacks(makers_carla: ModuleType) -> None:
     for name in set(carla.__all__) - {"stand_in", "command"}:
         members = {member for member in vars(getattr(carla, name)) if not member.startswith("_")}
-        assert members <= set(dir(getattr(makers_carla, name))), name
+        ours_alone = {"read"} if name == "ServerSideSensor" else set()
+        assert members - set(dir(getattr(makers_carla, name))) == ours_alone, name
+
+
+def test_measurements_have_all_of_carlas_members(makers_carla: ModuleType) -> None:
+    def public(thing: object) -> set[str]:
+        return {name for name in dir(thing) if name[0] != "_" or name.endswith(("item__", "len__", "iter__"))}
+
+    world = carla.Client().load_world("{street: {}}")
+    car, _ = spawn(world, "vehicle.audi.tt"), spawn(world, "vehicle.audi.tt", s=16)
+    seen: list[Any] = []
+    for kind in "lidar.ray_cast", "lidar.ray_cast_semantic", "other.radar", "other.gnss", "other.imu":
+        attach(car, f"sensor.{kind}", at(x=2.5, z=0.7)).listen(seen.append)
+    attach(car, "sensor.other.obstacle", at(z=0.7)).listen(seen.append)
+    attach(car, "sensor.camera.depth", image_size_x=8, image_size_y=6).listen(seen.append)
+    world.tick()
+    seen += [measurement[0] for measurement in seen if hasattr(measurement, "raw_data")]
+    assert len({type(one) for one in seen}) == 11
+    for ours in seen:
+        theirs = getattr(makers_carla, type(ours).__name__)
+        assert public(ours) - {"__class_getitem__"} == public(theirs), theirs
+
+
+def test_small_values_print_alike(makers_carla: ModuleType) -> None:
+    def printed(api: Any) -> list[str]:
+        empty = "Color GeoLocation LidarDetection SemanticLidarDetection RadarDetection WeatherParameters"
+        values = [getattr(api, name)() for name in empty.split()]
+        values += [api.Color(1, 2, 3), api.GeoLocation(1, 2, 3), api.WeatherParameters(*range(1, 15))]
+        return list(map(str, values))
+
+    assert printed(carla) == printed(makers_carla)
+
+
+def test_weather_presets(makers_carla: ModuleType) -> None:
+    def presets(kind: type) -> dict[str, str]:
+        return {name: str(getattr(kind, name)) for name in dir(kind) if name[0].isupper()}
+
+    assert presets(carla.WeatherParameters) == presets(makers_carla.WeatherParameters)
+    for kind in carla.WeatherParameters, makers_carla.WeatherParameters:
+        assert kind.ClearNoon is kind.ClearNoon
 
 
 class Maps(NamedTuple):
@@ -189,8 +232,16 @@ def test_the_nearest_waypoint(maps: Maps) -> None:
     for ours, theirs in maps.driving_samples():
         if not ours.is_junction:
             here = theirs.transform.location
-            same(maps.ours, maps.theirs, lambda map, at=here: map.get_waypoint(at, False).lane_id)
+            same(maps.ours, maps.theirs, lambda map, point=here: map.get_waypoint(point, False).lane_id)
     same(maps.ours, maps.theirs, lambda map: map.get_waypoint(maps.api.Location(x=5000), False))
+
+
+def test_geolocation(maps: Maps) -> None:
+    def place(map: Any) -> list[float]:
+        found = map.transform_to_geolocation(maps.api.Location(-350, 1200, 4))
+        return [found.latitude, found.longitude, found.altitude]
+
+    same(maps.ours, maps.theirs, place, 1e-11)
 
 
 def test_junctions(maps: Maps) -> None:

@@ -63,6 +63,27 @@ def test_a_reset_gives_a_place_and_a_velocity_in_one_tick(world: carla.World, ve
     assert (car.get_location().x, car.get_velocity().x) == (200, -3)
 
 
+def test_the_step_may_be_chosen_after_spawning(client: carla.Client) -> None:
+    def drive_with_step(chosen_first: bool) -> list[object]:
+        world, settings = client.load_world("{street: {}}"), carla.WorldSettings(fixed_delta_seconds=0.1)
+        world.set_weather(carla.WeatherParameters.WetNoon)
+        world.tick()
+        if chosen_first:
+            world.apply_settings(settings)
+        spawn(world, "vehicle.audi.a2", s=100).destroy()
+        car = spawn(world, "vehicle.audi.tt")
+        car.apply_control(carla.VehicleControl(throttle=0.6))
+        imu = attach(car, "sensor.other.imu")
+        world.apply_settings(settings)
+        run_for(world, 2)
+        assert car.get_velocity().x > 1
+        return [world.get_snapshot().frame, world.get_weather(), car.get_location(), imu.read()]
+
+    late = drive_with_step(chosen_first=False)
+    assert late == drive_with_step(chosen_first=True)
+    assert late[:2] == [20, carla.WeatherParameters.WetNoon]
+
+
 def test_a_reload_keeps_the_settings_when_asked(client: carla.Client, world: carla.World) -> None:
     settings = carla.WorldSettings(synchronous_mode=True, fixed_delta_seconds=0.1)
     world.apply_settings(settings)
@@ -287,11 +308,12 @@ def test_uphill_is_positive_pitch(client: carla.Client) -> None:
 
 def test_what_is_lacking_is_named(world: carla.World) -> None:
     car = spawn(world, "vehicle.audi.tt")
-    for owner, name in (carla, "carla.Image"), (world, "World.set_weather"), (car, "Vehicle.open_door"):
+    for owner, name in (carla, "carla.DVSEvent"), (world, "World.cast_ray"), (car, "Vehicle.open_door"):
         with pytest.raises(AttributeError, match=f"has no {name}$"):
             getattr(owner, name.split(".")[1])
-    with pytest.raises(IndexError, match=r"sensor\.camera\.rgb"):
-        world.get_blueprint_library().find("sensor.camera.rgb")
+    with pytest.raises(IndexError, match=r"sensor\.other\.rss"):
+        world.get_blueprint_library().find("sensor.other.rss")
+    world.tick()
     world.apply_settings(carla.WorldSettings(fixed_delta_seconds=0.01))
     with pytest.raises(AttributeError, match="fixed_delta_seconds"):
         world.tick()

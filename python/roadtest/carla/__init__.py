@@ -13,7 +13,10 @@ from ._actors import Actor, ActorList, Vehicle, Walker, WalkerAIController
 from ._blueprints import ActorAttribute, ActorBlueprint, BlueprintLibrary
 from ._client import Client
 from ._enums import (
+    ActorAttributeType,
     AttachmentType,
+    CityObjectLabel,
+    ColorConverter,
     LandmarkOrientation,
     LandmarkType,
     LaneChange,
@@ -26,13 +29,29 @@ from ._enums import (
 from ._geometry import BoundingBox, Location, Rotation, Transform, Vector2D, Vector3D
 from ._landmarks import Landmark
 from ._map import Junction, LaneMarking, Map, Waypoint
+from ._measurements import (
+    CollisionEvent,
+    GnssMeasurement,
+    Image,
+    IMUMeasurement,
+    LaneInvasionEvent,
+    LidarDetection,
+    LidarMeasurement,
+    ObstacleDetectionEvent,
+    RadarDetection,
+    RadarMeasurement,
+    SemanticLidarDetection,
+    SemanticLidarMeasurement,
+    SensorData,
+)
 from ._missing import missing
-from ._sensors import CollisionEvent, LaneInvasionEvent, Sensor, SensorData
+from ._sensors import Sensor, ServerSideSensor
 from ._signs import TrafficLight, TrafficSign
 from ._snapshots import ActorSnapshot, WorldSnapshot
 from ._traffic_manager import TrafficManager
 from ._values import (
     Color,
+    GeoLocation,
     OpendriveGenerationParameters,
     Timestamp,
     VehicleControl,
@@ -41,21 +60,29 @@ from ._values import (
     WheelPhysicsControl,
     WorldSettings,
 )
+from ._weather import WeatherParameters
 from ._world import DebugHelper, World
 
 __all__ = [
     "Actor",
     "ActorAttribute",
+    "ActorAttributeType",
     "ActorBlueprint",
     "ActorList",
     "ActorSnapshot",
     "AttachmentType",
     "BlueprintLibrary",
     "BoundingBox",
+    "CityObjectLabel",
     "Client",
     "CollisionEvent",
     "Color",
+    "ColorConverter",
     "DebugHelper",
+    "GeoLocation",
+    "GnssMeasurement",
+    "IMUMeasurement",
+    "Image",
     "Junction",
     "Landmark",
     "LandmarkOrientation",
@@ -66,12 +93,20 @@ __all__ = [
     "LaneMarkingColor",
     "LaneMarkingType",
     "LaneType",
+    "LidarDetection",
+    "LidarMeasurement",
     "Location",
     "Map",
+    "ObstacleDetectionEvent",
     "OpendriveGenerationParameters",
+    "RadarDetection",
+    "RadarMeasurement",
     "Rotation",
+    "SemanticLidarDetection",
+    "SemanticLidarMeasurement",
     "Sensor",
     "SensorData",
+    "ServerSideSensor",
     "Timestamp",
     "TrafficLight",
     "TrafficLightState",
@@ -88,6 +123,7 @@ __all__ = [
     "WalkerAIController",
     "WalkerControl",
     "Waypoint",
+    "WeatherParameters",
     "WheelPhysicsControl",
     "World",
     "WorldSettings",

@@ -9,19 +9,35 @@ from fnmatch import fnmatchcase
 from functools import cache
 from typing import TYPE_CHECKING
 
+from .. import _native
 from .._frames import ActorInfo, Snapshot, State
 from ._blueprints import blueprint_of
 from ._enums import TrafficLightState, VehicleLightState
-from ._geometry import BoundingBox, Location, Transform, Vector3D, transform_of
+from ._geometry import BoundingBox, Location, Transform, Vector3D, compose, transform_of
 from ._missing import Partial, missing
 from ._values import VehicleControl, VehiclePhysicsControl, WalkerControl, WheelPhysicsControl
 
 if TYPE_CHECKING:
+    from ._sensors import ServerSideSensor
     from ._signs import TrafficLight
     from ._world import World
 
 _KMH = 3.6
 _CENTIMETRES = 100
+
+_OFF, _ON, _FLASHING = range(3)
+_LAMPS = {
+    "daytimeRunningLights": (VehicleLightState.Position, _ON),
+    "lowBeam": (VehicleLightState.LowBeam, _ON),
+    "highBeam": (VehicleLightState.HighBeam, _ON),
+    "fogLights": (VehicleLightState.Fog, _ON),
+    "brakeLights": (VehicleLightState.Brake, _ON),
+    "reversingLights": (VehicleLightState.Reverse, _ON),
+    "indicatorLeft": (VehicleLightState.LeftBlinker, _FLASHING),
+    "indicatorRight": (VehicleLightState.RightBlinker, _FLASHING),
+    "specialPurposeLights": (VehicleLightState.Special1 | VehicleLightState.Special2, _FLASHING),
+}
+"""By OpenSCENARIO's name for a lamp, the flags that light it, and its mode when it is lit."""
 
 
 class Actor(Partial):
@@ -67,10 +83,12 @@ class Actor(Partial):
         return self._acceleration_between(self._world._previous, self._world._snapshot)
 
     def set_transform(self, transform: Transform) -> None:
+        """For an attached actor, the transform is relative to the parent, as it was at the spawn."""
         self._at = copy.deepcopy(transform)
+        self._world._sensors.follow(self)
 
     def set_location(self, location: Vector3D) -> None:
-        self.set_transform(Transform(location, self.get_transform().rotation))
+        self.set_transform(Transform(location, self._at.rotation))
 
     def destroy(self) -> bool:
         return self._world._actors.pop(self.id, None) is not None
@@ -79,13 +97,11 @@ class Actor(Partial):
         return f"Actor(id={self.id}, type={self.type_id})"
 
     def _transform_in(self, snapshot: Snapshot) -> Transform:
-        own = Transform(self._at.location, self._at.rotation)
-        if self.parent is not None:
-            base = self.parent._transform_in(snapshot)
-            base.transform(own.location)
-            own.rotation.yaw += base.rotation.yaw
-            own.rotation.pitch += base.rotation.pitch
-        return own
+        own = self._on_parent()
+        return own if self.parent is None else compose(self.parent._transform_in(snapshot), own)
+
+    def _on_parent(self) -> Transform:
+        return Transform(self._at.location, self._at.rotation)
 
     def _velocity_in(self, snapshot: Snapshot) -> Vector3D:
         return Vector3D()
@@ -106,7 +122,12 @@ class Body(Actor):
         self.attributes["role_name"] = info.role or info.name
         self._index = index
         self._info = info
-        self._server = world._server
+        self._sensors: dict[str, ServerSideSensor] = {}
+
+    @property
+    def sensors(self) -> dict[str, ServerSideSensor]:
+        """Not in CARLA: the cameras and other sensors with readings that the actor carries, by name."""
+        return dict(self._sensors)
 
     @property
     def bounding_box(self) -> BoundingBox:
@@ -118,6 +139,9 @@ class Body(Actor):
 
     def set_transform(self, transform: Transform) -> None:
         self._server.teleport(self._index, placement_of(transform))
+
+    def set_location(self, location: Vector3D) -> None:
+        self.set_transform(Transform(location, self.get_transform().rotation))
 
     def set_target_velocity(self, velocity: Vector3D) -> None:
         """The velocity is in the world's axes. A vehicle takes only the component along its heading."""
@@ -133,6 +157,10 @@ class Body(Actor):
         self._server.destroy(self._index)
         self._world._refresh()
         return True
+
+    @property
+    def _server(self) -> _native.Server:
+        return self._world._server
 
     def _state(self) -> State:
         return self._world._snapshot.state(self._index)
@@ -159,7 +187,7 @@ def placement_of(transform: Transform) -> tuple[float, float, float, float]:
 
 
 class Vehicle(Body):
-    _lamps = VehicleLightState.NONE
+    _lamps: VehicleLightState | None = None
 
     def apply_control(self, control: VehicleControl) -> None:
         flags = bool(control.hand_brake), bool(control.reverse)
@@ -181,11 +209,19 @@ class Vehicle(Body):
             self._server.release_autopilot(self._index)  # The scenario may have engaged it.
 
     def set_light_state(self, light_state: VehicleLightState) -> None:
-        """The state is only stored for `get_light_state`: no driver sees a vehicle's lamps."""
-        self._lamps = VehicleLightState(light_state)
+        """Cameras see the lamps from the next tick on. No built-in driver sees them."""
+        before, now = self._lamps, VehicleLightState(light_state)
+        modes = {
+            lamp: mode if now & flags else _OFF
+            for lamp, (flags, mode) in _LAMPS.items()
+            if before is None or bool(before & flags) != bool(now & flags)
+        }
+        if modes:
+            self._server.set_lamps(self._index, modes)
+        self._lamps = now
 
     def get_light_state(self) -> VehicleLightState:
-        return self._lamps
+        return self._lamps or VehicleLightState.NONE
 
     def enable_constant_velocity(self, velocity: Vector3D) -> None:
         """The velocity is in the vehicle's own axes, and only its x counts."""

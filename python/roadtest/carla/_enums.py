@@ -110,6 +110,56 @@ class AttachmentType(_Named):
     SpringArmGhost = 2
 
 
+class ActorAttributeType(_Named):
+    Bool = 1
+    Int = 2
+    Float = 3
+    String = 4
+    RGBColor = 5
+
+
+class ColorConverter(_Named):
+    Raw = 0
+    Depth = 1
+    LogarithmicDepth = 2
+    CityScapesPalette = 3
+
+
+class CityObjectLabel(_Named):
+    """The tags of semantic images and of a semantic lidar's points."""
+
+    NONE = 0
+    Roads = 1
+    Sidewalks = 2
+    Buildings = 3
+    Walls = 4
+    Fences = 5
+    Poles = 6
+    TrafficLight = 7
+    TrafficSigns = 8
+    Vegetation = 9
+    Terrain = 10
+    Sky = 11
+    Pedestrians = 12
+    Rider = 13
+    Car = 14
+    Truck = 15
+    Bus = 16
+    Train = 17
+    Motorcycle = 18
+    Bicycle = 19
+    Static = 20
+    Dynamic = 21
+    Other = 22
+    Water = 23
+    RoadLines = 24
+    Ground = 25
+    Bridge = 26
+    RailTrack = 27
+    GuardRail = 28
+    Any = 255
+
+
 class RoadOption(_Named):
     """Each option equals the one of the same name in CARLA's `agents.navigation.local_planner`."""
 

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import itertools
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeVar
+
+from .._frames import Mount
 
 _Vector = TypeVar("_Vector", bound="Vector3D")
 _TINY = 2 * 2.0**-23  # Below this length, CARLA does not scale a vector to 1.
@@ -238,6 +241,29 @@ def transform_of(x: float, y: float, z: float, yaw: float, pitch: float) -> Tran
     transform._location = Location(x, y, z)
     transform._rotation = Rotation(0.0 - pitch, yaw)
     return transform
+
+
+def mount_of(transform: Transform) -> Mount:
+    at, turn = transform.location, transform.rotation
+    return at.x, at.y, at.z, turn.pitch, turn.yaw, turn.roll
+
+
+def transform_at(mount: Sequence[float]) -> Transform:
+    return Transform(Location(*mount[:3]), Rotation(*mount[3:]))
+
+
+def compose(parent: Transform, child: Transform) -> Transform:
+    """The child's transform in the axes in which `parent` is given."""
+    location = parent.transform(Location(child.location))
+    if child.rotation == Rotation():
+        return Transform(location, parent.rotation)
+    forward, right, up = map(parent.transform_vector, child.rotation._axes())
+    level = math.hypot(forward.x, forward.y)
+    if level < _TINY:  # Straight up or down, yaw and roll turn about the same axis.
+        yaw, roll = math.atan2(-right.x, right.y), 0.0
+    else:
+        yaw, roll = math.atan2(forward.y, forward.x), math.atan2(0.0 - right.z, up.z)
+    return Transform(location, Rotation(*map(math.degrees, (math.atan2(forward.z, level), yaw, roll))))
 
 
 class BoundingBox:

@@ -15,6 +15,7 @@ from ._enums import LaneChange, LaneMarkingColor, LaneMarkingType, LaneType, Roa
 from ._geometry import BoundingBox, Location, Transform, Vector3D, transform_of
 from ._landmarks import Landmark, Signals
 from ._missing import Partial, missing
+from ._values import GeoLocation
 
 Place = tuple[int, float]
 """A waypoint in the native module: a lane's index, and the s coordinate along its road."""
@@ -280,6 +281,9 @@ class Map(Partial):
     def get_waypoint_xodr(self, road_id: Id, lane_id: int, s: float) -> Waypoint | None:
         found = [place for place in self._places_at(road_id, s) if self._lanes[place[0]].number == lane_id]
         return Waypoint(self, found[0]) if found else None
+
+    def transform_to_geolocation(self, location: Vector3D) -> GeoLocation:
+        return GeoLocation(*self._town.geolocation((location.x, location.y, location.z)))
 
     def generate_waypoints(self, distance: float) -> list[Waypoint]:
         _require_step(distance)

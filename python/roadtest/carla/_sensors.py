@@ -1,48 +1,36 @@
-"""The collision and lane-invasion sensors. Their callbacks run during the tick, on the ticking thread."""
+"""The sensor actors. Their callbacks run during the tick, on the ticking thread."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from typing import Any
 
-from .._frames import Event
+from .. import _native
+from .._frames import Event, Reading
 from ._actors import Actor, Body
-from ._enums import LaneChange, LaneMarkingColor
-from ._geometry import Transform, Vector3D
+from ._enums import AttachmentType, CityObjectLabel, LaneChange, LaneMarkingColor
+from ._geometry import Transform, Vector3D, compose, mount_of, transform_at
 from ._map import LaneMarking, marking_type_of
-from ._missing import Partial
-
-
-@dataclass
-class SensorData(Partial):
-    frame: int
-    timestamp: float
-    transform: Transform
-
-
-@dataclass
-class CollisionEvent(SensorData):
-    """The impulse is in N s, and points from `other_actor`'s origin to `actor`'s."""
-
-    actor: Actor
-    other_actor: Actor
-    normal_impulse: Vector3D
-
-
-@dataclass
-class LaneInvasionEvent(SensorData):
-    """Of each marking, only the type is known."""
-
-    actor: Actor
-    crossed_lane_markings: list[LaneMarking]
+from ._measurements import (
+    CollisionEvent,
+    GnssMeasurement,
+    Image,
+    IMUMeasurement,
+    LaneInvasionEvent,
+    LidarMeasurement,
+    ObstacleDetectionEvent,
+    RadarMeasurement,
+    SemanticLidarMeasurement,
+    SensorData,
+)
 
 
 class Sensor(Actor):
-    parent: Body
     _callback: Callable[[Any], object] | None = None
 
     def listen(self, callback: Callable[[Any], object]) -> None:
+        if not callable(callback):
+            raise TypeError(f"a sensor's callback must be callable, not {callback!r}")
         self._callback = callback
 
     def stop(self) -> None:
@@ -51,10 +39,18 @@ class Sensor(Actor):
     def is_listening(self) -> bool:
         return self._callback is not None
 
-    def _sense(self, events: list[Event]) -> None:
-        for data in self._measure(events):
-            if self._callback is not None and self.is_alive:
-                self._callback(data)
+    def destroy(self) -> bool:
+        if not self.is_alive:
+            return False
+        self.stop()
+        self._world._sensors.remove(self)
+        return super().destroy()
+
+
+class EventSensor(Sensor):
+    """A sensor that reports some of a tick's events."""
+
+    parent: Body
 
     def _measure(self, events: list[Event]) -> Iterator[SensorData]:
         raise NotImplementedError
@@ -63,7 +59,7 @@ class Sensor(Actor):
         return self._world._snapshot.tick, self._world._snapshot.time, self.get_transform()
 
 
-class CollisionSensor(Sensor):
+class CollisionSensor(EventSensor):
     def _measure(self, events: list[Event]) -> Iterator[CollisionEvent]:
         own = self.parent
         for event in events:
@@ -80,7 +76,7 @@ class CollisionSensor(Sensor):
             yield CollisionEvent(*self._stamp(), own, other, away * event.details["impulse"])
 
 
-class LaneInvasionSensor(Sensor):
+class LaneInvasionSensor(EventSensor):
     def listen(self, callback: Callable[[Any], object]) -> None:
         self._world._server.watch_lane_invasions(self.parent._index)
         super().listen(callback)
@@ -93,3 +89,78 @@ class LaneInvasionSensor(Sensor):
         ]
         if crossed:
             yield LaneInvasionEvent(*self._stamp(), self.parent, crossed)
+
+
+class ServerSideSensor(Sensor):
+    """A camera, a lidar, a radar, a GNSS receiver, an IMU or an obstacle sensor."""
+
+    _key: int
+    _name: str
+    _attachment = AttachmentType.Rigid
+
+    def read(self) -> Any:
+        """Not in CARLA: this tick's measurement, with no need to listen. None if there is none."""
+        if not self.is_alive:
+            raise RuntimeError("trying to operate on a destroyed actor")
+        return self._world._sensors.read([self]).get(self)
+
+    def set_transform(self, transform: Transform) -> None:
+        before = self._at
+        try:
+            super().set_transform(transform)
+        except RuntimeError:
+            self._at = before
+            raise
+
+    def _on_parent(self) -> Transform:
+        if self._attachment is AttachmentType.Rigid or self.parent is None:
+            return super()._on_parent()
+        lifted = self._attachment is AttachmentType.SpringArm
+        return transform_at(_native.spring_arm_mount(mount_of(self._at), lifted))
+
+    def _lineage(self) -> Iterator[Actor]:
+        """The sensor, its parent, and so on."""
+        actor: Actor | None = self
+        while actor is not None:
+            yield actor
+            actor = actor.parent
+
+    def _carrier(self) -> Body | None:
+        """The body that the sensor moves with, directly or through other attachments."""
+        return next((actor for actor in self._lineage() if isinstance(actor, Body)), None)
+
+    def _on_carrier(self) -> Transform:
+        """The transform in the carrier's axes, or with no carrier in the world's."""
+        own, *outer = (actor._on_parent() for actor in self._lineage() if not isinstance(actor, Body))
+        for parent in outer:
+            own = compose(parent, own)
+        return own
+
+    def _measurement(self, reading: Reading) -> SensorData:
+        stamp = reading.tick, reading.time, transform_at(reading.transform)
+        match reading.kind:
+            case "image":
+                width, height = reading.values
+                return Image(*stamp, reading.raw_data, width, height, float(self.attributes["fov"]))
+            case "lidar":
+                return LidarMeasurement(*stamp, reading.raw_data, *reading.values)
+            case "semantic_lidar":
+                return SemanticLidarMeasurement(*stamp, reading.raw_data, *reading.values)
+            case "radar":
+                return RadarMeasurement(*stamp, reading.raw_data)
+            case "gnss":
+                return GnssMeasurement(*stamp, *reading.values)
+            case "imu":
+                accelerometer, gyroscope, compass = reading.values
+                return IMUMeasurement(*stamp, Vector3D(*accelerometer), Vector3D(*gyroscope), compass)
+            case _:
+                index, tag, distance = reading.values
+                other = self._scenery(tag) if index is None else self._world._bodies[index]
+                return ObstacleDetectionEvent(*stamp, self, other, distance)
+
+    def _scenery(self, tag: int) -> Actor:
+        """Stands for what is no actor, under CARLA's id for it, such as `static.building`."""
+        label = CityObjectLabel(tag)
+        is_unknown = label in (CityObjectLabel.NONE, CityObjectLabel.Other)
+        name = "unknown" if is_unknown else label.name.lower().removesuffix("s")
+        return Actor(self._world, 0, f"static.{name}", Transform())

@@ -49,7 +49,7 @@ class VehiclePhysicsControl(Partial):
 
 @dataclass
 class WorldSettings:
-    """Only `fixed_delta_seconds` changes anything."""
+    """Only `fixed_delta_seconds` changes anything, and `no_rendering_mode`, which stops the cameras."""
 
     synchronous_mode: bool = False
     no_rendering_mode: bool = False
@@ -90,3 +90,21 @@ class Color:
     g: int = 0
     b: int = 0
     a: int = 255
+
+    def __str__(self) -> str:
+        return f"Color({self.r},{self.g},{self.b},{self.a})"
+
+
+@dataclass
+class GeoLocation:
+    """In degrees and metres."""
+
+    latitude: float = 0.0
+    longitude: float = 0.0
+    altitude: float = 0.0
+
+    def __str__(self) -> str:
+        return (
+            f"GeoLocation(latitude={self.latitude:f}, longitude={self.longitude:f}, "
+            f"altitude={self.altitude:f})"
+        )

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import copy
 import itertools
+import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from typing import Any, cast
 
 from .. import _native
-from .._frames import ActorInfo, Event, Snapshot
+from .._frames import ActorInfo, Snapshot
 from . import _blueprints
 from ._actors import Actor, ActorList, Body, Vehicle, Walker, WalkerAIController, placement_of
 from ._blueprints import ActorBlueprint, BlueprintLibrary
@@ -18,11 +19,13 @@ from ._geometry import Location, Transform
 from ._landmarks import Landmark
 from ._map import Id, Map, Waypoint
 from ._missing import Partial, missing
+from ._sensor_manager import SensorManager
 from ._sensors import CollisionSensor, LaneInvasionSensor, Sensor
 from ._signs import TrafficLight, TrafficSign, signs_of
 from ._snapshots import WorldSnapshot
 from ._traffic_manager import Autopilots
 from ._values import WorldSettings
+from ._weather import WeatherParameters
 
 _BODIES = {"vehicle": Vehicle, "walker": Walker, "prop": Body}
 _ATTACHMENTS: dict[str, tuple[type[Actor], type[Actor], str]] = {
@@ -30,6 +33,10 @@ _ATTACHMENTS: dict[str, tuple[type[Actor], type[Actor], str]] = {
     _blueprints.LANE_INVASION_SENSOR: (LaneInvasionSensor, Vehicle, "vehicle"),
     _blueprints.WALKER_CONTROLLER: (WalkerAIController, Walker, "walker"),
 }
+
+# A body's id is its index in the frame plus 1, which is what instance images and semantic lidars show to
+# every kind of agent. The ids of all other actors start here.
+_FIRST_BODILESS_ID = 10_000_001
 
 
 class DebugHelper(Partial):
@@ -50,7 +57,7 @@ class World(Partial):
         self._map = map
         self._server = server
         self._advance = advance
-        self._ids: Iterator[int] = itertools.count(1)
+        self._ids: Iterator[int] = itertools.count(_FIRST_BODILESS_ID)
         self._spectator = Actor(self, next(self._ids), "spectator", Transform())
         self._signs = signs_of(self, self._ids)
         self._lights = [sign for sign in self._signs if isinstance(sign, TrafficLight)]
@@ -59,6 +66,7 @@ class World(Partial):
         self._cross_factor = 0.0
         self._actors = {actor.id: actor for actor in [self._spectator, *self._signs]}
         self._bodies: list[Body] = []
+        self._sensors = SensorManager(self)
         self._tick_callbacks: dict[int, Callable[[WorldSnapshot], object]] = {}
         self._callback_ids = itertools.count(1)
         self._previous = self._snapshot = Snapshot(*server.snapshot(0))
@@ -81,12 +89,19 @@ class World(Partial):
         self._settings = copy.copy(settings)
         return self._snapshot.tick
 
+    def get_weather(self) -> WeatherParameters:
+        return WeatherParameters(*self._server.weather())
+
+    def set_weather(self, weather: WeatherParameters) -> None:
+        """RGB cameras see it from the next tick on. It changes nothing else."""
+        self._server.set_weather(weather._finite_values())
+
     def tick(self, seconds: float = 0.0) -> int:
         if self._advance is None:
             raise RuntimeError("an agent cannot tick the world: the scenario does, after run_step returns")
         if (self._settings.fixed_delta_seconds or self._snapshot.step) != self._snapshot.step:
             raise missing(
-                "way to change fixed_delta_seconds in a scenario, or once an actor has been spawned"
+                "way to change fixed_delta_seconds in a scenario, or once an actor has been there for a tick"
             )
         self._advance()
         self._refresh()
@@ -124,18 +139,27 @@ class World(Partial):
         attachment_type: AttachmentType = AttachmentType.Rigid,
     ) -> Actor:
         """A spawned actor starts on the ground, with no drop. Raises RuntimeError if there is no room."""
+        if blueprint.id in _blueprints.UNSUPPORTED_CAMERAS:
+            raise missing(blueprint.id)
+        if blueprint.id in _blueprints.SENSORS:
+            return self._sensors.spawn(blueprint, transform, attach_to, AttachmentType(attachment_type))
         if blueprint.id in _ATTACHMENTS:
             kind, parent_kind, parent_name = _ATTACHMENTS[blueprint.id]
             if not isinstance(attach_to, parent_kind):
                 raise RuntimeError(f"{blueprint.id} must be attached to a {parent_name}")
             actor = kind(self, next(self._ids), blueprint.id, transform, attach_to)
             self._actors[actor.id] = actor
+            if isinstance(actor, Sensor):
+                self._sensors.add(actor)
         elif attach_to is not None:
             raise RuntimeError(f"{blueprint.id} cannot be attached to another actor")
         else:
             index = self._server.spawn(
                 f"spawned.{len(self._bodies) + 1}", blueprint.id, placement_of(transform)
             )
+            if "color" in blueprint._changes():
+                color = blueprint.get_attribute("color").as_color()
+                self._server.paint(index, (color.r, color.g, color.b))
             self._refresh()
             actor = self._bodies[index]
         actor.attributes = {attribute.id: str(attribute) for attribute in blueprint}
@@ -150,7 +174,9 @@ class World(Partial):
     ) -> Actor | None:
         try:
             return self.spawn_actor(blueprint, transform, attach_to, attachment_type)
-        except RuntimeError:
+        except RuntimeError as error:
+            if blueprint.id in _blueprints.SENSORS:  # A sensor always has room, so this is a mistake.
+                warnings.warn(str(error), stacklevel=2)
             return None
 
     def get_random_location_from_navigation(self) -> Location | None:
@@ -219,20 +245,18 @@ class World(Partial):
         self._snapshot = now
         if now.present != before.present or len(now.present) > len(self._bodies):
             self._update_actors(now)
-        if now.tick == before.tick:
-            return
-        self._previous = before
-        if now.events:
-            events = [Event(*event) for event in now.events]
-            for sensor in [actor for actor in self._actors.values() if isinstance(actor, Sensor)]:
-                sensor._sense(events)
-        for callback in list(self._tick_callbacks.values()):
+        self._sensors.update(now.sensor_revision)
+        has_ticked = now.tick != before.tick
+        if has_ticked:
+            self._previous = before
+        self._sensors.deliver(now.events if has_ticked else [], now.sensed_tick != before.sensed_tick)
+        for callback in list(self._tick_callbacks.values()) if has_ticked else []:
             callback(self.get_snapshot())
 
     def _update_actors(self, now: Snapshot) -> None:
         for index in range(len(self._bodies), len(now.present)):
             info = ActorInfo(*now.new_actors[index - len(now.present)])
-            body = _BODIES[info.kind](self, next(self._ids), index, info)
+            body = _BODIES[info.kind](self, index + 1, index, info)
             self._bodies.append(body)
             self._actors[body.id] = body
         for body, present in zip(self._bodies, now.present, strict=True):
@@ -240,23 +264,55 @@ class World(Partial):
                 self._actors.pop(body.id, None)
 
 
+class _RecordingServer:
+    """Passes the methods of `_native.Server` on, and keeps the calls that succeeded."""
+
+    def __init__(self, server: _native.Server) -> None:
+        self.server = server
+        self.calls: list[tuple[str, tuple[object, ...]]] = []
+
+    def __getattr__(self, method: str) -> Callable[..., object]:
+        def call(*arguments: object) -> object:
+            answer = getattr(self.server, method)(*arguments)
+            self.calls.append((method, arguments))
+            return answer
+
+        return call
+
+
 class EmptyWorld(World):
-    """A script's own world, with no scenario."""
+    """A script's own world, with no scenario.
+
+    A run has one time step, but scripts often choose theirs after they have spawned their actors. So until an
+    actor has been there for a tick, the calls since the last tick are kept, and a new step repeats them in a
+    new run.
+    """
 
     _carla_name = "World"
 
     def __init__(self, map: Map, step: float = 0.05) -> None:
-        run = _native.SteppedRun(map._town, step)
-        super().__init__(map, run.server(), run.step)
+        self._run = _native.SteppedRun(map._town, step)
+        self._recorder: _RecordingServer | None = _RecordingServer(self._run.server())
+        super().__init__(map, cast(_native.Server, self._recorder), self._step)
         self._settings = WorldSettings()
 
     def apply_settings(self, settings: WorldSettings, seconds: float = 0.0) -> int:
-        """Changing the time step before any spawn resets the clock to 0; the lights keep their phase."""
+        """A new time step resets the clock to 0; the lights keep their phase."""
         step = settings.fixed_delta_seconds
-        if step and step != self._snapshot.step and not self._bodies:
+        if step and step != self._snapshot.step and self._recorder is not None:
             run = _native.SteppedRun(self._map._town, step)
             server = run.server()
-            server.take_over(self._server)
-            self._server, self._advance = server, run.step
-            self._previous = self._snapshot = Snapshot(*server.snapshot(0))
+            for method, arguments in self._recorder.calls:
+                getattr(server, method)(*arguments)
+            server.take_over(self._recorder.server)
+            self._run, self._recorder.server = run, server
+            self._previous = self._snapshot = Snapshot(*server.snapshot(len(self._bodies)))
         return super().apply_settings(settings)
+
+    def _step(self) -> None:
+        if self._recorder is not None:
+            if any(method in ("spawn", "spawn_sensor") for method, _ in self._recorder.calls):
+                self._server, self._recorder = self._recorder.server, None
+            else:
+                self._recorder.calls.clear()
+        self._run.step()

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from ._actors import Actor
 from ._blueprints import ActorBlueprint
+from ._enums import AttachmentType
 from ._geometry import Transform
 from ._missing import missing
 from ._world import World
@@ -49,9 +50,18 @@ def _find(world: World, id: int) -> Actor:
 
 
 class SpawnActor(Command):
-    def __init__(self, blueprint: ActorBlueprint, transform: Transform, parent: Actor | int = 0) -> None:
+    def __init__(
+        self,
+        blueprint: ActorBlueprint,
+        transform: Transform,
+        parent: Actor | int = 0,
+        attachment_type: AttachmentType = AttachmentType.Rigid,
+        socket_name: str = "",
+    ) -> None:
+        if socket_name:
+            raise missing("sockets to attach an actor to")
         # The blueprint is copied, because scripts change its attributes for each command of a batch.
-        super().__init__(parent, *copy.deepcopy((blueprint, transform)))
+        super().__init__(parent, *copy.deepcopy((blueprint, transform)), attachment_type)
         self._then: list[Command] = []
 
     def then(self, command: Command) -> SpawnActor:
@@ -59,9 +69,11 @@ class SpawnActor(Command):
         return self
 
     def _apply(self, world: World, future: int = FutureActor) -> int:
-        blueprint, transform = self._arguments
+        blueprint, transform, attachment_type = self._arguments
         parent = self.actor_id or future
-        actor = world.spawn_actor(blueprint, transform, _find(world, parent) if parent else None)
+        actor = world.spawn_actor(
+            blueprint, transform, _find(world, parent) if parent else None, attachment_type
+        )
         for command in self._then:
             command._apply(world, actor.id)
         return actor.id

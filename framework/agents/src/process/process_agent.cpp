@@ -8,6 +8,7 @@
 #include "program.hpp"
 #include "protocol.hpp"
 #include "roadtest/base/text.hpp"
+#include "sensor_feed.hpp"
 
 namespace roadtest {
 
@@ -21,6 +22,7 @@ struct ProcessAgent::State {
   process::LaneView lanes;
   std::optional<process::ObjectSensor> sensor;
   process::ObservationWriter writer;
+  std::optional<process::SensorFeed> feed;  ///< It outlives the program, which reads its memory.
   process::Program program;
   std::optional<Waypoint> goal;
   process::ObjectList actors;
@@ -45,6 +47,9 @@ ProcessAgent::ProcessAgent(World& world, const AgentContext& context, const Proc
       .measurements = {world, context.vehicle},
       .lanes = process::LaneView(context.vehicle),
       .writer = process::ObservationWriter(context.vehicle),
+      .feed = world.appearance().of(context.vehicle).sensors.empty()
+                  ? std::nullopt
+                  : std::make_optional<process::SensorFeed>(context.town, world, context.vehicle),
       .program = {options.command, options.folder}});
   if (options.sensing) state_->sensor.emplace(world, context, *options.sensing);
 }
@@ -53,6 +58,7 @@ ProcessAgent::~ProcessAgent() = default;
 
 void ProcessAgent::observe(World& world) {
   State& state = *state_;
+  if (state.feed) state.feed->observe(world.frame());
   if (state.sensor) {
     state.actors = state.sensor->update(world);
   } else {
@@ -69,8 +75,8 @@ Control ProcessAgent::run_step(World& world) {
   state.lanes.update(world, state.tracker.ahead());
 
   try {
-    const auto seen =
-        state.writer.line(world, state.tracker, state.measurements, state.lanes, state.actors, state.speed);
+    const auto seen = state.writer.line(world, state.tracker, state.measurements, state.lanes, state.actors,
+                                        state.speed, state.feed ? state.feed->read(world) : "");
     return process::read_control(state.program.ask(seen, state.timeout), world.drive(state.vehicle),
                                  world.options().step);
   } catch (const AgentFailure& failure) {

@@ -15,12 +15,6 @@
 namespace roadtest::process {
 namespace {
 
-using Json = nlohmann::json;
-
-std::string json_string(std::string_view text) {
-  return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
 std::string identity_of(const ActorInfo& info) {
   const char* kind = info.kind == ActorKind::vehicle  ? "vehicle"
                      : info.kind == ActorKind::walker ? "walker"
@@ -43,9 +37,14 @@ double inner_wheel_angle(const VehiclePhysics& physics, double curvature) {
 
 }  // namespace
 
+std::string json_string(std::string_view text) {
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
 std::string_view ObservationWriter::line(const World& world, const PlanTracker& tracker,
                                          const Measurements& measured, const LaneView& lanes,
-                                         const ObjectList& actors, double target_speed) {
+                                         const ObjectList& actors, double target_speed,
+                                         std::string_view readings) {
   text_.clear();
   fmt::format_to(std::back_inserter(text_), R"({{"protocol":{},"tick":{})", process_protocol_version,
                  world.frame().tick);
@@ -57,6 +56,7 @@ std::string_view ObservationWriter::line(const World& world, const PlanTracker& 
   write_route(world, tracker);
   write_lanes(world.map(), lanes);
   write_actors(world.frame(), actors);
+  text_ += readings;
   text_ += "}\n";
   return text_;
 }

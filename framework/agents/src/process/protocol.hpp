@@ -13,14 +13,19 @@
 /// The JSON line that a driver program reads on each tick, as specified in docs/own-agent.md.
 namespace roadtest::process {
 
+/// The text in quotes, with JSON's escapes.
+std::string json_string(std::string_view text);
+
 /// Formats the observation that a driver program is sent on each tick.
 class ObservationWriter {
  public:
   explicit ObservationWriter(ActorId vehicle) : vehicle_(vehicle) {}
 
-  /// This tick's observation, with its newline. The view lasts until the next call.
+  /// This tick's observation, with its newline. `readings` is from the SensorFeed, if there is one. The view
+  /// lasts until the next call.
   std::string_view line(const World& world, const PlanTracker& tracker, const Measurements& measured,
-                        const LaneView& lanes, const ObjectList& actors, double target_speed);
+                        const LaneView& lanes, const ObjectList& actors, double target_speed,
+                        std::string_view readings);
 
  private:
   void write_ego(const World& world, const Measurements& measured);

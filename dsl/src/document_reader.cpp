@@ -16,6 +16,7 @@
 #include "roadtest/base/text.hpp"
 #include "roadtest/dsl/secrets.hpp"
 #include "site_sweep.hpp"
+#include "unseen_keys.hpp"
 #include "vocabulary/definitions.hpp"
 #include "vocabulary/scalars.hpp"
 #include "vocabulary/site.hpp"
@@ -151,6 +152,7 @@ std::vector<std::shared_ptr<const ScenarioDocument>> DocumentReader::finish(
     if (chooses_sites_) choose_sites(document);
     if (lacks_given_site(document) && !keeps_all_) continue;
     warn_of_openscenario(document);
+    warn_of_unseen_keys(document);
     finished.push_back(std::make_shared<ScenarioDocument>(std::move(document)));
   }
   return finished;

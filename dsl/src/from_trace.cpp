@@ -9,11 +9,13 @@
 #include "roadtest/base/text.hpp"
 #include "roadtest/geometry/units.hpp"
 #include "roadtest/map/lane_use.hpp"
+#include "roadtest/model/appearance_state.hpp"
 #include "roadtest/runner/actor_spec.hpp"
 #include "roadtest/runner/place.hpp"
 #include "roadtest/runner/recorded_blueprints.hpp"
 #include "roadtest/trace/sampler.hpp"
 #include "roadtest/trace/summary.hpp"
+#include "vocabulary/sensor.hpp"
 
 namespace roadtest {
 namespace {
@@ -51,7 +53,7 @@ Hero choose_hero(const TraceSummary& trace, const std::string& wanted) {
                                     : "no vehicle is called hero; give --hero one of " + listed(vehicles));
 }
 
-/// The hero's recorded drive: its start, end, top speed and the roads that it took.
+/// The hero's recorded drive: its start, end, top speed and the roads that it took, and how things looked.
 class RecordedDrive {
  public:
   explicit RecordedDrive(const Map& map) : map_(map) {}
@@ -74,6 +76,9 @@ class RecordedDrive {
     return true;
   }
 
+  void observe(const Frame& frame) { appearance_.observe(frame); }
+
+  const AppearanceState& appearance() const { return appearance_; }
   const std::optional<TimedState>& first() const { return first_; }
   const TimedState& last() const { return last_; }
   double top_speed() const { return top_speed_; }
@@ -136,6 +141,7 @@ class RecordedDrive {
   std::optional<TimedState> first_;
   TimedState last_;
   double top_speed_ = 0;
+  AppearanceState appearance_;
   std::vector<std::vector<Waypoint>> visits_;  ///< The hero's waypoints, grouped by road, in driving order.
 };
 
@@ -144,6 +150,7 @@ RecordedDrive read_drive(ActorId hero, const FromTraceOptions& options, const Ma
   const std::unique_ptr<TraceReader> reader = open_trace(options.trace, blueprint_extent);
   while (const Frame* frame = reader->next()) {
     if (frame->time > options.to.value_or(infinity) + same_time) break;
+    drive.observe(*frame);
     const bool wanted = frame->time >= options.from.value_or(-infinity) - same_time;
     if (!wanted || index_of(hero) >= frame->actors.size() || !frame->state(hero).present) continue;
     if (!drive.add({frame->time, frame->state(hero)})) break;
@@ -174,7 +181,16 @@ ScenarioNode size_node(Vec3 half_size) {
   return ScenarioNode::list({side(half_size.x), side(half_size.y), side(half_size.z)});
 }
 
-ScenarioNode hero_actor(const ActorInfo& info, const RecordedDrive& drive, const Map& map) {
+void add_appearance(ScenarioNode& actor, const ActorAppearance& recorded) {
+  if (const std::optional<Colour>& paint = recorded.paint)
+    actor.set("colour", ScenarioNode::list({paint->r, paint->g, paint->b}));
+  ScenarioNode sensors;
+  for (const SensorAttached& sensor : recorded.sensors)
+    sensors.set(printable(sensor.spec.name), ScenarioNode(dsl::sensor_node(sensor.spec)));
+  if (!recorded.sensors.empty()) actor.set("sensors", sensors);
+}
+
+ScenarioNode hero_actor(ActorId id, const ActorInfo& info, const RecordedDrive& drive, const Map& map) {
   ScenarioNode actor;
   const Blueprint* blueprint = recorded_blueprint(info.blueprint);
   const bool is_known = blueprint != nullptr && blueprint->kind == ActorKind::vehicle;
@@ -189,6 +205,7 @@ ScenarioNode hero_actor(const ActorInfo& info, const RecordedDrive& drive, const
                    {"yaw", rounded_node(to_degrees(start.pose.yaw), 3)}});
   actor.set("speed", rounded_node(std::max(0.0, dot(start.velocity.xy(), start.forward)), 2, "m/s"));
   actor.set("agent", autopilot_for(drive, map));
+  add_appearance(actor, drive.appearance().of(id));
   return actor;
 }
 
@@ -223,7 +240,7 @@ ScenarioFromTrace scenario_from_trace(const FromTraceOptions& options, const Map
          {{"file", path_from(options.file, options.trace).string()},
           {"except", ScenarioNode::list({info.name})},
           {"from", rounded_node(first->time, 6, "s")}}},
-        {"actors", {{hero.name, hero_actor(info, drive, map)}}},
+        {"actors", {{hero.name, hero_actor(hero.id, info, drive, map)}}},
         {"expect", ScenarioNode::list({ScenarioNode{{"no_collision", hero.name}}})}};
     return {scenario, hero.name};
   });

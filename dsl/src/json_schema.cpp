@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "roadtest/base/text.hpp"
 #include "roadtest/dsl/reference.hpp"
 #include "vocabulary/definitions.hpp"
 
@@ -18,7 +19,7 @@ std::string in_any_case(const std::vector<std::string>& words) {
   std::string pattern;
   for (const std::string& word : words) {
     pattern += pattern.empty() ? "^(" : "|";
-    for (const char letter : word)
+    for (const char letter : lower_case(word))
       pattern += letter == '_' ? std::string("_")
                                : std::string{'[', letter, static_cast<char>(std::toupper(letter)), ']'};
   }
@@ -74,7 +75,8 @@ Json json_schema_of(const Schema& schema) {
       return any_of(Json::array({{{"type", {"array", "null"}}, {"items", item}}, parts[0]}));
     }
     case Kind::dictionary:
-      return {{"type", {"object", "null"}}, {"additionalProperties", parts[0]}};
+      return {{"type", {"object", "null"}},
+              {"additionalProperties", any_of(Json::array({parts[0], reference_to("parameter")}))}};
     case Kind::record:
       return json_schema_of_record(schema.fields);
     case Kind::either:

@@ -238,6 +238,14 @@ void require_parameters(const ParameterExpression& expression, std::span<const P
   }
 }
 
+bool uses_parameter(const Node& scenario, const LuaFile* lua_file, std::string_view name) {
+  if (lua_file != nullptr && reads_name(*lua_file, name)) return true;
+  return std::ranges::any_of(scenario.entries, [&](const Entry& entry) {
+    const bool is_prose = entry.key == "name" || entry.key == "description" || entry.key == "tags";
+    return !is_prose && reads_name(entry.value, name);
+  });
+}
+
 void warn_of_unused_parameters(const Node& scenario, std::span<const ParameterSpec> parameters,
                                const LuaFile* lua_file, const LoadOptions& options) {
   const Node* params = scenario.find("params");
@@ -245,12 +253,7 @@ void warn_of_unused_parameters(const Node& scenario, std::span<const ParameterSp
   for (const Entry& parameter : entries_of(*params)) {
     const ParameterSpec& spec = *find_parameter(parameters, parameter.key);
     if (spec.is_foreign || spec.is_site) continue;
-    const auto uses = [&](const Entry& entry) {
-      const bool is_prose = entry.key == "name" || entry.key == "description" || entry.key == "tags";
-      return !is_prose && reads_name(entry.value, parameter.key);
-    };
-    if (std::ranges::any_of(scenario.entries, uses)) continue;
-    if (lua_file != nullptr && reads_name(*lua_file, parameter.key)) continue;
+    if (uses_parameter(scenario, lua_file, parameter.key)) continue;
     options.on_warning(
         {parameter.origin.position(), fmt::format("nothing uses the parameter {}", parameter.key)});
   }

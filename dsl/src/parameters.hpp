@@ -50,6 +50,9 @@ const ParameterSpec* find_parameter(std::span<const ParameterSpec> parameters, s
 /// Throws InputError if the expression names anything but a parameter.
 void require_parameters(const ParameterExpression& expression, std::span<const ParameterSpec> parameters);
 
+/// True if a value or an expression of the scenario, or the Lua file if there is one, reads the parameter.
+bool uses_parameter(const Node& scenario, const LuaFile* lua_file, std::string_view name);
+
 /// Warns of each parameter whose name is in no value, expression or function. `lua_file` holds the scenario's
 /// functions, and is null if it has none.
 void warn_of_unused_parameters(const Node& scenario, std::span<const ParameterSpec> parameters,

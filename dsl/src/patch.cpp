@@ -9,6 +9,7 @@
 
 #include "agent_paths.hpp"
 #include "roadtest/base/text.hpp"
+#include "vocabulary/sensor.hpp"
 #include "written_actors.hpp"
 
 namespace roadtest::dsl {
@@ -100,9 +101,26 @@ void add_first_agent(Node& actor) {
   merge_keys(agent, agent_mapping(given), replace);
 }
 
+void merge_sensor(Node& sensor, const Entry& change) {
+  if (sensor.text.starts_with('$') || change.value.text.starts_with('$')) return replace(sensor, change);
+  const Node changes = agent_mapping(change.value);
+  const std::string type = type_of_agent(changes);
+  sensor = agent_mapping(sensor);
+  std::erase_if(sensor.entries, [&](const Entry& old) { return sensor_type_lacks(type, old.key); });
+  merge_keys(sensor, changes, replace);
+}
+
+void merge_weather(Node& weather, const Entry& change) {
+  if (!change.value.is(Node::Kind::mapping) || change.value.find("preset") != nullptr)
+    return replace(weather, change);
+  if (weather.is(Node::Kind::scalar)) weather = mapping_of("preset", weather);
+  merge_keys(weather, change.value, replace);
+}
+
 void merge_actor(Node& actor, const Entry& change) {
   const bool had_agent = actor.find("agent") != nullptr;
   merge_keys(actor, change.value, [](Node& old, const Entry& inner) {
+    if (inner.key == "sensors") return merge_keys(old, inner.value, merge_sensor);
     inner.key == "agent" ? merge_agent(old, inner.value) : replace(old, inner);
   });
   if (!had_agent && actor.find("agent") != nullptr) add_first_agent(actor);
@@ -145,6 +163,8 @@ void merge_top_key(Node& old, const Entry& change) {
   const bool by_position = !change.value.entries.empty() && parse_number(change.value.entries.front().key);
   if (key == "actors") {
     merge_keys(old, change.value, merge_actor);
+  } else if (key == "weather") {
+    merge_weather(old, change);
   } else if (key == "params" || key == "traffic" || key == "budgets" || key == "measure") {
     merge_keys(old, change.value, replace);
   } else if ((key == "events" || key == "expect" || key == "valid_if" || key == "constraints") &&

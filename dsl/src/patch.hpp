@@ -14,16 +14,19 @@ namespace roadtest::dsl {
 /// its `to`, `via`, `sensing` and `speed`. With no `speed` to keep, it gets the old agent under `replaces`.
 /// `sensing` changes key by key in either case.
 ///
+/// An actor's `sensors` and each sensor change key by key; a new `type` drops the keys that it does not have.
+/// A `weather` with no `preset` changes the old one's fields.
+///
 /// `actors` also changes an actor that an event spawns. If it changes the agent, that event is not optional.
 void apply_patch(Node& scenario, const Node& patch);
 
 /// An agent's `sensing`, changed key by key. Null if `changes` is.
 Node merged_sensing(Node old, const Node& changes);
 
-/// The agent as a mapping: a type's name alone stands for `{type: NAME}`.
+/// An agent or a sensor as a mapping: a type's name alone stands for `{type: NAME}`.
 Node agent_mapping(const Node& agent);
 
-/// The `type` in an agent's mapping, in lower case. Empty if it has none.
+/// The `type` in an agent's or a sensor's mapping, in lower case. Empty if it has none.
 std::string type_of_agent(const Node& agent);
 
 /// The value of an agent's `speed`, under any of that key's names; null if it has none.

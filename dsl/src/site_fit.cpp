@@ -94,7 +94,7 @@ std::optional<VehicleSize> vehicle_size_of(const Node& actor, Context& context) 
   ActorSpec spec{.blueprint = blueprint_of(actor)};
   if (spec.blueprint.kind != ActorKind::vehicle) return std::nullopt;
   if (const Node* vehicle = actor.find("vehicle"))
-    read_vehicle_and_agent(mapping_of("vehicle", *vehicle), context, spec);
+    read_entity_keys(mapping_of("vehicle", *vehicle), context, spec);
   return VehicleSize::of(spec.blueprint.half_size);
 }
 

@@ -103,7 +103,8 @@ FirstCaseFacts decode_first_case(const ScenarioDocument& document) {
 }
 
 bool has_sensor_noise(const Node& node) {
-  return node.find("noise") != nullptr || node.find("dropout") != nullptr ||
+  const bool reads_sensors = node.find("sensors") != nullptr && node.find("agent") != nullptr;
+  return reads_sensors || node.find("noise") != nullptr || node.find("dropout") != nullptr ||
          std::ranges::any_of(node.items, has_sensor_noise) ||
          std::ranges::any_of(node.entries, has_sensor_noise, &Entry::value);
 }

@@ -44,6 +44,10 @@ void push_event(lua_State* lua, const Frame& frame, const Event& event) {
         set("name", lamp.lamp);
         set("status", name(lamp.mode));
       },
+      [&](const SensorAttached& sensor) {
+        set("name", sensor.spec.name);
+        set("status", type_name(sensor.spec.options));
+      },
       [](const auto& /*plain*/) {},
   };
   std::visit(set_details, event.what);

@@ -1,6 +1,7 @@
 #include "openscenario/decode.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include <fmt/core.h>
 
@@ -109,11 +110,11 @@ const Node& entry_of(const EntityOutline& entity, const std::map<std::string_vie
   if (found == actors.end())
     entity.origin.refuse(fmt::format("the entity {} cannot be removed from its file", entity.name));
   for (const Entry& key : entries_of(*found->second)) {
-    if (key.key == "agent" || key.key == "vehicle" || key.value.origin.source == entity.origin.source)
-      continue;
-    key.origin.refuse(
-        fmt::format("{} is an entity of {}, so it takes only the keys agent and vehicle, and not {}",
-                    entity.name, entity.origin.source->name(), key.key));
+    constexpr std::array<std::string_view, 5> keys{"agent", "vehicle", "sensors", "colour", "color"};
+    if (std::ranges::count(keys, key.key) > 0 || key.value.origin.source == entity.origin.source) continue;
+    key.origin.refuse(fmt::format(
+        "{} is an entity of {}, so it takes only the keys agent, vehicle, sensors and colour, and not {}",
+        entity.name, entity.origin.source->name(), key.key));
   }
   return *found->second;
 }
@@ -130,9 +131,11 @@ void give_agent(story::Entity& entity, const Driving& driving, Node mapping, Con
       agent->set("ignore_speed_limits", scalar("true", agent->origin));
   }
   ActorSpec actor{.name = entity.name, .blueprint = std::move(entity.blueprint)};
-  read_vehicle_and_agent(mapping, context, actor);
+  read_entity_keys(mapping, context, actor);
   entity.blueprint = std::move(actor.blueprint);
   entity.agent = std::move(actor.agent);
+  entity.sensors = std::move(actor.sensors);
+  entity.colour = actor.colour;
   if (entity.agent || !driving.uses_autopilot || entity.blueprint.kind != ActorKind::vehicle) return;
   entity.agent = AgentSpec{.driver = AutopilotOptions{}, .source = entity.source};
   entity.agent_waits = true;

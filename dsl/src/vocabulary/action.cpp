@@ -164,6 +164,16 @@ Keyword<Action> destroy() {
   return {"destroy", "Removes an actor from the world.", {either(actor_name().schema, keys.schema()), read}};
 }
 
+Keyword<Action> set_weather() {
+  const auto read = [](const Node& node, Context& context) {
+    return Action(SetWeather{weather().read(node, context)});
+  };
+  return {"set_weather",
+          "Changes the [weather](#weather) at once. With no `preset`, the fields that it does not name are "
+          "those of the scenario's `weather`.",
+          {weather().schema, read}};
+}
+
 const Vocabulary<Action>& actions() {
   static const Vocabulary<Action> table{
       {"action", "What an event does. An action that cannot be carried out fails the case.",
@@ -211,6 +221,7 @@ const Vocabulary<Action>& actions() {
                   key("id", &SetLight::lights, light_id(), "The signal's OpenDRIVE id.").required(),
                   key("state", &SetLight::state, light_state(), "The state that the light shows.").required(),
               }),
+          set_weather(),
           spawn(),
           destroy(),
       }};

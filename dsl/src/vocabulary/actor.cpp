@@ -5,6 +5,7 @@
 #include "vocabulary/declarations.hpp"
 #include "vocabulary/definitions.hpp"
 #include "vocabulary/scalars.hpp"
+#include "vocabulary/sensor.hpp"
 #include "vocabulary/site.hpp"
 
 namespace roadtest::dsl {
@@ -84,6 +85,24 @@ Key<ActorSpec> vehicle_key() {
   return custom_key<ActorSpec>("vehicle", decoder.schema, "Changes a vehicle's blueprint.", read);
 }
 
+Key<ActorSpec> sensors_key() {
+  const auto read = [](const Node& node, Context& context, ActorSpec& actor) {
+    actor.sensors = read_sensors(node, context, actor.blueprint);
+  };
+  return custom_key<ActorSpec>(
+      "sensors", {.kind = Schema::Kind::dictionary, .parts = {named("sensor")}},
+      "The actor's sensors, by name. A `process` or `python` agent reads them, and so "
+      "does `roadtest render`.",
+      read);
+}
+
+Key<ActorSpec> colour_key() {
+  return key("colour", &ActorSpec::colour, colour(),
+             "What cameras see of the body, or of a walker's coat: `[200, 30, 30]` or `\"#c81e1e\"`.")
+      .alias("color")
+      .by_default("chosen by its name");
+}
+
 const Keys<ActorSpec>& actor_keys() {
   const auto read_earlier = [](ActorSpec& /*actor*/, const std::string& /*id*/) {};
   const auto set_size = [](ActorSpec& actor, Vec3 sides) { actor.blueprint.half_size = sides / 2; };
@@ -97,6 +116,8 @@ const Keys<ActorSpec>& actor_keys() {
       key("speed", &ActorSpec::speed, speed(), "The actor's initial speed."),
       key("agent", &ActorSpec::agent, Decoder<AgentSpec>{named("agent"), read_agent},
           "The agent that moves the actor. With no agent, only its `speed` and actions move it."),
+      sensors_key(),
+      colour_key(),
   };
   return keys;
 }
@@ -135,9 +156,10 @@ ActorSpec read_actor(const std::string& name, const Node& node, Context& context
   return actor;
 }
 
-void read_vehicle_and_agent(const Node& node, Context& context, ActorSpec& actor) {
+void read_entity_keys(const Node& node, Context& context, ActorSpec& actor) {
   static const Keys<ActorSpec> keys{vehicle_key(),
-                                    key("agent", &ActorSpec::agent, Decoder<AgentSpec>{{}, read_agent}, "")};
+                                    key("agent", &ActorSpec::agent, Decoder<AgentSpec>{{}, read_agent}, ""),
+                                    sensors_key(), colour_key()};
   keys.fill(node, context, actor);
   check_against_blueprint(actor, node);
 }

@@ -10,6 +10,7 @@
 
 #include "roadtest/dsl/options.hpp"
 #include "roadtest/runner/case.hpp"
+#include "roadtest/runner/scenario.hpp"
 #include "roadtest/runner/town_cache.hpp"
 #include "roadtest/sites/site.hpp"
 
@@ -43,6 +44,8 @@ struct Context {
   std::shared_ptr<const Town> town{};
   std::shared_ptr<const Site> site{};  ///< Null unless the scenario has a `site`.
   Quirks quirks{};
+  double step = Scenario{}.step;
+  Weather weather = default_weather();  ///< The scenario's, on which a `set_weather` sets its fields.
   std::map<std::string, DeclaredActor, std::less<>> actors{};
   std::vector<std::string> events{};  ///< The events' names, in the file's order.
   bool any_actor = false;             ///< Accept any actor's name, because the Frames come from a trace.

@@ -35,7 +35,7 @@ void UntypedKeys::fill_untyped(const Node& mapping, Context& context, void* reco
 
 std::size_t read_choice(const Node& node, const std::vector<std::string>& words) {
   const std::string word = lower_case(trimmed(node.text));
-  const auto found = std::ranges::find(words, word);
+  const auto found = std::ranges::find(words, word, lower_case);
   if (found != words.end()) return found - words.begin();
   if (!node.is(Node::Kind::scalar))
     node.refuse(fmt::format("expected {}, but found {}", listed(words), describe(node)));

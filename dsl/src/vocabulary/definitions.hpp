@@ -33,9 +33,14 @@ Keyword<Driver> python_agent();
 /// Decodes an actor's mapping. `extra` lists further keys to accept, which the caller decodes.
 ActorSpec read_actor(const std::string& name, const Node& node, Context& context,
                      const std::vector<Field>& extra = {});
-/// Decodes only the keys `vehicle` and `agent`, for an actor that has its blueprint and is placed otherwise.
-void read_vehicle_and_agent(const Node& node, Context& context, ActorSpec& actor);
+/// Decodes the keys of an OpenSCENARIO entity, which has its blueprint and is placed by its storyboard.
+void read_entity_keys(const Node& node, Context& context, ActorSpec& actor);
 const SchemaDefinition& actor_definition();
+
+Decoder<Colour> colour();
+const SchemaDefinition& sensor_definition();
+Decoder<Weather> weather();
+const SchemaDefinition& weather_definition();
 
 Decoder<Action> action();
 const SchemaDefinition& action_definition();
@@ -54,7 +59,8 @@ const SchemaDefinition& scenario_definition();
 
 inline std::vector<const SchemaDefinition*> all_definitions() {
   return {&scenario_definition(), &actor_definition(),       &place_definition(),     &agent_definition(),
-          &action_definition(),   &expectation_definition(), &generator_definition(), &site_definition()};
+          &action_definition(),   &expectation_definition(), &generator_definition(), &site_definition(),
+          &sensor_definition(),   &weather_definition()};
 }
 
 }  // namespace roadtest::dsl

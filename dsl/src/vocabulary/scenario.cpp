@@ -45,6 +45,15 @@ Decoder<Quirks> quirks() {
           }};
 }
 
+/// Also keeps the decoded value in the Context, for the keys that are decoded later.
+template <class Value>
+Decoder<Value> kept_in(Value Context::* member, const Decoder<Value>& decoder) {
+  const auto read = [=](const Node& node, Context& context) {
+    return context.*member = decoder.read(node, context);
+  };
+  return {decoder.schema, read, decoder.show};
+}
+
 Key<Scenario> budgets() {
   const auto budget = [](std::string_view name, SearchBudget Scenario::* member, std::string_view help) {
     const SearchBudget initial = Scenario{}.*member;
@@ -221,7 +230,8 @@ const Keys<Scenario>& scenario_keys() {
       site_key(),
       documented_key("seed", {.kind = Schema::Kind::integer},
                      "The random seed, for the traffic and for where agents roam.", "1"),
-      key("step", &Scenario::step, duration({.min = limits::shortest_step, .max = limits::longest_step}),
+      key("step", &Scenario::step,
+          kept_in(&Context::step, duration({.min = limits::shortest_step, .max = limits::longest_step})),
           "The simulated time of one tick."),
       key("duration", &Scenario::duration, duration(positive),
           "The longest simulated time that the run lasts."),
@@ -232,6 +242,11 @@ const Keys<Scenario>& scenario_keys() {
                      "Conditions on the parameters. A combination that breaks one is not a case."),
       key("friction", &Scenario::friction, number({.min = 0.05, .max = 2}),
           "The coefficient between tyres and road. A full brake gives at most that times 9.81 m/s²."),
+      key("weather", &Scenario::weather, kept_in(&Context::weather, weather()),
+          "What `rgb` cameras see. It does not change the grip.")
+          .by_default("ClearNoon"),
+      key("scenery", &Scenario::scenery, flag(),
+          "Whether sensors see generated buildings, walls, fences and trees."),
       quirks_key(),
       budgets(),
       key("lights", &Scenario::held_lights, held_lights(),

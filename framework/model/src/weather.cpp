@@ -102,7 +102,8 @@ Weather changed(Weather weather, const WeatherSet& change) {
     weather.precipitation = percent(change.precipitation_rate.value_or(hard_rain / 2) / hard_rain);
   }
   if (change.visual_range) {
-    weather.fog_density = percent(std::sqrt(visual_range_in_densest_fog / *change.visual_range));
+    const double range = std::max(*change.visual_range, visual_range_in_densest_fog);
+    weather.fog_density = percent(std::sqrt(visual_range_in_densest_fog / range));
     weather.fog_distance = 0;
   }
   if (change.wind_speed) weather.wind_intensity = percent(*change.wind_speed / gale);

@@ -398,6 +398,7 @@ void ActorManager::walk_to_target(ActorController& controller) {
 }
 
 void ActorManager::drive(ActorController& controller, Agent& agent) {
+  if (controller.overridden_until || controller.stranded) agent.observe(world_);
   if (controller.overridden_until) return report_idleness(controller, false);
   const Control control = controller.stranded ? parked : agent.run_step(world_);
   if (controller.outside || controller.idle)

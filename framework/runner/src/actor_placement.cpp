@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "equipment.hpp"
 #include "roadtest/geometry/angle.hpp"
 #include "roadtest/runner/actor_manager.hpp"
 #include "roadtest/walkers/placement.hpp"
@@ -59,6 +60,9 @@ std::map<std::string_view, Location> starts_of(const ActorsByName& actors, const
 }  // namespace
 
 void ActorManager::populate() {
+  if (scenario_->weather) world_.report({.what = *scenario_->weather});
+  if (!scenario_->scenery) world_.report({.what = ScenerySet{false}});
+  world_.publish();  // An agent may ask for the weather as it starts.
   place_actors();
   if (scenario_->replay) replay_.emplace(*scenario_->replay, world_.map()).start(world_);
   with_source_location(scenario_->traffic.source, [&] {
@@ -127,6 +131,7 @@ ActorId ActorManager::spawn(const std::string& name, const Blueprint& blueprint,
 ActorManager::ActorController& ActorManager::spawn(const ActorSpec& actor, const Location& start) {
   ActorController& controller = controller_of(with_source_location(
       actor.at.source, [&] { return spawn(actor.name, actor.blueprint, start.pose, actor.speed); }));
+  with_source_location(actor.source, [&] { equip(*this, controller.id, actor.sensors, actor.colour); });
   if (actor.agent || actor.blueprint.kind != ActorKind::vehicle) return controller;
   ScriptedMotion& script = script_of(controller, start.waypoint);
   if (!start.onward.empty() && !script.path().is_against_lane()) script.set_plan(LanePlan(start.onward));

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "replayed_appearance.hpp"
 #include "roadtest/runner/recorded_blueprints.hpp"
 #include "roadtest/trace/sampler.hpp"
 #include "roadtest/trace/summary.hpp"
@@ -47,10 +48,19 @@ class TraceFollower::Playback {
   std::span<const ActorInfo> actor_info() const { return actor_info_; }
   std::span<const Diagnostic> warnings() const { return warnings_; }
 
+  void start(World& world) {
+    appearance_.start(world);
+    apply(world, 0);
+  }
+
   /// Sets the world's actors and lights to the trace's state at `run_time` seconds into the run.
   void apply(World& world, double run_time) {
     const double time = from_ + run_time;
-    sampler_.advance_to(time, [&](const Frame& frame) { lights_ = frame.lights; });
+    sampler_.advance_to(time, [&](const Frame& frame) {
+      lights_ = frame.lights;
+      appearance_.observe(frame);
+    });
+    appearance_.update_town(world);
     for (std::size_t i = 0; i < actors_.size(); ++i) {
       ActorState state = sampler_.state(actors_[i].recorded);
       if (time > actors_[i].last.time + same_time && actors_[i].stays_after_end) {
@@ -60,6 +70,7 @@ class TraceFollower::Playback {
         state.present = false;
       }
       update_actor(world, actor_info_[i], actors_[i].live, state);
+      if (const auto live = actors_[i].live) appearance_.update_actor(world, actors_[i].recorded, *live);
     }
     if (sampler_.reader().header().signals.size() == held_.size()) hold_lights(world);
   }
@@ -122,6 +133,7 @@ class TraceFollower::Playback {
 
   std::vector<LightState> lights_;
   TraceSampler sampler_;
+  ReplayedAppearance appearance_;
   std::vector<std::optional<LightState>> held_;
   double from_ = 0;
   double end_ = 0;
@@ -141,7 +153,7 @@ TraceFollower::~TraceFollower() = default;
 std::span<const ActorInfo> TraceFollower::actor_info() const { return playback_->actor_info(); }
 std::span<const Diagnostic> TraceFollower::warnings() const { return playback_->warnings(); }
 
-void TraceFollower::start(World& world) { playback_->apply(world, 0); }
+void TraceFollower::start(World& world) { playback_->start(world); }
 
 void TraceFollower::step(World& world) {
   playback_->apply(world, static_cast<double>(world.frame().tick + 1) * world.options().step);

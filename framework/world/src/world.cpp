@@ -128,7 +128,12 @@ void World::start_frame() {
   publish();
 }
 
-void World::report(Event event) { reported_.push_back(std::move(event)); }
+void World::report(Event event) {
+  // A new actor is in the present Frame at once, so its agent must find its paint and its sensors there too.
+  if (std::holds_alternative<PaintSet>(event.what) || std::holds_alternative<SensorAttached>(event.what))
+    appearance_.apply(event);
+  reported_.push_back(std::move(event));
+}
 
 void World::publish() {
   for (Event& event : reported_) {

@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include "equipment.hpp"
 #include "roadtest/base/overloaded.hpp"
 #include "story/agent_route.hpp"
 #include "story/entity_tests.hpp"
@@ -300,7 +301,7 @@ void Entities::await_agent(const Scene& scene, EntityId entity) {
   if (!spec.agent_is_under_test || (scene.is_present(entity) && mover(entity).agent_is_active)) return;
   std::optional<ActorId>& actor = scene.record(entity).actor;
   if (!actor) {
-    actor = scene.actors().spawn_entity(spec.name, spec.blueprint, {});
+    actor = scene.spawn(entity, {});
     scene.actors().destroy(*actor);
   }
   scene.actors().await_agent(*actor);
@@ -322,6 +323,9 @@ void Entities::hand_over(const Scene& scene, EntityId entity) {
   record.scripted_offset = scene.lane_offset(entity);
 
   own.agent_has_seat = true;
+  // The agent has not seen the earlier Frames, so the sensors start anew, for it and in the trace alike.
+  if (scene.frame().tick > 0)
+    equip(scene.actors(), scene.actor(entity), scene.storyboard().entity(entity).sensors);
   scene.actors().hand_over(scene.actor(entity), agent);
   ++record.paths_taken;
   end_routing(entity);

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "equipment.hpp"
 #include "roadtest/geometry/angle.hpp"
 #include "script/paths.hpp"
 
@@ -120,8 +121,14 @@ ScriptedMotion* Scene::motion(EntityId entity) const {
   return actors_.set_script(actor(entity), carrying_on(entity, place_of(entity), speed(entity)));
 }
 
-void Scene::put(EntityId entity, const Placement& place) const {
+ActorId Scene::spawn(EntityId entity, const Pose& pose) const {
   const Entity& spec = storyboard_.entity(entity);
+  const ActorId id = actors_.spawn_entity(spec.name, spec.blueprint, pose);
+  equip(actors_, id, spec.sensors, spec.colour);
+  return id;
+}
+
+void Scene::put(EntityId entity, const Placement& place) const {
   EntityRecord& own = record(entity);
   const ScriptedMotion* old = is_present(entity) ? actors_.script(actor(entity)) : nullptr;
   const double target = old != nullptr ? old->speed().target : 0;
@@ -133,7 +140,7 @@ void Scene::put(EntityId entity, const Placement& place) const {
   if (old != nullptr) motion.set_speed(target, rate);
   const PathPose origin = motion.origin();
   const Pose pose{with_z(origin.position, map().pose(*on_lane.lane).position.z), angle_of(origin.forward)};
-  if (!own.actor) own.actor = actors_.spawn_entity(spec.name, spec.blueprint, pose);
+  if (!own.actor) own.actor = spawn(entity, pose);
   actors_.place(*own.actor, pose, motion.velocity());
   actors_.set_script(*own.actor, std::move(motion));
   own.is_deleted = false;

@@ -105,6 +105,8 @@ class Scene {
   /// The entity's script, which starts anew if it was ended. Null while an agent or the pedals move the
   /// entity.
   ScriptedMotion* motion(EntityId entity) const;
+  /// Makes the actor of an entity that has had none, with its paint and its sensors.
+  ActorId spawn(EntityId entity, const Pose& pose) const;
   /// Adds the entity if it is absent. It keeps its speed.
   void put(EntityId entity, const Placement& place) const;
   void remove(EntityId entity) const;

@@ -134,6 +134,8 @@ struct Entity {
   bool agent_has_own_speed = false;  ///< True if the storyboard's speeds are not passed on to the agent.
   bool agent_is_under_test = false;  ///< True if the case fails when the agent never gets to drive.
   SourcePosition source{};
+  std::vector<SensorSpec> sensors{};
+  std::optional<Colour> colour{};
 };
 
 struct Storyboard {

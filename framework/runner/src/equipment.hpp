@@ -1,0 +1,14 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "roadtest/runner/actor_manager.hpp"
+
+namespace roadtest {
+
+/// Reports an actor's paint and sensors. Throws InputError for a sensor that `validate` refuses.
+void equip(ActorManager& actors, ActorId actor, std::span<const SensorSpec> sensors,
+           std::optional<Colour> colour = {});
+
+}  // namespace roadtest

@@ -1,56 +1,95 @@
 #include "roadtest/sensors/scene_composer.hpp"
 
-#include "roadtest/sensors/mesh_builder.hpp"
 #include "roadtest/sensors/town_scene.hpp"
+#include "shapes/actor_shape.hpp"
+#include "shapes/lamps.hpp"
 
 namespace roadtest {
+namespace shapes {
+namespace {
+
+LampMask lit_lamp_of(const Frame& frame, SignalId signal) {
+  switch (index_of(signal) < frame.lights.size() ? frame.light(signal) : LightState::off) {
+    case LightState::red:
+      return mask_of(Lamp::red);
+    case LightState::yellow:
+      return mask_of(Lamp::yellow);
+    case LightState::green:
+      return mask_of(Lamp::green);
+    case LightState::off:
+      break;
+  }
+  return 0;
+}
+
+}  // namespace
+}  // namespace shapes
 
 struct SceneComposer::State {
+  const Map& map;
   const TownScene& town;
-  std::vector<std::pair<ActorInfo, Mesh>> meshes{};  ///< By ActorId.
+  std::vector<std::unique_ptr<shapes::ActorShape>> actors{};  ///< By ActorId; null for those not drawn.
   Scene scene{};
+
+  /// How far to raise a walker or a prop so that it stands on the surface. The world has no kerbs, so its
+  /// actors stand at the road's level on a raised sidewalk. A log's walker may have the z of its feet.
+  double lift_of(const shapes::ActorShape& shape, Vec3 position) const {
+    const Vec3 feet = position + Vec3{0, 0, shape.box().low.z};
+    std::optional<LanePosition> lane = map.lane_under(feet);
+    if (!lane && !shape.has_height()) lane = map.nearest(feet, LaneTypes::all());
+    if (!lane) return 0;
+    const double rise = town.surface_rise(lane->waypoint.lane);
+    const double most = rise + (shape.has_height() ? 0 : -shape.box().low.z);
+    return std::max(0.0, std::min(lane->centre.z + rise - feet.z, most));
+  }
+
+  void add_actor(const Frame& frame, ActorId actor, const ActorAppearance& appearance, std::uint32_t id,
+                 bool dark) {
+    const ActorInfo& info = frame.info(actor);
+    const ActorState& state = frame.state(actor);
+    std::unique_ptr<shapes::ActorShape>& shape = actors[index_of(actor)];
+    if (!state.present || !appearance.visibility.sensors) return shape.reset();
+    if (!shape || shape->info() != info) shape = std::make_unique<shapes::ActorShape>(info);
+
+    Instance instance{.mesh = &shape->mesh(frame.time, length(state.velocity.xy())),
+                      .transform = transform_of(state.pose),
+                      .actor = actor,
+                      .id = id,
+                      .velocity = state.velocity,
+                      .paints = {appearance.paint.value_or(shape->paint())}};
+    if (info.kind == ActorKind::vehicle) {
+      instance.lit = shapes::lit_lamps(appearance.lamps, state.control, dark, frame.time);
+    } else {
+      instance.transform.position.z += lift_of(*shape, state.pose.position);
+    }
+    scene.instances.push_back(instance);
+  }
 };
 
 SceneComposer::SceneComposer(const TownView& town)
-    : state_(std::make_unique<State>(State{town.derived<TownScene>()})) {}
+    : state_(std::make_unique<State>(State{town.map(), town.derived<TownScene>()})) {}
 SceneComposer::SceneComposer(SceneComposer&& other) noexcept = default;
 SceneComposer::~SceneComposer() = default;
 
 const Scene& SceneComposer::compose(const Frame& frame, const AppearanceState& appearance,
                                     std::span<const std::uint32_t> ids) {
-  auto& [town, meshes, scene] = *state_;
+  const TownScene& town = state_->town;
+  Scene& scene = state_->scene;
   scene.weather = appearance.weather();
   scene.time = frame.time;
   scene.layers.assign(1, &town.roads());
   if (appearance.has_scenery()) scene.layers.push_back(&town.scenery());
+
   scene.instances.clear();
-  for (const SignalHead& head : town.signal_heads()) {
-    constexpr std::array<LampMask, 4> lamps{mask_of(Lamp::red), mask_of(Lamp::yellow), mask_of(Lamp::green),
-                                            0};
-    const bool is_known = index_of(head.signal) < frame.lights.size();
-    scene.instances.push_back(
-        {.mesh = &head.mesh,
-         .lit = lamps.at(index_of(is_known ? frame.light(head.signal) : LightState::off))});
-  }
-  meshes.resize(frame.actors.size());
+  for (const SignalHead& head : town.signal_heads())
+    scene.instances.push_back({.mesh = &head.mesh, .lit = shapes::lit_lamp_of(frame, head.signal)});
+
+  const bool dark = is_dark(scene.weather);
+  state_->actors.resize(frame.actors.size());
   for (std::size_t i = 0; i < frame.actors.size(); ++i) {
     const auto actor = id_at<ActorId>(i);
-    const ActorInfo& info = frame.info(actor);
-    if (!frame.state(actor).present || !appearance.of(actor).visibility.sensors) continue;
-    if (meshes[i].first != info) {
-      constexpr std::array tags{Tag::car, Tag::pedestrian, Tag::dynamic_object};
-      MeshBuilder builder;
-      builder.box({.centre = info.box_centre, .half_size = info.half_size},
-                  {.tag = tags.at(index_of(info.kind)), .paint = Paint::first});
-      meshes[i] = {info, builder.mesh()};
-    }
-    if (meshes[i].second.triangles.empty()) continue;
-    scene.instances.push_back({.mesh = &meshes[i].second,
-                               .transform = transform_of(frame.state(actor).pose),
-                               .actor = actor,
-                               .id = i < ids.size() ? ids[i] : static_cast<std::uint32_t>(i + 1),
-                               .velocity = frame.state(actor).velocity,
-                               .paints = {appearance.of(actor).paint.value_or(Colour{150, 30, 30})}});
+    const auto id = i < ids.size() ? ids[i] : static_cast<std::uint32_t>(i + 1);
+    state_->add_actor(frame, actor, appearance.of(actor), id, dark);
   }
   return scene;
 }

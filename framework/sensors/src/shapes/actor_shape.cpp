@@ -1,5 +1,7 @@
 #include "shapes/actor_shape.hpp"
 
+#include <utility>
+
 #include "roadtest/base/text.hpp"
 #include "roadtest/geometry/angle.hpp"
 #include "shapes/two_wheelers.hpp"

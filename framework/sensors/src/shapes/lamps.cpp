@@ -1,5 +1,6 @@
 #include "shapes/lamps.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <string_view>
 

@@ -17,11 +17,11 @@ void add_head(MeshBuilder& builder, const Posture& posture, const Outfit& outfit
                    width * height, surface};
   };
   add_sweep(builder, 6, Ends::open,
-            {section(0, 0.07, 0.19, 0.19, outfit.skin), section(0.66, 0.03, 0.35, 0.33, outfit.skin)});
+            {section(0, 0.08, 0.23, 0.21, outfit.skin), section(0.8, 0.02, 0.33, 0.32, outfit.skin)});
   add_sweep(builder, 6, Ends::open,
             {outfit.has_long_hair ? section(-0.35, -0.3, 0.17, 0.36, outfit.hair)
                                   : section(0.25, -0.1, 0.2, 0.24, outfit.hair),
-             section(0.68, 0, 0.4, 0.36, outfit.hair), section(0.93, 0, 0.28, 0.25, outfit.hair),
+             section(0.76, 0, 0.39, 0.37, outfit.hair), section(0.95, 0, 0.28, 0.25, outfit.hair),
              section(1, 0, 0, 0, outfit.hair)});
 }
 
@@ -40,9 +40,8 @@ void add_limbs(MeshBuilder& builder, const Posture& posture, const Limbs& limbs,
                std::array{heel + aside, heel + aside + toe, heel + aside + instep}, outfit.shoes);
 
   const Vec3 shoulder =
-      lerp(posture.hips, posture.neck, 0.93) + Vec3{0, side * (posture.half_width + 0.01), 0};
-  add_sweep(builder, 4, Ends::open,
-            {{shoulder, 0.045, 0, outfit.coat},
+      lerp(posture.hips, posture.neck, 0.86) + Vec3{0, side * (posture.half_width + 0.015), 0};
+  add_sweep(builder, 4, Ends::closed, {{shoulder, 0.05, half_arm, outfit.coat},
              {limbs.elbow, 0.042, half_arm, outfit.forearms},
              {limbs.wrist, 0.03, 0.028, outfit.skin},
              {limbs.wrist + normalized(limbs.wrist - limbs.elbow) * 0.12, 0, 0}});
@@ -72,7 +71,7 @@ Outfit random_outfit(Random& random) {
   outfit.hair = matte(one_of(
       random, {{28, 24, 22}, {28, 24, 22}, {66, 44, 30}, {104, 68, 40}, {196, 160, 96}, {170, 170, 168}}));
   outfit.thighs = matte(one_of(
-      random, {{48, 66, 104}, {74, 100, 140}, {34, 35, 40}, {92, 94, 100}, {160, 140, 106}, {78, 60, 46}}));
+      random, {{48, 66, 104}, {74, 100, 140}, {34, 35, 40}, {58, 66, 54}, {160, 140, 106}, {78, 60, 46}}));
   outfit.shoes = matte(one_of(random, {{28, 28, 30}, {70, 48, 34}, {220, 220, 216}}));
   outfit.forearms = random.uniform() < 0.35 ? outfit.skin : outfit.coat;
   outfit.shins = random.uniform() < 0.2 ? outfit.skin : outfit.thighs;

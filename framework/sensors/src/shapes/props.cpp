@@ -201,7 +201,7 @@ constexpr Colour stone{168, 164, 154};
 constexpr Colour iron{74, 78, 84};
 constexpr Tag fixed = Tag::static_object;
 
-/// The first match counts. A tag is that of the folder that holds the prop among CARLA's assets.
+/// The first match counts. CARLA tags a prop by the folder of its asset, which `Default.Package.json` gives.
 constexpr auto prop_styles = std::to_array<PropStyle>({
     {"trafficcone01", add_traffic_drum, orange},
     {"cone", add_cone, orange},
@@ -236,11 +236,11 @@ constexpr auto prop_styles = std::to_array<PropStyle>({
     {".atm", add_booth, iron, fixed},
     {"kiosk", add_booth, bin_green, Tag::building},
     {"foodcart", add_booth, {220, 170, 60}},
+    {"platformgarbage", add_plain_box, stone, fixed},
+    {"garbage", add_heap, stone},
     {"trashbag", add_sack, {40, 42, 46}},
     {"bag", add_sack, {220, 216, 204}},
     {"dirtdebris", add_heap, {116, 96, 74}, Tag::other},
-    {"platformgarbage", add_plain_box, stone, fixed},
-    {"garbage", add_heap, stone},
     {"haybale", add_bale, {206, 176, 96}},
     {"plantpot", add_planter, {164, 96, 66}, fixed},
     {"streetfountain", add_bollard, iron, fixed},

@@ -2,6 +2,8 @@
 
 #include "shapes/vehicles.hpp"
 
+#include <optional>
+
 #include "shapes/parts.hpp"
 
 namespace roadtest::shapes {
@@ -15,33 +17,36 @@ struct Axle {
   double x = 0;
   double half_width = 0;  ///< Of the body there. The wheels stand a little proud of it.
   double radius = 0;
-  double floor = infinity;  ///< The body hides all but a wheel's outer face above this height.
+  std::optional<double> floor{};  ///< The body hides all but a wheel's outer face above this height.
 };
 
+/// The part of a rim that shows below a floor, which must be lower than its hub.
+std::array<Vec3, 6> below_floor(const Rim& rim, double floor) {
+  const auto crossing = [&](Vec3 above, Vec3 below) {
+    return lerp(below, above, (floor - below.z) / (above.z - below.z));
+  };
+  return {crossing(rim[5], rim[6]), rim[6], rim[7], rim[8], rim[9], crossing(rim[0], rim[9])};
+}
+
 void add_wheels(MeshBuilder& builder, const Axle& axle) {
-  const double tyre_width = 0.7 * axle.radius;
   for (const double side : {-1, 1}) {
     const auto rim = [&](double proud, double share) {
       return rim_round({axle.x, side * (axle.half_width + proud), axle.radius}, share * axle.radius);
     };
     const Vec3 outward{0, side, 0};
     const Rim outer = rim(0.018, 1);
-    Rim inner = rim(-tyre_width, 1);
-    for (Vec3& corner : inner) corner.z = std::min(corner.z, axle.floor);
-    builder.face(outer, outward, rubber);
+    const Rim inner = rim(-0.7 * axle.radius, 1);
     builder.face(rim(0.022, 0.58), outward, steel);
-    if (axle.floor == infinity) {
-      builder.tube(outer, inner, rubber);
-      builder.face(inner, -outward, rubber);
+    if (!axle.floor) {
+      builder.loft(outer, inner, rubber);
       continue;
     }
-    const std::size_t half = outer.size() / 2;
-    for (std::size_t i = half; i < outer.size(); ++i) {
-      const std::size_t next = (i + 1) % outer.size();
-      builder.quad(outer[i], outer[next], inner[next], inner[i],
-                   (outer[i] + outer[next]) / 2 - Vec3{axle.x, outer[i].y, axle.radius}, rubber);
-    }
-    builder.face(std::array{inner[half], inner[half + 2], inner[half + 3], inner[0]}, -outward, rubber);
+    const std::array<Vec3, 6> from = below_floor(outer, *axle.floor);
+    const std::array<Vec3, 6> to = below_floor(inner, *axle.floor);
+    builder.face(outer, outward, rubber);
+    builder.face(to, -outward, rubber);
+    for (std::size_t i = 1; i < from.size(); ++i)
+      builder.quad(from[i - 1], from[i], to[i], to[i - 1], {0, 0, -1}, rubber);
   }
 }
 
@@ -262,7 +267,7 @@ void add_bus(MeshBuilder& builder, Vec3 size) {
   const Level eaves{0.04, size.x - 0.14, belt.half_width, size.z - 0.16};
   const Level roof = eaves.raised(0.16, 0.25);
   add_panel(builder, floor.underside(), black_trim);
-  const Walls lower = add_walls(builder, floor, belt, paintwork);
+  add_walls(builder, floor, belt, paintwork);
   const Walls upper = add_walls(builder, belt, eaves, white_paint);
   add_walls(builder, eaves, roof, white_paint);
   add_panel(builder, roof.top(), white_paint);
@@ -277,7 +282,7 @@ void add_bus(MeshBuilder& builder, Vec3 size) {
   for (const Panel& side : upper.sides)
     add_patch_row(builder, side, {0.02, 0.99}, {0.08, 0.78}, windows, 0.1 / size.x, glazing);
   const Share door{1 - 1.25 / size.x, 1 - 0.3 / size.x};
-  add_patch(builder, lower.sides[1], door, {0.08, 1.1}, glazing, 2);
+  add_patch(builder, walls_between(floor, floor.raised(2.1)).sides[1], door, {0.04, 1}, glazing, 2);
   for (const double x : {std::min(0.24 * size.x, 3.0), size.x - std::min(0.25 * size.x, 2.4)})
     add_wheels(builder, {x, floor.half_width, 0.48, floor.z});
 }

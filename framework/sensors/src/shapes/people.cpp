@@ -41,7 +41,8 @@ void add_limbs(MeshBuilder& builder, const Posture& posture, const Limbs& limbs,
 
   const Vec3 shoulder =
       lerp(posture.hips, posture.neck, 0.86) + Vec3{0, side * (posture.half_width + 0.015), 0};
-  add_sweep(builder, 4, Ends::closed, {{shoulder, 0.05, half_arm, outfit.coat},
+  add_sweep(builder, 4, Ends::closed,
+            {{shoulder, 0.05, half_arm, outfit.coat},
              {limbs.elbow, 0.042, half_arm, outfit.forearms},
              {limbs.wrist, 0.03, 0.028, outfit.skin},
              {limbs.wrist + normalized(limbs.wrist - limbs.elbow) * 0.12, 0, 0}});

@@ -1,18 +1,26 @@
 #include "roadtest/sensors/town_scene.hpp"
 
+#include "scene/furniture.hpp"
 #include "scene/ground.hpp"
 #include "scene/road_surfaces.hpp"
+#include "scene/scenery.hpp"
 
 namespace roadtest {
 
 TownScene::TownScene(const Map& map) : map_(map), terrain_(std::make_shared<const Terrain>(map)) {
   MeshBuilder builder;
   add_ground(map_, *terrain_, builder);
+  scenery::add_furniture(map_, *terrain_, builder, signal_heads_);
   roads_ = std::make_unique<const StaticLayer>(builder.chunks());
 }
 
 const StaticLayer& TownScene::scenery() const {
-  return *scenery_.get([] { return std::make_unique<const StaticLayer>(std::vector<Mesh>{}); });
+  return *scenery_.get([this] {
+    MeshBuilder builder;
+    std::vector<Vec3> street_lamps;
+    scenery::add_scenery(map_, *terrain_, builder, street_lamps);
+    return std::make_unique<const StaticLayer>(builder.chunks(), std::move(street_lamps));
+  });
 }
 
 double TownScene::surface_rise(LaneId lane) const { return roadtest::surface_rise(map_, lane); }

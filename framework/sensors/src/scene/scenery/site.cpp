@@ -1,0 +1,162 @@
+#include "scene/scenery/site.hpp"
+
+#include <cmath>
+
+#include "scene/ground.hpp"
+
+namespace roadtest::scenery {
+namespace {
+
+/// Metres between scenery and a lane. It covers the error of the lanes' chords.
+constexpr double lane_margin = 0.04;
+/// The ground is level with a road if their heights differ by less than this.
+constexpr double level_within = 0.7;
+
+Box grown(Box box, double by) {
+  box.half_size += Vec3{by, by, 0};
+  return box;
+}
+
+std::vector<Box> object_boxes(const Map& map, const SignalLayout& signals) {
+  constexpr double margin = 0.3;
+  std::vector<Box> boxes;
+  for (const MapObject& object : map.objects()) {
+    for (const Box& box : object.closed ? std::span(&object.box, 1) : std::span(object.parts))
+      boxes.push_back(grown(box, margin));
+  }
+  for (const Support& support : signals.supports)
+    boxes.push_back(box_round(support.foot, support.tip, margin));
+  return boxes;
+}
+
+}  // namespace
+
+Site::Site(const Map& map, const SignalLayout& signals, const Terrain& terrain, Random random,
+           MeshBuilder& builder)
+    : terrain_(terrain),
+      builder_(builder),
+      random_(random),
+      lanes_(lane_boxes(map, LaneTypes::all())),
+      objects_(object_boxes(map, signals)),
+      sight_lines_(sight_lines(map, signals)) {}
+
+bool Site::is_open_ground(const Box& box) const {
+  return !lanes_.touches_in_plan(grown(box, lane_margin)) && !objects_.touches_in_plan(box);
+}
+
+bool Site::try_reserve(const Box& whole, const Box& own) {
+  if (built_.find(own) || !is_open_ground(whole) || sight_lines_.touches(whole)) return false;
+  built_.add(own);
+  return true;
+}
+
+bool Site::try_building(const Building& building, LocalAxes front) {
+  constexpr double deepest_foundation = 2.5;
+  const Aabb extent = extent_of(building);
+  double lowest = infinity;
+  for (const double x : {extent.low.x, 0.0, extent.high.x}) {
+    for (const double y : {extent.low.y, extent.centre().y, extent.high.y}) {
+      const double ground = terrain_.height(front.at({x, y, 0}).xy());
+      lowest = std::min(lowest, ground);
+      front.origin.z = std::max(front.origin.z, ground);
+    }
+  }
+  const double foundation = front.origin.z - lowest;
+  const Box box = front.box(extent.low - Vec3{0, 0, foundation}, extent.high);
+  if (foundation > deepest_foundation || !try_reserve(box, box)) return false;
+  add_building(building, front, foundation + 0.5, random_, builder_);
+  return true;
+}
+
+bool Site::try_tree(TreeKind kind, Vec2 place, bool detailed) {
+  Tree tree = random_tree(kind, random_);
+  tree.foot = on_ground(place);
+  tree.detailed = detailed;
+  const LocalAxes axes{tree.foot};
+  const double radius = tree.radius;
+  const double crown = kind == TreeKind::bush ? 0 : 0.28 * tree.height;
+  const Box trunk = axes.box({-0.5, -0.5, 0}, {0.5, 0.5, tree.height});
+  if (built_.find(trunk) || !try_reserve(axes.box({-radius, -radius, 0}, {radius, radius, tree.height}),
+                                         axes.box({-0.7 * radius, -0.7 * radius, crown},
+                                                  {0.7 * radius, 0.7 * radius, tree.height})))
+    return false;
+  built_.add(trunk);
+  add_tree(tree, random_, builder_);
+  return true;
+}
+
+void Site::try_barrier(const Barrier& barrier, const Roadside& roadside, double from, double to,
+                       double setback) {
+  constexpr double longest_piece = 4;
+  const double pieces = std::ceil((to - from) / longest_piece);
+  for (int piece = 0; piece < pieces; ++piece) {
+    const LocalAxes first = roadside.at(from + (to - from) * piece / pieces);
+    const Vec3 start = on_ground(first.at({0, setback, 0}).xy());
+    const Vec3 end =
+        on_ground(roadside.at(from + (to - from) * (piece + 1) / pieces).at({0, setback, 0}).xy());
+    const double run = distance(start.xy(), end.xy());
+    if (run < 0.5 || std::abs(start.z - first.origin.z) > 2 * level_within ||
+        std::abs(end.z - start.z) > run / 2)
+      continue;
+    Box box = box_round(start, end + Vec3{0, 0, barrier.height}, 0);
+    box.half_size.y = barrier.thickness / 2;
+    Box own = box;
+    own.half_size.x = std::max(0.0, run / 2 - 0.3);  // The next piece starts where this one ends.
+    if (try_reserve(box, own)) add_barrier(barrier, start, end, builder_);
+  }
+}
+
+void Site::try_paving(const Roadside& roadside, double middle, double width, double depth) {
+  constexpr Surface paving{Tag::ground, Material::paving, {172, 160, 144}};
+  const LocalAxes edge = roadside.at(middle);
+  if (std::abs(terrain_.height(edge.at({0, depth, 0}).xy()) - edge.origin.z) > level_within) return;
+  for (const double gap : {1.5 * lane_margin, 0.3, 0.8}) {
+    const Box box = edge.box({-width / 2, gap, 0}, {width / 2, depth, 0});
+    if (!is_open_ground(box)) continue;
+    // The slab follows the road's grade.
+    const Vec3 run = roadside.at(middle + width / 2).origin - roadside.at(middle - width / 2).origin;
+    std::array<Vec3, 4> top;
+    std::array<Vec3, 4> bottom;
+    for (std::size_t i = 0; const Vec2 corner : corners(box)) {
+      const double rise = run.z * dot(corner - edge.origin.xy(), normalized(run.xy())) / width;
+      top[i] = with_z(corner, edge.origin.z + kerb_height + rise);
+      bottom[i] = top[i] - Vec3{0, 0, level_within + 0.3};
+      ++i;
+    }
+    builder_.face(top, {0, 0, 1}, paving);
+    return builder_.tube(bottom, top, paving);
+  }
+}
+
+std::optional<Vec3> Site::try_street_lamp(const LocalAxes& edge) {
+  constexpr double setback = 0.3;
+  constexpr double height = 7.2;
+  constexpr double reach = 2.6;
+  constexpr double headroom = 5.5;
+  constexpr Surface iron{Tag::pole, Material::matte, {62, 70, 72}};
+  const LocalAxes foot = edge.moved({0, setback, 0});
+  const double drop = foot.origin.z - terrain_.height(foot.origin.xy());
+  const Box post = foot.box({-0.12, -0.12, 0}, {0.12, 0.12, height + 0.5});
+  const Box arm = foot.box({-0.2, -reach, height - 0.2}, {0.2, 0, height + 0.5});
+  // The margin keeps lamps apart where two roadsides meet.
+  if (std::abs(drop) > level_within || lamps_.find(grown(post, 9)) || objects_.touches(arm) ||
+      sight_lines_.touches(arm) ||
+      lanes_.touches(foot.box({-0.2, -reach, height - headroom}, {0.2, 0, height + 3})) ||
+      !try_reserve(post, post))
+    return std::nullopt;
+  lamps_.add(post);
+
+  const Vec3 bend = foot.at({0, 0, height - 0.3});
+  add_rod(foot.at({0, 0, -drop - 0.3}), bend, 0.11, 0.06, 5, iron, builder_);
+  add_rod(bend, foot.at({0, 0.8 - reach, height + 0.25}), 0.06, 0.045, 3, iron, builder_);
+  add_block(foot.box({-0.17, -reach, height + 0.2}, {0.17, 0.85 - reach, height + 0.32}), iron, builder_);
+  const Vec3 light = foot.at({0, 0.42 - reach, height});
+  const std::array<Vec2, 4> rim = corners(foot.box({-0.17, -reach, 0}, {0.17, 0.85 - reach, 0}));
+  std::array<Vec3, 4> glass;
+  std::ranges::transform(rim, glass.begin(), [&](Vec2 corner) { return with_z(corner, light.z + 0.2); });
+  builder_.tube(glass, std::array{light, light, light, light},
+                {Tag::pole, Material::matte, {255, 236, 196}, Lamp::street});
+  return light;
+}
+
+}  // namespace roadtest::scenery

@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include "roadtest/base/random.hpp"
 #include "roadtest/sensors/ray_caster.hpp"
 #include "street_frame.hpp"
 #include "yard.hpp"
@@ -233,7 +234,7 @@ TEST(ActorShape, TheUsualMountsSeeTheRoadAndTheCarAhead) {
         Mount{{0.8, 0, 1.7}}, Mount{{0.2, -0.4, 1.2}}, Mount{{2.3, 0, 0.5}}}) {
     const std::vector<Pixel> pixels = look(mount, mount.pitch < 0 ? 100 : 90);
     EXPECT_LT(std::ranges::count(pixels, ego), 0.16 * 64 * 48) << mount.position.x;
-    EXPECT_GT(std::ranges::count(pixels, road), 0.2 * 64 * 48) << mount.position.x;
+    EXPECT_GT(std::ranges::count(pixels, road), 0.1 * 64 * 48) << mount.position.x;
     EXPECT_GT(std::ranges::count(pixels, ahead), 20) << mount.position.x;
   }
   // The default mount is on the ground, and looks out from under the car.

@@ -173,7 +173,7 @@ TEST(SceneComposer, EachLampShinesAtItsOwnEndAndSide) {
         Scene scene =
             composer.compose(frame, switched({{"lowBeam", LampMode::off}, {lamp, mode}}, "ClearNight"));
         scene.layers.clear();
-        return yard::picture(scene, {.width = 48, .height = 32}, mount);
+        return yard::picture(scene, {.width = 64, .height = 48}, mount);
       };
       return glow_between(shot(LampMode::off), shot(LampMode::on));
     };

@@ -101,7 +101,7 @@ void add_sweep(MeshBuilder& builder, int sides, Ends ends, std::initializer_list
 }
 
 void add_bar(MeshBuilder& builder, Vec3 from, Vec3 to, double half_thickness, const Surface& surface) {
-  add_sweep(builder, 4, Ends::open,
+  add_sweep(builder, 4, Ends::closed,
             {{from, half_thickness, half_thickness, surface}, {to, half_thickness, half_thickness}});
 }
 

@@ -92,7 +92,6 @@ enum class Ends : std::uint8_t { open, closed };
 /// A tube with an even number of sides through the sections: a limb, a cone or a barrel. Its path must not
 /// run along y.
 void add_sweep(MeshBuilder& builder, int sides, Ends ends, std::initializer_list<Section> sections);
-/// A square bar with open ends.
 void add_bar(MeshBuilder& builder, Vec3 from, Vec3 to, double half_thickness, const Surface& surface);
 
 /// A wheel's outline, in a plane of constant y. It starts at the front and runs over the top.

@@ -17,12 +17,11 @@ void add_head(MeshBuilder& builder, const Posture& posture, const Outfit& outfit
                    width * height, surface};
   };
   add_sweep(builder, 6, Ends::open,
-            {section(0, 0.08, 0.23, 0.21, outfit.skin), section(0.8, 0.02, 0.33, 0.32, outfit.skin)});
-  add_sweep(builder, 6, Ends::open,
+            {section(0, 0.08, 0.23, 0.21, outfit.skin), section(0.75, 0.02, 0.32, 0.32, outfit.skin)});
+  add_sweep(builder, 6, Ends::closed,
             {outfit.has_long_hair ? section(-0.35, -0.3, 0.17, 0.36, outfit.hair)
                                   : section(0.25, -0.1, 0.2, 0.24, outfit.hair),
-             section(0.76, 0, 0.39, 0.37, outfit.hair), section(0.95, 0, 0.28, 0.25, outfit.hair),
-             section(1, 0, 0, 0, outfit.hair)});
+             section(0.78, 0.01, 0.4, 0.37, outfit.hair), section(1, 0, 0.24, 0.21, outfit.hair)});
 }
 
 void add_limbs(MeshBuilder& builder, const Posture& posture, const Limbs& limbs, const Outfit& outfit) {

@@ -80,7 +80,7 @@ void add_bicycle(MeshBuilder& builder, Vec3 size, Vec2 crank, const Outfit& ride
                                  {bracket, head_lug},
                                  {rear_hub, seat_lug},
                                  {rear_hub, bracket}}) {
-    add_bar(builder, from, to, 0.02, paintwork);
+    add_sweep(builder, 4, Ends::open, {{from, 0.02, 0.02, paintwork}, {to, 0.02, 0.02}});
   }
   add_handlebar(builder, stem, size.y / 2);
   add_panel(builder, lamp_plate(head_lug + Vec3{0.06, 0, 0}, 0.04, 0.07, 1), head_lamp);

@@ -69,8 +69,8 @@ void add_rear_end(MeshBuilder& builder, const Panel& rear) {
   add_patch(builder, rear, {0.36, 0.64}, {0.46, 0.7}, number_plate);
   add_patch_pair(builder, rear, {0, 0.12}, {0.74, 1}, tail_lamp);
   add_patch_pair(builder, rear, {0.12, 0.26}, {0.74, 1}, brake_lamp);
-  add_patch_pair(builder, rear, {0.14, 0.24}, {0.61, 0.74}, reversing_lamp);
-  add_indicators(builder, rear, {0, 0.14}, {0.61, 0.74});
+  add_patch_pair(builder, rear, {0.14, 0.24}, {0.55, 0.74}, reversing_lamp);
+  add_indicators(builder, rear, {0, 0.14}, {0.55, 0.74});
 }
 
 /// A bar of beacons across the roof.

@@ -23,6 +23,17 @@ bool passes(const Instance& instance, const RayFilter& filter) {
   return instance.actor ? instance.actor != filter.ignored : !filter.only_actors;
 }
 
+/// The longest run at the start of `directions` that is narrow enough to gain from traversing together.
+Bundle first_bundle(Vec3 origin, std::span<const Vec3> directions) {
+  constexpr double widest_chord = 0.12;
+  Bundle bundle(origin);
+  for (const Vec3 direction : directions.first(std::min(directions.size(), Bundle::capacity))) {
+    if (!(distance_squared(direction, directions.front()) <= widest_chord * widest_chord)) break;
+    bundle.add(direction);
+  }
+  return bundle;
+}
+
 }  // namespace
 }  // namespace rays
 
@@ -44,43 +55,43 @@ struct RayCaster::State {
     return *target.bvh;
   }
 
-  /// `test_along(direction)` makes the triangle test.
-  template <class TestAlong>
-  std::optional<RayHit> nearest(const Ray& ray, double radius, const TestAlong& test_along) {
-    if (!is_finite(ray.origin) || !(dot(ray.direction, ray.direction) > 0) || !is_finite(ray.direction) ||
-        !(ray.range >= 0))
-      return std::nullopt;
-    const rays::Probe probe(ray.origin, ray.direction, radius);
-    double range = ray.range;
-    const Bvh* best = nullptr;
-    std::uint32_t triangle = 0;
-    const Instance* owner = nullptr;
-    const auto offer = [&](const Bvh& bvh, const std::optional<Bvh::Hit>& hit, const Instance* instance) {
-      if (!hit) return;
-      const bool wins_a_tie = best == nullptr || (owner != nullptr && instance < owner);
-      if (hit->distance == range && !wins_a_tie) return;
-      range = hit->distance;
-      best = &bvh;
-      triangle = hit->triangle;
-      owner = instance;
-    };
+  void intersect_instance(std::uint32_t index, const rays::Bundle& bundle, rays::NearestHits& hits) {
+    const Transform& transform = targets[index].instance->transform;
+    rays::Bundle local(transform.to_local(bundle.origin), bundle.radius);
+    for (std::size_t ray = 0; ray < bundle.size; ++ray)
+      local.add(transform.direction_to_local(bundle.direction(ray)));
+    const auto source = static_cast<std::uint32_t>(layers.size() + index);
+    bvh_of(targets[index]).intersect(local, rays::Beam(local), source, hits);
+  }
 
-    const auto test = test_along(ray.direction);
-    for (const Bvh* layer : layers) offer(*layer, layer->nearest(probe, range, test), nullptr);
-    target_tree.traverse(probe, range, [&](std::uint32_t index) {
-      Target& target = targets[index];
-      if (!rays::distance_to(target.bounds, probe, range)) return;
-      const Transform& transform = target.instance->transform;
-      const rays::Probe local(transform.to_local(ray.origin), transform.direction_to_local(ray.direction),
-                              radius);
-      const Bvh& bvh = bvh_of(target);
-      offer(bvh, bvh.nearest(local, range, test_along(local.direction)), target.instance);
+  RayHit describe(rays::TriangleId triangle) const {
+    if (triangle.source < layers.size()) {
+      const Bvh& bvh = *layers[triangle.source];
+      return {.normal = bvh.normal(triangle.index), .tag = bvh.tag(triangle.index)};
+    }
+    const auto& [instance, bounds, bvh] = targets[triangle.source - layers.size()];
+    return {.normal = instance->transform.direction_to_parent(bvh->normal(triangle.index)),
+            .tag = bvh->tag(triangle.index),
+            .instance = instance};
+  }
+
+  /// Sets the element of `results` for each ray that hits.
+  void trace(const rays::Bundle& bundle, double range, std::span<std::optional<RayHit>> results) {
+    if (!is_finite(bundle.origin) || !(range >= 0)) return;
+    const rays::Beam beam(bundle);
+    rays::NearestHits hits(range);
+    for (std::uint32_t i = 0; i < layers.size(); ++i) layers[i]->intersect(bundle, beam, i, hits);
+    target_tree.traverse(beam, hits.furthest, [&](std::span<const std::uint32_t> leaf) {
+      for (const std::uint32_t index : leaf)
+        if (beam.distance_to(targets[index].bounds, hits.furthest)) intersect_instance(index, bundle, hits);
     });
 
-    if (best == nullptr) return std::nullopt;
-    const Vec3 normal = best->normal(triangle);
-    return RayHit{range, owner != nullptr ? owner->transform.direction_to_parent(normal) : normal,
-                  best->tag(triangle), owner};
+    for (std::size_t ray = 0; ray < bundle.size; ++ray) {
+      const rays::TriangleId triangle = hits.triangles[ray];
+      if (triangle == rays::TriangleId{}) continue;
+      results[ray] = ray > 0 && triangle == hits.triangles[ray - 1] ? *results[ray - 1] : describe(triangle);
+      results[ray]->distance = hits.distances[ray];
+    }
   }
 };
 
@@ -104,8 +115,16 @@ RayCaster::RayCaster(const Scene& scene, const RayFilter& filter) : state_(std::
 RayCaster::RayCaster(RayCaster&& other) noexcept = default;
 RayCaster::~RayCaster() = default;
 
-std::optional<RayHit> RayCaster::cast(const Ray& ray) {
-  return state_->nearest(ray, 0, [](Vec3 direction) { return rays::RayTest(direction); });
+std::optional<RayHit> RayCaster::cast(const Ray& ray) { return sweep_sphere(ray, 0); }
+
+void RayCaster::cast(Vec3 origin, std::span<const Vec3> directions, double range,
+                     std::vector<std::optional<RayHit>>& hits) {
+  hits.assign(directions.size(), std::nullopt);
+  for (std::size_t first = 0; first < directions.size();) {
+    const rays::Bundle bundle = rays::first_bundle(origin, directions.subspan(first));
+    if (bundle.size > 0) state_->trace(bundle, range, std::span(hits).subspan(first));
+    first += std::max<std::size_t>(bundle.size, 1);
+  }
 }
 
 std::vector<RayHit> RayCaster::cast_all(const Ray& ray) {
@@ -121,8 +140,12 @@ std::vector<RayHit> RayCaster::cast_all(const Ray& ray) {
 }
 
 std::optional<RayHit> RayCaster::sweep_sphere(const Ray& ray, double radius) {
-  if (!(radius > 0)) return cast(ray);
-  return state_->nearest(ray, radius, [&](Vec3 direction) { return rays::SphereTest{direction, radius}; });
+  if (!is_finite(ray.direction)) return std::nullopt;
+  rays::Bundle bundle(ray.origin, radius > 0 ? radius : 0);
+  bundle.add(ray.direction);
+  std::optional<RayHit> hit;
+  state_->trace(bundle, ray.range, {&hit, 1});
+  return hit;
 }
 
 }  // namespace roadtest

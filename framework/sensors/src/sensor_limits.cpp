@@ -7,8 +7,8 @@
 
 #include <fmt/core.h>
 
-#include "rays/lidar.hpp"
-#include "rays/radar.hpp"
+#include "roadtest/sensors/lidar.hpp"
+#include "roadtest/sensors/radar.hpp"
 #include "roadtest/base/diagnostic.hpp"
 #include "roadtest/sensors/sensor_rig.hpp"
 
@@ -25,6 +25,7 @@ constexpr double longest_range = 1e4;
 constexpr double furthest_mount = 1e8;
 constexpr double largest_value = 1e6;
 constexpr int most_sensors = 256;
+constexpr int most_cameras = 64;
 constexpr double most_pixels_in_all = 2 * most_pixels;
 constexpr double most_rays_in_all = 2 * most_rays;
 
@@ -167,6 +168,7 @@ class SpecChecker {
 
 void SensorLoad::add(const SensorSpec& spec, double step) {
   ++sensors_;
+  if (std::holds_alternative<CameraOptions>(spec.options)) ++cameras_;
   pixels_ += pixel_count(spec.options);
   rays_ += ray_count(spec.options, step);
 }
@@ -177,6 +179,7 @@ void SensorLoad::check() const {
       throw InputError(fmt::format("there are {:.0f} {}, but the limit is {:.0f}", count, what, limit));
   };
   at_most(sensors_, most_sensors, "sensors");
+  at_most(cameras_, most_cameras, "cameras");
   at_most(pixels_, most_pixels_in_all, "pixels in all the cameras");
   at_most(rays_, most_rays_in_all, "rays in a tick of all the lidars and radars");
 }

@@ -14,6 +14,7 @@ class SensorLoad {
 
  private:
   int sensors_ = 0;
+  int cameras_ = 0;
   double pixels_ = 0;
   double rays_ = 0;
 };

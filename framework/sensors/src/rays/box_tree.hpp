@@ -10,7 +10,7 @@
 #include <span>
 #include <vector>
 
-#include "roadtest/sensors/ray_caster.hpp"
+#include "rays/bundle.hpp"
 
 namespace roadtest::rays {
 
@@ -29,38 +29,57 @@ using Float4 [[gnu::vector_size(16)]] = float;
 #endif
 }
 
-/// A ray, or the path of a sphere, prepared for the slab test.
-struct Probe {
-  Probe(Vec3 from, Vec3 along, double sphere_radius) : origin(from), direction(along), radius(sphere_radius) {
-    // A finite reciprocal keeps NaN out of the slab test.
-    const auto reciprocal = [](double x) { return 1 / std::copysign(std::max(std::abs(x), 1e-18), x); };
-    inverse = {reciprocal(along.x), reciprocal(along.y), reciprocal(along.z)};
+/// A bound on all the rays of a Bundle: a box that starts round their origin, and whose faces move as the
+/// extreme directions do. The slab test applies to it as to one ray.
+struct Beam {
+  /// The motion of one face along its axis.
+  struct Face {
+    double start;
+    double speed;
+    double inverse_speed;
+  };
+
+  explicit Beam(const Bundle& bundle) {
+    // A finite inverse keeps NaN out of the slab test.
+    const auto face = [](double start, double speed) {
+      return Face{start, speed, 1 / std::copysign(std::max(std::abs(speed), 1e-18), speed)};
+    };
+    for (std::size_t i = 0; i < axes.size(); ++i) {
+      const double origin = bundle.origin.*axes[i];
+      low[i] = face(origin - bundle.radius, bundle.spread.low.*axes[i]);
+      high[i] = face(origin + bundle.radius, bundle.spread.high.*axes[i]);
+    }
   }
 
-  Vec3 origin;
-  Vec3 direction;
-  Vec3 inverse;  ///< Of each component of `direction`.
-  double radius;
+  /// How far the beam goes until it is within a millimetre of the box; nothing if that is beyond `range`.
+  std::optional<double> distance_to(const Aabb& box, double range) const {
+    constexpr double margin = 1e-3;
+    double entry = 0;
+    double exit = range;
+    const auto clip = [&](const Face& face, double plane, bool enters) {
+      const double distance = (plane - face.start) * face.inverse_speed;
+      if (enters)
+        entry = std::max(entry, distance);
+      else
+        exit = std::min(exit, distance);
+    };
+    for (std::size_t i = 0; i < axes.size(); ++i) {
+      clip(high[i], box.low.*axes[i] - margin, high[i].inverse_speed > 0);
+      clip(low[i], box.high.*axes[i] + margin, low[i].inverse_speed < 0);
+    }
+    return entry <= exit ? std::optional(entry) : std::nullopt;
+  }
+
+  static constexpr std::array axes{&Vec3::x, &Vec3::y, &Vec3::z};
+
+  std::array<Face, 3> low;
+  std::array<Face, 3> high;
 };
-
-/// How far the probe goes until it is within a millimetre of the box; nothing if that is beyond `range`.
-inline std::optional<double> distance_to(const Aabb& box, const Probe& probe, double range) {
-  const double margin = probe.radius + 1e-3;
-  double entry = 0;
-  double exit = range;
-  for (const auto axis : {&Vec3::x, &Vec3::y, &Vec3::z}) {
-    const double low = (box.low.*axis - margin - probe.origin.*axis) * probe.inverse.*axis;
-    const double high = (box.high.*axis + margin - probe.origin.*axis) * probe.inverse.*axis;
-    entry = std::max(entry, std::min(low, high));
-    exit = std::min(exit, std::max(low, high));
-  }
-  return entry <= exit ? std::optional(entry) : std::nullopt;
-}
 
 /// A bounding volume hierarchy with four children to a node, built by the binned surface area heuristic.
 ///
 /// Boxes are floats in a cube from -1 to 1 round the items, and are padded by more than a traversal's
-/// rounding error. So no item that a probe touches is missed, wherever the items lie, and no result depends
+/// rounding error. So no item that a beam touches is missed, wherever the items lie, and no result depends
 /// on the tree's shape.
 class BoxTree {
  public:
@@ -82,10 +101,10 @@ class BoxTree {
     build(items);
   }
 
-  /// Calls `visit(i)` for each item that the probe may touch within `range`, nearer boxes first. `visit` may
-  /// shorten `range`.
+  /// Calls `visit(items)` for each leaf that the beam may touch within `range`, nearer boxes first. `visit`
+  /// may shorten `range`.
   template <class Visit>
-  void traverse(const Probe& probe, const double& range, const Visit& visit) const;
+  void traverse(const Beam& beam, const double& range, const Visit& visit) const;
 
  private:
   static constexpr float padding = 0x1p-19F;
@@ -144,28 +163,30 @@ class BoxTree {
 };
 
 template <class Visit>
-void BoxTree::traverse(const Probe& probe, const double& range, const Visit& visit) const {
+void BoxTree::traverse(const Beam& beam, const double& range, const Visit& visit) const {
   if (nodes_.empty()) return;
-  // Starting at the bounds keeps the origin small enough for floats.
-  const std::optional<double> start = distance_to(bounds_, probe, range);
-  if (!start) return;
-  const double skipped = *start;
-  const Float4 origin = to_cube(probe.origin + probe.direction * skipped);
-  const auto margin = static_cast<float>(probe.radius * scale_) * (1 + padding);
+  // Starting at the bounds keeps the numbers small enough for floats.
+  const std::optional<double> skipped = beam.distance_to(bounds_, range);
+  if (!skipped) return;
   const auto reach = [&] {
-    return static_cast<float>(std::min((range - skipped) * scale_, 1e30)) * (1 + padding);
+    return static_cast<float>(std::min((range - *skipped) * scale_, 1e30)) * (1 + padding);
   };
 
+  /// One of the beam's faces, and the plane of a node that it must pass or must not pass.
   struct Slab {
-    Float4 inverse, entry_origin, exit_origin;
-    std::size_t entry_plane;
+    Float4 start, inverse_speed;
+    bool enters;
   };
-  const auto slab = [&](int axis, double inverse) {
-    const float lead = inverse < 0 ? -margin : margin;
-    return Slab{Float4{} + static_cast<float>(inverse), Float4{} + (origin[axis] + lead),
-                Float4{} + (origin[axis] - lead), static_cast<std::size_t>(2 * axis + (inverse < 0 ? 1 : 0))};
-  };
-  const std::array slabs{slab(0, probe.inverse.x), slab(1, probe.inverse.y), slab(2, probe.inverse.z)};
+  std::array<Slab, 6> slabs;
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    const auto slab = [&](const Beam::Face& face, double outward) {
+      const double start = (face.start + face.speed * *skipped - centre_.*Beam::axes[axis]) * scale_;
+      return Slab{Float4{} + static_cast<float>(start + outward * padding * std::abs(start)),
+                  Float4{} + static_cast<float>(face.inverse_speed), outward * face.inverse_speed > 0};
+    };
+    slabs[2 * axis] = slab(beam.high[axis], 1);
+    slabs[2 * axis + 1] = slab(beam.low[axis], -1);
+  }
 
   std::array<Pending, stack_size> stack;
   stack[0] = {0, 0};
@@ -175,16 +196,19 @@ void BoxTree::traverse(const Probe& probe, const double& range, const Visit& vis
     if (next.entry > limit) continue;
     const std::uint32_t first = next.child >> count_bits;
     if (const std::uint32_t count = next.child - (first << count_bits); count > 0) {
-      for (std::uint32_t i = first; i < first + count; ++i) visit(order_[i]);
+      visit(std::span(order_).subspan(first, count));
       limit = reach();
       continue;
     }
     const Node& node = nodes_[first];
     Float4 entry{};
     Float4 exit = Float4{} + limit;
-    for (const Slab& s : slabs) {
-      entry = lane_max(entry, (node.planes[s.entry_plane] - s.entry_origin) * s.inverse);
-      exit = lane_min(exit, (node.planes[s.entry_plane ^ 1] - s.exit_origin) * s.inverse);
+    for (std::size_t i = 0; i < slabs.size(); ++i) {
+      const Float4 distance = (node.planes[i] - slabs[i].start) * slabs[i].inverse_speed;
+      if (slabs[i].enters)
+        entry = lane_max(entry, distance);
+      else
+        exit = lane_min(exit, distance);
     }
     // An insertion sort puts the nearest child on top.
     const std::size_t bottom = size;

@@ -1,5 +1,7 @@
 #include "rays/bvh.hpp"
 
+#include "roadtest/sensors/scene.hpp"
+
 namespace roadtest {
 
 Bvh::Bvh(std::span<const Mesh> meshes) {
@@ -18,6 +20,15 @@ Bvh::Bvh(std::span<const Mesh> meshes) {
     Aabb box;
     for (const Vec3 corner : corners(triangle, {})) box.include(corner);
     return box;
+  });
+}
+
+void Bvh::intersect(const rays::Bundle& bundle, const rays::Beam& beam, std::uint32_t source,
+                    rays::NearestHits& hits) const {
+  tree_.traverse(beam, hits.furthest, [&](std::span<const std::uint32_t> leaf) {
+    for (const std::uint32_t triangle : leaf)
+      rays::intersect(bundle, corners(triangle, bundle.origin), {source, triangle}, hits);
+    hits.furthest = std::ranges::max(std::span(hits.distances).first(bundle.size));
   });
 }
 

@@ -5,8 +5,8 @@
 
 #include <fmt/core.h>
 
-#include "rays/lidar.hpp"
-#include "rays/radar.hpp"
+#include "roadtest/sensors/lidar.hpp"
+#include "roadtest/sensors/radar.hpp"
 #include "roadtest/sensors/geolocation.hpp"
 #include "roadtest/sensors/ray_caster.hpp"
 
@@ -43,15 +43,15 @@ struct Sensor::Reader {
   bool operator()(const LidarOptions& options) const {
     const LidarSweep sweep{options, pose, sensor.attached_.step, sensor.reading_index_};
     if (options.semantic)
-      scan(*scene, sweep, data<PointCloud<SemanticLidarPoint>>());
+      scan_lidar(*scene, sweep, data<PointCloud<SemanticLidarPoint>>());
     else
-      scan(*scene, sweep, random(), data<PointCloud<LidarPoint>>());
+      scan_lidar(*scene, sweep, random(), data<PointCloud<LidarPoint>>());
     return true;
   }
 
   bool operator()(const RadarOptions& options) const {
     const Vec3 velocity = sensor.tracker_.motion().velocity_at(pose.position);
-    scan(*scene, RadarBeam{options, pose, velocity, sensor.attached_.step}, random(), data<RadarScan>());
+    scan_radar(*scene, RadarBeam{options, pose, velocity, sensor.attached_.step}, random(), data<RadarScan>());
     return true;
   }
 

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "roadtest/sensors/scene.hpp"
@@ -27,8 +28,9 @@ struct RayFilter {
   bool only_actors = false;
 };
 
-/// Casts rays in a Scene. They pass through markings and through the backs of triangles, and never between
-/// two triangles that share an edge. Of equally near triangles, the first in the Scene's order is hit.
+/// Casts rays in a Scene. They pass through markings, the backs of triangles and the surface that they start
+/// on, but never between neighbouring triangles. Of equally near triangles, the first in the Scene's order is
+/// hit.
 ///
 /// A caster indexes each instance's mesh when a ray first comes near it, so each thread needs its own. The
 /// scene must outlive it, unchanged.
@@ -40,6 +42,10 @@ class RayCaster {
 
   /// The nearest hit, as in CARLA's `project_point`.
   std::optional<RayHit> cast(const Ray& ray);
+  /// Overwrites `hits` with what `cast` gives for each direction. It is several times as fast where
+  /// successive directions lie close together.
+  void cast(Vec3 origin, std::span<const Vec3> directions, double range,
+            std::vector<std::optional<RayHit>>& hits);
   /// Each surface that the ray enters, nearest first, as in CARLA's `cast_ray`. Those within 0.1 mm count
   /// once.
   std::vector<RayHit> cast_all(const Ray& ray);

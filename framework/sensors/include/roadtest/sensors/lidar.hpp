@@ -6,7 +6,7 @@
 #include "roadtest/sensors/reading.hpp"
 #include "roadtest/sensors/scene.hpp"
 
-namespace roadtest::rays {
+namespace roadtest {
 
 /// The rays that each channel casts in a tick of `step` seconds: a whole number, which may be huge.
 double rays_per_channel(const LidarOptions& options, double step);
@@ -19,8 +19,8 @@ struct LidarSweep {
   std::int64_t index = 0;  ///< The number of readings that were due before this one.
 };
 
-/// Each overwrites `cloud`.
-void scan(const Scene& scene, const LidarSweep& sweep, Random random, PointCloud<LidarPoint>& cloud);
-void scan(const Scene& scene, const LidarSweep& sweep, PointCloud<SemanticLidarPoint>& cloud);
+/// Each casts CARLA's pattern and overwrites `cloud`. The options must be within the limits that `validate` checks.
+void scan_lidar(const Scene& scene, const LidarSweep& sweep, Random random, PointCloud<LidarPoint>& cloud);
+void scan_lidar(const Scene& scene, const LidarSweep& sweep, PointCloud<SemanticLidarPoint>& cloud);
 
-}  // namespace roadtest::rays
+}  // namespace roadtest

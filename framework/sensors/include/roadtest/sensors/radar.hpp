@@ -4,7 +4,7 @@
 #include "roadtest/sensors/reading.hpp"
 #include "roadtest/sensors/scene.hpp"
 
-namespace roadtest::rays {
+namespace roadtest {
 
 /// The rays that a radar casts in a tick of `step` seconds: a whole number, which may be huge.
 double rays_per_tick(const RadarOptions& options, double step);
@@ -16,7 +16,7 @@ struct RadarBeam {
   double step = 0;
 };
 
-/// Overwrites `found`.
-void scan(const Scene& scene, const RadarBeam& beam, Random random, RadarScan& found);
+/// Casts CARLA's random pattern and overwrites `found`. The options must be within the limits that `validate` checks.
+void scan_radar(const Scene& scene, const RadarBeam& beam, Random random, RadarScan& found);
 
-}  // namespace roadtest::rays
+}  // namespace roadtest

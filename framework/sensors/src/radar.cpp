@@ -1,17 +1,17 @@
-#include "rays/radar.hpp"
+#include "roadtest/sensors/radar.hpp"
 
 #include <cmath>
 
 #include "roadtest/geometry/angle.hpp"
 #include "roadtest/sensors/ray_caster.hpp"
 
-namespace roadtest::rays {
+namespace roadtest {
 
 double rays_per_tick(const RadarOptions& options, double step) {
   return std::floor(options.points_per_second * step + 1e-9);
 }
 
-void scan(const Scene& scene, const RadarBeam& beam, Random random, RadarScan& found) {
+void scan_radar(const Scene& scene, const RadarBeam& beam, Random random, RadarScan& found) {
   const auto half_tangent = [](double fov) { return direction(fov / 2).y / direction(fov / 2).x; };
   const Vec2 spread{half_tangent(beam.options.horizontal_fov), half_tangent(beam.options.vertical_fov)};
   RayCaster caster(scene);
@@ -32,4 +32,4 @@ void scan(const Scene& scene, const RadarBeam& beam, Random random, RadarScan& f
   }
 }
 
-}  // namespace roadtest::rays
+}  // namespace roadtest

@@ -1,4 +1,4 @@
-#include "rays/lidar.hpp"
+#include "roadtest/sensors/lidar.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -7,7 +7,8 @@
 #include "roadtest/geometry/exponential.hpp"
 #include "roadtest/sensors/ray_caster.hpp"
 
-namespace roadtest::rays {
+namespace roadtest {
+namespace rays {
 namespace {
 
 /// Keeps a product that should be whole, such as 30 times 1/30, from falling just short.
@@ -24,9 +25,11 @@ double elevation_of(const LidarOptions& options, int channel) {
   return options.upper_fov - channel * spacing;
 }
 
-/// Fills `cloud` with what `measure(direction, ray)` gives for each ray. `direction` is in the sensor's axes.
-template <class Point, class Measure>
-void fill_cloud(const LidarSweep& sweep, PointCloud<Point>& cloud, const Measure& measure) {
+/// Casts each ray for which `is_cast()` holds, and fills `cloud` with what `measure(direction, hit)` gives
+/// for the hits. `direction` is in the sensor's axes.
+template <class Point, class IsCast, class Measure>
+void fill_cloud(const Scene& scene, const LidarSweep& sweep, PointCloud<Point>& cloud, const IsCast& is_cast,
+                const Measure& measure) {
   const LidarOptions& options = sweep.options;
   const double count = rays_per_channel(options, sweep.step);
   const auto index = static_cast<double>(sweep.index);
@@ -39,13 +42,24 @@ void fill_cloud(const LidarSweep& sweep, PointCloud<Point>& cloud, const Measure
   cloud.horizontal_angle = sweep_angle(sweep, index + 1);
   cloud.counts.clear();
   cloud.points.clear();
+  RayCaster caster(scene);
+  std::vector<Vec3> local;
+  std::vector<Vec3> world;
+  std::vector<std::optional<RayHit>> hits;
   for (int channel = 0; channel < options.channels; ++channel) {
     const Vec2 elevation = direction(elevation_of(options, channel));
+    local.clear();
+    for (const Vec2 azimuth : azimuths)
+      if (is_cast()) local.push_back(with_z(azimuth * elevation.x, elevation.y));
+    world.resize(local.size());
+    std::ranges::transform(local, world.begin(),
+                           [&](Vec3 along) { return sweep.pose.direction_to_parent(along); });
+    caster.cast(sweep.pose.position, world, options.range, hits);
+
     const std::size_t before = cloud.points.size();
-    for (const Vec2 azimuth : azimuths) {
-      const Vec3 local = with_z(azimuth * elevation.x, elevation.y);
-      const Ray ray{sweep.pose.position, sweep.pose.direction_to_parent(local), options.range};
-      if (const std::optional<Point> point = measure(local, ray)) cloud.points.push_back(*point);
+    for (std::size_t i = 0; i < hits.size(); ++i) {
+      if (!hits[i]) continue;
+      if (const std::optional<Point> point = measure(local[i], *hits[i])) cloud.points.push_back(*point);
     }
     cloud.counts.push_back(static_cast<std::uint32_t>(cloud.points.size() - before));
   }
@@ -58,43 +72,39 @@ double loss_rate(const LidarOptions& options, double intensity) {
 }
 
 }  // namespace
+}  // namespace rays
 
 double rays_per_channel(const LidarOptions& options, double step) {
-  return std::floor(options.points_per_second * step / options.channels + 0.5 + rounding_slack);
+  return std::floor(options.points_per_second * step / options.channels + 0.5 + rays::rounding_slack);
 }
 
-void scan(const Scene& scene, const LidarSweep& sweep, Random random, PointCloud<LidarPoint>& cloud) {
+void scan_lidar(const Scene& scene, const LidarSweep& sweep, Random random, PointCloud<LidarPoint>& cloud) {
   const LidarOptions& options = sweep.options;
-  RayCaster caster(scene);
   // With a stream for each purpose, the same rays are skipped whatever the scene and the noise.
   Random noise = Random::stream(random.next(), "noise");
   Random losses = Random::stream(random.next(), "losses");
-  fill_cloud(sweep, cloud, [&](Vec3 local, const Ray& ray) -> std::optional<LidarPoint> {
-    if (random.uniform() < options.dropoff_general_rate) return std::nullopt;
-    const std::optional<RayHit> hit = caster.cast(ray);
-    if (!hit) return std::nullopt;
-    const double intensity = exponential(-options.atmosphere_attenuation_rate * hit->distance);
-    if (losses.uniform() < loss_rate(options, intensity)) return std::nullopt;
+  const auto is_cast = [&] { return random.uniform() >= options.dropoff_general_rate; };
+  rays::fill_cloud(scene, sweep, cloud, is_cast, [&](Vec3 local, const RayHit& hit) -> std::optional<LidarPoint> {
+    const double intensity = exponential(-options.atmosphere_attenuation_rate * hit.distance);
+    if (losses.uniform() < rays::loss_rate(options, intensity)) return std::nullopt;
     const double error = options.noise_stddev > 0 ? options.noise_stddev * noise.normal() : 0;
-    const auto [x, y, z] = local * (hit->distance + error);
+    const auto [x, y, z] = local * (hit.distance + error);
     return LidarPoint{static_cast<float>(x), static_cast<float>(y), static_cast<float>(z),
                       static_cast<float>(intensity)};
   });
 }
 
-void scan(const Scene& scene, const LidarSweep& sweep, PointCloud<SemanticLidarPoint>& cloud) {
-  RayCaster caster(scene);
-  fill_cloud(sweep, cloud, [&](Vec3 local, const Ray& ray) -> std::optional<SemanticLidarPoint> {
-    const std::optional<RayHit> hit = caster.cast(ray);
-    if (!hit) return std::nullopt;
-    const auto [x, y, z] = local * hit->distance;
+void scan_lidar(const Scene& scene, const LidarSweep& sweep, PointCloud<SemanticLidarPoint>& cloud) {
+  const auto is_cast = [] { return true; };
+  rays::fill_cloud(scene, sweep, cloud, is_cast, [&](Vec3 local, const RayHit& hit) {
+    const auto [x, y, z] = local * hit.distance;
     return SemanticLidarPoint{static_cast<float>(x),
                               static_cast<float>(y),
                               static_cast<float>(z),
-                              static_cast<float>(-dot(hit->normal, ray.direction)),
-                              hit->instance != nullptr ? hit->instance->id : 0,
-                              static_cast<std::uint32_t>(hit->tag)};
+                              static_cast<float>(-dot(hit.normal, sweep.pose.direction_to_parent(local))),
+                              hit.instance != nullptr ? hit.instance->id : 0,
+                              static_cast<std::uint32_t>(hit.tag)};
   });
 }
 
-}  // namespace roadtest::rays
+}  // namespace roadtest

@@ -84,14 +84,15 @@ void scan_lidar(const Scene& scene, const LidarSweep& sweep, Random random, Poin
   Random noise = Random::stream(random.next(), "noise");
   Random losses = Random::stream(random.next(), "losses");
   const auto is_cast = [&] { return random.uniform() >= options.dropoff_general_rate; };
-  rays::fill_cloud(scene, sweep, cloud, is_cast, [&](Vec3 local, const RayHit& hit) -> std::optional<LidarPoint> {
-    const double intensity = exponential(-options.atmosphere_attenuation_rate * hit.distance);
-    if (losses.uniform() < rays::loss_rate(options, intensity)) return std::nullopt;
-    const double error = options.noise_stddev > 0 ? options.noise_stddev * noise.normal() : 0;
-    const auto [x, y, z] = local * (hit.distance + error);
-    return LidarPoint{static_cast<float>(x), static_cast<float>(y), static_cast<float>(z),
-                      static_cast<float>(intensity)};
-  });
+  rays::fill_cloud(
+      scene, sweep, cloud, is_cast, [&](Vec3 local, const RayHit& hit) -> std::optional<LidarPoint> {
+        const double intensity = exponential(-options.atmosphere_attenuation_rate * hit.distance);
+        if (losses.uniform() < rays::loss_rate(options, intensity)) return std::nullopt;
+        const double error = options.noise_stddev > 0 ? options.noise_stddev * noise.normal() : 0;
+        const auto [x, y, z] = local * (hit.distance + error);
+        return LidarPoint{static_cast<float>(x), static_cast<float>(y), static_cast<float>(z),
+                          static_cast<float>(intensity)};
+      });
 }
 
 void scan_lidar(const Scene& scene, const LidarSweep& sweep, PointCloud<SemanticLidarPoint>& cloud) {

@@ -7,9 +7,9 @@
 
 #include <fmt/core.h>
 
+#include "roadtest/base/diagnostic.hpp"
 #include "roadtest/sensors/lidar.hpp"
 #include "roadtest/sensors/radar.hpp"
-#include "roadtest/base/diagnostic.hpp"
 #include "roadtest/sensors/sensor_rig.hpp"
 
 namespace roadtest {

@@ -5,9 +5,9 @@
 
 #include <fmt/core.h>
 
+#include "roadtest/sensors/geolocation.hpp"
 #include "roadtest/sensors/lidar.hpp"
 #include "roadtest/sensors/radar.hpp"
-#include "roadtest/sensors/geolocation.hpp"
 #include "roadtest/sensors/ray_caster.hpp"
 
 namespace roadtest::rays {
@@ -51,7 +51,8 @@ struct Sensor::Reader {
 
   bool operator()(const RadarOptions& options) const {
     const Vec3 velocity = sensor.tracker_.motion().velocity_at(pose.position);
-    scan_radar(*scene, RadarBeam{options, pose, velocity, sensor.attached_.step}, random(), data<RadarScan>());
+    scan_radar(*scene, RadarBeam{options, pose, velocity, sensor.attached_.step}, random(),
+               data<RadarScan>());
     return true;
   }
 

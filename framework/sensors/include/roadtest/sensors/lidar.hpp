@@ -19,7 +19,8 @@ struct LidarSweep {
   std::int64_t index = 0;  ///< The number of readings that were due before this one.
 };
 
-/// Each casts CARLA's pattern and overwrites `cloud`. The options must be within the limits that `validate` checks.
+/// Each casts CARLA's pattern and overwrites `cloud`. The options must be within the limits that `validate`
+/// checks.
 void scan_lidar(const Scene& scene, const LidarSweep& sweep, Random random, PointCloud<LidarPoint>& cloud);
 void scan_lidar(const Scene& scene, const LidarSweep& sweep, PointCloud<SemanticLidarPoint>& cloud);
 

@@ -16,7 +16,8 @@ struct RadarBeam {
   double step = 0;
 };
 
-/// Casts CARLA's random pattern and overwrites `found`. The options must be within the limits that `validate` checks.
+/// Casts CARLA's random pattern and overwrites `found`. The options must be within the limits that `validate`
+/// checks.
 void scan_radar(const Scene& scene, const RadarBeam& beam, Random random, RadarScan& found);
 
 }  // namespace roadtest

@@ -71,6 +71,8 @@ void SensorRig::observe(const Frame& frame) {
   for (auto& [id, sensor] : state_->sensors) sensor.observe(frame);
 }
 
+bool SensorRig::is_due(SensorId sensor) const { return state_->sensors.at(sensor).is_wanted(); }
+
 void SensorRig::read(const Frame& frame, const AppearanceState& appearance,
                      std::span<const std::uint32_t> ids) {
   std::vector<rays::Sensor*>& wanted = state_->wanted;

@@ -43,6 +43,8 @@ class SensorRig {
 
   /// Advances the sensors' clocks and histories, which costs next to nothing. Call it once for each Frame.
   void observe(const Frame& frame);
+  /// True if `read` would take a reading of this sensor in the Frame that was last observed.
+  bool is_due(SensorId sensor) const;
   /// Takes the readings that are due in the Frame that was last observed, on several threads if that pays.
   /// It builds the town's triangles only for a sensor that sees them. `ids` is as for
   /// `SceneComposer::compose`.

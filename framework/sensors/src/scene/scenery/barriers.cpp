@@ -63,11 +63,11 @@ class Piece {
 };
 
 void add_pickets(const Piece& piece, double height, const Surface& surface) {
-  constexpr double spacing = 0.32;
+  constexpr double spacing = 0.38;
   constexpr double most = 40;
   const double count = std::clamp(std::round(piece.length() / spacing), 1.0, most);
   for (int i = 0; i < count; ++i)
-    piece.board((i + 0.28) / count, (i + 0.72) / count, -footing_depth, height, surface);
+    piece.board((i + 0.3) / count, (i + 0.7) / count, -footing_depth, height, surface);
   for (const double level : {0.22, 0.72}) piece.board(0, 1, level * height, (level + 0.09) * height, surface);
 }
 

@@ -100,13 +100,15 @@ class Architect {
     surround.raised().rectangle({-0.55, 0.1}, {0.55, 2.2}, masonry(joinery_));
     surround.raised().rectangle({-0.55, 2.3}, {0.55, 2.62},
                                 {Tag::building, Material::glass, {96, 80, 52}, Lamp::street});
-    add_projection(x - 1, x + 1, 2.8, 2.94, 0.6, masonry(shaded(roof_.colour, 0.9)));
+    add_sheet({axes_.at({x - 1, 0, 3.1}), axes_.at({x + 1, 0, 3.1}), axes_.at({x + 1, -0.7, 2.75}),
+               axes_.at({x - 1, -0.7, 2.75})},
+              masonry(roof_.colour), builder_);
   }
 
   void add_shop_front() const {
     constexpr std::array names{"CAFE",   "HOTEL", "BANK", "MARKET", "TEA",
                                "BAKERY", "ART",   "HATS", "BOOKS",  "TOYS"};
-    constexpr Surface display{Tag::building, Material::glass, {104, 88, 62}, Lamp::street};
+    constexpr Surface display{Tag::building, Material::glass, {92, 82, 64}, Lamp::street};
     const Panel front = axes_.panel(builder_, {0, -0.03, 0});
     front.rectangle({0.3 - half_width_, 0}, {half_width_ - 0.3, 3.55}, masonry(joinery_));
     const auto door = static_cast<int>(random_.below(static_cast<std::size_t>(building_.width)));
@@ -114,7 +116,10 @@ class Architect {
       const Vec2 half = bay == door ? Vec2{0.6, 0.1} : Vec2{1.1, 0.6};
       front.raised().moved({bay_centre(bay), 0}).rectangle({-half.x, half.y}, {half.x, 2.6}, display);
     }
-    add_ledge(shop_height - 0.2, shop_height + 0.05, 0.15);
+    for (const double side : {-1, 1}) {
+      const Panel wall(builder_, axes_.at({side * (half_width_ + 0.01), 3, 0}), axes_.along() * side);
+      wall.rectangle({-2, 0.6}, {2, 2.6}, display);
+    }
     if (chance(0.5, random_)) return add_awning();
     front.raised().moved({0, 3.1}).write(pick(names, random_), {2 * half_width_ - 1.5, 0.58},
                                          masonry({244, 228, 176}));

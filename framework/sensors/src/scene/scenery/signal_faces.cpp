@@ -3,7 +3,7 @@
 #include <cmath>
 #include <string>
 
-#include "scene/scenery/panel.hpp"
+#include "scene/scenery/shapes.hpp"
 
 namespace roadtest::scenery {
 namespace {
@@ -17,9 +17,9 @@ constexpr Surface sign_blue = sign_paint({30, 84, 170});
 constexpr Surface sign_back = sign_paint({140, 144, 148});
 
 constexpr Surface lens(Lamp lamp) {
-  const Colour colour = lamp == Lamp::red      ? Colour{255, 30, 20}
-                        : lamp == Lamp::yellow ? Colour{255, 150, 10}
-                                               : Colour{20, 255, 90};
+  const Colour colour = lamp == Lamp::red      ? Colour{255, 20, 14}
+                        : lamp == Lamp::yellow ? Colour{255, 112, 0}
+                                               : Colour{10, 255, 56};
   return {Tag::traffic_light, Material::matte, colour, lamp};
 }
 
@@ -93,6 +93,14 @@ Mesh light_head(const Signal& light, const SignalFace& face) {
   constexpr Surface border{Tag::traffic_light, Material::matte, {214, 178, 48}};
   board.rectangle(-half - Vec2{0.05, 0.05}, half + Vec2{0.05, 0.05}, border);
   board.seen_from_behind().rectangle(-half - Vec2{0.05, 0.05}, half + Vec2{0.05, 0.05}, housing);
+  // Side visors hide the lamps from the traffic that crosses.
+  constexpr double visor_depth = 0.3;
+  const Panel rim = front.raised(visor_depth);
+  for (const double x : {-half.x, half.x}) {
+    add_sheet({front.point({x, -half.y}), rim.point({x, -half.y}), rim.point({x, half.y}),
+               front.point({x, half.y})},
+              housing, builder);
+  }
   const double pitch = face.size.y / 3.1;
   const double radius = 0.45 * pitch;
   for (const auto& [lamp, height] : {std::pair(Lamp::red, pitch), {Lamp::yellow, 0}, {Lamp::green, -pitch}}) {

@@ -87,22 +87,35 @@ bool Site::try_tree(TreeKind kind, Vec2 place, bool detailed) {
 
 void Site::try_barrier(const Barrier& barrier, const Roadside& roadside, double from, double to,
                        double setback) {
-  constexpr double longest_piece = 4;
-  const double pieces = std::ceil((to - from) / longest_piece);
-  for (int piece = 0; piece < pieces; ++piece) {
-    const LocalAxes first = roadside.at(from + (to - from) * piece / pieces);
-    const Vec3 start = on_ground(first.at({0, setback, 0}).xy());
-    const Vec3 end =
-        on_ground(roadside.at(from + (to - from) * (piece + 1) / pieces).at({0, setback, 0}).xy());
+  constexpr double usual_piece = 4;
+  const auto foot_at = [&](double metres) { return on_ground(roadside.at(metres).at({0, setback, 0}).xy()); };
+  // One piece for the stretch, if the ground under it is straight and about level with the road.
+  const auto try_piece = [&](double first, double last, double tolerance) {
+    const Vec3 start = foot_at(first);
+    const Vec3 end = foot_at(last);
     const double run = distance(start.xy(), end.xy());
-    if (run < 0.5 || std::abs(start.z - first.origin.z) > 2 * level_within ||
-        std::abs(end.z - start.z) > run / 2)
-      continue;
-    Box box = box_round(start, end + Vec3{0, 0, barrier.height}, 0);
-    box.half_size.y = barrier.thickness / 2;
+    if (run < 0.5 || std::abs(start.z - roadside.at(first).origin.z) > 2 * level_within ||
+        std::abs(end.z - start.z) > run / 2 ||
+        distance(foot_at((first + last) / 2), lerp(start, end, 0.5)) > tolerance)
+      return false;
+    Box box = box_round(start, end, 0);
+    box.centre.z += barrier.height / 2;
+    box.half_size += Vec3{0, barrier.thickness / 2, barrier.height / 2};
     Box own = box;
     own.half_size.x = std::max(0.0, run / 2 - 0.3);  // The next piece starts where this one ends.
-    if (try_reserve(box, own)) add_barrier(barrier, start, end, builder_);
+    if (!try_reserve(box, own)) return false;
+    add_barrier(barrier, start, end, builder_);
+    return true;
+  };
+  // A piece has one post, so only a barrier without posts may join three into one.
+  const bool has_posts = barrier.kind == BarrierKind::rail_fence || barrier.kind == BarrierKind::guard_rail;
+  const auto pieces = static_cast<int>(std::ceil((to - from) / usual_piece));
+  const auto joint = [&](int piece) { return from + (to - from) * piece / pieces; };
+  for (int piece = 0; piece < pieces;) {
+    const int last = std::min(piece + 3, pieces);
+    const bool joined = !has_posts && try_piece(joint(piece), joint(last), 0.05);
+    if (!joined) try_piece(joint(piece), joint(piece + 1), 0.3);
+    piece = joined ? last : piece + 1;
   }
 }
 
@@ -147,14 +160,16 @@ std::optional<Vec3> Site::try_street_lamp(const LocalAxes& edge) {
   lamps_.add(post);
 
   const Vec3 bend = foot.at({0, 0, height - 0.3});
-  add_rod(foot.at({0, 0, -drop - 0.3}), bend, 0.11, 0.06, 5, iron, builder_);
-  add_rod(bend, foot.at({0, 0.8 - reach, height + 0.25}), 0.06, 0.045, 3, iron, builder_);
-  add_block(foot.box({-0.17, -reach, height + 0.2}, {0.17, 0.85 - reach, height + 0.32}), iron, builder_);
+  add_rod(foot.at({0, 0, -drop - 0.3}), bend, 0.11, 0.06, 4, iron, builder_);
+  add_rod(bend, foot.at({0, 0.8 - reach, height + 0.22}), 0.06, 0.045, 3, iron, builder_);
+  // The lantern is a cap over a glass pyramid.
   const Vec3 light = foot.at({0, 0.42 - reach, height});
-  const std::array<Vec2, 4> rim = corners(foot.box({-0.17, -reach, 0}, {0.17, 0.85 - reach, 0}));
-  std::array<Vec3, 4> glass;
-  std::ranges::transform(rim, glass.begin(), [&](Vec2 corner) { return with_z(corner, light.z + 0.2); });
-  builder_.tube(glass, std::array{light, light, light, light},
+  std::array<Vec3, 4> rim;
+  std::ranges::transform(corners(foot.box({-0.2, -reach, 0}, {0.2, 0.85 - reach, 0})), rim.begin(),
+                         [&](Vec2 corner) { return with_z(corner, light.z + 0.2); });
+  const Vec3 cap = light + Vec3{0, 0, 0.36};
+  builder_.tube(rim, std::array{cap, cap, cap, cap}, iron);
+  builder_.tube(rim, std::array{light, light, light, light},
                 {Tag::pole, Material::matte, {255, 236, 196}, Lamp::street});
   return light;
 }

@@ -56,7 +56,8 @@ class Frontage {
   double add_lot(District district) {
     if (district == District::park) return add_park();
     if (district == District::suburb) return add_house();
-    if (++terraced_ > 3 && chance(0.25, random_)) return add_yard();
+    const bool is_mid_block = position_ + 25 < roadside_.length();
+    if (terraced_ >= 3 && is_mid_block && chance(0.3, random_)) return add_yard();
     return add_terraced(district);
   }
 
@@ -86,9 +87,10 @@ class Frontage {
                       whole_between(is_avenue ? 3 : 2, is_avenue ? 5 : 4, random_)};
     const std::optional<double> setback = fit(building, joint, is_avenue ? 7.5 : 1.4);
     if (!setback) return retry_step;
+    ++terraced_;
     const double width = building.width * facade_bay + 2 * joint;
     site_.try_paving(roadside_, position_ + width / 2, width, *setback);
-    if (is_avenue && !site_.try_tree(TreeKind::broadleaf, point(width / 2, 3.7)))
+    if (is_avenue && chance(0.7, random_) && !site_.try_tree(TreeKind::broadleaf, point(width / 2, 3.7)))
       site_.try_tree(TreeKind::blossom, point(width / 2, 3.2));
     return width;
   }
@@ -119,8 +121,10 @@ class Frontage {
     const Barrier& boundary = boundaries.at(gardens_++ % boundaries.size());
     add_boundary(boundary, 0, door - gate / 2, 0.9);
     add_boundary(boundary, door + gate / 2, width, 0.9);
-    site_.try_tree(town_tree(random_), point(0.3, 4.2));
-    site_.try_tree(TreeKind::bush, point(door + sense * 3.2, *setback - 2.3));
+    if (chance(0.6, random_))
+      site_.try_tree(town_tree(random_), point(0.3, 4.2));
+    else
+      site_.try_tree(TreeKind::bush, point(door + sense * 3.2, *setback - 2.3));
     return width;
   }
 
@@ -129,9 +133,9 @@ class Frontage {
     add_boundary(stone_wall, 0, width, 0.9);
     for (const double away : {5.0, 13.0}) {
       const Vec2 place{random_.uniform(0, width), away + random_.uniform(0, 3)};
-      site_.try_tree(town_tree(random_), point(place.x, place.y));
+      site_.try_tree(town_tree(random_), point(place.x, place.y), away < 10);
     }
-    site_.try_tree(TreeKind::bush, point(random_.uniform(0, width), 2.6));
+    if (chance(0.4, random_)) site_.try_tree(TreeKind::bush, point(random_.uniform(0, width), 2.6));
     return width;
   }
 
@@ -151,7 +155,7 @@ class Frontage {
 }  // namespace
 
 void add_street_lamps(const Roadside& roadside, Site& site, std::vector<Vec3>& lights) {
-  constexpr double spacing = 28;
+  constexpr double spacing = 32;
   for (double position = site.random().uniform(1, 14); position < roadside.length();) {
     const std::optional<Vec3> light = site.try_street_lamp(roadside.at(position));
     if (light) lights.push_back(*light);
@@ -162,16 +166,16 @@ void add_street_lamps(const Roadside& roadside, Site& site, std::vector<Vec3>& l
 void add_frontage(const Roadside& roadside, Site& site) { Frontage(roadside, site).build(); }
 
 void add_back_lots(const Roadside& roadside, Site& site) {
-  constexpr double step = 12;
+  constexpr double step = 18;
   Random& random = site.random();
   for (int i = 0; i * step < roadside.length(); ++i) {
     const LocalAxes edge = roadside.at((i + random.uniform()) * step);
-    if (district_at(edge.origin.xy()) == District::high_street && chance(0.15, random)) {
+    if (district_at(edge.origin.xy()) == District::high_street && chance(0.25, random)) {
       const Building tower{BuildingKind::tower, whole_between(5, 7, random), 5, whole_between(6, 11, random)};
       site.try_building(tower, edge.moved({0, random.uniform(20, 30), 0}));
     }
     const Vec2 gap = edge.at({0, random.uniform(3.5, 7), 0}).xy();
-    if (chance(0.5, random)) site.try_tree(town_tree(random), gap);
+    if (chance(0.35, random)) site.try_tree(town_tree(random), gap);
     const Vec2 behind = edge.at({0, random.uniform(17, 45), 0}).xy();
     site.try_tree(town_tree(random), behind, false);
   }

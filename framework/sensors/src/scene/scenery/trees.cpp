@@ -18,7 +18,7 @@ Colour leaf_colour(TreeKind kind, Random& random) {
 }
 
 void add_conifer(const Tree& tree, Colour colour, Random& random, MeshBuilder& builder) {
-  const int tiers = tree.detailed ? 4 : 2;
+  const int tiers = tree.detailed ? 3 : 2;
   const double step = 0.85 * tree.height / (tiers + 0.6);
   for (int tier = 0; tier < tiers; ++tier) {
     const Vec2 turn = direction(random.uniform(0, pi));
@@ -32,22 +32,22 @@ void add_conifer(const Tree& tree, Colour colour, Random& random, MeshBuilder& b
   }
 }
 
-/// A large lump with smaller ones round its lower half.
+/// A large lump with a smaller one on either side.
 void add_lumpy_crown(const Tree& tree, Colour colour, Random& random, MeshBuilder& builder) {
-  constexpr int lumps = 3;
+  constexpr int lumps = 2;
   const double start = random.uniform(0, 2 * pi);
   const double radius = tree.radius;
-  add_foliage({tree.foot + Vec3{0, 0, 0.71 * tree.height},
+  add_foliage({tree.foot + Vec3{0, 0, 0.69 * tree.height},
                direction(start),
-               {0.72 * radius, 0.72 * radius, 0.29 * tree.height}},
+               {0.8 * radius, 0.8 * radius, 0.31 * tree.height}},
               shaded(colour, 1.08), random, builder);
   for (int lump = 0; lump < lumps; ++lump) {
     const Vec2 way = direction(start + 2 * pi * lump / lumps);
     const double height = tree.height * random.uniform(0.46, 0.6);
     const double brightness = random.uniform(0.86, 1.04);
-    add_foliage({tree.foot + with_z(way * (0.4 * radius), height),
+    add_foliage({tree.foot + with_z(way * (0.36 * radius), height),
                  way,
-                 {0.6 * radius, 0.6 * radius, 0.2 * tree.height}},
+                 {0.64 * radius, 0.8 * radius, 0.2 * tree.height}},
                 shaded(colour, brightness), random, builder);
   }
 }
@@ -66,7 +66,7 @@ void add_tree(const Tree& tree, Random& random, MeshBuilder& builder) {
   if (tree.kind != TreeKind::bush) {
     const double girth = std::min(0.03 * tree.height, tree.radius / 3);
     add_rod(tree.foot - Vec3{0, 0, root_depth}, tree.foot + Vec3{0, 0, 0.55 * tree.height}, girth,
-            0.5 * girth, tree.detailed ? 5 : 3, bark, builder);
+            0.5 * girth, tree.detailed ? 4 : 3, bark, builder);
   }
   if (tree.kind == TreeKind::conifer) return add_conifer(tree, colour, random, builder);
   const bool is_round = tree.kind == TreeKind::broadleaf || tree.kind == TreeKind::blossom;

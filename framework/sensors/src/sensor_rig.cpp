@@ -36,6 +36,11 @@ struct SensorRig::State {
 };
 
 SensorRig::SensorRig(const TownView& town) : state_(std::make_unique<State>(State{town})) {}
+SensorRig::SensorRig(const SensorRig& other) : SensorRig(other.state_->town) {
+  state_->next_id = other.state_->next_id;
+  for (const auto& [id, sensor] : other.state_->sensors)
+    state_->sensors.emplace(id, sensor.without_buffers());
+}
 SensorRig::SensorRig(SensorRig&& other) noexcept = default;
 SensorRig::~SensorRig() = default;
 
@@ -65,6 +70,8 @@ void SensorRig::set_listening(SensorId sensor, bool listening) {
 void SensorRig::observe(const Frame& frame) {
   for (auto& [id, sensor] : state_->sensors) sensor.observe(frame);
 }
+
+bool SensorRig::is_due(SensorId sensor) const { return state_->sensors.at(sensor).is_wanted(); }
 
 void SensorRig::read(const Frame& frame, const AppearanceState& appearance,
                      std::span<const std::uint32_t> ids) {

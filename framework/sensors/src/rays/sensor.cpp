@@ -5,9 +5,9 @@
 
 #include <fmt/core.h>
 
-#include "rays/lidar.hpp"
-#include "rays/radar.hpp"
 #include "roadtest/sensors/geolocation.hpp"
+#include "roadtest/sensors/lidar.hpp"
+#include "roadtest/sensors/radar.hpp"
 #include "roadtest/sensors/ray_caster.hpp"
 
 namespace roadtest::rays {
@@ -43,15 +43,16 @@ struct Sensor::Reader {
   bool operator()(const LidarOptions& options) const {
     const LidarSweep sweep{options, pose, sensor.attached_.step, sensor.reading_index_};
     if (options.semantic)
-      scan(*scene, sweep, data<PointCloud<SemanticLidarPoint>>());
+      scan_lidar(*scene, sweep, data<PointCloud<SemanticLidarPoint>>());
     else
-      scan(*scene, sweep, random(), data<PointCloud<LidarPoint>>());
+      scan_lidar(*scene, sweep, random(), data<PointCloud<LidarPoint>>());
     return true;
   }
 
   bool operator()(const RadarOptions& options) const {
     const Vec3 velocity = sensor.tracker_.motion().velocity_at(pose.position);
-    scan(*scene, RadarBeam{options, pose, velocity, sensor.attached_.step}, random(), data<RadarScan>());
+    scan_radar(*scene, RadarBeam{options, pose, velocity, sensor.attached_.step}, random(),
+               data<RadarScan>());
     return true;
   }
 
@@ -77,6 +78,17 @@ struct Sensor::Reader {
     return true;
   }
 };
+
+Sensor Sensor::without_buffers() const {
+  Sensor copy(attached_, parent_);
+  copy.listening_ = listening_;
+  copy.start_time_ = start_time_;
+  copy.last_interval_ = last_interval_;
+  copy.reading_index_ = reading_index_;
+  copy.due_ = due_;
+  copy.tracker_ = tracker_;
+  return copy;
+}
 
 bool Sensor::begins_interval(double time) {
   const double interval = attached_.spec.interval;

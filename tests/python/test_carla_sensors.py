@@ -424,7 +424,8 @@ def test_the_weather_changes_only_rgb_images(world: carla.World, car: Any) -> No
     world.set_weather(weather)
     assert world.get_weather() == weather != carla.WeatherParameters.ClearNoon
     world.tick()
-    assert pixels_of(rgb.read())[..., :3].mean() < day[0][..., :3].mean() / 2
+    sky = metres(depth.read()) == 1000
+    assert pixels_of(rgb.read())[sky, :3].mean() < day[0][sky, :3].mean() / 2
     assert np.array_equal(pixels_of(depth.read()), day[1])
 
     with pytest.raises(RuntimeError, match="fog_density must be finite"):

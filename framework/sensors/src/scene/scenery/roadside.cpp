@@ -97,6 +97,15 @@ LocalAxes Roadside::at(double metres) const {
           normalized(lerp(from.away, to.away, within))};
 }
 
+double Roadside::curvature(double metres) const {
+  constexpr double reach = 6;
+  const double middle = std::clamp(metres, 0.0, length());
+  const LocalAxes from = at(std::max(middle - reach, 0.0));
+  const LocalAxes to = at(std::min(middle + reach, length()));
+  const Vec2 chord = (to.origin - from.origin).xy();
+  return chord == Vec2{} ? 0 : dot(from.away - to.away, chord) / dot(chord, chord);
+}
+
 std::vector<Roadside> find_roadsides(const Map& map, const BoxIndex& lanes) {
   std::vector<Roadside> found;
   double covered = 0;

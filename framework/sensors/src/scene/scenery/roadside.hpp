@@ -21,6 +21,8 @@ class Roadside {
   double length() const { return distances_.empty() ? 0 : distances_.back(); }
   /// The edge, so many metres from its start. Beyond its ends it goes straight on.
   LocalAxes at(double metres) const;
+  /// The mean curvature within 6 m of a place, in 1/m. It is positive on the inside of a bend.
+  double curvature(double metres) const;
 
  private:
   RoadsideKind kind_;

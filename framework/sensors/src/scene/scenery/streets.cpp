@@ -45,15 +45,17 @@ class Frontage {
       : roadside_(roadside), site_(site), random_(site.random()), gardens_(random_.below(6)) {}
 
   void build() {
-    while (position_ < roadside_.length())
-      position_ += add_lot(district_at(roadside_.at(position_ + 5).origin.xy()));
+    while (position_ < roadside_.length()) position_ += add_lot();
   }
 
  private:
   /// The metres to move on where nothing fits.
   static constexpr double retry_step = 1.5;
 
-  double add_lot(District district) {
+  double add_lot() {
+    constexpr double tightest_bend = 30;  // No building stands inside a corner, or on a roundabout's island.
+    if (roadside_.curvature(position_ + 5) > 1 / tightest_bend) return add_green();
+    const District district = district_at(point(5, 0));
     if (district == District::park) return add_park();
     if (district == District::suburb) return add_house();
     const bool is_mid_block = position_ + 25 < roadside_.length();
@@ -92,6 +94,12 @@ class Frontage {
     site_.try_paving(roadside_, position_ + width / 2, width, *setback);
     if (is_avenue && chance(0.7, random_) && !site_.try_tree(TreeKind::broadleaf, point(width / 2, 3.7)))
       site_.try_tree(TreeKind::blossom, point(width / 2, 3.2));
+    return width;
+  }
+
+  double add_green() {
+    constexpr double width = 5;
+    if (chance(0.5, random_)) site_.try_tree(TreeKind::bush, point(width / 2, 2.5));
     return width;
   }
 
@@ -170,7 +178,8 @@ void add_back_lots(const Roadside& roadside, Site& site) {
   Random& random = site.random();
   for (int i = 0; i * step < roadside.length(); ++i) {
     const LocalAxes edge = roadside.at((i + random.uniform()) * step);
-    if (district_at(edge.origin.xy()) == District::high_street && chance(0.25, random)) {
+    if (roadside.curvature(i * step) < 0.01 && district_at(edge.origin.xy()) == District::high_street &&
+        chance(0.25, random)) {
       const Building tower{BuildingKind::tower, whole_between(5, 7, random), 5, whole_between(6, 11, random)};
       site.try_building(tower, edge.moved({0, random.uniform(20, 30), 0}));
     }

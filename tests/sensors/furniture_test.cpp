@@ -1,11 +1,11 @@
 #include <gtest/gtest.h>
 
+#include "map_town.hpp"
 #include "roadtest/geometry/angle.hpp"
 #include "roadtest/sensors/camera.hpp"
 #include "roadtest/sensors/ray_caster.hpp"
 #include "roadtest/sensors/scene_composer.hpp"
-#include "sensors/map_town.hpp"
-#include "sensors/town_checks.hpp"
+#include "town_checks.hpp"
 
 namespace roadtest::furniture_test {
 namespace {
@@ -93,8 +93,9 @@ class Viewer {
   Frame frame_;
 };
 
-void expect_readable_lights(const Map& map, CameraOptions options) {
-  Viewer viewer(map, options);
+/// Each state shows in its colour, in a picture of the size that the CARLA paper's networks take.
+void expect_readable_lights(const Map& map) {
+  Viewer viewer(map, {.width = 200, .height = 88});
   int checked = 0;
   for (const SignalLine& line : map.signal_lines()) {
     if (map.signal(line.signal).kind != SignalKind::light) continue;
@@ -113,9 +114,43 @@ void expect_readable_lights(const Map& map, CameraOptions options) {
   EXPECT_GT(checked, 0);
 }
 
+/// True if some of the lamp is within 55 m, in the view of a 200 x 88 camera, and hidden by nothing.
+bool sees_lamp(RayCaster& caster, const Transform& eye, const Mesh& head, Lamp lamp) {
+  return std::ranges::any_of(faces_of({&head, 1}), [&](const Face& face) {
+    const Vec3 way = (face.corners[0] + face.corners[1] + face.corners[2]) / 3 - eye.position;
+    const Vec3 local = eye.direction_to_local(way);
+    if (face.surface.lamp != lamp || local.x > 55 || std::abs(local.y) > local.x ||
+        std::abs(local.z) > 0.44 * local.x)
+      return false;
+    const std::optional<RayHit> hit = caster.cast({eye.position, normalized(way)});
+    return hit && std::abs(hit->distance - length(way)) < 1e-3;
+  });
+}
+
+void expect_lamps_in_sight(const Map& map) {
+  const TownScene town(map);
+  Scene scene{.layers = {&town.roads(), &town.scenery()}};
+  for (const SignalHead& head : town.signal_heads()) scene.instances.push_back({.mesh = &head.mesh});
+  ASSERT_FALSE(scene.instances.empty());
+  RayCaster caster(scene);
+  for (const SignalLine& line : map.signal_lines()) {
+    if (map.signal(line.signal).kind != SignalKind::light) continue;
+    for (const double metres : {1, 10, 20}) {
+      const Transform eye = eye_before(map, line, metres);
+      const auto is_in_sight = [&](const SignalHead& head) {
+        return head.signal == line.signal &&
+               std::ranges::all_of(std::array{Lamp::red, Lamp::yellow, Lamp::green},
+                                   [&](Lamp lamp) { return sees_lamp(caster, eye, head.mesh, lamp); });
+      };
+      EXPECT_TRUE(std::ranges::any_of(town.signal_heads(), is_in_sight))
+          << "light " << map.signal(line.signal).id << " from " << metres << " m";
+    }
+  }
+}
+
 /// Stop, yield and speed signs all have red on their fronts.
 void expect_signs_to_face_their_traffic(const Map& map) {
-  Viewer viewer(map, {.width = 400, .height = 176});
+  Viewer viewer(map, {.width = 128, .height = 128, .fov = 0.65});
   for (const SignalLine& line : map.signal_lines()) {
     const Signal& sign = map.signal(line.signal);
     if (sign.kind == SignalKind::light) continue;
@@ -142,7 +177,7 @@ Map street_with_signal(std::string_view attributes) {
 /// A close view of a sign at t = -4, from before it or from behind.
 Viewer::SignView view_of_sign(std::string_view attributes, bool from_behind = false) {
   return Viewer(street_with_signal(fmt::format(R"(t="-4" zOffset="2" {})", attributes)),
-                {.width = 64, .height = 64, .fov = 0.35})
+                {.width = 128, .height = 128, .fov = 0.35})
       .signs(transform_of(Pose{{from_behind ? 44.0 : 36.0, 4, 2.4}, from_behind ? pi : 0}));
 }
 
@@ -194,13 +229,12 @@ TEST(Furniture, APedestrianLightHasOnlyRedAndGreen) {
 
 TEST(Furniture, SoakTheBuiltInMapsSignalsAreReadFromTheirLanes) {
   const Map town = built_in_town();
-  expect_readable_lights(town, {.width = 200, .height = 88});
+  expect_readable_lights(town);
+  expect_lamps_in_sight(town);
   expect_signs_to_face_their_traffic(town);
   expect_no_furniture_on_driving_lanes(town);
-  expect_readable_lights(
-      generated(StreetOptions{
-          .length = 80, .radius = -60, .grade = 0.1, .lights = true, .left_hand_traffic = true}),
-      {.width = 200, .height = 88});
+  expect_readable_lights(generated(
+      StreetOptions{.length = 80, .radius = -60, .grade = 0.1, .lights = true, .left_hand_traffic = true}));
 }
 
 TEST(Furniture, ObjectsAreWhereBodiesHitThem) {
@@ -252,7 +286,7 @@ TEST_F(ReferenceFurniture, SoakOtherToolsSignalsAreReadFromTheirLanes) {
         "esmini/fabriksgatan_traffic_lights", "netconvert/grid"}) {
     SCOPED_TRACE(name);
     const Map map = reference_map(name);
-    expect_readable_lights(map, {.width = 400, .height = 176});
+    expect_lamps_in_sight(map);
     expect_signs_to_face_their_traffic(map);
     expect_no_furniture_on_driving_lanes(map);
   }

@@ -5,7 +5,7 @@
 
 #include "roadtest/sensors/mesh_builder.hpp"
 #include "roadtest/sensors/ray_caster.hpp"
-#include "sensors/town_checks.hpp"
+#include "town_checks.hpp"
 
 namespace roadtest::scenery_test {
 namespace {
@@ -32,8 +32,7 @@ void expect_all_static_classes(const Map& map) {
 }
 
 /// Under each corner of a facade, a wall or a trunk, something reaches into the terrain, and not a lane.
-void expect_grounded(const Map& map) {
-  const TownScene town(map);
+void expect_grounded(const TownScene& town) {
   const std::vector<Face> faces = faces_of(town.scenery().meshes());
   std::map<std::pair<double, double>, double> lowest;
   for (const Face& face : faces) {
@@ -85,7 +84,7 @@ TEST(Scenery, SoakKeepsOffTheLanesOfTheBuiltInMaps) {
 TEST(Scenery, SoakTheTownHasTheTenStaticClasses) { expect_all_static_classes(built_in_town()); }
 
 TEST(Scenery, SoakNothingFloatsOnAHill) {
-  expect_grounded(generated(StreetOptions{.length = 250, .radius = 120, .grade = 0.15}));
+  expect_grounded(TownScene(generated(StreetOptions{.length = 250, .radius = 120, .grade = 0.15})));
 }
 
 TEST(Scenery, SoakNoTwoBuildingsCross) {
@@ -160,8 +159,9 @@ TEST_F(ReferenceScenery, SoakKeepsOffTheLanesAndStandsOnTheTerrain) {
         "esmini/soderleden", "netconvert/grid", "cases/utm_coordinates"}) {
     SCOPED_TRACE(name);
     const Map map = reference_map(name);
-    expect_lanes_clear(map);
-    expect_grounded(map);
+    const TownScene town(map);
+    EXPECT_EQ(first_on_a_lane(map, faces_of(town.scenery().meshes()), LaneTypes::all()), "");
+    expect_grounded(town);
   }
 }
 

@@ -21,7 +21,7 @@ void add_support(const Support& support, double ground, MeshBuilder& builder) {
 
 void add_furniture(const Map& map, const Terrain& terrain, MeshBuilder& builder,
                    std::vector<SignalHead>& heads) {
-  const SignalLayout layout = lay_out_signals(map);
+  const SignalLayout layout = lay_out_signals(map, terrain.pavement());
   for (const Support& support : layout.supports)
     add_support(support, ground_height(map, terrain, support.foot), builder);
   for (const SignalFace& face : layout.faces) {

@@ -89,10 +89,10 @@ Mesh light_head(const Signal& light, const SignalFace& face) {
     return builder.mesh();
   }
 
-  const Panel board = Panel(builder, face.centre, face.facing).raised(depth / 2);
-  constexpr Surface border{Tag::traffic_light, Material::matte, {214, 178, 48}};
-  board.rectangle(-half - Vec2{0.05, 0.05}, half + Vec2{0.05, 0.05}, border);
-  board.seen_from_behind().rectangle(-half - Vec2{0.05, 0.05}, half + Vec2{0.05, 0.05}, housing);
+  // A dark backplate sets the lamps off from the sky.
+  const Panel backplate = front.raised(-depth / 2);
+  const Vec2 reach = half + Vec2{0.14, 0.05};
+  for (const Panel& side : {backplate, backplate.seen_from_behind()}) side.rectangle(-reach, reach, housing);
   // Side visors hide the lamps from the traffic that crosses.
   constexpr double visor_depth = 0.3;
   const Panel rim = front.raised(visor_depth);

@@ -86,7 +86,7 @@ struct Hanger {
 
 /// One head for each light, over the middle of its lanes, from left to right and with room between them.
 std::vector<Hanger> hangers_for(const Map& map, const Approach& approach) {
-  constexpr double spacing = 0.9;
+  constexpr double spacing = 1;
   const SignalLine& first = *approach.front();
   std::map<SignalId, std::vector<double>> offsets;
   for (const SignalLine* line : approach)
@@ -106,10 +106,11 @@ std::vector<Hanger> hangers_for(const Map& map, const Approach& approach) {
 
 class Planner {
  public:
-  explicit Planner(const Map& map)
+  Planner(const Map& map, const roads::Pavement& pavement)
       : map_(map),
+        pavement_(pavement),
         lanes_(lane_boxes(map, lanes_without_posts)),
-        shoulders_(lane_boxes(map, {LaneType::shoulder, LaneType::restricted})),
+
         lines_(nearest_lines(map)),
         post_of_(map.signals().size()) {}
 
@@ -217,9 +218,9 @@ class Planner {
   }
 
   /// Puts a face over `point`, and extends the post's arm to it.
-  void hang(SignalId id, std::size_t post, Vec3 point, Vec2 facing) {
+  void hang(SignalId id, std::size_t post, Vec3 point, Vec2 facing, double scale = 1) {
     Support& support = layout_.supports[post];
-    const Vec2 size = face_size(map_.signal(id));
+    const Vec2 size = face_size(map_.signal(id)) * scale;
     const double height = point.z + overhead_face + size.y / 2;
     layout_.faces.push_back({id, with_z(point.xy() + facing * pole_to_face, height), facing, size});
     support.top.z = std::max(support.top.z, height);
@@ -242,11 +243,13 @@ class Planner {
     return std::nullopt;
   }
 
-  /// True if a mast fits at `foot`, and not on an islet between a junction's lanes.
+  /// True if a mast fits at `foot`, off the asphalt, and not on an islet between a junction's lanes.
   bool has_room_for_mast(Vec3 foot, Vec2 outward) const {
     constexpr double margin = 0.45;
     const Box verge{foot + with_z(outward, 2), outward, {1 + margin, margin, 5}};
-    return !lanes_.touches(verge) && !shoulders_.touches(verge) && !feet_.find(box_round(foot, foot, 0.9));
+    if (lanes_.touches(verge) || feet_.find(box_round(foot, foot, 0.9))) return false;
+    const std::optional<roads::Pavement::Hit> under = pavement_.top_at(foot - with_z(outward * 0.2, 0));
+    return !under || !roads::is_asphalt(under->cover);
   }
 
   /// The place for a mast that is nearest beyond `start` and has the shortest arm.
@@ -288,13 +291,15 @@ class Planner {
     Vec3 beyond =
         with_z(line.centre.xy() + line.forward * dot((foot - line.centre).xy(), line.forward), foot.z);
     if (const std::optional<LanePosition> lane = map_.lane_under(beyond)) beyond.z = lane->centre.z;
+    // Heads beyond a wide junction are larger, so that a lamp covers a pixel of a small picture.
+    const double scale = std::clamp(distance(beyond, line.centre) / 20, 1.0, 1.4);
     for (const auto& [offset, signal] : hangers)
-      hang(signal, *post, beyond + with_z(right * offset, 0), -line.forward);
+      hang(signal, *post, beyond + with_z(right * offset, 0), -line.forward, scale);
   }
 
   const Map& map_;
+  const roads::Pavement& pavement_;
   BoxIndex lanes_;
-  BoxIndex shoulders_;
   std::vector<const SignalLine*> lines_;             ///< By signal.
   std::vector<std::optional<std::size_t>> post_of_;  ///< By signal.
   BoxGrid feet_;                                     ///< By support.
@@ -317,8 +322,8 @@ Waypoint upstream_of(const Map& map, Waypoint at, double metres) {
 
 }  // namespace
 
-SignalLayout lay_out_signals(const Map& map) {
-  return map.signals().empty() ? SignalLayout{} : Planner(map).plan();
+SignalLayout lay_out_signals(const Map& map, const roads::Pavement& pavement) {
+  return map.signals().empty() ? SignalLayout{} : Planner(map, pavement).plan();
 }
 
 std::vector<Box> sight_lines(const Map& map, const SignalLayout& layout) {

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "roadtest/map/map.hpp"
+#include "scene/pavement.hpp"
 
 namespace roadtest::scenery {
 
@@ -29,7 +30,7 @@ struct SignalLayout {
 /// Decides where a map's signals are shown. Each stands where the map says, or else at the nearest place
 /// beside the lanes, and faces the traffic of its lines. A car at a stop line cannot see a light that stands
 /// beside it, so each light also has a head on a mast arm beyond the line.
-SignalLayout lay_out_signals(const Map& map);
+SignalLayout lay_out_signals(const Map& map, const roads::Pavement& pavement);
 
 /// Boxes round the lines of sight to each face, from the lanes before it.
 std::vector<Box> sight_lines(const Map& map, const SignalLayout& layout);

@@ -17,6 +17,33 @@ Box grown(Box box, double by) {
   return box;
 }
 
+/// The smallest box round a cell that is parallel to one of its edges.
+Box box_round_cell(const roads::Cell& cell) {
+  const Vec3 origin = cell.corners.front();
+  std::optional<Box> best;
+  for (std::size_t i = 0; i < cell.corners.size(); ++i) {
+    const LocalAxes axes{origin,
+                         box_round(cell.corners[i], cell.corners[(i + 1) % cell.corners.size()], 0).forward};
+    Aabb extent;
+    for (const Vec3 corner : cell.corners) {
+      const Vec3 way = corner - origin;
+      extent.include({dot(way.xy(), axes.along()), dot(way.xy(), axes.away), way.z});
+    }
+    const Box box = axes.box(extent.low, extent.high);
+    if (!best || box.half_size.x * box.half_size.y < best->half_size.x * best->half_size.y) best = box;
+  }
+  return *best;
+}
+
+/// The lanes, and the asphalt and the sidewalks that are drawn where a junction leaves them out.
+std::vector<Box> paved_boxes(const Map& map, const roads::Pavement& pavement) {
+  std::vector<Box> boxes = lane_boxes(map, LaneTypes::all());
+  for (const roads::Cell& cell : pavement.cells()) {
+    if (!cell.lane) boxes.push_back(box_round_cell(cell));
+  }
+  return boxes;
+}
+
 std::vector<Box> object_boxes(const Map& map, const SignalLayout& signals) {
   constexpr double margin = 0.3;
   std::vector<Box> boxes;
@@ -36,9 +63,17 @@ Site::Site(const Map& map, const SignalLayout& signals, const Terrain& terrain, 
     : terrain_(terrain),
       builder_(builder),
       random_(random),
-      lanes_(lane_boxes(map, LaneTypes::all())),
+      lanes_(paved_boxes(map, terrain.pavement())),
       objects_(object_boxes(map, signals)),
       sight_lines_(sight_lines(map, signals)) {}
+
+bool Site::is_steep(Vec3 foot) const {
+  constexpr double reach = 0.6;
+  constexpr double deepest_drop = 0.25;
+  return std::ranges::any_of(
+      std::array<Vec2, 4>{{{reach, 0}, {-reach, 0}, {0, reach}, {0, -reach}}},
+      [&](Vec2 step) { return foot.z - terrain_.height(foot.xy() + step) > deepest_drop; });
+}
 
 bool Site::is_open_ground(const Box& box) const {
   return !lanes_.touches_in_plan(grown(box, lane_margin)) && !objects_.touches_in_plan(box);
@@ -76,9 +111,10 @@ bool Site::try_tree(TreeKind kind, Vec2 place, bool detailed) {
   const double radius = tree.radius;
   const double crown = kind == TreeKind::bush ? 0 : 0.28 * tree.height;
   const Box trunk = axes.box({-0.5, -0.5, 0}, {0.5, 0.5, tree.height});
-  if (built_.find(trunk) || !try_reserve(axes.box({-radius, -radius, 0}, {radius, radius, tree.height}),
-                                         axes.box({-0.7 * radius, -0.7 * radius, crown},
-                                                  {0.7 * radius, 0.7 * radius, tree.height})))
+  if (built_.find(trunk) || is_steep(tree.foot) ||
+      !try_reserve(
+          axes.box({-radius, -radius, 0}, {radius, radius, tree.height}),
+          axes.box({-0.7 * radius, -0.7 * radius, crown}, {0.7 * radius, 0.7 * radius, tree.height})))
     return false;
   built_.add(trunk);
   add_tree(tree, random_, builder_);
@@ -103,7 +139,8 @@ void Site::try_barrier(const Barrier& barrier, const Roadside& roadside, double 
     box.half_size += Vec3{0, barrier.thickness / 2, barrier.height / 2};
     Box own = box;
     own.half_size.x = std::max(0.0, run / 2 - 0.3);  // The next piece starts where this one ends.
-    if (!try_reserve(box, own)) return false;
+    const bool is_solid = barrier.kind == BarrierKind::wall || barrier.kind == BarrierKind::hedge;
+    if ((is_solid && (is_steep(start) || is_steep(end))) || !try_reserve(box, own)) return false;
     add_barrier(barrier, start, end, builder_);
     return true;
   };

@@ -18,7 +18,7 @@ namespace roadtest::scenery {
 class Site {
  public:
   Site(const Map& map, const Terrain& terrain, Random random, MeshBuilder& builder)
-      : Site(map, lay_out_signals(map), terrain, random, builder) {}
+      : Site(map, lay_out_signals(map, terrain.pavement()), terrain, random, builder) {}
 
   const BoxIndex& lanes() const { return lanes_; }
   Random& random() { return random_; }
@@ -38,6 +38,8 @@ class Site {
        MeshBuilder& builder);
 
   Vec3 on_ground(Vec2 point) const { return with_z(point, terrain_.height(point)); }
+  /// True if the ground is too steep for a trunk or a footing to reach into it all round.
+  bool is_steep(Vec3 foot) const;
   /// True if no lane, object or pole of the map is over, under or in the box.
   bool is_open_ground(const Box& box) const;
   /// Takes `own` if nothing is built there, and the map leaves room for `whole`. Neighbours may share the

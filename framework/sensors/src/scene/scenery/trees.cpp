@@ -52,6 +52,15 @@ void add_lumpy_crown(const Tree& tree, Colour colour, Random& random, MeshBuilde
   }
 }
 
+/// A slender lump on a wider one.
+void add_tapered_crown(const Tree& tree, Colour colour, Random& random, MeshBuilder& builder) {
+  const Vec3 size{tree.radius, tree.radius, 0.3 * tree.height};
+  add_foliage({tree.foot + Vec3{0, 0, 0.38 * tree.height}, {0, 1}, size}, shaded(colour, 0.92), random,
+              builder);
+  add_foliage({tree.foot + Vec3{0, 0, 0.7 * tree.height}, {1, 0}, with_z(size.xy() * 0.75, size.z)}, colour,
+              random, builder);
+}
+
 }  // namespace
 
 Tree random_tree(TreeKind kind, Random& random) {
@@ -71,6 +80,7 @@ void add_tree(const Tree& tree, Random& random, MeshBuilder& builder) {
   if (tree.kind == TreeKind::conifer) return add_conifer(tree, colour, random, builder);
   const bool is_round = tree.kind == TreeKind::broadleaf || tree.kind == TreeKind::blossom;
   if (is_round && tree.detailed) return add_lumpy_crown(tree, colour, random, builder);
+  if (tree.kind == TreeKind::poplar && tree.detailed) return add_tapered_crown(tree, colour, random, builder);
 
   const double bottom = tree.height * (tree.kind == TreeKind::bush ? -0.5 : is_round ? 0.2 : 0.06);
   const Vec2 turn = direction(random.uniform(0, pi));

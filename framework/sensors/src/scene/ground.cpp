@@ -17,12 +17,6 @@ double ground_height(const Map& /*map*/, const Terrain& terrain, Vec3 near) {
   return hit ? hit->height + (roads::is_raised(hit->cover) ? kerb_height : 0) : terrain.height(near.xy());
 }
 
-void add_ground(const Map& map, const Terrain& terrain, MeshBuilder& builder) {
-  roads::add_road_surfaces(terrain, builder);
-  roads::add_road_marks(map, terrain.pavement(), builder);
-  terrain.add_triangles(builder);
-}
-
 std::vector<Mesh> ground_meshes(const Map& map, const Terrain& terrain) {
   MeshBuilder pavement;
   roads::add_road_surfaces(terrain, pavement);

@@ -14,8 +14,10 @@ namespace {
 constexpr int steps_per_corner = 8;
 constexpr double longest_corner = 60;
 constexpr double largest_radius = 80;
-/// A junction has an island if a point in it is further than this from any lane.
-constexpr double island_radius = 5;
+/// A junction has an island if a point is further from every lane than these, or what lies between them. The
+/// outline gets more, because arms have parking lanes and shoulders that the junction may lack.
+constexpr double reach_at_centre = 4;
+constexpr double reach_at_outline = 12;
 /// The spacing of the vertices of a junction's asphalt, where it is not level.
 constexpr double ring_width = 2.5;
 
@@ -124,7 +126,7 @@ std::optional<Ribbon> corner_sidewalk(const Pavement& lanes, const Arm& from, co
   }
   const std::vector<Vec3> back = corner_curve(from.left.back, from.inward, to.right.back, to.inward);
   const std::vector<Vec3> kerb = corner_curve(from.left.kerb, from.inward, to.right.kerb, to.inward);
-  Ribbon ribbon{.covers = {Cover::sidewalk}};
+  Ribbon ribbon{.covers = {Cover::sidewalk}, .in_junction = true};
   for (std::size_t i = 0; i < kerb.size(); ++i) {
     const std::optional<Pavement::Hit> hit = lanes.top_at(lerp(back[i], kerb[i], 0.5));
     if (hit && hit->cover == Cover::traffic) return std::nullopt;
@@ -133,9 +135,9 @@ std::optional<Ribbon> corner_sidewalk(const Pavement& lanes, const Arm& from, co
   return ribbon;
 }
 
-/// The height of the lanes' nearest edge, or of the lowest lane under the point. Empty on an island.
-std::optional<double> height_near(const Pavement& lanes, Vec3 point) {
-  std::pair<double, double> best{island_radius, -infinity};
+/// The height of the lanes' nearest edge, or of the lowest lane under the point. Empty if none is within reach.
+std::optional<double> height_near(const Pavement& lanes, Vec3 point, double reach) {
+  std::pair<double, double> best{reach, -infinity};
   const auto consider = [&](double gap, double height) {
     if (std::abs(height - point.z) < same_level) best = std::min(best, {gap, height});
   };
@@ -151,13 +153,13 @@ std::optional<double> height_near(const Pavement& lanes, Vec3 point) {
     });
   };
   search(0);
-  if (best.first > 0) search(island_radius);
-  return best.first < island_radius ? std::optional(best.second) : std::nullopt;
+  if (best.first > 0) search(reach);
+  return best.first < reach ? std::optional(best.second) : std::nullopt;
 }
 
 /// A fan from `centre` to a closed outline, in `rings` strips.
 Ribbon fan(Vec3 centre, std::span<const Vec3> outline, std::size_t rings) {
-  Ribbon ribbon{.covers = std::vector(rings, Cover::asphalt)};
+  Ribbon ribbon{.covers = std::vector(rings, Cover::asphalt), .in_junction = true};
   for (std::size_t i = 0; i <= outline.size(); ++i) {
     for (std::size_t ring = 0; ring <= rings; ++ring) {
       const double share = static_cast<double>(ring) / static_cast<double>(rings);
@@ -174,10 +176,13 @@ std::optional<Ribbon> asphalt_within(const Pavement& lanes, Vec3 centre, std::sp
   for (const Vec3 point : outline) radius = std::max(radius, distance(point, centre));
   if (radius > largest_radius) return std::nullopt;
 
-  Ribbon ribbon = fan(centre, outline, 1 + static_cast<std::size_t>(radius / ring_width));
+  const std::size_t rings = 1 + static_cast<std::size_t>(radius / ring_width);
+  Ribbon ribbon = fan(centre, outline, rings);
+  std::size_t border = 0;
   bool is_level = true;
   for (Vec3& point : ribbon.points) {
-    const std::optional<double> height = height_near(lanes, point);
+    const double share = static_cast<double>(border++ % (rings + 1)) / static_cast<double>(rings);
+    const std::optional<double> height = height_near(lanes, point, std::lerp(reach_at_outline, reach_at_centre, share));
     if (!height) return std::nullopt;
     is_level = is_level && std::abs(*height - centre.z) < level;
     point.z = *height - sink;

@@ -15,7 +15,7 @@ struct Dashes {
   double period = 0;
 };
 
-constexpr Dashes broken_line{3, 9};
+constexpr Dashes broken_line{2, 7};  // About those of CARLA's Town04.
 constexpr Dashes botts_dots{0.12, 1.2};
 
 /// A marking as it is painted. Left and right are as seen toward larger s.
@@ -146,6 +146,12 @@ bool is_in_other_lane(const Map& map, const Pavement& pavement, const Stroke& st
   return !left.empty() && std::ranges::find_first_of(left, lanes_at(margin)) != left.end();
 }
 
+/// True at the pivot of a turn that is too tight for a line, such as a U-turn on the spot.
+bool is_at_pivot(const Stroke& stroke) {
+  constexpr double least_radius = 2;
+  return distance(stroke.from.position, stroke.to.position) < least_radius * distance(stroke.from.right, stroke.to.right);
+}
+
 /// Exporters give each connecting road the lines of the roads that it joins, which nobody paints. So a stroke
 /// in another lane is dropped, and so is each stroke of a road that has many such.
 std::vector<Stroke> without_crossing_strokes(const Map& map, const Pavement& pavement,
@@ -154,7 +160,7 @@ std::vector<Stroke> without_crossing_strokes(const Map& map, const Pavement& pav
   std::vector<double> excess(map.roads().size());
   std::vector<Stroke> kept;
   for (const Stroke& stroke : strokes) {
-    const bool crosses = map.road(stroke.road).junction && is_in_other_lane(map, pavement, stroke);
+    const bool crosses = map.road(stroke.road).junction && (is_at_pivot(stroke) || is_in_other_lane(map, pavement, stroke));
     excess[index_of(stroke.road)] += (stroke.to.s - stroke.from.s) * ((crosses ? 1 : 0) - most_crossing);
     if (!crosses) kept.push_back(stroke);
   }

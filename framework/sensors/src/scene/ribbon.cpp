@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "roadtest/geometry/angle.hpp"
 #include "roadtest/map/joints.hpp"
 #include "roadtest/map/lane_use.hpp"
 
@@ -22,6 +23,15 @@ double greatest_width(const Map& map, LaneId lane) {
   return std::ranges::max(map.centre_line(lane), {}, &CentrePoint::width).width;
 }
 
+/// True for a thin shoulder round a junction's corner. In CARLA's frames of Town01 the kerb lies behind it.
+bool is_corner_gutter(const Map& map, LaneId id) {
+  constexpr double widest = 0.4;
+  const Lane& lane = map.lane(id);
+  if (lane.type != LaneType::shoulder || !lane.junction || greatest_width(map, id) > widest) return false;
+  const double turn = map.road_pose(lane.road, map.road(lane.road).length).yaw - map.road_pose(lane.road, 0).yaw;
+  return std::abs(wrapped(turn)) > pi / 4;
+}
+
 /// True for a narrow strip beside a sidewalk, which is how map editors export the kerb and its gutter.
 bool is_kerb_strip(const Map& map, LaneId id) {
   constexpr double widest = 0.7;
@@ -29,7 +39,7 @@ bool is_kerb_strip(const Map& map, LaneId id) {
     return other && map.lane(*other).type == LaneType::sidewalk && greatest_width(map, *other) > 0;
   };
   return (is_sidewalk(map.lane(id).left) || is_sidewalk(map.lane(id).right)) &&
-         greatest_width(map, id) <= widest;
+         greatest_width(map, id) <= widest && !is_corner_gutter(map, id);
 }
 
 bool has_mark(const Map& map, LaneId id, MarkType type) {
@@ -67,10 +77,21 @@ Ribbon dense_ribbon(const Map& map, std::span<const LaneId> lanes) {
   return ribbon;
 }
 
+/// How far a climbing cell's diagonal is from the true surface, because one of its sides is the longer.
+double twist_of(const Quad& quad) {
+  const double left = distance(quad[0], quad[3]);
+  const double right = distance(quad[1], quad[2]);
+  return left == right ? 0 : std::abs((quad[3].z - quad[0].z) * (left - right)) / (2 * (left + right));
+}
+
 /// True if straight borders from one station to another are within tolerance of the stations between.
 bool is_straight(const Ribbon& ribbon, std::size_t from, std::size_t to) {
   const double span = ribbon.s[to] - ribbon.s[from];
   if (span > longest_cell) return false;
+  for (std::size_t strip = 0; strip < ribbon.strips(); ++strip) {
+    const Quad cell{ribbon.at(from, strip), ribbon.at(from, strip + 1), ribbon.at(to, strip + 1), ribbon.at(to, strip)};
+    if (ribbon.covers[strip] == Cover::traffic && twist_of(cell) > 2 * vertical_tolerance) return false;
+  }
   for (std::size_t station = from + 1; station < to; ++station) {
     const double share = (ribbon.s[station] - ribbon.s[from]) / span;
     for (std::size_t border = 0; border <= ribbon.strips(); ++border) {
@@ -127,6 +148,7 @@ void add_section(const Map& map, std::span<const LaneId> lanes, std::vector<Ribb
   Ribbon ribbon = simplified(dense_ribbon(map, lanes));
   if (ribbon.stations() < 2) return;
   extend_ends(ribbon);
+  ribbon.in_junction = map.lane(lanes.front()).junction.has_value();
   ribbons.push_back(std::move(ribbon));
 }
 

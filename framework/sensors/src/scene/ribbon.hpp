@@ -36,6 +36,7 @@ struct Ribbon {
   std::vector<Vec3> points;     ///< By station, and then by border.
   std::vector<LaneId> lanes{};  ///< Of each strip, if the ribbon is a lane section.
   std::vector<double> s{};      ///< Of each station, likewise.
+  bool in_junction = false;
 
   std::size_t strips() const { return covers.size(); }
   std::size_t stations() const { return points.size() / (strips() + 1); }
@@ -45,7 +46,7 @@ struct Ribbon {
   }
 };
 
-/// One ribbon for each lane section, within about 1 cm of its lanes' edges and 3 mm of their height, and one
+/// One ribbon for each lane section, within about 1 cm of its lanes' edges and 5 mm of their height, and one
 /// for each gap between two linked lanes.
 std::vector<Ribbon> lane_ribbons(const Map& map);
 

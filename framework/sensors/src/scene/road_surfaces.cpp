@@ -94,11 +94,18 @@ Cell narrowed(Cell cell) {
   return cell;
 }
 
+bool is_flat(const Pavement& pavement) {
+  return std::ranges::all_of(pavement.cells(), [&](const Cell& cell) {
+    return std::ranges::count(cell.corners, pavement.cells().front().corners[0].z, &Vec3::z) == 4;
+  });
+}
+
 class SurfaceBuilder {
  public:
-  SurfaceBuilder(const Terrain& terrain, MeshBuilder& builder) : terrain_(terrain), builder_(builder) {}
+  SurfaceBuilder(const Terrain& terrain, MeshBuilder& builder) : terrain_(terrain), builder_(builder), is_flat_(is_flat(terrain.pavement())) {}
 
   void add(const Ribbon& ribbon) {
+    in_junction_ = ribbon.in_junction;
     for (std::size_t station = 0; station + 1 < ribbon.stations(); ++station) {
       for (std::size_t strip = 0; strip < ribbon.strips(); ++strip) add_cell(ribbon, station, strip);
       add_deck({ribbon.at(station, 0), ribbon.at(station, ribbon.strips()),
@@ -109,13 +116,19 @@ class SurfaceBuilder {
  private:
   static double rise_of(Cover cover) { return is_raised(cover) ? kerb_height : 0; }
 
-  /// A vertical face that is seen from the left of its edge, between two heights above the edge.
-  void add_side(Vec3 from, Vec3 to, double top, double bottom, const Surface& surface) {
-    builder_.quad(from + upward * top, to + upward * top, to + upward * bottom, from + upward * bottom,
-                  with_z(-right_of((to - from).xy()), 0), surface);
+  /// A face that is seen from the left of its edge, between two heights above the edge. Its foot is `spread`
+  /// metres further out.
+  void add_side(Vec3 from, Vec3 to, double top, double bottom, const Surface& surface, double spread = 0) {
+    const Vec3 outward = with_z(-right_of(normalized((to - from).xy())), 0);
+    const Vec3 foot = upward * bottom + outward * spread;
+    builder_.quad(from + upward * top, to + upward * top, to + foot, from + foot, outward, surface);
   }
   void add_side(Vec3 from, Vec3 to, Cover cover) {
-    add_side(from, to, rise_of(cover), -edge_depth, surface_of(cover));
+    // A flat map has no steps to close but its kerbs.
+    if (is_flat_ && !is_raised(cover)) return;
+    // A bevel hides the small steps between a junction's lanes, which would show as dark lines.
+    const double spread = in_junction_ && is_asphalt(cover) ? 3 * edge_depth : 0;
+    add_side(from, to, rise_of(cover), -edge_depth, surface_of(cover), spread);
   }
   void add_top(std::span<const Vec3> corners, Cover cover) {
     top_.clear();
@@ -217,6 +230,8 @@ class SurfaceBuilder {
 
   const Terrain& terrain_;
   MeshBuilder& builder_;
+  bool is_flat_;
+  bool in_junction_ = false;  ///< Of the ribbon that is being added.
   Polygon top_;
 };
 

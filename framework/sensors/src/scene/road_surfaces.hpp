@@ -9,7 +9,3 @@ namespace roadtest::roads {
 void add_road_surfaces(const Terrain& terrain, MeshBuilder& builder);
 
 }  // namespace roadtest::roads
-
-namespace roadtest {
-void add_ground(const Map& map, const Terrain& terrain, MeshBuilder& builder);
-}

@@ -1,17 +1,19 @@
 #include "roadtest/sensors/town_scene.hpp"
 
+#include <iterator>
+
 #include "scene/furniture.hpp"
 #include "scene/ground.hpp"
-#include "scene/road_surfaces.hpp"
 #include "scene/scenery.hpp"
 
 namespace roadtest {
 
 TownScene::TownScene(const Map& map) : map_(map), terrain_(std::make_shared<const Terrain>(map)) {
-  MeshBuilder builder;
-  add_ground(map_, *terrain_, builder);
-  scenery::add_furniture(map_, *terrain_, builder, signal_heads_);
-  roads_ = std::make_unique<const StaticLayer>(builder.chunks());
+  std::vector<Mesh> meshes = ground_meshes(map_, *terrain_);
+  MeshBuilder furniture;
+  scenery::add_furniture(map_, *terrain_, furniture, signal_heads_);
+  std::ranges::move(furniture.chunks(), std::back_inserter(meshes));
+  roads_ = std::make_unique<const StaticLayer>(std::move(meshes));
 }
 
 const StaticLayer& TownScene::scenery() const {

@@ -1,5 +1,5 @@
-// Comparisons with frames from real CARLA servers. docs/fidelity.md has the method, and the figures that these
-// tests record as properties.
+// Comparisons with frames from real CARLA servers. docs/fidelity.md has the method, and the figures that
+// these tests record as properties.
 
 #include <algorithm>
 #include <cmath>
@@ -45,7 +45,10 @@ Image render(const Scene& scene, const json& camera, CameraKind kind) {
                     .yaw = from_degrees(camera["yaw"]),
                     .roll = from_degrees(camera["roll"])};
   Image image;
-  Camera({.kind = kind, .width = camera["width"], .height = camera["height"], .fov = from_degrees(camera["fov"])})
+  Camera({.kind = kind,
+          .width = camera["width"],
+          .height = camera["height"],
+          .fov = from_degrees(camera["fov"])})
       .render(scene, transform_of(mount), image);
   return image;
 }
@@ -101,7 +104,8 @@ struct Agreement {
   Overlap cars;  ///< Within 40 m.
 
   std::string text() const {
-    return fmt::format("depth {:.2f} mm, road {:.3f}, sidewalk {:.3f}, cars {:.3f}", 1000 * road_depth_error, road.iou(), sidewalk.iou(), cars.iou());
+    return fmt::format("depth {:.2f} mm, road {:.3f}, sidewalk {:.3f}, cars {:.3f}", 1000 * road_depth_error,
+                       road.iou(), sidewalk.iou(), cars.iou());
   }
 };
 
@@ -119,7 +123,8 @@ Agreement compare(const Scene& scene, const json& camera, const Image& real_tags
     if (real != Class::road && real != Class::sidewalk) continue;
     agreement.road.add(real == Class::road, ours == Class::road);
     agreement.sidewalk.add(real == Class::sidewalk, ours == Class::sidewalk);
-    if (real == Class::road && ours == Class::road && real_depth < 30) errors.push_back(std::abs(depth - real_depth));
+    if (real == Class::road && ours == Class::road && real_depth < 30)
+      errors.push_back(std::abs(depth - real_depth));
   }
   const std::size_t rank = errors.size() * 99 / 100;
   std::ranges::nth_element(errors, errors.begin() + static_cast<std::ptrdiff_t>(rank));
@@ -184,7 +189,8 @@ TEST_F(ReferenceFrames, SoakTown04sLaneEdgeFallsOnOurLine) {
     on_line += gap == 0 ? 1 : 0;
     furthest = std::max(furthest, gap * pixel_size);
   }
-  RecordProperty("edge", fmt::format("{} of {} on the line, the furthest {:.2f} m from it", on_line, seen, furthest));
+  RecordProperty("edge",
+                 fmt::format("{} of {} on the line, the furthest {:.2f} m from it", on_line, seen, furthest));
   EXPECT_GT(seen, 50);
   EXPECT_LT(furthest, 0.17);  // The points themselves are up to this far from the map's lane.
 }

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -125,7 +126,8 @@ void expect_lanes_show(const Map& map, double height_tolerance, std::size_t stri
       const Vec3 inward = normalized(right - left) * 0.03;
       for (const Vec3 point : {left + inward, lerp(left, right, 0.5), right - inward}) {
         const Layer top = top_at(town, point.xy(), point.z + 3);
-        ASSERT_EQ(top.surface.tag, Tag::road) << map.name() << ", road " << map.road(on.road).id << ", s " << s;
+        ASSERT_EQ(top.surface.tag, Tag::road)
+            << map.name() << ", road " << map.road(on.road).id << ", s " << s;
         ASSERT_NEAR(top.z, point.z, height_tolerance) << map.name() << ", road " << map.road(on.road).id;
       }
     }
@@ -141,20 +143,14 @@ TEST(Ground, EachLaneTypeHasItsTagAndHeight) {
     double z;
     std::string marks{};
   };
-  const std::vector<Strip> strips{{"driving", 3, Tag::road, 0},
-                                  {"median", 2, Tag::sidewalk, kerb, mark("curb")},
-                                  {"biking", 1, Tag::road, 0},
-                                  {"median", 2, Tag::ground, 0},
-                                  {"rail", 2, Tag::rail_track, 0},
-                                  {"tram", 2, Tag::road, 0},
-                                  {"curb", 0.2, Tag::sidewalk, kerb},
-                                  {"parking", 2, Tag::road, 0},
-                                  {"shoulder", 0.5, Tag::road, 0},
-                                  {"shoulder", 0.6, Tag::sidewalk, kerb},
-                                  {"sidewalk", 2, Tag::sidewalk, kerb},
-                                  {"shoulder", 2.5, Tag::road, 0},
-                                  {"border", 1, Tag::ground, 0},
-                                  {"none", 3, Tag::terrain, 0}};
+  const std::vector<Strip> strips{
+      {"driving", 3, Tag::road, 0},         {"median", 2, Tag::sidewalk, kerb, mark("curb")},
+      {"biking", 1, Tag::road, 0},          {"median", 2, Tag::ground, 0},
+      {"rail", 2, Tag::rail_track, 0},      {"tram", 2, Tag::road, 0},
+      {"curb", 0.2, Tag::sidewalk, kerb},   {"parking", 2, Tag::road, 0},
+      {"shoulder", 0.5, Tag::road, 0},      {"shoulder", 0.6, Tag::sidewalk, kerb},
+      {"sidewalk", 2, Tag::sidewalk, kerb}, {"shoulder", 2.5, Tag::road, 0},
+      {"border", 1, Tag::ground, 0},        {"none", 3, Tag::terrain, 0}};
   Straight road{.right = ""};
   int id = 0;
   for (const Strip& strip : strips) road.right += lane(--id, strip.type, strip.width, strip.marks);
@@ -175,14 +171,16 @@ TEST(Ground, AKerbHasAFaceTowardTheRoad) {
   const TownScene town(map_of({{.right = lane(-1, "driving", 4) + lane(-2, "sidewalk", 2)}}));
   Image image;
   Camera({.kind = CameraKind::depth, .width = 1, .height = 1})
-      .render({.layers = {&town.roads()}}, transform_of(Mount{.position = {17, 1, 0.05}, .yaw = pi / 2}), image);
+      .render({.layers = {&town.roads()}}, transform_of(Mount{.position = {17, 1, 0.05}, .yaw = pi / 2}),
+              image);
   EXPECT_NEAR(depth_of(image.at(0, 0)), 3, 1e-3);
 }
 
 TEST(Ground, LanesShowOnBendsHillsAndJunctions) {
   const std::vector<std::string> maps{
       to_opendrive(StreetOptions{.length = 80, .radius = 20, .grade = 0.12}),
-      to_opendrive(HighwayOptions{.length = 200, .radius = -300, .grade = -0.06, .on_ramp = 60, .merge_length = 50}),
+      to_opendrive(
+          HighwayOptions{.length = 200, .radius = -300, .grade = -0.06, .on_ramp = 60, .merge_length = 50}),
       to_opendrive(GridOptions{.blocks = {1, 1}, .block_size = 50, .left_hand_traffic = true}),
       to_opendrive(RoundaboutOptions{.arms = 3, .arm_length = 30})};
   for (const std::string& text : maps) expect_lanes_show(parse_opendrive(text), 0.005, 2);
@@ -212,8 +210,9 @@ TEST(Ground, ASidewalkGivesWayToAnotherRoadsLane) {
 
 TEST(Ground, TheGapBetweenLinkedLanesIsPaved) {
   const auto gap_with = [](const std::string& link) {
-    const TownScene town(map_of({{.right = lane(-1, "driving", 4, R"(<link><successor id="-1"/></link>)"), .link = link},
-                                 {.id = 2, .start = {60.2, 0, 0}}}));
+    const TownScene town(
+        map_of({{.right = lane(-1, "driving", 4, R"(<link><successor id="-1"/></link>)"), .link = link},
+                {.id = 2, .start = {60.2, 0, 0}}}));
     return top_at(town, {60.1, 1}).surface.tag;
   };
   EXPECT_EQ(gap_with(R"(<successor elementType="road" elementId="2" contactPoint="start"/>)"), Tag::road);
@@ -221,7 +220,8 @@ TEST(Ground, TheGapBetweenLinkedLanesIsPaved) {
 }
 
 TEST(Ground, ARoadOverAnotherIsABridge) {
-  const Map map = map_of({{.length = 200}, {.id = 2, .start = {100, -100, 7}, .heading = pi / 2, .length = 200}});
+  const Map map =
+      map_of({{.length = 200}, {.id = 2, .start = {100, -100, 7}, .heading = pi / 2, .length = 200}});
   expect_lanes_show(map, 1e-4);
   const TownScene town(map);
   const std::vector<Layer> layers = layers_at(town, {101.3, 2.1});
@@ -284,8 +284,8 @@ TEST(RoadMarks, EachTypeHasItsPattern) {
   for (const auto& [type, left, middle, right] :
        {Pattern{"solid", 0, 1, 0}, Pattern{"broken", 0, dashed, 0}, Pattern{"solid solid", 1, 0, 1},
         Pattern{"solid broken", 1, 0, dashed}, Pattern{"broken solid", dashed, 0, 1},
-        Pattern{"broken broken", dashed, 0, dashed}, Pattern{"botts dots", 0, 0.1, 0}, Pattern{"none", 0, 0, 0},
-        Pattern{"curb", 0, 0, 0}}) {
+        Pattern{"broken broken", dashed, 0, dashed}, Pattern{"botts dots", 0, 0.1, 0},
+        Pattern{"none", 0, 0, 0}, Pattern{"curb", 0, 0, 0}}) {
     const TownScene town = street_with(mark(type));
     const auto share = [&](double y) { return painted_share(town, {0, y}, {14, y}); };
     EXPECT_NEAR(share(-0.21), left, 0.02) << type;
@@ -295,7 +295,8 @@ TEST(RoadMarks, EachTypeHasItsPattern) {
 }
 
 TEST(RoadMarks, ALineHasItsWidthAndColourUntilTheNextRecord) {
-  const TownScene town = street_with(mark("solid", "yellow", 0.3) + R"(<roadMark sOffset="25" type="none"/>)");
+  const TownScene town =
+      street_with(mark("solid", "yellow", 0.3) + R"(<roadMark sOffset="25" type="none"/>)");
   EXPECT_NEAR(painted_share(town, {10, -0.5}, {10, 0.5}), 0.3, 0.01);
   EXPECT_NEAR(painted_share(town, {0, 0.01}, {50, 0.01}), 0.5, 0.01);
   const Surface paint = paint_at(town, {10, 0.01}).at(0).surface;
@@ -309,14 +310,15 @@ TEST(RoadMarks, AnEdgeLineLiesWhollyOnTheAsphalt) {
 }
 
 TEST(RoadMarks, ALineThatTwoRoadsShareIsPaintedOnce) {
-  const TownScene town(map_of({{.length = 70, .centre = mark("broken")},
-                               {.id = 2, .start = {70, 0, 0}, .heading = pi, .length = 70, .centre = mark("broken")}}));
+  const TownScene town(
+      map_of({{.length = 70, .centre = mark("broken")},
+              {.id = 2, .start = {70, 0, 0}, .heading = pi, .length = 70, .centre = mark("broken")}}));
   for (const double y : {-0.05, 0.05}) EXPECT_NEAR(painted_share(town, {0, y}, {70, y}), 2.0 / 7, 0.01);
 }
 
 TEST(RoadMarks, ACrosswalkIsAZebraAndALightHasAStopLine) {
-  const Map map =
-      parse_opendrive(to_opendrive(StreetOptions{.length = 100, .grade = 0.1, .crosswalks = {50}, .lights = true}));
+  const Map map = parse_opendrive(
+      to_opendrive(StreetOptions{.length = 100, .grade = 0.1, .crosswalks = {50}, .lights = true}));
   const TownScene town(map);
   EXPECT_NEAR(painted_share(town, {50.3, -3}, {50.3, 3}), 0.5, 0.05);
   EXPECT_EQ(painted_share(town, {49, 1.1}, {51, 1.1}), 1);
@@ -337,18 +339,23 @@ Map carla_town(std::string_view name) {
 
 TEST_F(ReferenceGround, SoakNothingCoversALaneOfCarlasTowns) {
   // Where a junction slopes, its lanes overlap at different heights.
-  for (const auto& [name, tolerance] : {std::pair("Town01", 1e-4), std::pair("Town03", 0.6), std::pair("Town04", 0.3),
-                                        std::pair("Town05", 0.1), std::pair("Town10HD", 1e-4)})
+  for (const auto& [name, tolerance] :
+       {std::pair("Town01", 1e-4), std::pair("Town03", 0.6), std::pair("Town04", 0.3),
+        std::pair("Town05", 0.1), std::pair("Town10HD", 1e-4)})
     expect_lanes_show(carla_town(name), tolerance, 7);
 }
 
 TEST_F(ReferenceGround, SoakAJunctionThatHasOnlyDrivingLanesGetsAsphaltAndCorners) {
   const Map map = carla_town("Town05");
   const TownScene town(map);
-  for (const auto& [point, tag] : {std::pair(Vec3{-59.5, 7, 0}, Tag::road), std::pair(Vec3{-59.5, 10.5, 0}, Tag::sidewalk)}) {
-    EXPECT_FALSE(map.lane_under(point));
-    EXPECT_EQ(top_at(town, point.xy()).surface.tag, tag);
+  std::set<Tag> off_lanes;
+  for (int x = -60; x < -40; ++x) {
+    for (int y = -9; y < 12; ++y) {
+      const Vec2 point{x + 0.3, y + 0.4};
+      if (!map.lane_under(with_z(point, 0))) off_lanes.insert(top_at(town, point).surface.tag);
+    }
   }
+  EXPECT_EQ(off_lanes, (std::set{Tag::road, Tag::sidewalk}));
 }
 
 }  // namespace

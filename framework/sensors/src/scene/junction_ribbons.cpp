@@ -135,7 +135,8 @@ std::optional<Ribbon> corner_sidewalk(const Pavement& lanes, const Arm& from, co
   return ribbon;
 }
 
-/// The height of the lanes' nearest edge, or of the lowest lane under the point. Empty if none is within reach.
+/// The height of the lanes' nearest edge, or of the lowest lane under the point. Empty if none is within
+/// reach.
 std::optional<double> height_near(const Pavement& lanes, Vec3 point, double reach) {
   std::pair<double, double> best{reach, -infinity};
   const auto consider = [&](double gap, double height) {
@@ -182,7 +183,8 @@ std::optional<Ribbon> asphalt_within(const Pavement& lanes, Vec3 centre, std::sp
   bool is_level = true;
   for (Vec3& point : ribbon.points) {
     const double share = static_cast<double>(border++ % (rings + 1)) / static_cast<double>(rings);
-    const std::optional<double> height = height_near(lanes, point, std::lerp(reach_at_outline, reach_at_centre, share));
+    const std::optional<double> height =
+        height_near(lanes, point, std::lerp(reach_at_outline, reach_at_centre, share));
     if (!height) return std::nullopt;
     is_level = is_level && std::abs(*height - centre.z) < level;
     point.z = *height - sink;

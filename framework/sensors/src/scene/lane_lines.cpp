@@ -149,7 +149,8 @@ bool is_in_other_lane(const Map& map, const Pavement& pavement, const Stroke& st
 /// True at the pivot of a turn that is too tight for a line, such as a U-turn on the spot.
 bool is_at_pivot(const Stroke& stroke) {
   constexpr double least_radius = 2;
-  return distance(stroke.from.position, stroke.to.position) < least_radius * distance(stroke.from.right, stroke.to.right);
+  return distance(stroke.from.position, stroke.to.position) <
+         least_radius * distance(stroke.from.right, stroke.to.right);
 }
 
 /// Exporters give each connecting road the lines of the roads that it joins, which nobody paints. So a stroke
@@ -160,7 +161,8 @@ std::vector<Stroke> without_crossing_strokes(const Map& map, const Pavement& pav
   std::vector<double> excess(map.roads().size());
   std::vector<Stroke> kept;
   for (const Stroke& stroke : strokes) {
-    const bool crosses = map.road(stroke.road).junction && (is_at_pivot(stroke) || is_in_other_lane(map, pavement, stroke));
+    const bool crosses =
+        map.road(stroke.road).junction && (is_at_pivot(stroke) || is_in_other_lane(map, pavement, stroke));
     excess[index_of(stroke.road)] += (stroke.to.s - stroke.from.s) * ((crosses ? 1 : 0) - most_crossing);
     if (!crosses) kept.push_back(stroke);
   }

@@ -28,7 +28,8 @@ bool is_corner_gutter(const Map& map, LaneId id) {
   constexpr double widest = 0.4;
   const Lane& lane = map.lane(id);
   if (lane.type != LaneType::shoulder || !lane.junction || greatest_width(map, id) > widest) return false;
-  const double turn = map.road_pose(lane.road, map.road(lane.road).length).yaw - map.road_pose(lane.road, 0).yaw;
+  const double turn =
+      map.road_pose(lane.road, map.road(lane.road).length).yaw - map.road_pose(lane.road, 0).yaw;
   return std::abs(wrapped(turn)) > pi / 4;
 }
 
@@ -89,7 +90,8 @@ bool is_straight(const Ribbon& ribbon, std::size_t from, std::size_t to) {
   const double span = ribbon.s[to] - ribbon.s[from];
   if (span > longest_cell) return false;
   for (std::size_t strip = 0; strip < ribbon.strips(); ++strip) {
-    const Quad cell{ribbon.at(from, strip), ribbon.at(from, strip + 1), ribbon.at(to, strip + 1), ribbon.at(to, strip)};
+    const Quad cell{ribbon.at(from, strip), ribbon.at(from, strip + 1), ribbon.at(to, strip + 1),
+                    ribbon.at(to, strip)};
     if (ribbon.covers[strip] == Cover::traffic && twist_of(cell) > 2 * vertical_tolerance) return false;
   }
   for (std::size_t station = from + 1; station < to; ++station) {

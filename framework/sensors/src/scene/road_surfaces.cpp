@@ -102,7 +102,8 @@ bool is_flat(const Pavement& pavement) {
 
 class SurfaceBuilder {
  public:
-  SurfaceBuilder(const Terrain& terrain, MeshBuilder& builder) : terrain_(terrain), builder_(builder), is_flat_(is_flat(terrain.pavement())) {}
+  SurfaceBuilder(const Terrain& terrain, MeshBuilder& builder)
+      : terrain_(terrain), builder_(builder), is_flat_(is_flat(terrain.pavement())) {}
 
   void add(const Ribbon& ribbon) {
     in_junction_ = ribbon.in_junction;

@@ -1,1 +1,1 @@
-roadtest_tests(runner roadtest::report)
+roadtest_tests(runner roadtest::report TBB::tbb)

@@ -5,6 +5,7 @@
 #include "openscenario/reading.hpp"
 #include "roadtest/base/text.hpp"
 #include "roadtest/geometry/angle.hpp"
+#include "roadtest/map/proj_string.hpp"
 
 namespace roadtest::dsl::openscenario {
 namespace {
@@ -21,14 +22,6 @@ struct Projection {
   double scale = 1;
   Vec2 false_origin{};
 };
-
-/// The text after `+key=` in a PROJ string.
-std::optional<std::string_view> proj_option(std::string_view text, std::string_view key) {
-  const std::size_t start = text.find(fmt::format("+{}=", key));
-  if (start == std::string_view::npos) return std::nullopt;
-  text.remove_prefix(start + key.size() + 2);
-  return text.substr(0, text.find_first_of(" \t\r\n"));
-}
 
 std::optional<Projection> projection_of(std::string_view text) {
   const auto number = [&](std::string_view key, double fallback) {

@@ -11,14 +11,18 @@ namespace roadtest {
 
 void parallel_in_order(std::size_t count, unsigned jobs, const std::function<void(std::size_t)>& work,
                        const std::function<void(std::size_t)>& deliver) {
-  const std::size_t threads =
-      std::min<std::size_t>(jobs == 0 ? tbb::info::default_concurrency() : jobs, count);
+  const auto cores = static_cast<unsigned>(tbb::info::default_concurrency());
+  const std::size_t threads = std::min<std::size_t>(jobs == 0 ? cores : jobs, count);
   if (threads <= 1) {
-    for (std::size_t index = 0; index < count; ++index) {
-      work(index);
-      if (deliver) deliver(index);
-    }
-    return;
+    const auto in_turn = [&] {
+      for (std::size_t index = 0; index < count; ++index) {
+        work(index);
+        if (deliver) deliver(index);
+      }
+    };
+    // The work may start tasks of its own, as sensors do, and `jobs` limits those too.
+    if (jobs == 0 || jobs >= cores) return in_turn();
+    return tbb::task_arena(static_cast<int>(jobs)).execute(in_turn);
   }
 
   std::size_t next = 0;

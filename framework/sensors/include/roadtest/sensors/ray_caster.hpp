@@ -37,6 +37,7 @@ struct RayFilter {
 class RayCaster {
  public:
   explicit RayCaster(const Scene& scene, const RayFilter& filter = {});
+  explicit RayCaster(Scene&& scene, const RayFilter& filter = {}) = delete;
   RayCaster(RayCaster&& other) noexcept;
   ~RayCaster();
 

@@ -150,14 +150,14 @@ void expect_lamps_in_sight(const Map& map) {
 
 /// Stop, yield and speed signs all have red on their fronts.
 void expect_signs_to_face_their_traffic(const Map& map) {
-  Viewer viewer(map, {.width = 128, .height = 128, .fov = 0.65});
+  Viewer viewer(map, {.width = 128, .height = 128, .fov = 0.4});
   for (const SignalLine& line : map.signal_lines()) {
     const Signal& sign = map.signal(line.signal);
     if (sign.kind == SignalKind::light) continue;
-    const double aside = distance(sign.pose.position.xy(), line.centre.xy());
-    Transform eye = eye_before(map, line, 5 + aside);
-    eye = transform_of(Pose{eye.position, angle_of((sign.pose.position - eye.position).xy())});
-    EXPECT_GT(viewer.signs(eye).share(is_red), 0.05) << "sign " << sign.id;
+    const Vec3 eye = eye_before(map, line, 18).position;
+    const Vec3 way = with_z(sign.pose.position.xy(), line.centre.z + 3) - eye;
+    const Transform aimed = transform_of(Mount{eye, angle_of({length(way.xy()), way.z}), angle_of(way.xy())});
+    EXPECT_GT(viewer.signs(aimed).share(is_red), 0.05) << "sign " << sign.id;
   }
 }
 
@@ -222,8 +222,9 @@ TEST(Furniture, APedestrianLightHasOnlyRedAndGreen) {
   const TownScene town(street_with_signal(R"(t="-4" type="1000002" dynamic="yes")"));
   ASSERT_EQ(town.signal_heads().size(), 1U);
   LampMask lamps = 0;
-  for (const Mesh::Triangle& triangle : town.signal_heads().front().mesh.triangles)
-    lamps |= mask_of(triangle.surface.lamp);
+  for (const SignalHead& head : town.signal_heads()) {
+    for (const Mesh::Triangle& triangle : head.mesh.triangles) lamps |= mask_of(triangle.surface.lamp);
+  }
   EXPECT_EQ(lamps, mask_of(Lamp::none) | mask_of(Lamp::red) | mask_of(Lamp::green));
 }
 

@@ -12,7 +12,10 @@ namespace {
 
 using namespace town_checks;
 
-std::vector<Face> scenery_of(const Map& map) { return faces_of(TownScene(map).scenery().meshes()); }
+std::vector<Face> scenery_of(const Map& map) {
+  const TownScene town(map);
+  return faces_of(town.scenery().meshes());
+}
 
 void expect_lanes_clear(const Map& map) {
   const std::vector<Face> faces = scenery_of(map);
@@ -149,6 +152,15 @@ TEST(Scenery, AHighwayHasGuardRailsAndTreesButNoStreetLamps) {
   for (const Face& face : faces_of(town.scenery().meshes())) tags.insert(face.surface.tag);
   EXPECT_THAT(tags, testing::IsSupersetOf({Tag::guard_rail, Tag::vegetation}));
   EXPECT_TRUE(town.scenery().street_lamps().empty());
+}
+
+TEST(Scenery, ARoadWithNoLanesHasNone) {
+  const TownScene town(parse_opendrive(R"(<OpenDRIVE><header revMajor="1" revMinor="6"/>
+    <road id="1" length="80" junction="-1">
+    <planView><geometry s="0" x="0" y="0" hdg="0" length="80"><line/></geometry></planView>
+    <lanes><laneSection s="0"><center><lane id="0" type="none"/></center></laneSection></lanes>
+    </road></OpenDRIVE>)"));
+  EXPECT_TRUE(town.scenery().meshes().empty());
 }
 
 using ReferenceScenery = test::NeedsReferenceData;

@@ -20,6 +20,7 @@ void add_scenery(const Map& map, const Terrain& terrain, MeshBuilder& builder,
   const std::vector<Roadside> roadsides = find_roadsides(map, site.lanes());
   // What must be at the road's edge comes first, and then what only fills the space that is left.
   for (const Roadside& roadside : roadsides) {
+    site.try_bridge_rail(roadside);
     if (roadside.kind() == RoadsideKind::street)
       add_street_lamps(roadside, site, street_lamps);
     else

@@ -15,7 +15,7 @@ constexpr Colour trim_colour{232, 226, 212};
 constexpr std::array<Colour, 6> roof_colours{
     {{164, 84, 58}, {146, 72, 54}, {176, 104, 68}, {84, 88, 98}, {104, 84, 74}, {68, 74, 84}}};
 constexpr std::array<Colour, 6> joinery_colours{
-    {{44, 88, 72}, {142, 44, 42}, {42, 68, 112}, {92, 62, 44}, {52, 106, 118}, {58, 58, 64}}};
+    {{44, 88, 72}, {142, 44, 42}, {42, 68, 112}, {92, 62, 44}, {52, 106, 118}, {150, 104, 52}}};
 
 constexpr Surface masonry(Colour colour, Material material = Material::matte) {
   return {Tag::building, material, colour};
@@ -108,17 +108,20 @@ class Architect {
   void add_shop_front() const {
     constexpr std::array names{"CAFE",   "HOTEL", "BANK", "MARKET", "TEA",
                                "BAKERY", "ART",   "HATS", "BOOKS",  "TOYS"};
-    constexpr Surface display{Tag::building, Material::glass, {92, 82, 64}, Lamp::street};
+    constexpr Surface display{Tag::building, Material::glass, {98, 92, 80}, Lamp::street};
     const Panel front = axes_.panel(builder_, {0, -0.03, 0});
     front.rectangle({0.3 - half_width_, 0}, {half_width_ - 0.3, 3.55}, masonry(joinery_));
     const auto door = static_cast<int>(random_.below(static_cast<std::size_t>(building_.width)));
     for (int bay = 0; bay < building_.width; ++bay) {
       const Vec2 half = bay == door ? Vec2{0.6, 0.1} : Vec2{1.1, 0.6};
-      front.raised().moved({bay_centre(bay), 0}).rectangle({-half.x, half.y}, {half.x, 2.6}, display);
+      const Panel frame = front.raised().moved({bay_centre(bay), 0});
+      frame.rectangle({-half.x - 0.08, half.y - 0.08}, {half.x + 0.08, 2.68}, masonry(trim_colour));
+      frame.raised().rectangle({-half.x, half.y}, {half.x, 2.6}, display);
     }
     for (const double side : {-1, 1}) {
-      const Panel wall(builder_, axes_.at({side * (half_width_ + 0.01), 3, 0}), axes_.along() * side);
-      wall.rectangle({-2, 0.6}, {2, 2.6}, display);
+      const Panel wall(builder_, axes_.at({side * (half_width_ + 0.005), 3, 0}), axes_.along() * side);
+      wall.rectangle({-2.08, 0.52}, {2.08, 2.68}, masonry(trim_colour));
+      wall.raised().rectangle({-2, 0.6}, {2, 2.6}, display);
     }
     if (chance(0.5, random_)) return add_awning();
     front.raised().moved({0, 3.1}).write(pick(names, random_), {2 * half_width_ - 1.5, 0.58},

@@ -111,7 +111,7 @@ std::vector<Roadside> find_roadsides(const Map& map, const BoxIndex& lanes) {
   double covered = 0;
   for (const bool in_junction : {false, true}) {
     for (const Road& road : map.roads()) {
-      if (road.junction.has_value() != in_junction || covered >= longest_scenic_road) continue;
+      if (road.junction.has_value() != in_junction || covered + road.length > longest_scenic_road) continue;
       covered += road.length;
       for (const Side side : {Side::right, Side::left}) add_roadsides(map, road, side, lanes, found);
     }

@@ -202,8 +202,10 @@ class Planner {
     post_of_[index_of(id)] = post;
   }
 
-  /// Puts a face on a post, above any others that it would touch.
+  /// Puts a face on a post, above any others that it would touch, unless the post is full.
   void stack(SignalId id, std::size_t post, double bottom, Vec2 facing) {
+    constexpr std::size_t most_faces = 12;
+    if (faces_on_[post].size() == most_faces) return;
     for (const std::size_t index : faces_on_[post]) {
       const SignalFace& other = layout_.faces[index];
       if (dot(other.facing, facing) > -0.7)
@@ -258,7 +260,7 @@ class Planner {
     constexpr double step = 0.5;
     std::optional<Vec3> best;
     double least = infinity;
-    for (int ahead = nearest_mast; ahead <= furthest_mast; ++ahead) {
+    for (auto ahead = static_cast<int>(nearest_mast); ahead <= furthest_mast; ++ahead) {
       for (const double side : {1, -1}) {
         for (int i = 0; i * step <= longest_arm; ++i) {
           const double cost = ahead + i * step * (side > 0 ? 1.5 : 3);
@@ -281,9 +283,9 @@ class Planner {
     if (!post) {
       const Vec3 middle =
           line.centre + with_z(right * ((hangers.front().offset + hangers.back().offset) / 2), 0);
-      const std::optional<Vec3> foot =
-          mast_foot(middle, line.forward, kerb_side(map_.lane(line.at.lane).road, line.forward),
-                    map_.position(line.at).climb);
+      const Vec2 kerb = kerb_side(map_.lane(line.at.lane).road, line.forward);
+      std::optional<Vec3> foot = mast_foot(middle, line.forward, kerb, map_.position(line.at).climb);
+      if (!foot) foot = beside_lanes(middle + with_z(line.forward * nearest_mast, 0), kerb);
       if (!foot) return;
       post = support_at(*foot);
     }
@@ -336,7 +338,8 @@ std::vector<Box> sight_lines(const Map& map, const SignalLayout& layout) {
     boxes.push_back(
         box_round(face.centre, face.centre + with_z(face.facing * 10, 0), face.size.x / 2 + margin));
     for (const SignalLine* line : lines[index_of(face.signal)]) {
-      if (dot(line->forward, face.facing) > -0.5) continue;
+      if (dot(line->forward, face.facing) > -0.5 || distance(line->centre, face.centre) > 2 * furthest_mast)
+        continue;
       for (int metres = 0; metres <= 40; metres += 5) {
         const Vec3 eye = map.pose(upstream_of(map, line->at, metres)).position + Vec3{0, 0, eye_height};
         boxes.push_back(box_round(eye, face.centre, margin));

@@ -11,6 +11,8 @@ namespace {
 constexpr double lane_margin = 0.04;
 /// The ground is level with a road if their heights differ by less than this.
 constexpr double level_within = 0.7;
+/// Metres from a lane up to anything that overhangs it.
+constexpr double headroom = 5.5;
 
 Box grown(Box box, double by) {
   box.half_size += Vec3{by, by, 0};
@@ -156,6 +158,23 @@ void Site::try_barrier(const Barrier& barrier, const Roadside& roadside, double 
   }
 }
 
+void Site::try_bridge_rail(const Roadside& roadside) {
+  constexpr double usual_piece = 3;
+  constexpr double setback = 0.17;
+  const double pieces = std::ceil(roadside.length() / usual_piece);
+  const auto joint = [&](int piece) {
+    return roadside.at(roadside.length() * piece / pieces).at({0, setback, 0});
+  };
+  for (int piece = 0; piece < pieces; ++piece) {
+    const Vec3 start = joint(piece);
+    if (start.z - terrain_.height(start.xy()) <= 2 * level_within) continue;
+    const Vec3 end = joint(piece + 1);
+    const Box box =
+        box_round(start - Vec3{0, 0, headroom}, end + Vec3{0, 0, 3}, guard_rail.thickness / 2 + 0.02);
+    if (!lanes_.touches(box) && !objects_.touches(box)) add_barrier(guard_rail, start, end, builder_);
+  }
+}
+
 void Site::try_paving(const Roadside& roadside, double middle, double width, double depth) {
   constexpr Surface paving{Tag::ground, Material::paving, {172, 160, 144}};
   const LocalAxes edge = roadside.at(middle);
@@ -182,7 +201,7 @@ std::optional<Vec3> Site::try_street_lamp(const LocalAxes& edge) {
   constexpr double setback = 0.3;
   constexpr double height = 7.2;
   constexpr double reach = 2.6;
-  constexpr double headroom = 5.5;
+
   constexpr Surface iron{Tag::pole, Material::matte, {62, 70, 72}};
   const LocalAxes foot = edge.moved({0, setback, 0});
   const double drop = foot.origin.z - terrain_.height(foot.origin.xy());

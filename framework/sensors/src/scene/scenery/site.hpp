@@ -12,9 +12,8 @@
 
 namespace roadtest::scenery {
 
-/// The ground that the scenery is built on. Each `try_` function builds only where there is room: over or
-/// under no lane, clear of the map's objects and signals and of what is already built, and not in the way of
-/// a signal.
+/// The ground that the scenery is built on. Each `try_` function builds only where there is room: clear of
+/// the lanes, of the map's objects and of what is already built, and not in the way of a signal.
 class Site {
  public:
   Site(const Map& map, const Terrain& terrain, Random random, MeshBuilder& builder)
@@ -28,6 +27,8 @@ class Site {
   bool try_tree(TreeKind kind, Vec2 place, bool detailed = true);
   /// Builds those pieces that have room, `setback` metres from the edge, between two distances along it.
   void try_barrier(const Barrier& barrier, const Roadside& roadside, double from, double to, double setback);
+  /// A guard rail on the edge itself, wherever the road is well above the ground.
+  void try_bridge_rail(const Roadside& roadside);
   /// A paved rectangle at the sidewalk's level, from the edge to `depth` metres away from it.
   void try_paving(const Roadside& roadside, double middle, double width, double depth);
   /// Returns the point from which the lamp shines.

@@ -38,6 +38,7 @@ struct Straight {
   std::string centre{};
   std::string right = lane(-1, "driving", 4);
   std::string link{};
+  std::string more_geometry{};
 };
 
 Map map_of(const std::vector<Straight>& roads) {
@@ -45,12 +46,12 @@ Map map_of(const std::vector<Straight>& roads) {
   for (const Straight& road : roads) {
     text += fmt::format(
         R"(<road id="{}" length="{}" junction="-1"><link>{}</link><planView>
-           <geometry s="0" x="{}" y="{}" hdg="{}" length="{}"><line/></geometry></planView>
+           <geometry s="0" x="{}" y="{}" hdg="{}" length="{}"><line/></geometry>{}</planView>
            <elevationProfile><elevation s="0" a="{}" b="{}" c="0" d="0"/></elevationProfile>
            <lanes><laneSection s="0"><left>{}</left><center><lane id="0" type="none">{}</lane></center>
            <right>{}</right></laneSection></lanes></road>)",
-        road.id, road.length, road.link, road.start.x, road.start.y, road.heading, road.length, road.start.z,
-        road.grade, road.left, road.centre, road.right);
+        road.id, road.length, road.link, road.start.x, road.start.y, road.heading, road.length,
+        road.more_geometry, road.start.z, road.grade, road.left, road.centre, road.right);
   }
   return parse_opendrive(text + "</OpenDRIVE>");
 }
@@ -217,6 +218,16 @@ TEST(Ground, TheGapBetweenLinkedLanesIsPaved) {
   };
   EXPECT_EQ(gap_with(R"(<successor elementType="road" elementId="2" contactPoint="start"/>)"), Tag::road);
   EXPECT_EQ(gap_with(""), Tag::terrain);
+}
+
+TEST(Ground, NoSurfaceSpansAJumpWithinARoad) {
+  const TownScene town(
+      map_of({{.centre = mark("solid"),
+               .more_geometry = R"(<geometry s="30" x="50" y="0" hdg="0" length="30"><line/></geometry>)"}}));
+  EXPECT_EQ(top_at(town, {29.9, 1}).surface.tag, Tag::road);
+  EXPECT_EQ(top_at(town, {40, 1}).surface.tag, Tag::terrain);
+  EXPECT_TRUE(paint_at(town, {40, 0.05}).empty());
+  EXPECT_EQ(top_at(town, {50.1, 1}).surface.tag, Tag::road);
 }
 
 TEST(Ground, ARoadOverAnotherIsABridge) {

@@ -23,7 +23,7 @@ void add_furniture(const Map& map, const Terrain& terrain, MeshBuilder& builder,
                    std::vector<SignalHead>& heads) {
   const SignalLayout layout = lay_out_signals(map, terrain.pavement());
   for (const Support& support : layout.supports)
-    add_support(support, ground_height(map, terrain, support.foot), builder);
+    add_support(support, ground_height(terrain, support.foot), builder);
   for (const SignalFace& face : layout.faces) {
     const Signal& signal = map.signal(face.signal);
     if (signal.kind == SignalKind::light || signal.kind == SignalKind::pedestrian_light)

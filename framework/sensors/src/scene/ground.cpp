@@ -11,7 +11,7 @@ double surface_rise(const Map& map, LaneId lane) {
   return roads::is_raised(roads::cover_of(map, lane)) ? kerb_height : 0;
 }
 
-double ground_height(const Map& /*map*/, const Terrain& terrain, Vec3 near) {
+double ground_height(const Terrain& terrain, Vec3 near) {
   constexpr double reach = 3;
   const std::optional<roads::Pavement::Hit> hit = terrain.pavement().top_at(near, reach);
   return hit ? hit->height + (roads::is_raised(hit->cover) ? kerb_height : 0) : terrain.height(near.xy());

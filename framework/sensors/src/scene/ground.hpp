@@ -12,7 +12,7 @@ inline constexpr double kerb_height = 0.103;
 double surface_rise(const Map& map, LaneId lane);
 
 /// The top of the lane or the sidewalk within 3 m of the height of `near`, or else of the terrain.
-double ground_height(const Map& map, const Terrain& terrain, Vec3 near);
+double ground_height(const Terrain& terrain, Vec3 near);
 
 /// The lanes with their kerbs and marks, the bridges and the terrain.
 std::vector<Mesh> ground_meshes(const Map& map, const Terrain& terrain);

@@ -129,6 +129,30 @@ Ribbon simplified(const Ribbon& dense) {
   return ribbon;
 }
 
+/// True if the road jumps between this station and the next, too far for any surface to span.
+bool jumps_after(const Ribbon& ribbon, std::size_t station) {
+  constexpr double no_s = 1e-6;
+  if (ribbon.s[station + 1] - ribbon.s[station] > no_s) return false;
+  for (std::size_t border = 0; border <= ribbon.strips(); ++border) {
+    if (distance(ribbon.at(station, border), ribbon.at(station + 1, border)) <= widest_passable_gap)
+      return false;
+  }
+  return true;
+}
+
+/// Puts a station with no width on each side of each jump, so that no cell spans it.
+void open_jumps(Ribbon& ribbon) {
+  const std::size_t borders = ribbon.strips() + 1;
+  for (std::size_t station = ribbon.stations() - 1; station > 0; --station) {
+    if (!jumps_after(ribbon, station - 1)) continue;
+    for (const Vec3 point : {ribbon.at(station, 0), ribbon.at(station - 1, 0)}) {
+      ribbon.points.insert(ribbon.points.begin() + static_cast<std::ptrdiff_t>(station * borders), borders,
+                           point);
+      ribbon.s.insert(ribbon.s.begin() + static_cast<std::ptrdiff_t>(station), ribbon.s[station - 1]);
+    }
+  }
+}
+
 void extend_ends(Ribbon& ribbon) {
   const std::size_t last = ribbon.stations() - 1;
   for (const auto& [end, inner] : {std::pair<std::size_t, std::size_t>(0, 1), std::pair(last, last - 1)}) {
@@ -149,6 +173,7 @@ void add_section(const Map& map, std::span<const LaneId> lanes, std::vector<Ribb
   if (lanes.empty()) return;
   Ribbon ribbon = simplified(dense_ribbon(map, lanes));
   if (ribbon.stations() < 2) return;
+  open_jumps(ribbon);
   extend_ends(ribbon);
   ribbon.in_junction = map.lane(lanes.front()).junction.has_value();
   ribbons.push_back(std::move(ribbon));

@@ -20,7 +20,7 @@ constexpr double terrain_tolerance = 0.04;
 /// The steepest bank. A road that the terrain cannot reach at this slope is a bridge.
 constexpr double steepest_bank = 0.5;
 constexpr double finest_spacing = 4;
-/// The spacing grows until the roads cover no more squares than this, which bounds time and memory.
+/// The spacing grows until the roads cover the area of this many squares, which bounds time and memory.
 constexpr double most_squares = 1e6;
 
 struct GridPoint {

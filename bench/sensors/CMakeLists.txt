@@ -1,0 +1,1 @@
+roadtest_benchmark(sensors roadtest::runner)

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "roadtest/sensors/mesh_builder.hpp"
+#include "scene/terrain.hpp"
+
+namespace roadtest::roads {
+
+/// Adds the terrain's pavement with its kerbs, and a deck under it where it is clear of the terrain.
+void add_road_surfaces(const Terrain& terrain, MeshBuilder& builder);
+
+}  // namespace roadtest::roads
+
+namespace roadtest {
+void add_ground(const Map& map, const Terrain& terrain, MeshBuilder& builder);
+}

@@ -43,12 +43,12 @@ Atmosphere::Atmosphere(const Weather& given, double time) {
   cloud_drift = narrowed({drift, 0, 0});
 
   const float day = smooth_step(-9, 12, altitude);
-  const float high = smooth_step(6, 38, altitude);
+  const float high = smooth_step(8, 42, altitude);
   const float overcast = smooth_step(0.25, 1, cloud_cover);
   const float dust = share_of(weather.dust_storm);
   const float fogginess = share_of(weather.fog_density);
   const float gloom = 1 - 0.35F * rain;
-  const Rgb sun_colour = mix(Rgb{1.5F, 0.82F, 0.42F}, Rgb{1.55F, 1.45F, 1.27F}, high);
+  const Rgb sun_colour = mix(Rgb{2.5F, 1.3F, 0.55F}, Rgb{1.55F, 1.45F, 1.27F}, high);
   const Rgb night{0.006F, 0.008F, 0.016F};
   const auto lit = [&](Rgb clear, Rgb grey) {
     return night + mix(clear, grey * gloom, overcast) * (day * day);
@@ -57,13 +57,13 @@ Atmosphere::Atmosphere(const Weather& given, double time) {
   const float veil = (1 - 0.88F * overcast) * (1 - 0.8F * most(fogginess, dust));
   sunlight = sun_colour * (smooth_step(-1, 7, altitude) * veil);
   const Rgb grey = mix(Rgb{0.55F, 0.48F, 0.46F}, Rgb{0.82F, 0.85F, 0.9F}, high);
-  skylight = night * 2.5F + lit(mix(Rgb{0.4F, 0.39F, 0.5F}, Rgb{0.46F, 0.55F, 0.72F}, high), grey * 1.1F);
+  skylight = night * 3.5F + lit(mix(Rgb{0.36F, 0.33F, 0.38F}, Rgb{0.46F, 0.55F, 0.72F}, high), grey * 1.1F);
   groundlight = skylight * 0.45F + sunlight * Rgb{0.15F, 0.15F, 0.1F};
 
   const float blue = limited(weather.rayleigh_scattering_scale / Weather{}.rayleigh_scattering_scale, 3);
-  zenith = lit(mix(Rgb{0.1F, 0.17F, 0.42F}, Rgb{0.1F, 0.27F, 0.85F}, high) * blue, grey * 0.6F);
-  horizon = lit(mix(Rgb{1.15F, 0.68F, 0.42F}, Rgb{0.72F, 0.92F, 1.3F}, high), grey);
-  glow = sunlight * limited(weather.mie_scattering_scale * 25, 4);
+  zenith = lit(mix(Rgb{0.09F, 0.18F, 0.4F}, Rgb{0.1F, 0.27F, 0.85F}, high) * blue, grey * 0.6F);
+  horizon = lit(mix(Rgb{1.45F, 0.72F, 0.26F}, Rgb{0.72F, 0.92F, 1.3F}, high), grey);
+  glow = sunlight * limited(weather.mie_scattering_scale * 20, 4);
   cloud = lit(mix(Rgb{1.2F, 0.8F, 0.66F}, Rgb{1.7F, 1.7F, 1.75F}, high), grey * 1.15F);
 
   constexpr auto densest = static_cast<float>(3 / visual_range_in_densest_fog);
@@ -73,7 +73,7 @@ Atmosphere::Atmosphere(const Weather& given, double time) {
   fog_thinning = limited(weather.fog_falloff, 5) / 10;
   fog_colour =
       mix(mix(horizon, lit(grey * 1.2F, grey), fogginess), lit({1, 0.6F, 0.26F}, {0.9F, 0.55F, 0.25F}), dust);
-  fog_glow = sunlight * (0.5F * limited(weather.scattering_intensity, 4));
+  fog_glow = sunlight * (0.35F * limited(weather.scattering_intensity, 4));
 }
 
 }  // namespace roadtest::camera

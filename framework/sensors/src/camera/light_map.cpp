@@ -25,7 +25,7 @@ void LightMap::add_street_lamp(Vec3 lamp) {
   add(lamp.xy(), radius, [](float x, float y) {
     const float squared = x * x + y * y;
     const float window = most(0, 1 - squared / (radius * radius));
-    return 0.8F * window * window / (1 + squared / (half_power_radius * half_power_radius));
+    return 1.3F * window * window / (1 + squared / (half_power_radius * half_power_radius));
   });
 }
 
@@ -39,7 +39,7 @@ void LightMap::add_headlamps(const Instance& vehicle) {
     const float aside = (y * axis.x - x * axis.y) / (1.2F + 0.33F * most(ahead, 0));
     const float beam = most(0, 1 - aside * aside);
     const float left = saturate(1 - ahead / range);
-    return 1.3F * beam * beam * saturate(ahead / 3 - 0.3F) * left * left;
+    return 2.4F * beam * beam * saturate(ahead / 3 - 0.3F) * left * left;
   });
 }
 

@@ -24,7 +24,7 @@ void LightMap::add_street_lamp(Vec3 lamp) {
   constexpr float half_power_radius = 7;
   add(lamp.xy(), radius, [](float x, float y) {
     const float squared = x * x + y * y;
-    const float window = most(0, 1 - squared / (radius * radius));
+    const float window = most(1 - squared / (radius * radius), 0);
     return 1.3F * window * window / (1 + squared / (half_power_radius * half_power_radius));
   });
 }
@@ -37,7 +37,7 @@ void LightMap::add_headlamps(const Instance& vehicle) {
   add(lamps + forward * (range / 2), 0.6 * range, [axis](float x, float y) {
     const float ahead = x * axis.x + y * axis.y + range / 2;
     const float aside = (y * axis.x - x * axis.y) / (1.2F + 0.33F * most(ahead, 0));
-    const float beam = most(0, 1 - aside * aside);
+    const float beam = most(1 - aside * aside, 0);
     const float left = saturate(1 - ahead / range);
     return 2.4F * beam * beam * saturate(ahead / 3 - 0.3F) * left * left;
   });

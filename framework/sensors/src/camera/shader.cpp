@@ -12,7 +12,8 @@
 namespace roadtest::camera {
 namespace {
 
-constexpr int block_size = 64;
+/// Whole vectors, and a divisor of most image widths.
+constexpr int block_size = 40;
 /// Runs of equal pixels are filled this many at a time, so a column has room for that much more.
 constexpr int fill_step = 8;
 
@@ -82,7 +83,6 @@ class alignas(32) Shader::Block {
     y_ = y;
     left_ = left;
     count_ = count;
-    padded_ = (count + fill_step - 1) / fill_step * fill_step;
     load_facets();
     trace_rays();
     if (has_surface_) {
@@ -132,14 +132,15 @@ class alignas(32) Shader::Block {
           std::fill_n(&facets_[attribute][i], fill_step, facet[attribute]);
       }
     }
+    // Past the end of a row, the columns hold valid values that nobody reads.
+    distance_.fill(1);
     std::copy_n(&visible_.inverse_depths[start()], count_, distance_.begin());
-    std::fill_n(&distance_[count_], fill_step, 1.0F);
   }
 
   [[gnu::always_inline]] void trace_rays() {
     const Float3 first = narrowed(view_.ray(left_, y_));
     const Float3 step = narrowed(view_.pose.right / view_.focal_length);
-    for (int i = 0; i < padded_; ++i) {
+    for (int i = 0; i < block_size; ++i) {
       const Float3 ray = first + step * static_cast<float>(i);
       const float stretch = std::sqrt(dot(ray, ray));
       ray_.set(i, ray * (1 / stretch));
@@ -149,13 +150,13 @@ class alignas(32) Shader::Block {
 
   /// Bilinear noise from -0.5 to 0.5, at the coordinates `s_` and `t_` times a scale.
   [[gnu::always_inline]] void look_up_noise(float texels_per_unit, Column& values) {
-    for (int i = 0; i < padded_; ++i) {
+    for (int i = 0; i < block_size; ++i) {
       const std::int32_t x = floor_of(s_[i] * texels_per_unit) & (noise_side - 1);
       const std::int32_t y = floor_of(t_[i] * texels_per_unit) & (noise_side - 1);
       indices_[i] = y * noise_side + x;
     }
-    for (int i = 0; i < padded_; ++i) words_[i] = noise_[indices_[i]];
-    for (int i = 0; i < padded_; ++i) {
+    for (int i = 0; i < block_size; ++i) words_[i] = noise_[indices_[i]];
+    for (int i = 0; i < block_size; ++i) {
       const float right = fraction_of(s_[i] * texels_per_unit);
       values[i] = mix(mix(byte_of(words_[i], 0), byte_of(words_[i], 1), right),
                       mix(byte_of(words_[i], 2), byte_of(words_[i], 3), right),
@@ -167,11 +168,11 @@ class alignas(32) Shader::Block {
   /// The four texels round the coordinates `s_` and `t_`, in a square map that wraps round.
   [[gnu::always_inline]] void look_up_corners(const float* texels, int side) {
     for (int corner = 0; corner < 4; ++corner) {
-      for (int i = 0; i < padded_; ++i) {
+      for (int i = 0; i < block_size; ++i) {
         indices_[i] = ((floor_of(t_[i]) + corner / 2) & (side - 1)) * side +
                       ((floor_of(s_[i]) + corner % 2) & (side - 1));
       }
-      for (int i = 0; i < padded_; ++i) corners_[corner][i] = texels[indices_[i]];
+      for (int i = 0; i < block_size; ++i) corners_[corner][i] = texels[indices_[i]];
     }
   }
 
@@ -184,7 +185,7 @@ class alignas(32) Shader::Block {
 
   [[gnu::always_inline]] void map_textures() {
     const auto pixel_angle = static_cast<float>(1 / view_.focal_length);
-    for (int i = 0; i < padded_; ++i) {
+    for (int i = 0; i < block_size; ++i) {
       const Float3 at = position(i);
       const float is_level = std::abs(facets_[normal_z][i]) >= level ? 1.0F : 0.0F;
       s_[i] = at.x * facets_[s_per_x][i] + at.y * facets_[s_per_y][i] + facets_[s_offset][i];
@@ -198,7 +199,7 @@ class alignas(32) Shader::Block {
   [[gnu::always_inline]] void add_noise() {
     look_up_noise(40, fine_);
     look_up_noise(3, coarse_);
-    for (int i = 0; i < padded_; ++i) {
+    for (int i = 0; i < block_size; ++i) {
       const float fine = facets_[grain][i] * fine_[i] / (1 + 10 * footprint_[i]);
       const float coarse = facets_[blotches][i] * coarse_[i] / (1 + 0.6F * footprint_[i]);
       colour_.set(i, Rgb{facets_[albedo_r][i], facets_[albedo_g][i], facets_[albedo_b][i]} *
@@ -211,7 +212,7 @@ class alignas(32) Shader::Block {
   [[gnu::always_inline]] void add_tiles() {
     const Rgb pane{0.02F, 0.03F, 0.045F};
     const float lit_share = air_.dark ? 0.3F : 0.0F;
-    for (int i = 0; i < padded_; ++i) {
+    for (int i = 0; i < block_size; ++i) {
       const float is_facade = facets_[has_windows][i];
       const float has_joints = (facets_[tiles_per_s][i] > 0 ? 1.0F : 0.0F) - is_facade;
       const float row = t_[i] * facets_[tiles_per_t][i];
@@ -239,7 +240,7 @@ class alignas(32) Shader::Block {
     const float damp = most(air_.wetness, air_.puddles);
     const float water_level = 0.6F * air_.puddles - 0.42F;
     const float has_puddles = air_.puddles > 0 ? 1.0F : 0.0F;
-    for (int i = 0; i < padded_; ++i) {
+    for (int i = 0; i < block_size; ++i) {
       const float holds = most(facets_[holds_water][i], 0);
       const float shore = 14 / (1 + 4 * footprint_[i]);
       const float puddle =
@@ -261,7 +262,7 @@ class alignas(32) Shader::Block {
         narrowed({std::fmod(exact.x, map.side()), std::fmod(exact.y, map.side()), view_.pose.position.z});
     const Float3 focus = narrowed(with_z(map.texel_of(lighting_.focus) - exact, 0));
     const float reach = static_cast<float>(ShadowMap::reach) * density - 2;
-    for (int i = 0; i < padded_; ++i) {
+    for (int i = 0; i < block_size; ++i) {
       const float lift = (std::abs(facets_[normal_z][i]) >= level ? 0.25F : 1.2F) / density;
       const Float3 at = position(i) + normal(i) * lift;
       const float x = (at.x + shear.x * at.z) * density;
@@ -272,7 +273,7 @@ class alignas(32) Shader::Block {
       sunlit_[i] = saturate((reach - most(std::abs(x - focus.x), std::abs(y - focus.y))) / (10 * density));
     }
     look_up_corners(map.heights(), map.side());
-    for (int i = 0; i < padded_; ++i) {
+    for (int i = 0; i < block_size; ++i) {
       const float height = fine_[i];
       sunlit_[i] = 1 - sunlit_[i] * interpolate_corners(
                                         i, [height](float caster) { return caster > height ? 1.0F : 0.0F; });
@@ -284,7 +285,7 @@ class alignas(32) Shader::Block {
     const Float3 camera = narrowed(with_z(lighting_.lamps.texel_of(view_.pose.position.xy()),
                                           view_.pose.position.z - lighting_.focus.z));
     constexpr auto density = static_cast<float>(1 / LightMap::texel_metres);
-    for (int i = 0; i < padded_; ++i) {
+    for (int i = 0; i < block_size; ++i) {
       // A face takes the light that is a little in front of it, so its back stays darker.
       const Float3 at = position(i) + normal(i) * 1.5F;
       s_[i] = least(most(at.x * density + camera.x, 0), LightMap::side - 2);
@@ -293,16 +294,16 @@ class alignas(32) Shader::Block {
       lamplight_[i] = (0.75F + 0.25F * facets_[normal_z][i]) / (1 + height * height);
     }
     look_up_corners(lighting_.lamps.irradiance(), LightMap::side);
-    for (int i = 0; i < padded_; ++i)
+    for (int i = 0; i < block_size; ++i)
       lamplight_[i] *= interpolate_corners(i, [](float light) { return light; });
   }
 
   [[gnu::always_inline]] void light_surfaces() {
     const Float3 sun = narrowed(air_.sun);
     const Rgb lamp_colour{1, 0.82F, 0.58F};
-    for (int i = 0; i < padded_; ++i) {
+    for (int i = 0; i < block_size; ++i) {
       const float incidence = most(dot(normal(i), sun), 0);
-      sunlit_[i] = incidence > 0 ? sunlit_[i] : 0;
+      sunlit_[i] *= incidence > 0 ? 1.0F : 0.0F;
       const float own = facets_[emission][i];
       const Rgb light = mix(air_.groundlight, air_.skylight, 0.5F + 0.5F * facets_[normal_z][i]) +
                         air_.sunlight * (incidence * sunlit_[i]) + lamp_colour * lamplight_[i] +
@@ -319,7 +320,7 @@ class alignas(32) Shader::Block {
 
   /// Paint and glass mirror the sky, the ground and the sun.
   [[gnu::always_inline]] void add_reflections() {
-    for (int i = 0; i < padded_; ++i) {
+    for (int i = 0; i < block_size; ++i) {
       const Float3 way = ray_[i] + normal(i) * (2 * facing_[i]);
       const Rgb around = mix(air_.groundlight * 0.3F, clear_sky(way), saturate(0.5F + 5 * way.z));
       const float highlight = squared_times<6>(saturate(dot(way, air_.sun_in_sky))) * sunlit_[i];
@@ -329,7 +330,7 @@ class alignas(32) Shader::Block {
   }
 
   [[gnu::always_inline]] void paint_sky() {
-    for (int i = 0; i < padded_; ++i) {
+    for (int i = 0; i < block_size; ++i) {
       const float reach = 34 / (most(ray_[i].z, 0) + 0.14F);
       s_[i] = ray_[i].x * reach + air_.cloud_drift.x;
       t_[i] = ray_[i].y * reach + air_.cloud_drift.y;
@@ -337,25 +338,24 @@ class alignas(32) Shader::Block {
     look_up_noise(0.5F, coarse_);
     look_up_noise(2, fine_);
     const float threshold = 0.28F - 0.72F * air_.cloud_cover;
-    for (int i = 0; i < padded_; ++i) {
+    for (int i = 0; i < block_size; ++i) {
       const Float3 way = ray_[i];
       const float thickness = coarse_[i] + 0.22F * fine_[i] - threshold;
       const float cloud = saturate(5 * thickness) * saturate(9 * way.z);
       const float disc = saturate((dot(way, air_.sun_in_sky) - 0.99975F) * 8000);
       const Rgb sky = mix(clear_sky(way) + air_.sunlight * (8 * disc),
                           air_.cloud * (1 - 0.75F * saturate(thickness)), cloud);
-      const bool is_sky = dot(normal(i), normal(i)) == 0;
-      const Rgb surface = colour_[i];
-      colour_.set(i, {is_sky ? sky.r : surface.r, is_sky ? sky.g : surface.g, is_sky ? sky.b : surface.b});
+      const float is_sky = dot(normal(i), normal(i)) == 0 ? 1.0F : 0.0F;
+      colour_.set(i, colour_[i] * (1 - is_sky) + sky * is_sky);
       // The haze lies low, so less of it is in front of the high sky.
-      distance_[i] = is_sky ? least(40 / (most(way.z, 0) + 0.01F), far_plane) : distance_[i];
+      distance_[i] = mix(distance_[i], least(40 / (most(way.z, 0) + 0.01F), far_plane), is_sky);
     }
   }
 
   /// Applies the fog and the exposure, and leaves display values in `colour_`.
   [[gnu::always_inline]] void add_fog() {
     const float exposure = lighting_.exposure;
-    for (int i = 0; i < padded_; ++i) {
+    for (int i = 0; i < block_size; ++i) {
       const float rise = most(position(i).z, 0);
       const float depth = air_.haze * distance_[i] +
                           air_.fog * most(distance_[i] - air_.fog_start, 0) / (1 + air_.fog_thinning * rise);
@@ -371,22 +371,26 @@ class alignas(32) Shader::Block {
 
   /// A screen-space reflection: water shows the pixel that is as far above the column's waterline.
   [[gnu::always_inline]] void mirror_in_water() {
-    std::int32_t* waterline = &shader_.waterline_[left_];
-    for (int i = 0; i < count_; ++i) waterline[i] = facets_[holds_water][i] < 0 ? y_ : waterline[i];
+    std::int32_t* __restrict waterline = &shader_.waterline_[left_];
+    const int y = y_;
+    const int left = left_;
+    const int width = view_.width;
+    const float fade = 4 / static_cast<float>(view_.height);
+    for (int i = 0; i < block_size; ++i) waterline[i] = facets_[holds_water][i] < 0 ? y : waterline[i];
     if (!has_surface_) return;
-    for (int i = 0; i < count_; ++i) {
-      const std::int32_t below = y_ - waterline[i];
+    for (int i = 0; i < block_size; ++i) {
+      const std::int32_t below = y - waterline[i];
       const std::int32_t row =
           waterline[i] + 1 - floor_of(static_cast<float>(below) * (1 + 0.5F * ripple_[i]));
-      const std::int32_t seen = std::max(std::min(row, waterline[i]), 0);
+      const std::int32_t seen = most(least(row, waterline[i]), 0);
       // Where the picture has nothing to mirror, the water shows the sky.
       fine_[i] =
-          waterline[i] < 0 ? 1.0F : saturate(static_cast<float>(-row) * 4 / static_cast<float>(view_.height));
-      indices_[i] = seen * view_.width + left_ + i;
+          waterline[i] < 0 ? 1.0F : saturate(static_cast<float>(-row) * fade);
+      indices_[i] = seen * width + least(left + i, width - 1);
     }
-    for (int i = 0; i < count_; ++i) words_[i] = std::bit_cast<std::uint32_t>(image_.pixels[indices_[i]]);
+    for (int i = 0; i < block_size; ++i) words_[i] = std::bit_cast<std::uint32_t>(image_.pixels[indices_[i]]);
     const Rgb sky = tone_mapped(mix(air_.zenith, air_.horizon, 0.5F) * lighting_.exposure);
-    for (int i = 0; i < count_; ++i) {
+    for (int i = 0; i < block_size; ++i) {
       const Rgb seen =
           mix(Rgb{byte_of(words_[i], 2), byte_of(words_[i], 1), byte_of(words_[i], 0)}, sky, fine_[i]);
       colour_.set(i, mix(colour_[i], seen, water_[i]));
@@ -398,7 +402,7 @@ class alignas(32) Shader::Block {
     const auto byte = [](float value) {
       return static_cast<std::uint32_t>(static_cast<std::int32_t>(value * 255 + 0.5F));
     };
-    for (int i = 0; i < padded_; ++i) {
+    for (int i = 0; i < block_size; ++i) {
       const Rgb colour = colour_[i];
       words_[i] = byte(colour.b) | byte(colour.g) << 8 | byte(colour.r) << 16 | 0xFF000000U;
     }
@@ -429,7 +433,6 @@ class alignas(32) Shader::Block {
   const Atmosphere air_;
   const std::uint32_t* noise_ = noise_texels();
   int y_ = 0, left_ = 0, count_ = 0;
-  int padded_ = 0;  ///< `count_`, rounded up to whole vectors.
   bool has_sky_ = false, has_surface_ = false, has_tiles_ = false, has_gloss_ = false;
 };
 
@@ -437,7 +440,7 @@ void Shader::shade(const VisibilityBuffer& visible, const View& view, const Ligh
                    Image& image) {
   facets_.clear();
   facet_indices_.assign(visible.primitives.size(), -1);
-  waterline_.assign(view.width, -1);
+  waterline_.assign(view.width + block_size, -1);
   with_vectors(view.vectors, [&]() __attribute__((always_inline)) {
     Block block(*this, visible, view, lighting, image);
     for (int y = 0; y < view.height; ++y) {

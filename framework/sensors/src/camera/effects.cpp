@@ -11,14 +11,16 @@ namespace roadtest::camera {
 
 void soften(Image& image, std::vector<Pixel>& scratch) {
   if (image.width < 3 || image.height < 3) return;
-  scratch = image.pixels;
+  scratch.resize(2 * static_cast<std::size_t>(image.width));  // The last two rows as they were.
   const std::ptrdiff_t stride = image.width * static_cast<std::ptrdiff_t>(sizeof(Pixel));
   constexpr std::ptrdiff_t next = sizeof(Pixel);
   for (int y = 0; y < image.height; ++y) {
-    const auto* __restrict row = reinterpret_cast<const std::uint8_t*>(scratch.data()) + y * stride;
-    const std::uint8_t* above = y > 0 ? row - stride : row;
-    const std::uint8_t* below = y + 1 < image.height ? row + stride : row;
-    auto* __restrict out = reinterpret_cast<std::uint8_t*>(image.pixels.data()) + y * stride;
+    auto* out = reinterpret_cast<std::uint8_t*>(image.pixels.data()) + y * stride;
+    auto* const saved = reinterpret_cast<std::uint8_t*>(scratch.data());
+    std::uint8_t* row = saved + y % 2 * stride;
+    std::copy_n(out, stride, row);
+    const std::uint8_t* above = y > 0 ? saved + (y - 1) % 2 * stride : row;
+    const std::uint8_t* below = y + 1 < image.height ? out + stride : row;
     for (std::ptrdiff_t i = next; i < stride - next; ++i) {
       const auto sum =
           static_cast<std::uint16_t>(4 * row[i] + row[i - next] + row[i + next] + above[i] + below[i] + 4);

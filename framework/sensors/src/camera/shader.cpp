@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <optional>
 
 #include "camera/noise.hpp"
 
@@ -34,19 +35,35 @@ struct Columns3 {
   }
 };
 
-/// `x` to the power of 2 to the `Squarings`.
-template <int Squarings>
-[[gnu::always_inline]] inline float squared_times(float x) {
-  if constexpr (Squarings == 0)
-    return x;
-  else
-    return squared_times<Squarings - 1>(x * x);
+[[gnu::always_inline]] inline float fourth_power(float x) { return x * x * (x * x); }
+
+/// Near to `cosine` to the power of `sharpness`, which would underflow to slow subnormal numbers.
+[[gnu::always_inline]] inline float lobe(float cosine, float sharpness) {
+  return fourth_power(most(1 - (1 - cosine) * (sharpness / 5), 0));
+}
+
+[[gnu::always_inline]] inline void fill_one_step(float* from, float value) {
+  using Step = float __attribute__((vector_size(fill_step * sizeof(float))));
+  const Step values = Step{} + value;
+  std::memcpy(from, &values, sizeof values);
+}
+
+/// Copies up to a block. For a whole one, the compiler can use a few vector moves.
+template <class To, class From>
+[[gnu::always_inline]] inline void copy_block(To* to, const From* from, int count) {
+  static_assert(sizeof(To) == sizeof(From));
+  if (count == block_size) {
+    for (int i = 0; i < block_size; i += fill_step)
+      std::memcpy(static_cast<void*>(to + i), from + i, fill_step * sizeof(To));
+  } else {
+    std::memcpy(static_cast<void*>(to), from, count * sizeof(To));
+  }
 }
 
 /// Schlick's approximation of the share of light that a smooth surface reflects.
 [[gnu::always_inline]] inline float fresnel(float cosine, float head_on) {
   const float grazing = 1 - cosine;
-  return mix(head_on, 1, squared_times<2>(grazing) * grazing);
+  return mix(head_on, 1, fourth_power(grazing) * grazing);
 }
 
 /// The share of a pixel that a repeating stripe covers. All three are in periods.
@@ -118,23 +135,29 @@ class alignas(32) Shader::Block {
     return shader_.facets_[index];
   }
 
+  /// Past the end of a row, the columns keep valid values that nobody reads.
   [[gnu::always_inline]] void load_facets() {
     const std::uint32_t* primitives = &visible_.primitive_indices[start()];
-    has_sky_ = has_surface_ = has_tiles_ = has_gloss_ = false;
+    copy_block(inverse_depth_.data(), &visible_.inverse_depths[start()], count_);
+    if (count_ == block_size && only_primitive_) {
+      std::uint32_t differences = 0;
+      for (int i = 0; i < block_size; ++i) differences |= primitives[i] ^ *only_primitive_;
+      if (differences == 0) return;
+    }
+    has_sky_ = has_surface_ = has_tiles_ = has_gloss_ = has_ground_ = false;
     for (int from = 0, to = 0; from < count_; from = to) {
       while (to < count_ && primitives[to] == primitives[from]) ++to;
-      const Facet facet = facet_for(primitives[from]);
+      only_primitive_ = to - from == block_size ? std::optional(primitives[from]) : std::nullopt;
+      const Facet& facet = facet_for(primitives[from]);
       (primitives[from] == 0 ? has_sky_ : has_surface_) = true;
-      has_tiles_ = has_tiles_ || facet[tiles_per_s] > 0;
-      has_gloss_ = has_gloss_ || facet[gloss] > 0 || facet[has_windows] > 0;
+      has_tiles_ |= facet[tiles_per_s] > 0;
+      has_gloss_ |= facet[gloss] + facet[has_windows] > 0;
+      has_ground_ |= facet[holds_water] > 0;
       for (int i = from; i < to; i += fill_step) {
         for (std::size_t attribute = 0; attribute < attribute_count; ++attribute)
-          std::fill_n(&facets_[attribute][i], fill_step, facet[attribute]);
+          fill_one_step(&facets_[attribute][i], facet[attribute]);
       }
     }
-    // Past the end of a row, the columns hold valid values that nobody reads.
-    distance_.fill(1);
-    std::copy_n(&visible_.inverse_depths[start()], count_, distance_.begin());
   }
 
   [[gnu::always_inline]] void trace_rays() {
@@ -144,7 +167,7 @@ class alignas(32) Shader::Block {
       const Float3 ray = first + step * static_cast<float>(i);
       const float stretch = std::sqrt(dot(ray, ray));
       ray_.set(i, ray * (1 / stretch));
-      distance_[i] = stretch / distance_[i];
+      distance_[i] = stretch / most(inverse_depth_[i], static_cast<float>(1 / far_plane));
     }
   }
 
@@ -204,6 +227,7 @@ class alignas(32) Shader::Block {
       const float coarse = facets_[blotches][i] * coarse_[i] / (1 + 0.6F * footprint_[i]);
       colour_.set(i, Rgb{facets_[albedo_r][i], facets_[albedo_g][i], facets_[albedo_b][i]} *
                          most(1 + fine + coarse, 0.1F));
+      gloss_[i] = facets_[gloss][i];
       window_light_[i] = 0;
     }
   }
@@ -230,7 +254,7 @@ class alignas(32) Shader::Block {
           colour_[i] *
           mix(1, (0.62F + 0.38F * tile) * (0.96F + 0.14F * chance * saturate(1 - across)), has_joints);
       colour_.set(i, mix(mix(wall, {0.62F, 0.6F, 0.56F}, tile * is_facade), pane * (0.6F + chance), window));
-      facets_[gloss][i] += window;
+      gloss_[i] += window;
       window_light_[i] = window * (chance < lit_share ? 0.25F + 2 * chance : 0.0F);
     }
   }
@@ -313,9 +337,9 @@ class alignas(32) Shader::Block {
   }
 
   [[gnu::always_inline]] Rgb clear_sky(Float3 way) const {
-    const float toward_sun = most(dot(way, air_.sun_in_sky), 0);
-    return mix(air_.zenith, air_.horizon, squared_times<2>(1 - most(way.z, 0))) +
-           air_.glow * (0.25F * squared_times<3>(toward_sun) + squared_times<7>(toward_sun));
+    const float toward_sun = dot(way, air_.sun_in_sky);
+    return mix(air_.zenith, air_.horizon, fourth_power(1 - most(way.z, 0))) +
+           air_.glow * (0.25F * lobe(toward_sun, 8) + lobe(toward_sun, 128));
   }
 
   /// Paint and glass mirror the sky, the ground and the sun.
@@ -323,9 +347,9 @@ class alignas(32) Shader::Block {
     for (int i = 0; i < block_size; ++i) {
       const Float3 way = ray_[i] + normal(i) * (2 * facing_[i]);
       const Rgb around = mix(air_.groundlight * 0.3F, clear_sky(way), saturate(0.5F + 5 * way.z));
-      const float highlight = squared_times<6>(saturate(dot(way, air_.sun_in_sky))) * sunlit_[i];
-      const float share = facets_[gloss][i] * 0.7F * fresnel(facing_[i], 0.09F);
-      colour_.set(i, mix(colour_[i], around, share) + air_.sunlight * (0.5F * facets_[gloss][i] * highlight));
+      const float highlight = lobe(dot(way, air_.sun_in_sky), 64) * sunlit_[i];
+      const float share = gloss_[i] * 0.7F * fresnel(facing_[i], 0.09F);
+      colour_.set(i, mix(colour_[i], around, share) + air_.sunlight * (0.5F * gloss_[i] * highlight));
     }
   }
 
@@ -363,8 +387,7 @@ class alignas(32) Shader::Block {
           1 / (1 + depth * (1 + depth * (0.5F + depth * (1.0F / 4))));  // Near to exp(-depth).
       // Lamps pierce fog further than what they light.
       const float pierces = facets_[emission][i] > 0 ? std::sqrt(clear) : clear;
-      const Rgb fog =
-          air_.fog_colour + air_.fog_glow * squared_times<3>(most(dot(ray_[i], air_.sun_in_sky), 0));
+      const Rgb fog = air_.fog_colour + air_.fog_glow * lobe(dot(ray_[i], air_.sun_in_sky), 8);
       colour_.set(i, tone_mapped((colour_[i] * pierces + fog * (1 - clear)) * exposure));
     }
   }
@@ -377,15 +400,14 @@ class alignas(32) Shader::Block {
     const int width = view_.width;
     const float fade = 4 / static_cast<float>(view_.height);
     for (int i = 0; i < block_size; ++i) waterline[i] = facets_[holds_water][i] < 0 ? y : waterline[i];
-    if (!has_surface_) return;
+    if (!has_ground_) return;
     for (int i = 0; i < block_size; ++i) {
       const std::int32_t below = y - waterline[i];
       const std::int32_t row =
           waterline[i] + 1 - floor_of(static_cast<float>(below) * (1 + 0.5F * ripple_[i]));
       const std::int32_t seen = most(least(row, waterline[i]), 0);
       // Where the picture has nothing to mirror, the water shows the sky.
-      fine_[i] =
-          waterline[i] < 0 ? 1.0F : saturate(static_cast<float>(-row) * fade);
+      fine_[i] = waterline[i] < 0 ? 1.0F : saturate(static_cast<float>(-row) * fade);
       indices_[i] = seen * width + least(left + i, width - 1);
     }
     for (int i = 0; i < block_size; ++i) words_[i] = std::bit_cast<std::uint32_t>(image_.pixels[indices_[i]]);
@@ -406,13 +428,13 @@ class alignas(32) Shader::Block {
       const Rgb colour = colour_[i];
       words_[i] = byte(colour.b) | byte(colour.g) << 8 | byte(colour.r) << 16 | 0xFF000000U;
     }
-    std::memcpy(static_cast<void*>(&image_.pixels[start()]), words_.data(), count_ * sizeof(Pixel));
+    copy_block(&image_.pixels[start()], words_.data(), count_);
   }
 
   std::array<Column, attribute_count> facets_{};
   Columns3<Float3> ray_{};  ///< A unit vector.
   Columns3<Rgb> colour_{};  ///< The albedo, then the light that reaches the camera, then the display value.
-  Column distance_{};
+  Column inverse_depth_{}, distance_{}, gloss_{};
   Column facing_{};     ///< The cosine between the surface's normal and the way to the camera.
   Column footprint_{};  ///< The metres of surface that a pixel spans.
   Column sunlit_{}, lamplight_{}, window_light_{};
@@ -433,7 +455,8 @@ class alignas(32) Shader::Block {
   const Atmosphere air_;
   const std::uint32_t* noise_ = noise_texels();
   int y_ = 0, left_ = 0, count_ = 0;
-  bool has_sky_ = false, has_surface_ = false, has_tiles_ = false, has_gloss_ = false;
+  bool has_sky_ = false, has_surface_ = false, has_tiles_ = false, has_gloss_ = false, has_ground_ = false;
+  std::optional<std::uint32_t> only_primitive_;  ///< Set if `facets_` holds one primitive throughout.
 };
 
 void Shader::shade(const VisibilityBuffer& visible, const View& view, const Lighting& lighting,

@@ -28,9 +28,13 @@ void with_vectors([[maybe_unused]] VectorWidth width, const Work& work) {
 
 /// The helpers take values, whereas the standard versions take references.
 template <class Number>
-[[gnu::always_inline]] inline Number least(Number a, std::type_identity_t<Number> b) { return b < a ? b : a; }
+[[gnu::always_inline]] inline Number least(Number a, std::type_identity_t<Number> b) {
+  return b < a ? b : a;
+}
 template <class Number>
-[[gnu::always_inline]] inline Number most(Number a, std::type_identity_t<Number> b) { return a < b ? b : a; }
+[[gnu::always_inline]] inline Number most(Number a, std::type_identity_t<Number> b) {
+  return a < b ? b : a;
+}
 [[gnu::always_inline]] inline float saturate(float x) { return least(most(x, 0), 1); }
 [[gnu::always_inline]] inline float mix(float from, float to, float share) {
   return from + (to - from) * share;

@@ -151,9 +151,11 @@ TEST_F(ReferenceFrames, SoakTown01HasCarlasDepthRoadSidewalkAndCars) {
       const std::string view = side + (has_scenery ? "_with_scenery" : "");
       RecordProperty(view, empty.text());
       RecordProperty(view + "_with_actors", full.text());
-      EXPECT_LT(empty.road_depth_error, 0.002) << view;
-      EXPECT_GT(empty.road.iou(), 0.93) << view;
-      EXPECT_GT(empty.sidewalk.iou(), 0.85) << view;
+      for (const Agreement& agreement : {empty, full}) {
+        EXPECT_LT(agreement.road_depth_error, 0.002) << view;
+        EXPECT_GT(agreement.road.iou(), 0.93) << view;
+        EXPECT_GT(agreement.sidewalk.iou(), 0.85) << view;
+      }
       EXPECT_GT(full.cars.iou(), 0.5) << view;
     }
   }

@@ -171,9 +171,9 @@ TEST(RgbCamera, GivesTheSameBytesWithEveryCompilerAndVectorWidth) {
   Street street;
   street.scene.instances[0].lit = mask_of(Lamp::head);
   street.scene.time = 12.35;
-  for (const auto& [preset, pinned] : {std::pair("ClearNoon", "1cc053bba0260638"),
-                                       {"HardRainSunset", "394a3192c1a9c478"},
-                                       {"WetNight", "bf8a1512a29356c6"}}) {
+  for (const auto& [preset, pinned] : {std::pair("ClearNoon", "73952632924fe823"),
+                                       {"HardRainSunset", "b42706c17b4ae11e"},
+                                       {"WetNight", "dc20551f6eca25e2"}}) {
     street.scene.weather = find_weather(preset);
     for (const VectorWidth vectors : {VectorWidth::baseline, VectorWidth::widest})
       EXPECT_EQ(digest_of(picture(street.scene, small, {{0, 0, 1.5}, -0.1, 0.2, 0.05}, vectors)), pinned)

@@ -13,6 +13,9 @@ constexpr Surface blue_beacon{.colour = {30, 80, 255}, .lamp = Lamp::beacon};
 constexpr Surface red_beacon{.colour = {255, 30, 24}, .lamp = Lamp::beacon};
 constexpr Surface number_plate = matte({225, 225, 215});
 
+/// How far a car's mirrors stand out. CARLA's bounding boxes include them.
+constexpr double mirror_reach = 0.12;
+
 struct Axle {
   double x = 0;
   double half_width = 0;  ///< Of the body there. The wheels stand a little proud of it.
@@ -151,16 +154,16 @@ void add_skin(MeshBuilder& builder, const Station& rear, const Station& front, c
 
 /// All of a car below its windows. Returns the level on which the cabin stands.
 Level add_lower_body(MeshBuilder& builder, BodyStyle style, const CarProfile& profile, Vec3 size) {
-  const double half_width = size.y / 2;
+  const double half_width = size.y / 2 - mirror_reach;
   const double floor = 0.62 * profile.wheel_radius;
-  const Station tail{0, half_width - 0.12, floor + 0.12, profile.belt - 0.04};
-  const Station rear{0.12, half_width, floor + 0.03, profile.belt};
+  const Station tail{0, half_width - 0.22, floor + 0.14, profile.belt - 0.06};
+  const Station rear{0.28, half_width, floor + 0.03, profile.belt};
   const Station cabin_rear =
       profile.cabin.from > 0 ? Station{profile.cabin.from * size.x, half_width, floor, profile.belt} : rear;
   const Station cowl{profile.cabin.to * size.x, half_width, floor, profile.belt};
-  const double corner = std::max(size.x - 0.32, cowl.x + 0.02);
+  const double corner = std::max(size.x - 0.42, cowl.x + 0.02);
   const Station front{corner, half_width, floor, std::lerp(profile.nose, profile.belt, 0.45)};
-  const Station nose{size.x, half_width - 0.17, floor + 0.05, profile.nose};
+  const Station nose{size.x, half_width - 0.28, floor + 0.07, profile.nose};
 
   builder.face(tail.outline(), {-1, 0, 0}, paintwork);
   add_skin(builder, tail, rear, &paintwork);
@@ -182,6 +185,10 @@ Level add_lower_body(MeshBuilder& builder, BodyStyle style, const CarProfile& pr
     if (style == BodyStyle::police_car) add_patch(builder, flank, {0.29, 0.76}, {0.13, 1}, white_paint);
     if (style == BodyStyle::ambulance)
       add_patch(builder, flank, {0.04, 0.97}, {0.72, 1}, matte({205, 30, 25}));
+  }
+  for (const double left : {-size.y / 2, half_width - Station::shoulder}) {
+    const Vec3 low{cowl.x - 0.35, left, profile.belt};
+    add_cuboid(builder, low, low + Vec3{0.07, mirror_reach + Station::shoulder, 0.11}, paintwork);
   }
   const double overhang = std::min(0.19 * size.x, 1.0) + std::max(0.0, 0.6 - 0.15 * size.x);
   for (const double x : {overhang, size.x - overhang})

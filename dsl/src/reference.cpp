@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "roadtest/base/text.hpp"
 #include "vocabulary/definitions.hpp"
@@ -15,6 +15,12 @@ using namespace dsl;
 std::vector<std::string> as_code(std::vector<std::string> words) {
   for (std::string& word : words) word = fmt::format("`{}`", word);
   return words;
+}
+
+/// As `listed`, but with every word of a long list.
+std::string listed_in_full(std::span<const std::string> words) {
+  if (words.size() < 2) return listed(words);
+  return fmt::format("{} or {}", fmt::join(words.first(words.size() - 1), ", "), words.back());
 }
 
 std::string in_words(const Schema& schema) {
@@ -31,7 +37,7 @@ std::string in_words(const Schema& schema) {
     case Kind::quantity:
       return std::string(name(schema.dimension));
     case Kind::choice:
-      return listed(as_code(schema.words));
+      return listed_in_full(as_code(schema.words));
     case Kind::expression:
       return "expression";
     case Kind::function:

@@ -77,10 +77,9 @@ void warn_of_unseen_keys(const ScenarioDocument& document) {
   Node seen = document.tree;
   const Perception agents = erase_unseen_keys(seen);
   const char* cause =
-      agents.reads_sensors
-          ? "an agent reads only its own actor's sensors, and only an rgb camera sees weather "
-            "and colours"
-          : "only a process or python agent reads sensors, and only they see the weather";
+      agents.runs_program
+          ? "an agent reads only its own actor's sensors, and only an rgb camera sees weather and colours"
+          : "built-in agents read no sensors";
   bool has_warned = false;
   for (const ParameterSpec& parameter : document.parameters) {
     const bool is_varied = parameter.range || parameter.values.size() > 1;

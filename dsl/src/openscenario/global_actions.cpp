@@ -59,8 +59,9 @@ StoryAction read_custom_command(const Element& element, Reading& reading) {
 const Table<StoryAction(const Element&, Reading&)>& global_table() {
   static const Table<StoryAction(const Element&, Reading&)> table{
       {"GlobalAction/EnvironmentAction", read_environment_action,
-       "`frictionScaleFactor` scales the road's friction, which stays from 0.05 to 2. Weather and time of "
-       "day are an event in the trace."},
+       "`frictionScaleFactor` scales the road's friction, which stays from 0.05 to 2. The sun, clouds, rain, "
+       "fog, wind, wetness and time of day become the nearest of CARLA's weather, which `rgb` cameras see. "
+       "Snow shows as rain."},
       {"GlobalAction/EntityAction", read_entity_action, "`AddEntityAction` and `DeleteEntityAction`."},
       {"GlobalAction/VariableAction", read_variable_action},
       {"GlobalAction/ParameterAction", read_variable_action,

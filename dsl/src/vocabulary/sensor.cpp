@@ -1,13 +1,13 @@
 #include "vocabulary/sensor.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include <fmt/core.h>
 
 #include "patch.hpp"
 #include "roadtest/base/text.hpp"
 #include "roadtest/runner/recorded_blueprints.hpp"
+#include "roadtest/sensors/sensor_blueprints.hpp"
 #include "roadtest/sensors/sensor_rig.hpp"
 #include "vocabulary/definitions.hpp"
 #include "vocabulary/scalars.hpp"
@@ -16,16 +16,10 @@
 namespace roadtest::dsl {
 namespace {
 
-/// CARLA's attributes of the lens, the exposure and the post-processing, and those for its own debugging.
-bool is_attribute_without_effect(std::string_view key) {
-  constexpr auto prefixes = std::to_array<std::string_view>(
-      {"lens_", "blur_", "motion_blur_", "chromatic_aberration_", "exposure_speed_", "exposure_m"});
-  constexpr auto names = std::to_array<std::string_view>(
-      {"enable_postprocess_effects", "calibration_constant", "shutter_speed", "iso", "fstop", "min_fstop",
-       "blade_count", "focal_distance", "bloom_intensity", "slope", "toe", "shoulder", "black_clip",
-       "white_clip", "temp", "tint", "debug_linetrace", "role_name"});
-  return std::ranges::count(names, key) > 0 ||
-         std::ranges::any_of(prefixes, [&](std::string_view prefix) { return key.starts_with(prefix); });
+bool is_carla_attribute(std::string_view key) {
+  return std::ranges::any_of(sensor_blueprints(), [&](const SensorBlueprint& blueprint) {
+    return std::ranges::count(blueprint.attributes, key, &SensorAttribute::id) > 0;
+  });
 }
 
 bool has_sensor_key(const Field& type, std::string_view key) {
@@ -38,14 +32,14 @@ bool has_sensor_key(const Field& type, std::string_view key) {
 void refuse_foreign_key(const Entry& entry, const Field& type) {
   const std::string& key = entry.key;
   if (has_sensor_key(type, key)) return;
-  if (is_attribute_without_effect(key))
-    entry.origin.refuse(fmt::format("CARLA's attribute {:.60} has no effect in roadtest; leave it out", key));
   if (key == "x" || key == "y" || key == "z")
     entry.origin.refuse("write a sensor's place as \"at: [x, y, z]\"");
   std::vector<std::string> owners;
   for (const Field& other : sensor_definition().variants) {
     if (has_sensor_key(other, key)) owners.push_back(other.name);
   }
+  if (owners.empty() && is_carla_attribute(key))
+    entry.origin.refuse(fmt::format("CARLA's attribute {} has no effect in roadtest; leave it out", key));
   if (owners.empty()) return;
   entry.origin.refuse(fmt::format("\"{}\" is for a sensor of the type {}, but this one is {}", key,
                                   listed(owners), type.name));

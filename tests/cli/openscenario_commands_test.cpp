@@ -98,7 +98,7 @@ TEST_F(OpenScenarioCommands, YamlExtendsAFile) {
 
 TEST_F(OpenScenarioCommands, YamlCannotChangeWhatTheFileDecides) {
   const std::vector<std::pair<std::string, std::string>> faults{
-      {"actors: {Ego: {speed: 5}}", "takes only the keys agent and vehicle, and not speed"},
+      {"actors: {Ego: {speed: 5}}", "takes only the keys agent, vehicle, sensors and colour, and not speed"},
       {"actors: {Lead: null}", "the entity Lead cannot be removed"},
       {"params: {EgoSpeed_kph: 50 km/h}", "must be a number, with no unit"},
       {"params: {EgoSpeed_kph: {min: 10 km/h, max: 50 km/h}}", "takes no unit"},

@@ -44,3 +44,20 @@ def test_the_schema_rejects_a_misspelt_key(validator, right, wrong):
 )
 def test_the_schema_takes_a_name_with_one_expectation(validator, expectation, is_valid):
     assert validator.is_valid(yaml.safe_load(f"map: town\nexpect: [{expectation}]")) == is_valid
+
+
+@pytest.mark.parametrize(
+    ("weather", "sensor", "is_valid"),
+    [
+        ("HardRainSunset", "{type: rgb, at: [2 m, 0, 1.4 m], pitch: -15, width: 800}", True),
+        ("{preset: wetnoon, fog_density: $fog}", "gnss", True),
+        ("$sky", "$camera", True),
+        ("HardRain", "gnss", False),
+        ("{fog: 40}", "gnss", False),
+        ("WetNoon", "{type: rgb, channels: 64}", False),
+    ],
+)
+def test_the_schema_knows_the_weather_and_each_sensors_keys(validator, weather, sensor, is_valid):
+    ego = f"{{at: {{spawn_point: 0}}, colour: [1, 2, 3], sensors: {{front: {sensor}}}}}"
+    text = f"map: town\nweather: {weather}\nactors: {{ego: {ego}}}\nexpect: [no_collision: ego]"
+    assert validator.is_valid(yaml.safe_load(text)) == is_valid

@@ -168,9 +168,9 @@ TEST_F(StoredTrace, IsRefusedWhereverItIsCutOrChanged) {
 
 TEST_F(StoredTrace, OfAnotherVersionSaysSo) {
   std::string bytes = written("run.trace", frames);
-  ASSERT_TRUE(bytes.starts_with(std::string_view("roadtest trace\n\4\0", 17)));
-  bytes[15] = 5;
-  EXPECT_THAT(refusal(bytes), HasSubstr("this trace has format 5, and this roadtest reads formats 1 to 4"));
+  ASSERT_TRUE(bytes.starts_with(std::string_view("roadtest trace\n\5\0", 17)));
+  bytes[15] = 6;
+  EXPECT_THAT(refusal(bytes), HasSubstr("this trace has format 6, and this roadtest reads formats 1 to 5"));
 }
 
 TEST_F(StoredTrace, ReplacesTheOldOneOnlyWhenFinished) {

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <utility>
 
+#include "roadtest/geometry/angle.hpp"
 #include "roadtest/map/joints.hpp"
 #include "roadtest/map/lane_use.hpp"
 
@@ -22,6 +23,16 @@ double greatest_width(const Map& map, LaneId lane) {
   return std::ranges::max(map.centre_line(lane), {}, &CentrePoint::width).width;
 }
 
+/// True for a thin shoulder round a junction's corner. In CARLA's frames of Town01 the kerb lies behind it.
+bool is_corner_gutter(const Map& map, LaneId id) {
+  constexpr double widest = 0.4;
+  const Lane& lane = map.lane(id);
+  if (lane.type != LaneType::shoulder || !lane.junction || greatest_width(map, id) > widest) return false;
+  const double turn =
+      map.road_pose(lane.road, map.road(lane.road).length).yaw - map.road_pose(lane.road, 0).yaw;
+  return std::abs(wrapped(turn)) > pi / 4;
+}
+
 /// True for a narrow strip beside a sidewalk, which is how map editors export the kerb and its gutter.
 bool is_kerb_strip(const Map& map, LaneId id) {
   constexpr double widest = 0.7;
@@ -29,7 +40,7 @@ bool is_kerb_strip(const Map& map, LaneId id) {
     return other && map.lane(*other).type == LaneType::sidewalk && greatest_width(map, *other) > 0;
   };
   return (is_sidewalk(map.lane(id).left) || is_sidewalk(map.lane(id).right)) &&
-         greatest_width(map, id) <= widest;
+         greatest_width(map, id) <= widest && !is_corner_gutter(map, id);
 }
 
 bool has_mark(const Map& map, LaneId id, MarkType type) {
@@ -67,10 +78,22 @@ Ribbon dense_ribbon(const Map& map, std::span<const LaneId> lanes) {
   return ribbon;
 }
 
+/// How far a climbing cell's diagonal is from the true surface, because one of its sides is the longer.
+double twist_of(const Quad& quad) {
+  const double left = distance(quad[0], quad[3]);
+  const double right = distance(quad[1], quad[2]);
+  return left == right ? 0 : std::abs((quad[3].z - quad[0].z) * (left - right)) / (2 * (left + right));
+}
+
 /// True if straight borders from one station to another are within tolerance of the stations between.
 bool is_straight(const Ribbon& ribbon, std::size_t from, std::size_t to) {
   const double span = ribbon.s[to] - ribbon.s[from];
   if (span > longest_cell) return false;
+  for (std::size_t strip = 0; strip < ribbon.strips(); ++strip) {
+    const Quad cell{ribbon.at(from, strip), ribbon.at(from, strip + 1), ribbon.at(to, strip + 1),
+                    ribbon.at(to, strip)};
+    if (ribbon.covers[strip] == Cover::traffic && twist_of(cell) > 2 * vertical_tolerance) return false;
+  }
   for (std::size_t station = from + 1; station < to; ++station) {
     const double share = (ribbon.s[station] - ribbon.s[from]) / span;
     for (std::size_t border = 0; border <= ribbon.strips(); ++border) {
@@ -106,6 +129,30 @@ Ribbon simplified(const Ribbon& dense) {
   return ribbon;
 }
 
+/// True if the road jumps between this station and the next, too far for any surface to span.
+bool jumps_after(const Ribbon& ribbon, std::size_t station) {
+  constexpr double no_s = 1e-6;
+  if (ribbon.s[station + 1] - ribbon.s[station] > no_s) return false;
+  for (std::size_t border = 0; border <= ribbon.strips(); ++border) {
+    if (distance(ribbon.at(station, border), ribbon.at(station + 1, border)) <= widest_passable_gap)
+      return false;
+  }
+  return true;
+}
+
+/// Puts a station with no width on each side of each jump, so that no cell spans it.
+void open_jumps(Ribbon& ribbon) {
+  const std::size_t borders = ribbon.strips() + 1;
+  for (std::size_t station = ribbon.stations() - 1; station > 0; --station) {
+    if (!jumps_after(ribbon, station - 1)) continue;
+    for (const Vec3 point : {ribbon.at(station, 0), ribbon.at(station - 1, 0)}) {
+      ribbon.points.insert(ribbon.points.begin() + static_cast<std::ptrdiff_t>(station * borders), borders,
+                           point);
+      ribbon.s.insert(ribbon.s.begin() + static_cast<std::ptrdiff_t>(station), ribbon.s[station - 1]);
+    }
+  }
+}
+
 void extend_ends(Ribbon& ribbon) {
   const std::size_t last = ribbon.stations() - 1;
   for (const auto& [end, inner] : {std::pair<std::size_t, std::size_t>(0, 1), std::pair(last, last - 1)}) {
@@ -126,7 +173,9 @@ void add_section(const Map& map, std::span<const LaneId> lanes, std::vector<Ribb
   if (lanes.empty()) return;
   Ribbon ribbon = simplified(dense_ribbon(map, lanes));
   if (ribbon.stations() < 2) return;
+  open_jumps(ribbon);
   extend_ends(ribbon);
+  ribbon.in_junction = map.lane(lanes.front()).junction.has_value();
   ribbons.push_back(std::move(ribbon));
 }
 

@@ -97,12 +97,21 @@ LocalAxes Roadside::at(double metres) const {
           normalized(lerp(from.away, to.away, within))};
 }
 
+double Roadside::curvature(double metres) const {
+  constexpr double reach = 6;
+  const double middle = std::clamp(metres, 0.0, length());
+  const LocalAxes from = at(std::max(middle - reach, 0.0));
+  const LocalAxes to = at(std::min(middle + reach, length()));
+  const Vec2 chord = (to.origin - from.origin).xy();
+  return chord == Vec2{} ? 0 : dot(from.away - to.away, chord) / dot(chord, chord);
+}
+
 std::vector<Roadside> find_roadsides(const Map& map, const BoxIndex& lanes) {
   std::vector<Roadside> found;
   double covered = 0;
   for (const bool in_junction : {false, true}) {
     for (const Road& road : map.roads()) {
-      if (road.junction.has_value() != in_junction || covered >= longest_scenic_road) continue;
+      if (road.junction.has_value() != in_junction || covered + road.length > longest_scenic_road) continue;
       covered += road.length;
       for (const Side side : {Side::right, Side::left}) add_roadsides(map, road, side, lanes, found);
     }

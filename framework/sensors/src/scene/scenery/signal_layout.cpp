@@ -86,7 +86,7 @@ struct Hanger {
 
 /// One head for each light, over the middle of its lanes, from left to right and with room between them.
 std::vector<Hanger> hangers_for(const Map& map, const Approach& approach) {
-  constexpr double spacing = 0.9;
+  constexpr double spacing = 1;
   const SignalLine& first = *approach.front();
   std::map<SignalId, std::vector<double>> offsets;
   for (const SignalLine* line : approach)
@@ -106,10 +106,11 @@ std::vector<Hanger> hangers_for(const Map& map, const Approach& approach) {
 
 class Planner {
  public:
-  explicit Planner(const Map& map)
+  Planner(const Map& map, const roads::Pavement& pavement)
       : map_(map),
+        pavement_(pavement),
         lanes_(lane_boxes(map, lanes_without_posts)),
-        shoulders_(lane_boxes(map, {LaneType::shoulder, LaneType::restricted})),
+
         lines_(nearest_lines(map)),
         post_of_(map.signals().size()) {}
 
@@ -201,8 +202,10 @@ class Planner {
     post_of_[index_of(id)] = post;
   }
 
-  /// Puts a face on a post, above any others that it would touch.
+  /// Puts a face on a post, above any others that it would touch, unless the post is full.
   void stack(SignalId id, std::size_t post, double bottom, Vec2 facing) {
+    constexpr std::size_t most_faces = 12;
+    if (faces_on_[post].size() == most_faces) return;
     for (const std::size_t index : faces_on_[post]) {
       const SignalFace& other = layout_.faces[index];
       if (dot(other.facing, facing) > -0.7)
@@ -217,9 +220,9 @@ class Planner {
   }
 
   /// Puts a face over `point`, and extends the post's arm to it.
-  void hang(SignalId id, std::size_t post, Vec3 point, Vec2 facing) {
+  void hang(SignalId id, std::size_t post, Vec3 point, Vec2 facing, double scale = 1) {
     Support& support = layout_.supports[post];
-    const Vec2 size = face_size(map_.signal(id));
+    const Vec2 size = face_size(map_.signal(id)) * scale;
     const double height = point.z + overhead_face + size.y / 2;
     layout_.faces.push_back({id, with_z(point.xy() + facing * pole_to_face, height), facing, size});
     support.top.z = std::max(support.top.z, height);
@@ -242,11 +245,13 @@ class Planner {
     return std::nullopt;
   }
 
-  /// True if a mast fits at `foot`, and not on an islet between a junction's lanes.
+  /// True if a mast fits at `foot`, off the asphalt, and not on an islet between a junction's lanes.
   bool has_room_for_mast(Vec3 foot, Vec2 outward) const {
     constexpr double margin = 0.45;
     const Box verge{foot + with_z(outward, 2), outward, {1 + margin, margin, 5}};
-    return !lanes_.touches(verge) && !shoulders_.touches(verge) && !feet_.find(box_round(foot, foot, 0.9));
+    if (lanes_.touches(verge) || feet_.find(box_round(foot, foot, 0.9))) return false;
+    const std::optional<roads::Pavement::Hit> under = pavement_.top_at(foot - with_z(outward * 0.2, 0));
+    return !under || !roads::is_asphalt(under->cover);
   }
 
   /// The place for a mast that is nearest beyond `start` and has the shortest arm.
@@ -255,7 +260,7 @@ class Planner {
     constexpr double step = 0.5;
     std::optional<Vec3> best;
     double least = infinity;
-    for (int ahead = nearest_mast; ahead <= furthest_mast; ++ahead) {
+    for (auto ahead = static_cast<int>(nearest_mast); ahead <= furthest_mast; ++ahead) {
       for (const double side : {1, -1}) {
         for (int i = 0; i * step <= longest_arm; ++i) {
           const double cost = ahead + i * step * (side > 0 ? 1.5 : 3);
@@ -278,9 +283,9 @@ class Planner {
     if (!post) {
       const Vec3 middle =
           line.centre + with_z(right * ((hangers.front().offset + hangers.back().offset) / 2), 0);
-      const std::optional<Vec3> foot =
-          mast_foot(middle, line.forward, kerb_side(map_.lane(line.at.lane).road, line.forward),
-                    map_.position(line.at).climb);
+      const Vec2 kerb = kerb_side(map_.lane(line.at.lane).road, line.forward);
+      std::optional<Vec3> foot = mast_foot(middle, line.forward, kerb, map_.position(line.at).climb);
+      if (!foot) foot = beside_lanes(middle + with_z(line.forward * nearest_mast, 0), kerb);
       if (!foot) return;
       post = support_at(*foot);
     }
@@ -288,13 +293,15 @@ class Planner {
     Vec3 beyond =
         with_z(line.centre.xy() + line.forward * dot((foot - line.centre).xy(), line.forward), foot.z);
     if (const std::optional<LanePosition> lane = map_.lane_under(beyond)) beyond.z = lane->centre.z;
+    // Heads beyond a wide junction are larger, so that a lamp covers a pixel of a small picture.
+    const double scale = std::clamp(distance(beyond, line.centre) / 20, 1.0, 1.4);
     for (const auto& [offset, signal] : hangers)
-      hang(signal, *post, beyond + with_z(right * offset, 0), -line.forward);
+      hang(signal, *post, beyond + with_z(right * offset, 0), -line.forward, scale);
   }
 
   const Map& map_;
+  const roads::Pavement& pavement_;
   BoxIndex lanes_;
-  BoxIndex shoulders_;
   std::vector<const SignalLine*> lines_;             ///< By signal.
   std::vector<std::optional<std::size_t>> post_of_;  ///< By signal.
   BoxGrid feet_;                                     ///< By support.
@@ -317,8 +324,8 @@ Waypoint upstream_of(const Map& map, Waypoint at, double metres) {
 
 }  // namespace
 
-SignalLayout lay_out_signals(const Map& map) {
-  return map.signals().empty() ? SignalLayout{} : Planner(map).plan();
+SignalLayout lay_out_signals(const Map& map, const roads::Pavement& pavement) {
+  return map.signals().empty() ? SignalLayout{} : Planner(map, pavement).plan();
 }
 
 std::vector<Box> sight_lines(const Map& map, const SignalLayout& layout) {
@@ -331,7 +338,8 @@ std::vector<Box> sight_lines(const Map& map, const SignalLayout& layout) {
     boxes.push_back(
         box_round(face.centre, face.centre + with_z(face.facing * 10, 0), face.size.x / 2 + margin));
     for (const SignalLine* line : lines[index_of(face.signal)]) {
-      if (dot(line->forward, face.facing) > -0.5) continue;
+      if (dot(line->forward, face.facing) > -0.5 || distance(line->centre, face.centre) > 2 * furthest_mast)
+        continue;
       for (int metres = 0; metres <= 40; metres += 5) {
         const Vec3 eye = map.pose(upstream_of(map, line->at, metres)).position + Vec3{0, 0, eye_height};
         boxes.push_back(box_round(eye, face.centre, margin));

@@ -38,15 +38,15 @@ expect:
     return roadtest.load(write("case.yaml", text), allow_exec=True)[0]
 
 
-def digests(simulation: roadtest.Simulation) -> dict[str, str]:
-    readings = {name: sensor.read() for name, sensor in simulation.actor("ego").sensors.items()}
+def digests(simulation: roadtest.Simulation, actor: str = "ego") -> dict[str, str]:
+    readings = {name: sensor.read() for name, sensor in simulation.actor(actor).sensors.items()}
     return {name: hashlib.md5(one.raw_data).hexdigest() for name, one in readings.items() if one is not None}
 
 
-def stepped_digests(simulation: roadtest.Simulation) -> dict[str, dict[str, str]]:
+def stepped_digests(simulation: roadtest.Simulation, actor: str = "ego") -> dict[str, dict[str, str]]:
     seen = {}
     while not simulation.over:
-        seen[str(simulation.tick)] = digests(simulation)
+        seen[str(simulation.tick)] = digests(simulation, actor)
         simulation.step()
     return seen
 
@@ -156,6 +156,41 @@ def test_both_kinds_of_agent_and_a_simulation_get_the_same_bytes(more: str) -> N
     assert python == process == {tick: stepped[tick] for tick in python}
     assert [tick for tick, seen in stepped.items() if "slow" in seen] == ["0", "3", "6", "9"]
     assert len({seen["top"] for seen in stepped.values()}) == 10
+
+
+def test_an_agent_that_starts_in_mid_run_gets_the_same_bytes() -> None:
+    write("listener.py", LISTENER)
+    late = f"""\
+events:
+  - when: time > 0.12
+    action:
+      spawn:
+        name: late
+        at: {{road: 1, lane: 1, s: 60}}
+        agent: {{type: python, entry: 'listener.py:Listener'}}
+        sensors: {SENSORS.replace("      ", " " * 10)}"""
+    simulation = scenario(sensors="", more=late).start()
+    run_for(simulation.world, 0.2)
+    stepped = stepped_digests(simulation, "late")
+    python = json.loads(Path("python.json").read_text())
+    assert (list(python), list(stepped)) == (list("3456789"), list("456789"))
+    assert stepped == {tick: python[tick] for tick in stepped}
+
+
+def test_an_agent_that_only_reads_its_camera_still_runs_out_of_time() -> None:
+    write(
+        "staring.py",
+        """\
+        class Staring:
+            def __init__(self, vehicle):
+                self.camera = vehicle.sensors["front"]
+            def run_step(self):
+                while True:
+                    self.camera.read()
+        """,
+    )
+    result = scenario("type: python, entry: 'staring.py:Staring', timeout: 0.5 s").run()
+    assert "did not answer within 0.5 s" in result.explanation
 
 
 # A Simulation.

@@ -12,7 +12,8 @@ constexpr double root_depth = 0.5;
 Colour leaf_colour(TreeKind kind, Random& random) {
   constexpr std::array<Colour, 5> greens{
       {leaf_green, {104, 138, 58}, {72, 112, 56}, {122, 144, 60}, {92, 130, 66}}};
-  constexpr std::array<Colour, 3> blossoms{{{214, 158, 170}, {190, 132, 58}, {158, 76, 58}}};
+  // None is red, since a round crown on its trunk would pass for a stop sign.
+  constexpr std::array<Colour, 3> blossoms{{{222, 186, 194}, {184, 150, 66}, {226, 224, 206}}};
   if (kind == TreeKind::conifer) return shaded({52, 92, 60}, random.uniform(0.85, 1.2));
   return kind == TreeKind::blossom ? pick(blossoms, random) : pick(greens, random);
 }

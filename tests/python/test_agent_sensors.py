@@ -291,3 +291,17 @@ def test_the_trace_has_what_an_agent_attached_and_changed() -> None:
         (5, "paint", (10, 200, 30)),
         (5, "sensor_attached", "front_2", "rgb"),
     ], ran.stdout + ran.stderr
+
+
+def test_the_trace_renders_to_the_pictures_that_the_agent_saved() -> None:
+    write("decorator.py", DECORATOR)
+    scenario("type: python, entry: 'decorator.py:Decorator'", sensors="")
+    command("run", "case.yaml", "--allow-exec", "--trace", "traces")
+    (file,) = Path("traces").iterdir()
+    ran = command("render", file, "--sensor", "front", "-o", "later/%d.png")
+    assert ran.returncode == 0, ran.stderr
+    live, later = (
+        [Path(f"{kind}/{tick}.png").read_bytes() for tick in range(10)] for kind in ("live", "later")
+    )
+    assert len(set(live)) == 10
+    assert live == later

@@ -1,4 +1,4 @@
-roadtest_library(report OPTIMIZE -O1 USES dsl LINKS nlohmann_json::nlohmann_json pugixml::pugixml)
+roadtest_library(report OPTIMIZE -O1 USES dsl render LINKS nlohmann_json::nlohmann_json pugixml::pugixml)
 target_compile_definitions(roadtest_report PRIVATE ROADTEST_VERSION="${PROJECT_VERSION}")
 
 add_subdirectory(page)

@@ -11,6 +11,7 @@
 #include "roadtest/base/overwrite.hpp"
 #include "roadtest/base/text.hpp"
 #include "roadtest/dsl/load.hpp"
+#include "roadtest/render/readings_csv.hpp"
 #include "roadtest/report/csv.hpp"
 #include "roadtest/trace/recording.hpp"
 
@@ -39,7 +40,8 @@ FileKind kind_by_content(const fs::path& file) {
   std::string start(4096, '\0');
   std::ifstream stream(file, std::ios::binary);
   start.resize(static_cast<std::size_t>(stream.read(start.data(), std::ssize(start)).gcount()));
-  if (start.empty()) return FileKind::other;
+  if (start.empty() || start.starts_with("\211PNG") || start.starts_with("ply\n")) return FileKind::other;
+  if (is_readings_csv(start)) return FileKind::readings;
   if (start.starts_with(csv_header)) return FileKind::table;
   if (start.starts_with("#!") || start.starts_with("\177ELF")) return FileKind::program;
   const TraceFormat format = trace_format(file);
@@ -62,9 +64,19 @@ FileKind kind_by_content(const fs::path& file) {
 }
 
 void require_kind(const fs::path& file, FileKind found, FileKind written) {
-  constexpr std::array<std::string_view, 12> names{
-      "",          "a scenario",   "a map",       "a route file",  "a trace",      "a CARLA recording",
-      "a program", "JSON results", "a JSON file", "JUnit results", "an HTML page", "CSV results"};
+  constexpr std::array<std::string_view, 13> names{"",
+                                                   "a scenario",
+                                                   "a map",
+                                                   "a route file",
+                                                   "a trace",
+                                                   "a CARLA recording",
+                                                   "a program",
+                                                   "JSON results",
+                                                   "a JSON file",
+                                                   "JUnit results",
+                                                   "an HTML page",
+                                                   "CSV results",
+                                                   "a sensor's readings"};
   if (found == FileKind::other || found == written) return;
   if (found == FileKind::json && written == FileKind::results) return;
   throw InputError({.file = file}, fmt::format("the output would overwrite {}; name another file",
@@ -82,7 +94,7 @@ void require_replaceable(const fs::path& file, FileKind written) {
   std::error_code has_no_size;
   if (fs::file_size(target, has_no_size) == 0 || has_no_size) return;
   const FileKind content = kind_by_content(target);
-  if (content != FileKind::table) {
+  if (content != FileKind::table && content != FileKind::readings) {
     require_kind(file, kind_by_name(target), written);
     require_kind(file, kind_by_name(file), written);
   }

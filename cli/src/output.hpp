@@ -12,8 +12,8 @@
 
 namespace roadtest::cli {
 
-/// The kinds of file that a user would not want to lose. `results` are the JSON that `merge` reads, and a
-/// `table` is what `--csv` writes.
+/// The kinds of file that a user would not want to lose. `results` are the JSON that `merge` reads, a
+/// `table` is what `--csv` writes, and `readings` are the CSV of `render`.
 enum class FileKind : std::uint8_t {
   other,
   scenario,
@@ -26,7 +26,8 @@ enum class FileKind : std::uint8_t {
   json,
   junit,
   page,
-  table
+  table,
+  readings
 };
 
 /// Throws InputError if `file` holds one of those kinds, and `written` is another. This catches `--json

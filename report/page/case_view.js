@@ -1,3 +1,4 @@
+import { camerasCard } from "./cameras.js";
 import { changeCard } from "./comparison.js";
 import { readBlock } from "./decode.js";
 import { card, copyable, h, statusMark } from "./dom.js";
@@ -75,6 +76,7 @@ function replayOf({ replay, findings }) {
   return {
     player,
     element: h("div.replay", {}, screen, plotsCard(player)),
+    cameras: replay.cameras !== undefined && camerasCard(readBlock(`block-${replay.cameras}`), player),
     events: eventsCard(player, timeline),
     keys: keysOf(player, mapView),
     close: () => {
@@ -147,6 +149,7 @@ export function caseView(test, report) {
       findings.filter(({ status }) => status === "unexercised"),
     ),
     replay?.element,
+    replay?.cameras,
     lackNotice(test),
     h(
       "div.details",

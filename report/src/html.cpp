@@ -27,6 +27,7 @@ void HtmlReport::add(const CaseResult& result, const Town* town, std::span<const
   for (const ShownTrace& trace : traces) {
     html::ReplayRecorder replay({}, trace.offset);
     while (const Frame* frame = trace.reader->next()) replay.observe({*frame});
+    replay.keep_shots(html::focus_of(result), town);
     html::ReplayData& run = runs.emplace_back(replay.finish());
     if (run.samples.empty()) throw InputError({.file = trace.name}, "this trace has no frames");
     run.name = trace.name;

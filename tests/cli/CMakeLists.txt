@@ -1,1 +1,1 @@
-roadtest_tests(cli roadtest::cli nlohmann_json::nlohmann_json pugixml::pugixml)
+roadtest_tests(cli roadtest::cli nlohmann_json::nlohmann_json PNG::PNG pugixml::pugixml)

@@ -19,6 +19,13 @@
 #include "roadtest/walkers/crowd.hpp"
 #include "roadtest/world/world.hpp"
 
+// Sensors
+#include "roadtest/render/render.hpp"
+#include "roadtest/sensors/camera.hpp"
+#include "roadtest/sensors/point_cloud_file.hpp"
+#include "roadtest/sensors/scene_composer.hpp"
+#include "roadtest/sensors/sensor_rig.hpp"
+
 // Oracles
 #include "roadtest/oracles/collisions.hpp"
 #include "roadtest/oracles/lane_keeping.hpp"

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "html/page_case.hpp"
 #include "roadtest/dsl/check_trace.hpp"
 #include "roadtest/dsl/load.hpp"
 #include "roadtest/dsl/suite_contents.hpp"
@@ -100,6 +101,7 @@ FoundRun RunFinder::read_trace(const fs::path& trace, const CaseResult& result,
     hash.add(*frame);
     recorder.observe({*frame});
   }
+  if (const auto focus = html::focus_of(result)) recorder.keep_shots(focus, town.shared().get());
   html::Recording recording{town.shared(), recorder.finish(), hash.text()};
   if (recording.trace_hash != result.trace_hash || recording.run.samples.empty())
     throw InputError(fmt::format("the trace {} is of another run", trace.string()));

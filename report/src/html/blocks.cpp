@@ -1,5 +1,7 @@
 #include "html/blocks.hpp"
 
+#include <algorithm>
+
 #include "html/page.hpp"
 #include "html/replay.hpp"
 
@@ -9,6 +11,8 @@ namespace {
 // These keep a page of one case under 2 MB.
 constexpr std::size_t replay_bytes = 800'000;
 constexpr std::size_t map_bytes = 700'000;
+/// Pictures get what the replay and the map leave of those, but no less than this.
+constexpr std::size_t least_picture_bytes = 20'000;
 
 }  // namespace
 
@@ -28,6 +32,12 @@ ReplayBlocks Blocks::add_replay(const Town* town, std::span<const ReplayData> ru
     key_positions.insert(key_positions.end(), replay.key_positions.begin(), replay.key_positions.end());
   }
   if (town != nullptr) blocks.map = add_map(*town, key_positions);
+
+  std::size_t spare =
+      replay_bytes + map_bytes - (blocks.map ? std::min(element(*blocks.map).size(), map_bytes) : 0);
+  for (const std::size_t run : blocks.runs) spare -= std::min(element(run).size(), spare);
+  if (const auto pictures = pictures_.encode(town, runs, std::max(spare, least_picture_bytes)))
+    blocks.cameras = add(*pictures);
   return blocks;
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "html/map_features.hpp"
+#include "html/pictures.hpp"
 #include "html/replay_data.hpp"
 #include "roadtest/runner/town.hpp"
 
@@ -17,15 +18,18 @@ namespace roadtest::html {
 struct ReplayBlocks {
   std::vector<std::size_t> runs;
   std::optional<std::size_t> map{};
+  std::optional<std::size_t> cameras{};
 };
 
-/// The page's large data: runs and maps. Each is a block of JSON, which the page parses only to show it.
+/// The page's large data: runs, maps and pictures. Each is a block of JSON, which the page parses only to
+/// show it.
 class Blocks {
  public:
   /// Returns the block's index. The page reads it with `readBlock("block-INDEX")`.
   std::size_t add(std::string_view json);
 
-  /// Adds runs, with most detail around `focus`, and their map. With a null `town`, no map is drawn.
+  /// Adds runs, with most detail around `focus`, their map and their cameras' pictures. With a null `town`,
+  /// no map is drawn.
   ReplayBlocks add_replay(const Town* town, std::span<const ReplayData> runs,
                           const std::optional<Moment>& focus);
 
@@ -46,6 +50,7 @@ class Blocks {
   std::vector<std::string> elements_;
   std::size_t bytes_ = 0;
   std::map<std::string, EncodedMap> towns_;  ///< By the town's label.
+  Pictures pictures_;
 };
 
 }  // namespace roadtest::html

@@ -75,6 +75,7 @@ class CaseTableBuilder {
   std::vector<std::size_t> missing_blocks(const ReplayBlocks& replay) const {
     std::vector<std::size_t> blocks = replay.runs;
     if (replay.map && !included_.contains(*replay.map)) blocks.push_back(*replay.map);
+    if (replay.cameras) blocks.push_back(*replay.cameras);
     return blocks;
   }
 

@@ -189,8 +189,11 @@ Json encode_part(const PageCase& test, CasePart part, ValueTable& table) {
         if (is_plain_pass(outcome)) list.push_back(encode_finding(outcome, "passed", table));
       }
       break;
-    case CasePart::replay:
-      return {{"runs", test.replay->runs}, {"map", or_null(test.replay->map)}};
+    case CasePart::replay: {
+      Json replay{{"runs", test.replay->runs}, {"map", or_null(test.replay->map)}};
+      if (test.replay->cameras) replay["cameras"] = *test.replay->cameras;
+      return replay;
+    }
   }
   return list;
 }

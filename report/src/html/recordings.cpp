@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "html/page_case.hpp"
 #include "roadtest/runner/scenario.hpp"
 
 namespace roadtest::html {
@@ -20,13 +21,17 @@ class RunObserver final : public Observer {
   void observe(const FrameContext& now) override { recorder_.observe(now); }
 
   void finish(const CaseResult& result) override {
-    Recording recording{town_, recorder_.finish(result.outcomes), result.trace_hash};
+    Recording recording{.town = town_, .trace_hash = result.trace_hash};
     for (const Outcome& outcome : result.outcomes) {
       for (const auto& [source, actors] : expressions_) {
         if (!outcome.verdict.passed && source == outcome.source)
           recording.named_actors[{outcome.kind, outcome.verdict.message}] = actors;
       }
     }
+    CaseResult failures{.outcomes = result.outcomes};
+    recording.name_actors_in(failures);
+    if (const std::optional<Moment> focus = focus_of(failures)) recorder_.keep_shots(focus, town_.get());
+    recording.run = recorder_.finish(result.outcomes);
     submit_(std::move(recording));
   }
 

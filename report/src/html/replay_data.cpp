@@ -31,7 +31,7 @@ double plot_value(const Measure& measure, const FrameContext& now) try {
 
 }  // namespace
 
-ReplayRecorder::ReplayRecorder(std::span<const Check> checks, double offset) : offset_(offset) {
+ReplayRecorder::ReplayRecorder(std::span<const Check> checks, double offset) : data_{.offset = offset} {
   for (const Check& check : checks) {
     if (const auto& gauge = check.gauge) {
       measures_.push_back(gauge->new_measure());
@@ -39,6 +39,13 @@ ReplayRecorder::ReplayRecorder(std::span<const Check> checks, double offset) : o
           {check.kind, check.source, measures_.back().text, gauge->above(), gauge->below(), gauge->unit()});
     }
   }
+}
+
+void ReplayRecorder::keep_shots(const std::optional<Moment>& moment, const TownView* town) {
+  const std::optional<Moment> shown =
+      moment ? Moment{.time = moment->time + data_.offset, .actor = moment->actor}
+             : cameras_.default_moment();
+  if (shown) data_.cameras = cameras_.shots_at(*shown, town);
 }
 
 ReplayData ReplayRecorder::finish(std::span<const Outcome> outcomes) {
@@ -57,12 +64,13 @@ void ReplayRecorder::observe(const FrameContext& now) {
   keep(sample_of(now));
   record_lights(frame);
   record_events(frame);
-  last_time_ = frame.time - offset_;
+  cameras_.observe(frame);
+  last_time_ = frame.time - data_.offset;
 }
 
 Sample ReplayRecorder::sample_of(const FrameContext& now) const {
   const Frame& frame = now.frame;
-  Sample sample{.tick = frame.tick, .time = frame.time - offset_};
+  Sample sample{.tick = frame.tick, .time = frame.time - data_.offset};
   sample.actors.reserve(frame.actors.size());
   for (const ActorState& state : frame.actors) sample.actors.push_back(actor_sample_of(state));
   for (const Measure& measure : measures_) sample.plot_values.push_back(plot_value(measure, now));
@@ -86,7 +94,7 @@ void ReplayRecorder::record_lights(const Frame& frame) {
   lights_.resize(frame.lights.size(), LightState::off);
   for (std::size_t signal = 0; signal < lights_.size(); ++signal) {
     if (std::exchange(lights_[signal], frame.lights[signal]) == frame.lights[signal]) continue;
-    data_.light_changes.push_back({frame.time - offset_, signal, frame.lights[signal]});
+    data_.light_changes.push_back({frame.time - data_.offset, signal, frame.lights[signal]});
   }
 }
 
@@ -98,7 +106,7 @@ void ReplayRecorder::record_events(const Frame& frame) {
     const bool matters = !event.actor || std::holds_alternative<Collision>(event.what);
     if (data_.events.size() >= max_events * (matters ? 2 : 1)) continue;
     if (!continues_contact(event, frame.time))
-      data_.events.push_back({change != nullptr ? last_time_ : frame.time - offset_, event});
+      data_.events.push_back({change != nullptr ? last_time_ : frame.time - data_.offset, event});
   }
 }
 

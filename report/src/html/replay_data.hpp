@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "roadtest/model/frame.hpp"
+#include "roadtest/render/camera_recorder.hpp"
 #include "roadtest/runner/evaluator.hpp"
 
 namespace roadtest::html {
@@ -73,6 +74,8 @@ struct ReplayData {
   std::vector<TimedVisibility> visibility_changes;  ///< A very long run has only its first million.
   bool has_all_visibility_changes = true;
   std::vector<TimedEvent> events;  ///< The collisions of one sustained contact count as one event.
+  CameraShots cameras;
+  double offset = 0;  ///< Has been subtracted from all times but those of `cameras`.
 };
 
 /// Collects ReplayData in bounded memory: a very long run is decimated to every second Frame, then every
@@ -83,6 +86,9 @@ class ReplayRecorder {
   explicit ReplayRecorder(std::span<const Check> checks = {}, double offset = 0);
 
   void observe(const FrameContext& now);
+  /// Keeps the cameras' shots of a moment, in the replay's time. With none, CameraRecorder's default serves.
+  /// `town` may be null.
+  void keep_shots(const std::optional<Moment>& moment, const TownView* town);
   /// `outcomes` are the run's, by which the plots of failed expectations are marked.
   ReplayData finish(std::span<const Outcome> outcomes = {});
 
@@ -95,8 +101,8 @@ class ReplayRecorder {
   bool continues_contact(const Event& event, double time);
 
   std::vector<Measure> measures_;  ///< This run's own state for each check's gauge.
-  double offset_;
   ReplayData data_;
+  CameraRecorder cameras_;
   std::size_t frames_ = 0;
   std::size_t stride_ = 1;
   double last_time_ = 0;  ///< Of the previous Frame, less the offset.

@@ -32,7 +32,7 @@ std::vector<const TimedEvent*> nearest_events(const ReplayData& data, double foc
                                               const Predicate& wanted) {
   std::vector<const TimedEvent*> events;
   for (const TimedEvent& entry : data.events) {
-    if (wanted(entry.event)) events.push_back(&entry);
+    if (wanted(entry)) events.push_back(&entry);
   }
   std::ranges::stable_sort(events, {},
                            [&](const TimedEvent* entry) { return std::abs(entry->time - focus); });
@@ -192,10 +192,13 @@ Json events_of(const ReplayData& data, std::span<const ActorId> main_actors, dou
   const auto is_walker = [&](ActorId id) {
     return data.actor_info.at(index_of(id)).kind == ActorKind::walker;
   };
-  const auto is_listed = [&](const Event& event) {
+  const auto is_listed = [&](const TimedEvent& entry) {
+    const Event& event = entry.event;
+    if (is<Weather>(event)) return entry.time > data.samples.front().time;
     if (const auto* change = std::get_if<VisibilityChanged>(&event.what))
       return concerns(event, main_actors) && std::ranges::count(main_actors, change->other) > 0;
     if (!event.actor && is<ActionPending>(event)) return false;
+    if (is<PaintSet, SensorAttached, ScenerySet>(event)) return false;
     const auto* hit = std::get_if<Collision>(&event.what);
     if (hit == nullptr || !event.actor) return !event.actor || concerns(event, main_actors);
     return !(is_walker(*event.actor) && hit->other && is_walker(*hit->other));
@@ -210,8 +213,8 @@ Json events_of(const ReplayData& data, std::span<const ActorId> main_actors, dou
 
 Json plans_of(const ReplayData& data, std::span<const ActorId> main_actors, double focus,
               const TownView* town) {
-  const auto is_plan = [&](const Event& event) {
-    return is<GoalSet, Route, Walk>(event) && concerns(event, main_actors);
+  const auto is_plan = [&](const TimedEvent& entry) {
+    return is<GoalSet, Route, Walk>(entry.event) && concerns(entry.event, main_actors);
   };
   RouteOverlay overlay(town);
   Json plans = Json::array();

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+
+#include "roadtest/sensors/sensor_rig.hpp"
+
+namespace roadtest::render {
+
+/// Takes one sensor through stored Frames, as its run did. The town must outlive it.
+class SensorPlayer {
+ public:
+  /// A sensor that `is_carried` waits for the event that has its name. Any other starts at once.
+  SensorPlayer(const TownView& town, ActorId actor, const SensorAttached& sensor, bool is_carried);
+
+  /// Call it for each Frame. Returns true if a reading is due. Throws InputError for a sensor that is not
+  /// valid.
+  bool observe(const Frame& frame);
+  /// The reading that is due in the Frame that was last observed. Null if an obstacle sensor touched nothing.
+  const Reading* read(const Frame& frame, const AppearanceState& appearance);
+  /// As its latest event has it.
+  const SensorAttached& sensor() const { return sensor_; }
+
+ private:
+  void attach();
+
+  SensorRig rig_;
+  ActorId actor_;
+  SensorAttached sensor_;
+  bool is_carried_;
+  std::optional<SensorId> id_;
+};
+
+}  // namespace roadtest::render

@@ -207,16 +207,17 @@ TEST_F(RenderCommand, ATraceGivesTheBytesOfItsScenario) {
 }
 
 TEST_F(RenderCommand, ATraceGivesTheBytesThatItsAgentGot) {
-  const fs::path agent = folder.write(
-      "agent.sh", R"(while read -r line; do
-  memory=$(echo "$line" | sed -n 's/.*"sensor_memory":{"path":"\([^"]*\)".*
-                          /\1 / p') [-z "$memory"] ||
-                      head - c 3072 "$memory" >> "$1" echo '{"acceleration": 1, "curvature": 0}' done) ");
-                         const std::string sensors = fmt::format(
+  const fs::path agent = folder.write("agent.sh", R"sh(while read -r line; do
+  memory=$(echo "$line" | sed -n 's/.*"sensor_memory":{"path":"\([^"]*\)".*/\1/p')
+  [ -z "$memory" ] || head -c 3072 "$memory" >> "$1"
+  echo '{"acceleration": 1, "curvature": 0}'
+done
+)sh");
+  const std::string sensors = fmt::format(
       "{{eye: {{type: rgb, width: 32, height: 24}}}}\n    agent: {{type: process, command: [sh, {}, {}]}}",
       agent.string(), (folder.path() / "got").string());
   const std::string trace = trace_of(scenario(
-      sensors, "end_when: time >= 0.2\nevents: [{when: time >= 0.1, do: {set_weather: HardRainNight}}]"));
+      sensors, "end_when: time >= 0.2\nevents: [{when: time >= 0.1, action: {set_weather: HardRainNight}}]"));
   ASSERT_EQ(attempt(trace, "%d.png", {"--to", "0.15"}).status, 0);
   std::string rendered;
   for (int i = 0; i < 4; ++i) rendered += decode(bytes_of(fmt::format("{}.png", i))).bgra;
@@ -391,13 +392,12 @@ TEST_F(RenderCommand, RefusesWhatItCannotDo) {
     EXPECT_THAT(refusal(file, out, options), HasSubstr(message));
   EXPECT_THAT(refusal(trace_of(file), "a.png", {"--set", "a=1"}),
               HasSubstr("--set: this option is for a scenario"));
-  EXPECT_THAT(
-      refusal(folder.write("long.yaml", "extends: case.yaml\nstep: 1 ms"), "a.png", {"--fps", "1000"}),
-      HasSubstr("2001 frames are too many"));
+  EXPECT_THAT(refusal(scenario("{}", "step: 1 ms"), "a.png", {"--fps", "1000"}),
+              HasSubstr("2001 frames are too many"));
 }
 
 TEST_F(RenderCommand, RefusesATimeAtWhichTheActorIsAbsent) {
-  const std::string file = scenario("{}", "events: [{when: time >= 1, do: {destroy: box}}]");
+  const std::string file = scenario("{}", "events: [{when: time >= 1, action: {destroy: box}}]");
   const Words box{"--actor", "box", "--sensor", tiny_depth};
   picture(file, box);
   EXPECT_THAT(said, HasSubstr("on box at 0.50 s"));

@@ -3,7 +3,11 @@
 import { card, h } from "./dom.js";
 import { counted, seconds } from "./numbers.js";
 
-const CONVERSIONS = { depth: "logarithmic depth", semantic: "semantic palette", instance: "semantic palette" };
+const CONVERSIONS = {
+  depth: "logarithmic depth",
+  semantic: "semantic palette",
+  instance: "semantic palette",
+};
 
 function pictureFigure(picture, player) {
   const { actor, sensor, type, earlier, width, height, reduction, png } = picture;
@@ -34,7 +38,8 @@ export function camerasCard({ pictures, picturesLeftOut, camerasLeftOut, problem
     problem && `There is no picture: ${problem}.`,
     picturesLeftOut > 0 &&
       `The report had no room for ${counted(picturesLeftOut, "picture")}. Run the case alone with --html for all.`,
-    camerasLeftOut > 0 && `Left out: ${counted(camerasLeftOut, "more camera")}, which roadtest render can show.`,
+    camerasLeftOut > 0 &&
+      `Left out: ${counted(camerasLeftOut, "more camera")}, which roadtest render can show.`,
   ].filter(Boolean);
   const figures = pictures.map((picture) => pictureFigure(picture, player));
   return card(

@@ -89,7 +89,7 @@ def test_a_large_picture_is_reduced(show):
 
 
 def test_a_long_suite_says_which_pictures_it_left_out(show):
-    many = SEEING.replace("params:", "params:\n  copy: {min: 1, max: 400, step: 1}").replace("8 s", "2.5 s")
+    many = SEEING.replace("params:", f"params:\n  copy: {list(range(1, 401))}").replace("8 s", "2.5 s")
     page = show(
         "run", write("many.yaml", many.replace("60.2", "32").replace("96, height: 64", "16, height: 8"))
     )

@@ -25,6 +25,13 @@ namespace {
 constexpr std::uint16_t version = 5;
 constexpr std::uint32_t largest_packet = 256'000'000;
 
+/// From version 5 on the checksum starts from the version, so that a damaged one does not pass for an older.
+fingerprint::Accumulators initial_checksum(std::uint16_t format) {
+  fingerprint::Accumulators checksum{};
+  if (format >= 5) fingerprint::add(checksum, format, 0, 0, 0);
+  return checksum;
+}
+
 class StoredTraceWriter final : public TraceWriter {
  public:
   StoredTraceWriter(const std::filesystem::path& file, const TraceHeader& header) : file_(file) {
@@ -77,7 +84,7 @@ class StoredTraceWriter final : public TraceWriter {
 
   OutputFile file_;
   std::string packet_;
-  fingerprint::Accumulators checksum_{};
+  fingerprint::Accumulators checksum_ = initial_checksum(version);
   std::vector<codec::StateWords> states_;
   std::vector<LightState> lights_;
 };
@@ -116,6 +123,7 @@ class StoredTraceReader final : public TraceReader {
       throw refusal(
           fmt::format("this trace has format {}, and this roadtest reads formats 1 to {}", found, version));
     }
+    checksum_ = initial_checksum(found);
     ByteCursor packet = read_packet();
     codec::decode(packet, header_, found);
     packet.require_end();

@@ -88,17 +88,17 @@ TEST(Imu, MatchesTheClosedFormsOnACircleFromItsFirstReading) {
   const SensorId centred = cars.attach({"centred", ImuOptions{}});
   const SensorId offset = cars.attach({"offset", ImuOptions{}, {{2, -1, 1.5}}});
   const SensorId on_its_side = cars.attach({"on_its_side", ImuOptions{}, {.roll = pi / 2}});
-  const SensorId slow = cars.attach({"slow", ImuOptions{}, {}, 4 * step});
+  const SensorId slow = cars.attach({"slow", ImuOptions{}, {}, 4 * time_step});
   constexpr double squared = rate * rate;
-  constexpr double chord_error = 2e-4;  // A tick's mean falls short by (rate * step)^2 / 24.
+  constexpr double chord_error = 2e-4;  // A tick's mean falls short by (rate * time_step)^2 / 24.
   for (int i = 0; i < 20; ++i) {
     SCOPED_TRACE(i);
-    drive_circle(cars, i * step);
+    drive_circle(cars, i * time_step);
     cars.tick();
     const auto& [accelerometer, gyroscope, compass] = cars.data<ImuSample>(centred);
     EXPECT_TRUE(is_near(accelerometer, {0, squared * radius, g}, chord_error));
     EXPECT_TRUE(is_near(gyroscope, {0, 0, rate}));
-    EXPECT_NEAR(compass, 3 + rate * i * step + pi / 2, 1e-9);
+    EXPECT_NEAR(compass, 3 + rate * i * time_step + pi / 2, 1e-9);
     EXPECT_TRUE(is_near(cars.data<ImuSample>(offset).accelerometer, {-squared * 2, squared * (radius + 1), g},
                         chord_error));
     // Its y axis points down, and its z axis to the right.
@@ -115,7 +115,7 @@ TEST(Imu, FeelsGravityAndBrakingOnASlope) {
   const SensorId imu = cars.attach({"imu", ImuOptions{}, {{1, 0, 1}}});
   const Vec3 uphill{std::cos(0.1), 0, std::sin(0.1)};
   for (int i = 0; i < 5; ++i) {
-    const double time = i * step;
+    const double time = i * time_step;
     cars.state(ego).pose = {uphill * (500 + 10 * time - 1.5 * time * time), 0, -0.1};
     cars.state(ego).velocity = uphill * (10 - 3 * time);
     cars.tick();
@@ -130,7 +130,7 @@ TEST(Imu, IsLighterOverACrest) {
   TwoCars cars;
   const SensorId imu = cars.attach({"imu", ImuOptions{}, {{2, 0, 1}}});
   for (int i = 0; i < 5; ++i) {
-    const double pitch = 0.1 * i * step;  // At 10 m/s on a radius of 100 m.
+    const double pitch = 0.1 * i * time_step;  // At 10 m/s on a radius of 100 m.
     cars.state(ego).pose = {Vec3{std::sin(pitch), 0, std::cos(pitch)} * 100, 0, pitch};
     cars.state(ego).velocity = Vec3{std::cos(pitch), 0, -std::sin(pitch)} * 10;
     cars.tick();
@@ -145,8 +145,8 @@ TEST(Imu, ItsLeverArmFeelsASpinUp) {
   TwoCars cars;
   const SensorId imu = cars.attach({"imu", ImuOptions{}, {{2, 0, 0}}});
   cars.tick();
-  cars.state(ego).yaw_rate = 4 * step;
-  cars.state(ego).pose.yaw = 2 * step * step;
+  cars.state(ego).yaw_rate = 4 * time_step;
+  cars.state(ego).pose.yaw = 2 * time_step * time_step;
   cars.tick();
   EXPECT_TRUE(is_near(cars.data<ImuSample>(imu).accelerometer, {-2 * 0.2 * 0.2, 2 * 4, g}));
 }
@@ -155,14 +155,16 @@ TEST(Imu, DoesNotFeelATeleport) {
   TwoCars cars;
   const SensorId imu = cars.attach({"imu", ImuOptions{}, {{2, 0, 0}}});
   cars.tick();
-  cars.state(ego) = {
-      .pose = {{80, 5, 0}, -pi / 2}, .velocity = {0, -9, 0}, .yaw_rate = -pi / 2 / step, .present = true};
+  cars.state(ego) = {.pose = {{80, 5, 0}, -pi / 2},
+                     .velocity = {0, -9, 0},
+                     .yaw_rate = -pi / 2 / time_step,
+                     .present = true};
   for (int i = 0; i < 2; ++i) {
     cars.tick();
     EXPECT_TRUE(is_near(cars.data<ImuSample>(imu).accelerometer, {0, 0, g}));
     EXPECT_TRUE(is_near(cars.data<ImuSample>(imu).gyroscope, {}));
     EXPECT_NEAR(wrapped(cars.data<ImuSample>(imu).compass), 0, 1e-12) << "north is -y";
-    cars.state(ego).pose.position.y -= 9 * step;
+    cars.state(ego).pose.position.y -= 9 * time_step;
     cars.state(ego).yaw_rate = 0;
   }
 }
@@ -191,7 +193,7 @@ TEST(GnssAndImu, GiveTheSameBytesOnEveryMachine) {
   const SensorId gnss = cars.attach({"gnss", GnssOptions{.stddev = {1e-5, 1e-5, 1}}, mount});
   const SensorId old = cars.attach({"old", GnssOptions{.projection = GeoProjection::carla_0_9_15}, mount});
   for (int i = 0; i < 3; ++i) {
-    drive_circle(cars, i * step);
+    drive_circle(cars, i * time_step);
     cars.tick();
   }
   EXPECT_EQ(digest<ImuSample>({&cars.data<ImuSample>(imu), 1}), "797c1ebfaa81aa89");

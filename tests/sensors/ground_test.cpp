@@ -121,7 +121,8 @@ void expect_lanes_show(const Map& map, double height_tolerance, std::size_t stri
   for (std::size_t i = 0; i < map.lanes().size(); ++i) {
     const Lane& on = map.lanes()[i];
     if (!driving_lanes.contains(on.type)) continue;
-    for (double s = on.s_min + 0.01; s < on.s_max; s += 3.7) {
+    for (int sample = 0; 0.01 + 3.7 * sample < on.length(); ++sample) {
+      const double s = on.s_min + 0.01 + 3.7 * sample;
       const auto [left, right] = map.edges({id_at<LaneId>(i), s});
       if (++count % stride != 0 || distance(left, right) < 0.1) continue;
       const Vec3 inward = normalized(right - left) * 0.03;
@@ -189,8 +190,10 @@ TEST(Ground, LanesShowOnBendsHillsAndJunctions) {
 
 TEST(Ground, AJunctionHasNoHolesButARoundaboutKeepsItsIsland) {
   const TownScene grid(parse_opendrive(to_opendrive(GridOptions{.block_size = 60, .lanes = 2})));
-  for (double x = -7.03; x < 7.5; x += 0.7) {
-    for (double y = -7.01; y < 7.5; y += 0.7) {
+  for (int column = -10; column <= 10; ++column) {
+    for (int row = -10; row <= 10; ++row) {
+      const double x = 0.7 * column - 0.03;
+      const double y = 0.7 * row - 0.01;
       const Layer top = top_at(grid, {60 + x, 60 + y});
       ASSERT_EQ(top.surface.tag, Tag::road) << x << ", " << y;
       ASSERT_EQ(top.z, 0);
@@ -249,13 +252,13 @@ TEST(Ground, ARoadOverAnotherIsABridge) {
 
 TEST(Ground, TheTerrainMeetsAHillsRoadAndHasNoCracks) {
   const TownScene town(map_of({{.heading = 0.6, .length = 150, .grade = 0.1}}));
-  for (double s = 1; s < 150; s += 7) {
+  for (int s = 1; s < 150; s += 7) {
     const Layer beside = top_at(town, Vec2{std::cos(0.6), -std::sin(0.6)} * s + Vec2{-0.01, -0.01});
     EXPECT_EQ(beside.surface.tag, Tag::terrain);
     EXPECT_NEAR(beside.z, 0.1 * s - 0.05, 0.05);
   }
   // Triangles meet on the lines of a 4 m grid, where a crack would be a step.
-  for (double x = -40; x < 200; x += 4) {
+  for (int x = -40; x < 200; x += 4) {
     const double y = -0.7 * x + 17.3;
     EXPECT_NEAR(top_at(town, {x - 1e-6, y}).z, top_at(town, {x + 1e-6, y}).z, 1e-4) << x;
   }

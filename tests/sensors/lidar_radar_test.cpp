@@ -41,10 +41,10 @@ Vec3 position_of(const Point& point) {
 std::vector<LidarPoint> ring_at(double metres, LidarOptions options) {
   options.channels = 1;
   options.range = 500;
-  options.points_per_second = 4000 / step;
+  options.points_per_second = 4000 / time_step;
   options.upper_fov = from_degrees(-30);
   PointCloud<LidarPoint> cloud;
-  scan_lidar(Field().scene, {options, {.position = {0, 0, metres / 2}}, step}, Random::stream(1, "ring"),
+  scan_lidar(Field().scene, {options, {.position = {0, 0, metres / 2}}, time_step}, Random::stream(1, "ring"),
              cloud);
   return cloud.points;
 }
@@ -63,10 +63,10 @@ TEST(Lidar, SweepsOnFromBehindToTheRightChannelByChannel) {
                                .points_per_second = 1000,
                                .rotation_frequency = 7,
                                .horizontal_fov = from_degrees(fov)};
-    const double sweep = 7 * fov * step;
+    const double sweep = 7 * fov * time_step;
     for (int index = 0; index < 4; ++index) {
       PointCloud<SemanticLidarPoint> cloud;
-      scan_lidar(field.scene, {options, {.position = {0, 0, 2}}, step, index}, cloud);
+      scan_lidar(field.scene, {options, {.position = {0, 0, 2}}, time_step, index}, cloud);
       EXPECT_NEAR(to_degrees(cloud.horizontal_angle), std::fmod((index + 1) * sweep, fov), 1e-9);
       ASSERT_EQ(cloud.counts, (std::vector<std::uint32_t>{0, 0, 10, 10, 10})) << "10 and 0 degrees miss";
       for (int i = 0; i < 30; ++i) {
@@ -133,7 +133,7 @@ std::vector<RadarDetection> wall_echoes(const RadarOptions& options, Vec3 own_ve
   const Scene scene{
       .instances = {{.mesh = &field.wall, .transform = {.position = {50, 0, 0}}, .velocity = wall_velocity}}};
   RadarScan found;
-  scan_radar(scene, {options, {}, own_velocity, step}, Random::stream(1, "radar"), found);
+  scan_radar(scene, {options, {}, own_velocity, time_step}, Random::stream(1, "radar"), found);
   return found.detections;
 }
 
@@ -167,7 +167,7 @@ TEST(Radar, FillsAnEllipticConeAndCrowdsItsMiddle) {
 TEST(Radar, RangeIsAlongItsAxis) {
   EXPECT_EQ(wall_echoes({.range = 50.001}).size(), 75U);
   EXPECT_EQ(wall_echoes({.range = 49.999}).size(), 0U);
-  EXPECT_EQ(rays_per_tick({.points_per_second = 39}, step), 1);
+  EXPECT_EQ(rays_per_tick({.points_per_second = 39}, time_step), 1);
   EXPECT_EQ(rays_per_tick({.points_per_second = 49}, 1.0 / 49), 1);
 }
 
@@ -182,7 +182,7 @@ TEST(RaySensors, GiveTheSameBytesOnEveryMachine) {
                             .id = 7,
                             .velocity = {3, 2, 1}}};
   const Transform pose = transform_of(Mount{{0.1, 0.2, 1.7}, -0.05, 0.1, 0.07});
-  const LidarSweep sweep{{.channels = 16, .range = 100, .noise_stddev = 0.1}, pose, step, 2};
+  const LidarSweep sweep{{.channels = 16, .range = 100, .noise_stddev = 0.1}, pose, time_step, 2};
 
   PointCloud<LidarPoint> cloud;
   scan_lidar(field.scene, sweep, Random::stream(1, "lidar"), cloud);
@@ -191,7 +191,7 @@ TEST(RaySensors, GiveTheSameBytesOnEveryMachine) {
   scan_lidar(field.scene, sweep, labelled);
   EXPECT_EQ(digest<SemanticLidarPoint>(labelled.points), "053ee8f3f21f6017");
   RadarScan found;
-  scan_radar(field.scene, {{}, pose, {10, 1, 0}, step}, Random::stream(1, "radar"), found);
+  scan_radar(field.scene, {{}, pose, {10, 1, 0}, time_step}, Random::stream(1, "radar"), found);
   EXPECT_EQ(digest<RadarDetection>(found.detections), "f32fb9d5ecc8e6a6");
   const RayHit contact = RayCaster(field.scene).sweep_sphere({pose.position, pose.forward}, 0.7).value();
   EXPECT_EQ(digest<double>({&contact.distance, 1}), "fee2e7aec83f92e1");

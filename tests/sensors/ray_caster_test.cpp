@@ -265,11 +265,13 @@ TEST(RayCaster, SweepsASphereOntoFacesEdgesAndCorners) {
     const double radius = random.uniform(0.05, 1.5);
     // A step as long as the gap to the box cannot pass it.
     double travelled = 0;
-    for (double gap = 1; gap > 1e-10 && travelled < 20; travelled += gap) {
+    double gap = 1;
+    while (gap > 1e-10 && travelled < 20) {
       const auto [x, y, z] = scene.instances[0].transform.to_local({travelled, 0, 0});
       gap = std::hypot(std::max(std::abs(x) - 2, 0.0), std::max(std::abs(y) - 1, 0.0),
                        std::max(std::abs(z - 0.75) - 0.75, 0.0)) -
             radius;
+      travelled += gap;
     }
     const std::optional<RayHit> hit = RayCaster(scene).sweep_sphere({{}, {1, 0, 0}}, radius);
     EXPECT_NEAR(hit ? hit->distance : 20, std::min(travelled, 20.0), 1e-6) << i;

@@ -106,10 +106,10 @@ TEST(SceneComposer, AColourFollowsFromTheNameUnlessItIsSet) {
   appearance.apply({ActorId{5}, PaintSet{{1, 2, 3}}});
   const std::vector<Instance> cars = actors_in(composer.compose(frame, appearance));
   std::set<std::tuple<int, int, int>> colours;
-  for (const Instance& car : cars) colours.emplace(car.paints[0].r, car.paints[0].g, car.paints[0].b);
+  for (const Instance& car : cars) colours.emplace(car.paint.r, car.paint.g, car.paint.b);
   EXPECT_GT(colours.size(), 7);
-  EXPECT_EQ(cars[0].paints, cars[39].paints);
-  EXPECT_EQ(cars[5].paints[0], (Colour{1, 2, 3}));
+  EXPECT_EQ(cars[0].paint, cars[39].paint);
+  EXPECT_EQ(cars[5].paint, (Colour{1, 2, 3}));
 }
 
 TEST(SceneComposer, PaintShowsOnABodyACoatAndAProp) {

@@ -10,7 +10,7 @@ namespace {
 using namespace rig_test;
 
 std::string refusal(const SensorSpec& spec) {
-  return test::error_message([&] { validate(spec, step); });
+  return test::error_message([&] { validate(spec, time_step); });
 }
 
 TEST(SensorLimits, NameTheSensorTheOptionAndItsValue) {
@@ -37,12 +37,12 @@ TEST(SensorLimits, NameTheSensorTheOptionAndItsValue) {
 template <class Options>
 void expect_only_finite(std::initializer_list<double Options::*> numbers,
                         std::initializer_list<Vec3 Options::*> vectors = {}) {
-  EXPECT_NO_THROW(validate({"s", Options{}}, step));
+  EXPECT_NO_THROW(validate({"s", Options{}}, time_step));
   for (const double bad : {std::nan(""), infinity, -infinity, 1e300}) {
     const auto expect_refused = [&](const auto& number_in) {
       Options options;
       number_in(options) = bad;
-      EXPECT_THROW(validate({"s", options}, step), InputError) << type_name(options) << " " << bad;
+      EXPECT_THROW(validate({"s", options}, time_step), InputError) << type_name(options) << " " << bad;
     };
     for (const auto number : numbers)
       expect_refused([&](Options& options) -> double& { return options.*number; });
@@ -96,7 +96,7 @@ TEST(SensorLimits, BoundARigsTotals) {
            {CameraOptions{.width = 4096, .height = 4096}, 2, "50331648 pixels in all the cameras"},
            {LidarOptions{.points_per_second = 8e7}, 2, "12000000 rays in a tick"}}) {
     const std::vector<SensorSpec> specs(most + 1, {"s", options});
-    EXPECT_PRED2(test::mentions, test::error_message([&] { validate(specs, step); }), message);
+    EXPECT_PRED2(test::mentions, test::error_message([&] { validate(specs, time_step); }), message);
 
     TwoCars cars;
     SensorId last{};

@@ -42,7 +42,7 @@ TEST(SensorRig, ReadsAtOnceAndThenOnceInEachInterval) {
 
 TEST(SensorRig, ASlowedLidarGoesOnWhereItsLastReadingEnded) {
   TwoCars cars;
-  const SensorId lidar = cars.attach({"top", small_lidar, roof, 2 * step});
+  const SensorId lidar = cars.attach({"top", small_lidar, roof, 2 * time_step});
   for (const double angle : {pi, 0.0, pi}) {
     cars.tick();
     EXPECT_EQ(cars.data<PointCloud<LidarPoint>>(lidar).horizontal_angle, angle);
@@ -63,7 +63,7 @@ TEST(SensorRig, GivesTheSensorsPlaceInTheWorld) {
   cars.tick();
   EXPECT_LT(distance(cars.rig.reading(carried)->transform.position, {10, 15, 1}), 1e-12);
   EXPECT_EQ(cars.rig.reading(carried)->tick, 1);
-  EXPECT_EQ(cars.rig.reading(carried)->time, step);
+  EXPECT_EQ(cars.rig.reading(carried)->time, time_step);
 }
 
 TEST(SensorRig, HasNoReadingUnlessOneWasTaken) {
@@ -184,7 +184,7 @@ TEST(SensorRig, ASemanticLidarSeesItsOwnCarAndReportsTheGivenIds) {
 TEST(SensorRig, ARadarKnowsItsOwnVelocityAtOnceAndAtAnyInterval) {
   TwoCars cars;
   // It looks to the right from 3 m ahead, where the turn adds 3 x 0.2 m/s.
-  const SensorId radar = cars.attach({"side", RadarOptions{0, 0}, {{3, 0, 0.5}, 0, pi / 2}, 3 * step});
+  const SensorId radar = cars.attach({"side", RadarOptions{0, 0}, {{3, 0, 0.5}, 0, pi / 2}, 3 * time_step});
   cars.state(ego).velocity = {10, 1, 0};
   cars.state(ego).yaw_rate = 0.2;
   cars.state(lead).pose.position = {23, 8, 0};

@@ -13,7 +13,7 @@
 /// Helpers for the tests of sensors.
 namespace roadtest::rig_test {
 
-inline constexpr double step = 0.05;
+inline constexpr double time_step = 0.05;
 inline constexpr ActorId ego{0};
 inline constexpr ActorId lead{1};
 
@@ -33,13 +33,13 @@ struct TwoCars {
 
   ActorState& state(ActorId actor) { return frame.actors[index_of(actor)]; }
   SensorId attach(const SensorSpec& spec, std::uint64_t seed = 1) {
-    return rig.attach({spec, seed, step}, ego);
+    return rig.attach({spec, seed, time_step}, ego);
   }
 
   /// Shows the rig the next Frame, of which the first is tick 0.
   void tick(bool read = true) {
     frame.tick = ticks++;
-    frame.time = static_cast<double>(frame.tick) * step;
+    frame.time = static_cast<double>(frame.tick) * time_step;
     rig.observe(frame);
     if (read) rig.read(frame, appearance);
   }

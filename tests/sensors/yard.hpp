@@ -9,7 +9,7 @@ namespace roadtest::yard {
 inline constexpr Surface asphalt{Tag::road, Material::asphalt, {110, 110, 110}};
 inline constexpr Surface line{Tag::road_line, Material::marking, {240, 240, 240}};
 inline constexpr Surface facade{Tag::building, Material::facade, {200, 170, 140}};
-inline constexpr Surface bodywork{Tag::car, Material::gloss, {}, Lamp::none, Paint::first};
+inline constexpr Surface bodywork{Tag::car, Material::gloss, {}, Lamp::none, true};
 
 inline void add_ground(MeshBuilder& builder, const Surface& surface = asphalt, Vec3 centre = {}) {
   builder.quad(centre + Vec3{-2000, -2000, 0}, centre + Vec3{2000, -2000, 0}, centre + Vec3{2000, 2000, 0},
@@ -40,7 +40,7 @@ struct Street {
   Scene scene{
       .layers = {&layer},
       .instances = {
-          {.mesh = &car, .transform = {.position = {14, 2, 0}}, .id = 0x1234, .paints = {{{200, 20, 20}}}}}};
+          {.mesh = &car, .transform = {.position = {14, 2, 0}}, .id = 0x1234, .paint = {200, 20, 20}}}};
 };
 
 inline Image picture(const Scene& scene, const CameraOptions& options, const Mount& mount,

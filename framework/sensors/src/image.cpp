@@ -1,6 +1,7 @@
 #include "roadtest/sensors/image.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <stdexcept>
 
 #include <png.h>
@@ -12,7 +13,7 @@ namespace roadtest {
 namespace {
 
 Pixel grey_pixel(double share) {
-  const auto level = static_cast<std::uint8_t>(share * 255 + 0.5);
+  const auto level = static_cast<std::uint8_t>(std::lround(share * 255));
   return {level, level, level};
 }
 

@@ -13,7 +13,7 @@ namespace {
 void encode_depths(const VisibilityBuffer& visible, Image& image) {
   for (std::size_t i = 0; i < image.pixels.size(); ++i) {
     const double share = visible.primitive_indices[i] == 0 ? 1 : 1 / (far_plane * visible.inverse_depths[i]);
-    const auto code = static_cast<std::int32_t>(std::min(share, 1.0) * largest_depth_code + 0.5);
+    const std::int32_t code = nearest_whole(std::min(share, 1.0) * largest_depth_code);
     image.pixels[i] = {static_cast<std::uint8_t>(code >> 16), static_cast<std::uint8_t>(code >> 8),
                        static_cast<std::uint8_t>(code)};
   }

@@ -49,7 +49,7 @@ void draw_rain(Image& image, const Atmosphere& atmosphere, double time) {
       const double share = strength * nearness * 4 * (row + 0.5) * (rows - row - 0.5) / (rows * rows);
       Pixel& pixel = image.pixels[static_cast<std::size_t>(top + row) * image.width + column];
       for (std::uint8_t* channel : {&pixel.r, &pixel.g, &pixel.b})
-        *channel = static_cast<std::uint8_t>(*channel + (brightness - *channel) * share + 0.5);
+        *channel = static_cast<std::uint8_t>(nearest_whole(*channel + (brightness - *channel) * share));
     }
   }
 }
@@ -59,7 +59,7 @@ void apply_gamma(Image& image, double gamma) {
   std::array<std::uint8_t, 256> table{};
   for (std::size_t value = 0; value < table.size(); ++value)
     table[value] = static_cast<std::uint8_t>(
-        255 * power(static_cast<double>(value) / 255, CameraOptions{}.gamma / gamma) + 0.5);
+        nearest_whole(255 * power(static_cast<double>(value) / 255, CameraOptions{}.gamma / gamma)));
   for (Pixel& pixel : image.pixels) pixel = {table[pixel.b], table[pixel.g], table[pixel.r]};
 }
 

@@ -2,7 +2,6 @@
 
 #include "camera/noise.hpp"
 #include "camera/simd.hpp"
-#include "roadtest/base/id.hpp"
 
 namespace roadtest::camera {
 namespace {
@@ -72,8 +71,7 @@ void map_texture(Facet& facet, Vec3 normal, Vec3 corner, Vec3 corner_in_mesh, Ve
 
 void set_colour(Facet& facet, const Surface& surface, const Instance* instance, bool dark) {
   constexpr float unlit = 0.12F;
-  const bool painted = instance != nullptr && surface.paint != Paint::own;
-  const Colour colour = painted ? instance->paints.at(index_of(surface.paint) - 1) : surface.colour;
+  const Colour colour = instance != nullptr && surface.painted ? instance->paint : surface.colour;
   const auto lamps =
       static_cast<LampMask>((instance != nullptr ? instance->lit : 0) | (dark ? mask_of(Lamp::street) : 0));
   const bool is_lamp = surface.lamp != Lamp::none;

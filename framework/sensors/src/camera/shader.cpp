@@ -421,9 +421,7 @@ class alignas(32) Shader::Block {
 
   [[gnu::always_inline]] void store() {
     static_assert(std::endian::native == std::endian::little);
-    const auto byte = [](float value) {
-      return static_cast<std::uint32_t>(static_cast<std::int32_t>(value * 255 + 0.5F));
-    };
+    const auto byte = [](float value) { return static_cast<std::uint32_t>(nearest_whole(value * 255)); };
     for (int i = 0; i < block_size; ++i) {
       const Rgb colour = colour_[i];
       words_[i] = byte(colour.b) | byte(colour.g) << 8 | byte(colour.r) << 16 | 0xFF000000U;

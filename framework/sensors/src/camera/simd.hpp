@@ -46,6 +46,12 @@ template <class Number>
   return whole - (x < static_cast<float>(whole) ? 1 : 0);
 }
 
+/// `x` must not be negative. Unlike `std::lround`, this can be vectorised.
+template <class Real>
+[[gnu::always_inline]] inline std::int32_t nearest_whole(Real x) {
+  return static_cast<std::int32_t>(x + Real{0.5});  // NOLINT(bugprone-incorrect-roundings)
+}
+
 [[gnu::always_inline]] inline float fraction_of(float x) { return x - static_cast<float>(floor_of(x)); }
 
 /// Mixes the bits of two integers.

@@ -71,7 +71,7 @@ void intersect_rays(const Bundle& bundle, const Corners& corners, TriangleId id,
   for (std::size_t ray = 0; ray < bundle.size; ++ray) {
     const Vec3 direction = bundle.direction(ray);
     outside[ray] =
-        std::max(std::max(dot(direction, planes[0]), dot(direction, planes[1])), dot(direction, planes[2]));
+        std::max({dot(direction, planes[0]), dot(direction, planes[1]), dot(direction, planes[2])});
   }
   for (std::size_t ray = 0; ray < bundle.size; ++ray) {
     if (outside[ray] > slack) continue;

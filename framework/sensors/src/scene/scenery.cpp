@@ -8,7 +8,7 @@ namespace {
 
 std::uint64_t seed_of(const Map& map) {
   std::uint64_t seed = map.lanes().size();
-  for (const Road& road : map.roads()) seed += static_cast<std::uint64_t>(road.length + 0.5);
+  for (const Road& road : map.roads()) seed += static_cast<std::uint64_t>(std::llround(road.length));
   return seed;
 }
 

@@ -11,8 +11,8 @@ namespace roadtest::shapes {
 constexpr Surface matte(Colour colour) { return {.colour = colour}; }
 constexpr Surface glossy(Colour colour) { return {.material = Material::gloss, .colour = colour}; }
 
-inline constexpr Surface paintwork{.material = Material::gloss, .paint = Paint::first};
-inline constexpr Surface matte_paint{.paint = Paint::first};
+inline constexpr Surface paintwork{.material = Material::gloss, .painted = true};
+inline constexpr Surface matte_paint{.painted = true};
 inline constexpr Surface glazing{.material = Material::glass, .colour = {24, 32, 40}};
 inline constexpr Surface black_trim = matte({38, 38, 41});
 inline constexpr Surface rubber = matte({26, 26, 27});

@@ -172,7 +172,7 @@ void add_heap(MeshBuilder& builder) {
 
 void add_bale(MeshBuilder& builder) {
   builder.cylinder({-0.6, 0, 0.6}, {0.6, 0, 0.6}, 0.6, 0.6, 8,
-                   {.material = Material::grass, .paint = Paint::first});
+                   {.material = Material::grass, .painted = true});
 }
 
 void add_planter(MeshBuilder& builder) {

@@ -56,7 +56,7 @@ struct SceneComposer::State {
                       .actor = actor,
                       .id = id,
                       .velocity = state.velocity,
-                      .paints = {appearance.paint.value_or(shape->paint())}};
+                      .paint = appearance.paint.value_or(shape->paint())};
     if (info.kind == ActorKind::vehicle) {
       instance.lit = shapes::lit_lamps(appearance.lamps, state.control, dark, frame.time);
     } else {

@@ -54,15 +54,12 @@ using LampMask = std::uint16_t;
 
 constexpr LampMask mask_of(Lamp lamp) { return static_cast<LampMask>(1U << static_cast<unsigned>(lamp)); }
 
-/// Where a surface takes its colour from: its own `colour`, or one of its Instance's `paints`.
-enum class Paint : std::uint8_t { own, first, second, third };
-
 struct Surface {
   Tag tag = Tag::none;
   Material material = Material::matte;
   Colour colour;
   Lamp lamp = Lamp::none;
-  Paint paint = Paint::own;
+  bool painted = false;  ///< If true, the colour is its Instance's `paint`.
 
   bool operator==(const Surface&) const = default;
 };

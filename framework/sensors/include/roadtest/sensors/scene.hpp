@@ -44,7 +44,7 @@ struct Instance {
   std::uint32_t id = 0;  ///< What an instance camera and a semantic lidar report; 0 for all but actors.
   Vec3 velocity{};
   LampMask lit = 0;  ///< With `Lamp::head`, the instance also lights the road before its mesh.
-  std::array<Colour, 3> paints{};
+  Colour paint{};
 };
 
 /// All that sensors can see at one instant. It owns no triangles.

@@ -6,7 +6,7 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from report_scenarios import CRUISE
-from support import command, write
+from support import command, drive, write
 
 NAME = "<b>front</b>"
 CAMERAS = f"""\
@@ -41,12 +41,16 @@ FRAMES = """async (bytes) => {
 }"""
 
 
+def pixels_of(page, file):
+    return page.evaluate(
+        PIXELS, "data:image/png;base64," + base64.b64encode(Path(file).read_bytes()).decode()
+    )
+
+
 def rendered(page, source, time):
     ran = command("render", source, "-o", "one.png", "--at", str(time))
     assert ran.returncode == 0, ran.stderr
-    return page.evaluate(
-        PIXELS, "data:image/png;base64," + base64.b64encode(Path("one.png").read_bytes()).decode()
-    )
+    return pixels_of(page, "one.png")
 
 
 def shown(page, index):
@@ -78,6 +82,35 @@ def test_a_trace_shows_its_cameras(show):
     page = show("trace", "view", "seeing.trace", status=0)
     time = page.locator(".cameras button").nth(2).inner_text().removesuffix(" s")
     assert shown(page, 2) == rendered(page, "seeing.trace", time)
+
+
+def test_a_python_agents_own_camera_is_shown_as_it_saw(show):
+    write(
+        "seer.py",
+        """
+        import carla
+
+        class Agent:
+            def __init__(self, vehicle):
+                world = vehicle.get_world()
+                blueprint = world.get_blueprint_library().find("sensor.camera.rgb")
+                blueprint.set_attribute("image_size_x", "48")
+                blueprint.set_attribute("image_size_y", "32")
+                self.camera = world.spawn_actor(blueprint, carla.Transform(carla.Location(z=2)), vehicle)
+                self.camera.listen(lambda image: image.save_to_disk(f"saw/{image.timestamp:.2f}.png"))
+            def set_destination(self, goal):
+                pass
+            def done(self):
+                return False
+            def run_step(self):
+                return carla.VehicleControl(throttle=1)
+        """,
+    )
+    file = drive("type: python, entry: 'seer.py:Agent'", more="end_when: time >= 3")
+    command("run", file, "--trace", ".", "--allow-exec")
+    page = show("trace", "view", "drive.trace", status=0)
+    expect(page.locator(".cameras button")).to_have_text(["0.50 s", "1.50 s"])
+    assert shown(page, 1) == pixels_of(page, "saw/1.50.png") == rendered(page, "drive.trace", 1.5)
 
 
 def test_a_large_picture_is_reduced(show):

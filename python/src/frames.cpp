@@ -150,6 +150,7 @@ py::tuple tuple_of(const Event& event, double time) {
       [](const PaintSet& set) {
         return py::dict("colour"_a = py::make_tuple(set.colour.r, set.colour.g, set.colour.b));
       },
+      [](const SensorDetached& sensor) { return py::dict("name"_a = printable(sensor.name)); },
       [](const SensorAttached& sensor) {
         return py::dict("name"_a = printable(sensor.spec.name), "type"_a = type_name(sensor.spec.options));
       },

@@ -104,11 +104,14 @@ TEST(Camera, LeavesNoCrackBetweenTrianglesOrMeshes) {
 
 TEST(Camera, TakesTheSmallestImagesAndTheWidestAngles) {
   const Street street;
-  for (const double fov : {0.001, 179.99}) {
-    for (const int side : {1, 2, 7}) {
-      const CameraOptions options{.width = side, .height = 9 - side, .fov = from_degrees(fov)};
-      const Image image = picture(street.scene, options, {.position = {0, 0, 1.5}});
-      EXPECT_EQ(std::ranges::count(image.pixels, 255, &Pixel::a), side * (9 - side));
+  const Mount mount{.position = {0, 0, 2}, .pitch = -0.3};
+  for (const double fov : {0.01, 179.99}) {
+    for (const int side : {1, 3}) {
+      const auto middle = [&](CameraKind kind) {
+        return picture(street.scene, {kind, side, side, from_degrees(fov)}, mount).at(side / 2, side / 2);
+      };
+      EXPECT_NEAR(depth_of(middle(CameraKind::depth)), 2 / std::sin(0.3), 0.01) << fov << ", " << side;
+      EXPECT_GT(middle(CameraKind::rgb).g, 50);
     }
   }
 }

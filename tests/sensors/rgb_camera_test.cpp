@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include "roadtest/base/digest.hpp"
+#include "roadtest/model/appearance_state.hpp"
 #include "yard.hpp"
 
 namespace roadtest::rgb_camera_test {
@@ -36,6 +37,12 @@ double mean_brightness(const Image& image) {
   double sum = 0;
   for (const Pixel pixel : image.pixels) sum += pixel.g;
   return sum / static_cast<double>(image.pixels.size());
+}
+
+Weather as_shown(const Weather& weather) {
+  AppearanceState appearance;
+  appearance.apply({.what = weather});
+  return appearance.weather();
 }
 
 std::string digest_of(const Image& image) {
@@ -125,12 +132,34 @@ TEST(RgbCamera, EachPresetLooksDifferentButForTheDefaultSoak) {
   Street street;
   std::set<std::string> pictures;
   for (const WeatherPreset& preset : weather_presets()) {
-    street.scene.weather = preset.weather;
+    street.scene.weather = as_shown(preset.weather);
     const Image image = picture(street.scene, small, driver);
     pictures.insert(digest_of(image));
     EXPECT_EQ(mean_brightness(image) < 70, preset.name.ends_with("Night")) << preset.name;
   }
   EXPECT_EQ(pictures.size(), weather_presets().size() - 1);
+}
+
+TEST(RgbCamera, AFieldThatIsSetOnTheDefaultPresetLeavesItsDaylight) {
+  Weather cloudy = find_weather("Default");
+  Weather expected = find_weather("ClearNoon");
+  cloudy.cloudiness = expected.cloudiness = 10;
+  EXPECT_EQ(as_shown(cloudy), expected);
+  expected.sun_altitude_angle = -1;
+  EXPECT_EQ(as_shown(expected), expected);
+}
+
+TEST(RgbCamera, LargeScatteringAndFalloffStillShow) {
+  Street street;
+  for (const auto field : {&Weather::fog_falloff, &Weather::scattering_intensity,
+                           &Weather::mie_scattering_scale, &Weather::rayleigh_scattering_scale}) {
+    street.scene.weather = default_weather();
+    street.scene.weather.fog_density = 50;
+    street.scene.weather.*field = 5;
+    const Image before = picture(street.scene, {.width = 30, .height = 30}, driver);
+    street.scene.weather.*field = 10;
+    EXPECT_NE(picture(street.scene, {.width = 30, .height = 30}, driver), before);
+  }
 }
 
 TEST(RgbCamera, AbsurdWeatherStillGivesAPicture) {

@@ -44,6 +44,7 @@ void push_event(lua_State* lua, const Frame& frame, const Event& event) {
         set("name", lamp.lamp);
         set("status", name(lamp.mode));
       },
+      [&](const SensorDetached& sensor) { set("name", sensor.name); },
       [&](const SensorAttached& sensor) {
         set("name", sensor.spec.name);
         set("status", type_name(sensor.spec.options));

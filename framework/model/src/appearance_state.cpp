@@ -19,12 +19,29 @@ void replace_or_append(std::vector<Item>& items, const Item& item, const Key& ke
   }
 }
 
+/// CARLA's preset `Default` has -1 for "as the town has it", and scripts set single fields on top of it.
+Weather with_defaults(Weather weather) {
+  constexpr double unset = -1;
+  bool is_from_default = false;
+  for (const auto field : {&Weather::cloudiness, &Weather::precipitation, &Weather::precipitation_deposits,
+                           &Weather::wind_intensity, &Weather::fog_density, &Weather::fog_distance,
+                           &Weather::fog_falloff, &Weather::wetness}) {
+    if (weather.*field != unset) continue;
+    weather.*field = default_weather().*field;
+    is_from_default = true;
+  }
+  // Otherwise an altitude of -1 is the sun just after it has set.
+  if (is_from_default && weather.sun_altitude_angle == unset)
+    weather.sun_altitude_angle = default_weather().sun_altitude_angle;
+  return weather;
+}
+
 }  // namespace
 
 void AppearanceState::apply(const Event& event) {
   const auto actor = [&]() -> ActorAppearance& { return actors_[event.actor.value()]; };
   std::visit(Overloaded{
-                 [&](const Weather& weather) { weather_ = weather; },
+                 [&](const Weather& weather) { weather_ = with_defaults(weather); },
                  [&](const WeatherSet& change) { weather_ = changed(weather_, change); },
                  [&](const ScenerySet& set) { has_scenery_ = set.shown; },
                  [&](const PaintSet& set) { actor().paint = set.colour; },
@@ -35,6 +52,11 @@ void AppearanceState::apply(const Event& event) {
                  [&](const SensorAttached& attached) {
                    replace_or_append(actor().sensors, attached,
                                      [](const SensorAttached& sensor) { return sensor.spec.name; });
+                 },
+                 [&](const SensorDetached& detached) {
+                   std::erase_if(actor().sensors, [&](const SensorAttached& sensor) {
+                     return sensor.spec.name == detached.name;
+                   });
                  },
                  [](const auto& /*other*/) {},
              },

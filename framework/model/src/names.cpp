@@ -87,6 +87,7 @@ std::string_view kind_name(const Event& event) {
                         [](const ScenerySet&) { return "scenery"sv; },
                         [](const PaintSet&) { return "paint"sv; },
                         [](const SensorAttached&) { return "sensor_attached"sv; },
+                        [](const SensorDetached&) { return "sensor_detached"sv; },
                     },
                     event.what);
 }

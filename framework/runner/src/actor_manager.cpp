@@ -319,7 +319,11 @@ void ActorManager::apply_one(const Spawn& spawn) {
 
 void ActorManager::apply_one(const Destroy& destroy) { this->destroy(controller_named(destroy.actor).id); }
 
-void ActorManager::apply_one(const SetWeather& set) { world_.report({.what = set.weather}); }
+void ActorManager::apply_one(const SetWeather& set) {
+  Weather weather = set.preset.value_or(world_.appearance().weather());
+  for (const auto& [field, value] : set.fields) weather.*field = value;
+  world_.report({.what = weather});
+}
 
 void ActorManager::set_speed(ActorController& controller, double speed) {
   controller.walk_speed = speed;
@@ -333,6 +337,12 @@ void ActorManager::set_speed(ActorController& controller, double speed) {
 }
 
 // The tick.
+
+void ActorManager::sense() {
+  for (const ActorId vehicle : outside_agents_) {
+    if (Agent* agent = controller_of(vehicle).driver.agent.get()) agent->sense(world_);
+  }
+}
 
 void ActorManager::step() {
   if (replay_) replay_->step(world_);

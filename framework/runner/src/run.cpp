@@ -47,6 +47,7 @@ struct Run::State {
   }
 
   void step() {
+    actors.sense();
     events.play(now(), &actors);
     if (storyboard) {
       storyboard->play(now(), &actors);

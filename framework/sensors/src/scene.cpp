@@ -13,7 +13,7 @@ StaticLayer::StaticLayer(std::vector<Mesh> meshes, std::vector<Vec3> street_lamp
 
 bool is_dark(const Weather& weather) {
   constexpr double dusk = 2;  // The sun's altitude, in degrees.
-  return weather.sun_altitude_angle < dusk && weather != weather_presets().front().weather;
+  return weather.sun_altitude_angle < dusk;
 }
 
 }  // namespace roadtest

@@ -18,7 +18,8 @@ concept OneOf = (std::same_as<std::remove_const_t<Value>, Types> || ...);
 /// that is added to the model stops the build here: store it, and raise the format's version.
 template <class Record>
 auto fields(Record& record) {
-  if constexpr (OneOf<Record, GoalSet, LaneInvasion, Fired, AgentFailed, AgentIdle, ScenerySet, PaintSet>) {
+  if constexpr (OneOf<Record, GoalSet, LaneInvasion, Fired, AgentFailed, AgentIdle, ScenerySet, PaintSet,
+                      SensorDetached>) {
     auto& [a] = record;
     return std::tie(a);
   } else if constexpr (OneOf<Record, Waypoint, Collision, ActionFailed, VisibilityChanged, ActionPending,

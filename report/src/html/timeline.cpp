@@ -98,6 +98,7 @@ std::string event_text(const Event& event, const ReplayData& data) {
         return fmt::format("the scenery is {}", set.shown ? "shown" : "left out");
       },
       [](const PaintSet& /*set*/) { return std::string("is painted"); },
+      [](const SensorDetached& sensor) { return "no longer carries the sensor " + sensor.name; },
       [](const SensorAttached& sensor) {
         return fmt::format("carries the {} sensor {}", type_name(sensor.spec.options), sensor.spec.name);
       },
@@ -198,7 +199,7 @@ Json events_of(const ReplayData& data, std::span<const ActorId> main_actors, dou
     if (const auto* change = std::get_if<VisibilityChanged>(&event.what))
       return concerns(event, main_actors) && std::ranges::count(main_actors, change->other) > 0;
     if (!event.actor && is<ActionPending>(event)) return false;
-    if (is<PaintSet, SensorAttached, ScenerySet>(event)) return false;
+    if (is<PaintSet, SensorAttached, SensorDetached, ScenerySet>(event)) return false;
     const auto* hit = std::get_if<Collision>(&event.what);
     if (hit == nullptr || !event.actor) return !event.actor || concerns(event, main_actors);
     return !(is_walker(*event.actor) && hit->other && is_walker(*hit->other));

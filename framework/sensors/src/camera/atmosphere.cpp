@@ -12,6 +12,12 @@ float share_of(double percent) { return static_cast<float>(std::clamp(percent / 
 
 float limited(double value, double highest) { return static_cast<float>(std::clamp(value, 0.0, highest)); }
 
+/// Like `limited`, but it approaches the limit slowly, so that a larger value always shows.
+float levelled_off(double value, double highest) {
+  const double positive = std::clamp(value, 0.0, 1e9);
+  return static_cast<float>(highest * positive / (highest + positive));
+}
+
 /// Goes from 0 at `from` to 1 at `to`, with no slope at either.
 float smooth_step(double from, double to, double value) {
   const float share = limited((value - from) / (to - from), 1);
@@ -25,9 +31,8 @@ Vec3 sun_direction(double azimuth, double altitude) {
 
 }  // namespace
 
-Atmosphere::Atmosphere(const Weather& given, double time) {
+Atmosphere::Atmosphere(const Weather& weather, double time) {
   constexpr double lowest_for_shadows = 6;
-  const Weather& weather = given == find_weather("Default") ? default_weather() : given;
   const double altitude = std::clamp(weather.sun_altitude_angle, -90.0, 90.0);
   sun = sun_direction(weather.sun_azimuth_angle, std::max(altitude, lowest_for_shadows));
   sun_in_sky = narrowed(sun_direction(weather.sun_azimuth_angle, altitude));
@@ -60,20 +65,21 @@ Atmosphere::Atmosphere(const Weather& given, double time) {
   skylight = night * 3.5F + lit(mix(Rgb{0.36F, 0.33F, 0.38F}, Rgb{0.46F, 0.55F, 0.72F}, high), grey * 1.1F);
   groundlight = skylight * 0.45F + sunlight * Rgb{0.15F, 0.15F, 0.1F};
 
-  const float blue = limited(weather.rayleigh_scattering_scale / Weather{}.rayleigh_scattering_scale, 3);
+  const float blue =
+      levelled_off(1.3 * weather.rayleigh_scattering_scale / Weather{}.rayleigh_scattering_scale, 4);
   zenith = lit(mix(Rgb{0.09F, 0.18F, 0.4F}, Rgb{0.1F, 0.27F, 0.85F}, high) * blue, grey * 0.6F);
   horizon = lit(mix(Rgb{1.45F, 0.72F, 0.26F}, Rgb{0.72F, 0.92F, 1.3F}, high), grey);
-  glow = sunlight * limited(weather.mie_scattering_scale * 20, 4);
+  glow = sunlight * levelled_off(weather.mie_scattering_scale * 23, 5);
   cloud = lit(mix(Rgb{1.2F, 0.8F, 0.66F}, Rgb{1.7F, 1.7F, 1.75F}, high), grey * 1.15F);
 
   constexpr auto densest = static_cast<float>(3 / visual_range_in_densest_fog);
   haze = 1.0F / 2500 + rain / 350 + dust / 45;
   fog = densest * fogginess * fogginess;
   fog_start = limited(weather.fog_distance, far_plane);
-  fog_thinning = limited(weather.fog_falloff, 5) / 10;
+  fog_thinning = levelled_off(weather.fog_falloff, 20) / 10;
   fog_colour =
       mix(mix(horizon, lit(grey * 1.2F, grey), fogginess), lit({1, 0.6F, 0.26F}, {0.9F, 0.55F, 0.25F}), dust);
-  fog_glow = sunlight * (0.35F * limited(weather.scattering_intensity, 4));
+  fog_glow = sunlight * (0.4F * levelled_off(weather.scattering_intensity, 6));
 }
 
 }  // namespace roadtest::camera

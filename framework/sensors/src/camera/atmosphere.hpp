@@ -7,7 +7,7 @@ namespace roadtest::camera {
 
 /// The light, the air and the water that a Weather gives. The figures are chosen by eye.
 struct Atmosphere {
-  Atmosphere(const Weather& given, double time);
+  Atmosphere(const Weather& weather, double time);
 
   Vec3 sun;  ///< A unit vector toward the sun, but high enough for shadows of a bounded length.
   Float3 sun_in_sky;

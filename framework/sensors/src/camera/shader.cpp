@@ -161,13 +161,14 @@ class alignas(32) Shader::Block {
   }
 
   [[gnu::always_inline]] void trace_rays() {
+    constexpr float furthest = 1e5F;  // Keeps texel coordinates within an integer, at any field of view.
     const Float3 first = narrowed(view_.ray(left_, y_));
     const Float3 step = narrowed(view_.pose.right / view_.focal_length);
     for (int i = 0; i < block_size; ++i) {
       const Float3 ray = first + step * static_cast<float>(i);
       const float stretch = std::sqrt(dot(ray, ray));
       ray_.set(i, ray * (1 / stretch));
-      distance_[i] = stretch / most(inverse_depth_[i], static_cast<float>(1 / far_plane));
+      distance_[i] = least(stretch / most(inverse_depth_[i], static_cast<float>(1 / far_plane)), furthest);
     }
   }
 
@@ -413,8 +414,9 @@ class alignas(32) Shader::Block {
     for (int i = 0; i < block_size; ++i) words_[i] = std::bit_cast<std::uint32_t>(image_.pixels[indices_[i]]);
     const Rgb sky = tone_mapped(mix(air_.zenith, air_.horizon, 0.5F) * lighting_.exposure);
     for (int i = 0; i < block_size; ++i) {
-      const Rgb seen =
-          mix(Rgb{byte_of(words_[i], 2), byte_of(words_[i], 1), byte_of(words_[i], 0)}, sky, fine_[i]);
+      // With a weight of exactly 0, a pixel that is left from the last picture has no effect.
+      const Rgb pixel{byte_of(words_[i], 2), byte_of(words_[i], 1), byte_of(words_[i], 0)};
+      const Rgb seen = pixel * (1 - fine_[i]) + sky * fine_[i];
       colour_.set(i, mix(colour_[i], seen, water_[i]));
     }
   }

@@ -3,7 +3,7 @@
 #include <optional>
 #include <utility>
 
-#include "roadtest/model/vehicle_kind.hpp"
+#include "roadtest/model/vehicle_class.hpp"
 
 namespace roadtest::shapes {
 namespace {

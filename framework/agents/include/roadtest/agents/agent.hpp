@@ -46,6 +46,10 @@ class Agent {
   /// Takes the place of `run_step` on a tick when something else controls the vehicle.
   virtual void observe(World& /*world*/) {}
 
+  /// Shows an outside agent each Frame as the trace has it, before the coming tick's actions change the
+  /// world.
+  virtual void sense(const World& /*world*/) {}
+
   /// Plans a route from where the vehicle is, and reports it to the world as an event. With no route the
   /// vehicle stays put, and the agent is done. An agent that was never given a destination roams.
   virtual void set_destination(World& world, Waypoint goal) = 0;

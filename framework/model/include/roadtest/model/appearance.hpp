@@ -88,4 +88,11 @@ struct SensorAttached {
   bool operator==(const SensorAttached&) const = default;
 };
 
+/// The actor no longer carries the sensor of this name.
+struct SensorDetached {
+  std::string name;
+
+  bool operator==(const SensorDetached&) const = default;
+};
+
 }  // namespace roadtest

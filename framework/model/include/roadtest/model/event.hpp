@@ -119,7 +119,7 @@ struct Event {
   /// Traces store the alternative's index, so a new alternative goes last.
   std::variant<GoalSet, Route, Walk, Collision, LaneInvasion, WalkerEvent, Fired, ActionFailed, AgentFailed,
                AgentIdle, SensorMounted, VisibilityChanged, ActionPending, StoryTransition, LampSet,
-               VisibilitySet, WeatherSet, Weather, ScenerySet, PaintSet, SensorAttached>
+               VisibilitySet, WeatherSet, Weather, ScenerySet, PaintSet, SensorAttached, SensorDetached>
       what;
 
   bool operator==(const Event&) const = default;
@@ -140,7 +140,7 @@ inline bool is_failure(const Event& event) {
 
 /// `goal`, `route`, `walk`, `collision`, `lane_invasion`, `fired`, `action_failed`, `agent_failed`,
 /// `agent_idle`, `sensor`, `visibility`, `action_pending`, `transition`, `lamp`, `visible`, `weather`,
-/// `scenery`, `paint`, `sensor_attached`, or a walker event's own name.
+/// `scenery`, `paint`, `sensor_attached`, `sensor_detached`, or a walker event's own name.
 std::string_view kind_name(const Event& event);
 
 }  // namespace roadtest

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -91,7 +92,8 @@ struct Destroy {
 };
 
 struct SetWeather {
-  Weather weather;
+  std::optional<Weather> preset{};  ///< With none, the fields change the weather as it then is.
+  std::vector<std::pair<double Weather::*, double>> fields{};
 };
 
 using Action = std::variant<WalkTo, SetSpeed, SetDestination, ChangeLane, SetControl, SetLight, Spawn,

@@ -90,6 +90,8 @@ class ActorManager {
   /// point.
   PathCursor expected_path(ActorId actor, Vec2 toward);
 
+  /// Calls `Agent::sense` for each outside agent. Call it once before each `step`, and before any action.
+  void sense();
   /// Gives every actor its control, and advances the world by one tick. An outside agent that fails is
   /// reported to the world as an AgentFailed event, and its vehicle brakes.
   void step();

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-#include "roadtest/model/vehicle_kind.hpp"
+#include "roadtest/model/vehicle_class.hpp"
 #include "roadtest/world/vehicle.hpp"
 
 /// The plausible vehicles: a few figures for each class, from which the model's constants follow.

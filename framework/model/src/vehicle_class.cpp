@@ -1,4 +1,4 @@
-#include "roadtest/model/vehicle_kind.hpp"
+#include "roadtest/model/vehicle_class.hpp"
 
 #include <array>
 #include <utility>

@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include "paper_class.hpp"
 #include "roadtest/base/random.hpp"
 #include "roadtest/sensors/ray_caster.hpp"
 #include "street_frame.hpp"
@@ -111,6 +112,15 @@ TEST(ActorShape, TagsAreThoseOfCarla) {
                                                       {"static.prop.dirtdebris01", {Tag::other}},
                                                       {"static.prop.kiosk_01", {Tag::building}}};
   for (const auto& [id, tags] : expected) EXPECT_EQ(tags_of(mesh_of(info_of(id))), tags) << id;
+}
+
+TEST(ActorShape, ATramOrATrainHasTheTagTrain) {
+  for (const auto& [type, tag] :
+       {std::pair("Tram", Tag::train), {"train", Tag::train}, {"trailer", Tag::truck}}) {
+    ActorInfo info = info_of(lincoln);
+    info.blueprint = type;
+    EXPECT_EQ(tags_of(mesh_of(info)), std::set{tag}) << type;
+  }
 }
 
 TEST(ActorShape, EachBlueprintHasThePapersClassOfItsKind) {

@@ -231,17 +231,6 @@ TEST(RayCaster, GivesATieToTheFirstInTheScene) {
   EXPECT_EQ(RayCaster(scene).cast(down)->instance, nullptr);
 }
 
-TEST(RayCaster, ListsEachSurfaceThatARayEnters) {
-  const Street street;
-  const std::vector<RayHit> hits = RayCaster(street.scene).cast_all({{14, 2, 10}, {0, 0, -1}});
-  ASSERT_EQ(hits.size(), 2U);
-  EXPECT_EQ(hits[0].tag, Tag::car);
-  EXPECT_NEAR(hits[0].distance, 8.5, 1e-9);
-  EXPECT_EQ(hits[1].tag, Tag::road);
-  EXPECT_NEAR(hits[1].distance, 10, 1e-9);
-  EXPECT_EQ(hits[1].normal, (Vec3{0, 0, 1}));
-}
-
 TEST(RayCaster, FindsNothingInAnEmptySceneOrAlongABadRay) {
   const StaticLayer empty({});
   const Mesh nothing;
@@ -253,7 +242,7 @@ TEST(RayCaster, FindsNothingInAnEmptySceneOrAlongABadRay) {
   const double nan = std::nan("");
   for (const Ray& ray : {Ray{{0, 0, 1}, {}}, Ray{{nan, 0, 1}, {0, 0, -1}}, Ray{{0, 0, 1}, {0, nan, -1}},
                          Ray{{0, 0, infinity}, {0, 0, -1}}, Ray{{0, 0, 1}, {0, 0, -1}, nan}})
-    EXPECT_TRUE(caster.cast_all(ray).empty());
+    EXPECT_FALSE(caster.cast(ray));
 }
 
 TEST(RayCaster, SweepsASphereOntoFacesEdgesAndCorners) {

@@ -3,6 +3,7 @@
 
 #include <gmock/gmock.h>
 
+#include "paper_class.hpp"
 #include "roadtest/sensors/mesh_builder.hpp"
 #include "roadtest/sensors/ray_caster.hpp"
 #include "town_checks.hpp"

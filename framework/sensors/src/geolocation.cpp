@@ -10,7 +10,7 @@
 #include "roadtest/map/proj_string.hpp"
 
 namespace roadtest {
-namespace rays {
+namespace geodesy {
 namespace {
 
 constexpr double earth_radius = 6'378'137;
@@ -52,12 +52,12 @@ GeoLocation from_mercator(const GeoLocation& origin, Vec3 point) {
 }
 
 }  // namespace
-}  // namespace rays
+}  // namespace geodesy
 
 GeoLocation geolocation(const Map& map, Vec3 point, GeoProjection projection) {
-  const GeoLocation origin = rays::origin_of(map);
-  return projection == GeoProjection::carla_0_9_15 ? rays::from_mercator(origin, point)
-                                                   : rays::from_transverse_mercator(origin, point);
+  const GeoLocation origin = geodesy::origin_of(map);
+  return projection == GeoProjection::carla_0_9_15 ? geodesy::from_mercator(origin, point)
+                                                   : geodesy::from_transverse_mercator(origin, point);
 }
 
 }  // namespace roadtest

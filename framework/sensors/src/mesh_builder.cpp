@@ -3,7 +3,9 @@
 #include <cassert>
 #include <cmath>
 #include <numeric>
+#include <stdexcept>
 #include <tuple>
+#include <utility>
 
 #include "roadtest/geometry/angle.hpp"
 
@@ -31,6 +33,24 @@ std::vector<Vec3> ring_round(Vec3 centre, Vec3 first_axis, Vec3 second_axis, int
     ring.push_back(centre + first_axis * way.x + second_axis * way.y);
   }
   return ring;
+}
+
+/// The corners of a box's bottom, and those of its top.
+std::pair<std::array<Vec3, 4>, std::array<Vec3, 4>> rings_of_box(const Box& box) {
+  const std::array<Vec2, 4> plan = corners(box);
+  const auto ring = [&](double z) {
+    return std::array{with_z(plan[0], z), with_z(plan[1], z), with_z(plan[2], z), with_z(plan[3], z)};
+  };
+  return {ring(box.centre.z - box.half_size.z), ring(box.centre.z + box.half_size.z)};
+}
+
+std::pair<std::vector<Vec3>, std::vector<Vec3>> rings_of_cylinder(Vec3 from, Vec3 to, double from_radius,
+                                                                  double to_radius, int sides) {
+  const Vec3 axis = normalized(to - from);
+  const Vec3 first = normalized(cross(axis, std::abs(axis.z) < 0.9 ? Vec3{0, 0, 1} : Vec3{1, 0, 0}));
+  const Vec3 second = cross(axis, first);
+  return {ring_round(from, first * from_radius, second * from_radius, sides),
+          ring_round(to, first * to_radius, second * to_radius, sides)};
 }
 
 struct Centroid {
@@ -63,6 +83,7 @@ void MeshBuilder::triangle(Vec3 a, Vec3 b, Vec3 c, Vec3 outward, const Surface& 
   const Vec3 normal = cross(corners[1] - corners[0], corners[2] - corners[0]);
   if (normal == Vec3{} || !is_finite(normal)) return;
   if (dot(normal, outward) < 0) std::swap(corners[1], corners[2]);
+  if (triangles_.size() == most_triangles_) throw std::length_error("too many triangles");
   triangles_.push_back({corners, surface});
 }
 
@@ -93,20 +114,26 @@ void MeshBuilder::loft(std::span<const Vec3> from, std::span<const Vec3> to, con
 }
 
 void MeshBuilder::box(const Box& box, const Surface& surface) {
-  const std::array<Vec2, 4> plan = corners(box);
-  const auto ring = [&](double z) {
-    return std::array{with_z(plan[0], z), with_z(plan[1], z), with_z(plan[2], z), with_z(plan[3], z)};
-  };
-  loft(ring(box.centre.z - box.half_size.z), ring(box.centre.z + box.half_size.z), surface);
+  const auto [bottom, top] = rings_of_box(box);
+  loft(bottom, top, surface);
+}
+
+void MeshBuilder::open_box(const Box& box, const Surface& surface) {
+  const auto [bottom, top] = rings_of_box(box);
+  tube(bottom, top, surface);
+  face(top, {0, 0, 1}, surface);
 }
 
 void MeshBuilder::cylinder(Vec3 from, Vec3 to, double from_radius, double to_radius, int sides,
                            const Surface& surface) {
-  const Vec3 axis = normalized(to - from);
-  const Vec3 first = normalized(cross(axis, std::abs(axis.z) < 0.9 ? Vec3{0, 0, 1} : Vec3{1, 0, 0}));
-  const Vec3 second = cross(axis, first);
-  loft(ring_round(from, first * from_radius, second * from_radius, sides),
-       ring_round(to, first * to_radius, second * to_radius, sides), surface);
+  const auto [start, end] = rings_of_cylinder(from, to, from_radius, to_radius, sides);
+  loft(start, end, surface);
+}
+
+void MeshBuilder::open_cylinder(Vec3 from, Vec3 to, double from_radius, double to_radius, int sides,
+                                const Surface& surface) {
+  const auto [start, end] = rings_of_cylinder(from, to, from_radius, to_radius, sides);
+  tube(start, end, surface);
 }
 
 void MeshBuilder::ellipsoid(Vec3 centre, Vec3 radii, int sides, const Surface& surface) {

@@ -127,18 +127,6 @@ void RayCaster::cast(Vec3 origin, std::span<const Vec3> directions, double range
   }
 }
 
-std::vector<RayHit> RayCaster::cast_all(const Ray& ray) {
-  constexpr double gap = 1e-4;
-  std::vector<RayHit> hits;
-  double start = 0;
-  while (auto hit = cast({ray.origin + ray.direction * start, ray.direction, ray.range - start})) {
-    hit->distance += start;
-    hits.push_back(*hit);
-    start = std::max(hit->distance + gap, hit->distance * (1 + 1e-12));
-  }
-  return hits;
-}
-
 std::optional<RayHit> RayCaster::sweep_sphere(const Ray& ray, double radius) {
   if (!is_finite(ray.direction)) return std::nullopt;
   rays::Bundle bundle(ray.origin, radius > 0 ? radius : 0);

@@ -13,7 +13,7 @@
 #include "roadtest/sensors/sensor_rig.hpp"
 
 namespace roadtest {
-namespace rays {
+namespace sensor_limits {
 namespace {
 
 // docs/limits.md states these.
@@ -184,12 +184,12 @@ void SensorLoad::check() const {
   at_most(rays_, most_rays_in_all, "rays in a tick of all the lidars and radars");
 }
 
-}  // namespace rays
+}  // namespace sensor_limits
 
-void validate(const SensorSpec& spec, double step) { rays::SpecChecker(spec, step).check(); }
+void validate(const SensorSpec& spec, double step) { sensor_limits::SpecChecker(spec, step).check(); }
 
 void validate(std::span<const SensorSpec> specs, double step) {
-  rays::SensorLoad load;
+  sensor_limits::SensorLoad load;
   for (const SensorSpec& spec : specs) {
     validate(spec, step);
     load.add(spec, step);

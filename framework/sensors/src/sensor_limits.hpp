@@ -2,7 +2,7 @@
 
 #include "roadtest/model/sensor_spec.hpp"
 
-namespace roadtest::rays {
+namespace roadtest::sensor_limits {
 
 /// The totals that bound the memory of one rig's sensors.
 class SensorLoad {
@@ -19,4 +19,4 @@ class SensorLoad {
   double rays_ = 0;
 };
 
-}  // namespace roadtest::rays
+}  // namespace roadtest::sensor_limits

@@ -8,12 +8,12 @@
 #include <tbb/task_arena.h>
 #include <unistd.h>
 
-#include "rays/sensor.hpp"
+#include "rig/sensor.hpp"
 #include "roadtest/sensors/scene_composer.hpp"
 #include "sensor_limits.hpp"
 
 namespace roadtest {
-namespace rays {
+namespace rig {
 namespace {
 
 const pid_t loading_process = getpid();
@@ -25,14 +25,14 @@ bool needs_scene(const Sensor* sensor) { return !sensor->is<GnssOptions, ImuOpti
 bool is_worth_a_thread(const Sensor* sensor) { return sensor->is<CameraOptions, LidarOptions>(); }
 
 }  // namespace
-}  // namespace rays
+}  // namespace rig
 
 struct SensorRig::State {
   const TownView& town;
-  std::map<SensorId, rays::Sensor> sensors{};
+  std::map<SensorId, rig::Sensor> sensors{};
   std::size_t next_id = 0;
   std::optional<SceneComposer> composer{};
-  std::vector<rays::Sensor*> wanted{};
+  std::vector<rig::Sensor*> wanted{};
 };
 
 SensorRig::SensorRig(const TownView& town) : state_(std::make_unique<State>(State{town})) {}
@@ -46,7 +46,7 @@ SensorRig::~SensorRig() = default;
 
 SensorId SensorRig::attach(const SensorAttached& sensor, std::optional<ActorId> parent) {
   validate(sensor.spec, sensor.step);
-  rays::SensorLoad load;
+  sensor_limits::SensorLoad load;
   load.add(sensor.spec, sensor.step);
   for (const auto& [id, other] : state_->sensors) load.add(other.attached().spec, other.attached().step);
   load.check();
@@ -56,7 +56,7 @@ SensorId SensorRig::attach(const SensorAttached& sensor, std::optional<ActorId> 
 void SensorRig::detach(SensorId sensor) { state_->sensors.erase(sensor); }
 
 void SensorRig::set_mount(SensorId sensor, const Mount& mount) {
-  rays::Sensor& moved = state_->sensors.at(sensor);
+  rig::Sensor& moved = state_->sensors.at(sensor);
   SensorSpec spec = moved.attached().spec;
   spec.mount = mount;
   validate(spec, moved.attached().step);
@@ -75,19 +75,19 @@ bool SensorRig::is_due(SensorId sensor) const { return state_->sensors.at(sensor
 
 void SensorRig::read(const Frame& frame, const AppearanceState& appearance,
                      std::span<const std::uint32_t> ids) {
-  std::vector<rays::Sensor*>& wanted = state_->wanted;
+  std::vector<rig::Sensor*>& wanted = state_->wanted;
   wanted.clear();
   for (auto& [id, sensor] : state_->sensors)
     if (sensor.is_wanted()) wanted.push_back(&sensor);
 
   const Scene* scene = nullptr;
-  if (std::ranges::any_of(wanted, rays::needs_scene)) {
+  if (std::ranges::any_of(wanted, rig::needs_scene)) {
     if (!state_->composer) state_->composer.emplace(state_->town);
     scene = &state_->composer->compose(frame, appearance, ids);
   }
 
   const auto take = [&](std::size_t index) { wanted[index]->read(state_->town, frame, scene); };
-  if (std::ranges::count_if(wanted, rays::is_worth_a_thread) < 2 || rays::is_forked()) {
+  if (std::ranges::count_if(wanted, rig::is_worth_a_thread) < 2 || rig::is_forked()) {
     for (std::size_t index = 0; index < wanted.size(); ++index) take(index);
     return;
   }

@@ -8,6 +8,7 @@ namespace roadtest::scenery {
 namespace {
 
 void add_support(const Support& support, double ground, MeshBuilder& builder) {
+  if (!support.is_drawn) return;
   constexpr Surface steel{Tag::pole, Material::matte, {104, 110, 114}};
   // Beside a bridge, a pole ends at the deck, so that it cannot reach a road below.
   const double bottom = (support.foot.z - ground > 3 ? support.foot.z - 0.5 : ground) - 0.1;

@@ -2,6 +2,7 @@
 
 #include <iterator>
 
+#include "scene/budget.hpp"
 #include "scene/road_marks.hpp"
 #include "scene/road_surfaces.hpp"
 
@@ -18,8 +19,8 @@ double ground_height(const Terrain& terrain, Vec3 near) {
 }
 
 std::vector<Mesh> ground_meshes(const Map& map, const Terrain& terrain) {
-  MeshBuilder pavement;
-  roads::add_road_surfaces(terrain, pavement);
+  MeshBuilder pavement(roads::most_triangles(map));
+  roads::add_road_surfaces(map, terrain, pavement);
   roads::add_road_marks(map, terrain.pavement(), pavement);
   std::vector<Mesh> meshes = pavement.chunks();
   // In a mesh with the terrain's huge triangles, a road's floats would lose digits.

@@ -5,6 +5,8 @@
 #include <numeric>
 
 #include "roadtest/geometry/polygon.hpp"
+#include "roadtest/map/lane_use.hpp"
+#include "scene/budget.hpp"
 
 namespace roadtest::roads {
 namespace {
@@ -17,6 +19,8 @@ struct Dashes {
 
 constexpr Dashes broken_line{2, 7};  // About those of CARLA's Town04.
 constexpr Dashes botts_dots{0.12, 1.2};
+/// Short strokes let a junction's line stop where another lane crosses it.
+constexpr double longest_in_junction = 2;
 
 /// A marking as it is painted. Left and right are as seen toward larger s.
 struct LineStyle {
@@ -33,6 +37,7 @@ struct LineStyle {
   bool is_paint() const {
     return is_double() || type == MarkType::solid || type == MarkType::broken || type == MarkType::botts_dots;
   }
+  Dashes dashes() const { return type == MarkType::botts_dots ? botts_dots : broken_line; }
   bool operator==(const LineStyle&) const = default;
 };
 
@@ -99,8 +104,6 @@ class BorderReader {
   }
 
   void append_strokes(const LineStyle& style, double from, double to, std::vector<Stroke>& strokes) const {
-    // Short strokes let a junction's line stop where another lane crosses it.
-    constexpr double longest_in_junction = 2;
     const Lane& lane = map_.lane(lane_);
     const bool asphalt_left = border_ > 0 && is_asphalt(ribbon_.covers[border_ - 1]);
     const bool asphalt_right = !is_last_ && is_asphalt(ribbon_.covers[border_]);
@@ -129,13 +132,15 @@ class BorderReader {
 };
 
 /// True if the stroke runs inside a traffic lane of another road, and not just along its edge.
-bool is_in_other_lane(const Map& map, const Pavement& pavement, const Stroke& stroke) {
+bool is_in_other_lane(const Map& map, const Pavement& pavement, const Stroke& stroke,
+                      OverlapBudget& overlaps) {
   constexpr double margin = 0.3;
   const BorderPoint middle = stroke.middle();
   const auto lanes_at = [&](double offset) {
     const Vec2 point = (middle.position + middle.right * offset).xy();
     std::vector<LaneId> lanes;
     pavement.for_each_overlapping({point, point}, [&](const Cell& cell) {
+      overlaps.spend(1);
       if (cell.cover != Cover::traffic || !cell.lane || map.lane(*cell.lane).road == stroke.road) return;
       const std::optional<double> height = cell.height_at(point);
       if (height && std::abs(*height - middle.position.z) < same_level) lanes.push_back(*cell.lane);
@@ -158,11 +163,12 @@ bool is_at_pivot(const Stroke& stroke) {
 std::vector<Stroke> without_crossing_strokes(const Map& map, const Pavement& pavement,
                                              std::span<const Stroke> strokes) {
   constexpr double most_crossing = 0.4;
+  OverlapBudget overlaps(map);
   std::vector<double> excess(map.roads().size());
   std::vector<Stroke> kept;
   for (const Stroke& stroke : strokes) {
-    const bool crosses =
-        map.road(stroke.road).junction && (is_at_pivot(stroke) || is_in_other_lane(map, pavement, stroke));
+    const bool crosses = map.road(stroke.road).junction &&
+                         (is_at_pivot(stroke) || is_in_other_lane(map, pavement, stroke, overlaps));
     excess[index_of(stroke.road)] += (stroke.to.s - stroke.from.s) * ((crosses ? 1 : 0) - most_crossing);
     if (!crosses) kept.push_back(stroke);
   }
@@ -171,7 +177,7 @@ std::vector<Stroke> without_crossing_strokes(const Map& map, const Pavement& pav
 }
 
 /// Drops each stroke that lies on an earlier road's, and centres that one on the border between the two.
-std::vector<Stroke> without_repeats(std::span<const Stroke> strokes) {
+std::vector<Stroke> without_repeats(const Map& map, std::span<const Stroke> strokes) {
   constexpr double reach = 0.06;
   std::vector<Bounds> bounds(strokes.size());
   for (std::size_t i = 0; i < strokes.size(); ++i) {
@@ -179,6 +185,7 @@ std::vector<Stroke> without_repeats(std::span<const Stroke> strokes) {
     bounds[i].include(strokes[i].to.position.xy());
   }
   const BoundsTree tree(bounds);
+  OverlapBudget overlaps(map);
   std::vector<Stroke> kept;
   for (Stroke stroke : strokes) {
     // The first road that has a line at this share of the stroke.
@@ -186,6 +193,7 @@ std::vector<Stroke> without_repeats(std::span<const Stroke> strokes) {
       const Vec3 point = lerp(stroke.from.position, stroke.to.position, share);
       RoadId first = stroke.road;
       tree.for_each_overlapping(Bounds{point.xy(), point.xy()}.grown(reach), [&](std::uint32_t index) {
+        overlaps.spend(1);
         const auto& [road, style, from, to, shift] = strokes[index];
         const double along = nearest_fraction({from.position.xy(), to.position.xy()}, point.xy());
         if (road == stroke.road || distance(lerp(from.position, to.position, along), point) > reach) return;
@@ -210,7 +218,7 @@ void paint_line(const Stroke& stroke, double offset, bool solid, MeshBuilder& bu
                  b.position + b.right * left, {0, 0, 1}, paint_of(stroke.style.colour));
   };
   if (solid) return paint(stroke.from.s, stroke.to.s);
-  const Dashes dashes = stroke.style.type == MarkType::botts_dots ? botts_dots : broken_line;
+  const Dashes dashes = stroke.style.dashes();
   for (auto i = static_cast<int>(stroke.from.s / dashes.period); i * dashes.period < stroke.to.s; ++i) {
     const double from = std::max(stroke.from.s, i * dashes.period);
     const double to = std::min(stroke.to.s, i * dashes.period + dashes.length);
@@ -218,7 +226,37 @@ void paint_line(const Stroke& stroke, double offset, bool solid, MeshBuilder& bu
   }
 }
 
+/// The dashes, dots and junction strokes on one side of a lane.
+double estimate_quads(const Map& map, LaneId id, Side side) {
+  const Lane& lane = map.lane(id);
+  std::vector<double> ends = map.mark_starts(id, side);
+  ends.push_back(lane.s_max);
+  double quads = 0;
+  double from = lane.s_min;
+  for (const double to : ends) {
+    const LineStyle style{.type = map.mark({id, from}, side).type};
+    const bool is_solid = style.type == MarkType::solid || style.type == MarkType::solid_solid;
+    const double per_metre =
+        (is_solid ? 0 : 1 / style.dashes().period) + (lane.junction ? 1 / longest_in_junction : 0);
+    if (style.is_paint()) quads += (style.is_double() ? 2 : 1) * (1 + (to - from) * per_metre);
+    from = to;
+  }
+  return quads;
+}
+
 }  // namespace
+
+double estimate_line_triangles(const Map& map) {
+  double quads = 0;
+  for (std::size_t i = 0; i < map.lanes().size(); ++i) {
+    const auto id = id_at<LaneId>(i);
+    if (is_reverse_copy(map, id)) continue;
+    // Two neighbours share the line between them.
+    quads += estimate_quads(map, id, Side::left) * (map.lane(id).left ? 0.5 : 1);
+    quads += estimate_quads(map, id, Side::right) * (map.lane(id).right ? 0.5 : 1);
+  }
+  return 2 * quads;
+}
 
 Surface paint_of(MarkColor colour) {
   constexpr std::array<Colour, 6> colours{
@@ -234,7 +272,7 @@ void add_lane_lines(const Map& map, const Pavement& pavement, MeshBuilder& build
     for (std::size_t border = 0; border <= ribbon.strips(); ++border)
       BorderReader(map, ribbon, border).append_strokes(strokes);
   }
-  for (const Stroke& stroke : without_repeats(without_crossing_strokes(map, pavement, strokes))) {
+  for (const Stroke& stroke : without_repeats(map, without_crossing_strokes(map, pavement, strokes))) {
     const LineStyle& style = stroke.style;
     paint_line(stroke, style.is_double() ? -style.width : 0, style.left_solid, builder);
     if (style.is_double()) paint_line(stroke, style.width, style.right_solid, builder);

@@ -11,4 +11,7 @@ Surface paint_of(MarkColor colour);
 /// lines are left out where they would run across its other lanes.
 void add_lane_lines(const Map& map, const Pavement& pavement, MeshBuilder& builder);
 
+/// About how many triangles the lines need besides those that follow the lanes' bends, without building them.
+double estimate_line_triangles(const Map& map);
+
 }  // namespace roadtest::roads

@@ -4,7 +4,9 @@
 #include <iterator>
 #include <utility>
 
+#include "scene/budget.hpp"
 #include "scene/junction_ribbons.hpp"
+#include "scene/lane_lines.hpp"
 
 namespace roadtest::roads {
 
@@ -69,9 +71,15 @@ std::optional<Pavement::Hit> Pavement::top_at(Vec3 point, double reach) const {
 }
 
 Pavement pavement_of(const Map& map) {
+  if (estimate_lane_triangles(map) + estimate_line_triangles(map) > static_cast<double>(most_triangles(map)))
+    throw too_many_triangles(map);
   std::vector<Ribbon> ribbons = lane_ribbons(map);
-  if (!map.junctions().empty())
-    std::ranges::move(junction_ribbons(map, Pavement(ribbons)), std::back_inserter(ribbons));
+  Pavement lanes(ribbons);
+  OverlapBudget overlaps(map);
+  for (const Cell& cell : lanes.cells())
+    lanes.for_each_overlapping(cell.bounds(), [&](const Cell& /*other*/) { overlaps.spend(1); });
+  if (map.junctions().empty()) return lanes;
+  std::ranges::move(junction_ribbons(map, lanes), std::back_inserter(ribbons));
   return Pavement(std::move(ribbons));
 }
 

@@ -61,7 +61,7 @@ class Pavement {
 };
 
 /// The map's lanes, and what its junctions leave out: the asphalt between their lanes, and the sidewalks
-/// round their corners.
+/// round their corners. Throws InputError for a map that is past the limits in budget.hpp.
 Pavement pavement_of(const Map& map);
 
 }  // namespace roadtest::roads

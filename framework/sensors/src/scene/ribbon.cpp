@@ -58,17 +58,22 @@ void append_borders(const Map& map, std::span<const LaneId> lanes, double s, std
   }
 }
 
-/// A section's ribbon with a station at each vertex of a lane's centre line, and one between each two.
-Ribbon dense_ribbon(const Map& map, std::span<const LaneId> lanes) {
-  Ribbon ribbon{.lanes = {lanes.begin(), lanes.end()}};
+/// The s of each vertex of the lanes' centre lines, in order.
+std::vector<double> vertices_of(const Map& map, std::span<const LaneId> lanes) {
   std::vector<double> vertices;
   for (const LaneId lane : lanes) {
-    ribbon.covers.push_back(cover_of(map, lane));
     for (const CentrePoint& point : map.centre_line(lane)) vertices.push_back(point.s);
   }
   std::ranges::sort(vertices);
   vertices.erase(std::ranges::unique(vertices).begin(), vertices.end());
-  for (const double s : vertices) {
+  return vertices;
+}
+
+/// A section's ribbon with a station at each vertex of a lane's centre line, and one between each two.
+Ribbon dense_ribbon(const Map& map, std::span<const LaneId> lanes) {
+  Ribbon ribbon{.lanes = {lanes.begin(), lanes.end()}};
+  for (const LaneId lane : lanes) ribbon.covers.push_back(cover_of(map, lane));
+  for (const double s : vertices_of(map, lanes)) {
     constexpr double shortest_halved = 0.1;
     if (!ribbon.s.empty() && s - ribbon.s.back() > shortest_halved)
       ribbon.s.push_back(std::midpoint(ribbon.s.back(), s));
@@ -119,13 +124,16 @@ std::size_t end_of_straight(const Ribbon& ribbon, std::size_t from) {
   return to;
 }
 
+void append_station(const Ribbon& from, std::size_t station, Ribbon& to) {
+  to.s.push_back(from.s[station]);
+  for (std::size_t border = 0; border <= from.strips(); ++border)
+    to.points.push_back(from.at(station, border));
+}
+
 Ribbon simplified(const Ribbon& dense) {
   Ribbon ribbon{.covers = dense.covers, .lanes = dense.lanes};
-  for (std::size_t station = 0; station < dense.stations(); station = end_of_straight(dense, station)) {
-    ribbon.s.push_back(dense.s[station]);
-    for (std::size_t border = 0; border <= dense.strips(); ++border)
-      ribbon.points.push_back(dense.at(station, border));
-  }
+  for (std::size_t station = 0; station < dense.stations(); station = end_of_straight(dense, station))
+    append_station(dense, station, ribbon);
   return ribbon;
 }
 
@@ -141,16 +149,17 @@ bool jumps_after(const Ribbon& ribbon, std::size_t station) {
 }
 
 /// Puts a station with no width on each side of each jump, so that no cell spans it.
-void open_jumps(Ribbon& ribbon) {
-  const std::size_t borders = ribbon.strips() + 1;
-  for (std::size_t station = ribbon.stations() - 1; station > 0; --station) {
-    if (!jumps_after(ribbon, station - 1)) continue;
-    for (const Vec3 point : {ribbon.at(station, 0), ribbon.at(station - 1, 0)}) {
-      ribbon.points.insert(ribbon.points.begin() + static_cast<std::ptrdiff_t>(station * borders), borders,
-                           point);
-      ribbon.s.insert(ribbon.s.begin() + static_cast<std::ptrdiff_t>(station), ribbon.s[station - 1]);
+Ribbon with_open_jumps(const Ribbon& whole) {
+  Ribbon ribbon{.covers = whole.covers, .lanes = whole.lanes};
+  for (std::size_t station = 0; station < whole.stations(); ++station) {
+    append_station(whole, station, ribbon);
+    if (station + 1 == whole.stations() || !jumps_after(whole, station)) continue;
+    for (const Vec3 point : {whole.at(station, 0), whole.at(station + 1, 0)}) {
+      ribbon.points.insert(ribbon.points.end(), whole.strips() + 1, point);
+      ribbon.s.push_back(whole.s[station]);
     }
   }
+  return ribbon;
 }
 
 void extend_ends(Ribbon& ribbon) {
@@ -171,9 +180,8 @@ void add_section(const Map& map, std::span<const LaneId> lanes, std::vector<Ribb
   while (!lanes.empty() && is_spacer(lanes.front())) lanes = lanes.subspan(1);
   while (!lanes.empty() && is_spacer(lanes.back())) lanes = lanes.first(lanes.size() - 1);
   if (lanes.empty()) return;
-  Ribbon ribbon = simplified(dense_ribbon(map, lanes));
+  Ribbon ribbon = with_open_jumps(simplified(dense_ribbon(map, lanes)));
   if (ribbon.stations() < 2) return;
-  open_jumps(ribbon);
   extend_ends(ribbon);
   ribbon.in_junction = map.lane(lanes.front()).junction.has_value();
   ribbons.push_back(std::move(ribbon));
@@ -191,6 +199,31 @@ void add_joint(const Map& map, LaneId lane, LaneId next, std::vector<Ribbon>& ri
     ribbons.push_back({{cover}, {end.left, end.right, start.left, start.right}});
     extend_ends(ribbons.back());
   }
+}
+
+/// Calls `visit` with the lanes of each lane section, from left to right.
+template <class Visit>
+void for_each_section(const Map& map, const Visit& visit) {
+  std::vector<LaneId> section;
+  const auto finish = [&] {
+    if (!section.empty()) visit(std::span<const LaneId>(section));
+    section.clear();
+  };
+  for (const Road& road : map.roads()) {
+    for (const LaneId id : road.lanes) {
+      if (is_reverse_copy(map, id)) continue;
+      if (!section.empty() && map.lane(id).section != map.lane(section.front()).section) finish();
+      section.push_back(id);
+    }
+    finish();
+  }
+}
+
+double plan_length_of(std::span<const CentrePoint> line) {
+  double metres = 0;
+  for (std::size_t i = 1; i < line.size(); ++i)
+    metres += distance(line[i - 1].position.xy(), line[i].position.xy());
+  return metres;
 }
 
 }  // namespace
@@ -233,21 +266,24 @@ Surface surface_of(Cover cover) {
 
 std::vector<Ribbon> lane_ribbons(const Map& map) {
   std::vector<Ribbon> ribbons;
-  std::vector<LaneId> section;
-  for (const Road& road : map.roads()) {
-    for (const LaneId id : road.lanes) {
-      if (is_reverse_copy(map, id)) continue;
-      if (!section.empty() && map.lane(id).section != map.lane(section.front()).section) {
-        add_section(map, section, ribbons);
-        section.clear();
-      }
-      section.push_back(id);
+  for_each_section(map, [&](std::span<const LaneId> lanes) {
+    for (const LaneId id : lanes) {
       for (const LaneId next : map.lane(id).successors) add_joint(map, id, next, ribbons);
     }
-    add_section(map, section, ribbons);
-    section.clear();
-  }
+    add_section(map, lanes, ribbons);
+  });
   return ribbons;
+}
+
+double estimate_lane_triangles(const Map& map) {
+  // A straight lane has few triangles, but the indexes of signals and scenery hold it in pieces.
+  constexpr double piece = 16;
+  double cells = 0;
+  for_each_section(map, [&](std::span<const LaneId> lanes) {
+    cells += static_cast<double>(vertices_of(map, lanes).size() * lanes.size());
+    for (const LaneId lane : lanes) cells += plan_length_of(map.centre_line(lane)) / piece;
+  });
+  return 2 * cells;
 }
 
 }  // namespace roadtest::roads

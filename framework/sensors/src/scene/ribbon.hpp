@@ -50,4 +50,7 @@ struct Ribbon {
 /// for each gap between two linked lanes.
 std::vector<Ribbon> lane_ribbons(const Map& map);
 
+/// About how many triangles those ribbons have, without building them.
+double estimate_lane_triangles(const Map& map);
+
 }  // namespace roadtest::roads

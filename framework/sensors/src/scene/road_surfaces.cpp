@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "scene/budget.hpp"
 #include "scene/ground.hpp"
 
 namespace roadtest::roads {
@@ -102,8 +103,8 @@ bool is_flat(const Pavement& pavement) {
 
 class SurfaceBuilder {
  public:
-  SurfaceBuilder(const Terrain& terrain, MeshBuilder& builder)
-      : terrain_(terrain), builder_(builder), is_flat_(is_flat(terrain.pavement())) {}
+  SurfaceBuilder(const Map& map, const Terrain& terrain, MeshBuilder& builder)
+      : terrain_(terrain), builder_(builder), overlaps_(map), is_flat_(is_flat(terrain.pavement())) {}
 
   void add(const Ribbon& ribbon) {
     in_junction_ = ribbon.in_junction;
@@ -171,7 +172,10 @@ class SurfaceBuilder {
       const auto [a, b, c] = clockwise(corners);
       pieces.push_back({a, b, c});
     }
-    for (const std::array<Vec3, 3>& hole : holes) subtract(pieces, hole);
+    for (const std::array<Vec3, 3>& hole : holes) {
+      overlaps_.spend(pieces.size());
+      subtract(pieces, hole);
+    }
     for (const Polygon& piece : pieces) {
       add_top(piece, cell.cover);
       for (std::size_t i = 0; i < piece.size(); ++i)
@@ -212,7 +216,8 @@ class SurfaceBuilder {
     constexpr double most_parts = 16;
     constexpr double least_bridge = 0.6;
     if (!has_width(quad)) return;
-    const int parts = 1 + static_cast<int>(std::min(most_parts, distance(quad[0], quad[3]) / longest_part));
+    const int parts =
+        1 + static_cast<int>(std::min(most_parts, distance(quad[0].xy(), quad[3].xy()) / longest_part));
     const auto across = [&](double part) {
       return std::pair(lerp(quad[0], quad[3], part / parts), lerp(quad[1], quad[2], part / parts));
     };
@@ -231,6 +236,7 @@ class SurfaceBuilder {
 
   const Terrain& terrain_;
   MeshBuilder& builder_;
+  OverlapBudget overlaps_;
   bool is_flat_;
   bool in_junction_ = false;  ///< Of the ribbon that is being added.
   Polygon top_;
@@ -238,8 +244,8 @@ class SurfaceBuilder {
 
 }  // namespace
 
-void add_road_surfaces(const Terrain& terrain, MeshBuilder& builder) {
-  SurfaceBuilder surfaces(terrain, builder);
+void add_road_surfaces(const Map& map, const Terrain& terrain, MeshBuilder& builder) {
+  SurfaceBuilder surfaces(map, terrain, builder);
   for (const Ribbon& ribbon : terrain.pavement().ribbons()) surfaces.add(ribbon);
 }
 

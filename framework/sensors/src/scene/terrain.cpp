@@ -20,7 +20,7 @@ constexpr double terrain_tolerance = 0.04;
 /// The steepest bank. A road that the terrain cannot reach at this slope is a bridge.
 constexpr double steepest_bank = 0.5;
 constexpr double finest_spacing = 4;
-/// The spacing grows until the roads cover the area of this many squares, which bounds time and memory.
+/// The spacing grows until the roads touch at most this many squares, which bounds time and memory.
 constexpr double most_squares = 1e6;
 
 struct GridPoint {
@@ -45,6 +45,14 @@ struct GridPoint {
 
   Vec2 vector() const { return {static_cast<double>(x), static_cast<double>(y)}; }
 };
+
+/// A cell's greatest length and width, seen from above.
+Vec2 plan_size_of(const Quad& quad) {
+  const auto side = [&](std::size_t from, std::size_t to) {
+    return distance(quad[from].xy(), quad[to].xy());
+  };
+  return {std::max(side(0, 3), side(1, 2)), std::max(side(0, 1), side(3, 2))};
+}
 
 /// A plane that lies nowhere above a cell, and follows its grade.
 struct Underside {
@@ -138,14 +146,15 @@ class HeightGrid {
     constexpr double margin = 3 * far_plane;  // A wide view sees further at its sides than straight ahead.
     Bounds bounds;
     double area = 0;
+    double sides = 0;  // A cell that is thinner than a square still touches a row of them.
     for (const auto& [quad, cover, lane] : cells) {
       for (const Vec3 corner : quad) bounds.include(corner.xy());
-      const double width = std::max(distance(quad[0], quad[1]), distance(quad[2], quad[3]));
-      area +=
-          std::max(width, finest_spacing) * std::max(distance(quad[0], quad[3]), distance(quad[1], quad[2]));
+      const Vec2 size = plan_size_of(quad);
+      area += size.x * size.y;
+      sides += size.x + size.y;
     }
     if (cells.empty()) bounds.include({});
-    while (area > most_squares * spacing_ * spacing_) spacing_ *= 2;
+    while (area / (spacing_ * spacing_) + sides / spacing_ > most_squares) spacing_ *= 2;
     bounds = bounds.grown(margin + spacing_);
     origin_ = Vec2{std::floor(bounds.low.x / spacing_), std::floor(bounds.low.y / spacing_)} * spacing_;
     while (side_ * spacing_ < std::max(bounds.high.x - origin_.x, bounds.high.y - origin_.y)) side_ *= 2;
@@ -154,11 +163,9 @@ class HeightGrid {
   /// Puts all four corners of each square that the cell touches under it, and so the whole square.
   void fit_under(const Quad& quad) {
     const Underside plane(quad);
-    const auto parts = [&](Vec3 a, Vec3 b, Vec3 c, Vec3 d) {
-      return 1 + static_cast<int>(std::max(distance(a.xy(), b.xy()), distance(c.xy(), d.xy())) / spacing_);
-    };
-    const int along = parts(quad[0], quad[3], quad[1], quad[2]);
-    const int across = parts(quad[0], quad[1], quad[3], quad[2]);
+    const Vec2 squares = plan_size_of(quad) / spacing_;
+    const int along = 1 + static_cast<int>(squares.x);
+    const int across = 1 + static_cast<int>(squares.y);
     const auto point = [&](double i, double j) {
       return lerp(lerp(quad[0], quad[3], i / along), lerp(quad[1], quad[2], i / along), j / across).xy();
     };

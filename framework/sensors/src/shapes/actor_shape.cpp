@@ -12,16 +12,24 @@ namespace {
 
 constexpr Vec3 usual_walker{0.5, 0.5, 1.8};
 
+/// Keeps the figures of a corrupt box small enough for a mesh's floats.
+Vec3 within_reach(Vec3 metres) {
+  constexpr double reach = 5000;
+  return {std::clamp(metres.x, -reach, reach), std::clamp(metres.y, -reach, reach),
+          std::clamp(metres.z, -reach, reach)};
+}
+
 /// The sides of the actor's box, with 0 for any that is not known.
 Vec3 known_size_of(const ActorInfo& info) {
-  if (!is_finite(info.half_size + info.box_centre)) return {};
+  if (!is_finite(info.half_size) || !is_finite(info.box_centre)) return {};
   // OpenSCENARIO's reader turns a side of 0 into 1 cm. Only a prop can be so thin.
   const double thinnest = info.kind == ActorKind::prop ? 0 : 0.02;
   const auto side = [&](double half) { return 2 * half > thinnest ? 2 * half : 0; };
   // A CSV log has no heights. Its boxes reach over 2 m below the origin, to span the levels an actor may be
   // on.
   const bool spans_levels = info.kind != ActorKind::prop && info.box_centre.z - info.half_size.z < -2;
-  return {side(info.half_size.x), side(info.half_size.y), spans_levels ? 0 : side(info.half_size.z)};
+  const Vec3 half = within_reach(info.half_size);
+  return {side(half.x), side(half.y), spans_levels ? 0 : side(half.z)};
 }
 
 /// In older CARLA releases, a two-wheeler's box leaves out its rider, and may have no width.
@@ -34,7 +42,7 @@ Aabb completed_box(const ActorInfo& info, Vec3 known, Vec3 usual) {
   const Vec3 half = Vec3{known.x > 0 ? known.x : usual.x, known.y > 0 ? known.y : usual.y,
                          known.z > 0 ? known.z : usual.z} /
                     2;
-  Vec3 centre = is_finite(info.box_centre) ? info.box_centre : Vec3{};
+  Vec3 centre = is_finite(info.box_centre) ? within_reach(info.box_centre) : Vec3{};
   if (known.z == 0) centre.z = info.kind == ActorKind::walker ? 0 : half.z;
   return {centre - half, centre + half};
 }
@@ -144,6 +152,7 @@ Mesh ActorShape::vehicle_mesh(Vec2 stride) const {
   MeshBuilder builder;
   switch (body_style_) {
     case BodyStyle::bus:
+    case BodyStyle::train:
       add_bus(builder, size);
       break;
     case BodyStyle::lorry:

@@ -36,7 +36,10 @@ std::optional<BodyStyle> style_named_in(std::string_view blueprint) {
                                                                                 {"lorry", lorry},
                                                                                 {"trailer", lorry},
                                                                                 {"bus", bus},
-                                                                                {"tram", bus},
+                                                                                {"tram", train},
+                                                                                {"train", train},
+                                                                                {"streetcar", train},
+                                                                                {"locomotive", train},
                                                                                 {"van", van},
                                                                                 {"suv", suv}});
   for (const auto& [word, style] : words) {
@@ -98,6 +101,8 @@ Vec3 usual_size_of(BodyStyle style) {
       return {6.3, 2.3, 2.5};
     case BodyStyle::bus:
       return {11, 2.55, 3.1};
+    case BodyStyle::train:
+      return {20, 2.65, 3.4};
     case BodyStyle::lorry:
     case BodyStyle::fire_engine:
       return {8, 2.5, 3.4};
@@ -118,6 +123,8 @@ Tag tag_of(BodyStyle style) {
       return Tag::truck;
     case BodyStyle::bus:
       return Tag::bus;
+    case BodyStyle::train:
+      return Tag::train;
     case BodyStyle::bicycle:
       return Tag::bicycle;
     case BodyStyle::motorcycle:

@@ -16,6 +16,7 @@ enum class BodyStyle : std::uint8_t {
   minibus,
   ambulance,
   bus,
+  train,  ///< Or a tram.
   lorry,
   fire_engine,
   bicycle,

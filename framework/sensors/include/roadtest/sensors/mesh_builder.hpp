@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <span>
 #include <vector>
 
@@ -12,6 +13,10 @@ namespace roadtest {
 /// them exactly. `outward` is any direction on the side from which a face is seen.
 class MeshBuilder {
  public:
+  MeshBuilder() = default;
+  /// A builder that throws std::length_error at the first triangle past the limit.
+  explicit MeshBuilder(std::size_t most_triangles) : most_triangles_(most_triangles) {}
+
   /// Leaves out a triangle that has no area, or a corner that is not finite.
   void triangle(Vec3 a, Vec3 b, Vec3 c, Vec3 outward, const Surface& surface);
   /// A convex polygon, with its corners in order round it.
@@ -23,12 +28,15 @@ class MeshBuilder {
   /// A `tube` with both of its ends closed.
   void loft(std::span<const Vec3> from, std::span<const Vec3> to, const Surface& surface);
   void box(const Box& box, const Surface& surface);
+  /// A `box` with no bottom.
+  void open_box(const Box& box, const Surface& surface);
   /// A cylinder or a cone with `sides` flat sides, and a radius for each end.
   void cylinder(Vec3 from, Vec3 to, double from_radius, double to_radius, int sides, const Surface& surface);
+  /// A `cylinder` with no ends.
+  void open_cylinder(Vec3 from, Vec3 to, double from_radius, double to_radius, int sides,
+                     const Surface& surface);
   /// An ellipsoid with `sides` faces round its vertical axis, and half as many from pole to pole.
   void ellipsoid(Vec3 centre, Vec3 radii, int sides, const Surface& surface);
-
-  std::size_t triangle_count() const { return triangles_.size(); }
 
   /// All the triangles in one mesh, as for an actor. They may have at most 65,536 different corners.
   Mesh mesh() const;
@@ -43,6 +51,7 @@ class MeshBuilder {
 
   Mesh mesh_of(std::span<const std::uint32_t> indices) const;
 
+  std::size_t most_triangles_ = std::numeric_limits<std::size_t>::max();
   std::vector<Triangle> triangles_;
 };
 

@@ -47,9 +47,6 @@ class RayCaster {
   /// successive directions lie close together.
   void cast(Vec3 origin, std::span<const Vec3> directions, double range,
             std::vector<std::optional<RayHit>>& hits);
-  /// Each surface that the ray enters, nearest first, as in CARLA's `cast_ray`. Those within 0.1 mm count
-  /// once.
-  std::vector<RayHit> cast_all(const Ray& ray);
   /// The first contact of a sphere whose centre moves along the ray, with a triangle that faces the ray's
   /// origin. The distance is the centre's, and 0 if the sphere touches from the start.
   std::optional<RayHit> sweep_sphere(const Ray& ray, double radius);

@@ -44,23 +44,4 @@ inline constexpr std::size_t tag_count = 29;
 /// The tag's colour in the CityScapes palette.
 Colour colour_of(Tag tag);
 
-/// The twelve classes of the CARLA paper, with the numbers of CARLA 0.8.
-enum class PaperClass : std::uint8_t {
-  unlabelled,
-  building,
-  fence,
-  other,
-  pedestrian,
-  pole,
-  lane_marking,
-  road,
-  sidewalk,
-  vegetation,
-  vehicle,
-  wall,
-  traffic_sign,
-};
-
-PaperClass paper_class_of(Tag tag);
-
 }  // namespace roadtest

@@ -20,6 +20,7 @@ struct SignalHead {
 /// A map's triangles. Get it from `town.derived<TownScene>()`, which builds it once.
 class TownScene {
  public:
+  /// Throws InputError for a map that needs too many triangles, or has too many roads in one place.
   explicit TownScene(const Map& map);
 
   /// What the map holds: roads with their marks, sidewalks, signs, poles and objects, and the terrain.

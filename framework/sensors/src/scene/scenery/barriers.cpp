@@ -10,9 +10,9 @@ namespace {
 constexpr double footing_depth = 0.3;
 
 /// Draws one piece. A point on it is a fraction of its length, metres to its right, and metres up.
-class Piece {
+class BarrierSegment {
  public:
-  Piece(Vec3 from, Vec3 to, MeshBuilder& builder)
+  BarrierSegment(Vec3 from, Vec3 to, MeshBuilder& builder)
       : from_(from), to_(to), right_(right_of(normalized((to - from).xy()))), builder_(builder) {}
 
   double length() const { return distance(from_.xy(), to_.xy()); }
@@ -48,7 +48,8 @@ class Piece {
   }
 
   void post(double fraction, double height, double radius, const Surface& surface) const {
-    add_rod(at(fraction, 0, -footing_depth), at(fraction, 0, height), radius, radius, 3, surface, builder_);
+    builder_.open_cylinder(at(fraction, 0, -footing_depth), at(fraction, 0, height), radius, radius, 3,
+                           surface);
   }
 
  private:
@@ -62,7 +63,7 @@ class Piece {
   MeshBuilder& builder_;
 };
 
-void add_pickets(const Piece& piece, double height, const Surface& surface) {
+void add_pickets(const BarrierSegment& piece, double height, const Surface& surface) {
   constexpr double spacing = 0.38;
   constexpr double most = 40;
   const double count = std::clamp(std::round(piece.length() / spacing), 1.0, most);
@@ -75,7 +76,7 @@ void add_pickets(const Piece& piece, double height, const Surface& surface) {
 
 void add_barrier(const Barrier& barrier, Vec3 from, Vec3 to, MeshBuilder& builder) {
   const auto& [kind, colour, height, thickness] = barrier;
-  const Piece piece(from, to, builder);
+  const BarrierSegment piece(from, to, builder);
   switch (kind) {
     case BarrierKind::wall:
       piece.solid(-footing_depth, 0.92 * height, 0.85 * thickness, 0.85 * thickness,

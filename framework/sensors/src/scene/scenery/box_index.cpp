@@ -11,7 +11,8 @@ namespace {
 
 void add_chord(const CentrePoint& from, const CentrePoint& to, std::vector<Box>& boxes) {
   constexpr double longest_piece = 16;
-  const double pieces = std::max(1.0, std::ceil(distance(from.position, to.position) / longest_piece));
+  const double pieces =
+      std::max(1.0, std::ceil(distance(from.position.xy(), to.position.xy()) / longest_piece));
   const auto width_at = [&](double piece) { return from.width + (to.width - from.width) * piece / pieces; };
   for (int piece = 0; piece < pieces; ++piece) {
     Box box = box_round(lerp(from.position, to.position, piece / pieces),

@@ -22,9 +22,9 @@ constexpr Surface masonry(Colour colour, Material material = Material::matte) {
 }
 
 /// Draws one building, in its own axes.
-class Architect {
+class BuildingMesher {
  public:
-  Architect(const Building& building, const LocalAxes& axes, Random& random, MeshBuilder& builder)
+  BuildingMesher(const Building& building, const LocalAxes& axes, Random& random, MeshBuilder& builder)
       : building_(building),
         axes_(axes),
         random_(random),
@@ -174,8 +174,8 @@ class Architect {
   }
 
   void add_chimney(double x, double y, double top) const {
-    add_block(axes_.box({x - 0.35, y - 0.45, top_}, {x + 0.35, y + 0.45, top}),
-              masonry({142, 86, 68}, Material::brick), builder_);
+    builder_.open_box(axes_.box({x - 0.35, y - 0.45, top_}, {x + 0.35, y + 0.45, top}),
+                      masonry({142, 86, 68}, Material::brick));
   }
 
   /// A ridge along the street, whose ends are `hip` metres in from the side walls.
@@ -224,8 +224,8 @@ class Architect {
     builder_.face(ring(top_ + height, 0, -1.3), {0, 0, 1}, slate);
     for (int bay = 0; bay < building_.width; ++bay) {
       const double x = bay_centre(bay);
-      add_block(axes_.box({x - 0.6, 0.2, top_ + 0.3}, {x + 0.6, 1.3, top_ + 1.9}), masonry(trim_colour),
-                builder_);
+      builder_.open_box(axes_.box({x - 0.6, 0.2, top_ + 0.3}, {x + 0.6, 1.3, top_ + 1.9}),
+                        masonry(trim_colour));
       axes_.panel(builder_, {x, 0.19, top_})
           .rectangle({-0.42, 0.6}, {0.42, 1.7}, masonry({40, 48, 58}, Material::glass));
     }
@@ -238,8 +238,8 @@ class Architect {
     add_walls(top_, top_ + parapet, masonry(shaded(plaster_, 0.92)));
     builder_.face(ring(top_ + parapet), {0, 0, 1}, masonry({126, 124, 122}, Material::concrete));
     const double x = random_.uniform(-1, 1) * (half_width_ - 2);
-    add_block(axes_.box({x - 1.4, depth_ / 2 - 1, top_}, {x + 1.4, depth_ / 2 + 2, top_ + 2.6}),
-              masonry({176, 172, 164}, Material::concrete), builder_);
+    builder_.open_box(axes_.box({x - 1.4, depth_ / 2 - 1, top_}, {x + 1.4, depth_ / 2 + 2, top_ + 2.6}),
+                      masonry({176, 172, 164}, Material::concrete));
   }
 
   Building building_;
@@ -269,7 +269,7 @@ double door_offset(const Building& building) { return building.width % 2 == 0 ? 
 
 void add_building(const Building& building, const LocalAxes& axes, double foundation, Random& random,
                   MeshBuilder& builder) {
-  Architect(building, axes, random, builder).draw(foundation);
+  BuildingMesher(building, axes, random, builder).draw(foundation);
 }
 
 void add_windowed_wall(Vec2 from, Vec2 to, double bottom, double top, Colour colour, MeshBuilder& builder) {

@@ -95,7 +95,8 @@ Box layer_of(Box box, double from, double to) {
 }
 
 /// Fills a polygon, which may be concave, with a trapezium between each two levels of its corners.
-void add_lid(std::span<const Vec2> outline, double height, const Surface& surface, MeshBuilder& builder) {
+void add_top_face(std::span<const Vec2> outline, double height, const Surface& surface,
+                  MeshBuilder& builder) {
   constexpr std::size_t most_corners = 128;  // The work is quadratic.
   std::vector<Vec2> polygon;
   std::vector<double> levels;
@@ -131,7 +132,7 @@ void add_map_building(const MapObject& object, Random& random, MeshBuilder& buil
   const Colour plaster = random_plaster(random);
   for (std::size_t i = 0; i < outline.size(); ++i)
     add_windowed_wall(outline[i], outline[(i + 1) % outline.size()], bottom, top, plaster, builder);
-  add_lid(outline, top, object_building, builder);
+  add_top_face(outline, top, object_building, builder);
 }
 
 /// A trunk or legs, and the crown or the beam that is overhead.
@@ -145,8 +146,8 @@ void add_overhanging(const MapObject& object, const Surface& surface, Random& ra
   const double crown = std::min(0.7, lorry_height / height);
   for (const Box& trunk : object.parts) {
     const Vec3 foot = trunk.centre - Vec3{0, 0, trunk.half_size.z};
-    add_rod(foot, foot + Vec3{0, 0, height * (1 + crown) / 2}, trunk.half_size.x, 0.6 * trunk.half_size.x, 6,
-            bark, builder);
+    builder.open_cylinder(foot, foot + Vec3{0, 0, height * (1 + crown) / 2}, trunk.half_size.x,
+                          0.6 * trunk.half_size.x, 6, bark);
   }
   add_foliage(layer_of(object.box, crown, 1), leaf_green, random, builder);
 }
@@ -185,7 +186,7 @@ void add_map_object(const MapObject& object, MeshBuilder& builder) {
   if (surface.tag == Tag::vegetation && object.closed && box.half_size.x <= 2 * box.half_size.y) {
     // Bodies hit all of the box, so the leaves come down to the bumpers.
     const Vec3 foot = box.centre - Vec3{0, 0, box.half_size.z};
-    add_rod(foot, box.centre, box.half_size.y / 3, box.half_size.y / 3, 5, bark, builder);
+    builder.open_cylinder(foot, box.centre, box.half_size.y / 3, box.half_size.y / 3, 5, bark);
     add_foliage(layer_of(box, 0, 0.55), shaded(leaf_green, 0.9), random, builder);
     return add_foliage(layer_of(box, 0.2, 1), leaf_green, random, builder);
   }
@@ -196,7 +197,7 @@ void add_map_object(const MapObject& object, MeshBuilder& builder) {
     lowest_top = std::min(lowest_top, part.centre.z + part.half_size.z);
   }
   if (object.closed && surface.tag != Tag::fence && surface.tag != Tag::guard_rail)
-    add_lid(object.outline, lowest_top, surface, builder);
+    add_top_face(object.outline, lowest_top, surface, builder);
 }
 
 }  // namespace roadtest::scenery

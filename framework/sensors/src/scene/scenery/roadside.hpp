@@ -33,7 +33,8 @@ class Roadside {
 /// The most metres of road that get scenery. It bounds the memory for a map of a whole region.
 inline constexpr double longest_scenic_road = 200e3;
 
-/// The roadsides of the roads between junctions, and then of those in them.
+/// The roadsides of the roads between junctions, and then of those in them. A road that would take the total
+/// past `longest_scenic_road` has none.
 std::vector<Roadside> find_roadsides(const Map& map, const BoxIndex& lanes);
 
 }  // namespace roadtest::scenery

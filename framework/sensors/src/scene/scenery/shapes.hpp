@@ -6,7 +6,6 @@
 #include "roadtest/sensors/mesh_builder.hpp"
 #include "scene/scenery/panel.hpp"
 
-/// Solids without the faces that nobody sees, since a town has thousands of them.
 namespace roadtest::scenery {
 
 /// The axes of something that faces a road: x runs along the road, y away from it, and z up.
@@ -22,13 +21,6 @@ struct LocalAxes {
   /// The plane through a point that is seen from the road.
   Panel panel(MeshBuilder& builder, Vec3 local) const { return {builder, at(local), -away}; }
 };
-
-/// A box's four sides and its top.
-void add_block(const Box& box, const Surface& surface, MeshBuilder& builder);
-
-/// A tapered prism with open ends.
-void add_rod(Vec3 from, Vec3 to, double from_radius, double to_radius, int sides, const Surface& surface,
-             MeshBuilder& builder);
 
 /// A quadrilateral that is seen from both sides.
 void add_sheet(const std::array<Vec3, 4>& corners, const Surface& surface, MeshBuilder& builder);

@@ -79,42 +79,41 @@ std::vector<const SignalLine*> nearest_lines(const Map& map) {
 }
 
 /// A head on a mast arm.
-struct Hanger {
+struct OverheadLight {
   double offset = 0;  ///< Metres to the right of the approach's first line.
   SignalId signal{};
 };
 
 /// One head for each light, over the middle of its lanes, from left to right and with room between them.
-std::vector<Hanger> hangers_for(const Map& map, const Approach& approach) {
+std::vector<OverheadLight> overhead_lights_of(const Map& map, const Approach& approach) {
   constexpr double spacing = 1;
   const SignalLine& first = *approach.front();
   std::map<SignalId, std::vector<double>> offsets;
   for (const SignalLine* line : approach)
     offsets[line->signal].push_back(cross(first.forward, (line->centre - first.centre).xy()));
-  std::vector<Hanger> hangers;
+  std::vector<OverheadLight> lights;
   for (const auto& [signal, lanes] : offsets) {
     const LightArrows& arrows = map.signal(signal).arrows;
     const double middle =
         std::accumulate(lanes.begin(), lanes.end(), 0.0) / static_cast<double>(lanes.size());
-    hangers.push_back({middle + (arrows.right ? spacing : 0) - (arrows.left ? spacing : 0), signal});
+    lights.push_back({middle + (arrows.right ? spacing : 0) - (arrows.left ? spacing : 0), signal});
   }
-  std::ranges::stable_sort(hangers, {}, &Hanger::offset);
-  for (std::size_t i = 1; i < hangers.size(); ++i)
-    hangers[i].offset = std::max(hangers[i].offset, hangers[i - 1].offset + spacing);
-  return hangers;
+  std::ranges::stable_sort(lights, {}, &OverheadLight::offset);
+  for (std::size_t i = 1; i < lights.size(); ++i)
+    lights[i].offset = std::max(lights[i].offset, lights[i - 1].offset + spacing);
+  return lights;
 }
 
-class Planner {
+class SignalPlacer {
  public:
-  Planner(const Map& map, const roads::Pavement& pavement)
+  SignalPlacer(const Map& map, const roads::Pavement& pavement)
       : map_(map),
         pavement_(pavement),
         lanes_(lane_boxes(map, lanes_without_posts)),
-
         lines_(nearest_lines(map)),
         post_of_(map.signals().size()) {}
 
-  SignalLayout plan() && {
+  SignalLayout place_all() && {
     // Lights come first, and so are lowest on a post that they share with signs.
     for (const SignalKind kind : {SignalKind::pedestrian_light, SignalKind::light, SignalKind::speed_limit,
                                   SignalKind::stop, SignalKind::yield, SignalKind::other}) {
@@ -175,12 +174,12 @@ class Planner {
     return right_of(travel) * (map_.road(road).left_hand_traffic ? -1 : 1);
   }
 
-  std::size_t support_at(Vec3 foot) {
+  std::size_t support_at(Vec3 foot, bool is_drawn = true) {
     constexpr double shared_within = 0.3;
     const Box place = box_round(foot, foot, shared_within);
     if (const std::optional<std::size_t> near = feet_.find(place)) return *near;
     feet_.add(place);
-    layout_.supports.push_back({foot, foot, foot});
+    layout_.supports.push_back({foot, foot, foot, is_drawn});
     faces_on_.emplace_back();
     return layout_.supports.size() - 1;
   }
@@ -190,13 +189,14 @@ class Planner {
     const Anchor anchor = anchor_of(signal);
     const Vec2 facing = facing_of(id, anchor);
     const bool is_overhead = signal.z_offset > 4 && !has_room(anchor.point, facing);
+    // `add_mast` gives such a light its only head.
     if (is_overhead && signal.kind == SignalKind::light && lines_[index_of(id)] != nullptr) return;
     const Vec2 travel = dot(anchor.along, facing) < 0 ? anchor.along : -anchor.along;
     const std::optional<Vec3> foot = beside_lanes(anchor.point, kerb_side(signal.placement.road, travel));
-    if (!foot) return;
+    if (!foot) return stack(id, support_at(anchor.point, false), anchor.point.z + overhead_face, facing);
 
     const std::size_t post = support_at(*foot);
-    if (is_overhead && signal.kind == SignalKind::other) return hang(id, post, anchor.point, facing);
+    if (is_overhead && signal.kind == SignalKind::other) return mount_on_arm(id, post, anchor.point, facing);
     const bool has_usual_height = signal.z_offset >= 1.5 && signal.z_offset <= 3.5;
     stack(id, post, foot->z + (has_usual_height ? signal.z_offset : lowest_face), facing);
     post_of_[index_of(id)] = post;
@@ -220,7 +220,7 @@ class Planner {
   }
 
   /// Puts a face over `point`, and extends the post's arm to it.
-  void hang(SignalId id, std::size_t post, Vec3 point, Vec2 facing, double scale = 1) {
+  void mount_on_arm(SignalId id, std::size_t post, Vec3 point, Vec2 facing, double scale = 1) {
     Support& support = layout_.supports[post];
     const Vec2 size = face_size(map_.signal(id)) * scale;
     const double height = point.z + overhead_face + size.y / 2;
@@ -277,17 +277,17 @@ class Planner {
 
   void add_mast(const Approach& approach) {
     const SignalLine& line = *approach.front();
-    const std::vector<Hanger> hangers = hangers_for(map_, approach);
+    const std::vector<OverheadLight> lights = overhead_lights_of(map_, approach);
     const Vec2 right = right_of(line.forward);
     std::optional<std::size_t> post = far_post(approach);
     if (!post) {
       const Vec3 middle =
-          line.centre + with_z(right * ((hangers.front().offset + hangers.back().offset) / 2), 0);
+          line.centre + with_z(right * ((lights.front().offset + lights.back().offset) / 2), 0);
       const Vec2 kerb = kerb_side(map_.lane(line.at.lane).road, line.forward);
       std::optional<Vec3> foot = mast_foot(middle, line.forward, kerb, map_.position(line.at).climb);
-      if (!foot) foot = beside_lanes(middle + with_z(line.forward * nearest_mast, 0), kerb);
-      if (!foot) return;
-      post = support_at(*foot);
+      const Vec3 nearest = middle + with_z(line.forward * nearest_mast, 0);
+      if (!foot) foot = beside_lanes(nearest, kerb);
+      post = support_at(foot.value_or(nearest), foot.has_value());
     }
     const Vec3 foot = layout_.supports[*post].foot;
     Vec3 beyond =
@@ -295,8 +295,8 @@ class Planner {
     if (const std::optional<LanePosition> lane = map_.lane_under(beyond)) beyond.z = lane->centre.z;
     // Heads beyond a wide junction are larger, so that a lamp covers a pixel of a small picture.
     const double scale = std::clamp(distance(beyond, line.centre) / 20, 1.0, 1.4);
-    for (const auto& [offset, signal] : hangers)
-      hang(signal, *post, beyond + with_z(right * offset, 0), -line.forward, scale);
+    for (const auto& [offset, signal] : lights)
+      mount_on_arm(signal, *post, beyond + with_z(right * offset, 0), -line.forward, scale);
   }
 
   const Map& map_;
@@ -325,7 +325,7 @@ Waypoint upstream_of(const Map& map, Waypoint at, double metres) {
 }  // namespace
 
 SignalLayout lay_out_signals(const Map& map, const roads::Pavement& pavement) {
-  return map.signals().empty() ? SignalLayout{} : Planner(map, pavement).plan();
+  return map.signals().empty() ? SignalLayout{} : SignalPlacer(map, pavement).place_all();
 }
 
 std::vector<Box> sight_lines(const Map& map, const SignalLayout& layout) {

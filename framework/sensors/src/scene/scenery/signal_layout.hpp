@@ -12,6 +12,7 @@ struct Support {
   Vec3 foot;  ///< At the height of the road.
   Vec3 top;
   Vec3 tip;
+  bool is_drawn = true;  ///< False where no ground is free, so that its faces have no pole.
 };
 
 /// A sign's plate or a light's head. A signal may have several.
@@ -29,7 +30,8 @@ struct SignalLayout {
 
 /// Decides where a map's signals are shown. Each stands where the map says, or else at the nearest place
 /// beside the lanes, and faces the traffic of its lines. A car at a stop line cannot see a light that stands
-/// beside it, so each light also has a head on a mast arm beyond the line.
+/// beside it, so each light also has a head on a mast arm beyond the line. With no free ground near, a face
+/// is over the lane, and has no pole.
 SignalLayout lay_out_signals(const Map& map, const roads::Pavement& pavement);
 
 /// Boxes round the lines of sight to each face, from the lanes before it.

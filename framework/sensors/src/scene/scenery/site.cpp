@@ -216,8 +216,8 @@ std::optional<Vec3> Site::try_street_lamp(const LocalAxes& edge) {
   lamps_.add(post);
 
   const Vec3 bend = foot.at({0, 0, height - 0.3});
-  add_rod(foot.at({0, 0, -drop - 0.3}), bend, 0.11, 0.06, 4, iron, builder_);
-  add_rod(bend, foot.at({0, 0.8 - reach, height + 0.22}), 0.06, 0.045, 3, iron, builder_);
+  builder_.open_cylinder(foot.at({0, 0, -drop - 0.3}), bend, 0.11, 0.06, 4, iron);
+  builder_.open_cylinder(bend, foot.at({0, 0.8 - reach, height + 0.22}), 0.06, 0.045, 3, iron);
   // The lantern is a cap over a glass pyramid.
   const Vec3 light = foot.at({0, 0.42 - reach, height});
   std::array<Vec3, 4> rim;

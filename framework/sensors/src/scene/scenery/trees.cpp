@@ -75,8 +75,8 @@ void add_tree(const Tree& tree, Random& random, MeshBuilder& builder) {
   const Colour colour = leaf_colour(tree.kind, random);
   if (tree.kind != TreeKind::bush) {
     const double girth = std::min(0.03 * tree.height, tree.radius / 3);
-    add_rod(tree.foot - Vec3{0, 0, root_depth}, tree.foot + Vec3{0, 0, 0.55 * tree.height}, girth,
-            0.5 * girth, tree.detailed ? 4 : 3, bark, builder);
+    builder.open_cylinder(tree.foot - Vec3{0, 0, root_depth}, tree.foot + Vec3{0, 0, 0.55 * tree.height},
+                          girth, 0.5 * girth, tree.detailed ? 4 : 3, bark);
   }
   if (tree.kind == TreeKind::conifer) return add_conifer(tree, colour, random, builder);
   const bool is_round = tree.kind == TreeKind::broadleaf || tree.kind == TreeKind::blossom;

@@ -2,13 +2,13 @@
 
 #include <optional>
 
-#include "rays/inertial.hpp"
+#include "rig/inertial.hpp"
 #include "roadtest/model/frame.hpp"
 #include "roadtest/model/town_view.hpp"
 #include "roadtest/sensors/camera.hpp"
 #include "roadtest/sensors/reading.hpp"
 
-namespace roadtest::rays {
+namespace roadtest::rig {
 
 /// One sensor of a rig, with its clock, its parent's motion and its last reading.
 class Sensor {
@@ -56,4 +56,4 @@ class Sensor {
   bool has_reading_ = false;
 };
 
-}  // namespace roadtest::rays
+}  // namespace roadtest::rig

@@ -1,4 +1,4 @@
-#include "rays/sensor.hpp"
+#include "rig/sensor.hpp"
 
 #include <cmath>
 #include <utility>
@@ -10,7 +10,7 @@
 #include "roadtest/sensors/radar.hpp"
 #include "roadtest/sensors/ray_caster.hpp"
 
-namespace roadtest::rays {
+namespace roadtest::rig {
 
 /// Fills in a reading's data, by the sensor's type. Each call returns false if there is nothing to report.
 struct Sensor::Reader {
@@ -120,4 +120,4 @@ void Sensor::read(const TownView& town, const Frame& frame, const Scene* scene) 
   has_reading_ = std::visit(Reader{*this, town, frame, scene}, attached_.spec.options);
 }
 
-}  // namespace roadtest::rays
+}  // namespace roadtest::rig

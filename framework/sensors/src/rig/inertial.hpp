@@ -6,7 +6,7 @@
 #include "roadtest/model/actor.hpp"
 #include "roadtest/sensors/reading.hpp"
 
-namespace roadtest::rays {
+namespace roadtest::rig {
 
 /// How a rigid body moves, in the world's axes. The default is at rest.
 struct RigidMotion {
@@ -51,4 +51,4 @@ ImuSample measure(const ImuOptions& options, const Transform& pose, const RigidM
 /// A normal draw for each component.
 Vec3 noise_of(Vec3 stddev, Random& random);
 
-}  // namespace roadtest::rays
+}  // namespace roadtest::rig

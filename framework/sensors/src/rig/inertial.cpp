@@ -1,10 +1,10 @@
-#include "rays/inertial.hpp"
+#include "rig/inertial.hpp"
 
 #include <algorithm>
 
 #include "roadtest/geometry/angle.hpp"
 
-namespace roadtest::rays {
+namespace roadtest::rig {
 
 void MotionTracker::observe(const ActorState& state, double time) {
   if (latest_ && time == latest_->time) return;
@@ -65,4 +65,4 @@ Vec3 noise_of(Vec3 stddev, Random& random) {
   return {stddev.x * random.normal(), stddev.y * random.normal(), stddev.z * random.normal()};
 }
 
-}  // namespace roadtest::rays
+}  // namespace roadtest::rig

@@ -169,6 +169,26 @@ TEST(Imu, DoesNotFeelATeleport) {
   }
 }
 
+TEST(Imu, FeelsAMotionThatOnlyItsPosesShow) {
+  TwoCars cars;
+  const SensorId carried = cars.attach({"carried", ImuOptions{}});
+  const SensorId free = cars.rig.attach({{"free", ImuOptions{}}, 1, time_step}, std::nullopt);
+  for (int i = 0; i < 12; ++i) {
+    const double time = i * time_step;
+    const Vec3 place{30 * time + 2 * time * time + (i < 6 ? 0 : 80), 0, 0};
+    cars.state(ego).pose.position = place;
+    cars.rig.set_mount(free, {place, 0.2 * time});
+    cars.tick();
+    // It takes three places to tell a motion from a jump, and one more to show a change of speed.
+    const double push = i < 3 || i == 6 || i == 7 ? 0 : 4;
+    EXPECT_TRUE(is_near(cars.data<ImuSample>(carried).accelerometer, {push, 0, g})) << i;
+    if (push == 0) continue;
+    const double pitch = 0.2 * time;
+    EXPECT_NEAR(cars.data<ImuSample>(free).accelerometer.x, 4 * std::cos(pitch) + g * std::sin(pitch), 0.01);
+    EXPECT_TRUE(is_near(cars.data<ImuSample>(free).gyroscope, {0, -0.2, 0}));
+  }
+}
+
 TEST(Imu, HasNoiseOnEachAxisAndABiasOnlyInItsGyroscope) {
   TwoCars cars;
   const SensorId imu = cars.attach({"imu", ImuOptions{{1, 2, 3}, {4, 5, 6}, {7, 8, 9}}});

@@ -190,6 +190,7 @@ TEST(SensorRig, ARadarKnowsItsOwnVelocityAtOnceAndAtAnyInterval) {
   cars.state(lead).pose.position = {23, 8, 0};
   cars.state(lead).velocity = {7, 4, 0};
   for (int i = 0; i < 4; ++i) {
+    cars.state(ego).pose.position = Vec3{20, 1.75, 0} + cars.state(ego).velocity * (i * time_step);
     cars.tick();
     if (i % 3 != 0) continue;
     EXPECT_NEAR(cars.data<RadarScan>(radar).detections.at(0).velocity, 4 - 1 - 0.6, 1e-6);

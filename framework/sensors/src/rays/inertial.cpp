@@ -1,6 +1,7 @@
 #include "rays/inertial.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "roadtest/geometry/angle.hpp"
 
@@ -10,17 +11,47 @@ void MotionTracker::observe(const ActorState& state, double time) {
   if (latest_ && time == latest_->time) return;
   previous_ = latest_;
   latest_ = Sample{.pose = state.pose, .velocity = state.velocity, .yaw_rate = state.yaw_rate, .time = time};
+  const Vec3 stated_before = std::exchange(stated_velocity_, state.velocity);
   if (!previous_) return;
 
-  constexpr double longest_slip = 1;  // The metres that an actor may move beyond what its speed explains.
   const double seconds = time - previous_->time;
-  const double reach = std::max(length(previous_->velocity), length(state.velocity)) * seconds + longest_slip;
+  if (seconds > 0) correct_velocity(*previous_, stated_before, *latest_);
+  const double reach =
+      std::max(length(previous_->velocity), length(latest_->velocity)) * seconds + longest_slip;
   if (seconds > 0 && distance(previous_->pose.position, state.pose.position) <= reach) {
     latest_->pitch_rate = wrapped(state.pose.pitch - previous_->pose.pitch) / seconds;
   } else {
     previous_.reset();
     latest_->yaw_rate = 0;  // The state's rate is the teleport's change of heading.
   }
+  // The step from the stated velocity to the measured one is no acceleration.
+  if (previous_ && latest_->is_measured && !previous_->is_measured) previous_->velocity = latest_->velocity;
+}
+
+void MotionTracker::observe(const Mount& place, double time) {
+  ActorState state{.pose = {.position = place.position, .yaw = place.yaw, .pitch = -place.pitch}};
+  if (latest_ && time > latest_->time)
+    state.yaw_rate = wrapped(place.yaw - latest_->pose.yaw) / (time - latest_->time);
+  observe(state, time);
+}
+
+void MotionTracker::correct_velocity(const Sample& before, Vec3 stated_before, Sample& now) {
+  constexpr double least_speed = 0.05;
+  constexpr double share_of_speed = 0.25;  // Allows for slopes, for chords, and for noise in a log.
+  const double seconds = now.time - before.time;
+  const Vec3 mean = (now.pose.position - before.pose.position) / seconds;
+  const double tolerance =
+      least_speed + share_of_speed * length(now.velocity) + distance(stated_before, now.velocity);
+  if (distance(mean, now.velocity) <= tolerance) return;
+
+  now.unexplained = mean;
+  if (!before.unexplained) return;
+  const auto continues = [&](Vec3 velocity) { return distance(mean, velocity) * seconds <= longest_slip; };
+  now.is_measured = continues(*before.unexplained) || continues(before.velocity);
+  if (now.is_measured)
+    now.velocity = mean;
+  else if (before.is_measured)
+    now.velocity = before.velocity;  // A jump in the course of such a motion.
 }
 
 RigidMotion MotionTracker::motion() const {

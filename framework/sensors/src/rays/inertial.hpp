@@ -24,23 +24,34 @@ struct RigidMotion {
   }
 };
 
-/// Derives an actor's motion from its states in successive Frames.
+/// Derives an actor's motion from its states in successive Frames. An actor that is put in a new place on
+/// each tick states no true velocity, so from the second such tick on its displacement gives that.
 class MotionTracker {
  public:
   void observe(const ActorState& state, double time);
+  /// For a sensor that stands free, and so has only its poses. A change of roll is not followed.
+  void observe(const Mount& place, double time);
   /// Accelerations are the means over the last tick, in axes that turn with the actor. Where there is no such
   /// tick, at first and after a teleport, they are those of a steady turn.
   RigidMotion motion() const;
 
  private:
+  /// The metres that an actor may move in a tick beyond what its speed explains. More is a teleport.
+  static constexpr double longest_slip = 1;
+
   struct Sample {
     Pose pose;
     Vec3 velocity;
     double yaw_rate = 0;
     std::optional<double> pitch_rate{};  ///< Known from the second sample on.
     double time = 0;
+    std::optional<Vec3> unexplained{};  ///< The last tick's mean velocity, if the stated one is far from it.
+    bool is_measured = false;           ///< `velocity` is that mean.
   };
 
+  static void correct_velocity(const Sample& before, Vec3 stated_before, Sample& now);
+
+  Vec3 stated_velocity_;  ///< In the latest state.
   std::optional<Sample> previous_;
   std::optional<Sample> latest_;
 };

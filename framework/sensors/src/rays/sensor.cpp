@@ -103,8 +103,9 @@ void Sensor::observe(const Frame& frame) {
   has_reading_ = false;
   due_ = begins_interval(frame.time);
   if (due_) ++reading_index_;
-  if (!parent_) return;
-  if (index_of(*parent_) < frame.actors.size() && frame.state(*parent_).present) {
+  if (!parent_) {
+    tracker_.observe(attached_.spec.mount, frame.time);
+  } else if (index_of(*parent_) < frame.actors.size() && frame.state(*parent_).present) {
     tracker_.observe(frame.state(*parent_), frame.time);
   } else {
     due_ = false;

@@ -82,9 +82,9 @@ TEST(SceneComposer, DrawsThePresentActorsThatSensorsMaySee) {
   appearance.apply({first, VisibilitySet{.graphics = false}});
   appearance.apply({ActorId{2}, VisibilitySet{.sensors = false}});
   SceneComposer composer(street());
-  const std::vector<Instance> actors = actors_in(composer.compose(frame, appearance, std::array{70U, 71U}));
+  const std::vector<Instance> actors = actors_in(composer.compose(frame, appearance));
   ASSERT_EQ(actors.size(), 2);
-  EXPECT_EQ(actors[0].id, 70);
+  EXPECT_EQ(actors[0].id, 1);
   EXPECT_EQ(actors[1].id, 4);
   EXPECT_EQ(actors[1].actor, ActorId{3});
   EXPECT_EQ(actors[1].velocity, (Vec3{3, 0, 0}));

@@ -167,18 +167,17 @@ TEST(SensorRig, RawDataHasCarlasLayouts) {
   EXPECT_EQ(size_of(ImuSample{}), 0U);
 }
 
-TEST(SensorRig, ASemanticLidarSeesItsOwnCarAndReportsTheGivenIds) {
+TEST(SensorRig, ASemanticLidarSeesItsOwnCarAndReportsTheActorsIds) {
   TwoCars cars;
   const SensorId lidar =
       cars.attach({"top", LidarOptions{.semantic = true, .range = 40, .rotation_frequency = 20}, roof});
-  cars.tick(false);
-  cars.rig.read(cars.frame, cars.appearance, std::array{41U, 42U});
+  cars.tick();
   std::set<std::uint32_t> ids;
   for (const SemanticLidarPoint& point : cars.data<PointCloud<SemanticLidarPoint>>(lidar).points) {
     ids.insert(point.id);
     ASSERT_EQ(point.id != 0, static_cast<Tag>(point.tag) == Tag::car);
   }
-  EXPECT_EQ(ids, (std::set{0U, 41U, 42U}));
+  EXPECT_EQ(ids, (std::set{0U, 1U, 2U}));
 }
 
 TEST(SensorRig, ARadarKnowsItsOwnVelocityAtOnceAndAtAnyInterval) {

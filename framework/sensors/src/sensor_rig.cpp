@@ -73,8 +73,7 @@ void SensorRig::observe(const Frame& frame) {
 
 bool SensorRig::is_due(SensorId sensor) const { return state_->sensors.at(sensor).is_wanted(); }
 
-void SensorRig::read(const Frame& frame, const AppearanceState& appearance,
-                     std::span<const std::uint32_t> ids) {
+void SensorRig::read(const Frame& frame, const AppearanceState& appearance) {
   std::vector<rig::Sensor*>& wanted = state_->wanted;
   wanted.clear();
   for (auto& [id, sensor] : state_->sensors)
@@ -83,7 +82,7 @@ void SensorRig::read(const Frame& frame, const AppearanceState& appearance,
   const Scene* scene = nullptr;
   if (std::ranges::any_of(wanted, rig::needs_scene)) {
     if (!state_->composer) state_->composer.emplace(state_->town);
-    scene = &state_->composer->compose(frame, appearance, ids);
+    scene = &state_->composer->compose(frame, appearance);
   }
 
   const auto take = [&](std::size_t index) { wanted[index]->read(state_->town, frame, scene); };

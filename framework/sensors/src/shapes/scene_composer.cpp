@@ -71,8 +71,7 @@ SceneComposer::SceneComposer(const TownView& town)
 SceneComposer::SceneComposer(SceneComposer&& other) noexcept = default;
 SceneComposer::~SceneComposer() = default;
 
-const Scene& SceneComposer::compose(const Frame& frame, const AppearanceState& appearance,
-                                    std::span<const std::uint32_t> ids) {
+const Scene& SceneComposer::compose(const Frame& frame, const AppearanceState& appearance) {
   const TownScene& town = state_->town;
   Scene& scene = state_->scene;
   scene.weather = appearance.weather();
@@ -88,7 +87,7 @@ const Scene& SceneComposer::compose(const Frame& frame, const AppearanceState& a
   state_->actors.resize(frame.actors.size());
   for (std::size_t i = 0; i < frame.actors.size(); ++i) {
     const auto actor = id_at<ActorId>(i);
-    const auto id = i < ids.size() ? ids[i] : static_cast<std::uint32_t>(i + 1);
+    const auto id = static_cast<std::uint32_t>(i + 1);
     state_->add_actor(frame, actor, appearance.of(actor), id, dark);
   }
   return scene;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <span>
 
 #include "roadtest/model/appearance_state.hpp"
 #include "roadtest/model/town_view.hpp"
@@ -17,10 +16,8 @@ class SceneComposer {
   SceneComposer(SceneComposer&& other) noexcept;
   ~SceneComposer();
 
-  /// The Scene is valid until the next call. `ids` gives, by ActorId, the ids that sensors report; an actor
-  /// beyond its end has its index plus 1.
-  const Scene& compose(const Frame& frame, const AppearanceState& appearance,
-                       std::span<const std::uint32_t> ids = {});
+  /// The Scene is valid until the next call. The id that sensors report for an actor is its index plus 1.
+  const Scene& compose(const Frame& frame, const AppearanceState& appearance);
 
  private:
   struct State;

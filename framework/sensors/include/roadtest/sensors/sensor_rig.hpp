@@ -46,9 +46,8 @@ class SensorRig {
   /// True if `read` would take a reading of this sensor in the Frame that was last observed.
   bool is_due(SensorId sensor) const;
   /// Takes the readings that are due in the Frame that was last observed, on several threads if that pays.
-  /// It builds the town's triangles only for a sensor that sees them. `ids` is as for
-  /// `SceneComposer::compose`.
-  void read(const Frame& frame, const AppearanceState& appearance, std::span<const std::uint32_t> ids = {});
+  /// It builds the town's triangles only for a sensor that sees them.
+  void read(const Frame& frame, const AppearanceState& appearance);
   /// The sensor's reading from the last `read`, which is valid until the next `observe`. Null if none was
   /// due, if its parent is absent, or if an obstacle sensor touched nothing.
   const Reading* reading(SensorId sensor) const;

@@ -52,10 +52,10 @@ class SensorReadings : public testing::Test {
   };
 
   /// Runs a scenario on a short street. In `text`, AGENT stands for the saving program.
-  void run(std::string text, std::string_view each_tick = "true") {
+  void run(std::string text, std::string_view each_tick = "true", std::string_view more_keys = "") {
     folder.write("save.sh", saving_program);
     text.replace(text.find("AGENT"), std::strlen("AGENT"),
-                 fmt::format("{{type: process, command: [sh, save.sh, '{}']}}", each_tick));
+                 fmt::format("{{type: process, command: [sh, save.sh, '{}']{}}}", each_tick, more_keys));
     if (!text.starts_with("extends"))
       text += "\nmap: {street: {length: 60 m}}\nscenery: false\nexpect: [always: time >= 0]";
     text += "\nduration: 0.4 s";
@@ -152,25 +152,49 @@ TEST_F(SensorReadings, AreThoseOfTheTraceAlsoAfterSomethingElseHadThePedals) {
   expect_readings_of_the_trace(0);
 }
 
-TEST_F(SensorReadings, ASpawnedActorHasThemFromItsFirstStep) {
+TEST_F(SensorReadings, AreThoseOfTheTraceOnTheTickOfAnAction) {
+  run("actors: {ego: {" +
+      ego_with("{front: {type: rgb, width: 16, height: 12}, near: {type: obstacle, distance: 20}}") +
+      "}, van: {at: {ahead_of: ego, gap: 12}}}\n"
+      "events: [{when: time > 0.07, action: {spawn: {name: car, at: {ahead_of: ego, gap: 4}}}},\n"
+      "  {when: time > 0.17, action: {destroy: car}}, {when: time > 0.27, action: {set_weather: WetNight}}]");
+  EXPECT_EQ(told.at(2).line["sensors"]["near"]["other"], "van");
+  EXPECT_EQ(told.at(4).line["sensors"]["near"]["other"], "car");
+  expect_readings_of_the_trace(0);
+}
+
+TEST_F(SensorReadings, SensingGoesOnWhileSomethingElseHasThePedals) {
+  run("actors: {ego: {at: {road: 1, lane: -1, s: 10}, agent: AGENT}}\n"
+      "events: [{when: time > 0.07, action: {set_control: {actor: ego, brake: 1, duration: 0.15 s}}}]",
+      "true", ", sensing: {latency: 0.1 s}");
+  EXPECT_FALSE(told.contains(3));
+  EXPECT_EQ(told.at(5).line["actors_time"], 0.15);
+}
+
+TEST_F(SensorReadings, ASpawnedActorHasThemFromItsFirstFrame) {
   run("events: [{when: time > 0.07, action: {spawn: {name: ego, " + ego_with(every_kind) + "}}}]");
-  EXPECT_TRUE(told.at(2).line["sensors"].contains("depth"));
-  expect_readings_of_the_trace(3);
+  EXPECT_EQ(told.at(2).line["sensors"], Json::object());
+  EXPECT_TRUE(told.at(3).line["sensors"].contains("depth"));
+  expect_readings_of_the_trace(0);
 }
 
 TEST_F(SensorReadings, SoHasAnEntityThatIsHandedOverLate) {
   using namespace xosc;
   const char* activate =
       "<PrivateAction><ActivateControllerAction longitudinal='true' lateral='true'/></PrivateAction>";
-  folder.write("a.xosc", Parts{.init = initially("Ego", on_lane("10") + speed("5")),
-                               .stories = story_of(maneuver(event("go", activate, at_time("0.15"))))}
-                             .text());
-  run(
-      fmt::format("extends: a.xosc\nmap: {{street: {{length: 60 m}}}}\nscenery: false\nactors: {{Ego: "
-                  "{{agent: AGENT, sensors: {}}}}}",
-                  every_kind));
-  EXPECT_EQ(told.begin()->first, 3);
-  expect_readings_of_the_trace(4);
+  for (const auto& [time, tick] : {std::pair("0.15", 3), {"0.05", 1}}) {
+    folder.write("a.xosc", Parts{.init = initially("Ego", on_lane("10") + speed("5")),
+                                 .stories = story_of(maneuver(event("go", activate, at_time(time))))}
+                               .text());
+    told.clear();
+    run(
+        fmt::format("extends: a.xosc\nmap: {{street: {{length: 60 m}}}}\nscenery: false\nactors: {{Ego: "
+                    "{{agent: AGENT, sensors: {}}}}}",
+                    every_kind));
+    EXPECT_EQ(told.begin()->first, tick);
+    EXPECT_EQ(told.at(tick).line["sensors"], Json::object());
+    expect_readings_of_the_trace(tick + 1);
+  }
 }
 
 TEST_F(SensorReadings, AProgramThatWritesToTheMemoryOrTruncatesItChangesNothing) {

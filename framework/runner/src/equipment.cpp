@@ -18,4 +18,14 @@ void equip(ActorManager& actors, ActorId actor, std::span<const SensorSpec> sens
   }
 }
 
+void restart_sensors(World& world, ActorId actor) {
+  const auto attaches = [](const Event& event) { return std::holds_alternative<SensorAttached>(event.what); };
+  if (world.frame().tick == 0 && std::ranges::none_of(world.frame().events, attaches)) return;
+  const std::vector<SensorAttached> sensors = world.appearance().of(actor).sensors;
+  for (const SensorAttached& sensor : sensors) {
+    world.report({actor, SensorDetached{sensor.spec.name}});
+    world.report({actor, sensor});
+  }
+}
+
 }  // namespace roadtest

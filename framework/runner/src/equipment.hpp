@@ -11,4 +11,7 @@ namespace roadtest {
 void equip(ActorManager& actors, ActorId actor, std::span<const SensorSpec> sensors,
            std::optional<Colour> colour = {});
 
+/// Starts the clocks and histories of an actor's sensors anew, if a Frame has already shown them.
+void restart_sensors(World& world, ActorId actor);
+
 }  // namespace roadtest

@@ -56,9 +56,12 @@ ProcessAgent::ProcessAgent(World& world, const AgentContext& context, const Proc
 
 ProcessAgent::~ProcessAgent() = default;
 
+void ProcessAgent::sense(const World& world) {
+  if (state_->feed) state_->feed->observe(world);
+}
+
 void ProcessAgent::observe(World& world) {
   State& state = *state_;
-  if (state.feed) state.feed->observe(world.frame());
   if (state.sensor) {
     state.actors = state.sensor->update(world);
   } else {
@@ -76,7 +79,7 @@ Control ProcessAgent::run_step(World& world) {
 
   try {
     const auto seen = state.writer.line(world, state.tracker, state.measurements, state.lanes, state.actors,
-                                        state.speed, state.feed ? state.feed->read(world) : "");
+                                        state.speed, state.feed ? state.feed->read() : "");
     return process::read_control(state.program.ask(seen, state.timeout), world.drive(state.vehicle),
                                  world.options().step);
   } catch (const AgentFailure& failure) {

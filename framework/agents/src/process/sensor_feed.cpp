@@ -77,45 +77,41 @@ std::string values_json(const Reading& reading, const SensorSpec& spec, const Fr
 }  // namespace
 
 SensorFeed::SensorFeed(const TownView& town, const World& world, ActorId vehicle)
-    : vehicle_(vehicle), rig_(town), memory_(attach_all(world.appearance().of(vehicle).sensors)) {}
+    : rig_(town), memory_(attach_all(vehicle, world.appearance().of(vehicle).sensors)) {}
 
-std::size_t SensorFeed::attach_all(const std::vector<SensorAttached>& sensors) {
+std::size_t SensorFeed::attach_all(ActorId vehicle, const std::vector<SensorAttached>& sensors) {
   constexpr std::size_t alignment = 64;
   std::size_t size = 0;
   for (const SensorAttached& sensor : sensors) {
-    slots_.push_back({sensor, rig_.attach(sensor, vehicle_), size});
-    size += (largest_reading(sensor) + alignment - 1) / alignment * alignment;
+    slots_.push_back({{vehicle, sensor.spec.name}, size, largest_reading(sensor)});
+    slots_.back().follower.attach(sensor, rig_);
+    size += (slots_.back().size + alignment - 1) / alignment * alignment;
   }
   return std::max(size, alignment);  // An empty file cannot be mapped.
 }
 
-void SensorFeed::observe(const Frame& frame) {
-  // An agent that starts in mid-run takes its first step one Frame before the trace has its sensors. They
-  // start anew with their events, so that the trace gives the same readings from then on.
-  for (const Event& event : frame.events) {
-    const auto* attached = std::get_if<SensorAttached>(&event.what);
-    if (attached == nullptr || event.actor != vehicle_) continue;
-    const auto slot = std::ranges::find(slots_, *attached, &Slot::sensor);
-    if (slot == slots_.end()) continue;
-    rig_.detach(slot->id);
-    slot->id = rig_.attach(*attached, vehicle_);
-  }
-  rig_.observe(frame);
+void SensorFeed::observe(const World& world) {
+  frame_ = world.frame();
+  appearance_ = world.appearance();
+  for (Slot& slot : slots_) slot.follower.follow(frame_, rig_);
+  rig_.observe(frame_);
 }
 
-std::string_view SensorFeed::read(const World& world) {
-  rig_.read(world.frame(), world.appearance());
+std::string_view SensorFeed::read() {
+  rig_.read(frame_, appearance_);
   text_.clear();
   const auto out = std::back_inserter(text_);
   fmt::format_to(out, R"(,"sensor_memory":{{"path":"{}","size":{}}},"sensors":{{)", memory_.path(),
                  memory_.size());
-  for (const auto& [sensor, id, offset] : slots_) {
-    const Reading* reading = rig_.reading(id);
-    if (reading == nullptr) continue;
+  for (const auto& [follower, offset, size] : slots_) {
+    const SensorAttached& sensor = follower.sensor();
+    const Reading* reading = follower.id() ? rig_.reading(*follower.id()) : nullptr;
+    // A Python client may have put a larger sensor in the place of the one that the memory was made for.
+    if (reading == nullptr || largest_reading(sensor) > size) continue;
     if (text_.back() != '{') text_ += ',';
     fmt::format_to(out, R"({}:{{"type":"{}","pose":{},{})", json_string(sensor.spec.name),
                    type_name(sensor.spec.options), pose_json(reading->transform),
-                   values_json(*reading, sensor.spec, world.frame()));
+                   values_json(*reading, sensor.spec, frame_));
     if (largest_reading(sensor) > 0) {
       const std::span<const std::byte> bytes = raw_data(*reading);
       memory_.write(offset, bytes);

@@ -324,8 +324,7 @@ void Entities::hand_over(const Scene& scene, EntityId entity) {
 
   own.agent_has_seat = true;
   // The agent has not seen the earlier Frames, so the sensors start anew, for it and in the trace alike.
-  if (scene.frame().tick > 0)
-    equip(scene.actors(), scene.actor(entity), scene.storyboard().entity(entity).sensors);
+  restart_sensors(scene.actors().world(), scene.actor(entity));
   scene.actors().hand_over(scene.actor(entity), agent);
   ++record.paths_taken;
   end_routing(entity);

@@ -53,6 +53,7 @@ class ProcessAgent : public Agent {
   /// Throws AgentFailure when the program ends, takes too long, or answers with anything but a control.
   Control run_step(World& world) override;
   void observe(World& world) override;
+  void sense(const World& world) override;
   void set_destination(World& world, Waypoint goal) override;
   void set_route(World& world, const Route& route) override;
   void set_speed(double speed) override;

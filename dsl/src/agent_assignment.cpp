@@ -84,7 +84,7 @@ std::string obstacle_in_events(const std::string& actor, Node& scenario) {
 
 AgentAssignment assignment_of(const std::string& name, const Node& agent, Node& scenario,
                               const InputFiles& files, const std::string& ego) {
-  AgentAssignment assignment{name, agent_mapping(agent)};
+  AgentAssignment assignment{name, typed_mapping(agent)};
   const std::vector<std::string> names = actor_names_in(scenario);
   std::vector<std::string> matches = best_matches(name, names);
   if (matches.empty() && lower_case(name) == "ego" && std::ranges::count(names, ego) > 0) matches = {ego};

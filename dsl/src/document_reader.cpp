@@ -47,10 +47,10 @@ std::vector<Node> read_yaml(const std::shared_ptr<const Source>& source) {
   return scenarios;
 }
 
-void check_outline(const Node& scenario) {
+void check_outline(const Node& scenario, const LoadOptions& options) {
   check_known_keys(scenario, scenario_definition().variants.front().schema.fields);
   const Node* expect = scenario.find("expect");
-  if (expect == nullptr || items_of(*expect).empty()) {
+  if (options.needs_expectations && (expect == nullptr || items_of(*expect).empty())) {
     (expect != nullptr ? expect : &scenario)
         ->refuse("a test must prove something, but this scenario has nothing under \"expect\"");
   }
@@ -139,7 +139,9 @@ std::vector<std::shared_ptr<const ScenarioDocument>> DocumentReader::finish(
   std::vector<std::shared_ptr<const ScenarioDocument>> finished;
   std::size_t position = 0;
   for (ScenarioDocument& document : documents) {
-    check_outline(document.tree);
+    check_outline(document.tree, *options_);
+    if (document.tree.find("expect") == nullptr)
+      document.tree.set("expect", {.origin = document.tree.origin});
     document.file = source.name();
     document.position = documents.size() > 1 ? ++position : 0;
     const Node* name = document.tree.find("name");

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "constraints.hpp"
+#include "document/quantity.hpp"
 #include "document/yaml.hpp"
 #include "document_reader.hpp"
 #include "limits.hpp"
@@ -267,6 +268,13 @@ std::shared_ptr<const Town> find_town(const std::string& map, TownCache& towns) 
   const CaseInfo info;
   Context context{towns, options, info};
   return read_map(parse_option("the map", map), context);
+}
+
+std::optional<double> parse_seconds(std::string_view text) {
+  const std::optional<dsl::Quantity> time = dsl::parse_quantity(text);
+  if (!time || time->dimension.value_or(dsl::Dimension::duration) != dsl::Dimension::duration)
+    return std::nullopt;
+  return time->value;
 }
 
 Place parse_place(const std::string& option, std::string_view text, TownCache& towns) {

@@ -9,6 +9,7 @@
 
 #include "agent_paths.hpp"
 #include "roadtest/base/text.hpp"
+#include "vocabulary/definitions.hpp"
 #include "vocabulary/sensor.hpp"
 #include "written_actors.hpp"
 
@@ -37,6 +38,26 @@ void merge_keys(Node& mapping, const Node& changes, Merge merge) {
 
 void merge_deeply(Node& old, const Entry& change) { merge_keys(old, change.value, merge_deeply); }
 
+/// Renames the mapping's keys for which `changes` uses another name, as `color` for `colour`.
+void match_names(Node& mapping, const Node& changes, const SchemaDefinition& definition) {
+  for (const Field& variant : definition.variants) {
+    for (const Field& field : variant.schema.fields) {
+      const Entry* old = find_entry(mapping, field);
+      const Entry* change = find_entry(changes, field);
+      if (old != nullptr && change != nullptr && mapping.find(change->key) == nullptr)
+        std::ranges::find(mapping.entries, old->key, &Entry::key)->key = change->key;
+    }
+  }
+}
+
+/// True for `colour: #c81e1e`, which YAML reads as a null and a comment.
+bool is_unquoted_colour(const Entry& entry) {
+  if ((entry.key != "colour" && entry.key != "color") || !entry.value.is(Node::Kind::null)) return false;
+  const std::string line = entry.origin.position().line_text;
+  const std::size_t colon = line.find(':', line.find(entry.key));
+  return colon != std::string::npos && trimmed(std::string_view(line).substr(colon + 1)).starts_with('#');
+}
+
 /// The keys of an agent that decide its speed.
 Node speed_keys_of(Node agent) {
   constexpr std::array<std::string_view, 10> keys{
@@ -50,7 +71,7 @@ Node speed_keys_of(Node agent) {
 /// cannot take the old agent's rule, so they take its cap.
 bool speed_is_only_a_cap(const Node& old, const Node& changes) {
   if (old.find("follow_speed_limits") != nullptr) return true;
-  const std::string type = type_of_agent(old);
+  const std::string type = type_in(old);
   return changes.find("replaces") == nullptr &&
          (type == "autopilot" || type == "behavior" || type.starts_with('$'));
 }
@@ -58,7 +79,7 @@ bool speed_is_only_a_cap(const Node& old, const Node& changes) {
 /// What an agent with a new type starts from. The speed of the old one may depend on parameters, so it is
 /// worked out only when a case is decoded.
 Node inheritance_of(const Node& old, const Node& changes) {
-  Node kept = agent_mapping(old);
+  Node kept = typed_mapping(old);
   std::erase_if(kept.entries, [](const Entry& entry) {
     return entry.key != "to" && entry.key != "via" && entry.key != "sensing";
   });
@@ -74,9 +95,10 @@ Node inheritance_of(const Node& old, const Node& changes) {
 }
 
 void merge_agent(Node& agent, const Node& given) {
-  const Node changes = agent_mapping(given);
-  agent = changes.find("type") != nullptr ? inheritance_of(agent, changes) : agent_mapping(agent);
+  const Node changes = typed_mapping(given);
+  agent = changes.find("type") != nullptr ? inheritance_of(agent, changes) : typed_mapping(agent);
   if (program_of(changes) != nullptr) agent.erase("folder");  // The old folder belongs to the old program.
+  match_names(agent, changes, agent_definition());
   merge_keys(agent, changes, [](Node& old, const Entry& change) {
     change.key == "sensing" ? merge_deeply(old, change) : replace(old, change);
   });
@@ -98,15 +120,16 @@ void add_first_agent(Node& actor) {
     scripted.set("speed", *speed);
     agent.set("replaces", std::move(scripted));
   }
-  merge_keys(agent, agent_mapping(given), replace);
+  merge_keys(agent, typed_mapping(given), replace);
 }
 
 void merge_sensor(Node& sensor, const Entry& change) {
   if (sensor.text.starts_with('$') || change.value.text.starts_with('$')) return replace(sensor, change);
-  const Node changes = agent_mapping(change.value);
-  const std::string type = type_of_agent(changes);
-  sensor = agent_mapping(sensor);
+  const Node changes = typed_mapping(change.value);
+  const std::string type = type_in(changes);
+  sensor = typed_mapping(sensor);
   std::erase_if(sensor.entries, [&](const Entry& old) { return sensor_type_lacks(type, old.key); });
+  match_names(sensor, changes, sensor_definition());
   merge_keys(sensor, changes, replace);
 }
 
@@ -119,10 +142,13 @@ void merge_weather(Node& weather, const Entry& change) {
 
 void merge_actor(Node& actor, const Entry& change) {
   const bool had_agent = actor.find("agent") != nullptr;
+  match_names(actor, change.value, actor_definition());
   merge_keys(actor, change.value, [](Node& old, const Entry& inner) {
     if (inner.key == "sensors") return merge_keys(old, inner.value, merge_sensor);
     inner.key == "agent" ? merge_agent(old, inner.value) : replace(old, inner);
   });
+  // This null removes nothing. It stays, so that decoding refuses it.
+  std::ranges::copy_if(change.value.entries, std::back_inserter(actor.entries), is_unquoted_colour);
   if (!had_agent && actor.find("agent") != nullptr) add_first_agent(actor);
 }
 
@@ -187,12 +213,10 @@ Node merged_sensing(Node old, const Node& changes) {
   return old;
 }
 
-Node agent_mapping(const Node& agent) {
-  return agent.is(Node::Kind::scalar) ? mapping_of("type", agent) : agent;
-}
+Node typed_mapping(const Node& node) { return node.is(Node::Kind::scalar) ? mapping_of("type", node) : node; }
 
-std::string type_of_agent(const Node& agent) {
-  const Node* type = agent.find("type");
+std::string type_in(const Node& mapping) {
+  const Node* type = mapping.find("type");
   return type != nullptr ? lower_case(trimmed(type->text)) : "";
 }
 
@@ -210,7 +234,7 @@ bool chooses_its_speed(const Node& agent) {
 }
 
 Node without_implied_speed(const Node& change) {
-  Node mapping = agent_mapping(change);
+  Node mapping = typed_mapping(change);
   if (mapping.find("type") != nullptr) mapping.set("replaces", {.origin = change.origin});
   return mapping;
 }

@@ -10,6 +10,8 @@ namespace roadtest::dsl {
 /// But `params`, `traffic`, `budgets`, `actors` and each actor change key by key, and a mapping under
 /// `events` or `expect` changes the items at those positions, from 1.
 ///
+/// A key replaces the old value under any of its names.
+///
 /// An agent with no `type` changes key by key too. An agent with a `type` replaces the old agent, but keeps
 /// its `to`, `via`, `sensing` and `speed`. With no `speed` to keep, it gets the old agent under `replaces`.
 /// `sensing` changes key by key in either case.
@@ -24,10 +26,10 @@ void apply_patch(Node& scenario, const Node& patch);
 Node merged_sensing(Node old, const Node& changes);
 
 /// An agent or a sensor as a mapping: a type's name alone stands for `{type: NAME}`.
-Node agent_mapping(const Node& agent);
+Node typed_mapping(const Node& node);
 
 /// The `type` in an agent's or a sensor's mapping, in lower case. Empty if it has none.
-std::string type_of_agent(const Node& agent);
+std::string type_in(const Node& mapping);
 
 /// The value of an agent's `speed`, under any of that key's names; null if it has none.
 const Node* stated_speed_of(const Node& agent);

@@ -50,11 +50,11 @@ AgentAssignment reference_assignment(const ScenarioDocument& document, const std
   const std::size_t sign = option.find_first_of("={:");
   const bool names_actor = sign != std::string::npos && option[sign] == '=';
   const std::string yaml = names_actor ? option.substr(sign + 1) : option;
-  Node agent = agent_mapping(parse_option("--reference", yaml, agent_has_secrets(yaml)));
+  Node agent = typed_mapping(parse_option("--reference", yaml, agent_has_secrets(yaml)));
   if (agent.entries.empty())
     agent.refuse("expected an agent, such as autopilot, but found " + describe(agent));
   // Only a process agent has a sensor that can be limited.
-  if (const std::string type = type_of_agent(agent);
+  if (const std::string type = type_in(agent);
       !type.empty() && type != "process" && agent.find("sensing") == nullptr)
     agent.set("sensing", {.origin = agent.origin});
 

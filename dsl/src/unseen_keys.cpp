@@ -18,7 +18,7 @@ struct Perception {
 };
 
 bool may_be_of_type(const Node& node, std::string_view wanted) {
-  const std::string type = type_of_agent(agent_mapping(node));
+  const std::string type = type_in(typed_mapping(node));
   return type == wanted || type.starts_with('$');
 }
 

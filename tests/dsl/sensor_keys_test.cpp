@@ -123,12 +123,16 @@ TEST_F(SensorKeys, EachKeyOfASensorSetsItsOption) {
 
 TEST_F(SensorKeys, ASensorWithNoPlaceIsClearOfItsCarrier) {
   const std::vector<SensorSpec> sensors =
-      load(street("vehicle: {size: [4, 2, 1.5]}\n    sensors: {c: imu, b: radar, a: rgb}"))
+      load(street("vehicle: {size: [4, 2, 1.5]}\n    sensors: {c: imu, b: radar, a: rgb, d: lidar, e: {type: "
+                  "rgb, yaw: 180}, f: {type: obstacle, yaw: 90}}"))
           .actors.at(0)
           .sensors;
-  EXPECT_EQ(sensors.at(0).mount.position, (Vec3{0, 0, 1.8}));
+  EXPECT_EQ(sensors.at(0).mount.position, (Vec3{2, 0, 1.5}));
   EXPECT_EQ(sensors.at(1).mount.position, (Vec3{2, 0, 0.75}));
   EXPECT_EQ(sensors.at(2).mount.position, Vec3{});
+  EXPECT_LT(distance(sensors.at(3).mount.position, {0, 0, 2.3}), 1e-9);
+  EXPECT_LT(distance(sensors.at(4).mount.position, {-2, 0, 1.5}), 1e-9);
+  EXPECT_LT(distance(sensors.at(5).mount.position, {0, 1, 0.75}), 1e-9);
 }
 
 TEST_F(SensorKeys, AColourIsAListOrCarlasTextOrHexadecimal) {
@@ -211,6 +215,25 @@ TEST_F(SensorKeys, AreEventsOfFrameZeroOrOfTheirActionsFrame) {
   EXPECT_THAT(kinds_in(start(street("", "scenery: true")).frame()), IsEmpty());
 }
 
+TEST_F(SensorKeys, SetWeatherWithNoPresetChangesOnlyItsFields) {
+  const auto after = [&](const char* second, const char* time) {
+    roadtest::Run run = start(street("", fmt::format(R"(weather: WetNight
+events:
+  - {{when: time > 0.12, action: {{set_weather: {{fog_density: 80}}}}}}
+  - {{when: time > {}, action: {{set_weather: {}}}}})",
+                                                     time, second)));
+    while (!run.over()) run.step();
+    return appearance(run).weather();
+  };
+  Weather both = with_fog(find_weather("WetNight"), 80);
+  both.precipitation = 20;
+  for (const char* time : {"0.12", "0.22"}) {
+    EXPECT_EQ(after("{precipitation: 20}", time), both) << time;
+    EXPECT_EQ(after("ClearSunset", time), find_weather("ClearSunset")) << time;
+    EXPECT_EQ(after("{fog_density: 5, preset: WetNoon}", time), with_fog(find_weather("WetNoon"), 5)) << time;
+  }
+}
+
 TEST_F(SensorKeys, AStoredTraceGivesTheEventsBack) {
   const auto trace = open_trace(record(equipped));
   for (roadtest::Run run = start(equipped); !run.over(); run.step())
@@ -242,6 +265,29 @@ TEST_F(SensorKeys, ExtendsChangesThemKeyByKey) {
   EXPECT_EQ(sensors[1].options, SensorOptions(RadarOptions{.range = 7}));
   EXPECT_EQ(load("extends: base.yaml\nweather: {preset: ClearSunset}").weather, find_weather("ClearSunset"));
   EXPECT_EQ(load("extends: base.yaml\nweather: null").weather, std::nullopt);
+}
+
+TEST_F(SensorKeys, ExtendsChangesAKeyUnderAnyOfItsNames) {
+  folder.write("base.yaml", street("colour: [1, 2, 3]\n    agent: {type: basic, speed: 5 m/s}\n"
+                                   "    sensors: {a: {type: rgb, width: 20, image_size_y: 10}}"));
+  const auto ego_with = [&](const std::string& keys) {
+    return "extends: base.yaml\nactors:\n  ego:\n    " + keys;
+  };
+  const auto changed = [&](const std::string& keys) { return load(ego_with(keys)).actors.at(0); };
+  EXPECT_EQ(changed("color: [4, 5, 6]").colour, (Colour{4, 5, 6}));
+  EXPECT_EQ(changed("color: null  # The usual one.").colour, std::nullopt);
+  EXPECT_EQ(changed("sensors: {a: {image_size_x: 8, height: 6}}").sensors.at(0).options,
+            SensorOptions(CameraOptions{.width = 8, .height = 6}));
+  EXPECT_EQ(
+      std::get<BasicAgentOptions>(changed("agent: {target_speed: 7 m/s}").agent->driver).planner.target_speed,
+      7);
+
+  const auto refused = [&](const std::string& keys) {
+    return refusal(ego_with(keys), folder.path() / "case.yaml");
+  };
+  EXPECT_THAT(refused("{color: [1, 1, 1], colour: [2, 2, 2]}"), HasSubstr("is another name for"));
+  for (const char* keys : {"colour: #c81e1e", "color: #c81e1e"})
+    EXPECT_THAT(refused(keys), AllOf(HasSubstr("case.yaml:4:"), HasSubstr("in quotes")));
 }
 
 TEST_F(SensorKeys, ANewAgentKeepsTheActorsSensors) {
@@ -308,6 +354,29 @@ TEST_F(SensorKeys, AScenarioFromATraceLooksLikeTheRun) {
   }
   EXPECT_EQ(appearance(run).weather().fog_density, 80);
   EXPECT_EQ(appearance(in_other_weather).weather(), find_weather("ClearSunset"));
+}
+
+TEST_F(SensorKeys, AScenarioFromATraceWrapsAnglesAndLeavesOutDetachedSensors) {
+  const auto file = folder.path() / "python.trace";
+  const auto writer = create_trace(file, {});
+  roadtest::Run run = start(street("sensors: {gone: imu}"));
+  writer->write(run.frame());
+  run.step();
+  Frame second = run.frame();
+  const Mount turned{.pitch = from_degrees(-370), .yaw = from_degrees(450)};
+  second.events = {{ActorId{0}, SensorAttached{{"kept", ImuOptions{}, turned}, 1, 0.05}},
+                   {ActorId{0}, SensorDetached{"gone"}}};
+  writer->write(second);
+  writer->finish();
+
+  const ScenarioNode again = scenario_from_trace({.trace = file,
+                                                  .file = folder.path() / "case.yaml",
+                                                  .map = {{"street", ScenarioNode{{"length", 100}}}}},
+                                                 run.scenario().town->map())
+                                 .scenario;
+  EXPECT_THAT(
+      load(to_yaml(again)).actors.at(0).sensors,
+      ElementsAre(SensorSpec{"kept", ImuOptions{}, {.pitch = from_degrees(-10), .yaw = from_degrees(90)}}));
 }
 
 TEST_F(SensorKeys, AnAbsurdSensorInATraceIsRefusedOnlyWhereItIsUsed) {

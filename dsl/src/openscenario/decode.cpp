@@ -121,12 +121,12 @@ const Node& entry_of(const EntityOutline& entity, const std::map<std::string_vie
 
 void give_agent(story::Entity& entity, const Driving& driving, Node mapping, Context& context) {
   if (Node* agent = mapping.find("agent")) {
-    *agent = agent_mapping(*agent);
+    *agent = typed_mapping(*agent);
     entity.agent_has_own_speed = chooses_its_speed(*agent);
     entity.agent_is_under_test = true;
     entity.agent_waits = driving.is_activated;
     // The file's test speed must be driven, whatever the road's limit.
-    if (!entity.agent_has_own_speed && driving.is_given_speed && type_of_agent(*agent) == "autopilot" &&
+    if (!entity.agent_has_own_speed && driving.is_given_speed && type_in(*agent) == "autopilot" &&
         agent->find("ignore_speed_limits") == nullptr)
       agent->set("ignore_speed_limits", scalar("true", agent->origin));
   }

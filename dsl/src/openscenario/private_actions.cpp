@@ -369,7 +369,9 @@ const PrivateTable& private_table() {
       {"RoutingAction/RandomRouteAction", nullptr},
       {"ActivateControllerAction", read_activate_controller, "As in a `ControllerAction`."},
       {"ControllerAction", read_controller_action, "See the next table."},
-      {"VisibilityAction", read_visibility, "An event in the trace. A `SensorReferenceSet` is refused."},
+      {"VisibilityAction", read_visibility,
+       "An event in the trace. `sensors=\"false\"` hides the entity from cameras and rays. A "
+       "`SensorReferenceSet` is refused."},
       {"AppearanceAction/LightStateAction", read_light_state,
        "An event in the trace, with the lamp and its mode."},
       {"AppearanceAction/AnimationAction", read_animation, "It has no effect, and ends at once."},

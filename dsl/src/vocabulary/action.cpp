@@ -166,12 +166,12 @@ Keyword<Action> destroy() {
 
 Keyword<Action> set_weather() {
   const auto read = [](const Node& node, Context& context) {
-    return Action(SetWeather{weather().read(node, context)});
+    return Action(weather_change().read(node, context));
   };
-  return {"set_weather",
-          "Changes the [weather](#weather) at once. With no `preset`, the fields that it does not name are "
-          "those of the scenario's `weather`.",
-          {weather().schema, read}};
+  return {
+      "set_weather",
+      "Changes the [weather](#weather) at once. With no `preset`, it changes only the fields that it names.",
+      {weather_change().schema, read}};
 }
 
 const Vocabulary<Action>& actions() {

@@ -291,7 +291,7 @@ AgentSpec read_agent(const Node& node, Context& context) {
   std::ranges::transform(types, std::back_inserter(names), &Field::name);
   const std::size_t index = read_choice(*type, names);
 
-  Node mapping = agent_mapping(node);
+  Node mapping = typed_mapping(node);
   inherit_sensing(mapping);
   check_keys(mapping, types[index].schema.fields);
   const std::optional<CruiseRule> cruise = inherit_from_replaced(mapping, context);

@@ -45,7 +45,6 @@ struct Context {
   std::shared_ptr<const Site> site{};  ///< Null unless the scenario has a `site`.
   Quirks quirks{};
   double step = Scenario{}.step;
-  Weather weather = default_weather();  ///< The scenario's, on which a `set_weather` sets its fields.
   std::map<std::string, DeclaredActor, std::less<>> actors{};
   std::vector<std::string> events{};  ///< The events' names, in the file's order.
   bool any_actor = false;             ///< Accept any actor's name, because the Frames come from a trace.

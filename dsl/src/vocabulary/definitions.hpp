@@ -40,6 +40,7 @@ const SchemaDefinition& actor_definition();
 Decoder<Colour> colour();
 const SchemaDefinition& sensor_definition();
 Decoder<Weather> weather();
+Decoder<SetWeather> weather_change();
 const SchemaDefinition& weather_definition();
 
 Decoder<Action> action();

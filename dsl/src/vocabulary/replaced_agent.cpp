@@ -28,7 +28,7 @@ TargetSpeed target_speed_of(const BasicAgentOptions& options) {
 /// The target speed of an agent that has inherited already. An outside agent is not decoded, because its
 /// program does not run, and need not exist.
 TargetSpeed target_speed_of(const Node& agent, Context& context) {
-  const std::string name = type_of_agent(agent);
+  const std::string name = type_in(agent);
   constexpr std::array states_its_speed{"process", "python", "walker", "aeb", "null_brake", "null_cruise"};
   if (std::ranges::find(states_its_speed, name) != states_its_speed.end()) {
     if (const Node* stated = stated_speed_of(agent)) return speed().read(*stated, context);
@@ -62,7 +62,7 @@ Node sensing_of(const Node& agent) {
 void inherit_sensing(Node& agent) {
   const Node sensing = sensing_of(agent);
   if (sensing.is(Node::Kind::null)) return agent.erase("sensing");
-  if (const std::string type = type_of_agent(agent); type != "process") {
+  if (const std::string type = type_in(agent); type != "process") {
     sensing.refuse(
         fmt::format(R"(only a process agent can use "sensing", and this one is of type {}; to let it )"
                     "see everything, give it `sensing: null`",
@@ -73,7 +73,7 @@ void inherit_sensing(Node& agent) {
 
 std::optional<CruiseRule> inherit_from_replaced(Node& agent, Context& context) {
   if (agent.find("replaces") == nullptr) return std::nullopt;
-  Node replaced = agent_mapping(*agent.find("replaces"));
+  Node replaced = typed_mapping(*agent.find("replaces"));
   agent.erase("replaces");
   const std::optional<CruiseRule> inherited = inherit_from_replaced(replaced, context);
   for (const char* key : {"to", "via"}) {
@@ -82,8 +82,8 @@ std::optional<CruiseRule> inherit_from_replaced(Node& agent, Context& context) {
 
   TargetSpeed target = inherited ? *inherited : target_speed_of(replaced, context);
   // A Python class that is told no speed chooses its own. Another class can too, and the rest take the limit.
-  if (std::holds_alternative<std::monostate>(target) && type_of_agent(replaced) == "python" &&
-      type_of_agent(agent) != "python")
+  if (std::holds_alternative<std::monostate>(target) && type_in(replaced) == "python" &&
+      type_in(agent) != "python")
     target = CruiseRule{};
   if (chooses_its_speed(agent)) return std::nullopt;
   // A parked actor says nothing of how fast to drive, and an agent that is told 0 would pass by standing

@@ -242,8 +242,7 @@ const Keys<Scenario>& scenario_keys() {
                      "Conditions on the parameters. A combination that breaks one is not a case."),
       key("friction", &Scenario::friction, number({.min = 0.05, .max = 2}),
           "The coefficient between tyres and road. A full brake gives at most that times 9.81 m/s²."),
-      key("weather", &Scenario::weather, kept_in(&Context::weather, weather()),
-          "What `rgb` cameras see. It does not change the grip.")
+      key("weather", &Scenario::weather, weather(), "What `rgb` cameras see. It does not change the grip.")
           .by_default("ClearNoon"),
       key("scenery", &Scenario::scenery, flag(),
           "Whether sensors see generated buildings, walls, fences and trees."),

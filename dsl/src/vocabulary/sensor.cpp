@@ -1,11 +1,14 @@
 #include "vocabulary/sensor.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/core.h>
 
 #include "patch.hpp"
+#include "roadtest/base/overloaded.hpp"
 #include "roadtest/base/text.hpp"
+#include "roadtest/geometry/angle.hpp"
 #include "roadtest/runner/recorded_blueprints.hpp"
 #include "roadtest/sensors/sensor_blueprints.hpp"
 #include "roadtest/sensors/sensor_rig.hpp"
@@ -46,14 +49,21 @@ void refuse_foreign_key(const Entry& entry, const Field& type) {
 }
 
 /// Where a sensor with no `at` sits, so that its own carrier does not block its view.
-Vec3 default_position(const SensorOptions& options, const Blueprint& carrier) {
-  constexpr double above_roof = 0.3;
-  const Vec3 centre = extent_of(carrier.kind, carrier.half_size).centre;
-  if (std::holds_alternative<CameraOptions>(options) || std::holds_alternative<LidarOptions>(options))
-    return centre + Vec3{0, 0, carrier.half_size.z + above_roof};
-  if (std::holds_alternative<RadarOptions>(options) || std::holds_alternative<ObstacleOptions>(options))
-    return centre + Vec3{carrier.half_size.x, 0, 0};
-  return {};
+Vec3 default_position(const SensorSpec& sensor, const Blueprint& carrier) {
+  constexpr double lidar_above_roof = 0.8;
+  const Vec3 half = carrier.half_size;
+  const Vec3 centre = extent_of(carrier.kind, half).centre;
+  const Vec2 way = direction(sensor.mount.yaw);
+  const bool faces_an_end = std::abs(way.x) * half.y >= std::abs(way.y) * half.x;
+  const Vec2 edge = way * (faces_an_end ? half.x / std::abs(way.x) : half.y / std::abs(way.y));
+  const Overloaded position{
+      [&](const CameraOptions&) { return centre + Vec3{edge.x, edge.y, half.z}; },
+      [&](const LidarOptions&) { return centre + Vec3{0, 0, half.z + lidar_above_roof}; },
+      [](const GnssOptions&) { return Vec3{}; },
+      [](const ImuOptions&) { return Vec3{}; },
+      [&](const auto& /*radar_or_obstacle*/) { return centre + Vec3{edge.x, edge.y, 0}; },
+  };
+  return std::visit(position, sensor.options);
 }
 
 /// Runs the sensors' own checks, and places an error at the key that its message names first.
@@ -77,7 +87,7 @@ void validate_sensor(const SensorSpec& spec, const Entry& sensor, const Field& t
 
 SensorSpec read_sensor(const Entry& sensor, Context& context, const Blueprint& carrier) {
   const std::vector<Field>& variants = sensor_definition().variants;
-  const Node mapping = agent_mapping(sensor.value);
+  const Node mapping = typed_mapping(sensor.value);
   const Node* type_word = mapping.find("type");
   std::vector<std::string> names;
   std::ranges::transform(variants, std::back_inserter(names), &Field::name);
@@ -89,11 +99,11 @@ SensorSpec read_sensor(const Entry& sensor, Context& context, const Blueprint& c
 
   const SensorType& type = sensor_types()[index];
   SensorSpec spec{.name = read_label(scalar(sensor.key, sensor.origin), "a sensor's name"),
-                  .options = type.defaults,
-                  .mount = {default_position(type.defaults, carrier)}};
+                  .options = type.defaults};
   for (const auto& [key, write] : type.keys) {
     if (const Entry* entry = find_entry(mapping, key.field)) key.read(entry->value, context, &spec);
   }
+  if (mapping.find("at") == nullptr) spec.mount.position = default_position(spec, carrier);
   validate_sensor(spec, sensor, variants[index], context.step);
   return spec;
 }
@@ -132,7 +142,10 @@ std::vector<SensorSpec> read_sensors(const Node& node, Context& context, const B
   return sensors;
 }
 
-Node sensor_node(const SensorSpec& spec) {
+Node sensor_node(SensorSpec spec) {
+  // Python allows any angle, and a scenario one turn.
+  for (double* angle : {&spec.mount.pitch, &spec.mount.yaw, &spec.mount.roll})
+    *angle = std::fmod(*angle, 2 * pi);
   const std::string_view name = type_name(spec.options);
   const SensorType& type =
       *std::ranges::find(sensor_types(), name, [](const SensorType& one) { return type_name(one.defaults); });

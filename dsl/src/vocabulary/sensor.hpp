@@ -14,7 +14,7 @@ std::vector<SensorSpec> read_sensors(const Node& node, Context& context, const B
 
 /// The mapping that decodes to this sensor. It has `type`, `at`, and the keys that differ from their
 /// defaults.
-Node sensor_node(const SensorSpec& spec);
+Node sensor_node(SensorSpec spec);
 
 /// True if sensors of this type are known, and do not have this key.
 bool sensor_type_lacks(std::string_view type, std::string_view key);

@@ -77,11 +77,12 @@ SensorKey sensor_position() {
       list.items.push_back(sensor_number(part, Dimension::length));
     return list;
   };
-  return {custom_key<SensorSpec>("at", lengths.schema,
-                                 "`[forward, right, up]` from the actor's origin. By default a camera or a "
-                                 "lidar is 0.3 m above the roof, a radar or an obstacle sensor in the middle "
-                                 "of the front, and any other at the origin.",
-                                 read),
+  return {custom_key<SensorSpec>(
+              "at", lengths.schema,
+              "`[forward, right, up]` from the actor's origin. By default a camera is at the height of the "
+              "roof and a radar or an obstacle sensor halfway up, each on the side that it faces. A lidar is "
+              "0.8 m above the roof, and any other at the origin.",
+              read),
           write};
 }
 

@@ -29,24 +29,27 @@ Decoder<Weather> weather_preset() {
   return choice(options);
 }
 
-Key<Weather> weather_field(std::string_view name, double Weather::* member, const Decoder<double>& decoder,
-                           std::string_view help) {
-  return key(name, member, decoder, help).by_default(decoder.show(default_weather().*member));
+Key<SetWeather> weather_field(std::string_view name, double Weather::* member, const Decoder<double>& decoder,
+                              std::string_view help) {
+  const auto store = [member](SetWeather& change, double value) {
+    change.fields.emplace_back(member, value);
+  };
+  return key_with<SetWeather>(name, store, decoder, help).by_default(decoder.show(default_weather().*member));
 }
 
-Weather read_weather(const Node& node, Context& context);
+SetWeather read_weather_change(const Node& node, Context& context);
 
-const Keys<Weather>& weather_keys() {
+const Keys<SetWeather>& weather_keys() {
   const auto degrees = [](double most) { return quantity(Dimension::angle, {.min = -most, .max = most}); };
   // Under `extends`, the preset is the old weather, which a parameter may give as a mapping.
-  const auto start_from = [](const Node& node, Context& context, Weather& weather) {
-    weather = read_weather(node, context);
+  const auto start_from = [](const Node& node, Context& context, SetWeather& change) {
+    change = read_weather_change(node, context);
   };
-  static const Keys<Weather> keys{
-      custom_key<Weather>("preset", weather_preset().schema,
-                          "The preset that has the fields which are not named. For `set_weather`, the "
-                          "default is the scenario's `weather`.",
-                          start_from)
+  static const Keys<SetWeather> keys{
+      custom_key<SetWeather>("preset", weather_preset().schema,
+                             "The preset that has the fields which are not named. With none, `set_weather` "
+                             "leaves those fields as they are.",
+                             start_from)
           .by_default("ClearNoon"),
       weather_field("cloudiness", &Weather::cloudiness, percentage(), "The cloud cover, from 0 to 100."),
       weather_field("precipitation", &Weather::precipitation, percentage(), "The rain, from 0 to 100."),
@@ -73,10 +76,10 @@ const Keys<Weather>& weather_keys() {
   return keys;
 }
 
-Weather read_weather(const Node& node, Context& context) {
+SetWeather read_weather_change(const Node& node, Context& context) {
   static const Decoder<Weather> preset = weather_preset();
-  if (node.is(Node::Kind::scalar)) return preset.read(node, context);
-  if (node.is(Node::Kind::mapping)) return weather_keys().read(node, context, context.weather);
+  if (node.is(Node::Kind::scalar)) return {.preset = preset.read(node, context)};
+  if (node.is(Node::Kind::mapping)) return weather_keys().read(node, context);
   node.refuse(fmt::format("expected a preset such as ClearNoon, or the weather's fields, but found {}{}",
                           describe(node),
                           node.items.empty() ? "" : "; to try several, put the list under \"params\""));
@@ -84,7 +87,16 @@ Weather read_weather(const Node& node, Context& context) {
 
 }  // namespace
 
-Decoder<Weather> weather() { return {named("weather"), read_weather}; }
+Decoder<SetWeather> weather_change() { return {named("weather"), read_weather_change}; }
+
+Decoder<Weather> weather() {
+  return {named("weather"), [](const Node& node, Context& context) {
+            const SetWeather change = read_weather_change(node, context);
+            Weather result = change.preset.value_or(default_weather());
+            for (const auto& [field, value] : change.fields) result.*field = value;
+            return result;
+          }};
+}
 
 const SchemaDefinition& weather_definition() {
   static const SchemaDefinition definition{

@@ -130,7 +130,9 @@ void World::start_frame() {
 
 void World::report(Event event) {
   // A new actor is in the present Frame at once, so its agent must find its paint and its sensors there too.
-  if (std::holds_alternative<PaintSet>(event.what) || std::holds_alternative<SensorAttached>(event.what))
+  // A change of the weather starts from the last one, also within a tick.
+  if (std::holds_alternative<PaintSet>(event.what) || std::holds_alternative<SensorAttached>(event.what) ||
+      std::holds_alternative<Weather>(event.what))
     appearance_.apply(event);
   reported_.push_back(std::move(event));
 }

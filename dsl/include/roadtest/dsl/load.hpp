@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -39,6 +40,9 @@ std::shared_ptr<const Town> find_town(const std::string& map, TownCache& towns);
 
 /// Parses a place written in YAML on the command line. Error messages name `option`.
 Place parse_place(const std::string& option, std::string_view text, TownCache& towns);
+
+/// The seconds of a time such as `0.5` or `500 ms`. Empty for any other text.
+std::optional<double> parse_seconds(std::string_view text);
 
 /// One case's expectations, for judging a stored trace instead of a run.
 struct Expectations {

@@ -57,6 +57,8 @@ struct LoadOptions {
   bool may_skip_all = false;
   /// False if `agents` and `set` come from a file, not the user. A program in them then needs `allow_exec`.
   bool trusts_options = true;
+  /// False for cases that are run only to be looked at. A scenario may then have no `expect`.
+  bool needs_expectations = true;
 };
 
 }  // namespace roadtest

@@ -26,7 +26,8 @@ struct Argument {
                               std::optional<std::uint64_t>*, double*, std::optional<double>*, Output*>;
 
   /// `--jobs`, `-o,--out`, or `PATH` for a positional argument, which is required unless it is `[PATH]`.
-  /// After a space may come the name of an option's value: `--json FILE`.
+  /// After a space may come the name of an option's value: `--json FILE`. A value called `SECONDS` may have a
+  /// unit.
   std::string name;
   Target
       target;  ///< A vector makes the option repeatable. Numbers must be finite, and integers non-negative.

@@ -6,7 +6,7 @@
 #include <map>
 
 #include <CLI/CLI.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include "command.hpp"
@@ -14,6 +14,7 @@
 #include "roadtest/base/overloaded.hpp"
 #include "roadtest/base/overwrite.hpp"
 #include "roadtest/base/text.hpp"
+#include "roadtest/dsl/load.hpp"
 #include "roadtest/report/text.hpp"
 
 namespace roadtest {
@@ -75,6 +76,13 @@ void convert(const std::string& option, const std::string& text, std::optional<V
   convert(option, text, value.emplace());
 }
 
+/// A time, which may have a unit, as a plain number of seconds.
+std::string in_seconds(const std::string& option, const std::string& text) {
+  if (const std::optional<double> seconds = parse_seconds(text)) return fmt::to_string(*seconds);
+  throw CLI::ValidationError(
+      option, fmt::format("expected a number of seconds, or a time such as 500 ms, but found \"{}\"", text));
+}
+
 void declare(CLI::App& app, const Argument& argument) {
   const std::size_t space = argument.name.find(' ');
   const bool optional = argument.name.starts_with('[');
@@ -82,20 +90,24 @@ void declare(CLI::App& app, const Argument& argument) {
       optional ? argument.name.substr(1, argument.name.size() - 2) : argument.name.substr(0, space);
   const bool positional = !name.starts_with('-');
   const bool takes_path = argument.name.ends_with(" FILE") || argument.name.ends_with(" DIR");
+  const auto plain = [name, takes_time = argument.name.ends_with(" SECONDS")](const std::string& text) {
+    return takes_time ? in_seconds(name, text) : text;
+  };
   const Overloaded add{
       [&](bool* flag) { return app.add_flag(name, *flag, argument.help); },
       [&](std::vector<std::string>* list) {
-        const auto store = [list](const CLI::results_t& texts) {
-          *list = texts;
+        const auto store = [list, plain](const CLI::results_t& texts) {
+          list->clear();
+          std::ranges::transform(texts, std::back_inserter(*list), plain);
           return true;
         };
         CLI::Option* option = app.add_option(name, store, argument.help)->take_all();
         return positional ? option->expected(-1) : option;
       },
       [&](auto* value) {
-        const auto store = [name, value, takes_path](const CLI::results_t& texts) {
+        const auto store = [name, value, takes_path, plain](const CLI::results_t& texts) {
           if (takes_path && texts.front().empty()) throw CLI::ValidationError(name, "the path is empty");
-          convert(name, texts.front(), *value);
+          convert(name, plain(texts.front()), *value);
           return true;
         };
         return app.add_option(name, store, argument.help);

@@ -6,7 +6,7 @@
 
 #include "roadtest/trace/sampler.hpp"
 #include "sensor_player.hpp"
-#include "survey.hpp"
+#include "source_summary.hpp"
 #include "temporary_trace.hpp"
 
 namespace roadtest {
@@ -26,18 +26,24 @@ bool attaches_camera(const Event& event) {
 
 struct RankedCamera {
   ActorId actor{};
-  const SensorAttached* sensor = nullptr;
+  const CarriedSensor* sensor = nullptr;
   int rank = 0;  ///< 0 on the failing actor, 1 on the ego, and 2 on any other.
 };
 
-std::vector<RankedCamera> cameras_for(const Moment& moment, const Survey& survey) {
+bool is_attached_at(const CarriedSensor& sensor, double time) {
+  return std::ranges::any_of(sensor.attachments, [&](const Attachment& one) { return one.holds(time); });
+}
+
+/// The cameras that are attached at the moment, or with none, at any time.
+std::vector<RankedCamera> cameras_for(const std::optional<Moment>& moment, const SourceSummary& summary) {
   constexpr int bystander = 2;
   std::vector<RankedCamera> cameras;
-  for (std::size_t i = 0; i < survey.actors.size(); ++i) {
-    const ActorHistory& actor = survey.actors[i];
-    const int rank = actor.info.name == moment.actor ? 0 : is_ego(actor.info) ? 1 : bystander;
+  for (std::size_t i = 0; i < summary.actors.size(); ++i) {
+    const ActorHistory& actor = summary.actors[i];
+    const int rank = moment && actor.info.name == moment->actor ? 0 : is_ego(actor.info) ? 1 : bystander;
     for (const CarriedSensor& sensor : actor.sensors) {
-      if (is_camera(sensor.event)) cameras.push_back({id_at<ActorId>(i), &sensor.event, rank});
+      if (is_camera(sensor.event) && (!moment || is_attached_at(sensor, moment->time)))
+        cameras.push_back({id_at<ActorId>(i), &sensor, rank});
     }
   }
   std::ranges::stable_sort(cameras, {}, &RankedCamera::rank);
@@ -55,8 +61,10 @@ struct ShotFinder {
 
   void observe(const Frame& frame, const AppearanceState& appearance) {
     constexpr double slack = 1;  // The longest step. Anything older is from before the actor went away.
-    if (frame.time > time + same_time || !player.observe(frame) || !is_camera(player.sensor())) return;
-    if (frame.time >= time - player.sensor().spec.interval - slack)
+    if (frame.time > time + same_time) return;
+    const bool is_due = player.observe(frame);
+    if (!player.is_attached() || !is_camera(player.sensor())) return shot.reset();
+    if (is_due && frame.time >= time - player.sensor().spec.interval - slack)
       shot = {actor, player.sensor(), frame, appearance};
   }
 };
@@ -65,7 +73,7 @@ std::vector<CameraShot> find_shots(TraceReader& reader, AppearanceState appearan
                                    std::span<const RankedCamera> cameras, double time) {
   std::vector<ShotFinder> finders;
   const auto look_for = [&](const RankedCamera& camera, double when) {
-    finders.push_back({SensorPlayer(town, camera.actor, *camera.sensor, true), camera.actor, when});
+    finders.push_back({SensorPlayer(town, camera.actor, camera.sensor->event, true), camera.actor, when});
   };
   for (const double before : {2, 1}) look_for(cameras.front(), time - before);
   for (const RankedCamera& camera : cameras) look_for(camera, time);
@@ -101,7 +109,7 @@ Image CameraShot::render(const TownView& town) const {
 }
 
 struct CameraRecorder::State {
-  render::Survey survey;
+  render::SourceSummary summary;
   std::optional<render::TemporaryTrace> frames;
   std::string problem;  ///< Set if there are no `frames`. It must not fail the run that is observed.
 };
@@ -116,7 +124,7 @@ void CameraRecorder::observe(const Frame& frame) try {
     state_ = std::make_unique<State>();
     state_->frames.emplace();
   }
-  state_->survey.observe(frame);
+  state_->summary.observe(frame);
   if (state_->frames) state_->frames->write(frame);
 } catch (const InputError& error) {
   state_->frames.reset();
@@ -125,10 +133,10 @@ void CameraRecorder::observe(const Frame& frame) try {
 
 std::optional<Moment> CameraRecorder::default_moment() const {
   if (!state_) return std::nullopt;
-  const std::vector<render::RankedCamera> cameras = render::cameras_for({}, state_->survey);
+  const std::vector<render::RankedCamera> cameras = render::cameras_for(std::nullopt, state_->summary);
   if (cameras.empty()) return Moment{};
-  const render::ActorHistory& actor = state_->survey.actors[index_of(cameras.front().actor)];
-  return Moment{.time = actor.collision.value_or((actor.first.value_or(0) + actor.last) / 2),
+  const render::ActorHistory& actor = state_->summary.actors[index_of(cameras.front().actor)];
+  return Moment{.time = actor.default_time(cameras.front().sensor->attachments.front()),
                 .actor = actor.info.name};
 }
 
@@ -136,8 +144,8 @@ CameraShots CameraRecorder::shots_at(const Moment& moment, const TownView* town)
   if (!state_) return {};
   if (!state_->frames) return {.problem = state_->problem};
   if (town == nullptr) return {.problem = "the map was not found"};
-  std::vector<render::RankedCamera> cameras = render::cameras_for(moment, state_->survey);
-  if (cameras.empty()) return {};
+  std::vector<render::RankedCamera> cameras = render::cameras_for(moment, state_->summary);
+  if (cameras.empty()) return {.problem = "no camera had a reading then"};
   const std::size_t left_out = cameras.size() - std::min(cameras.size(), render::max_cameras);
   cameras.resize(cameras.size() - left_out);
   std::vector<CameraShot> shots =

@@ -104,6 +104,7 @@ struct Rendering::State {
   render::Target target;
   ColorConverter converter;
   std::vector<Event> overrides;
+  std::function<void(const Diagnostic&)> on_warning;
   render::Source source{};
   render::ChosenSensor chosen{};
   render::Schedule schedule{};
@@ -116,8 +117,8 @@ struct Rendering::State {
       render::require_to_suit(converter, chosen.sensor.spec.options);
     };
     source = render::load_source(source_file, towns, options, choose);
-    if (options.on_warning && !source.survey.agent_failure.empty())
-      options.on_warning({{.file = source_file}, source.survey.agent_failure});
+    if (options.on_warning && !source.summary.agent_failure.empty())
+      options.on_warning({{.file = source_file}, source.summary.agent_failure});
     choose(source);
     schedule = render::make_schedule(source, chosen, options, target.layout());
     target.require_room(schedule.count, chosen.sensor.spec.options);
@@ -136,12 +137,16 @@ struct Rendering::State {
     return image;
   }
 
-  /// Writes the stream's next `count` readings as one file.
-  void write(std::ostream& out, render::ReadingStream& readings, std::size_t count) const {
+  /// Writes the stream's next `count` readings as one file. Returns false for a table with no rows.
+  bool write(std::ostream& out, render::ReadingStream& readings, std::size_t count) const {
+    bool has_data = target.format() != render::Format::csv;
     if (target.format() == render::Format::csv) {
       out << readings_csv_header(chosen.sensor.spec.options);
       for (std::size_t i = 0; i < count && out; ++i) {
-        if (const Reading* reading = readings.next()) out << readings_csv_rows(*reading);
+        const Reading* reading = readings.next();
+        const std::string rows = reading != nullptr ? readings_csv_rows(*reading) : "";
+        has_data = has_data || !rows.empty();
+        out << rows;
       }
     } else if (target.layout() == render::Layout::animation) {
       render::AnimatedPng animation(out, count);
@@ -158,6 +163,19 @@ struct Rendering::State {
       };
       std::visit(write_points, readings.next()->data);
     }
+    return has_data;
+  }
+
+  void warn(const std::filesystem::path& file, const char* message) const {
+    if (on_warning) on_warning({{.file = file}, message});
+  }
+
+  /// A tool that reads the sequence would take an older, longer one's last files for a part of it.
+  void warn_of_older_files() const {
+    if (target.layout() != render::Layout::sequence) return;
+    const std::filesystem::path next = target.file(files.size());
+    if (std::error_code error; std::filesystem::exists(next, error))
+      warn(next, "this file and any after it were there before, and are not a part of the new sequence");
   }
 };
 
@@ -165,7 +183,7 @@ Rendering::Rendering(const std::filesystem::path& source, const std::filesystem:
                      const RenderOptions& options)
     : state_(std::make_unique<State>(State{source, render::Target(file, options),
                                            render::converter_called(options.colours),
-                                           render::overrides_of(options, towns)})) {
+                                           render::overrides_of(options, towns), options.on_warning})) {
   with_source_location({.file = source}, [&] { state_->prepare(towns, options); });
 }
 
@@ -175,15 +193,17 @@ Rendering::~Rendering() = default;
 std::span<const std::filesystem::path> Rendering::files() const { return state_->files; }
 
 std::string Rendering::description() const {
-  const auto& [actor, sensor, is_carried, since] = state_->chosen;
+  const auto& [actor, sensor, is_carried, attachment] = state_->chosen;
   const render::Schedule& schedule = state_->schedule;
-  const std::string& who = state_->source.survey.actors[index_of(actor)].info.name;
+  const std::string& who = state_->source.summary.actors[index_of(actor)].info.name;
   const std::string_view type = type_name(sensor.spec.options);
   const std::string_view noun = std::holds_alternative<CameraOptions>(sensor.spec.options) ? " camera" : "";
   std::string text = is_carried ? fmt::format("the {}{} \"{}\" of {}", type, noun, sensor.spec.name, who)
                                 : fmt::format("an added {}{} on {}", type, noun, who);
+  // An obstacle sensor has a reading only if its sweep touches something.
+  const char* unit = std::holds_alternative<ObstacleOptions>(sensor.spec.options) ? "sweeps" : "readings";
   text += schedule.count == 1 ? fmt::format(" at {:.2f} s", schedule.first)
-                              : fmt::format(", {} readings from {:.2f} s to {:.2f} s", schedule.count,
+                              : fmt::format(", {} {} from {:.2f} s to {:.2f} s", schedule.count, unit,
                                             schedule.first, schedule.last);
   if (!schedule.reason.empty()) text += fmt::format(" ({})", schedule.reason);
   if (!state_->source.choice.empty()) text += ", in " + state_->source.choice;
@@ -203,8 +223,13 @@ void Rendering::write(const FileWriter& writer) const {
   with_source_location({.file = state.source_file}, [&] {
     render::ReadingStream readings(state.source, state.chosen, state.schedule, state.overrides);
     const std::size_t readings_per_file = state.schedule.count / state.files.size();
+    bool has_data = false;
     for (const std::filesystem::path& file : state.files)
-      writer(file, [&](std::ostream& out) { state.write(out, readings, readings_per_file); });
+      writer(file, [&](std::ostream& out) {
+        has_data = state.write(out, readings, readings_per_file) || has_data;
+      });
+    if (!has_data) state.warn(state.files.front(), "the sensor detected nothing, so there are no rows");
+    state.warn_of_older_files();
   });
 }
 

@@ -21,31 +21,39 @@ bool have_one_shape(const SensorOptions& first, const SensorOptions& second) {
   return a == nullptr || (a->width == b->width && a->height == b->height);
 }
 
+/// Whether the actor and its sensor are there in a Frame.
+struct Presence {
+  bool of_actor = false;
+  bool of_sensor = false;
+};
+
 class Scheduler {
  public:
   Scheduler(const Source& source, const ChosenSensor& chosen)
-      : source_(source), chosen_(chosen), actor_(source.survey.actors[index_of(chosen.actor)]) {}
+      : source_(source), chosen_(chosen), actor_(source.summary.actors[index_of(chosen.actor)]) {}
 
   /// The latest reading at or before `time`.
   Schedule at(double time, bool needs_actor) const {
     Schedule schedule;
     std::size_t latest = 0;
-    const bool is_present = for_each_reading(time, [&](std::size_t position, double when) {
+    const Presence presence = for_each_reading(time, [&](std::size_t position, double when) {
       latest = position;
       schedule = {.count = 1, .first = when, .last = when};
     });
-    if (schedule.count == 0 || (needs_actor && !is_present))
-      throw no_reading("--at", fmt::format("at {:.2f} s", time), is_present);
+    if (schedule.count == 0 || !presence.of_sensor || (needs_actor && !presence.of_actor))
+      throw no_reading("--at", fmt::format("at {:.2f} s", time), presence);
     schedule.is_chosen.resize(latest + 1);
     schedule.is_chosen.back() = true;
+    if (time - schedule.first > source_.summary.step - same_time)
+      schedule.reason = fmt::format("the latest reading by {:.2f} s", time);
     return schedule;
   }
 
   Schedule at_default_time() const {
-    const bool collides = actor_.collision && *actor_.collision >= chosen_.since;
-    const double middle = (chosen_.since + std::max(chosen_.since, actor_.last)) / 2;
-    Schedule schedule = at(collides ? *actor_.collision : middle, false);
-    schedule.reason = collides ? "its first collision" : "halfway through";
+    const double time = actor_.default_time(chosen_.attachment);
+    Schedule schedule = at(time, false);
+    if (!schedule.reason.empty()) schedule.reason += ", ";
+    schedule.reason += time == actor_.collision ? "its first collision" : "halfway through";
     return schedule;
   }
 
@@ -53,7 +61,7 @@ class Scheduler {
   Schedule between(double from, double to, std::optional<double> fps) const {
     Schedule schedule;
     double next = from;
-    const bool is_present = for_each_reading(to, [&](std::size_t position, double when) {
+    const Presence presence = for_each_reading(to, [&](std::size_t position, double when) {
       if (when < next - same_time) return;
       if (fps) next = from + (std::floor((when + same_time - from) * *fps) + 1) / *fps;
       schedule.is_chosen.resize(position + 1);
@@ -62,22 +70,24 @@ class Scheduler {
       schedule.last = when;
     });
     if (schedule.count == 0)
-      throw no_reading("", fmt::format("from {:.2f} s to {:.2f} s", from, to), is_present);
+      throw no_reading("", fmt::format("from {:.2f} s to {:.2f} s", from, to), presence);
     return schedule;
   }
 
  private:
-  /// Calls `visit(position, time)` for each reading up to `end`. Returns true if the actor is present then.
+  /// Calls `visit(position, time)` for each reading up to `end`. Returns what is present then.
   template <class Visit>
-  bool for_each_reading(double end, const Visit& visit) const {
+  Presence for_each_reading(double end, const Visit& visit) const {
     const std::unique_ptr<TraceReader> reader = source_.open();
     SensorPlayer player(*source_.town, chosen_.actor, chosen_.sensor, chosen_.is_carried);
-    bool is_present = false;
+    Presence presence;
     for (std::size_t position = 0;; ++position) {
       const Frame* frame = reader->next();
-      if (frame == nullptr || frame->time > end + same_time) return is_present;
-      is_present = index_of(chosen_.actor) < frame->actors.size() && frame->state(chosen_.actor).present;
-      if (!player.observe(*frame)) continue;
+      if (frame == nullptr || frame->time > end + same_time) return presence;
+      const bool is_due = player.observe(*frame);
+      presence = {index_of(chosen_.actor) < frame->actors.size() && frame->state(chosen_.actor).present,
+                  player.is_attached()};
+      if (!is_due) continue;
       if (!have_one_shape(chosen_.sensor.spec.options, player.sensor().spec.options)) {
         throw InputError(fmt::format("at {:.2f} s the sensor \"{}\" gives way to one of another type or size",
                                      frame->time, chosen_.sensor.spec.name));
@@ -86,12 +96,14 @@ class Scheduler {
     }
   }
 
-  InputError no_reading(const char* option, const std::string& when, bool is_present) const {
-    if (is_present) {
+  InputError no_reading(const char* option, const std::string& when, Presence presence) const {
+    if (presence.of_actor) {
+      const auto [since, until] = chosen_.attachment;
+      const std::string end = until < infinity ? fmt::format(", and it is detached at {:.2f} s", until) : "";
       return {{.file = option},
-              fmt::format("the sensor has no reading {}; its first is at {:.2f} s", when, chosen_.since)};
+              fmt::format("the sensor has no reading {}; its first is at {:.2f} s{}", when, since, end)};
     }
-    const std::string last = source_.survey.is_partial && actor_.last == source_.survey.end
+    const std::string last = source_.summary.is_partial && actor_.last == source_.summary.end
                                  ? ""
                                  : fmt::format(" and last at {:.2f} s", actor_.last);
     return {{.file = option},
@@ -108,14 +120,14 @@ class Scheduler {
 
 Schedule make_schedule(const Source& source, const ChosenSensor& chosen, const RenderOptions& options,
                        Layout layout) {
-  const Survey& survey = source.survey;
-  require_times_within(options, survey.start, survey.end);
+  const SourceSummary& summary = source.summary;
+  require_times_within(options, summary.start, summary.end);
   const Scheduler scheduler(source, chosen);
   if (options.at) return scheduler.at(*options.at, true);
   if (layout == Layout::single) return scheduler.at_default_time();
   const std::optional<double> fps =
       layout == Layout::animation ? options.fps.value_or(animation_fps) : options.fps;
-  return scheduler.between(options.from.value_or(survey.start), options.to.value_or(survey.end), fps);
+  return scheduler.between(options.from.value_or(summary.start), options.to.value_or(summary.end), fps);
 }
 
 }  // namespace roadtest::render

@@ -12,7 +12,7 @@ struct ChosenSensor {
   ActorId actor{};
   SensorAttached sensor;
   bool is_carried = false;  ///< True if the Frames' events attach it. Otherwise it is there from the start.
-  double since = 0;         ///< The earliest time at which it can have a reading.
+  Attachment attachment{};  ///< Its first. It starts no earlier than the actor is present.
 };
 
 /// What `--actor`, `--sensor` and `--view` ask for, with the defaults that suit the output.
@@ -26,8 +26,10 @@ class SensorChoice {
 
  private:
   const CarriedSensor* carried_by(const ActorHistory& actor, bool by_name) const;
-  std::optional<ChosenSensor> find_carried(const Survey& survey, std::span<const ActorId> actors) const;
-  SensorSpec new_sensor(const ActorInfo& actor, const Survey& survey, std::span<const ActorId> actors) const;
+  std::optional<ChosenSensor> find_carried(const SourceSummary& summary,
+                                           std::span<const ActorId> actors) const;
+  SensorSpec new_sensor(const ActorInfo& actor, const SourceSummary& summary,
+                        std::span<const ActorId> actors) const;
 
   std::string actor_;
   std::string word_;  ///< A sensor's name or type.

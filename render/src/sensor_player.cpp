@@ -7,36 +7,29 @@
 namespace roadtest::render {
 
 SensorPlayer::SensorPlayer(const TownView& town, ActorId actor, const SensorAttached& sensor, bool is_carried)
-    : rig_(town), actor_(actor), sensor_(sensor), is_carried_(is_carried) {}
+    : rig_(town), actor_(actor), follower_(actor, sensor.spec.name) {
+  if (!is_carried) added_ = sensor;
+}
 
 bool SensorPlayer::observe(const Frame& frame) {
-  for (const Event& event : frame.events) {
-    const auto* attached = std::get_if<SensorAttached>(&event.what);
-    if (!is_carried_ || attached == nullptr || event.actor != actor_ ||
-        attached->spec.name != sensor_.spec.name)
-      continue;
-    sensor_ = *attached;
-    attach();
+  try {
+    if (!added_) {
+      follower_.follow(frame, rig_);
+    } else if (!is_attached() && index_of(actor_) < frame.actors.size() && frame.state(actor_).present) {
+      follower_.attach(*added_, rig_);
+    }
+  } catch (const InputError& error) {
+    const std::string& cause = error.diagnostic().message;
+    if (added_) throw InputError({.file = "--sensor"}, cause);
+    throw InputError(fmt::format("the sensor \"{}\" is not valid: {}", sensor().spec.name, cause));
   }
-  if (!is_carried_ && !id_ && index_of(actor_) < frame.actors.size() && frame.state(actor_).present) attach();
   rig_.observe(frame);
-  return id_ && rig_.is_due(*id_);
+  return is_attached() && rig_.is_due(*follower_.id());
 }
 
 const Reading* SensorPlayer::read(const Frame& frame, const AppearanceState& appearance) {
   rig_.read(frame, appearance);
-  return rig_.reading(id_.value());
-}
-
-void SensorPlayer::attach() {
-  if (id_) rig_.detach(*id_);
-  try {
-    id_ = rig_.attach(sensor_, actor_);
-  } catch (const InputError& error) {
-    const std::string& cause = error.diagnostic().message;
-    if (!is_carried_) throw InputError({.file = "--sensor"}, cause);
-    throw InputError(fmt::format("the sensor \"{}\" is not valid: {}", sensor_.spec.name, cause));
-  }
+  return rig_.reading(follower_.id().value());
 }
 
 }  // namespace roadtest::render

@@ -44,8 +44,8 @@ Source read_trace(const fs::path& file, TownCache& towns, const RenderOptions& o
   if (!town.found()) throw InputError("rendering needs the trace's map, but " + town.why_missing());
 
   Source source{.town = town.shared(), .seed = reader->header().recorded_case.value_or(TracedCase{}).seed};
-  while (const Frame* frame = reader->next()) source.survey.observe(*frame);
-  if (source.survey.frames == 0) throw InputError("this trace has no frames");
+  while (const Frame* frame = reader->next()) source.summary.observe(*frame);
+  if (source.summary.frames == 0) throw InputError("this trace has no frames");
   if (options.on_warning) std::ranges::for_each(reader->warnings(), options.on_warning);
   source.open = [file, town = source.town] {
     std::unique_ptr<TraceReader> again = open_trace(file, blueprint_extent);
@@ -58,6 +58,7 @@ Source read_trace(const fs::path& file, TownCache& towns, const RenderOptions& o
 std::vector<Case> selected_cases(const fs::path& file, TownCache& towns, const RenderOptions& options) {
   LoadOptions loading = options.scenario;
   loading.update_traces = false;
+  loading.needs_expectations = false;
   std::vector<Case> cases = select(load_cases(file, towns, loading), options.selection);
   if (cases.empty()) throw InputError({.file = "--shard"}, "this shard has no case");
   const CaseInfo first = cases.front().info;
@@ -96,11 +97,11 @@ Source run_scenario(const fs::path& file, TownCache& towns, const RenderOptions&
   for (Run run(scenario);; run.step()) {
     const Frame& frame = run.frame();
     frames->write(frame);
-    source.survey.observe(frame);
+    source.summary.observe(frame);
     if (run.over()) break;
     if (frame.tick == 1 && !grows) check(source);
     if (frame.tick > 0 && frame.time >= last_wanted - same_time) {
-      source.survey.is_partial = grows;
+      source.summary.is_partial = grows;
       break;
     }
   }

@@ -7,7 +7,7 @@
 
 #include "roadtest/render/render.hpp"
 #include "roadtest/trace/trace.hpp"
-#include "survey.hpp"
+#include "source_summary.hpp"
 
 namespace roadtest::render {
 
@@ -17,7 +17,7 @@ struct Source {
   std::shared_ptr<const Town> town;
   std::uint64_t seed = 1;
   std::string choice{};  ///< Names the case that was run, if there were several.
-  Survey survey{};
+  SourceSummary summary{};
   std::function<std::unique_ptr<TraceReader>()> open{};
 };
 

@@ -1,7 +1,5 @@
 #include "stock_sensors.hpp"
 
-#include "roadtest/base/overloaded.hpp"
-
 namespace roadtest::render {
 
 std::vector<SensorOptions> stock_sensors(double step) {
@@ -21,22 +19,8 @@ std::vector<SensorOptions> stock_sensors(double step) {
           semantic_lidar,
           GnssOptions{},
           ImuOptions{},
-          RadarOptions{}};
-}
-
-Vec3 stock_position(const SensorOptions& sensor, const ActorInfo& actor) {
-  constexpr double bonnet = 1.4;
-  constexpr double mast = 0.8;
-  const Vec3 half = actor.half_size;
-  const Overloaded position{
-      [&](const CameraOptions&) {
-        return actor.box_centre + Vec3{half.x > bonnet ? half.x - bonnet : half.x, 0, half.z};
-      },
-      [&](const LidarOptions&) { return actor.box_centre + Vec3{0, 0, half.z + mast}; },
-      [&](const RadarOptions&) { return actor.box_centre + Vec3{half.x + 0.05, 0, 0}; },
-      [](const auto& /*other*/) { return Vec3{}; },
-  };
-  return std::visit(position, sensor);
+          RadarOptions{},
+          ObstacleOptions{}};
 }
 
 Mount chase_mount(const ActorInfo& actor) {

@@ -1,5 +1,7 @@
 #include "target.hpp"
 
+#include <algorithm>
+#include <cctype>
 #include <utility>
 
 #include <fmt/core.h>
@@ -11,6 +13,7 @@ namespace roadtest::render {
 namespace {
 
 constexpr std::size_t max_sequence_files = 100'000;
+constexpr int max_number_width = 32;
 constexpr std::size_t max_animation_frames = 1000;
 constexpr double max_animation_pixels = 300e6;
 
@@ -41,9 +44,9 @@ void check_times(const RenderOptions& options) {
 Target::Target(std::filesystem::path file, const RenderOptions& options)
     : file_(std::move(file)), format_(format_of(file_)) {
   check_times(options);
-  find_number();
+  parse_name();
   const bool has_span = options.from || options.to || options.fps;
-  if (number_length_ > 0) {
+  if (digits_ > 0) {
     layout_ = Layout::sequence;
   } else if (format_ == Format::csv) {
     layout_ = Layout::table;
@@ -56,27 +59,34 @@ Target::Target(std::filesystem::path file, const RenderOptions& options)
   }
 }
 
-/// Takes `%d`, `%4d`, `%04d` and `%.4d`. As in ffmpeg, the padding is always zeros.
-void Target::find_number() {
+/// Takes `%d`, `%4d`, `%04d`, `%.4d` and `%%`. As in ffmpeg, the padding is always zeros. Any other `%`
+/// stands for itself.
+void Target::parse_name() {
+  const auto refuse = [&](const std::string& message) { throw InputError({.file = file_}, message); };
   const std::string name = file_.filename();
-  for (std::size_t start = name.find('%'); start != std::string::npos; start = name.find('%', start + 1)) {
-    std::size_t end = start + 1;
-    if (name[end] == '0' || name[end] == '.') ++end;
-    const int digits = name[end] >= '1' && name[end] <= '9' ? name[end++] - '0' : 1;
-    if (name[end] != 'd') continue;
-    if (number_length_ > 0)
-      throw InputError({.file = file_}, "the name may hold only one number such as %04d");
-    number_start_ = start;
-    number_length_ = end + 1 - start;
-    digits_ = digits;
+  for (std::size_t at = 0; at < name.size(); ++at) {
+    const std::size_t start = at + (name[at + 1] == '.' ? 2 : 1);
+    const std::size_t end = name.find_first_not_of("0123456789", start);
+    if (name[at] != '%' || end == std::string::npos || name[end] != 'd') {
+      (digits_ > 0 ? suffix_ : prefix_) += name[at];
+      if (name[at] == '%' && name[at + 1] == '%') ++at;
+      continue;
+    }
+    if (digits_ > 0) refuse("the name may hold only one number such as %04d");
+    if (end == start && std::isalpha(static_cast<unsigned char>(name[end + 1])) != 0)
+      refuse("\"%d\" before a letter is unclear: write %% for a percent sign, or %01d for a number");
+    const double width = end == start ? 1 : parse_number(name.substr(start, end - start)).value_or(infinity);
+    if (width > max_number_width)
+      refuse(fmt::format("a number may have at most {} digits", max_number_width));
+    digits_ = std::max(1, static_cast<int>(width));
+    at = end;
   }
 }
 
 std::filesystem::path Target::file(std::size_t number) const {
-  if (layout_ != Layout::sequence) return file_;
-  std::string name = file_.filename();
-  return file_.parent_path() /
-         name.replace(number_start_, number_length_, fmt::format("{:0{}}", number, digits_));
+  const std::string name =
+      digits_ > 0 ? fmt::format("{}{:0{}}{}", prefix_, number, digits_, suffix_) : prefix_;
+  return std::filesystem::path(file_).replace_filename(name);
 }
 
 bool Target::can_hold(const SensorOptions& sensor) const {

@@ -37,14 +37,14 @@ class Target {
   void require_room(std::size_t readings, const SensorOptions& sensor) const;
 
  private:
-  void find_number();
+  void parse_name();
 
   std::filesystem::path file_;
   Format format_;
   Layout layout_ = Layout::single;
-  std::size_t number_start_ = 0;  ///< Where the file's name has its `%04d`, if it has one.
-  std::size_t number_length_ = 0;
-  int digits_ = 1;
+  std::string prefix_;  ///< The file's name up to its number, or all of it, with `%` for each `%%`.
+  std::string suffix_;
+  int digits_ = 0;  ///< The number's least width; 0 if the name has none.
 };
 
 }  // namespace roadtest::render

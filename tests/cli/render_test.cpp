@@ -27,6 +27,7 @@ using Words = std::vector<std::string>;
 using Rgb = std::array<int, 3>;
 
 constexpr int car_tag = 14;
+constexpr int bus_tag = 16;
 constexpr int road_tag = 1;
 constexpr int building_tag = 3;
 
@@ -233,6 +234,61 @@ TEST_F(RenderCommand, ASensorInYamlIsTheOneThatAScenarioWouldHave) {
 TEST_F(RenderCommand, ASlowSensorGivesItsLatestReading) {
   EXPECT_EQ(render(scenario(), "a.png", {"--sensor", "slow", "--at", "1.4"}),
             render(scenario(), "a.png", {"--at", "1"}));
+  picture(scenario("{eye: {type: depth, width: 8, height: 6, sensor_tick: 1.5 s}}"));
+  EXPECT_THAT(said, HasSubstr("at 0.00 s (the latest reading by 1.00 s, halfway through)"));
+}
+
+TEST_F(RenderCommand, ATimeMayHaveAUnit) {
+  EXPECT_EQ(render(scenario(), "a.png", {"--at", "500 ms"}), render(scenario(), "a.png", {"--at", "0.5"}));
+  EXPECT_THAT(refusal(scenario(), "b.png", {"--at", "5 m"}), HasSubstr("expected a number of seconds"));
+}
+
+TEST_F(RenderCommand, TakesAScenarioThatIsNoTestAndItsCameraDoesNotSeeItsBus) {
+  const std::string file = folder.write("bus.yaml", R"(map: {street: {length: 120}}
+scenery: false
+actors: {bus: {blueprint: vehicle.mitsubishi.fusorosa, at: {road: 1, lane: -1, s: 50}}})");
+  for (const char* yaw : {"0", "90", "180"}) {
+    const Picture shown = picture(
+        file,
+        {"--sensor", fmt::format("{{type: semantic, width: 32, height: 24, yaw: {}}}", yaw), "--at", "0"});
+    EXPECT_EQ(shown.count_of_tag(bus_tag), 0) << yaw;
+  }
+  EXPECT_GT(picture(file, {"--sensor", "{type: semantic, width: 32, height: 24}", "--view", "chase"})
+                .count_of_tag(bus_tag),
+            0);
+  EXPECT_THAT(roadtest({"run", file}).err, HasSubstr("a test must prove something"));
+}
+
+TEST_F(RenderCommand, AddsAnObstacleSensorAndSaysIfItDetectedNothing) {
+  std::string text = fmt::format(approach, "{}", "");
+  EXPECT_THAT(rows_of(render(folder.write("case.yaml", text), "a.csv", {"--sensor", "obstacle"})),
+              testing::IsEmpty());
+  EXPECT_THAT(said, testing::AllOf(HasSubstr("41 sweeps"), HasSubstr("the sensor detected nothing")));
+  const std::string near = folder.write("case.yaml", text.replace(text.find("s: 50"), 5, "s: 38"));
+  EXPECT_THAT(rows_of(render(near, "a.csv", {"--sensor", "obstacle"})), testing::Not(testing::IsEmpty()));
+  EXPECT_THAT(said, testing::Not(HasSubstr("warning")));
+}
+
+TEST_F(RenderCommand, ADetachedCameraShowsNothing) {
+  const std::unique_ptr<TraceReader> reader =
+      open_trace(trace_of(scenario("{eye: " + tiny_depth + ", other: " + tiny_depth + "}")));
+  const std::string trace = folder.path() / "detached.trace";
+  const std::unique_ptr<TraceWriter> writer = create_trace(trace, reader->header());
+  while (const Frame* read = reader->next()) {
+    Frame frame = *read;
+    if (frame.tick == 20) frame.events.push_back({frame.find("ego"), SensorDetached{"eye"}});
+    if (frame.tick == 4) frame.events.push_back({frame.find("ego"), SensorDetached{"other"}});
+    writer->write(frame);
+  }
+  writer->finish();
+
+  picture(trace);
+  EXPECT_THAT(said, HasSubstr("\"eye\" of ego at 0.50 s (halfway through)"));
+  EXPECT_THAT(attempt(trace, "%d.png").out, HasSubstr("20 readings from 0.00 s to 0.95 s"));
+  EXPECT_THAT(refusal(trace, "a.png", {"--at", "1"}), HasSubstr("it is detached at 1.00 s"));
+  const std::string page = roadtest({"trace", "view", trace, "-o", "-"}).out;
+  EXPECT_NE(page.find(R"("sensor":"eye")"), std::string::npos);
+  EXPECT_EQ(page.find(R"("sensor":"other")"), std::string::npos);
 }
 
 TEST_F(RenderCommand, ConvertsColoursOnlyWhenAsked) {
@@ -275,6 +331,22 @@ TEST_F(RenderCommand, ASequenceIsNumberedFromZero) {
   EXPECT_THAT(ran.out, HasSubstr("3 readings from 1.00 s to 2.00 s"));
   EXPECT_EQ(std::distance(fs::directory_iterator(folder.path() / "frames"), {}), 3);
   EXPECT_EQ(bytes_of("frames/001.png"), render(scenario(), "a.png", {"--at", "1.5"}));
+}
+
+TEST_F(RenderCommand, ANumberHasAnyWidthAndAPercentSignIsDoubled) {
+  for (const auto& [name, file] : {std::pair("x%010d.png", "x0000000000.png"),
+                                   {"100%%done.png", "100%done.png"},
+                                   {"%%%.2d%%d.png", "%00%d.png"},
+                                   {"50%.png", "50%.png"}}) {
+    EXPECT_EQ(attempt(scenario(), name, {"--at", "0"}).err, "");
+    EXPECT_TRUE(fs::exists(folder.path() / file)) << name;
+  }
+}
+
+TEST_F(RenderCommand, WarnsOfTheRestOfAnOlderSequence) {
+  for (int i = 0; i < 2; ++i) EXPECT_EQ(attempt(scenario(), "%d.png", {"--to", "0.1"}).err, "");
+  EXPECT_THAT(attempt(scenario(), "%d.png", {"--to", "0.05"}).err,
+              HasSubstr("2.png: warning: this file and any after it"));
 }
 
 TEST_F(RenderCommand, AnAnimationHoldsEachFrameForItsTime) {
@@ -380,6 +452,8 @@ TEST_F(RenderCommand, RefusesWhatItCannotDo) {
       {"a.png", {"--sensor", "slow", "--from", "0.1", "--to", "0.2"}, "no reading from 0.10 s to 0.20 s"},
       {"a.ply", {"--to", "1"}, "holds one reading"},
       {"%d_%d.png", {}, "only one number"},
+      {"100%done.png", {}, "write %% for a percent sign"},
+      {"%099999999999d.png", {}, "at most 32 digits"},
       {"a.apng", {"--sensor", "{type: rgb, width: 4000, height: 4000}"}, "300 million pixels"},
       {"a.png", {"--view", "side"}, "expected chase or top"},
       {"a.ply", {"--view", "top"}, "a view is a camera's"},

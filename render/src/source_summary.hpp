@@ -5,15 +5,24 @@
 #include <vector>
 
 #include "roadtest/model/frame.hpp"
+#include "roadtest/trace/sampler.hpp"
 
 namespace roadtest::render {
 
 /// True for `ego`, `hero` and `ego_vehicle`, by name or by role, in any case.
 bool is_ego(const ActorInfo& actor);
 
+/// The times from a sensor's first Frame up to the Frame that detaches it.
+struct Attachment {
+  double since = 0;
+  double until = infinity;
+
+  bool holds(double time) const { return time >= since - same_time && time < until - same_time; }
+};
+
 struct CarriedSensor {
   SensorAttached event;
-  double since = 0;
+  std::vector<Attachment> attachments{};  ///< In order of time, and never empty.
 };
 
 /// What a source's Frames say of one actor.
@@ -23,10 +32,13 @@ struct ActorHistory {
   double last = 0;
   std::optional<double> collision{};     ///< The time of its first.
   std::vector<CarriedSensor> sensors{};  ///< The first of each name, in the order of their events.
+
+  /// The time to show when none is asked for: the first collision, or else the middle of the attachment.
+  double default_time(const Attachment& attachment) const;
 };
 
 /// What must be known of all the Frames to choose a sensor and a time.
-struct Survey {
+struct SourceSummary {
   std::size_t frames = 0;
   double start = 0;
   double end = 0;

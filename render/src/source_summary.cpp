@@ -1,4 +1,4 @@
-#include "survey.hpp"
+#include "source_summary.hpp"
 
 #include <algorithm>
 
@@ -8,6 +8,37 @@
 #include "roadtest/base/text.hpp"
 
 namespace roadtest::render {
+namespace {
+
+auto find_sensor(std::vector<CarriedSensor>& sensors, const std::string& name) {
+  return std::ranges::find_if(sensors, [&](const CarriedSensor& one) { return one.event.spec.name == name; });
+}
+
+void note_attached(std::vector<CarriedSensor>& sensors, const SensorAttached& event, double time) {
+  const auto known = find_sensor(sensors, event.spec.name);
+  if (known == sensors.end()) {
+    sensors.push_back({event, {{.since = time}}});
+  } else if (known->attachments.back().until < time) {
+    known->attachments.push_back({.since = time});
+  } else {
+    known->attachments.back().until = infinity;
+  }
+}
+
+void note_detached(std::vector<CarriedSensor>& sensors, const std::string& name, double time) {
+  const auto known = find_sensor(sensors, name);
+  if (known == sensors.end()) return;
+  Attachment& latest = known->attachments.back();
+  latest.until = std::min(latest.until, time);
+  if (known->attachments.front().since == time) sensors.erase(known);  // It never had a reading.
+}
+
+}  // namespace
+
+double ActorHistory::default_time(const Attachment& attachment) const {
+  if (collision && attachment.holds(*collision)) return *collision;
+  return (attachment.since + std::max(attachment.since, std::min(attachment.until, last))) / 2;
+}
 
 bool is_ego(const ActorInfo& actor) {
   const auto names_ego = [](const std::string& name) {
@@ -16,7 +47,7 @@ bool is_ego(const ActorInfo& actor) {
   return names_ego(lower_case(actor.name)) || names_ego(lower_case(actor.role));
 }
 
-void Survey::observe(const Frame& frame) {
+void SourceSummary::observe(const Frame& frame) {
   if (frames == 0) start = frame.time;
   if (frames == 1 && frame.time > start) step = std::clamp(frame.time - start, 0.001, 1.0);
   end = frame.time;
@@ -37,11 +68,10 @@ void Survey::observe(const Frame& frame) {
           }
         },
         [&](const SensorAttached& sensor) {
-          std::vector<CarriedSensor>& carried = actors[index_of(*event.actor)].sensors;
-          const auto has_name = [&](const CarriedSensor& one) {
-            return one.event.spec.name == sensor.spec.name;
-          };
-          if (std::ranges::none_of(carried, has_name)) carried.push_back({sensor, frame.time});
+          note_attached(actors[index_of(*event.actor)].sensors, sensor, frame.time);
+        },
+        [&](const SensorDetached& sensor) {
+          note_detached(actors[index_of(*event.actor)].sensors, sensor.name, frame.time);
         },
         [&](const AgentFailed& failed) {
           agent_failure = fmt::format("the run ends at {:.2f} s, because the agent of {} failed: {}",

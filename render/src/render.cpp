@@ -197,11 +197,13 @@ std::string Rendering::description() const {
   const render::Schedule& schedule = state_->schedule;
   const std::string& who = state_->source.summary.actors[index_of(actor)].info.name;
   const std::string_view type = type_name(sensor.spec.options);
-  const std::string_view noun = std::holds_alternative<CameraOptions>(sensor.spec.options) ? " camera" : "";
+  const bool is_obstacle = std::holds_alternative<ObstacleOptions>(sensor.spec.options);
+  std::string_view noun = is_obstacle ? " sensor" : "";
+  if (std::holds_alternative<CameraOptions>(sensor.spec.options)) noun = " camera";
   std::string text = is_carried ? fmt::format("the {}{} \"{}\" of {}", type, noun, sensor.spec.name, who)
                                 : fmt::format("an added {}{} on {}", type, noun, who);
   // An obstacle sensor has a reading only if its sweep touches something.
-  const char* unit = std::holds_alternative<ObstacleOptions>(sensor.spec.options) ? "sweeps" : "readings";
+  const char* unit = is_obstacle ? "sweeps" : "readings";
   text += schedule.count == 1 ? fmt::format(" at {:.2f} s", schedule.first)
                               : fmt::format(", {} {} from {:.2f} s to {:.2f} s", schedule.count, unit,
                                             schedule.first, schedule.last);

@@ -63,7 +63,10 @@ Vec3 default_position(const SensorSpec& sensor, const Blueprint& carrier) {
       [](const ImuOptions&) { return Vec3{}; },
       [&](const auto& /*radar_or_obstacle*/) { return centre + Vec3{edge.x, edge.y, 0}; },
   };
-  return std::visit(position, sensor.options);
+  // Whole millimetres survive being written into a scenario.
+  const auto rounded = [](double metres) { return std::round(metres * 1000) / 1000 + 0.0; };
+  const Vec3 exact = std::visit(position, sensor.options);
+  return {rounded(exact.x), rounded(exact.y), rounded(exact.z)};
 }
 
 /// Runs the sensors' own checks, and places an error at the key that its message names first.

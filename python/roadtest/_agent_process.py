@@ -22,6 +22,7 @@ from typing import Any, NamedTuple, NoReturn
 
 from . import _native, _reading_file
 from ._frames import ActorInfo, Snapshot
+from ._warnings import WarnOnce
 
 PACKAGE = Path(__file__).parent
 
@@ -31,6 +32,9 @@ extra_path: ContextVar[Sequence[str]] = ContextVar("extra_path", default=())
 _HOST_START_SECONDS = 60
 _GRACE_SECONDS = 2
 _OUTPUT_SHOWN = 4000
+
+_warn_once = WarnOnce()
+"""Shared by all cases, so that a sweep gives one warning for each agent."""
 
 
 class Job(NamedTuple):
@@ -110,7 +114,9 @@ class AgentProcess:
     ) -> None:
         self.done = False
         self._server = server
+        self._entry = entry
         self._timeout = timeout
+        self._was_refused_weather = False
         self._snapshot = Snapshot(*server.snapshot(0))
         self._name = ActorInfo(*self._snapshot.new_actors[vehicle]).name
         self._log = tempfile.NamedTemporaryFile("r", errors="replace", prefix="roadtest-")  # noqa: SIM115
@@ -146,12 +152,23 @@ class AgentProcess:
         if self._host is None:
             return
         if self._has_ended(ask_to_end=True):
+            os.ftruncate(self._reading_file, 0)
             _idle_hosts.append(self._host)
         else:
             self._host.close()
         self._host = None
         with self._log:
             sys.stderr.writelines(map(_for_log, self._log))
+        self._warn_of_weather()
+
+    def _warn_of_weather(self) -> None:
+        agent = f"the Python agent {Path(self._entry).name} that drives {self._name}"
+        if self._was_refused_weather:
+            _warn_once(
+                f"{agent} called set_weather, which has no effect: the scenario's weather stays", "roadtest"
+            )
+        if self._server.has_missed_weather():
+            _warn_once(f"{agent} read no RGB image, so the scenario's weather does not test it", "roadtest")
 
     def _exchange(self, message: object, seconds: float) -> Any:
         deadline = time.monotonic() + seconds
@@ -189,6 +206,8 @@ class AgentProcess:
             answer = getattr(self._server, method)(*arguments)
             if method == "read_sensors":
                 answer = _reading_file.store(self._reading_file, answer)
+            elif method == "set_weather" and not answer:
+                self._was_refused_weather = True
             return answer, None
         except (_native.InputError, TypeError, IndexError, OSError) as error:
             return None, str(error)

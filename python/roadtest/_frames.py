@@ -81,6 +81,8 @@ class Snapshot(NamedTuple):
     time: float
     step: float
     new_actors: list[Any]
+    new_colours: list[tuple[int, int, int] | None]
+    """For each new actor that is a vehicle, the colour in which it is drawn."""
     states: bytes
     present: bytes
     lights: bytes
@@ -88,7 +90,7 @@ class Snapshot(NamedTuple):
     sensed_tick: int
     """The tick of the sensors' readings. It is -1 until an agent's first step."""
     sensor_revision: int
-    """Changes when the scenario or another client attaches a sensor."""
+    """Changes when a sensor is attached, moved or detached."""
 
     def state(self, actor: int) -> State:
         return State._make(_ROW.unpack_from(self.states, actor * _ROW.size))

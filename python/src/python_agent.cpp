@@ -10,14 +10,14 @@ namespace {
 class PythonAgent final : public Agent {
  public:
   PythonAgent(const AgentContext& context, const PythonAgentOptions& options)
-      : server_{*context.actors}, process_(start_process(context.vehicle, options)) {
+      : server_{.actors = *context.actors, .serves_agent = true},
+        process_(start_process(context.vehicle, options)) {
     if (options.speed) call("set_speed", *options.speed);
   }
 
-  void observe(World& world) override { server_.sensors.observe(world); }
+  void sense(const World& world) override { server_.sensors.observe(world); }
 
-  Control run_step(World& world) override {
-    observe(world);
+  Control run_step(World& /*world*/) override {
     return in_python([&] {
       const auto [throttle, brake, steer, hand_brake, reverse] =
           py::cast<std::tuple<double, double, double, bool, bool>>(ask("run_step"));
@@ -52,8 +52,6 @@ class PythonAgent final : public Agent {
 
   template <class... Arguments>
   py::object ask(const char* method, const Arguments&... arguments) {
-    // An action may call the agent before this tick's step. Frame 0 is complete only at the first step.
-    if (server_.sensors.observed_tick() >= 0) observe(server_.world);
     py::object answer = process_.get().attr("call")(method, arguments...);
     done_ = py::cast<bool>(process_.get().attr("done"));
     return answer;

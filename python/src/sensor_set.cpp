@@ -1,13 +1,20 @@
 #include "sensor_set.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include <fmt/core.h>
 
 #include "roadtest/base/diagnostic.hpp"
 
 namespace roadtest::python {
+namespace {
+
+bool is_rgb_camera(const SensorSpec& spec) {
+  const auto* camera = std::get_if<CameraOptions>(&spec.options);
+  return camera != nullptr && camera->kind == CameraKind::rgb;
+}
+
+}  // namespace
 
 SensorSet& SensorSet::operator=(const SensorSet& other) {
   if (this == &other) return *this;
@@ -16,19 +23,20 @@ SensorSet& SensorSet::operator=(const SensorSet& other) {
   return *this;
 }
 
+// The client's changes, which take effect as events.
+
 SensorSet::Key SensorSet::spawn(World& world, SensorAttached sensor, Parent parent) {
   const std::scoped_lock lock(mutex_);
-  std::vector<SensorSpec> together{sensor.spec};
-  for (const auto& [key, other] : state_.sensors) {
-    if (other.parent == parent && other.refusal.empty()) together.push_back(other.attached.spec);
-  }
+  std::vector<SensorSpec> together = specs_on(world, parent);
+  const std::string wanted = sensor.spec.name;
+  for (int number = 2; std::ranges::count(together, sensor.spec.name, &SensorSpec::name) > 0; ++number)
+    sensor.spec.name = fmt::format("{}_{}", wanted, number);
+  together.push_back(sensor.spec);
   validate(together, sensor.step);
 
-  const std::string wanted = sensor.spec.name;
-  for (int number = 2; find(parent, sensor.spec.name) != nullptr; ++number)
-    sensor.spec.name = fmt::format("{}_{}", wanted, number);
-  if (parent) world.report({parent, sensor});
-  return add(sensor, parent);
+  state_.destroyed.erase({parent, sensor.spec.name});
+  report(world, {parent, sensor});
+  return state_.sensors.emplace(state_.next_key++, Sensor{sensor, parent, true}).first->first;
 }
 
 void SensorSet::move(World& world, Key key, const Mount& mount) {
@@ -38,121 +46,165 @@ void SensorSet::move(World& world, Key key, const Mount& mount) {
   SensorAttached moved = sensor.attached;
   moved.spec.mount = mount;
   validate(moved.spec, moved.step);
-  if (moved == sensor.attached) return;
-  sensor.attached = moved;
-  sensor.has_moved = true;
-  if (sensor.parent) world.report({sensor.parent, moved});
+  if (std::exchange(sensor.attached, moved) != moved) report(world, {sensor.parent, moved});
 }
 
-void SensorSet::destroy(Key key) {
+void SensorSet::destroy(World& world, Key key) {
   const std::scoped_lock lock(mutex_);
-  auto node = state_.sensors.extract(key);
-  if (!node) return;
-  Sensor& sensor = node.mapped();
-  stop(sensor);
-  if (sensor.parent) state_.destroyed[{*sensor.parent, sensor.attached.spec.name}] = sensor.attached;
-  const auto is_sibling = [&](const auto& entry) { return entry.second.parent == sensor.parent; };
-  if (std::ranges::none_of(state_.sensors, is_sibling)) state_.rigs.erase(sensor.parent);
+  if (const auto node = state_.sensors.extract(key)) {
+    const Sensor& sensor = node.mapped();
+    state_.destroyed.emplace(sensor.parent, sensor.attached.spec.name);
+    report(world, {sensor.parent, SensorDetached{sensor.attached.spec.name}});
+  }
 }
+
+void SensorSet::forget(Key key) {
+  const std::scoped_lock lock(mutex_);
+  if (const auto node = state_.sensors.extract(key))
+    state_.forgotten.emplace(node.mapped().parent, node.mapped().attached.spec.name);
+}
+
+/// The sensors that the parent will carry in the next Frame.
+std::vector<SensorSpec> SensorSet::specs_on(const World& world, Parent parent) const {
+  std::vector<SensorSpec> specs;
+  if (parent) {
+    for (const SensorAttached& sensor : world.appearance().of(*parent).sensors) {
+      if (!state_.destroyed.contains({parent, sensor.spec.name})) specs.push_back(sensor.spec);
+    }
+    return specs;
+  }
+  for (const auto& [key, sensor] : state_.sensors) {
+    if (!sensor.parent) specs.push_back(sensor.attached.spec);
+  }
+  return specs;
+}
+
+void SensorSet::report(World& world, Event event) {
+  if (event.actor)
+    world.report(std::move(event));
+  else
+    state_.free_events.push_back(std::move(event));
+}
+
+// Following the world.
 
 void SensorSet::discover(const World& world) {
   const std::scoped_lock lock(mutex_);
   for (std::size_t i = 0; i < world.frame().actors.size(); ++i) {
     const auto actor = id_at<ActorId>(i);
-    for (const SensorAttached& attached : world.appearance().of(actor).sensors) adopt(attached, actor);
+    for (const SensorAttached& sensor : world.appearance().of(actor).sensors) {
+      state_.sensors.emplace(state_.next_key++, Sensor{sensor, actor});
+      ++state_.revision;
+    }
   }
 }
 
 void SensorSet::observe(const World& world) {
   const Frame& frame = world.frame();
   if (frame.tick == state_.observed_tick) return;
-  const auto attaches = [](const Event& event) { return std::holds_alternative<SensorAttached>(event.what); };
-  if (frame.tick != state_.observed_tick + 1 || std::ranges::any_of(frame.events, attaches)) discover(world);
-
   const std::scoped_lock lock(mutex_);
-  state_.observed_tick = frame.tick;
-  // An agent that starts in mid-run takes its first step one Frame before the trace has its sensors. They
-  // start anew with their events, so that the trace gives the same readings from then on.
-  for (const Event& event : frame.events) {
-    const auto* attached = std::get_if<SensorAttached>(&event.what);
-    Sensor* sensor = attached != nullptr ? find(event.actor, attached->spec.name) : nullptr;
-    if (sensor != nullptr && !std::exchange(sensor->has_had_event, true)) stop(*sensor);
+  const bool is_first = std::exchange(state_.observed_tick, frame.tick) < 0;
+  state_.destroyed.clear();
+  std::set<Address> changed;
+  for (const Event& event : frame.events) follow(event, changed);
+  for (const Event& event : std::exchange(state_.free_events, {})) follow(event, changed);
+  for (const Address& address : changed) reconcile(address);
+  if (is_first) {
+    // An agent that starts in mid-run has missed the events of other actors' sensors.
+    for (auto& [key, sensor] : state_.sensors) {
+      if (!std::exchange(sensor.has_started, true))
+        attach({sensor.parent, sensor.attached.spec.name}, sensor.attached);
+    }
   }
-  for (auto& [key, sensor] : state_.sensors) {
-    if (!sensor.in_rig) start(sensor);
-    if (std::exchange(sensor.has_moved, false) && sensor.in_rig)
-      state_.rigs.at(sensor.parent).set_mount(*sensor.in_rig, sensor.attached.spec.mount);
-  }
+
   if (state_.rigs.empty()) return;
   for (auto& [parent, rig] : state_.rigs) rig.observe(frame);
   state_.frame = frame;
   state_.appearance = world.appearance();
 }
 
+void SensorSet::follow(const Event& event, std::set<Address>& changed) {
+  if (const auto* attached = std::get_if<SensorAttached>(&event.what)) {
+    attach(*changed.emplace(event.actor, attached->spec.name).first, *attached);
+  } else if (const auto* detached = std::get_if<SensorDetached>(&event.what)) {
+    detach(*changed.emplace(event.actor, detached->name).first);
+  }
+}
+
+void SensorSet::attach(const Address& address, const SensorAttached& sensor) {
+  const auto& [parent, name] = address;
+  SensorRig& rig = state_.rigs.try_emplace(parent, *town_).first->second;
+  state_.followers.try_emplace(address, parent, name).first->second.attach(sensor, rig);
+}
+
+void SensorSet::detach(const Address& address) {
+  auto node = state_.followers.extract(address);
+  if (!node) return;
+  node.mapped().detach(state_.rigs.at(address.first));
+  const auto is_sibling = [&](const auto& entry) { return entry.first.first == address.first; };
+  if (std::ranges::none_of(state_.followers, is_sibling)) state_.rigs.erase(address.first);
+}
+
+/// Brings the client's sensor at this address in line with what the events have left there.
+void SensorSet::reconcile(const Address& address) {
+  const auto follower = state_.followers.find(address);
+  const auto known = find(address);
+  ++state_.revision;
+  if (follower == state_.followers.end()) {
+    state_.forgotten.erase(address);
+    if (known != state_.sensors.end()) state_.sensors.erase(known);
+  } else if (known != state_.sensors.end()) {
+    known->second.attached = follower->second.sensor();
+    known->second.has_started = true;
+  } else if (!state_.forgotten.contains(address)) {
+    state_.sensors.emplace(
+        state_.next_key++,
+        Sensor{.attached = follower->second.sensor(), .parent = address.first, .has_started = true});
+  }
+}
+
+std::map<SensorSet::Key, SensorSet::Sensor>::iterator SensorSet::find(const Address& address) {
+  return std::ranges::find_if(state_.sensors, [&](const auto& entry) {
+    return entry.second.parent == address.first && entry.second.attached.spec.name == address.second;
+  });
+}
+
+// Reading.
+
 std::vector<std::optional<Reading>> SensorSet::read(std::span<const Key> keys) {
   const std::scoped_lock lock(mutex_);
+  for (const auto& [address, follower] : state_.followers) {
+    if (const auto id = follower.id()) state_.rigs.at(address.first).set_listening(*id, false);
+  }
   std::set<Parent> with_work;
   for (const auto& [key, sensor] : state_.sensors) {
-    const bool is_wanted = std::ranges::count(keys, key) > 0 && reading_of(key) == nullptr;
-    if (is_wanted && !sensor.refusal.empty()) throw InputError(sensor.refusal);
-    if (!sensor.in_rig) continue;
-    state_.rigs.at(sensor.parent).set_listening(*sensor.in_rig, is_wanted);
-    if (is_wanted) with_work.insert(sensor.parent);
+    if (std::ranges::count(keys, key) == 0 || reading_of(key) != nullptr) continue;
+    if (const auto id = id_in_rig(sensor)) {
+      state_.rigs.at(sensor.parent).set_listening(*id, true);
+      with_work.insert(sensor.parent);
+    }
   }
   for (const Parent& parent : with_work) state_.rigs.at(parent).read(state_.frame, state_.appearance);
 
   std::vector<std::optional<Reading>> readings(keys.size());
   for (std::size_t i = 0; i < keys.size(); ++i) {
-    if (const Reading* reading = reading_of(keys[i])) readings[i] = *reading;
+    if (const Reading* reading = reading_of(keys[i])) {
+      readings[i] = *reading;
+      if (is_rgb_camera(state_.sensors.at(keys[i]).attached.spec)) state_.has_given_rgb_image = true;
+    }
   }
   return readings;
 }
 
-SensorSet::Sensor* SensorSet::find(Parent parent, const std::string& name) {
-  for (auto& [key, sensor] : state_.sensors) {
-    if (sensor.parent == parent && sensor.attached.spec.name == name) return &sensor;
-  }
-  return nullptr;
-}
-
-SensorSet::Key SensorSet::add(const SensorAttached& sensor, Parent parent) {
-  return state_.sensors.emplace(state_.next_key++, Sensor{sensor, parent}).first->first;
-}
-
-/// Brings the set in line with a sensor that the world's events have attached.
-void SensorSet::adopt(const SensorAttached& attached, ActorId parent) {
-  if (Sensor* known = find(parent, attached.spec.name)) {
-    if (known->attached == attached) return;
-    stop(*known);
-    known->attached = attached;
-  } else {
-    const auto destroyed = state_.destroyed.find({parent, attached.spec.name});
-    if (destroyed != state_.destroyed.end() && destroyed->second == attached) return;
-    add(attached, parent);
-  }
-  ++state_.revision;
-}
-
-void SensorSet::start(Sensor& sensor) {
-  SensorRig& rig = state_.rigs.try_emplace(sensor.parent, *town_).first->second;
-  try {
-    sensor.in_rig = rig.attach(sensor.attached, sensor.parent);
-    sensor.refusal.clear();
-  } catch (const InputError& error) {
-    // The world still lists the sensors that another client has destroyed. They must not end the run.
-    sensor.refusal = error.diagnostic().message;
-  }
-}
-
-void SensorSet::stop(Sensor& sensor) {
-  if (sensor.in_rig) state_.rigs.at(sensor.parent).detach(*sensor.in_rig);
-  sensor.in_rig.reset();
+std::optional<SensorId> SensorSet::id_in_rig(const Sensor& sensor) const {
+  const auto follower = state_.followers.find({sensor.parent, sensor.attached.spec.name});
+  return sensor.has_started && follower != state_.followers.end() ? follower->second.id() : std::nullopt;
 }
 
 const Reading* SensorSet::reading_of(Key key) const {
   const auto found = state_.sensors.find(key);
-  if (found == state_.sensors.end() || !found->second.in_rig) return nullptr;
-  return state_.rigs.at(found->second.parent).reading(*found->second.in_rig);
+  const auto id = found != state_.sensors.end() ? id_in_rig(found->second) : std::nullopt;
+  return id ? state_.rigs.at(found->second.parent).reading(*id) : nullptr;
 }
 
 }  // namespace roadtest::python

@@ -4,12 +4,13 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "roadtest/sensors/sensor_rig.hpp"
+#include "roadtest/sensors/sensor_follower.hpp"
 #include "roadtest/world/world.hpp"
 
 namespace roadtest::python {
@@ -26,10 +27,8 @@ class SensorSet {
   struct Sensor {
     SensorAttached attached;
     Parent parent;
-    std::optional<SensorId> in_rig{};  ///< Empty until a Frame has been observed.
-    bool has_had_event = false;        ///< An observed Frame had its SensorAttached event.
-    bool has_moved = false;            ///< Since the last observed Frame.
-    std::string refusal{};             ///< Why the rig has no room for another client's sensor.
+    bool is_own = false;       ///< This client spawned it.
+    bool has_started = false;  ///< A Frame has been observed since it was attached.
   };
 
   explicit SensorSet(const TownView& town) : town_(&town) {}
@@ -42,9 +41,11 @@ class SensorSet {
   Key spawn(World& world, SensorAttached sensor, Parent parent);
   /// Moves a sensor from the next Frame on. Throws InputError for one that was destroyed.
   void move(World& world, Key key, const Mount& mount);
-  void destroy(Key key);
+  void destroy(World& world, Key key);
+  /// Takes a sensor out of this set, and leaves it on its parent.
+  void forget(Key key);
 
-  /// Adds the sensors that others have attached. `observe` does so too.
+  /// Adds the sensors that others have attached so far. Call it first, or not at all.
   void discover(const World& world);
   /// Call it for each Frame, once that is complete. A second call in one tick does nothing.
   void observe(const World& world);
@@ -54,29 +55,38 @@ class SensorSet {
   const std::map<Key, Sensor>& sensors() const { return state_.sensors; }
   /// The tick that was last observed; -1 at first.
   std::int64_t observed_tick() const { return state_.observed_tick; }
-  /// Counts the sensors that others have attached.
+  /// Changes when another client or the scenario attaches, moves or detaches a sensor.
   std::size_t revision() const { return state_.revision; }
+  bool has_given_rgb_image() const { return state_.has_given_rgb_image; }
 
  private:
+  using Address = std::pair<Parent, std::string>;  ///< A sensor's parent and name.
+
   struct State {
     std::map<Key, Sensor> sensors;
     Key next_key = 0;
     std::size_t revision = 0;
     std::int64_t observed_tick = -1;
-    /// By parent and name. No event detaches a sensor, so `discover` must know which ones to pass over.
-    std::map<std::pair<ActorId, std::string>, SensorAttached> destroyed;
+    bool has_given_rgb_image = false;
+    std::set<Address> forgotten;
+    std::set<Address> destroyed;     ///< Since the last Frame, so the world still lists them.
+    std::vector<Event> free_events;  ///< Since the last Frame, of sensors that stand free. No trace has them.
 
     // A world with no sensor never touches these.
+    std::map<Address, SensorFollower> followers;
     std::map<Parent, SensorRig> rigs;  ///< One for each parent, since a rig's limits are those of one actor.
     Frame frame;                       ///< A copy, because a client may spawn and destroy before it reads.
     AppearanceState appearance;
   };
 
-  Sensor* find(Parent parent, const std::string& name);
-  Key add(const SensorAttached& sensor, Parent parent);
-  void adopt(const SensorAttached& attached, ActorId parent);
-  void start(Sensor& sensor);
-  void stop(Sensor& sensor);
+  std::map<Key, Sensor>::iterator find(const Address& address);
+  std::vector<SensorSpec> specs_on(const World& world, Parent parent) const;
+  void report(World& world, Event event);
+  void follow(const Event& event, std::set<Address>& changed);
+  void attach(const Address& address, const SensorAttached& sensor);
+  void detach(const Address& address);
+  void reconcile(const Address& address);
+  std::optional<SensorId> id_in_rig(const Sensor& sensor) const;
   const Reading* reading_of(Key key) const;
 
   const TownView* town_;

@@ -8,6 +8,7 @@
 #include "roadtest/base/files.hpp"
 #include "roadtest/base/overloaded.hpp"
 #include "roadtest/geometry/angle.hpp"
+#include "roadtest/sensors/actor_look.hpp"
 #include "roadtest/sensors/point_cloud_file.hpp"
 #include "roadtest/sensors/sensor_blueprints.hpp"
 #include "server.hpp"
@@ -54,6 +55,28 @@ py::tuple spawn_sensor(Server& server, const std::string& blueprint, const Attri
       server.sensors.spawn(server.world, {spec, server.seed, step},
                            parent ? std::optional(server.present(*parent)) : std::nullopt);
   return py::make_tuple(key, server.sensors.sensors().at(key).attached.spec.name, ignored);
+}
+
+/// The sensor with this key, if the client may read it but not change it.
+const SensorSet::Sensor* protected_sensor(const Server& server, SensorSet::Key key) {
+  const auto found = server.sensors.sensors().find(key);
+  const bool is_anothers = found != server.sensors.sensors().end() && !found->second.is_own;
+  return server.serves_agent && is_anothers ? &found->second : nullptr;
+}
+
+void move_sensor(Server& server, SensorSet::Key key, const MountRow& to) {
+  if (const SensorSet::Sensor* sensor = protected_sensor(server, key)) {
+    throw InputError("an agent cannot move the sensor " + sensor->attached.spec.name +
+                     ", which it did not spawn: change its `at` in the scenario, or spawn another");
+  }
+  server.sensors.move(server.world, key, mount_from(to));
+}
+
+void destroy_sensor(Server& server, SensorSet::Key key) {
+  if (protected_sensor(server, key) != nullptr)
+    server.sensors.forget(key);
+  else
+    server.sensors.destroy(server.world, key);
 }
 
 /// For each sensor on a body, the fields of `SensorInfo` in _frames.py.
@@ -174,7 +197,27 @@ void paint(Server& server, std::size_t actor, const std::array<std::uint8_t, 3>&
 
 void set_lamps(Server& server, std::size_t vehicle, const std::map<std::string, std::size_t>& modes) {
   const ActorId actor = server.present(vehicle);
-  for (const auto& [lamp, mode] : modes) server.world.report({actor, LampSet{lamp, id_at<LampMode>(mode)}});
+  for (const auto& [lamp, mode] : modes) server.report({actor, LampSet{lamp, id_at<LampMode>(mode)}});
+}
+
+std::map<std::string, std::size_t> lamp_modes(const Server& server, std::size_t vehicle) {
+  std::map<std::string, std::size_t> modes;
+  for (const auto& [lamp, mode] : server.lamps(id_at<ActorId>(vehicle))) modes[lamp] = index_of(mode);
+  return modes;
+}
+
+std::vector<std::size_t> semantic_tags(const Server& server, std::size_t actor) {
+  std::vector<std::size_t> numbers;
+  for (const Tag tag : tags_of(server.world.frame().info(id_at<ActorId>(actor))))
+    numbers.push_back(roadtest::index_of(tag));
+  return numbers;
+}
+
+/// True if the scenario sets a weather, and this client has had Frames but no image that shows it. It does
+/// not touch the run, which may be ending.
+bool has_missed_weather(const Server& server) {
+  return server.scenario_sets_weather && server.sensors.observed_tick() >= 0 &&
+         !server.sensors.has_given_rgb_image();
 }
 
 }  // namespace
@@ -193,14 +236,18 @@ void bind_sensors(py::module_& module, py::class_<Server>& server_class) {
 
   server_class.def("spawn_sensor", spawn_sensor)
       .def("attached_sensors", attached_sensors)
-      .def("move_sensor", [](Server& server, SensorSet::Key key,
-                             const MountRow& to) { server.sensors.move(server.world, key, mount_from(to)); })
-      .def("destroy_sensor", [](Server& server, SensorSet::Key key) { server.sensors.destroy(key); })
+      .def("move_sensor", move_sensor)
+      .def("destroy_sensor", destroy_sensor)
       .def("read_sensors", read_sensors)
       .def("weather", [](const Server& server) { return std::bit_cast<WeatherRow>(server.weather()); })
       .def("set_weather",
-           [](Server& server, const WeatherRow& row) { server.set_weather(std::bit_cast<Weather>(row)); })
+           [](Server& server, const WeatherRow& row) {
+             return server.set_weather(std::bit_cast<Weather>(row));
+           })
+      .def("has_missed_weather", has_missed_weather)
       .def("paint", paint)
+      .def("semantic_tags", semantic_tags)
+      .def("lamps", lamp_modes)
       .def("set_lamps", set_lamps);
 }
 

@@ -4,6 +4,7 @@
 
 #include "bindings.hpp"
 #include "roadtest/geometry/angle.hpp"
+#include "roadtest/sensors/actor_look.hpp"
 
 namespace roadtest::python {
 namespace {
@@ -19,13 +20,24 @@ Random stream_of(const Server& server, ActorId actor, const std::string& salt) {
   return Random::stream(server.seed, server.world.frame().info(actor).name + salt);
 }
 
+/// A vehicle's colour as cameras show it, and None for any other actor.
+py::object colour_tuple(const World& world, ActorId actor) {
+  const ActorInfo& info = world.frame().info(actor);
+  if (info.kind != ActorKind::vehicle) return py::none();
+  const auto [red, green, blue] = world.appearance().of(actor).paint.value_or(default_paint_of(info));
+  return py::make_tuple(red, green, blue);
+}
+
 /// The fields of `Snapshot` in _frames.py. It has the ActorInfo only of the actors after the first `known`.
 py::tuple snapshot(const Server& server, std::size_t known) {
   const World& world = server.world;
   const Frame& frame = world.frame();
   py::list new_actors;
-  for (std::size_t i = known; i < frame.actor_info.size(); ++i)
+  py::list new_colours;
+  for (std::size_t i = known; i < frame.actor_info.size(); ++i) {
     new_actors.append(tuple_of(frame.actor_info[i]));
+    new_colours.append(colour_tuple(world, id_at<ActorId>(i)));
+  }
   // CARLA's agents overlook a light or a car that is exactly ahead. On a server, noise keeps anything from
   // being exactly ahead, so a tiny yaw offset does that here.
   const double skew = world.options().quirks.open_angles ? 0 : from_degrees(1e-5);
@@ -38,9 +50,9 @@ py::tuple snapshot(const Server& server, std::size_t known) {
   }
   py::list events;
   for (const Event& event : frame.events) events.append(tuple_of(event, frame.time));
-  return py::make_tuple(frame.tick, frame.time, world.options().step, new_actors, bytes_of(states),
-                        bytes_of(here), bytes_of(frame.lights), events, server.sensors.observed_tick(),
-                        server.sensors.revision());
+  return py::make_tuple(frame.tick, frame.time, world.options().step, new_actors, new_colours,
+                        bytes_of(states), bytes_of(here), bytes_of(frame.lights), events,
+                        server.sensors.observed_tick(), server.sensors.revision());
 }
 
 py::tuple signals_at(const Server& server, std::size_t index) {
@@ -159,15 +171,45 @@ ActorId Server::present(std::size_t index) const {
   return id_at<ActorId>(index);
 }
 
-const Weather& Server::weather() const {
-  const bool is_queued = queued_weather && queued_weather->tick == world.frame().tick;
-  return is_queued ? queued_weather->weather : world.appearance().weather();
+void Server::report(const Event& event) {
+  world.report(event);
+  if (queue.tick != world.frame().tick) queue = {.tick = world.frame().tick};
+  queue.events.push_back(event);
 }
 
-void Server::set_weather(const Weather& wanted) {
-  if (wanted == weather()) return;
-  world.report({.what = wanted});
-  queued_weather = {world.frame().tick, wanted};
+std::span<const Event> Server::queued_events() const {
+  return queue.tick == world.frame().tick ? queue.events : std::span<const Event>();
+}
+
+const Weather& Server::weather() const {
+  const Weather* latest = &world.appearance().weather();
+  for (const Event& event : queued_events()) {
+    if (const auto* set = std::get_if<Weather>(&event.what)) latest = set;
+  }
+  return *latest;
+}
+
+bool Server::set_weather(const Weather& wanted) {
+  AppearanceState resolved;  // It fills in the fields that `Default` leaves open.
+  resolved.apply({.what = wanted});
+  if (resolved.weather() == weather()) return true;
+  if (serves_agent) {
+    if (scenario_sets_weather) return false;
+    if (!scenario_replays_weather) scenario_replays_weather = replays_weather(actors.scenario());
+    if (*scenario_replays_weather) return false;
+  }
+  report({.what = resolved.weather()});
+  return true;
+}
+
+std::map<std::string, LampMode> Server::lamps(ActorId actor) const {
+  std::map<std::string, LampMode> modes;
+  for (const auto& [lamp, mode] : world.appearance().of(actor).lamps) modes[lamp] = mode;
+  for (const Event& event : queued_events()) {
+    const auto* set = std::get_if<LampSet>(&event.what);
+    if (set != nullptr && event.actor == actor) modes[set->lamp] = set->mode;
+  }
+  return modes;
 }
 
 void bind_server(py::module_& module) {

@@ -14,7 +14,7 @@ std::unique_ptr<SteppedRun> copy_run(const SteppedRun& original) {
   auto copy = std::make_unique<SteppedRun>(original.run, original.info, original.suite);
   copy->server.places = original.server.places;
   copy->server.sensors = original.server.sensors;
-  copy->server.queued_weather = original.server.queued_weather;
+  copy->server.queue = original.server.queue;
   return copy;
 }
 

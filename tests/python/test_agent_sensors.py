@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import os
+import re
 import sys
 from pathlib import Path
 from typing import Any
@@ -10,6 +12,7 @@ import pytest
 
 import roadtest
 from roadtest import carla
+from roadtest._agent_process import _idle_hosts
 from support import at, attach, command, run_for, write
 
 SENSORS = """{
@@ -19,11 +22,17 @@ SENSORS = """{
       slow: {type: radar, at: [2.5 m, 0, 1 m], sensor_tick: 0.15 s}}"""
 
 
-def scenario(agent: str = "", sensors: str = SENSORS, more: str = "", duration: float = 0.5) -> roadtest.Case:
+def scenario(
+    agent: str = "",
+    sensors: str = SENSORS,
+    more: str = "",
+    duration: float = 0.5,
+    weather: str = "WetCloudySunset",
+) -> roadtest.Case:
     text = f"""\
 map: {{street: {{}}}}
 duration: {duration} s
-weather: WetCloudySunset
+{weather and f"weather: {weather}"}
 actors:
   ego:
     at: {{road: 1, lane: -1, s: 10}}
@@ -91,7 +100,7 @@ def test_an_agent_stops_by_its_sensor_unless_that_is_too_high(
 ) -> None:
     write("careful.py", CAREFUL)
     agent = f"type: python, entry: 'careful.py:Careful', options: {{eye: {eye}, height: {height}}}"
-    result = scenario(agent, sensors="", more="  - eventually: ego.x > 20", duration=10).run()
+    result = scenario(agent, sensors="", more="  - eventually: ego.x > 20", duration=10, weather="").run()
     assert [one.kind for one in result.expectations if one.status == "failed"] == failures, result.explanation
 
 
@@ -114,7 +123,8 @@ class Listener:
 
     def run_step(self):
         pulled = self.vehicle.sensors["front"].read()
-        assert hashlib.md5(pulled.raw_data).hexdigest() == self.seen[pulled.frame]["front"]
+        if pulled is not None:
+            assert hashlib.md5(pulled.raw_data).hexdigest() == self.seen[pulled.frame]["front"]
         with open("python.json", "w") as file:
             json.dump(self.seen, file)
         return carla.VehicleControl(throttle=1)
@@ -141,8 +151,10 @@ HOLD_PEDALS = (
     "events: [{when: time > 0.12, action: {set_control: {actor: ego, throttle: 1, duration: 0.15 s}}}]"
 )
 
+SPAWN_AHEAD = "events: [{when: time > 0.12, action: {spawn: {name: near, at: {road: 1, lane: -1, s: 20}}}}]"
 
-@pytest.mark.parametrize("more", ["", HOLD_PEDALS])
+
+@pytest.mark.parametrize("more", ["", HOLD_PEDALS, SPAWN_AHEAD])
 def test_both_kinds_of_agent_and_a_simulation_get_the_same_bytes(more: str) -> None:
     write("listener.py", LISTENER)
     write("program.py", PROGRAM)
@@ -152,8 +164,9 @@ def test_both_kinds_of_agent_and_a_simulation_get_the_same_bytes(more: str) -> N
     ).run()
     assert result.passed, result.explanation
     python, process = (json.loads(Path(f"{kind}.json").read_text()) for kind in ("python", "process"))
-    assert len(python) == (7 if more else 10)
-    assert python == process == {tick: stepped[tick] for tick in python}
+    assert len(python) == (7 if more == HOLD_PEDALS else 10)
+    assert python == {tick: stepped[tick] for tick in python}
+    assert python == process
     assert [tick for tick, seen in stepped.items() if "slow" in seen] == ["0", "3", "6", "9"]
     assert len({seen["top"] for seen in stepped.values()}) == 10
 
@@ -173,8 +186,8 @@ events:
     run_for(simulation.world, 0.2)
     stepped = stepped_digests(simulation, "late")
     python = json.loads(Path("python.json").read_text())
-    assert (list(python), list(stepped)) == (list("3456789"), list("456789"))
-    assert stepped == {tick: python[tick] for tick in stepped}
+    assert list(python) == list("456789")
+    assert python == stepped
 
 
 def test_an_agent_that_only_reads_its_camera_still_runs_out_of_time() -> None:
@@ -191,6 +204,98 @@ def test_an_agent_that_only_reads_its_camera_still_runs_out_of_time() -> None:
     )
     result = scenario("type: python, entry: 'staring.py:Staring', timeout: 0.5 s").run()
     assert "did not answer within 0.5 s" in result.explanation
+
+
+# What an agent cannot change, and what it did not look at.
+
+MEDDLER = """\
+import carla
+
+class Meddler:
+    def __init__(self, vehicle, deed):
+        self.names = {"carla": carla, "vehicle": vehicle, "world": vehicle.get_world()}
+        self.deed = deed
+
+    def run_step(self):
+        exec(self.deed, self.names)
+        return carla.VehicleControl()
+"""
+MAKE_IT_RAIN = "world.set_weather(carla.WeatherParameters.HardRainNoon)"
+LOOK = "vehicle.sensors['front'].read()"
+
+
+def meddler(deed: str) -> str:
+    write("meddler.py", MEDDLER)
+    return f"type: python, entry: 'meddler.py:Meddler', options: {{deed: {json.dumps(deed)}}}"
+
+
+@pytest.mark.filterwarnings("ignore:the Python agent")
+@pytest.mark.parametrize(
+    ("more", "rain"),
+    [
+        ("", 100),
+        ("weather: ClearNight", 0),
+        ("events: [{when: time > 0.3, action: {set_weather: ClearNight}}]", 0),
+        ("replay: {file: night/case.trace, except: [ego, parked]}", 0),
+    ],
+)
+def test_an_agent_sets_the_weather_only_if_the_scenario_states_none(more: str, rain: float) -> None:
+    if "replay" in more:
+        scenario(sensors="", weather="ClearNight")
+        command("run", "case.yaml", "--trace", "night")
+    simulation = scenario(meddler(MAKE_IT_RAIN), more=more, weather="").start()
+    run_for(simulation.world, 0.15)
+    assert simulation.world.get_weather().precipitation == rain
+
+
+@pytest.mark.parametrize(
+    ("deed", "warnings"),
+    [
+        (LOOK, []),
+        ("vehicle.sensors['ids'].read()", ["read no RGB image"]),
+        (f"{LOOK}; {MAKE_IT_RAIN}", ["called set_weather, which has no effect"]),
+    ],
+)
+def test_a_sweep_warns_once_of_a_weather_that_is_unseen_or_kept(deed: str, warnings: list[str]) -> None:
+    scenario(
+        meddler(deed), more="params: {sky: [ClearNoon, ClearNight, WetNoon]}", weather="$sky", duration=0.1
+    )
+    ran = command("run", "case.yaml", "--allow-exec")
+    assert ran.returncode == 0, ran.stdout + ran.stderr
+    assert (
+        re.findall(r"Warning: .*Meddler that drives ego ([^,:]*(?:, which has no effect)?)", ran.stderr)
+        == warnings
+    )
+
+
+def test_an_agent_cannot_move_the_scenarios_sensor() -> None:
+    result = scenario(meddler("vehicle.sensors['top'].set_location(carla.Location(z=9))")).run()
+    assert not result.passed
+    assert "an agent cannot move the sensor top" in result.explanation
+
+
+def test_destroying_the_scenarios_sensor_only_ends_the_agents_use_of_it() -> None:
+    deed = "[one.destroy() for one in vehicle.sensors.values()]; assert not vehicle.sensors"
+    case = scenario(meddler(deed), weather="")
+    assert case.run().trace_hash == scenario(meddler("pass"), weather="").run().trace_hash
+
+
+def test_an_agent_sees_what_another_client_does_to_lamps_and_sensors() -> None:
+    deed = (
+        "assert world.get_snapshot().frame == 0 or (sorted(vehicle.sensors), vehicle.get_light_state())"
+        " == (['front', 'ids', 'slow'], carla.VehicleLightState.Fog)"
+    )
+    simulation = scenario(meddler(deed), weather="").start()
+    simulation.actor("ego").set_light_state(carla.VehicleLightState.Fog)
+    simulation.actor("ego").sensors["top"].destroy()
+    run_for(simulation.world, 0.5)
+    result = simulation.finish()
+    assert result.passed, result.explanation
+
+
+def test_no_reading_is_left_for_the_next_cases_agent() -> None:
+    assert scenario(meddler(LOOK)).run().passed
+    assert os.fstat(_idle_hosts[-1].reading_file.fileno()).st_size == 0
 
 
 # A Simulation.
@@ -269,20 +374,21 @@ class Decorator:
             van.set_attribute("color", "10,200,30")
             self.world.spawn_actor(van, carla.Transform(carla.Location(16, -1.75)))
             self.camera.set_location(carla.Location(x=-7, z=3))
+        if frame == 9:
+            self.camera.destroy()
         return carla.VehicleControl(throttle=1)
 """
 
 
 def test_the_trace_has_what_an_agent_attached_and_changed() -> None:
     write("decorator.py", DECORATOR)
-    scenario("type: python, entry: 'decorator.py:Decorator'", sensors="{front: gnss}")
+    scenario("type: python, entry: 'decorator.py:Decorator'", sensors="{front: gnss}", weather="")
     ran = command("run", "case.yaml", "--allow-exec", "--trace", "traces")
     (file,) = Path("traces").iterdir()
     found = [
         (round(one.time / 0.05), one.kind, *one.details.values()) for one in roadtest.read_trace(file).events
     ]
     assert [event for event in found if "off" not in event] == [
-        (0, "weather"),
         (0, "sensor_attached", "front", "gnss"),
         (0, "sensor_attached", "front_2", "rgb"),
         (1, "lamp", "lowBeam", "on"),
@@ -290,12 +396,13 @@ def test_the_trace_has_what_an_agent_attached_and_changed() -> None:
         (4, "weather"),
         (5, "paint", (10, 200, 30)),
         (5, "sensor_attached", "front_2", "rgb"),
+        (10, "sensor_detached", "front_2"),
     ], ran.stdout + ran.stderr
 
 
 def test_the_trace_renders_to_the_pictures_that_the_agent_saved() -> None:
     write("decorator.py", DECORATOR)
-    scenario("type: python, entry: 'decorator.py:Decorator'", sensors="")
+    scenario("type: python, entry: 'decorator.py:Decorator'", sensors="", weather="")
     command("run", "case.yaml", "--allow-exec", "--trace", "traces")
     (file,) = Path("traces").iterdir()
     ran = command("render", file, "--sensor", "front", "-o", "later/%d.png")

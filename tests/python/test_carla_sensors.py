@@ -4,6 +4,8 @@ import itertools
 import math
 import re
 import struct
+import subprocess
+import sys
 import warnings
 import zlib
 from concurrent.futures import ThreadPoolExecutor
@@ -131,6 +133,17 @@ def test_radar_imu_gnss_and_obstacle_on_a_moving_car(world: carla.World, car: An
     assert (event.actor, event.other_actor, event.distance) == (obstacle, cube, pytest.approx(gap - 0.25))
 
 
+def test_a_radar_that_is_moved_by_hand_has_that_speed(world: carla.World, car: Any, cube: Any) -> None:
+    car.set_simulate_physics(False)
+    narrow = blueprint_with(world, "sensor.other.radar", horizontal_fov=0, vertical_fov=0)
+    carried, free = world.spawn_actor(narrow, at(x=2.5, z=0.5), car), world.spawn_actor(narrow, at())
+    for tick in range(5):
+        car.set_transform(at(10 + 0.5 * tick, LANE))
+        free.set_transform(at(17 + 0.1 * tick, LANE, 0.5))
+        world.tick()
+    assert [radar.read()[0].velocity for radar in (carried, free)] == pytest.approx([-10, -2])
+
+
 def test_an_obstacle_sensor_names_scenery_and_is_silent_with_no_hit(world: carla.World, car: Any) -> None:
     down = attach(car, "sensor.other.obstacle", at(z=3, pitch=-90))
     silent = listened(attach(car, "sensor.other.obstacle", at(z=3, pitch=-90), only_dynamics=True))
@@ -160,6 +173,18 @@ def test_convert_changes_the_pixels_in_place(world: carla.World, car: Any) -> No
     image[1] = carla.Color(1, 2, 3)
     assert view[0, :2].tolist() == [[128, 64, 128, 255], [3, 2, 1, 255]]
     assert camera.read()[0].r == carla.CityObjectLabel.Roads
+    with pytest.raises(TypeError, match="Image cannot be sliced"):
+        image[0:2]
+    with pytest.raises(OverflowError, match="g must be from 0 to 255, not 256"):
+        carla.Color(g=256)
+
+
+def test_semantic_tags_and_the_members_of_enumerations(world: carla.World, car: Any) -> None:
+    labels, lamps = carla.CityObjectLabel, carla.VehicleLightState
+    bicycle = spawn(world, "vehicle.gazelle.omafiets", s=30)
+    assert (car.semantic_tags, bicycle.semantic_tags) == ([labels.Car], [labels.Rider, labels.Bicycle])
+    assert (labels.values[14], labels.names["Sky"], lamps.values[8]) == (labels.Car, labels.Sky, lamps.Brake)
+    assert carla.command.SetVehicleLightState(car, lamps.Fog).light_state == lamps.Fog
 
 
 def first_pixel_of_png(file: str) -> tuple[int, ...]:
@@ -177,6 +202,7 @@ def test_save_to_disk(world: carla.World, car: Any) -> None:
     assert image.save_to_disk("out/a/000001", carla.ColorConverter.CityScapesPalette) == "out/a/000001.png"
     assert first_pixel_of_png("out/a/000001.png") == (128, 64, 128)
     assert first_pixel_of_png(image.save_to_disk(Path("raw.PNG"))) == (1, 0, 0)
+    assert image.save_to_disk("out/1.050000") == "out/1.050000.png"
     for kind in "ray_cast", "ray_cast_semantic":
         cloud = one_from(attach(car, f"sensor.lidar.{kind}", at(z=2)))
         header, body = Path(cloud.save_to_disk(f"out/b/{kind}")).read_text().split("end_header\n")
@@ -223,8 +249,52 @@ def test_a_sensor_outlives_its_parent_in_silence(world: carla.World, car: Any) -
     world.tick()
     assert (len(seen), sensor.destroy(), sensor.destroy()) == (1, True, False)
     for use in sensor.read, lambda: attach(car, "sensor.other.imu"):
-        with pytest.raises(RuntimeError, match=r"destroyed|not in this world"):
+        with pytest.raises(RuntimeError, match="destroyed"):
             use()
+
+
+def test_a_sensor_on_a_destroyed_sensor_is_silent(world: carla.World, car: Any) -> None:
+    holders = [attach(car, f"sensor.other.{kind}") for kind in ("imu", "collision")]
+    seen = [listened(attach(holder, "sensor.other.gnss")) for holder in holders]
+    world.tick()
+    assert all(holder.destroy() for holder in holders)
+    world.tick()
+    assert (list(map(len, seen)), car.sensors) == ([1, 1], {})
+
+
+def test_a_sensor_may_take_the_name_of_one_that_was_just_destroyed(world: carla.World, car: Any) -> None:
+    first = attach(car, "sensor.other.gnss", at(z=1))
+    world.tick()
+    first.destroy()
+    attach(car, "sensor.other.gnss", at(z=2)).destroy()
+    last = attach(car, "sensor.other.gnss", at(z=3))
+    assert (last.read(), one_from(last).altitude, car.sensors) == (None, 3, {"gnss": last})
+
+
+def test_loading_a_world_ends_the_old_one_and_its_actors(world: carla.World, car: Any) -> None:
+    client, sensor = carla.Client(), attach(car, "sensor.other.imu")
+    new = client.reload_world()
+    twin = spawn(new, "vehicle.audi.tt")
+    assert (twin.id, car.is_alive, sensor.is_alive, car.destroy()) == (car.id, False, False, False)
+    (response,) = client.apply_batch_sync([carla.command.DestroyActor(car)])
+    assert "another world" in response.error
+    assert twin.is_alive
+    for use in world.tick, world.get_actors, world.get_weather, lambda: car.set_transform(at()):
+        with pytest.raises(RuntimeError, match="this world has ended"):
+            use()
+
+
+@pytest.mark.parametrize("ticks", [False, True])
+def test_a_script_that_listens_but_never_ticks_is_told_so(ticks: bool) -> None:
+    script = f"""
+from roadtest import carla
+world = carla.Client().load_world("{{street: {{}}}}")
+world.tick()
+world.spawn_actor(world.get_blueprint_library().find("sensor.other.gnss"), carla.Transform()).listen(id)
+{"world.tick()" * ticks}
+"""
+    ran = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    assert ("time passes only in world.tick()" in ran.stderr) != ticks
 
 
 def test_a_free_camera_and_one_on_the_spectator_can_be_moved(world: carla.World) -> None:
@@ -431,6 +501,29 @@ def test_the_weather_changes_only_rgb_images(world: carla.World, car: Any) -> No
     with pytest.raises(RuntimeError, match="fog_density must be finite"):
         world.set_weather(carla.WeatherParameters(fog_density=math.inf))
     assert world.get_weather() == weather
+
+
+def test_a_request_with_less_effect_than_it_says_warns_once(world: carla.World, car: Any) -> None:
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        for weather in [*map(carla.WeatherParameters, (101, 500)), carla.WeatherParameters.Default]:
+            world.set_weather(weather)
+            carla.Client().get_trafficmanager().update_vehicle_lights(car, True)
+    assert [str(one.message).split(":")[0] for one in caught] == [
+        "the weather's cloudiness is above 100, and is drawn as 100",
+        "update_vehicle_lights has no effect in roadtest",
+    ]
+
+
+def test_a_vehicle_with_no_color_set_tells_the_one_it_is_drawn_in() -> None:
+    def color_and_picture(**attributes: str) -> tuple[str, bytes]:
+        world = carla.Client().load_world("{street: {}}")
+        car = world.spawn_actor(blueprint_with(world, "vehicle.audi.tt", **attributes), at(10, LANE))
+        image = one_from(attach(car, "sensor.camera.rgb", at(z=4, pitch=-90), **SMALL))
+        return car.attributes["color"], bytes(image.raw_data)
+
+    color, picture = color_and_picture()
+    assert color_and_picture(color=color)[1] == picture != color_and_picture(color="1,2,200")[1]
 
 
 @pytest.mark.parametrize(("color", "channel"), [("255,0,0", 2), ("0, 0, 255", 0)])

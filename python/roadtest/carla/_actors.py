@@ -38,10 +38,22 @@ _LAMPS = {
     "specialPurposeLights": (VehicleLightState.Special1 | VehicleLightState.Special2, _FLASHING),
 }
 """By OpenSCENARIO's name for a lamp, the flags that light it, and its mode when it is lit."""
+_STORYBOARD_LAMPS = {
+    "fogLightsFront": VehicleLightState.Fog,
+    "fogLightsRear": VehicleLightState.Fog,
+    "warningLights": VehicleLightState.LeftBlinker | VehicleLightState.RightBlinker,
+}
+"""The flags for the lamps that only OpenSCENARIO switches on."""
+
+
+def _modes_of(state: VehicleLightState) -> dict[str, int]:
+    return {lamp: mode if state & flags else _OFF for lamp, (flags, mode) in _LAMPS.items()}
 
 
 class Actor(Partial):
     """The base class is an actor with no body, which stays where it is put or moves with its parent."""
+
+    _tags: tuple[int, ...] = ()
 
     def __init__(
         self, world: World, id: int, type_id: str, at: Transform, parent: Actor | None = None
@@ -62,6 +74,11 @@ class Actor(Partial):
     @property
     def bounding_box(self) -> BoundingBox:
         return BoundingBox()
+
+    @property
+    def semantic_tags(self) -> list[int]:
+        """The numbers of the `CityObjectLabel`s that its surfaces have in a semantic image."""
+        return list(map(int, self._tags))
 
     def get_world(self) -> World:
         return self._world
@@ -91,7 +108,11 @@ class Actor(Partial):
         self.set_transform(Transform(location, self._at.rotation))
 
     def destroy(self) -> bool:
-        return self._world._actors.pop(self.id, None) is not None
+        if not self.is_alive:
+            return False
+        self._world._sensors.detach(self)
+        del self._world._actors[self.id]
+        return True
 
     def __repr__(self) -> str:
         return f"Actor(id={self.id}, type={self.type_id})"
@@ -132,6 +153,10 @@ class Body(Actor):
     @property
     def bounding_box(self) -> BoundingBox:
         return BoundingBox(Location(*self._info.box_centre), Vector3D(*self._info.half_size))
+
+    @property
+    def semantic_tags(self) -> list[int]:
+        return self._server.semantic_tags(self._index)
 
     def get_location(self) -> Location:
         state = self._state()
@@ -187,7 +212,8 @@ def placement_of(transform: Transform) -> tuple[float, float, float, float]:
 
 
 class Vehicle(Body):
-    _lamps: VehicleLightState | None = None
+    _light_state = VehicleLightState.NONE
+    """As this client last set it, with the flags that no lamp tells apart."""
 
     def apply_control(self, control: VehicleControl) -> None:
         flags = bool(control.hand_brake), bool(control.reverse)
@@ -210,18 +236,22 @@ class Vehicle(Body):
 
     def set_light_state(self, light_state: VehicleLightState) -> None:
         """Cameras see the lamps from the next tick on. No built-in driver sees them."""
-        before, now = self._lamps, VehicleLightState(light_state)
-        modes = {
-            lamp: mode if now & flags else _OFF
-            for lamp, (flags, mode) in _LAMPS.items()
-            if before is None or bool(before & flags) != bool(now & flags)
-        }
-        if modes:
-            self._server.set_lamps(self._index, modes)
-        self._lamps = now
+        wanted, before = VehicleLightState(light_state), self._server.lamps(self._index)
+        modes = _modes_of(wanted) | dict.fromkeys(sorted(before.keys() & _STORYBOARD_LAMPS.keys()), _OFF)
+        if changes := {lamp: mode for lamp, mode in modes.items() if before.get(lamp) != mode}:
+            self._server.set_lamps(self._index, changes)
+        self._light_state = wanted
 
     def get_light_state(self) -> VehicleLightState:
-        return self._lamps or VehicleLightState.NONE
+        """The lamps that anyone has switched on. Those that are still automatic do not count."""
+        lit = {lamp for lamp, mode in self._server.lamps(self._index).items() if mode != _OFF}
+        if lit == {lamp for lamp, mode in _modes_of(self._light_state).items() if mode != _OFF}:
+            return self._light_state
+        flags_by_lamp = {lamp: flags for lamp, (flags, _) in _LAMPS.items()} | _STORYBOARD_LAMPS
+        state = VehicleLightState.NONE
+        for lamp in lit & flags_by_lamp.keys():
+            state |= flags_by_lamp[lamp]
+        return state
 
     def enable_constant_velocity(self, velocity: Vector3D) -> None:
         """The velocity is in the vehicle's own axes, and only its x counts."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import os
 from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
@@ -18,6 +19,13 @@ _API_VERSION = "0.9.16"
 
 worlds: dict[int | None, World] = {}
 """The worlds by port, which clients share as they would a server. The key `None` serves every port."""
+
+
+@atexit.register
+def _warn_of_worlds_that_never_ticked() -> None:
+    for world in worlds.values():
+        if isinstance(world, EmptyWorld):
+            world._warn_if_never_ticked()
 
 
 def _find_map(name: str) -> Map:
@@ -89,7 +97,10 @@ class Client(Partial):
         if None in worlds:
             raise RuntimeError("an agent cannot load another world")
         world = EmptyWorld(map)
-        if not reset_settings and self._port in worlds:
-            world.apply_settings(worlds[self._port].get_settings())
+        if old := worlds.get(self._port):
+            if not reset_settings:
+                world.apply_settings(old.get_settings())
+            world.id = old.id + 1
+            old._expire()
         worlds[self._port] = world
         return world

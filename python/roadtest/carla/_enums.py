@@ -1,9 +1,22 @@
 """CARLA's enumerations, with its numbers."""
 
-from enum import IntEnum, IntFlag
+from enum import EnumMeta, IntEnum, IntFlag
+from typing import Any
 
 
-class _Named(IntEnum):
+class _Listed(EnumMeta):
+    """Gives an enumeration CARLA's dictionaries of its members."""
+
+    @property
+    def names(cls) -> dict[str, Any]:
+        return dict(cls.__members__)
+
+    @property
+    def values(cls) -> dict[int, Any]:
+        return {member.value: member for member in cls.names.values()}
+
+
+class _Named(IntEnum, metaclass=_Listed):
     """As in CARLA, a member prints as its bare name, and `&` and `|` give plain integers."""
 
     def __str__(self) -> str:
@@ -77,7 +90,7 @@ class TrafficLightState(_Named):
     Unknown = 4
 
 
-class VehicleLightState(IntFlag):
+class VehicleLightState(IntFlag, metaclass=_Listed):
     """Flags for a vehicle's lamps, which can be combined."""
 
     NONE = 0

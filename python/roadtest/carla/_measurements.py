@@ -19,6 +19,10 @@ from ._values import Color
 _Item = TypeVar("_Item")
 _Path = str | os.PathLike[str]
 
+_PICTURE_FORMATS = ".avif .bmp .exr .gif .hdr .heic .jp2 .jpeg .jpg .pgm .png .ppm .tga .tif .tiff .webp"
+_DATA_FORMATS = ".bin .csv .e57 .json .las .laz .npy .npz .obj .pcd .ply .pts .raw .txt .xyz"
+_KNOWN_FORMATS = {*_PICTURE_FORMATS.split(), *_DATA_FORMATS.split()}
+
 
 @dataclass
 class SensorData(Partial):
@@ -158,6 +162,8 @@ class _Array(SensorData, Generic[_Item]):
         self._layout.pack_into(self._data, self._offset(position), *self._pack(item))
 
     def _offset(self, position: int) -> int:
+        if isinstance(position, slice):
+            raise TypeError(f"a carla.{type(self).__name__} cannot be sliced: use list(), or its raw_data")
         return range(len(self))[position] * self._layout.size
 
     def _unpack(self, values: tuple[Any, ...]) -> _Item:
@@ -168,14 +174,16 @@ class _Array(SensorData, Generic[_Item]):
 
 
 def _with_extension(path: _Path, extension: str) -> str:
-    """As in CARLA, a name with no extension gets one."""
+    """Appends the extension, unless the name has it. A dot may be that of a number, as in `out/1.05`."""
     name = os.fspath(path)
-    given = os.path.splitext(name)[1]
-    if given and given.lower() != extension:
+    given = os.path.splitext(name)[1].lower()
+    if given == extension:
+        return name
+    if given in _KNOWN_FORMATS:
         raise _native.InputError(
             f"{name}: roadtest cannot write a {given} file; end the name with {extension}"
         )
-    return name if given else name + extension
+    return name + extension
 
 
 @dataclass

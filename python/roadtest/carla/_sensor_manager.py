@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import sys
-import warnings
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
@@ -25,14 +23,14 @@ class SensorManager:
         self._sensors: list[Sensor] = []
         self._spawned: set[int] = set()
         self._revision = 0
-        self._warned: set[str] = set()
+        self.was_listened_to = False
 
     def spawn(
         self, blueprint: ActorBlueprint, at: Transform, parent: Actor | None, attachment: AttachmentType
     ) -> ServerSideSensor:
-        if parent is not None and (parent.get_world() is not self._world or not parent.is_alive):
-            raise RuntimeError(f"{blueprint.id} cannot be attached to {parent}, which is not in this world")
         sensor = ServerSideSensor(self._world, 0, blueprint.id, at, parent)
+        if not all(one.is_alive for one in sensor._lineage() if one is not sensor):
+            raise RuntimeError(f"{blueprint.id} cannot be attached to {parent}, which was destroyed")
         sensor.attributes = {one.id: str(one) for one in blueprint}
         sensor._attachment = attachment
         carrier = sensor._carrier()
@@ -43,16 +41,20 @@ class SensorManager:
         self._register(sensor)
         self._spawned.add(sensor._key)
         for attribute in ignored:
-            self._warn_once(f"the attribute {attribute} of {blueprint.id} has no effect in roadtest")
+            self._world._warn_once(f"the attribute {attribute} of {blueprint.id} has no effect in roadtest")
         return sensor
 
     def update(self, revision: int) -> None:
-        """Makes an actor of each sensor that the scenario or another client has attached."""
+        """Follows what the scenario and other clients have done to the sensors on bodies."""
         if revision == self._revision:
             return
         self._revision = revision
         known = {sensor._key: sensor for sensor in self._server_side()}
-        for info in map(SensorInfo._make, self._world._server.attached_sensors()):
+        attached = [SensorInfo(*info) for info in self._world._server.attached_sensors()]
+        for key in sorted(known.keys() - {info.key for info in attached}):
+            if known[key]._carrier():
+                known[key].destroy()
+        for info in attached:
             if info.key not in known:
                 parent = self._world._bodies[info.parent]
                 sensor = known[info.key] = ServerSideSensor(self._world, 0, "", Transform(), parent)
@@ -65,12 +67,21 @@ class SensorManager:
         self._sensors.append(sensor)
 
     def remove(self, sensor: Sensor) -> None:
-        if isinstance(sensor, ServerSideSensor):
-            self._world._server.destroy_sensor(sensor._key)
-            self._spawned.discard(sensor._key)
-            if carrier := sensor._carrier():
-                del carrier._sensors[sensor._name]
         self._sensors.remove(sensor)
+
+    def detach(self, destroyed: Actor) -> None:
+        """Ends the readings of the sensors that are this actor, or are attached to it."""
+        for sensor in self._server_side():
+            if destroyed in sensor._lineage():
+                self._world._server.destroy_sensor(sensor._key)
+                self._spawned.discard(sensor._key)
+                sensor._is_attached = False
+                if carrier := sensor._carrier():
+                    del carrier._sensors[sensor._name]
+
+    def stop_all(self) -> None:
+        for sensor in self._sensors:
+            sensor.stop()
 
     def follow(self, moved: Actor) -> None:
         """Moves the sensors that are this actor, or are attached to it."""
@@ -81,7 +92,7 @@ class SensorManager:
     def read(self, sensors: list[ServerSideSensor]) -> dict[Sensor, SensorData]:
         """The present tick's measurement of each sensor that has one."""
         if self._world._settings.no_rendering_mode and any(map(_is_camera, sensors)):
-            self._warn_once("cameras give no images while no_rendering_mode is set")
+            self._world._warn_once("cameras give no images while no_rendering_mode is set")
             sensors = [sensor for sensor in sensors if not _is_camera(sensor)]
         readings = self._world._server.read_sensors([sensor._key for sensor in sensors]) if sensors else []
         return {
@@ -105,7 +116,7 @@ class SensorManager:
                 _call_back(sensor, [measured[sensor]])
 
     def _server_side(self) -> list[ServerSideSensor]:
-        return [sensor for sensor in self._sensors if isinstance(sensor, ServerSideSensor)]
+        return [one for one in self._sensors if isinstance(one, ServerSideSensor) and one._is_attached]
 
     def _register(self, sensor: ServerSideSensor) -> None:
         sensor.id = next(self._world._ids)
@@ -113,11 +124,6 @@ class SensorManager:
         self.add(sensor)
         if carrier := sensor._carrier():
             carrier._sensors[sensor._name] = sensor
-
-    def _warn_once(self, message: str) -> None:
-        if message not in self._warned:
-            self._warned.add(message)
-            warnings.warn(message, stacklevel=_depth_of_caller())
 
 
 def _describe(sensor: ServerSideSensor, info: SensorInfo) -> None:
@@ -133,11 +139,3 @@ def _call_back(sensor: Sensor, measurements: Iterable[SensorData]) -> None:
     for measurement in measurements:
         if sensor._callback is not None:  # An earlier callback may have stopped the sensor.
             sensor._callback(measurement)
-
-
-def _depth_of_caller() -> int:
-    """The `stacklevel` at which a warning points to the user's code."""
-    depth, frame = 1, sys._getframe(1)
-    while frame.f_back is not None and frame.f_globals.get("__name__", "").startswith("roadtest."):
-        depth, frame = depth + 1, frame.f_back
-    return depth

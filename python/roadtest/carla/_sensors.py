@@ -31,7 +31,10 @@ class Sensor(Actor):
     def listen(self, callback: Callable[[Any], object]) -> None:
         if not callable(callback):
             raise TypeError(f"a sensor's callback must be callable, not {callback!r}")
+        if not self.is_alive:
+            raise RuntimeError("trying to operate on a destroyed actor")
         self._callback = callback
+        self._world._sensors.was_listened_to = True
 
     def stop(self) -> None:
         self._callback = None
@@ -43,8 +46,9 @@ class Sensor(Actor):
         if not self.is_alive:
             return False
         self.stop()
+        super().destroy()
         self._world._sensors.remove(self)
-        return super().destroy()
+        return True
 
 
 class EventSensor(Sensor):
@@ -97,6 +101,8 @@ class ServerSideSensor(Sensor):
     _key: int
     _name: str
     _attachment = AttachmentType.Rigid
+    _is_attached = True
+    """False once it, or an actor between it and its carrier, is destroyed."""
 
     def read(self) -> Any:
         """Not in CARLA: this tick's measurement, with no need to listen. None if there is none."""
@@ -163,4 +169,6 @@ class ServerSideSensor(Sensor):
         label = CityObjectLabel(tag)
         is_unknown = label in (CityObjectLabel.NONE, CityObjectLabel.Other)
         name = "unknown" if is_unknown else label.name.lower().removesuffix("s")
-        return Actor(self._world, 0, f"static.{name}", Transform())
+        scenery = Actor(self._world, 0, f"static.{name}", Transform())
+        scenery._tags = (tag,)
+        return scenery

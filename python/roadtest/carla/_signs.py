@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from ._actors import Actor
-from ._enums import TrafficLightState
+from ._enums import CityObjectLabel, TrafficLightState
 from ._geometry import BoundingBox, Location, Transform, Vector3D
 from ._map import Id, Waypoint, id_of
 
@@ -22,6 +22,8 @@ _HALF_TRIGGER_HEIGHT = 1.0
 
 class TrafficSign(Actor):
     """One signal for one direction of traffic. As in CARLA it has one trigger box, across all its lanes."""
+
+    _tags = (CityObjectLabel.TrafficSigns,)
 
     def __init__(
         self, world: World, id: int, index: int, lines: list[Waypoint], triggers: list[Waypoint]
@@ -60,6 +62,8 @@ class _Times(NamedTuple):
 
 class TrafficLight(TrafficSign):
     """A state given to `set_state` lasts until the light's cycle next switches this light."""
+
+    _tags = (CityObjectLabel.TrafficLight,)
 
     @property
     def state(self) -> TrafficLightState:

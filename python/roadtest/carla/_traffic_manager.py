@@ -135,6 +135,13 @@ class TrafficManager(Partial):
     def ignore_walkers_percentage(self, actor: Vehicle, perc: float) -> None:
         self._over(actor).tune_by_chance(actor, "ignore_walkers", perc)
 
+    def update_vehicle_lights(self, actor: Vehicle, do_update: bool) -> None:
+        if do_update:
+            actor._world._warn_once(
+                "update_vehicle_lights has no effect in roadtest: a vehicle's headlamps, brake lamps and "
+                "reversing lamps are automatic until its first set_light_state"
+            )
+
     # On a server these only affect timing, load or rendering, so here they do nothing.
     set_synchronous_mode = set_hybrid_physics_mode = set_hybrid_physics_radius = _nothing
-    set_respawn_dormant_vehicles = set_boundaries_respawn_dormant_vehicles = update_vehicle_lights = _nothing
+    set_respawn_dormant_vehicles = set_boundaries_respawn_dormant_vehicles = _nothing

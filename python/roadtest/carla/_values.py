@@ -91,6 +91,11 @@ class Color:
     b: int = 0
     a: int = 255
 
+    def __setattr__(self, name: str, value: int) -> None:
+        if name in ("r", "g", "b", "a") and not 0 <= value <= 255:
+            raise OverflowError(f"a Color's {name} must be from 0 to 255, not {value}")
+        super().__setattr__(name, value)
+
     def __str__(self) -> str:
         return f"Color({self.r},{self.g},{self.b},{self.a})"
 

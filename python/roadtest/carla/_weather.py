@@ -3,10 +3,19 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import ClassVar
 
 from .. import _native
+
+_SHARES = "cloudiness precipitation precipitation_deposits wind_intensity fog_density wetness dust_storm"
+_SCALES = "fog_distance fog_falloff scattering_intensity mie_scattering_scale rayleigh_scattering_scale"
+_RANGES = {
+    **dict.fromkeys(_SHARES.split(), (0, 100)),
+    **dict.fromkeys(_SCALES.split(), (0, math.inf)),
+    "sun_altitude_angle": (-90, 90),
+}
 
 
 @dataclass
@@ -62,6 +71,16 @@ class WeatherParameters:
                 raise _native.InputError(f"the weather's {name} must be finite, not {value}")
         return [float(value) for value in fields.values()]
 
+    def _out_of_range(self) -> Iterator[str]:
+        """A message for each such field, without its value, since a script may change that on every tick."""
+        for name, (least, most) in _RANGES.items():
+            value = getattr(self, name)
+            is_left_open = value == _PRESETS["Default"][name] == -1
+            if not least <= value <= most and not is_left_open:
+                side, limit = ("below", least) if value < least else ("above", most)
+                yield f"the weather's {name} is {side} {limit}, and is drawn as {limit}"
 
-for _name, _values in _native.weather_presets().items():
-    setattr(WeatherParameters, _name, WeatherParameters(*_values))
+
+_PRESETS = {name: asdict(WeatherParameters(*values)) for name, values in _native.weather_presets().items()}
+for _name, _fields in _PRESETS.items():
+    setattr(WeatherParameters, _name, WeatherParameters(**_fields))

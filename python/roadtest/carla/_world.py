@@ -7,10 +7,11 @@ import itertools
 import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, cast
+from typing import Any, NoReturn, cast
 
 from .. import _native
 from .._frames import ActorInfo, Snapshot
+from .._warnings import WarnOnce
 from . import _blueprints
 from ._actors import Actor, ActorList, Body, Vehicle, Walker, WalkerAIController, placement_of
 from ._blueprints import ActorBlueprint, BlueprintLibrary
@@ -38,6 +39,13 @@ _ATTACHMENTS: dict[str, tuple[type[Actor], type[Actor], str]] = {
 # every kind of agent. The ids of all other actors start here.
 _FIRST_BODILESS_ID = 10_000_001
 
+_EXPIRED = "this world has ended, because another was loaded: get the new one from client.get_world()"
+
+
+class _ExpiredServer:
+    def __getattr__(self, method: str) -> NoReturn:
+        raise RuntimeError(_EXPIRED)
+
 
 class DebugHelper(Partial):
     """There is no screen, so the drawing methods do nothing."""
@@ -57,6 +65,8 @@ class World(Partial):
         self._map = map
         self._server = server
         self._advance = advance
+        self._has_expired = False
+        self._warn_once = WarnOnce()
         self._ids: Iterator[int] = itertools.count(_FIRST_BODILESS_ID)
         self._spectator = Actor(self, next(self._ids), "spectator", Transform())
         self._signs = signs_of(self, self._ids)
@@ -80,12 +90,15 @@ class World(Partial):
         return _blueprints.all_blueprints()
 
     def get_spectator(self) -> Actor:
+        self._require_current()
         return self._spectator
 
     def get_settings(self) -> WorldSettings:
+        self._require_current()
         return copy.copy(self._settings)
 
     def apply_settings(self, settings: WorldSettings, seconds: float = 0.0) -> int:
+        self._require_current()
         self._settings = copy.copy(settings)
         return self._snapshot.tick
 
@@ -93,10 +106,14 @@ class World(Partial):
         return WeatherParameters(*self._server.weather())
 
     def set_weather(self, weather: WeatherParameters) -> None:
-        """RGB cameras see it from the next tick on. It changes nothing else."""
-        self._server.set_weather(weather._finite_values())
+        """RGB cameras see it from the next tick on. An agent cannot change its scenario's weather."""
+        values = weather._finite_values()
+        for complaint in weather._out_of_range():
+            self._warn_once(complaint)
+        self._server.set_weather(values)
 
     def tick(self, seconds: float = 0.0) -> int:
+        self._require_current()
         if self._advance is None:
             raise RuntimeError("an agent cannot tick the world: the scenario does, after run_step returns")
         if (self._settings.fixed_delta_seconds or self._snapshot.step) != self._snapshot.step:
@@ -113,6 +130,7 @@ class World(Partial):
         return self.get_snapshot()
 
     def on_tick(self, callback: Callable[[WorldSnapshot], object]) -> int:
+        self._require_current()
         callback_id = next(self._callback_ids)
         self._tick_callbacks[callback_id] = callback
         return callback_id
@@ -121,12 +139,15 @@ class World(Partial):
         self._tick_callbacks.pop(callback_id, None)
 
     def get_snapshot(self) -> WorldSnapshot:
+        self._require_current()
         return WorldSnapshot(self.id, self._actors.values(), self._previous, self._snapshot)
 
     def get_actor(self, actor_id: int) -> Actor | None:
+        self._require_current()
         return self._actors.get(actor_id)
 
     def get_actors(self, actor_ids: Iterable[int] | None = None) -> ActorList:
+        self._require_current()
         if actor_ids is None:
             return ActorList(self._actors.values())
         return ActorList(self._actors[id] for id in actor_ids if id in self._actors)
@@ -139,6 +160,9 @@ class World(Partial):
         attachment_type: AttachmentType = AttachmentType.Rigid,
     ) -> Actor:
         """A spawned actor starts on the ground, with no drop. Raises RuntimeError if there is no room."""
+        self._require_current()
+        if attach_to is not None and attach_to.get_world() is not self:
+            raise RuntimeError(f"{blueprint.id} cannot be attached to {attach_to}, which is of another world")
         if blueprint.id in _blueprints.UNSUPPORTED_CAMERAS:
             raise missing(blueprint.id)
         if blueprint.id in _blueprints.SENSORS:
@@ -162,7 +186,8 @@ class World(Partial):
                 self._server.paint(index, (color.r, color.g, color.b))
             self._refresh()
             actor = self._bodies[index]
-        actor.attributes = {attribute.id: str(attribute) for attribute in blueprint}
+        drawn = {name: value for name, value in actor.attributes.items() if name == "color"}
+        actor.attributes = {one.id: str(one) for one in blueprint} | drawn | blueprint._changes()
         return actor
 
     def try_spawn_actor(
@@ -172,6 +197,7 @@ class World(Partial):
         attach_to: Actor | None = None,
         attachment_type: AttachmentType = AttachmentType.Rigid,
     ) -> Actor | None:
+        self._require_current()
         try:
             return self.spawn_actor(blueprint, transform, attach_to, attachment_type)
         except RuntimeError as error:
@@ -190,6 +216,7 @@ class World(Partial):
 
     def set_pedestrians_cross_factor(self, percentage: float) -> None:
         """The share, from 0 to 1, of the walkers started from now on that may cross anywhere."""
+        self._require_current()
         self._cross_factor = percentage
 
     def get_traffic_sign(self, landmark: Landmark) -> TrafficSign | None:
@@ -218,6 +245,18 @@ class World(Partial):
 
     def __repr__(self) -> str:
         return f"World(id={self.id})"
+
+    def _require_current(self) -> None:
+        if self._has_expired:
+            raise RuntimeError(_EXPIRED)
+
+    def _expire(self) -> None:
+        """Ends the world and all its actors."""
+        self._has_expired = True
+        self._server = cast(_native.Server, _ExpiredServer())
+        self._sensors.stop_all()
+        self._actors.clear()
+        self._managers.clear()
 
     def _copy(self, server: _native.Server, advance: Callable[[], None]) -> World:
         """A copy of this World for a copied run, with the same actors and ids, but no callbacks."""
@@ -255,8 +294,11 @@ class World(Partial):
 
     def _update_actors(self, now: Snapshot) -> None:
         for index in range(len(self._bodies), len(now.present)):
-            info = ActorInfo(*now.new_actors[index - len(now.present)])
+            from_end = index - len(now.present)
+            info = ActorInfo(*now.new_actors[from_end])
             body = _BODIES[info.kind](self, index + 1, index, info)
+            if colour := now.new_colours[from_end]:
+                body.attributes["color"] = ",".join(map(str, colour))
             self._bodies.append(body)
             self._actors[body.id] = body
         for body, present in zip(self._bodies, now.present, strict=True):
@@ -295,9 +337,11 @@ class EmptyWorld(World):
         self._recorder: _RecordingServer | None = _RecordingServer(self._run.server())
         super().__init__(map, cast(_native.Server, self._recorder), self._step)
         self._settings = WorldSettings()
+        self._has_served_listener = False
 
     def apply_settings(self, settings: WorldSettings, seconds: float = 0.0) -> int:
         """A new time step resets the clock to 0; the lights keep their phase."""
+        self._require_current()
         step = settings.fixed_delta_seconds
         if step and step != self._snapshot.step and self._recorder is not None:
             run = _native.SteppedRun(self._map._town, step)
@@ -309,7 +353,16 @@ class EmptyWorld(World):
             self._previous = self._snapshot = Snapshot(*server.snapshot(len(self._bodies)))
         return super().apply_settings(settings)
 
+    def _warn_if_never_ticked(self) -> None:
+        if self._sensors.was_listened_to and not self._has_served_listener:
+            self._warn_once(
+                "a sensor was listened to, but gave nothing: in roadtest time passes only in world.tick() "
+                "and world.wait_for_tick()",
+                "roadtest",
+            )
+
     def _step(self) -> None:
+        self._has_served_listener = self._sensors.was_listened_to
         if self._recorder is not None:
             if any(method in ("spawn", "spawn_sensor") for method, _ in self._recorder.calls):
                 self._server, self._recorder = self._recorder.server, None

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from ._actors import Actor
 from ._blueprints import ActorBlueprint
-from ._enums import AttachmentType
+from ._enums import AttachmentType, VehicleLightState
 from ._geometry import Transform
 from ._missing import missing
 from ._world import World
@@ -33,20 +33,22 @@ class Command:
 
     def __init__(self, actor: Actor | int, *arguments: Any, **options: Any) -> None:
         self.actor_id = actor.id if isinstance(actor, Actor) else actor
+        self._given = actor if isinstance(actor, Actor) else None
         self._arguments = arguments
         self._options = options
 
     def _apply(self, world: World, future: int = FutureActor) -> int:
-        actor = _find(world, self.actor_id or future)
+        actor = self._find(world, self.actor_id or future)
         getattr(actor, self._method)(*self._arguments, **self._options)
         return actor.id
 
-
-def _find(world: World, id: int) -> Actor:
-    actor = world.get_actor(id)
-    if actor is None:
-        raise RuntimeError(f"there is no actor {id}")
-    return actor
+    def _find(self, world: World, id: int) -> Actor:
+        if self._given is not None and self._given.id == id and self._given.get_world() is not world:
+            raise RuntimeError(f"{self._given} is of another world")
+        actor = world.get_actor(id)
+        if actor is None:
+            raise RuntimeError(f"there is no actor {id}")
+        return actor
 
 
 class SpawnActor(Command):
@@ -72,7 +74,7 @@ class SpawnActor(Command):
         blueprint, transform, attachment_type = self._arguments
         parent = self.actor_id or future
         actor = world.spawn_actor(
-            blueprint, transform, _find(world, parent) if parent else None, attachment_type
+            blueprint, transform, self._find(world, parent) if parent else None, attachment_type
         )
         for command in self._then:
             command._apply(world, actor.id)
@@ -109,6 +111,17 @@ class SetSimulatePhysics(Command):
 
 class SetVehicleLightState(Command):
     _method = "set_light_state"
+
+    def __init__(self, actor: Actor | int, light_state: VehicleLightState) -> None:
+        super().__init__(actor, light_state)
+
+    @property
+    def light_state(self) -> VehicleLightState:
+        return VehicleLightState(self._arguments[0])
+
+    @light_state.setter
+    def light_state(self, light_state: VehicleLightState) -> None:
+        self._arguments = (light_state,)
 
 
 if not TYPE_CHECKING:

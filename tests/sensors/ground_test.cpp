@@ -39,20 +39,22 @@ struct Straight {
   std::string right = lane(-1, "driving", 4);
   std::string link{};
   std::string more_geometry{};
+  int junction = -1;
 };
 
 Map map_of(const std::vector<Straight>& roads) {
   std::string text = R"(<OpenDRIVE><header revMajor="1" revMinor="8"/>)";
   for (const Straight& road : roads) {
     text += fmt::format(
-        R"(<road id="{}" length="{}" junction="-1"><link>{}</link><planView>
+        R"(<road id="{}" length="{}" junction="{}"><link>{}</link><planView>
            <geometry s="0" x="{}" y="{}" hdg="{}" length="{}"><line/></geometry>{}</planView>
            <elevationProfile><elevation s="0" a="{}" b="{}" c="0" d="0"/></elevationProfile>
            <lanes><laneSection s="0"><left>{}</left><center><lane id="0" type="none">{}</lane></center>
            <right>{}</right></laneSection></lanes></road>)",
-        road.id, road.length, road.link, road.start.x, road.start.y, road.heading, road.length,
+        road.id, road.length, road.junction, road.link, road.start.x, road.start.y, road.heading, road.length,
         road.more_geometry, road.start.z, road.grade, road.left, road.centre, road.right);
   }
+  if (roads.front().junction != -1) text += fmt::format(R"(<junction id="{}"/>)", roads.front().junction);
   return parse_opendrive(text + "</OpenDRIVE>");
 }
 
@@ -114,8 +116,9 @@ std::size_t triangles_of(const TownScene& town) {
   return count;
 }
 
-/// Expects asphalt at the map's height across each driving lane, to within 3 cm of its edges.
-void expect_lanes_show(const Map& map, double height_tolerance, std::size_t stride = 1) {
+/// Expects asphalt at the map's height across each driving lane, to within 3 cm of its edges. In a
+/// junction it may be `deepest` metres lower still.
+void expect_lanes_show(const Map& map, double height_tolerance, std::size_t stride = 1, double deepest = 0) {
   const TownScene town(map);
   std::size_t count = 0;
   for (std::size_t i = 0; i < map.lanes().size(); ++i) {
@@ -130,7 +133,9 @@ void expect_lanes_show(const Map& map, double height_tolerance, std::size_t stri
         const Layer top = top_at(town, point.xy(), point.z + 3);
         ASSERT_EQ(top.surface.tag, Tag::road)
             << map.name() << ", road " << map.road(on.road).id << ", s " << s;
-        ASSERT_NEAR(top.z, point.z, height_tolerance) << map.name() << ", road " << map.road(on.road).id;
+        const double sunk = on.junction ? std::clamp(point.z - top.z, 0.0, deepest) : 0;
+        ASSERT_NEAR(top.z + sunk, point.z, height_tolerance)
+            << map.name() << ", road " << map.road(on.road).id;
       }
     }
   }
@@ -201,6 +206,42 @@ TEST(Ground, AJunctionHasNoHolesButARoundaboutKeepsItsIsland) {
   }
   const TownScene roundabout(parse_opendrive(to_opendrive(RoundaboutOptions{.arm_length = 30})));
   EXPECT_EQ(top_at(roundabout, {0.1, 0.2}).surface.tag, Tag::terrain);
+}
+
+/// A junction's level lane from y = 0 to 4, and one from x = 28 to 32 that climbs 0.4 m as it crosses toward
+/// y = 0, from `height`.
+TownScene crossing_at(double height) {
+  return TownScene(map_of({{.junction = 9},
+                           {.id = 2,
+                            .start = {28, -34, height - 3},
+                            .heading = pi / 2,
+                            .grade = 0.1,
+                            .centre = mark("solid"),
+                            .junction = 9}}));
+}
+
+TEST(Ground, ASlopingJunctionFollowsItsLowestLaneWithoutLedges) {
+  const TownScene town = crossing_at(-0.1);
+  const auto top = [&](Vec2 point) { return top_at(town, point).z; };
+  const auto climbing = [](double y) { return 0.3 - 0.1 * y; };
+  for (int i = 0; i < 40; ++i) {
+    const double y = 0.05 + 0.1 * i;
+    EXPECT_NEAR(top({30.3, y}), std::min(0.0, climbing(y)), 0.03) << y;
+  }
+  for (int i = -100; i < 100; ++i) {
+    const double along = 0.003 + 0.1 * i;
+    EXPECT_NEAR(top({30.3, along}), top({30.3, along + 0.1}), 0.05) << along;
+    EXPECT_NEAR(top({30 + along, 3.7}), top({30.1 + along, 3.7}), 0.05) << along;
+  }
+  EXPECT_NEAR(top({30.3, -6.1}), climbing(-6.1), 1e-3);
+  EXPECT_NEAR(top({20.3, 3.7}), 0, 1e-3);
+  // The line lies on the lowered surface, and only at the lane's edge.
+  EXPECT_NEAR(paint_at(town, {28.1, -2.3}).at(0).z, top({28.1, -2.3}), 0.01);
+  EXPECT_NEAR(painted_share(town, {28, -2.3}, {32, -2.3}), 0.05, 0.01);
+}
+
+TEST(Ground, ABridgeWithinAJunctionKeepsItsHeight) {
+  EXPECT_NEAR(top_at(crossing_at(5), {30.3, 2.1}).z, 5.19, 1e-3);
 }
 
 TEST(Ground, ASidewalkGivesWayToAnotherRoadsLane) {
@@ -352,11 +393,11 @@ Map carla_town(std::string_view name) {
 }
 
 TEST_F(ReferenceGround, SoakNothingCoversALaneOfCarlasTowns) {
-  // Where a junction slopes, its lanes overlap at different heights.
-  for (const auto& [name, tolerance] :
-       {std::pair("Town01", 1e-4), std::pair("Town03", 0.6), std::pair("Town04", 0.3),
-        std::pair("Town05", 0.1), std::pair("Town10HD", 1e-4)})
-    expect_lanes_show(carla_town(name), tolerance, 7);
+  for (const char* level : {"Town01", "Town02", "Town10HD"}) expect_lanes_show(carla_town(level), 1e-4, 7);
+  // Where a junction slopes, its lanes cross at heights that differ by this much, and the lowest one shows.
+  for (const auto& [name, deepest] :
+       {std::pair("Town03", 0.55), std::pair("Town04", 0.2), std::pair("Town05", 0.06)})
+    expect_lanes_show(carla_town(name), 0.03, 5, deepest);
 }
 
 TEST_F(ReferenceGround, SoakAJunctionThatHasOnlyDrivingLanesGetsAsphaltAndCorners) {

@@ -269,8 +269,10 @@ void add_lane_lines(const Map& map, const Pavement& pavement, MeshBuilder& build
   std::vector<Stroke> strokes;
   for (const Ribbon& ribbon : pavement.ribbons()) {
     if (ribbon.lanes.empty()) continue;
-    for (std::size_t border = 0; border <= ribbon.strips(); ++border)
-      BorderReader(map, ribbon, border).append_strokes(strokes);
+    for (std::size_t border = 0; border <= ribbon.strips(); ++border) {
+      if (border == 0 || border == ribbon.strips() || ribbon.lanes[border - 1] != ribbon.lanes[border])
+        BorderReader(map, ribbon, border).append_strokes(strokes);
+    }
   }
   for (const Stroke& stroke : without_repeats(map, without_crossing_strokes(map, pavement, strokes))) {
     const LineStyle& style = stroke.style;

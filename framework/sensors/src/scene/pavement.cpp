@@ -7,6 +7,7 @@
 #include "scene/budget.hpp"
 #include "scene/junction_ribbons.hpp"
 #include "scene/lane_lines.hpp"
+#include "scene/lower_envelope.hpp"
 
 namespace roadtest::roads {
 
@@ -79,7 +80,9 @@ Pavement pavement_of(const Map& map) {
   for (const Cell& cell : lanes.cells())
     lanes.for_each_overlapping(cell.bounds(), [&](const Cell& /*other*/) { overlaps.spend(1); });
   if (map.junctions().empty()) return lanes;
-  std::ranges::move(junction_ribbons(map, lanes), std::back_inserter(ribbons));
+  ribbons = lower_envelope(map, lanes, std::move(ribbons));
+  std::ranges::move(lower_envelope(map, lanes, junction_ribbons(map, Pavement(ribbons))),
+                    std::back_inserter(ribbons));
   return Pavement(std::move(ribbons));
 }
 

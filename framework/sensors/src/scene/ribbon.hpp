@@ -34,7 +34,7 @@ using Quad = std::array<Vec3, 4>;
 struct Ribbon {
   std::vector<Cover> covers;    ///< Of each strip.
   std::vector<Vec3> points;     ///< By station, and then by border.
-  std::vector<LaneId> lanes{};  ///< Of each strip, if the ribbon is a lane section.
+  std::vector<LaneId> lanes{};  ///< Of each strip, if the ribbon is a lane section. A lane may have several.
   std::vector<double> s{};      ///< Of each station, likewise.
   bool in_junction = false;
 

@@ -10,6 +10,7 @@ import sys
 from typing import Any
 
 HALF_WIDTH = 1.0  # Metres to each side of the camera's axis that must be clear.
+LEAST_RED = 0.5  # Of that width, which is more than the rear lamps of a car in another colour.
 MARGIN = 8.0  # Metres from the camera to the obstacle, at rest.
 COMFORTABLE = 2.5  # m/s²
 
@@ -23,7 +24,8 @@ def distance_to_red(pixels: bytes, camera: dict[str, Any], height_above_road: fl
         reach = min(round(HALF_WIDTH * focal_length / distance) + 1, columns // 2)
         middle = row * columns + columns // 2
         strip = pixels[4 * (middle - reach) : 4 * (middle + reach)]  # Blue, green, red and 255.
-        if any(red > 1.5 * green + 20 for green, red in zip(strip[1::4], strip[2::4], strict=True)):
+        reds = sum(red > 1.5 * green + 20 for green, red in zip(strip[1::4], strip[2::4], strict=True))
+        if reds > LEAST_RED * 2 * reach:
             return distance
     return math.inf
 

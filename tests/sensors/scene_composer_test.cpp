@@ -137,6 +137,14 @@ TEST(SceneComposer, LampsFollowTheControlAndTheDarkness) {
   EXPECT_EQ(composer.compose(walker, switched({}, "ClearNight")).instances.back().lit, 0);
 }
 
+TEST(SceneComposer, AVehicleThatNobodyDrivesHasNoBrakeLamps) {
+  constexpr Control parked{.brake = 1, .hand_brake = true};
+  EXPECT_EQ(lit_lamps(switched({}), parked), 0);
+  EXPECT_EQ(lit_lamps(switched({{"brakeLights", LampMode::on}}), parked), mask_of(Lamp::brake));
+  EXPECT_EQ(lit_lamps(switched({}), {.brake = 1}), mask_of(Lamp::brake));
+  EXPECT_EQ(lit_lamps(switched({}), {.brake = 0.5, .hand_brake = true}), mask_of(Lamp::brake));
+}
+
 TEST(SceneComposer, ASwitchOverridesOnlyItsOwnLamp) {
   using enum LampMode;
   EXPECT_EQ(lit_lamps(switched({{"brakeLights", off}}, "ClearNight"), {.brake = 1}), head_and_tail);
@@ -234,6 +242,22 @@ TEST(SceneComposer, ALogsWalkerStandsOnTheGroundWhetherItsZIsOfItsFeetOrItsCentr
   EXPECT_NEAR(height_of_feet(frame_of(walker, on_road)), 0, 1e-6);
   EXPECT_NEAR(height_of_feet(frame_of(walker, on_road + Vec3{0, 0, 0.93})), 0, 0.05);
   EXPECT_NEAR(height_of_feet(frame_of(walker, {20, 30, 0})), 0, 0.11) << "off the map's lanes";
+}
+
+TEST(SceneComposer, ALogsActorStandsOnTheRoadWhereverItsZIs) {
+  for (const ActorKind kind : {ActorKind::vehicle, ActorKind::walker}) {
+    // The box of an actor from a CSV log spans the levels that it may be on.
+    const ActorInfo logged{.kind = kind, .half_size = {0.4, 0.4, 2.25}};
+    for (const double z : {-0.1, 0.3, 1.7}) {
+      EXPECT_NEAR(height_of_feet(frame_of(logged, on_road + Vec3{0, 0, z})), 0, 1e-6) << z;
+      EXPECT_NEAR(height_of_feet(frame_of(logged, on_sidewalk + Vec3{0, 0, z})), 0.103, 1e-6) << z;
+      EXPECT_NEAR(height_of_feet(frame_of(logged, {20, 12, z})), 0, 1e-6) << z;
+    }
+    EXPECT_GT(height_of_feet(frame_of(logged, on_road + Vec3{0, 0, 8})), 7)
+        << "on a level that the map lacks";
+  }
+  EXPECT_NEAR(height_of_feet(frame_of(info_of(lincoln), on_road + Vec3{0, 0, 0.3})), 0.3, 1e-6)
+      << "a simulator's z is exact";
 }
 
 TEST(SceneComposer, APictureDoesNotDependOnEarlierFrames) {

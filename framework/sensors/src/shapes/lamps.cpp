@@ -17,6 +17,8 @@ struct LampSwitch {
 
 LampMask lit_lamps(std::span<const LampSet> switched, const Control& control, bool dark, double time) {
   constexpr double blink_period = 0.8;
+  // The control that a Frame shows for a vehicle that nobody drives, whether it is parked or scripted.
+  constexpr Control undriven{.brake = 1, .hand_brake = true};
   constexpr LampMask head = mask_of(Lamp::head);
   constexpr LampMask tail = mask_of(Lamp::tail);
   constexpr LampMask indicators = mask_of(Lamp::left_indicator) | mask_of(Lamp::right_indicator);
@@ -27,7 +29,7 @@ LampMask lit_lamps(std::span<const LampSet> switched, const Control& control, bo
       {"fogLights", head | tail},
       {"fogLightsFront", head},
       {"fogLightsRear", tail},
-      {"brakeLights", mask_of(Lamp::brake), control.brake > 0},
+      {"brakeLights", mask_of(Lamp::brake), control.brake > 0 && control != undriven},
       {"reversingLights", mask_of(Lamp::reverse), control.reverse},
       {"indicatorLeft", mask_of(Lamp::left_indicator)},
       {"indicatorRight", mask_of(Lamp::right_indicator)},

@@ -1,5 +1,8 @@
 #include "roadtest/sensors/scene_composer.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 #include "roadtest/sensors/town_scene.hpp"
 #include "shapes/actor_shape.hpp"
 #include "shapes/lamps.hpp"
@@ -31,16 +34,27 @@ struct SceneComposer::State {
   std::vector<std::unique_ptr<shapes::ActorShape>> actors{};  ///< By ActorId; null for those not drawn.
   Scene scene{};
 
-  /// How far to raise a walker or a prop so that it stands on the surface. The world has no kerbs, so its
-  /// actors stand at the road's level on a raised sidewalk. A log's walker may have the z of its feet.
+  /// How far to raise an actor so that it stands on the surface. The world has no kerbs, so its walkers and
+  /// props stand at the road's level on a raised sidewalk.
   double lift_of(const shapes::ActorShape& shape, Vec3 position) const {
     const Vec3 feet = position + Vec3{0, 0, shape.box().low.z};
-    std::optional<LanePosition> lane = map.lane_under(feet);
-    if (!lane && !shape.has_height()) lane = map.nearest(feet, LaneTypes::all());
+    if (!shape.has_height()) return level_of(position).value_or(feet.z) - feet.z;
+    if (shape.info().kind == ActorKind::vehicle) return 0;
+    const std::optional<LanePosition> lane = map.lane_under(feet);
     if (!lane) return 0;
     const double rise = town.surface_rise(lane->waypoint.lane);
-    const double most = rise + (shape.has_height() ? 0 : -shape.box().low.z);
-    return std::max(0.0, std::min(lane->centre.z + rise - feet.z, most));
+    return std::clamp(lane->centre.z + rise - feet.z, 0.0, rise);
+  }
+
+  /// The height of the ground for an actor from a log, whose z may be of any part of it. Beside the lanes, it
+  /// is the nearest one's. Empty if that is on another level.
+  std::optional<double> level_of(Vec3 position) const {
+    constexpr double reach = 3;
+    if (const std::optional<LanePosition> lane = map.lane_under(position))
+      return lane->centre.z + town.surface_rise(lane->waypoint.lane);
+    const std::optional<LanePosition> lane = map.nearest(position, LaneTypes::all());
+    return lane && std::abs(lane->centre.z - position.z) < reach ? std::optional(lane->centre.z)
+                                                                 : std::nullopt;
   }
 
   void add_actor(const Frame& frame, ActorId actor, const ActorAppearance& appearance, std::uint32_t id,
@@ -57,11 +71,9 @@ struct SceneComposer::State {
                       .id = id,
                       .velocity = state.velocity,
                       .paint = appearance.paint.value_or(shape->paint())};
-    if (info.kind == ActorKind::vehicle) {
+    instance.transform.position.z += lift_of(*shape, state.pose.position);
+    if (info.kind == ActorKind::vehicle)
       instance.lit = shapes::lit_lamps(appearance.lamps, state.control, dark, frame.time);
-    } else {
-      instance.transform.position.z += lift_of(*shape, state.pose.position);
-    }
     scene.instances.push_back(instance);
   }
 };

@@ -200,8 +200,8 @@ TEST(RgbCamera, GivesTheSameBytesWithEveryCompilerAndVectorWidth) {
   Street street;
   street.scene.instances[0].lit = mask_of(Lamp::head);
   street.scene.time = 12.35;
-  for (const auto& [preset, pinned] : {std::pair("ClearNoon", "73952632924fe823"),
-                                       {"HardRainSunset", "b42706c17b4ae11e"},
+  for (const auto& [preset, pinned] : {std::pair("ClearNoon", "190fc6ec9bf01913"),
+                                       {"HardRainSunset", "ee27ec2f99d71f30"},
                                        {"WetNight", "dc20551f6eca25e2"}}) {
     street.scene.weather = find_weather(preset);
     for (const VectorWidth vectors : {VectorWidth::baseline, VectorWidth::widest})

@@ -1,4 +1,4 @@
-#include "rays/sensor.hpp"
+#include "rig/sensor.hpp"
 
 #include <cmath>
 #include <utility>
@@ -10,7 +10,7 @@
 #include "roadtest/sensors/radar.hpp"
 #include "roadtest/sensors/ray_caster.hpp"
 
-namespace roadtest::rays {
+namespace roadtest::rig {
 
 /// Fills in a reading's data, by the sensor's type. Each call returns false if there is nothing to report.
 struct Sensor::Reader {
@@ -103,8 +103,9 @@ void Sensor::observe(const Frame& frame) {
   has_reading_ = false;
   due_ = begins_interval(frame.time);
   if (due_) ++reading_index_;
-  if (!parent_) return;
-  if (index_of(*parent_) < frame.actors.size() && frame.state(*parent_).present) {
+  if (!parent_) {
+    tracker_.observe(attached_.spec.mount, frame.time);
+  } else if (index_of(*parent_) < frame.actors.size() && frame.state(*parent_).present) {
     tracker_.observe(frame.state(*parent_), frame.time);
   } else {
     due_ = false;
@@ -120,4 +121,4 @@ void Sensor::read(const TownView& town, const Frame& frame, const Scene* scene) 
   has_reading_ = std::visit(Reader{*this, town, frame, scene}, attached_.spec.options);
 }
 
-}  // namespace roadtest::rays
+}  // namespace roadtest::rig

@@ -134,5 +134,15 @@ TEST(ExtremeActors, ABoxOfAnySizeGivesAFiniteShapeAndReadings) {
   }
 }
 
+TEST(ExtremeActors, AnActorWithACorruptPoseIsLeftOut) {
+  Frame frame = frame_of(info_of(lincoln));
+  for (const double odd : {1e39, -infinity, std::nan("")}) add_actor(frame, info_of(lincoln), {20, 0, odd});
+  add_actor(frame, info_of(lincoln), on_road).pose.yaw = std::nan("");
+  SceneComposer composer(street());
+  const Scene& scene = composer.compose(frame, without_scenery());
+  EXPECT_EQ(std::ranges::count_if(scene.instances, [](const Instance& one) { return one.actor.has_value(); }),
+            1);
+}
+
 }  // namespace
 }  // namespace roadtest::extreme_scenes_test

@@ -25,6 +25,12 @@ LampMask lit_lamp_of(const Frame& frame, SignalId signal) {
   return 0;
 }
 
+/// False for a corrupt pose: one that is not finite, or far beyond any map.
+bool is_drawable(const Pose& pose) {
+  constexpr double furthest = 1e9;
+  return length(pose.position) < furthest && std::isfinite(pose.yaw + pose.pitch);
+}
+
 }  // namespace
 }  // namespace shapes
 
@@ -62,7 +68,8 @@ struct SceneComposer::State {
     const ActorInfo& info = frame.info(actor);
     const ActorState& state = frame.state(actor);
     std::unique_ptr<shapes::ActorShape>& shape = actors[index_of(actor)];
-    if (!state.present || !appearance.visibility.sensors) return shape.reset();
+    if (!state.present || !appearance.visibility.sensors || !shapes::is_drawable(state.pose))
+      return shape.reset();
     if (!shape || shape->info() != info) shape = std::make_unique<shapes::ActorShape>(info);
 
     Instance instance{.mesh = &shape->mesh(frame.time, length(state.velocity.xy())),

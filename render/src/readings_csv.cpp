@@ -4,7 +4,7 @@
 #include <array>
 #include <iterator>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "roadtest/base/id.hpp"
 #include "roadtest/base/overloaded.hpp"

@@ -212,5 +212,12 @@ TEST(SensorReadingsSoak, TheExampleStopsUnlessFogHidesTheCar) {
   EXPECT_THAT(failures(results.at(1)), testing::HasSubstr("no_collision"));
 }
 
+TEST(SensorReadingsSoak, TheExampleDoesNotTakeABlueCarsLampsForARedCar) {
+  const std::vector<CaseResult> results =
+      run_all("{extends: red_car.yaml, actors: {stalled: {colour: [0, 0, 255]}}}",
+              source_dir() / "examples/blue_car.yaml", {.allow_exec = true});
+  EXPECT_THAT(failures(results.at(0)), testing::HasSubstr("no_collision"));
+}
+
 }  // namespace
 }  // namespace roadtest::test::sensor_readings

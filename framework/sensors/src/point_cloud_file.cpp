@@ -3,7 +3,7 @@
 #include <iterator>
 #include <string_view>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "roadtest/geometry/angle.hpp"
 

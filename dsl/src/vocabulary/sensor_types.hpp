@@ -13,7 +13,7 @@ namespace roadtest::dsl {
 
 struct SensorKey {
   Key<SensorSpec> key;
-  SharedFunction<Node(SensorSpec spec)> write;  ///< The value that decodes to what `spec` has.
+  SharedFunction<Node(const SensorSpec& spec)> write;  ///< The value that decodes to what `spec` has.
 };
 
 struct SensorType {

@@ -121,7 +121,8 @@ std::optional<std::string> Pictures::encode(const TownView* town, std::span<cons
   for (const RunShot& one : shots) {
     Image image = one.shot->render(*town);
     rendered_pixels_ += static_cast<double>(image.pixels.size());
-    Json picture = encode_picture(*one.shot, std::move(image), room_for(one) * std::min(bytes, room) / room);
+    const std::size_t allowance = room > bytes ? room_for(one) * bytes / room : room_for(one);
+    Json picture = encode_picture(*one.shot, std::move(image), allowance);
     picture["run"] = one.run - runs.data();
     picture["offset"] = one.run->offset;
     pictures.push_back(std::move(picture));

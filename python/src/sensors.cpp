@@ -197,7 +197,7 @@ void paint(Server& server, std::size_t actor, const std::array<std::uint8_t, 3>&
 
 void set_lamps(Server& server, std::size_t vehicle, const std::map<std::string, std::size_t>& modes) {
   const ActorId actor = server.present(vehicle);
-  for (const auto& [lamp, mode] : modes) server.report({actor, LampSet{lamp, id_at<LampMode>(mode)}});
+  for (const auto& [lamp, mode] : modes) server.set_lamp(actor, {lamp, id_at<LampMode>(mode)});
 }
 
 std::map<std::string, std::size_t> lamp_modes(const Server& server, std::size_t vehicle) {

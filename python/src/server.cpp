@@ -171,22 +171,10 @@ ActorId Server::present(std::size_t index) const {
   return id_at<ActorId>(index);
 }
 
-void Server::report(const Event& event) {
-  world.report(event);
+void Server::set_lamp(ActorId actor, const LampSet& lamp) {
+  world.report({actor, lamp});
   if (queue.tick != world.frame().tick) queue = {.tick = world.frame().tick};
-  queue.events.push_back(event);
-}
-
-std::span<const Event> Server::queued_events() const {
-  return queue.tick == world.frame().tick ? queue.events : std::span<const Event>();
-}
-
-const Weather& Server::weather() const {
-  const Weather* latest = &world.appearance().weather();
-  for (const Event& event : queued_events()) {
-    if (const auto* set = std::get_if<Weather>(&event.what)) latest = set;
-  }
-  return *latest;
+  queue.lamps.emplace_back(actor, lamp);
 }
 
 bool Server::set_weather(const Weather& wanted) {
@@ -198,16 +186,16 @@ bool Server::set_weather(const Weather& wanted) {
     if (!scenario_replays_weather) scenario_replays_weather = replays_weather(actors.scenario());
     if (*scenario_replays_weather) return false;
   }
-  report({.what = resolved.weather()});
+  world.report({.what = resolved.weather()});
   return true;
 }
 
 std::map<std::string, LampMode> Server::lamps(ActorId actor) const {
   std::map<std::string, LampMode> modes;
   for (const auto& [lamp, mode] : world.appearance().of(actor).lamps) modes[lamp] = mode;
-  for (const Event& event : queued_events()) {
-    const auto* set = std::get_if<LampSet>(&event.what);
-    if (set != nullptr && event.actor == actor) modes[set->lamp] = set->mode;
+  if (queue.tick != world.frame().tick) return modes;
+  for (const auto& [owner, set] : queue.lamps) {
+    if (owner == actor) modes[set.lamp] = set.mode;
   }
   return modes;
 }

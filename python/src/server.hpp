@@ -8,10 +8,10 @@ namespace roadtest::python {
 
 /// Stands in for a CARLA server: requests from roadtest.carla go to the run's ActorManager.
 struct Server {
-  /// The weathers and lamps that this client has set, and whose events are still queued in the world.
+  /// The lamps that this client has switched, and whose events are still queued in the world.
   struct Queue {
     std::int64_t tick = 0;  ///< When they were reported.
-    std::vector<Event> events;
+    std::vector<std::pair<ActorId, LampSet>> lamps;
   };
 
   ActorManager& actors;
@@ -29,10 +29,9 @@ struct Server {
   /// The actor with this index. Throws InputError if it was destroyed.
   ActorId present(std::size_t index) const;
 
-  /// Reports an event, which `weather` and `lamps` show at once, and sensors from the next Frame on.
-  void report(const Event& event);
-  std::span<const Event> queued_events() const;
-  const Weather& weather() const;
+  /// Switches a lamp, which `lamps` shows at once, and sensors from the next Frame on.
+  void set_lamp(ActorId actor, const LampSet& lamp);
+  const Weather& weather() const { return world.appearance().weather(); }
   /// Returns false if the scenario's weather stays instead.
   bool set_weather(const Weather& wanted);
   /// The mode of each of the actor's lamps that was ever switched.

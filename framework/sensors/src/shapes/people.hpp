@@ -16,7 +16,7 @@ struct Outfit {
   bool has_long_hair = false;
 };
 
-/// Draws a person's complexion and clothes. The coat takes the instance's first paint.
+/// Draws a person's complexion and clothes. The coat takes the instance's paint.
 Outfit random_outfit(Random& random);
 Colour random_coat_colour(Random& random);
 

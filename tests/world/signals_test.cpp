@@ -122,17 +122,15 @@ TEST(Lights, NewTimesApplyToThePresentStage) {
   EXPECT_TRUE(throws_saying("0 s or more", [&] { world.set_light_times(only_signal, {.green = -1}); }));
 }
 
-TEST(Lights, CopiedLightsGoOnAtAnotherStep) {
+TEST(Lights, GoOnWithTheClockAtAnotherStep) {
   World world(lone_light());
   world.set_light_times(only_signal, {.green = 2, .yellow = 4});
   run_for(world, 3.05);
-  World coarse(lone_light(), {.step = 0.25});
-  coarse.copy_lights(world);
-  EXPECT_EQ(coarse.frame().light(only_signal), LightState::yellow);
-  EXPECT_EQ(ticks_until_change(coarse, only_signal), 13) << "1 s of the 4 has passed";
-
-  const Map other = road_with(R"(type="206")");
-  EXPECT_TRUE(throws_saying("same map", [&] { World(other).copy_lights(world); }));
+  world.set_step(0.25);
+  EXPECT_EQ(world.frame().light(only_signal), LightState::yellow);
+  EXPECT_EQ(ticks_until_change(world, only_signal), 13) << "1 s of the 4 has passed";
+  EXPECT_NEAR(world.frame().time, 3.05 + 13 * 0.25, 1e-12);
+  EXPECT_TRUE(throws_saying("at most 1 s", [&] { world.set_step(3); }));
 }
 
 TEST(Lights, EachLightReportsItsJunction) {

@@ -374,7 +374,7 @@ void ActorManager::update(ActorController& controller) {
   }
   // Half a step of tolerance keeps rounding error from making the override last an extra tick.
   if (controller.overridden_until &&
-      world_.frame().time + scenario_->step / 2 >= *controller.overridden_until) {
+      world_.frame().time + world_.options().step / 2 >= *controller.overridden_until) {
     controller.overridden_until.reset();
     if (!has_agent(controller)) world_.apply_control(controller.id, parked);
   }
@@ -383,7 +383,7 @@ void ActorManager::update(ActorController& controller) {
 
 void ActorManager::follow_ramp(ActorController& controller) {
   SpeedRamp& ramp = *controller.ramp;
-  const double max_change = ramp.rate * scenario_->step;
+  const double max_change = ramp.rate * world_.options().step;
   ramp.speed = std::clamp(ramp.target, ramp.speed - max_change, ramp.speed + max_change);
   set_speed(controller, ramp.speed);
   if (ramp.speed == ramp.target) controller.ramp.reset();
@@ -401,7 +401,7 @@ void ActorManager::walk_to_target(ActorController& controller) {
   }
   // The walker slows in time to stop on the target. This deceleration is a little under a walker's limit.
   constexpr double braking = 1.8;
-  const double per_step = braking * scenario_->step;
+  const double per_step = braking * world_.options().step;
   const double stoppable = std::sqrt(2 * braking * length(way) + per_step * per_step) - per_step;
   const double speed = std::min(controller.walk_speed, stoppable);
   world_.apply_control(controller.id, WalkerControl{.direction = normalized(way), .speed = speed});

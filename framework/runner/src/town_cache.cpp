@@ -7,9 +7,11 @@
 
 #include <fmt/core.h>
 
+#include "roadtest/base/files.hpp"
 #include "roadtest/base/lazy.hpp"
 #include "roadtest/base/text.hpp"
 #include "roadtest/map/generators.hpp"
+#include "roadtest/map/included_files.hpp"
 #include "roadtest/map/opendrive.hpp"
 
 namespace roadtest {
@@ -51,6 +53,7 @@ void add_carla_folders(const fs::path& root, std::vector<fs::path>& folders) {
 struct TownCache::Slot {
   Lazy<Town*> loaded;
   std::unique_ptr<Town> town;
+  std::string generated_text;
 };
 
 TownCache::TownCache(std::vector<fs::path> map_path) : folders_(std::move(map_path)) {
@@ -99,7 +102,16 @@ std::shared_ptr<const Town> TownCache::find(const std::string& map, const fs::pa
 
 std::shared_ptr<const Town> TownCache::generate(const std::string& label,
                                                 const std::function<std::string()>& opendrive) {
-  return load(label, [&] { return parse_opendrive(opendrive(), label); });
+  const std::shared_ptr<Slot> slot = slot_of(label);
+  return load(label, [&] { return parse_opendrive(slot->generated_text = opendrive(), label); });
+}
+
+std::string TownCache::opendrive_of(const Town& town) {
+  if (const auto text = builtin_map(town.label())) return std::string(*text);
+  if (!fs::path(town.label()).is_absolute()) return slot_of(town.label())->generated_text;
+  if (!included_files(town.label()).empty())
+    throw InputError({.file = town.label()}, "this map includes other files, so it is not one text");
+  return read_text_file(town.label(), largest_map_file);
 }
 
 std::vector<Diagnostic> TownCache::take_warnings() {

@@ -121,6 +121,7 @@ bool World::may_have_touched(ActorId actor, ActorId other) const {
   const Vec2 apart = frame_.state(other).pose.position.xy() - frame_.state(actor).pose.position.xy();
   const double reach = a.radius + b.radius + a.step_distance + b.step_distance;
   if (dot(apart, apart) > reach * reach) return false;
+  if (!a.collides || !b.collides) return false;
   if (!a.moved && !b.moved && !a.is_intangible() && !b.is_intangible()) return false;
   const SweptBox first = swept(frame_.body(actor), a.travel_to(frame_.state(actor)), a.deviation);
   const SweptBox second = swept(frame_.body(other), b.travel_to(frame_.state(other)), b.deviation);
@@ -188,7 +189,7 @@ RigidBody World::rigid_body(ActorId actor, double seconds) const {
       .velocity = state.velocity.xy(),
       .turn = body.moved && !body.jumped ? distance(body.start_forward, state.forward) * body.radius : 0,
       .kind = body.kind,
-      .present = state.present && !body.is_intangible(),
+      .present = state.present && body.collides && !body.is_intangible(),
       .moved = body.moved,
       .pushable = body.can_be_pushed(),
       .meets_map = body.meets_map()};

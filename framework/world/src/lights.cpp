@@ -106,14 +106,10 @@ void World::restart_cycle(SignalId light) {
   apply_cycle(cycle);
 }
 
-void World::copy_lights(const World& other) {
-  if (other.map_ != map_) throw InputError("lights can be copied only from a world on the same map");
-  lights_ = other.lights_;
-  cycles_ = other.cycles_;
-  lights_frozen_ = other.lights_frozen_;
-  frame_.lights = other.frame_.lights;
+/// Counts the time that has passed in each cycle's stage in ticks of the new step.
+void World::retime_lights(double old_step) {
   for (LightCycle& cycle : cycles_) {
-    const double elapsed = static_cast<double>(other.light_clock_ - cycle.stage_start) * other.options_.step;
+    const double elapsed = static_cast<double>(light_clock_ - cycle.stage_start) * old_step;
     cycle.stage_start = light_clock_ - std::llround(elapsed / options_.step);
     apply_cycle(cycle);
   }

@@ -24,11 +24,10 @@ std::pair<Vec2, Vec2> slide(Vec2 velocity, double deceleration, double seconds) 
 
 }  // namespace
 
-/// With CARLA's physics every prop is static, as on a CARLA server.
-void World::place_prop(ActorId prop) {
+void World::loosen(ActorId prop) {
   const ActorInfo& info = frame_.info(prop);
   const std::optional<double> mass = loose_prop_mass(info.blueprint, info.half_size);
-  if (!mass || options_.quirks.carla_physics) return;
+  if (!mass) return;
   bodies_[index_of(prop)].mass = *mass;
   bodies_[index_of(prop)].motion = Body::Motion::parked;
 }
@@ -109,13 +108,15 @@ void World::integrate_vehicle(ActorId vehicle, double seconds) {
   const Vec3 velocity_before = state.velocity;
   const Vec2 travel{drive.travel.displacement.x * cos_pitch, drive.travel.displacement.y};
   state.pose.position += with_z(rotated(travel, state.forward), 0);
-  if (drive.travel.turn != 0) {
-    state.pose.yaw = wrapped(state.pose.yaw + drive.travel.turn);
+  const Body::GivenYawRate& given = bodies_[index_of(vehicle)].given_yaw_rate;
+  const bool is_turned = given.tick == frame_.tick;
+  if (const double turn = is_turned ? given.value * seconds : drive.travel.turn; turn != 0) {
+    state.pose.yaw = wrapped(state.pose.yaw + turn);
     state.forward = direction(state.pose.yaw);
   }
   const Vec2 velocity{drive.state.speed * cos_pitch, drive.model->sideways_speed(drive.state)};
   state.velocity = with_z(rotated(velocity, state.forward), drive.state.speed * drive.uphill);
-  state.yaw_rate = drive.state.yaw_rate;
+  state.yaw_rate = is_turned ? given.value : drive.state.yaw_rate;
   state.control = drive.control;
   state.gear = drive.state.gear;
   if (bodies_[index_of(vehicle)].skid != 0)

@@ -211,7 +211,10 @@ class alignas(64) DriveBatch {  // NOLINT(*-member-init): only the rows in use a
     const VehiclePhysics& physics = drive.model->physics_;
     const auto& gear = drive.model->gear_parameters(state.gear);
     const double elapsed = since_shift + rounding;
-    if (drive.control.reverse != (state.gear < 0)) {
+    if (drive.manual_gear) {
+      state.gear = *drive.manual_gear;
+      state.next_gear = 0;
+    } else if (drive.control.reverse != (state.gear < 0)) {
       state.gear = drive.control.reverse ? -1 : 1;
       state.next_gear = 0;
     } else if (state.next_gear != 0) {

@@ -123,7 +123,7 @@ void World::tick() {
 
 void World::start_frame() {
   ++frame_.tick;
-  frame_.time = static_cast<double>(frame_.tick) * options_.step;
+  frame_.time = step_since_time_ + static_cast<double>(frame_.tick - step_since_tick_) * options_.step;
   frame_.events.clear();
   publish();
 }
@@ -165,6 +165,13 @@ ActorId World::spawn_intangible(std::string name, const Blueprint& blueprint, co
   return actor;
 }
 
+ActorId World::spawn_absent(std::string name, const Blueprint& blueprint, const Pose& pose) {
+  require_size(name, blueprint.half_size);
+  const ActorId actor = add_on_ground(std::move(name), blueprint, pose, 0);
+  destroy(actor);
+  return actor;
+}
+
 bool World::is_intangible(ActorId actor) const { return bodies_[index_of(actor)].is_intangible(); }
 
 ActorId World::add_on_ground(std::string name, const Blueprint& blueprint, const Pose& pose, double speed) {
@@ -183,7 +190,8 @@ ActorId World::add_on_ground(std::string name, const Blueprint& blueprint, const
   snap_to_ground(actor);
   if (blueprint.kind == ActorKind::walker) apply_control(actor, WalkerControl{forward, speed});
   if (blueprint.kind == ActorKind::vehicle) park(actor, speed);
-  if (blueprint.kind == ActorKind::prop) place_prop(actor);
+  // With CARLA's physics a prop starts static, as on a CARLA server.
+  if (blueprint.kind == ActorKind::prop && !options_.quirks.carla_physics) loosen(actor);
   return actor;
 }
 
@@ -221,8 +229,9 @@ void World::place(ActorId actor, const Pose& pose, Vec3 velocity) {
 
 void World::bring_back(ActorId actor) {
   Body& body = bodies_[index_of(actor)];
+  const bool is_static = body.kind == ActorKind::prop && !body.intangible_if_scripted;
   body = {.kind = body.kind,
-          .motion = Body::Motion::parked,
+          .motion = is_static ? Body::Motion::fixed : Body::Motion::parked,
           .intangible_if_scripted = body.intangible_if_scripted,
           .radius = body.radius,
           .origin_height = body.origin_height,
@@ -298,6 +307,10 @@ std::optional<ActorId> World::overlapping_actor(const Blueprint& blueprint, cons
     if (!both_props && (!first || other < *first) && touch(box, frame_.body(other))) first = other;
   });
   return first;
+}
+
+void World::set_role(ActorId actor, std::string role) {
+  frame_.actor_info.at(index_of(actor)).role = std::move(role);
 }
 
 void World::destroy(ActorId actor) {
@@ -396,9 +409,63 @@ void World::set_velocity(ActorId actor, Vec3 velocity) {
   tilt_with_road(state.velocity, drive(actor), body.cos_pitch, options_.quirks);
 }
 
+double World::mass(ActorId actor) const { return bodies_[index_of(actor)].mass; }
+
+void World::add_impulse(ActorId actor, Vec3 impulse) {
+  Body& body = take_over(actor);
+  if (!is_finite(impulse)) throw InputError("an impulse must be finite");
+  if (!body.can_be_pushed()) return;
+  const ActorState& state = frame_.state(actor);
+  const Vec2 change = impulse.xy() / body.mass;
+  set_velocity(actor, body.velocity_after_impact.value_or(state.velocity) + with_z(change, 0));
+  if (body.kind == ActorKind::vehicle) body.skid += cross(state.forward, change);
+}
+
+void World::set_yaw_rate(ActorId vehicle, double yaw_rate) {
+  Body& body = take_over(vehicle, ActorKind::vehicle);
+  if (!std::isfinite(yaw_rate)) throw InputError("an angular velocity must be finite");
+  body.given_yaw_rate = {yaw_rate, frame_.tick + 1};
+}
+
 void World::simulate_physics(ActorId actor, bool enabled) {
-  take_over(actor).has_physics = enabled;
-  if (!enabled) set_velocity(actor, {});
+  Body& body = take_over(actor);
+  body.has_physics = enabled;
+  if (!enabled) return set_velocity(actor, {});
+  if (body.kind == ActorKind::prop) loosen(actor);
+  broad_phase_stale_ = true;
+  if (!body.is_fixed()) snap_to_ground(actor);
+}
+
+void World::set_collisions(ActorId actor, bool enabled) {
+  checked_body(actor).collides = enabled;
+  broad_phase_stale_ = true;
+}
+
+void World::hold_gear(ActorId vehicle, std::optional<int> gear) {
+  const Body& body = checked_body(vehicle, ActorKind::vehicle);
+  if (gear) gear = std::clamp(*gear, -1, static_cast<int>(body.model->physics().gears.size()));
+  drives_[index_of(vehicle)].manual_gear = gear;
+}
+
+void World::set_model(ActorId vehicle, std::shared_ptr<const VehicleModel> model) {
+  Body& body = checked_body(vehicle, ActorKind::vehicle);
+  Drive& drive = drives_[index_of(vehicle)];
+  const int top_gear = static_cast<int>(model->physics().gears.size());
+  drive.model = model.get();
+  drive.state.gear = std::min(drive.state.gear, top_gear);
+  drive.state.next_gear = std::min(drive.state.next_gear, top_gear);
+  body.mass = model->physics().mass;
+  body.model = std::move(model);
+  hold_gear(vehicle, drive.manual_gear);
+}
+
+void World::set_step(double step) {
+  const double old_step = options_.step;
+  if (step == old_step) return;
+  options_ = checked({step, options_.friction, options_.quirks});
+  step_since_tick_ = frame_.tick;
+  step_since_time_ = frame_.time;
+  retime_lights(old_step);
 }
 
 void World::set_friction(double friction) {

@@ -52,10 +52,16 @@ struct World::Body {
     double next_check = 0;  ///< The time at which a stop or yield sign next checks for a clear junction.
     bool cleared = false;
   };
+  /// A yaw rate that replaces the vehicle model's in one tick.
+  struct GivenYawRate {
+    double value = 0;
+    std::int64_t tick = -1;
+  };
 
   ActorKind kind = ActorKind::vehicle;
   Motion motion = Motion::fixed;
   bool has_physics = true;
+  bool collides = true;
   bool scripted = false;
   bool intangible_if_scripted = false;
   bool moved = false;   ///< True if the pose changed in this tick.
@@ -74,6 +80,7 @@ struct World::Body {
   Vec3 start_position;                 ///< The origin and the heading at the start of the step.
   Vec2 start_forward;
   double skid = 0;  ///< The speed at which an impact has left a vehicle sliding to its right.
+  GivenYawRate given_yaw_rate;
   /// The velocity before the first new contact of this tick.
   std::optional<Vec3> velocity_before_impact;
   /// The true velocity, while the first Frame of a contact shows the velocity before the impulse.
@@ -89,7 +96,7 @@ struct World::Body {
   bool is_intangible() const { return scripted && intangible_if_scripted; }
   bool can_be_pushed() const { return motion != Motion::fixed && has_physics; }
   /// Walkers and props stand and walk among the map's objects, which stop them only after a push.
-  bool meets_map() const { return kind == ActorKind::vehicle || struck; }
+  bool meets_map() const { return collides && (kind == ActorKind::vehicle || struck); }
   /// The displacement along which the body has swept to its state at the end of the step.
   Vec3 travel_to(const ActorState& end) const {
     return moved && !jumped ? end.pose.position - start_position : Vec3{};

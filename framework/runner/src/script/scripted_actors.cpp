@@ -283,13 +283,13 @@ void ActorManager::run_script_actions(ActorController& controller) {
     const std::optional<ScriptedMotion>& other = controller_of(controller.meet->with()).script;
     const auto others_offset = other ? std::optional(other->final_offset()) : std::nullopt;
     const bool is_kept = attempt(controller.meet_event, [&] {
-      controller.meet->advance(world_.frame(), others_offset, scenario_->step, motion);
+      controller.meet->advance(world_.frame(), others_offset, world_.options().step, motion);
     });
     if (is_kept && controller.meet->is_decided(world_.frame())) report_meet_decided(controller);
     if (!is_kept || controller.meet->is_over()) controller.meet.reset();
     if (is_kept) return;
   }
-  motion.advance(scenario_->step);
+  motion.advance(world_.options().step);
 }
 
 /// A walker stops at the end of its path, and a vehicle at a dead end. After a path of its own a vehicle goes

@@ -27,6 +27,11 @@ class TownCache {
   std::shared_ptr<const Town> generate(const std::string& label,
                                        const std::function<std::string()>& opendrive);
 
+  /// The names of the built-in maps, and of those in the folders.
+  std::vector<std::string> known_names() const;
+  /// The OpenDRIVE text of a town from this cache. Throws InputError if that is not one file.
+  std::string opendrive_of(const Town& town);
+
   /// The OpenDRIVE reader's warnings on the maps that were loaded since the last call.
   std::vector<Diagnostic> take_warnings();
 
@@ -36,7 +41,6 @@ class TownCache {
   std::shared_ptr<const Town> load(const std::string& label, const std::function<Map()>& read);
   std::shared_ptr<const Town> load_file(const std::filesystem::path& file);
   std::shared_ptr<Slot> slot_of(const std::string& label);
-  std::vector<std::string> known_names() const;
 
   std::vector<std::filesystem::path> folders_;
   std::mutex mutex_;

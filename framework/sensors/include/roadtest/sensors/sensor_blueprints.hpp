@@ -12,7 +12,7 @@
 namespace roadtest {
 
 /// With the numbers of CARLA's `ActorAttributeType`.
-enum class AttributeType : std::uint8_t { boolean = 1, integer = 2, real = 3, text = 4 };
+enum class AttributeType : std::uint8_t { boolean = 1, integer = 2, real = 3, text = 4, colour = 5 };
 
 struct SensorAttribute {
   std::string id;

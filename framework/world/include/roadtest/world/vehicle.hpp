@@ -135,8 +135,9 @@ struct Drive {
   bool speed_held = false;  ///< If true, the speed stays constant and the pedals have no effect.
   /// A held speed moves to this one, as fast as the grip and `max_braking` allow.
   std::optional<double> target_speed{};
-  DelayLine brake_line{};  ///< The brake values that are still within `brake_delay`.
-  Travel travel;           ///< The output of the last step.
+  std::optional<int> manual_gear{};  ///< Replaces the automatic gearbox, and the Control's `reverse`.
+  DelayLine brake_line{};            ///< The brake values that are still within `brake_delay`.
+  Travel travel;                     ///< The output of the last step.
 };
 
 /// Advances each vehicle by `seconds`, in equal substeps of at most 10 ms. A batch is faster than single

@@ -78,6 +78,8 @@ class World {
   /// its contacts are reported, but push nobody.
   ActorId spawn_intangible(std::string name, const Blueprint& blueprint, const Pose& pose);
   bool is_intangible(ActorId actor) const;
+  /// Adds an actor that is absent until `place` brings it in.
+  ActorId spawn_absent(std::string name, const Blueprint& blueprint, const Pose& pose);
   /// Puts an actor on the ground at `pose`, in the current Frame. A destroyed actor comes back, with no
   /// control.
   void place(ActorId actor, const Pose& pose, Vec3 velocity);
@@ -86,6 +88,7 @@ class World {
   ActorId add_kinematic(ActorInfo info, const ActorState& state);
   /// The lowest-numbered actor that a spawn of `blueprint` at `pose` would overlap, if any.
   std::optional<ActorId> overlapping_actor(const Blueprint& blueprint, const Pose& pose) const;
+  void set_role(ActorId actor, std::string role);
   void destroy(ActorId actor);
   /// Brings a destroyed vehicle back under its old id, at rest on the ground at `pose`. The caller makes sure
   /// that there is room.
@@ -116,8 +119,23 @@ class World {
   void follow_script(ActorId actor, const Pose& pose, Vec3 velocity);
   /// Sets the velocity immediately. A vehicle keeps only the component along its heading.
   void set_velocity(ActorId actor, Vec3 velocity);
-  /// With physics disabled, an actor stays where it is put and its controls have no effect.
+  /// Changes the velocity immediately, as a push of this many N s would. What no model moves is not pushed.
+  void add_impulse(ActorId actor, Vec3 impulse);
+  /// Turns a vehicle at this rate, in rad/s, for the next tick, whatever its steering does.
+  void set_yaw_rate(ActorId vehicle, double yaw_rate);
+  /// With physics disabled, an actor stays where it is put and its controls have no effect. Enabling it puts
+  /// the actor on the ground, and lets a prop be pushed if anything can push it.
   void simulate_physics(ActorId actor, bool enabled);
+  /// With collisions disabled, an actor touches nothing.
+  void set_collisions(ActorId actor, bool enabled);
+  /// Keeps a vehicle in this gear, or in its highest if it has fewer. `std::nullopt` shifts automatically.
+  void hold_gear(ActorId vehicle, std::optional<int> gear);
+  /// Gives a vehicle other dynamics. It keeps its speed.
+  void set_model(ActorId vehicle, std::shared_ptr<const VehicleModel> model);
+
+  /// Changes the seconds per tick. The clock and the lights go on from where they are. Throws InputError as
+  /// the constructor does.
+  void set_step(double step);
 
   /// Changes the coefficient between tyres and road, for all vehicles. It does not affect CARLA's car.
   void set_friction(double friction);
@@ -140,8 +158,6 @@ class World {
   double time_to_change(SignalId light) const;
   /// The junction that this light's cycle controls, if any.
   std::optional<JunctionId> junction_of(SignalId light) const;
-  /// Copies all light and cycle states from another world on the same map. Their time steps may differ.
-  void copy_lights(const World& other);
 
   /// Turns on a vehicle's lane-invasion sensor. Collisions are always reported.
   void watch_lane_invasions(ActorId vehicle);
@@ -172,6 +188,7 @@ class World {
   const PostedLimits& posted_limits(ActorId vehicle) const;
   /// From now on the vehicle has no speed limit where neither a sign nor the map gives one.
   void lift_default_limit(ActorId vehicle);
+  double mass(ActorId actor) const;
   /// A spatial index of the origins of all present actors. Each item is an ActorId.
   const PointGrid& neighbours() const { return neighbours_; }
   /// A vehicle's model, the state of its engine and pedals, and the slope under it.
@@ -210,7 +227,8 @@ class World {
   ActorId add_on_ground(std::string name, const Blueprint& blueprint, const Pose& pose, double speed);
   void bring_back(ActorId actor);
   void park(ActorId vehicle, double speed);
-  void place_prop(ActorId prop);
+  void loosen(ActorId prop);
+  void retime_lights(double old_step);
   void apply_cycle(const LightCycle& cycle);
   void set_drive_speed(ActorId vehicle, double speed);
   void require_light(SignalId signal) const;
@@ -250,6 +268,8 @@ class World {
   std::shared_ptr<const StaticGeometry> static_geometry_;
   Frame frame_;
   AppearanceState appearance_;
+  std::int64_t step_since_tick_ = 0;  ///< The tick and the time at which the step last changed.
+  double step_since_time_ = 0;
   std::vector<Event> reported_;
   std::vector<Light> lights_;  ///< Indexed by SignalId.
   std::vector<LightCycle> cycles_;

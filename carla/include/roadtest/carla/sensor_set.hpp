@@ -13,7 +13,7 @@
 #include "roadtest/sensors/sensor_follower.hpp"
 #include "roadtest/world/world.hpp"
 
-namespace roadtest::python {
+namespace roadtest::carla {
 
 /// The sensors that one client of a world sees: those that it spawned, and those that the scenario or another
 /// client attached. A reading is taken only when it is asked for, and shows the Frame as it was observed.
@@ -32,9 +32,8 @@ class SensorSet {
   };
 
   explicit SensorSet(const TownView& town) : town_(&town) {}
-  SensorSet(const SensorSet&) = delete;
-  /// Both sets must be of the same town.
-  SensorSet& operator=(const SensorSet& other);
+  SensorSet(const SensorSet& other);
+  SensorSet& operator=(const SensorSet&) = delete;
 
   /// Adds a sensor, under a name that no other on that parent has. With a parent, it is reported to the
   /// world. Throws InputError as `validate` does for that parent's sensors.
@@ -42,6 +41,9 @@ class SensorSet {
   /// Moves a sensor from the next Frame on. Throws InputError for one that was destroyed.
   void move(World& world, Key key, const Mount& mount);
   void destroy(World& world, Key key);
+  /// Restarts this client's sensors at a new time step. Throws InputError, and changes nothing, if that takes
+  /// one past a limit.
+  void set_step(World& world, double step);
   /// Takes a sensor out of this set, and leaves it on its parent.
   void forget(Key key);
 
@@ -94,4 +96,4 @@ class SensorSet {
   State state_;
 };
 
-}  // namespace roadtest::python
+}  // namespace roadtest::carla

@@ -5,7 +5,7 @@
 #include "roadtest/runner/story/storyboard.hpp"
 #include "roadtest/trace/trace.hpp"
 
-namespace roadtest::python {
+namespace roadtest::carla {
 namespace {
 
 bool is_weather_action(const Action& action) { return std::holds_alternative<SetWeather>(action); }
@@ -40,4 +40,4 @@ bool replays_weather(const Scenario& scenario) {
   return false;
 }
 
-}  // namespace roadtest::python
+}  // namespace roadtest::carla

@@ -1,4 +1,4 @@
-#include "sensor_set.hpp"
+#include "roadtest/carla/sensor_set.hpp"
 
 #include <algorithm>
 
@@ -6,7 +6,7 @@
 
 #include "roadtest/base/diagnostic.hpp"
 
-namespace roadtest::python {
+namespace roadtest::carla {
 namespace {
 
 bool is_rgb_camera(const SensorSpec& spec) {
@@ -16,12 +16,11 @@ bool is_rgb_camera(const SensorSpec& spec) {
 
 }  // namespace
 
-SensorSet& SensorSet::operator=(const SensorSet& other) {
-  if (this == &other) return *this;
-  const std::scoped_lock lock(mutex_, other.mutex_);
-  state_ = State(other.state_);
-  return *this;
-}
+SensorSet::SensorSet(const SensorSet& other)
+    : town_(other.town_), state_([&] {
+        const std::scoped_lock lock(other.mutex_);
+        return other.state_;
+      }()) {}
 
 // The client's changes, which take effect as events.
 
@@ -55,6 +54,15 @@ void SensorSet::destroy(World& world, Key key) {
     const Sensor& sensor = node.mapped();
     state_.destroyed.emplace(sensor.parent, sensor.attached.spec.name);
     report(world, {sensor.parent, SensorDetached{sensor.attached.spec.name}});
+  }
+}
+
+void SensorSet::set_step(World& world, double step) {
+  const std::scoped_lock lock(mutex_);
+  for (const auto& [key, sensor] : state_.sensors) validate(specs_on(world, sensor.parent), step);
+  for (auto& [key, sensor] : state_.sensors) {
+    if (sensor.is_own && std::exchange(sensor.attached.step, step) != step)
+      report(world, {sensor.parent, sensor.attached});
   }
 }
 
@@ -207,4 +215,4 @@ const Reading* SensorSet::reading_of(Key key) const {
   return id ? state_.rigs.at(found->second.parent).reading(*id) : nullptr;
 }
 
-}  // namespace roadtest::python
+}  // namespace roadtest::carla

@@ -1,0 +1,1 @@
+roadtest_library(carla OPTIMIZE -O1 USES dsl sensors)

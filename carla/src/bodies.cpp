@@ -1,0 +1,124 @@
+// Orders that any body takes, and those of walkers. One that is set aside keeps them until it comes back.
+
+#include <array>
+#include <cmath>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "placement.hpp"
+#include "roadtest/carla/episode.hpp"
+#include "roadtest/geometry/angle.hpp"
+
+namespace roadtest::carla {
+
+const Body& Episode::body_of(Id id, std::optional<ActorKind> kind) const {
+  constexpr std::array kinds{"vehicle", "walker", "prop"};
+  const Actor& found = actor(id);
+  if (found.body() != nullptr && found.is(kind.value_or(found.body()->kind))) return *found.body();
+  throw InputError(fmt::format("actor {} is a {}, not a {}", id, found.description.id,
+                               kind ? kinds.at(index_of(*kind)) : "vehicle, a walker or a prop"));
+}
+
+Body& Episode::body_of(Id id, std::optional<ActorKind> kind) {
+  return const_cast<Body&>(std::as_const(*this).body_of(id, kind));  // NOLINT(*-const-cast)
+}
+
+void Episode::move_body(Actor& actor, const Mount& to) {
+  Body& body = std::get<Body>(actor.part);
+  const bool aside = is_set_aside(town(), body.kind, actor.half_size, to.position);
+  const bool was_aside = std::exchange(body.is_set_aside, aside);
+  actor.mount = to;
+  body.placed_for_tick = world().frame().tick + 1;
+  if (aside && !was_aside) manager_->destroy(body.actor);
+  if (aside) return;
+  if (was_aside) bring_back(actor);
+  world().teleport(body.actor, pose_of(to));
+}
+
+void Episode::bring_back(Actor& actor) {
+  Body& body = std::get<Body>(actor.part);
+  world().place(body.actor, pose_of(actor.mount), {});
+  world().simulate_physics(body.actor, body.has_physics);
+  world().set_collisions(body.actor, body.collides);
+  if (body.control) drive(body, *body.control);
+  if (body.kind == ActorKind::walker) apply_control(actor.id, body.walker_control);
+  if (body.physics) update_model(body, *body.physics);
+}
+
+/// A vehicle that has had no control is parked, but CARLA's rolls on when it is pushed.
+void Episode::release_brakes(Body& vehicle) {
+  const bool is_parked = vehicle.kind == ActorKind::vehicle && !vehicle.control &&
+                         client_ == Client::script && world().options().quirks.carla_physics &&
+                         !manager_->is_driven(vehicle.actor);
+  if (is_parked) drive(vehicle, {});
+}
+
+void Episode::set_velocity(Id id, Vec3 velocity) {
+  require_speed(velocity);
+  Body& body = body_of(id);
+  if (body.is_set_aside) return;
+  if (velocity != Vec3{}) release_brakes(body);
+  world().set_velocity(body.actor, velocity);
+}
+
+void Episode::set_yaw_rate(Id id, double yaw_rate) {
+  const Body& body = body_of(id);
+  if (body.kind != ActorKind::vehicle && yaw_rate != 0)
+    throw Unsupported("roadtest can give an angular velocity only to a vehicle");
+  if (body.kind == ActorKind::vehicle && !body.is_set_aside) world().set_yaw_rate(body.actor, yaw_rate);
+}
+
+void Episode::add_impulse(Id id, Vec3 impulse) {
+  Body& body = body_of(id);
+  if (body.is_set_aside) return;
+  if (impulse.z != 0) warnings_.emplace_back("the vertical part of an impulse or a force has no effect");
+  require_speed(with_z(impulse.xy() / world().mass(body.actor), 0));
+  if (impulse.xy() == Vec2{}) return;
+  release_brakes(body);
+  world().add_impulse(body.actor, impulse);
+}
+
+void Episode::add_angular_impulse(Id id, double impulse) {
+  const Body& body = body_of(id);
+  const Vec2 half_size = actor(id).half_size.xy();
+  const double inertia_of_box = world().mass(body.actor) * dot(half_size, half_size) / 3;
+  if (impulse != 0) set_yaw_rate(id, world().frame().state(body.actor).yaw_rate + impulse / inertia_of_box);
+}
+
+void Episode::set_simulate_physics(Id id, bool enabled) {
+  if (actor(id).body() == nullptr) return;
+  Body& body = body_of(id);
+  body.has_physics = enabled;
+  if (!body.is_set_aside) world().simulate_physics(body.actor, enabled);
+}
+
+void Episode::set_collisions(Id id, bool enabled) {
+  if (actor(id).body() == nullptr) return;
+  Body& body = body_of(id);
+  body.collides = enabled || body.kind == ActorKind::walker;
+  if (!body.is_set_aside) world().set_collisions(body.actor, body.collides);
+}
+
+void Episode::apply_control(Id walker, const WalkerControl& control) {
+  Body& body = body_of(walker, ActorKind::walker);
+  if (control.jump) throw Unsupported("roadtest has no WalkerControl.jump");
+  const Vec2 velocity = control.direction.xy() * control.speed;
+  require_speed(with_z(velocity, 0));
+  body.walker_control = control;
+  if (!body.is_set_aside)
+    world().apply_control(body.actor, roadtest::WalkerControl{velocity, length(velocity)});
+}
+
+void Episode::set_walker_state(Id walker, const Mount& at, double speed) {
+  require_valid(at);
+  const Vec3 forward = with_z(direction(at.yaw), 0);
+  require_speed(forward * speed);
+  Body& body = body_of(walker, ActorKind::walker);
+  body.walker_control = {forward, speed};
+  if (body.is_set_aside) return;
+  const Vec3 centre = at.position + Vec3{0, 0, actor(walker).half_size.z};
+  world().follow_script(body.actor, {centre, at.yaw}, forward * speed);
+}
+
+}  // namespace roadtest::carla

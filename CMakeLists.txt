@@ -14,6 +14,7 @@ include(cmake/dependencies.cmake)
 find_package(Boost 1.74 REQUIRED CONFIG)
 find_package(CLI11 REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
+find_path(MSGPACK_INCLUDE_DIR msgpack.hpp REQUIRED) # Its CMake package has had several names.
 find_package(nlohmann_json REQUIRED)
 
 # A folder may use only those before it: roadtest_library refuses any other.
@@ -33,6 +34,7 @@ add_subdirectory(framework/runner)
 add_subdirectory(oracles)
 add_subdirectory(dsl)
 add_subdirectory(carla)
+add_subdirectory(server)
 add_subdirectory(render)
 add_subdirectory(report)
 add_subdirectory(fuzz)

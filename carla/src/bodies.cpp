@@ -16,7 +16,7 @@ const Body& Episode::body_of(Id id, std::optional<ActorKind> kind) const {
   constexpr std::array kinds{"vehicle", "walker", "prop"};
   const Actor& found = actor(id);
   if (found.body() != nullptr && found.is(kind.value_or(found.body()->kind))) return *found.body();
-  throw InputError(fmt::format("actor {} is a {}, not a {}", id, found.description.id,
+  throw WrongActor(fmt::format("actor {} is a {}, not a {}", id, found.description.id,
                                kind ? kinds.at(index_of(*kind)) : "vehicle, a walker or a prop"));
 }
 

@@ -120,7 +120,7 @@ const Actor& Episode::actor(Id id) const {
   const Actor* found = find(id);
   if (found != nullptr && found->is_alive) return *found;
   const bool has_lived = found != nullptr || (id >= first_bodiless_id && id < next_id_);
-  throw InputError(has_lived ? fmt::format("trying to operate on a destroyed actor, of id {}", id)
+  throw WrongActor(has_lived ? fmt::format("trying to operate on a destroyed actor, of id {}", id)
                              : fmt::format("there is no actor of id {}", id));
 }
 

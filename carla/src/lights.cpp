@@ -42,7 +42,7 @@ Id Episode::nearest_light(SignalId signal, Vec3 point) const {
 SignalId Episode::signal_of(Id light) const {
   const Actor& found = actor(light);
   if (found.sign() == nullptr || !found.sign()->is_light)
-    throw InputError(fmt::format("actor {} is a {}, not a traffic light", light, found.description.id));
+    throw WrongActor(fmt::format("actor {} is a {}, not a traffic light", light, found.description.id));
   return found.sign()->post->signal;
 }
 

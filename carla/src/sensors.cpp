@@ -65,6 +65,7 @@ void Episode::attach_sensor(Actor& sensor, const Description& given) {
   description.attributes.erase("ros_name");
   const double step = world().options().step;
   auto [spec, ignored] = parse_sensor(description, step);
+  if (auto* gnss = std::get_if<GnssOptions>(&spec.options)) gnss->projection = projection_;
   spec.mount = mount_on_carrier(sensor);
   sensor.part = Sensor{sensors_.spawn(world(), {spec, manager_->scenario().seed, step}, parent)};
   for (const std::string& attribute : ignored)

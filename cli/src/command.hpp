@@ -81,6 +81,7 @@ Commands map_commands();
 Commands trace_commands();
 Commands view_command();
 Commands render_command();
+Commands serve_command();
 Commands fuzz_scenario_command();
 Commands fuzz_budgets_command();
 Commands fuzz_maps_command();

@@ -26,7 +26,7 @@ Commands all_commands() {
   Commands all;
   for (const auto group :
        {run_commands, merge_command, compare_command, audit_command, author_commands, blueprints_command,
-        map_commands, trace_commands, view_command, render_command, fuzz_scenario_command,
+        map_commands, trace_commands, view_command, render_command, serve_command, fuzz_scenario_command,
         fuzz_budgets_command, fuzz_maps_command, benchmark_corl_command, benchmark_routes_command}) {
     std::ranges::move(group(), std::back_inserter(all));
   }

@@ -12,14 +12,9 @@
 namespace roadtest::cli {
 namespace {
 
-bool takes_standard_output(const ReportArguments& arguments) {
-  return arguments.json.is_standard() || arguments.junit.is_standard() || arguments.csv.is_standard() ||
-         arguments.html.is_standard();
-}
-
 ConsoleOptions console_options(const ReportArguments& arguments, const Console& console, std::size_t cases) {
   constexpr std::size_t most_to_list = 300;
-  ConsoleOptions options{.colour = console.colour && !takes_standard_output(arguments),
+  ConsoleOptions options{.colour = console.colour && !arguments.takes_standard_output(),
                          .github_annotations = console.github_actions};
   if (cases > most_to_list) options.verbosity = Verbosity::not_exercised;
   if (arguments.quiet) options.verbosity = Verbosity::failures;
@@ -47,7 +42,7 @@ Reports::Reports(const ReportArguments& arguments, const Console& console, std::
       console_(console),
       cases_(cases),
       scope_(std::move(scope)),
-      printer_(takes_standard_output(arguments) ? console.err : console.out, console.err,
+      printer_(arguments.takes_standard_output() ? console.err : console.out, console.err,
                console_options(arguments, console, cases)),
       progress_(console.progress ? &console.err : nullptr),
       started_(started) {}
@@ -58,11 +53,22 @@ std::vector<ObserverFactory> Reports::observers() {
 }
 
 void Reports::add(CaseResult result) {
+  add(std::move(result), [&](const CaseResult& shown) { page_.add(shown); });
+}
+
+void Reports::add(CaseResult result, const Town& town, const std::filesystem::path& trace) {
+  add(std::move(result), [&](const CaseResult& shown) {
+    const std::unique_ptr<TraceReader> reader = open_trace(trace);
+    page_.add(shown, &town, {{{trace.filename(), reader.get()}}});
+  });
+}
+
+void Reports::add(CaseResult result, const std::function<void(const CaseResult&)>& add_to_page) {
   if (printer_.lists(result)) progress_.clear();
   printer_.add(result);
   // The text of an --agent may hold secrets, so files do not quote it.
   if (result.error && result.error->where.file.starts_with("--agent")) result.error->where.line_text.clear();
-  if (arguments_.html.wanted()) page_.add(result);
+  if (arguments_.html.wanted()) add_to_page(result);
   result.trace_file =
       trace_reference(result.trace_file, arguments_.json.is_standard() ? "" : arguments_.json.path);
   results_.push_back(std::move(result));

@@ -23,6 +23,9 @@ struct ReportArguments {
 
   Arguments arguments();
   bool wants_a_file() const { return json.wanted() || junit.wanted() || csv.wanted() || html.wanted(); }
+  bool takes_standard_output() const {
+    return json.is_standard() || junit.is_standard() || csv.is_standard() || html.is_standard();
+  }
 };
 
 /// What the reported cases are part of.
@@ -43,6 +46,8 @@ class Reports {
   /// The observers that record runs for the HTML page. A run's index must be its position among the results.
   std::vector<ObserverFactory> observers();
   void add(CaseResult result);
+  /// Adds a result that the page replays from a stored trace.
+  void add(CaseResult result, const Town& town, const std::filesystem::path& trace);
   /// Prints the summary, writes the output files, and returns the exit status, which is 2 if the suite tested
   /// nothing.
   int finish();
@@ -51,6 +56,8 @@ class Reports {
   const std::vector<CaseResult>& results() const { return results_; }
 
  private:
+  void add(CaseResult result, const std::function<void(const CaseResult&)>& add_to_page);
+
   const ReportArguments& arguments_;
   const Console& console_;
   std::size_t cases_;

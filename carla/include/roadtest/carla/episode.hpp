@@ -17,6 +17,12 @@ class Unsupported : public InputError {
   using InputError::InputError;
 };
 
+/// Thrown for an order to an actor that is gone, or is of another kind. CARLA refuses those too.
+class WrongActor : public InputError {
+ public:
+  using InputError::InputError;
+};
+
 /// Where an actor is and how it moves, in the world's axes.
 struct Kinematics {
   Mount transform;
@@ -156,6 +162,8 @@ class Episode {
   // Sensors, in sensors.cpp.
 
   const SensorSet& sensors() const { return sensors_; }
+  /// For the GNSS receivers that are spawned from now on.
+  void set_projection(GeoProjection projection) { projection_ = projection; }
   /// For each sensor, its reading in the Frame that was last observed, if it has one.
   std::vector<std::optional<Reading>> read(std::span<const Id> sensors);
   /// Like `read`, by the sensors' keys. One thread may call it while another calls any method.
@@ -208,6 +216,7 @@ class Episode {
   bool has_triggered_vehicles_ = false;
   SensorSet sensors_;
   std::size_t sensor_revision_ = 0;
+  GeoProjection projection_ = GeoProjection::carla_0_9_16;
   QueuedLamps queued_lamps_;
   double observed_time_;
   bool scenario_sets_weather_;

@@ -1,0 +1,276 @@
+#include "simulator.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "roadtest/carla/maps.hpp"
+#include "roadtest/trace/recording.hpp"
+
+namespace roadtest::server {
+namespace {
+
+/// The step of a world with no `fixed_delta_seconds`. CARLA's would vary with the machine's load.
+constexpr double default_step = 0.05;
+constexpr double shortest_step = 0.001;
+
+bool is_camera(const carla::Actor& actor) { return actor.description.id.starts_with("sensor.camera."); }
+
+bool is_recording(const std::filesystem::path& file) try {
+  return trace_format(file) == TraceFormat::carla;
+} catch (const InputError&) {
+  return false;
+}
+
+}  // namespace
+
+std::string_view name(CarlaVersion version) { return version == CarlaVersion::v0_9_15 ? "0.9.15" : "0.9.16"; }
+
+Simulator::Simulator(ServerOptions options, TownCache& towns, std::uint16_t streaming_port)
+    : options_(std::move(options)),
+      towns_(towns),
+      streaming_port_(streaming_port),
+      maps_(towns, {options_.map_name, options_.town}),
+      store_(options_.trace_folder) {
+  start_run();
+}
+
+// Episodes and their clock.
+
+void Simulator::start_run() {
+  const ServedMap& map = maps_.current();
+  Scenario scenario = carla::empty_scenario(map.town);
+  scenario.step = settings_.fixed_delta_seconds.value_or(default_step);
+  current_ = std::make_unique<Current>(std::move(scenario));
+  if (options_.version == CarlaVersion::v0_9_15) episode().set_projection(GeoProjection::carla_0_9_15);
+  episode().observe();
+  store_.start(map.town, map.sent_text);
+  store_.write(current_->run.frame());
+}
+
+void Simulator::finish_run() {
+  try {
+    if (current_->has_unwritten_failure) tick();
+    stop_recorder();
+  } catch (const InputError& error) {
+    warn(to_string(error.diagnostic()));
+  }
+  for (const auto& [sensor, stream] : current_->sensor_streams) streams_.close(stream);
+  store_.finish();
+}
+
+void Simulator::load(const std::string& map, bool reset_settings) {
+  ServedMap found = maps_.find(map);
+  for (const Diagnostic& warning : towns_.take_warnings()) warn(to_string(warning));
+  finish_run();
+  maps_.select(std::move(found));
+  if (reset_settings) settings_ = {};
+  ++episode_id_;
+  ++frame_;
+  start_run();
+  streams_.publish(state_stream_, state(true));
+}
+
+void Simulator::apply_settings(const Settings& settings) {
+  const double step = settings.fixed_delta_seconds.value_or(default_step);
+  if (step < shortest_step)
+    throw InputError(fmt::format("fixed_delta_seconds must be at least {}, but is {}", shortest_step, step));
+  episode().set_step(step);
+  const bool was_synchronous = std::exchange(settings_, settings).synchronous_mode;
+  if (settings.synchronous_mode && !was_synchronous && !current_->is_changed) rewind();
+}
+
+void Simulator::rewind() {
+  const Weather weather = episode().weather();
+  const Mount spectator = episode().actor(carla::Episode::spectator).mount;
+  finish_run();
+  start_run();
+  episode().set_weather(weather);
+  episode().set_transform(carla::Episode::spectator, spectator);
+  ++frame_;
+  streams_.publish(state_stream_, state(false));
+}
+
+void Simulator::tick() {
+  try {
+    episode().prepare_tick();
+    current_->run.step();
+    episode().observe();
+  } catch (const InputError& error) {
+    store_.fail(error.diagnostic().message);
+    throw;
+  }
+  ++frame_;
+  current_->has_unwritten_failure = false;
+  store_.write(current_->run.frame());
+  publish_sensors();
+  streams_.publish(state_stream_, state(false));
+  if (streams_.drop_laggards() > 0) warn("a client stopped reading a stream, and has lost its messages");
+  if (recorder_) recorder_->write(episode());
+}
+
+std::vector<StoredEpisode> Simulator::finish() {
+  finish_run();
+  return store_.episodes();
+}
+
+// Actors.
+
+carla::Id Simulator::spawn(const carla::Description& description, const Mount& at, carla::Id parent,
+                           carla::Attachment attachment) {
+  const carla::Id id = episode().spawn(description, at, parent, attachment);
+  mark_changed();
+  if (description.id == carla::collision_sensor ||
+      std::holds_alternative<carla::Sensor>(episode().actor(id).part))
+    current_->sensor_streams[id] = streams_.open();
+  return id;
+}
+
+bool Simulator::destroy(carla::Id id) {
+  if (const auto stream = current_->sensor_streams.extract(id)) streams_.close(stream.mapped());
+  return episode().destroy(id);
+}
+
+int Simulator::number_of(AttributeType type) const {
+  return static_cast<int>(type) - (options_.version == CarlaVersion::v0_9_15 ? 1 : 0);
+}
+
+Encoded Simulator::describe(const carla::Actor& actor) const {
+  const carla::Definition* definition = carla::find_definition(actor.description.id);
+  WireDescription description{definition != nullptr ? definition->uid : 0, actor.description.id};
+  for (const auto& [id, value] : actor.description.attributes) {
+    const carla::Attribute* known = definition != nullptr ? definition->find(id) : nullptr;
+    description.attributes.push_back(
+        {id, number_of(known != nullptr ? known->type : AttributeType::text), value});
+  }
+  Binary tags;
+  for (const Tag tag : actor.tags) tags.bytes += static_cast<char>(tag);
+  const auto stream = current_->sensor_streams.find(actor.id);
+  return encoded(
+      std::tuple(actor.id, actor.parent, description,
+                 WireBox{.location = actor.box_centre, .extent = actor.half_size, .actor = actor.id}, tags,
+                 stream != current_->sensor_streams.end() ? token_of(stream->second) : Binary{}));
+}
+
+carla::RayQueries& Simulator::rays() {
+  return current_->rays ? *current_->rays : current_->rays.emplace(episode().town());
+}
+
+// Streams.
+
+Message Simulator::state(bool map_has_changed) const {
+  return episode_state(current_->episode, episode_id_, {frame_, current_->run.frame().time}, options_.version,
+                       map_has_changed);
+}
+
+void Simulator::subscribe(StreamId stream, Subscriber& subscriber) {
+  streams_.subscribe(stream, subscriber);
+  // A client that joins a synchronous world would otherwise see no actor, or an old map, until the next tick.
+  if (stream == state_stream_) subscriber.send(state(true));
+}
+
+void Simulator::forget(ClientId client) {
+  streams_.forget(client);
+  std::erase_if(traffic_managers_, [&](const auto& entry) { return entry.second.owner == client; });
+}
+
+void Simulator::publish_sensors() {
+  std::vector<carla::Id> listened_to;
+  for (const auto& [id, stream] : current_->sensor_streams) {
+    if (!streams_.has_listener(stream)) continue;
+    const carla::Actor& sensor = episode().actor(id);
+    if (sensor.description.id == carla::collision_sensor) {
+      publish_collisions(sensor);
+    } else if (settings_.no_rendering_mode && is_camera(sensor)) {
+      warn("cameras give no images while no_rendering_mode is set");
+    } else {
+      listened_to.push_back(id);
+    }
+  }
+  if (listened_to.empty()) return;
+  const std::vector<std::optional<Reading>> readings = episode().read(listened_to);
+  for (std::size_t i = 0; i < readings.size(); ++i) {
+    if (const std::optional<Reading>& reading = readings[i])
+      publish_reading(episode().actor(listened_to[i]), *reading);
+  }
+}
+
+void Simulator::publish_collisions(const carla::Actor& sensor) {
+  for (const auto& [other, impulse] : episode().collisions(sensor)) {
+    const Stamp stamp{frame_, current_->run.frame().time, episode().kinematics(sensor).transform};
+    const Encoded hit = describe(other != 0 ? *episode().find(other) : carla::scenery_actor(Tag::none));
+    streams_.publish(current_->sensor_streams.at(sensor.id),
+                     collision_message(stamp, describe(*episode().find(sensor.parent)), hit, impulse));
+  }
+}
+
+void Simulator::publish_reading(const carla::Actor& sensor, const Reading& reading) {
+  const Stamp stamp{frame_, reading.time, mount_of(reading.transform)};
+  const StreamId stream = current_->sensor_streams.at(sensor.id);
+  if (const auto* hit = std::get_if<ObstacleHit>(&reading.data)) {
+    const Encoded other =
+        describe(hit->other ? *episode().find(carla::id_of(*hit->other)) : carla::scenery_actor(hit->tag));
+    streams_.publish(stream, obstacle_message(stamp, describe(sensor), other, hit->distance));
+  } else if (const auto key = std::get<carla::Sensor>(sensor.part).key) {
+    streams_.publish(stream,
+                     reading_message(stamp, episode().sensors().sensors().at(*key).attached.spec, reading));
+  }
+}
+
+// The recorder.
+
+std::filesystem::path Simulator::recording_path(const std::string& name) const {
+  namespace fs = std::filesystem;
+  if (options_.recorder_folder.empty())
+    throw InputError("the recorder needs a folder: start roadtest serve with --recorder-path DIR");
+  const fs::path folder = fs::canonical(options_.recorder_folder);
+  std::error_code error;
+  const fs::path file = fs::weakly_canonical(folder / name, error);
+  const fs::path inside = file.lexically_relative(folder);
+  // Only a link that leads nowhere is still a link.
+  if (error || name.find('\0') != std::string::npos || inside.empty() || *inside.begin() == ".." ||
+      fs::is_symlink(file, error))
+    throw InputError(
+        fmt::format("\"{:.200}\" is not in {}, the folder of --recorder-path", name, folder.string()));
+  if (fs::exists(file, error) && !(fs::is_regular_file(file, error) && is_recording(file)))
+    throw InputError({.file = file}, "this file is there already, and is not one of CARLA's recordings");
+  return file;
+}
+
+std::string Simulator::start_recorder(const std::string& name, bool additional_data) {
+  const std::filesystem::path file = recording_path(name);
+  stop_recorder();
+  recorder_.emplace(file, maps_.current().name, additional_data);
+  mark_changed();
+  return file;
+}
+
+void Simulator::stop_recorder() {
+  if (!recorder_) return;
+  try {
+    recorder_->finish();
+  } catch (const InputError&) {
+    recorder_.reset();
+    throw;
+  }
+  recorder_.reset();
+}
+
+// What clients are not told.
+
+void Simulator::warn(const std::string& message) {
+  constexpr std::size_t most_warnings = 200;
+  if (warnings_.size() >= most_warnings || !warnings_.insert(message).second) return;
+  options_.warn(message);
+  if (warnings_.size() == most_warnings) options_.warn("further warnings are left out");
+}
+
+void Simulator::report_lost_call(const std::string& call, const std::string& reason) {
+  if (!current_->lost_calls.insert(call).second) return;
+  warn(fmt::format("{}: {}; the client does not wait for this call, and goes on", call, reason));
+  episode().world().report({.what = ActionFailed{call, reason}});
+  current_->has_unwritten_failure = true;
+  mark_changed();
+}
+
+}  // namespace roadtest::server

@@ -114,7 +114,8 @@ void engage_autopilot(Server& server, std::size_t index, const py::dict& setting
 void force_lane_change(Server& server, std::size_t index, bool right) {
   auto autopilot = server.actors.autopilot(server.present(index));
   const Side side = right ? Side::right : Side::left;
-  if (autopilot && autopilot->has_lane_on(server.world, side)) autopilot->change_lane(server.world, {side});
+  if (autopilot && autopilot->has_lane_on(server.world, side))
+    autopilot->change_lane(server.world, {.side = side, .forced = true});
 }
 
 std::array<double, 3> light_times(const Server& server, std::size_t light) {

@@ -57,6 +57,20 @@ def test_it_waits_at_the_distance_given_or_changes_lane(
     assert world.get_map().get_waypoint(car.get_location()).lane_id == -2
 
 
+@pytest.mark.parametrize("ahead", [6, 10, 60, -8])
+def test_a_forced_lane_change_waits_for_no_gap(
+    world: carla.World, manager: carla.TrafficManager, ahead: float
+) -> None:
+    ego, other = driven(world, 50, lane=-1), driven(world, 50 + ahead, lane=-2)
+    for car in ego, other:
+        manager.auto_lane_change(car, False)
+        manager.set_desired_speed(car, 50)
+    run_for(world, 10)
+    manager.force_lane_change(other, False)
+    run_for(world, 3)
+    assert world.get_map().get_waypoint(other.get_location()).lane_id == -1
+
+
 @pytest.mark.parametrize(("percentage", "passes"), [(0, False), (100, True)])
 def test_it_ignores_lights_when_told(manager: carla.TrafficManager, percentage: float, passes: bool) -> None:
     world = carla.Client().load_world("{street: {lights: true}}")

@@ -120,7 +120,7 @@ class TrafficManager(Partial):
         self._over(actor).tune(actor, overtakes=bool(enable))
 
     def force_lane_change(self, actor: Vehicle, direction: bool) -> None:
-        """`True` changes lane to the right. The vehicle first waits for a gap."""
+        """`True` changes lane to the right. As in CARLA, the vehicle does not wait for a gap."""
         actor._server.force_lane_change(actor._index, bool(direction))
 
     def ignore_lights_percentage(self, actor: Vehicle, perc: float) -> None:

@@ -257,10 +257,10 @@ bool change_on_command(const ManoeuvreContext& context, const LaneChange& comman
   if (!target) return false;
   const double duration = std::max(command.duration, context.car.limits.quickest_lane_change);
   const double length = std::max(min_lane_change_length, duration * context.car.speed);
-  const bool safe =
-      context.car.options.ignore_vehicles ||
+  const bool may_begin =
+      command.forced || context.car.options.ignore_vehicles ||
       (has_gap_behind(context, *target) && try_change(context, *target, length).is_safe(context.car));
-  if (!safe) return false;
+  if (!may_begin) return false;
   context.navigator.roam();
   begin_change(context, *target, length);
   return true;

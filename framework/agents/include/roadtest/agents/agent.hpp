@@ -27,6 +27,7 @@ struct AgentContext {
 struct LaneChange {
   Side side = Side::left;
   double duration = 2;  ///< How long the lane change takes, in seconds.
+  bool forced = false;  ///< True if an autopilot must not wait for a gap. No other agent waits for one.
 };
 
 /// Thrown when a user's agent crashes, hangs or gives an invalid answer. Only that agent's case fails.

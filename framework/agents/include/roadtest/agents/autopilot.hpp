@@ -26,7 +26,7 @@ class Autopilot final : public Agent {
   void set_options(const AutopilotOptions& options);
   /// True if that side has a driving lane of the same direction, which `change_lane` needs.
   bool has_lane_on(const World& world, Side side);
-  /// Changes lane once the target lane has a gap, or at once with `ignore_vehicles`.
+  /// Changes lane once the target lane has a gap, or at once with `forced` or `ignore_vehicles`.
   void change_lane(World& world, const LaneChange& change) override;
   bool done() const override;
 

@@ -6,7 +6,7 @@ import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import TypeVar, overload
 
 from .._frames import Mount
 
@@ -42,8 +42,25 @@ class Vector2D:
     def __truediv__(self, divisor: float) -> Vector2D:
         return Vector2D(self.x / divisor, self.y / divisor)
 
+    __rtruediv__ = __truediv__  # In CARLA `2 / v` is `v / 2`.
+
+    def __iadd__(self, other: Vector2D) -> Vector2D:
+        return self._become(self + other)
+
+    def __isub__(self, other: Vector2D) -> Vector2D:
+        return self._become(self - other)
+
+    def __imul__(self, factor: float) -> Vector2D:
+        return self._become(self * factor)
+
+    __hash__ = object.__hash__
+
     def __str__(self) -> str:
         return f"Vector2D(x={self.x:f}, y={self.y:f})"
+
+    def _become(self, other: Vector2D) -> Vector2D:
+        self.x, self.y = other.x, other.y
+        return self
 
 
 class Vector3D:
@@ -54,7 +71,11 @@ class Vector3D:
     z: float
     __array_ufunc__ = None  # A NumPy number times a vector is then a vector.
 
-    def __init__(self, x: float | Vector3D = 0.0, y: float = 0.0, z: float = 0.0) -> None:
+    def __init__(
+        self, x: float | Vector3D = 0.0, y: float = 0.0, z: float = 0.0, *, rhs: Vector3D | None = None
+    ) -> None:
+        if rhs is not None:
+            x = rhs
         if isinstance(x, Vector3D):
             other = x
             x, y, z = other.x, other.y, other.z
@@ -84,8 +105,8 @@ class Vector3D:
             self.x * vector.y - self.y * vector.x,
         )
 
-    def distance(self, location: Vector3D) -> float:
-        return math.hypot(self.x - location.x, self.y - location.y, self.z - location.z)
+    def distance(self, vector: Vector3D) -> float:
+        return math.hypot(self.x - vector.x, self.y - vector.y, self.z - vector.z)
 
     def distance_2d(self, vector: Vector3D) -> float:
         return math.hypot(self.x - vector.x, self.y - vector.y)
@@ -114,6 +135,8 @@ class Vector3D:
     def __truediv__(self, divisor: float) -> Vector3D:
         return Vector3D(self.x / divisor, self.y / divisor, self.z / divisor)
 
+    __rtruediv__ = __truediv__  # In CARLA `2 / v` is `v / 2`.
+
     def __iadd__(self: _Vector, other: Vector3D) -> _Vector:
         return self._become(self + other)
 
@@ -140,7 +163,8 @@ class Vector3D:
 
 
 class Location(Vector3D):
-    pass
+    def distance(self, location: Vector3D) -> float:
+        return math.hypot(self.x - location.x, self.y - location.y, self.z - location.z)
 
 
 @dataclass
@@ -164,6 +188,8 @@ class Rotation:
 
     def get_up_vector(self) -> Vector3D:
         return self.get_forward_vector().cross(self.get_right_vector())
+
+    __hash__ = object.__hash__
 
     def __str__(self) -> str:
         return f"Rotation(pitch={self.pitch:f}, yaw={self.yaw:f}, roll={self.roll:f})"
@@ -211,7 +237,18 @@ class Transform:
         forward, right, up = self._rotation._axes()
         return Vector3D(in_point._become(forward * in_point.x + right * in_point.y + up * in_point.z))
 
-    def transform(self, in_point: Vector3D) -> Vector3D:
+    @overload
+    def transform(self, in_point: Vector3D) -> Vector3D: ...
+
+    @overload
+    def transform(self, in_point: list[_Vector]) -> None: ...
+
+    def transform(self, in_point: Vector3D | list[_Vector]) -> Vector3D | None:
+        """Given a list, it changes each point in place and returns nothing."""
+        if isinstance(in_point, list):
+            for point in in_point:
+                self.transform(point)
+            return None
         return Vector3D(in_point._become(self.transform_vector(in_point) + self._location))
 
     def inverse_transform(self, in_point: Vector3D) -> Vector3D:
@@ -268,6 +305,8 @@ def compose(parent: Transform, child: Transform) -> Transform:
 
 class BoundingBox:
     """`extent` is half the box's size."""
+
+    actor_id = 0
 
     def __init__(self, location: Vector3D | None = None, extent: Vector3D | None = None) -> None:
         self.location = Location(location or 0.0)

@@ -5,6 +5,7 @@
 #include "bindings.hpp"
 #include "roadtest/base/encoding.hpp"
 #include "roadtest/dsl/load.hpp"
+#include "roadtest/geometry/angle.hpp"
 #include "roadtest/map/generators.hpp"
 #include "roadtest/map/opendrive.hpp"
 #include "roadtest/sensors/geolocation.hpp"
@@ -47,6 +48,32 @@ py::list lanes(const Town& town) {
                           lane.s_max, junction, road.left_hand_traffic, list_of(lane.successors, index),
                           list_of(lane.predecessors, index));
   });
+}
+
+/// For each junction, the ids of each connection and of its connecting road.
+py::list connections(const Town& town) {
+  const auto ids = [&](const JunctionConnection& one) {
+    return std::pair(one.id, town.map().road(one.road).id);
+  };
+  return list_of(town.map().junctions(), [&](const Junction& one) { return list_of(one.connections, ids); });
+}
+
+/// The pose on lane 0 of a waypoint's road. As in CARLA its slopes are taken along s, so it faces toward
+/// larger s even where the lane offset exceeds a bend's radius and the true tangent runs backward.
+py::tuple centre_lane_pose(const Town& town, const Place& at) {
+  constexpr double step = 1e-6;
+  const Map& map = town.map();
+  const RoadId road = map.lane(waypoint_of(town, at).lane).road;
+  const double s = at.second;
+  const auto offset_to_right = [&](double where) {
+    const Pose reference = map.road_pose(road, where);
+    return cross(direction(reference.yaw),
+                 (map.centre_lane_pose(road, where).position - reference.position).xy());
+  };
+  const Vec3 position = map.centre_lane_pose(road, s).position;
+  const double drift = (offset_to_right(s + step) - offset_to_right(s)) / step;
+  const double fall = (position.z - map.centre_lane_pose(road, s + step).position.z) / step;
+  return pose_tuple({position, wrapped(map.road_pose(road, s).yaw + drift), fall});
 }
 
 py::tuple mark(const Town& town, const Place& at, bool right) {
@@ -97,7 +124,7 @@ py::list signals(const Town& town) {
         "pitch"_a = signal.pitch, "roll"_a = signal.roll);
     const auto controller = signal.controller ? std::optional(index_of(*signal.controller)) : std::nullopt;
     return py::make_tuple(kinds.at(index_of(signal.kind)), pose_tuple(signal.pose), signal.speed_limit,
-                          controller, facts, placements);
+                          controller, signal.is_object, facts, placements);
   });
 }
 
@@ -147,6 +174,7 @@ void bind_town(py::module_& module) {
       .def("name", [](const Town& town) { return town.map().name(); })
       .def("label", &Town::label)
       .def("lanes", lanes)
+      .def("connections", connections)
       .def("signals", signals)
       .def("signal_lines", signal_lines)
       .def("topology", topology)
@@ -154,6 +182,7 @@ void bind_town(py::module_& module) {
       .def("spawn_points", [](const Town& town) { return list_of(town.map().spawn_points(), place_of); })
       .def("pose", [](const Town& town,
                       const Place& at) { return pose_tuple(town.map().pose(waypoint_of(town, at))); })
+      .def("centre_lane_pose", centre_lane_pose)
       .def("width", [](const Town& town, const Place& at) { return town.map().width(waypoint_of(town, at)); })
       .def("mark", mark)
       .def("beside", beside)

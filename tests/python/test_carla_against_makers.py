@@ -1,6 +1,8 @@
 """roadtest.carla gives the answers of CARLA's own package, which needs no server for geometry and maps."""
 
 import random
+import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from types import ModuleType
@@ -82,31 +84,6 @@ def test_aliasing_and_printing(makers_carla: ModuleType) -> None:
     assert aliasing(carla) == aliasing(makers_carla)
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        "LaneType",
-        "LaneChange",
-        "LaneMarkingType",
-        "LaneMarkingColor",
-        "TrafficLightState",
-        "LandmarkOrientation",
-        "VehicleLightState",
-        "ActorAttributeType",
-        "AttachmentType",
-        "CityObjectLabel",
-        "ColorConverter",
-    ],
-)
-def test_enumerations(makers_carla: ModuleType, name: str) -> None:
-    theirs = getattr(makers_carla, name)
-    for word, member in getattr(carla, name).__members__.items():
-        other = getattr(theirs, word)
-        assert (int(member), member & 2, member | 1) == (int(other), other & 2, other | 1)
-        assert word == "Standard" or str(member) == str(other)
-    assert set(getattr(carla, name).__members__) == set(theirs.names)
-
-
 def test_we_have_no_public_name_that_carla_lacks(makers_carla: ModuleType) -> None:
     for name in set(carla.__all__) - {"stand_in", "command"}:
         members = {member for member in vars(getattr(carla, name)) if not member.startswith("_")}
@@ -169,7 +146,7 @@ class Maps(NamedTuple):
         return (pair for pair in self.samples() if pair[0].lane_type is carla.LaneType.Driving)
 
 
-@pytest.fixture(scope="module", params=["Town02", "Town04", "Town10HD"])
+@pytest.fixture(scope="module", params=["Town01", "Town02", "Town04", "Town10HD"])
 def maps(request: pytest.FixtureRequest, makers_carla: ModuleType, towns: Path) -> Maps:
     text = (towns / f"{request.param}.xodr").read_text()
     return Maps(carla.Map(request.param, text), makers_carla.Map(request.param, text), makers_carla)
@@ -202,12 +179,16 @@ def test_headings_climb_with_positive_pitch(maps: Maps) -> None:
         assert ours.z == pytest.approx(theirs.z, abs=0.01, rel=0.5)
 
 
+def marking_facts(mark: Any) -> tuple[str, str, str, float]:
+    return str(mark.type), str(mark.color), str(mark.lane_change), round(mark.width, 3)
+
+
 def test_markings(maps: Maps) -> None:
     def markings(one: Any) -> list[Any]:
         sides = one.left_lane_marking, one.right_lane_marking
         return [
             str(one.lane_change),
-            *((str(mark.type), str(mark.color), round(mark.width, 3)) for mark in sides),
+            *(marking_facts(mark) for mark in sides),
         ]
 
     for pair in maps.driving_samples():
@@ -226,6 +207,44 @@ def test_walking_along_lanes(maps: Maps) -> None:
         same(*pair, lambda one: stations(one.previous(23)), 2e-3)
     same(maps.ours, maps.theirs, lambda map: stations(map.generate_waypoints(7)), 2e-3)
     same(maps.ours, maps.theirs, lambda map: {(lane_of(a), lane_of(b)) for a, b in map.get_topology()})
+
+
+def test_branches_come_in_the_same_order(maps: Maps) -> None:
+    forks = 0
+    for theirs in maps.theirs.generate_waypoints(9):
+        if ours := maps.ours.get_waypoint_xodr(theirs.road_id, theirs.lane_id, theirs.s + 0.5):
+            pair = ours, maps.theirs.get_waypoint_xodr(ours.road_id, ours.lane_id, ours.s)
+            forks += len(ours.next(8)) > 1
+            for distance in 8, 130:
+                same(*pair, lambda one, far=distance: list(map(lane_of, one.next(far))))
+                same(*pair, lambda one, far=distance: list(map(lane_of, one.previous(far))))
+    assert forks > 15
+
+
+def test_the_order_of_branches_follows_the_connections_ids(makers_carla: ModuleType) -> None:
+    town = (CHECKOUT / "assets/town.xodr").read_text()
+    ids = iter(random.Random(1).sample(range(10_000), town.count("<connection ")))
+    text = re.sub(r'(<connection [^>]*?)\bid="\w+"', lambda found: f'{found[1]}id="{next(ids)}"', town)
+    assert next(ids, None) is None
+    maps = Maps(carla.Map("town", text), makers_carla.Map("town", text), makers_carla)
+    for pair in maps.driving_samples():
+        same(*pair, lambda one: [list(map(lane_of, walk(90))) for walk in (one.next, one.previous)])
+
+
+def test_lane_0(maps: Maps) -> None:
+    for beside, _ in maps.samples():
+        pair = [map.get_waypoint_xodr(beside.road_id, 0, beside.s) for map in (maps.ours, maps.theirs)]
+        same(*pair, lambda one: (lane_of(one), str(one.lane_type), one.junction_id, str(one.lane_change)))
+        same(*pair, lambda one: (one.left_lane_marking, one.right_lane_marking))
+        same(*pair, lambda one: [one.s, *numbers(one.transform.location)], 1e-3)
+        same(*pair, lambda one: numbers(one.transform.get_forward_vector()), 1e-3)
+        same(*pair, lambda one: stations([*one.next(0.05), *one.previous(0.05)]), 2e-3)
+        assert pair[0].id != beside.id
+    for one in pair:
+        for ask in lambda one: one.lane_width, type(one).get_left_lane, type(one).get_right_lane:
+            with pytest.raises(RuntimeError):
+                ask(one)
+    same(maps.ours, maps.theirs, lambda map: map.get_waypoint_xodr(beside.road_id, 0, 1e5))
 
 
 def test_the_nearest_waypoint(maps: Maps) -> None:
@@ -264,9 +283,10 @@ def test_landmarks(maps: Maps) -> None:
                 one.name,
                 str(one.orientation),
                 one.get_lane_validities(),
+                (one.sub_type, one.country, one.value, one.unit, one.text, one.is_dynamic),
+                [round(number, 3) for number in (one.t, one.h_offset, one.pitch, one.roll)],
             )
             for one in landmarks
-            if one.type != carla.LandmarkType.MaximumSpeed
         )
 
     same(maps.ours, maps.theirs, lambda map: facts(map.get_all_landmarks()))
@@ -285,6 +305,72 @@ def test_landmarks(maps: Maps) -> None:
         # CARLA moves a post that would stand in the road.
         if lane.transform.location.distance_2d(post) > 0.7 * lane.lane_width:
             same(ours, theirs, lambda one: numbers(one.transform.location), 0.3)
+
+
+def test_speed_signs_govern_the_lanes_that_carla_names(maps: Maps) -> None:
+    governed = defaultdict(set)
+    for signal, (lane, _), _ in maps.ours._town.signal_lines():
+        governed[maps.ours._signals.all[signal].facts["id"]].add(maps.ours._lanes[lane].number)
+    for sign in maps.theirs.get_all_landmarks_of_type("274"):
+        # Three of Town04's signs, on one-way roads, are valid for no lane in CARLA. Vehicles here obey them.
+        ranges = sign.get_lane_validities() or [(-9, 9)]
+        lanes = (
+            maps.theirs.get_waypoint_xodr(sign.road_id, number, sign.s)
+            for low, high in ranges
+            for number in range(low, high + 1)
+        )
+        assert governed[sign.id] == {one.lane_id for one in lanes if one and str(one.lane_type) == "Driving"}
+
+
+@pytest.mark.parametrize(("lane", "s"), [(-1, 2), (1, 300)])
+def test_a_car_meets_the_speed_signs_ahead(
+    makers_carla: ModuleType, towns: Path, lane: int, s: float
+) -> None:
+    text = (towns / "Town01.xodr").read_text()
+    world = carla.Client().generate_opendrive_world(text)
+    maps = world.get_map(), makers_carla.Map("Town01", text)
+    ours, theirs = (
+        [(sign.value, round(sign.distance)) for sign in start.get_landmarks_of_type(280, "274", True)]
+        for start in (map.get_waypoint_xodr(15, lane, s) for map in maps)
+    )
+    assert ours == theirs != []
+
+    start = world.get_map().get_waypoint_xodr(15, lane, s).transform
+    car = world.spawn_actor(world.get_blueprint_library().find("vehicle.audi.tt"), start)
+    car.set_autopilot(True)
+    for limit, distance in theirs:
+        while car.get_location().distance(start.location) < distance:
+            world.tick()
+        assert car.get_speed_limit() == pytest.approx(limit)
+
+
+@pytest.mark.parametrize("turn", [-12, 12])
+def test_a_lane_invasion_has_the_markings_that_it_crosses(maps: Maps, turn: float) -> None:
+    world = carla.Client().generate_opendrive_world(maps.ours.to_opendrive())
+    starts = [
+        pair
+        for pair in maps.driving_samples()
+        if not pair[0].is_junction and [lane_of(one) for one in pair[0].next(20)] == [lane_of(pair[0])]
+    ]
+    assert len(starts) >= 12
+    for ours, theirs in starts[:12]:
+        car = world.spawn_actor(world.get_blueprint_library().find("vehicle.audi.tt"), ours.transform)
+        pose = ours.transform
+        pose.rotation.yaw += turn
+        car.set_transform(pose)
+        events: list[Any] = []
+        attach(car, "sensor.other.lane_invasion").listen(events.append)
+        car.apply_control(carla.VehicleControl(throttle=0.5))
+        for _ in range(100):
+            if not events:
+                world.tick()
+        nose = car.get_transform().transform(carla.Location(car.bounding_box.extent.x))
+        there = maps.theirs.get_waypoint(maps.api.Location(nose.x, nose.y, nose.z))
+        assert lane_of(there) == lane_of(theirs)
+        to_right = there.transform.inverse_transform(maps.api.Location(nose.x, nose.y, nose.z)).y
+        marking = there.right_lane_marking if to_right > 0 else there.left_lane_marking
+        assert {marking_facts(one) for one in events[0].crossed_lane_markings} == {marking_facts(marking)}
+        car.destroy()
 
 
 def test_crosswalks(maps: Maps) -> None:

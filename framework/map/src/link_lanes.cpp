@@ -57,6 +57,8 @@ class Linker {
                                   incoming ? connection.onward : connection.incoming));
       return;
     }
+    map_.junctions[index_of(map_.junctions_by_id.at(junction.id))].connections.push_back(
+        {connection.id, *onward});
     const std::optional<End> end = end_at_junction(*incoming, junction.id);
     std::vector<LaneLink> links;
     for (const auto& [from, to] : connection.lanes) links.push_back({from, to, connection.where});

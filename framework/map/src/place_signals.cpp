@@ -122,7 +122,7 @@ void add_signal(MapData& map, RoadId road, const SignalRecord& record) {
   signal.pose = record.inertial_pose.value_or(signal_pose(map, signal));
 
   SignalPlacement placement = signal.placement;
-  if (record.infer_orientation) placement.orientation = side_of(map, signal);
+  if (signal.is_object) placement.orientation = side_of(map, signal);
   add_lines(map, id, placement);
 }
 

@@ -48,8 +48,10 @@ std::optional<SignalRecord> as_speed_sign(const Element& object) {
                                  .height = object.number("height", 0),
                                  .width = object.number("width", 0),
                                  .z_offset = object.number("zOffset", 0),
-                                 .heading_offset = object.number("hdg", 0)},
-                      .infer_orientation = true,
+                                 .heading_offset = object.number("hdg", 0),
+                                 .pitch = object.number("pitch", 0),
+                                 .roll = object.number("roll", 0),
+                                 .is_object = true},
                       .has_foreign_id = true};
 }
 

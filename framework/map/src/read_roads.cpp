@@ -78,6 +78,7 @@ JunctionRecord read_junction(const Element& junction) {
     ConnectionRecord& added = record.connections.emplace_back(
         ConnectionRecord{connection.offset(), connection.required_text("incomingRoad"),
                          connection.required_text(onward), read_contact(connection)});
+    added.id = connection.text("id");
     for (const Element& link : connection.children("laneLink")) {
       added.lanes.emplace_back(link.integer("from"), link.integer("to"));
     }

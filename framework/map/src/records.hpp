@@ -50,8 +50,6 @@ struct SignalRecord {
   FileOffset where{};
   Signal signal;                      ///< Its pose, road, controller and references are set later.
   std::optional<Pose> inertial_pose;  ///< From <positionInertial>, which overrides the signal's s and t.
-  /// If true, the sign applies to the direction of the nearest lane, whatever its orientation.
-  bool infer_orientation = false;
   /// How many of the records after this one share its references: its second meaning, and its board's signs.
   std::size_t carried = 0;
   /// True if the id is that of an object or of a board's sign, which gives way to a <signal> of the same id.
@@ -144,6 +142,7 @@ struct ConnectionRecord {
   std::string onward;  ///< The connecting road, or a direct junction's linked road.
   std::optional<End> contact;
   std::vector<std::pair<int, int>> lanes;
+  std::string id;
 };
 
 struct PriorityRecord {

@@ -19,6 +19,7 @@ class Signal(NamedTuple):
     pose: tuple[float, float, float, float, float]
     speed_limit: float
     controller: int | None
+    is_object: bool
     facts: dict[str, Any]
     placements: list[Any]
 
@@ -54,6 +55,9 @@ class Landmark(Partial):
     def __init__(self, placement: Placement, waypoint: Waypoint | None = None, distance: float = 0.0) -> None:
         self._signal, self.road_id, self.s, self.t, self.orientation, self._validities = placement
         vars(self).update(self._signal.facts)
+        if self._signal.is_object:
+            # CARLA gives every such sign this unit, although its value is in km/h.
+            self.unit, self.text = "mph", self.sub_type
         self.waypoint = waypoint
         self.distance = distance
 
@@ -76,7 +80,7 @@ class Signals:
                 road, orientation = roads.get(text, text), LandmarkOrientation(facing)
                 if validities and set(validities) == {(0, 0)}:
                     continue
-                lanes = validities or self._facing(road, s, orientation)
+                lanes = validities or self._default_lanes(signal, road, s, orientation)
                 self._by_road[road].append(Placement(signal, road, s, t, orientation, lanes))
 
     def landmarks(self) -> list[Landmark]:
@@ -106,12 +110,19 @@ class Signals:
                     heapq.heappush(queue, (so_far, successor, lanes[successor].entry_s))
         return sorted(found.values(), key=lambda landmark: landmark.distance)
 
-    def _facing(self, road: Id, s: float, orientation: LandmarkOrientation) -> list[tuple[int, int]]:
+    def _default_lanes(
+        self, signal: Signal, road: Id, s: float, orientation: LandmarkOrientation
+    ) -> list[tuple[int, int]]:
         """The ranges of lane ids that a signal applies to when it has no `<validity>` element."""
         lanes = [self._map._lanes[index] for index, _ in self._map._places_at(road, s)]
-        ranges = []
-        for with_s, opposite in (False, LandmarkOrientation.Positive), (True, LandmarkOrientation.Negative):
-            numbers = [lane.number for lane in lanes if lane.with_s == with_s]
-            if numbers and orientation is not opposite:
-                ranges.append((min(numbers), max(numbers)))
-        return ranges
+        if signal.is_object:
+            # RoadRunner's objects have the sign of their lanes' ids as their orientation.
+            positive = [lane.number for lane in lanes if lane.number > 0]
+            negative = [lane.number for lane in lanes if lane.number < 0]
+        else:
+            # A <signal> has the direction of its traffic, as OpenDRIVE says and as vehicles obey it.
+            positive = [lane.number for lane in lanes if lane.with_s]
+            negative = [lane.number for lane in lanes if not lane.with_s]
+        sides = {LandmarkOrientation.Positive: [positive], LandmarkOrientation.Negative: [negative]}
+        ranges = [(min(side), max(side)) for side in sides.get(orientation, [positive, negative]) if side]
+        return sorted(ranges, reverse=True)

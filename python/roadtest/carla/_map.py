@@ -8,12 +8,13 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from .. import _native
 from ._enums import LaneChange, LaneMarkingColor, LaneMarkingType, LaneType, RoadOption
 from ._geometry import BoundingBox, Location, Transform, Vector3D, transform_of
 from ._landmarks import Landmark, Signals
+from ._link_order import LinkOrder
 from ._missing import Partial, missing
 from ._values import GeoLocation
 
@@ -28,6 +29,18 @@ _SPAWN_HEIGHT = 0.5
 _RESERVED = dict.fromkeys(("bus", "taxi", "hov", "shared"), LaneType.Restricted)
 _TYPE_BY_WORD = {kind.name.lower(): kind for kind in LaneType} | _RESERVED
 _LANE_TYPES = [_TYPE_BY_WORD.get(word.lower(), LaneType.NONE) for word in _native.LANE_TYPES]
+# The lanes whose markings a lane invasion sensor reports.
+_MARKED_LANES = (
+    LaneType.Driving
+    | LaneType.Entry
+    | LaneType.Exit
+    | LaneType.OnRamp
+    | LaneType.OffRamp
+    | LaneType.Restricted
+    | LaneType.Bidirectional
+    | LaneType.Biking
+    | LaneType.Parking
+)
 _MARKING_BY_WORD = {kind.name.lower(): kind for kind in LaneMarkingType}
 
 
@@ -76,6 +89,8 @@ class LaneMarking:
     color: LaneMarkingColor
     lane_change: LaneChange
     width: float
+
+    __hash__ = object.__hash__
 
 
 class Waypoint(Partial):
@@ -166,7 +181,10 @@ class Waypoint(Partial):
 
     def _walk(self, distance: float, ahead: bool) -> list[Waypoint]:
         _require_step(distance)
-        return [Waypoint(self._map, place) for place in self._map._town.next(self._place, distance, ahead)]
+        places = self._map._town.next(self._place, distance, ahead)
+        if len(places) > 1:
+            places = self._map._link_order.walk(self._place, distance, ahead)
+        return [Waypoint(self._map, place) for place in places]
 
     def _walk_the_road(self, distance: float, ahead: bool) -> list[Waypoint]:
         """Waypoints `distance` apart along this lane, through its road's sections, and one at its end."""
@@ -189,6 +207,55 @@ class Waypoint(Partial):
                 end = index, lane.exit_s if ahead else lane.entry_s
                 return [Waypoint(self._map, place) for place in dict.fromkeys([*places, end])]
             index = onward[0]
+
+
+class CentreWaypoint(Waypoint):
+    """A point on lane 0, which has no width, markings or neighbours. It faces toward larger s."""
+
+    _carla_name = "Waypoint"
+
+    def __init__(self, map: Map, place: Place) -> None:
+        """`place` is on any lane of the same section."""
+        super().__init__(map, place)
+        self._pose = map._town.centre_lane_pose(place)
+        self.lane_id = 0
+        self.lane_type = LaneType.NONE
+
+    @property
+    def id(self) -> int:
+        return super().id | 1 << 63
+
+    @property
+    def lane_width(self) -> float:
+        raise RuntimeError("lane 0 has no width")
+
+    @property
+    def lane_change(self) -> LaneChange:
+        return LaneChange.Both  # CARLA's answer where there is no marking.
+
+    def get_landmarks(self, distance: float, stop_at_junction: bool = False) -> list[Landmark]:
+        return []
+
+    def _marking(self, toward: LaneChange, back: LaneChange) -> Any:
+        return None
+
+    def _beside(self, right: bool) -> Waypoint | None:
+        raise RuntimeError("lane 0 has no left or right lane")
+
+    def _walk(self, distance: float, ahead: bool) -> list[Waypoint]:
+        """Lane 0 has no links, so it ends with its section."""
+        _require_step(distance)
+        s = self.s + distance if ahead else self.s - distance
+        return [self._at(s)] if self._lane.s_min <= s <= self._lane.s_max else []
+
+    def _walk_the_road(self, distance: float, ahead: bool) -> list[Waypoint]:
+        _require_step(distance)
+        end, step = (self._lane.s_max, distance) if ahead else (self._lane.s_min, -distance)
+        stations = [self.s + count * step for count in range(1, math.ceil((end - self.s) / step))]
+        return [self._at(s) for s in [*stations, end]]
+
+    def _at(self, s: float) -> Waypoint:
+        return CentreWaypoint(self._map, (self._place[0], s))
 
 
 def _require_step(distance: float) -> None:
@@ -252,6 +319,10 @@ class Map(Partial):
     def _signals(self) -> Signals:
         return Signals(self)
 
+    @cached_property
+    def _link_order(self) -> LinkOrder:
+        return LinkOrder(self)
+
     def _waypoint(self, place: Place) -> Waypoint:
         return Waypoint(self, place)
 
@@ -279,7 +350,10 @@ class Map(Partial):
         return None
 
     def get_waypoint_xodr(self, road_id: Id, lane_id: int, s: float) -> Waypoint | None:
-        found = [place for place in self._places_at(road_id, s) if self._lanes[place[0]].number == lane_id]
+        places = self._places_at(road_id, s)
+        if lane_id == 0 and places:
+            return CentreWaypoint(self, places[0])
+        found = [place for place in places if self._lanes[place[0]].number == lane_id]
         return Waypoint(self, found[0]) if found else None
 
     def transform_to_geolocation(self, location: Vector3D) -> GeoLocation:
@@ -333,6 +407,21 @@ class Map(Partial):
 
     def __repr__(self) -> str:
         return f"Map(name={self.name})"
+
+    def _markings_near(self, start: Vector3D, end: Vector3D) -> list[tuple[float, LaneMarking]]:
+        """Both markings of the lane that a moving point leaves, or else enters from off the road.
+
+        Each comes with the metres by which the move misses it, which are 0 if the move crosses it.
+        """
+        waypoint = self.get_waypoint(start, False, _MARKED_LANES) or self.get_waypoint(
+            end, True, _MARKED_LANES
+        )
+        if waypoint is None:
+            return []
+        centre, edge = waypoint.transform, waypoint.lane_width / 2
+        low, high = sorted(centre.get_right_vector().dot(point - centre.location) for point in (start, end))
+        sides = (-edge, waypoint.left_lane_marking), (edge, waypoint.right_lane_marking)
+        return [(max(low - offset, offset - high, 0.0), marking) for offset, marking in sides]
 
     def _places_at(self, road: Id, s: float) -> list[Place]:
         """A waypoint on each lane of the section at that s. Where two sections meet, the later one counts."""

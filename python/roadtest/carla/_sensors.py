@@ -86,13 +86,33 @@ class LaneInvasionSensor(EventSensor):
         super().listen(callback)
 
     def _measure(self, events: list[Event]) -> Iterator[LaneInvasionEvent]:
-        crossed = [
-            LaneMarking(marking_type_of(event.details["mark"]), LaneMarkingColor.Other, LaneChange.NONE, 0.0)
+        types = [
+            marking_type_of(event.details["mark"])
             for event in events
             if event.kind == "lane_invasion" and event.actor == self.parent._index
         ]
-        if crossed:
-            yield LaneInvasionEvent(*self._stamp(), self.parent, crossed)
+        if not types:
+            return
+        # A Frame's event has only the marking's type. The rest is that of the nearest marking of that type.
+        nearby = self._markings_at_corners()
+        crossed = []
+        for kind in types:
+            found = next((i for i, marking in enumerate(nearby) if marking.type is kind), None)
+            unknown = LaneMarking(kind, LaneMarkingColor.Other, LaneChange.NONE, 0.0)
+            crossed.append(unknown if found is None else nearby.pop(found))
+        yield LaneInvasionEvent(*self._stamp(), self.parent, crossed)
+
+    def _markings_at_corners(self) -> list[LaneMarking]:
+        """The markings beside the paths of the parent's four corners in this tick, nearest first."""
+        world, box = self._world, self.parent.bounding_box
+        box.extent.z = 0.0
+        before, after = (
+            box.get_world_vertices(self.parent._transform_in(snapshot))[::2]
+            for snapshot in (world._previous, world._snapshot)
+        )
+        paths = zip(before, after, strict=True)
+        found = [one for start, end in paths for one in world.get_map()._markings_near(start, end)]
+        return [marking for _, marking in sorted(found, key=lambda one: one[0])]
 
 
 class ServerSideSensor(Sensor):

@@ -167,12 +167,19 @@ struct CrossingSection {
   double s_max = 0;
 };
 
+/// One of a junction's <connection> elements.
+struct JunctionConnection {
+  std::string id;  ///< The id in the OpenDRIVE file.
+  RoadId road{};   ///< The connecting road, or a direct junction's linked road.
+};
+
 struct Junction {
   std::string id;
   std::vector<LaneId>
       lanes;  ///< The lanes of the connecting roads; empty for a direct junction or a crossing.
   std::vector<RoadPriority> priorities;
-  std::vector<CrossingSection> crossing;  ///< Where roads cross with no way from one to the other.
+  std::vector<CrossingSection> crossing;        ///< Where roads cross with no way from one to the other.
+  std::vector<JunctionConnection> connections;  ///< In the order of the file.
 };
 
 }  // namespace roadtest

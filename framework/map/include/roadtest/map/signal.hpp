@@ -83,6 +83,9 @@ struct Signal {
   double heading_offset = 0;
   double pitch = 0;
   double roll = 0;
+  /// True for a speed sign that the file gives as an <object>. It applies to the direction of the nearest
+  /// lane, whatever its orientation.
+  bool is_object = false;
 
   bool borders_zone() const { return speed_sign == SpeedSign::zone || speed_sign == SpeedSign::end_of_zone; }
 };

@@ -195,6 +195,31 @@ def test_markings(maps: Maps) -> None:
         same(*pair, markings)
 
 
+@pytest.mark.parametrize("rule", ["RHT", "LHT"])
+@pytest.mark.parametrize("change", ["increase", "decrease", "both", "none"])
+def test_markings_that_may_be_crossed_one_way(makers_carla: ModuleType, rule: str, change: str) -> None:
+    def lanes(*ids: int) -> str:
+        return "".join(
+            f"""<lane id="{id}" type="{"driving" if id else "none"}">
+              {'<width sOffset="0" a="3.5" b="0" c="0" d="0"/>' if id else ""}
+              <roadMark sOffset="0" type="broken" color="white" width="0.1" laneChange="{change}"/>
+            </lane>"""
+            for id in ids
+        )
+
+    text = f"""<OpenDRIVE><header revMajor="1" revMinor="6"/>
+      <road id="1" length="50" junction="-1" rule="{rule}">
+        <planView><geometry s="0" x="0" y="0" hdg="0" length="50"><line/></geometry></planView>
+        <lanes><laneSection s="0">
+          <left>{lanes(2, 1)}</left><center>{lanes(0)}</center><right>{lanes(-1, -2)}</right>
+        </laneSection></lanes>
+      </road></OpenDRIVE>"""
+    for lane in -2, -1, 1, 2:
+        pair = [api.Map("road", text).get_waypoint_xodr(1, lane, 20) for api in (carla, makers_carla)]
+        same(*pair, lambda one: list(map(marking_facts, (one.left_lane_marking, one.right_lane_marking))))
+        same(*pair, lambda one: str(one.lane_change))
+
+
 def stations(waypoints: Iterable[Any]) -> list[float]:
     return [
         number for key in sorted({(*lane_of(one), round(one.s, 3)) for one in waypoints}) for number in key

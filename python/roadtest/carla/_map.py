@@ -83,7 +83,11 @@ class Lane(NamedTuple):
 
 @dataclass
 class LaneMarking:
-    """A lane's road mark. Left and right in `lane_change` are relative to the lane's direction of travel."""
+    """A lane's road mark.
+
+    As in CARLA, `lane_change` is the same from both sides: OpenDRIVE's `increase` is Right in right-hand
+    traffic and Left in left-hand traffic, and `decrease` is the other.
+    """
 
     type: LaneMarkingType
     color: LaneMarkingColor
@@ -91,6 +95,12 @@ class LaneMarking:
     width: float
 
     __hash__ = object.__hash__
+
+
+def _mirrored(change: LaneChange, mirror: bool) -> LaneChange:
+    """Swaps Left and Right, if `mirror` is true."""
+    is_one_way = change in (LaneChange.Left, LaneChange.Right)
+    return LaneChange(change ^ LaneChange.Both) if mirror and is_one_way else change
 
 
 class Waypoint(Partial):
@@ -133,8 +143,12 @@ class Waypoint(Partial):
 
     @property
     def lane_change(self) -> LaneChange:
-        left = self.left_lane_marking.lane_change & LaneChange.Left
-        return LaneChange(left | self.right_lane_marking.lane_change & LaneChange.Right)
+        """CARLA's answer, which can have the wrong side at a marking that may be crossed one way only."""
+        lane = self._lane
+        inner_id = lane.number + 1 if lane.with_s else lane.number - 1
+        left = _mirrored(self.left_lane_marking.lane_change, (inner_id < 0) == self.is_rht)
+        right = _mirrored(self.right_lane_marking.lane_change, lane.with_s != self.is_rht)
+        return LaneChange(left & LaneChange.Left | right & LaneChange.Right)
 
     def next(self, distance: float) -> list[Waypoint]:
         return self._walk(distance, ahead=True)
@@ -172,7 +186,7 @@ class Waypoint(Partial):
 
     def _marking(self, toward: LaneChange, back: LaneChange) -> LaneMarking:
         kind, color, width, leave, enter = self._map._town.mark(self._place, toward is LaneChange.Right)
-        changes = LaneChange(toward * leave | back * enter)
+        changes = _mirrored(LaneChange(toward * leave | back * enter), self._lane.with_s == self.is_rht)
         return LaneMarking(marking_type_of(kind), LaneMarkingColor[color.title()], changes, width)
 
     def _beside(self, right: bool) -> Waypoint | None:

@@ -1,0 +1,1 @@
+roadtest_tests(carla roadtest::carla Recast::Detour Recast::DetourCrowd)

@@ -14,8 +14,11 @@ include(cmake/dependencies.cmake)
 find_package(Boost 1.74 REQUIRED CONFIG)
 find_package(CLI11 REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
-find_path(MSGPACK_INCLUDE_DIR msgpack.hpp REQUIRED) # Its CMake package has had several names.
 find_package(nlohmann_json REQUIRED)
+find_path(MSGPACK_INCLUDE_DIR msgpack.hpp REQUIRED) # Its CMake package has had several names.
+add_library(msgpack::msgpack INTERFACE IMPORTED)
+target_include_directories(msgpack::msgpack INTERFACE ${MSGPACK_INCLUDE_DIR})
+target_compile_definitions(msgpack::msgpack INTERFACE MSGPACK_NO_BOOST)
 
 # A folder may use only those before it: roadtest_library refuses any other.
 add_subdirectory(framework/base)

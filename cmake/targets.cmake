@@ -11,7 +11,7 @@ function(roadtest_library name)
   add_library(roadtest::${name} ALIAS ${target})
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE src)
   target_compile_features(${target} PUBLIC cxx_std_20)
-  list(TRANSFORM arg_LINKS REPLACE "^(Boost|CLI11|Eigen3|nlohmann_json)::.*" "$<BUILD_INTERFACE:\\0>") # Headers alone.
+  list(TRANSFORM arg_LINKS REPLACE "^(Boost|CLI11|Eigen3|msgpack|nlohmann_json)::.*" "$<BUILD_INTERFACE:\\0>") # Headers alone.
   target_link_libraries(${target} PRIVATE fmt::fmt ${arg_LINKS})
   if(arg_OPTIMIZE)
     target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:${arg_OPTIMIZE}>)

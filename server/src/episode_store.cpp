@@ -28,7 +28,8 @@ fs::path opendrive_file(const fs::path& folder, const std::string& text) {
 EpisodeStore::EpisodeStore(fs::path folder) : folder_(std::move(folder)) {
   if (folder_.empty()) return;
   const OutputFile trial(folder_ / "trial.trace");
-  for (const fs::path file : fs::directory_iterator(folder_)) {
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder_)) {
+    const fs::path& file = entry.path();
     if (file.stem().string().starts_with("episode-") && file.extension() == ".trace" &&
         !is_trace_of_episode(file))
       throw InputError({.file = file}, "an episode's trace would overwrite this file, which is not one");

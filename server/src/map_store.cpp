@@ -24,7 +24,8 @@ ServedMap MapStore::find(const std::string& wanted) {
   if (name == carla::opendrive_map && received_) return *received_;
   if (name == first_.name || name == first_.name + "_Opt") return {name, first_.town};
   const std::vector<std::string> known = names();
-  if (std::ranges::count(known, name) == 0) {
+  if (std::ranges::none_of(known,
+                           [&](const std::string& one) { return name == one || name == one + "_Opt"; })) {
     throw InputError(
         fmt::format("there is no map \"{:.100}\": give roadtest serve its folder with --map-path; it has {}",
                     wanted, listed(known, "and")));
@@ -33,7 +34,7 @@ ServedMap MapStore::find(const std::string& wanted) {
 }
 
 void MapStore::select(ServedMap map) {
-  if (map.town != current_.town) navigation_file_.reset();
+  if (map.town != current_.town) navigation_files_.erase("");
   current_ = std::move(map);
 }
 
@@ -49,11 +50,13 @@ std::string MapStore::opendrive() {
 }
 
 const ClientFile& MapStore::navigation_file() {
-  if (!navigation_file_) {
-    std::string bytes = carla::detour_mesh(current_.town->mesh());
-    navigation_file_ = {fmt::format("Carla/Maps/Nav/roadtest-{}.bin", digest_of(bytes)), std::move(bytes)};
+  const auto [entry, is_new] = navigation_files_.try_emplace(current_.town->label());
+  ClientFile& file = entry->second;
+  if (is_new) {
+    file.bytes = carla::detour_mesh(current_.town->mesh());
+    file.name = fmt::format("Carla/Maps/Nav/roadtest-{}.bin", digest_of(file.bytes));
   }
-  return *navigation_file_;
+  return file;
 }
 
 }  // namespace roadtest::server

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -34,7 +35,8 @@ class MapStore {
   const Town& receive(std::string opendrive);
 
   std::string opendrive();
-  /// The walkers' navigation mesh; its bytes are empty on a map with no sidewalk.
+  /// The walkers' navigation mesh; its bytes are empty on a map with no sidewalk. For a map that can have
+  /// none, the first call throws InputError.
   const ClientFile& navigation_file();
 
  private:
@@ -42,7 +44,7 @@ class MapStore {
   ServedMap first_;
   ServedMap current_;
   std::optional<ServedMap> received_;
-  std::optional<ClientFile> navigation_file_;
+  std::map<std::string, ClientFile> navigation_files_;  ///< By the town's label, which a sent one lacks.
 };
 
 }  // namespace roadtest::server

@@ -1,6 +1,8 @@
 #include "simulator.hpp"
 
 #include <algorithm>
+#include <chrono>
+#include <thread>
 
 #include <fmt/core.h>
 
@@ -32,6 +34,7 @@ Simulator::Simulator(ServerOptions options, TownCache& towns, std::uint16_t stre
       streaming_port_(streaming_port),
       maps_(towns, {options_.map_name, options_.town}),
       store_(options_.trace_folder) {
+  prepare_navigation();
   start_run();
 }
 
@@ -59,16 +62,26 @@ void Simulator::finish_run() {
   store_.finish();
 }
 
-void Simulator::load(const std::string& map, bool reset_settings) {
+void Simulator::load(const std::string& map, bool reset_settings, ClientId loader) {
+  constexpr std::chrono::milliseconds time_to_handle_a_state{20};
+  const auto earliest_reply = std::chrono::steady_clock::now() + time_to_handle_a_state;
   ServedMap found = maps_.find(map);
   for (const Diagnostic& warning : towns_.take_warnings()) warn(to_string(warning));
+  if (const auto own = state_streams_.find(loader); own != state_streams_.end()) own->second.is_paused = true;
   finish_run();
   maps_.select(std::move(found));
+  prepare_navigation();
   if (reset_settings) settings_ = {};
   ++episode_id_;
   ++frame_;
   start_run();
-  streams_.publish(state_stream_, state(true));
+  publish_state(true);
+  std::this_thread::sleep_until(earliest_reply);
+}
+
+/// Every client fetches the mesh as it connects, when it may not be prepared to wait.
+void Simulator::prepare_navigation() try { maps_.navigation_file(); } catch (const InputError& error) {
+  warn("walkers' controllers will not work on this map: " + error.diagnostic().message);
 }
 
 void Simulator::apply_settings(const Settings& settings) {
@@ -88,7 +101,7 @@ void Simulator::rewind() {
   episode().set_weather(weather);
   episode().set_transform(carla::Episode::spectator, spectator);
   ++frame_;
-  streams_.publish(state_stream_, state(false));
+  publish_state(false);
 }
 
 void Simulator::tick() {
@@ -104,7 +117,7 @@ void Simulator::tick() {
   current_->has_unwritten_failure = false;
   store_.write(current_->run.frame());
   publish_sensors();
-  streams_.publish(state_stream_, state(false));
+  publish_state(false);
   if (streams_.drop_laggards() > 0) warn("a client stopped reading a stream, and has lost its messages");
   if (recorder_) recorder_->write(episode());
 }
@@ -163,14 +176,40 @@ Message Simulator::state(bool map_has_changed) const {
                        map_has_changed);
 }
 
+void Simulator::publish_state(bool map_has_changed) {
+  if (state_streams_.empty()) return;
+  const Message message = state(map_has_changed);
+  for (const auto& [client, stream] : state_streams_) {
+    if (!stream.is_paused) streams_.publish(stream.id, message);
+  }
+}
+
+StreamId Simulator::open_state_stream(ClientId client) {
+  StateStream& stream = state_streams_[client];
+  streams_.close(stream.id);
+  stream = {streams_.open()};
+  return stream.id;
+}
+
+bool Simulator::is_state_stream(StreamId stream) const {
+  return std::ranges::any_of(state_streams_, [&](const auto& entry) { return entry.second.id == stream; });
+}
+
+void Simulator::resume_states(ClientId client) {
+  const auto own = state_streams_.find(client);
+  if (own != state_streams_.end() && std::exchange(own->second.is_paused, false))
+    streams_.publish(own->second.id, state(true));
+}
+
 void Simulator::subscribe(StreamId stream, Subscriber& subscriber) {
   streams_.subscribe(stream, subscriber);
   // A client that joins a synchronous world would otherwise see no actor, or an old map, until the next tick.
-  if (stream == state_stream_) subscriber.send(state(true));
+  if (is_state_stream(stream)) subscriber.send(state(true));
 }
 
 void Simulator::forget(ClientId client) {
   streams_.forget(client);
+  if (const auto own = state_streams_.extract(client)) streams_.close(own.mapped().id);
   std::erase_if(traffic_managers_, [&](const auto& entry) { return entry.second.owner == client; });
 }
 

@@ -44,7 +44,9 @@ class Simulator {
   void apply_settings(const Settings& settings);
   /// Call it for any change that a return to time 0 would undo, but the weather's and the spectator's.
   void mark_changed() { current_->is_changed = true; }
-  void load(const std::string& map, bool reset_settings);
+  /// CARLA's client replaces its subscription as this returns, and corrupts its memory if it is handling a
+  /// state just then. So it gets none until `open_state_stream` or `resume_states`.
+  void load(const std::string& map, bool reset_settings, ClientId loader);
   /// Throws InputError if the episode cannot go on.
   void tick();
 
@@ -56,7 +58,11 @@ class Simulator {
   /// The client's number for a type of attribute.
   int number_of(AttributeType type) const;
 
-  StreamId state_stream() const { return state_stream_; }
+  /// Gives a client a stream of the episode's states, in place of any that it had.
+  StreamId open_state_stream(ClientId client);
+  bool is_state_stream(StreamId stream) const;
+  /// Sends states again to a client that has loaded a map, and has kept its old stream.
+  void resume_states(ClientId client);
   Binary token_of(StreamId stream) const { return stream_token(stream, streaming_port_); }
   void subscribe(StreamId stream, Subscriber& subscriber);
   /// Drops what a client leaves behind when its connection closes, but for its actors.
@@ -89,12 +95,19 @@ class Simulator {
     bool has_unwritten_failure = false;
   };
 
+  struct StateStream {
+    StreamId id{};
+    bool is_paused = false;
+  };
+
+  void prepare_navigation();
   void start_run();
   void finish_run();
   void rewind();
   void publish_sensors();
   void publish_collisions(const carla::Actor& sensor);
   void publish_reading(const carla::Actor& sensor, const Reading& reading);
+  void publish_state(bool map_has_changed);
   Message state(bool map_has_changed) const;
 
   ServerOptions options_;
@@ -102,7 +115,7 @@ class Simulator {
   std::uint16_t streaming_port_;
   MapStore maps_;
   Streams streams_;
-  StreamId state_stream_ = streams_.open();
+  std::map<ClientId, StateStream> state_streams_;
   EpisodeStore store_;
   Settings settings_;
   std::uint64_t episode_id_ = 1;

@@ -16,13 +16,14 @@ using Port = std::uint16_t;
 void add_episode_calls(CallTable& table) {
   table.add("version", [](Call& call) { return name(call.simulator.options().version); });
   table.add("get_episode_info", [](Call& call) {
-    const Simulator& simulator = call.simulator;
-    return std::tuple(simulator.episode_id(), std::tuple(simulator.token_of(simulator.state_stream())));
+    Simulator& simulator = call.simulator;
+    return std::tuple(simulator.episode_id(),
+                      std::tuple(simulator.token_of(simulator.open_state_stream(call.client.id))));
   });
   table.add("get_sensor_token", [](Call& call, std::uint32_t id) {
     const StreamId stream{id};
     if (!call.simulator.streams().is_open(stream)) throw carla::WrongActor("the sensor has been destroyed");
-    if (stream != call.simulator.state_stream())
+    if (!call.simulator.is_state_stream(stream))
       call.simulator.streams().expect_subscriber(stream, call.client.id);
     return std::tuple(call.simulator.token_of(stream));
   });
@@ -48,7 +49,7 @@ void add_map_calls(CallTable& table) {
     return names;
   });
   table.add("load_new_episode", [](Call& call, const std::string& map, bool reset_settings) {
-    call.simulator.load(map, reset_settings);
+    call.simulator.load(map, reset_settings, call.client.id);
   });
   table.add("copy_opendrive_to_file", [](Call& call, std::string opendrive) {
     for (const Diagnostic& warning : call.simulator.maps().receive(std::move(opendrive)).map().warnings())

@@ -31,6 +31,9 @@ mkdir suite
 cd suite
 "$prefix/bin/roadtest" init
 "$prefix/bin/roadtest" run .
+# The request is msgpack for CARLA's `get_map_info`.
+"$prefix/bin/roadtest" serve --port 0 -- bash -c 'exec 3<>/dev/tcp/127.0.0.1/$ROADTEST_SERVER_PORT &&
+  printf "\x94\x00\x01\xacget_map_info\x91\x91\xc2" >&3 && head -c 30 <&3 | grep -aq Carla/Maps/town'
 
 if [[ $way == prefix ]]; then
   cp -r "$source/examples/library" ../example

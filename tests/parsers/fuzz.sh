@@ -1,6 +1,6 @@
 #!/bin/bash
 # Runs one libFuzzer target, starting from files that this project writes.
-# Usage: fuzz.sh BUILD opendrive|openscenario|scenario|recording|trace [LIBFUZZER_OPTION...]
+# Usage: fuzz.sh BUILD opendrive|openscenario|rpc|scenario|recording|trace [LIBFUZZER_OPTION...]
 set -euo pipefail
 here=$(realpath "$(dirname "$0")") build=$(realpath "$1") format=$2
 shift 2
@@ -11,6 +11,8 @@ if [[ $format == scenario ]]; then
   find "$here/../../scenarios" -type f -exec cp {} "$corpus" \;
 elif [[ $format == openscenario ]]; then
   cp "$here"/../../examples/openscenario/*.xosc "$here"/openscenario/*.xosc "$corpus"
+elif [[ $format == rpc ]]; then
+  "$build/tests/parsers/write_requests" "$corpus"
 else
   "$build/tests/parsers/write_seeds" "$format" "$corpus"
 fi

@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+import sys
 import venv
 from collections.abc import Callable
 from pathlib import Path
@@ -56,6 +57,13 @@ def test_it_has_the_command_the_plugin_and_the_types(installed: Run) -> None:
     listing = installed("pip", "show", "--files", "roadtest")
     for words in f"Version: {roadtest.__version__}", "roadtest/py.typed", "roadtest/_native.pyi":
         assert words in listing
+
+
+def test_it_serves_carlas_client(installed: Run, makers_carla: object) -> None:
+    script = "from driving import *; world = load(connect(), 'town'); print(spawn(world, x=20).type_id)"
+    path = str(CHECKOUT / "tests/carla_client")
+    output = installed("roadtest", "serve", "--port", "0", "--", sys.executable, "-c", script, PYTHONPATH=path, HOME=".")
+    assert "vehicle.lincoln.mkz_2017" in output
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <limits>
 #include <map>
 #include <memory>
 #include <new>
@@ -39,16 +40,66 @@ constexpr double finest_height = 0.02;
 constexpr double step_height = 0.5;
 constexpr double headroom = 1.8;
 
-/// Where cells overlap, Recast keeps the higher number.
-enum CellArea : std::uint8_t { no_cell = RC_NULL_AREA, road_cell, crosswalk_cell, sidewalk_cell };
+/// Where cells overlap, Recast keeps the higher number. A verge widens a passage that erosion would close.
+enum CellArea : std::uint8_t { no_cell = RC_NULL_AREA, road_cell, verge_cell, crosswalk_cell, sidewalk_cell };
+constexpr int cell_area_count = sidewalk_cell + 1;
+constexpr double verge_width = 0.75;
 
 CellArea cell_area_of(Area area) {
   if (area == Area::road) return road_cell;
   return area == Area::crosswalk ? crosswalk_cell : sidewalk_cell;
 }
 
-/// CARLA's number for each CellArea. The area's flag is the bit of that number.
-constexpr std::array<std::uint8_t, 4> carla_areas{0, 3, 2, 1};
+/// CARLA's number for each CellArea; the area's flag is the bit of that number. A verge is CARLA's grass,
+/// which every walker may use, and on which no random point lies.
+constexpr std::array<std::uint8_t, cell_area_count> carla_areas{0, 3, 4, 2, 1};
+
+/// A polygon, grown by `growth` metres, that is rasterised as one area.
+struct Patch {
+  const NavPolygon* polygon = nullptr;
+  CellArea area = no_cell;
+  double growth = 0;
+
+  Bounds bounds() const { return polygon->bounds().grown(growth); }
+};
+
+/// For each polygon, the lowest one that a walker reaches from it by wide portals and without using a road.
+std::vector<std::uint32_t> widely_connected_components(const NavMesh& mesh) {
+  constexpr std::uint32_t unvisited = std::numeric_limits<std::uint32_t>::max();
+  constexpr double wide = 1.2;
+  std::vector<std::uint32_t> components(mesh.polygon_count(), unvisited);
+  for (std::uint32_t first = 0; first < components.size(); ++first) {
+    for (std::vector open{first}; !open.empty();) {
+      const std::uint32_t index = open.back();
+      open.pop_back();
+      if (components[index] != unvisited || mesh.polygon(index).area == Area::road) continue;
+      components[index] = first;
+      for (const Portal& portal : mesh.polygon(index).portals) {
+        // A crosswalk overlaps its sidewalks, so its portals understate the passage.
+        const bool is_overlap = mesh.polygon(index).area != mesh.polygon(portal.to).area;
+        if (is_overlap || distance(portal.left, portal.right) >= wide) open.push_back(portal.to);
+      }
+    }
+  }
+  return components;
+}
+
+/// Each polygon, and a verge round those that only a narrow portal joins: a narrow sidewalk's strips, or two
+/// sidewalks that touch at a corner.
+std::vector<Patch> patches_of(const NavMesh& mesh) {
+  const std::vector<std::uint32_t> components = widely_connected_components(mesh);
+  std::vector<Patch> patches;
+  for (std::uint32_t index = 0; index < components.size(); ++index) {
+    const NavPolygon& polygon = mesh.polygon(index);
+    patches.push_back({&polygon, cell_area_of(polygon.area), seam_growth});
+    const auto is_only_link = [&](const Portal& portal) {
+      return mesh.polygon(portal.to).area != Area::road && components[portal.to] != components[index];
+    };
+    if (polygon.area == Area::sidewalk && std::ranges::any_of(polygon.portals, is_only_link))
+      patches.push_back({&polygon, verge_cell, verge_width});
+  }
+  return patches;
+}
 
 template <class Object>
 auto owned(Object* object, void (*free)(Object*)) {
@@ -65,11 +116,11 @@ struct CellRange {
   std::array<int, 2> low;
   std::array<int, 2> high;
 
-  /// With a spare cell on each side, so that no grown polygon reaches the range's edge.
+  /// With a spare cell on each side, so that nothing in the bounds reaches the range's edge.
   static CellRange round(const Bounds& bounds) {
     const auto cell = [](double at) { return static_cast<int>(std::floor(at / cell_size)); };
-    const Bounds grown = bounds.grown(seam_growth);
-    return {{cell(grown.low.x) - 1, cell(grown.low.y) - 1}, {cell(grown.high.x) + 2, cell(grown.high.y) + 2}};
+    return {{cell(bounds.low.x) - 1, cell(bounds.low.y) - 1},
+            {cell(bounds.high.x) + 2, cell(bounds.high.y) + 2}};
   }
 
   int size(int axis) const { return high[axis] - low[axis]; }
@@ -103,19 +154,20 @@ struct TileGrid {
   std::array<int, 2> tile_size{};
 };
 
-/// The polygons that reach a tile or its border.
+/// The patches that reach a tile or its border.
 struct TileInput {
-  std::vector<const NavPolygon*> polygons;
+  std::vector<Patch> patches;
   Bounds bounds;
   double lowest = infinity;
   double highest = -infinity;
   bool has_sidewalk = false;
 
-  void add(const NavPolygon& polygon) {
-    polygons.push_back(&polygon);
-    has_sidewalk = has_sidewalk || polygon.area == Area::sidewalk;
-    for (const Vec3& corner : polygon.corners) {
-      bounds.include(corner.xy());
+  void add(const Patch& patch) {
+    patches.push_back(patch);
+    has_sidewalk = has_sidewalk || patch.area == sidewalk_cell;
+    bounds.include(patch.bounds().low);
+    bounds.include(patch.bounds().high);
+    for (const Vec3& corner : patch.polygon->corners) {
       lowest = std::min(lowest, corner.z);
       highest = std::max(highest, corner.z);
     }
@@ -124,11 +176,11 @@ struct TileInput {
 
 std::map<TileIndex, TileInput> sort_into_tiles(const NavMesh& mesh, const TileGrid& grid) {
   std::map<TileIndex, TileInput> tiles;
-  for (const NavPolygon& polygon : mesh.polygons()) {
-    const CellRange cells = CellRange::round(polygon.bounds()).grown(border_cells).within(grid.all);
+  for (const Patch& patch : patches_of(mesh)) {
+    const CellRange cells = CellRange::round(patch.bounds()).grown(border_cells).within(grid.all);
     for (int x = grid.tile_at(0, cells.low[0]); x <= grid.tile_at(0, cells.high[0] - 1); ++x) {
       for (int y = grid.tile_at(1, cells.low[1]); y <= grid.tile_at(1, cells.high[1] - 1); ++y)
-        tiles[{x, y}].add(polygon);
+        tiles[{x, y}].add(patch);
     }
   }
   return tiles;
@@ -136,22 +188,22 @@ std::map<TileIndex, TileInput> sort_into_tiles(const NavMesh& mesh, const TileGr
 
 int height_units(double metres, float unit) { return static_cast<int>(std::ceil(metres / unit)); }
 
-/// Adds each cell whose centre is within `seam_growth` of the polygon. A span is one step thick, so that it
+/// Adds each cell whose centre is on the patch. A span is one step thick, so that it
 /// merges with any other that a walker could step onto.
-void rasterise(const NavPolygon& polygon, const CellRange& window, rcContext& context, rcHeightfield& field) {
+void rasterise(const Patch& patch, const CellRange& window, rcContext& context, rcHeightfield& field) {
   const int step = height_units(step_height, field.ch);
-  const CellRange cells = CellRange::round(polygon.bounds()).grown(-1).within(window);
+  const CellRange cells = CellRange::round(patch.bounds()).grown(-1).within(window);
   for (int y = cells.low[1]; y < cells.high[1]; ++y) {
     for (int x = cells.low[0]; x < cells.high[0]; ++x) {
       const Vec2 centre = Vec2{x + 0.5, y + 0.5} * cell_size;
-      const Vec3 ground = polygon.nearest(centre);
-      if (distance_squared(ground.xy(), centre) > seam_growth * seam_growth) continue;
+      const Vec3 ground = patch.polygon->nearest(centre);
+      if (distance_squared(ground.xy(), centre) > patch.growth * patch.growth) continue;
       // Rounded down, because Recast raises the finished surface by one unit.
       const int top =
           std::clamp(static_cast<int>((ground.z - field.bmin[1]) / field.ch), step, RC_SPAN_MAX_HEIGHT);
       if (!rcAddSpan(&context, field, x - window.low[0], y - window.low[1],
-                     static_cast<std::uint16_t>(top - step), static_cast<std::uint16_t>(top),
-                     cell_area_of(polygon.area), step))
+                     static_cast<std::uint16_t>(top - step), static_cast<std::uint16_t>(top), patch.area,
+                     step))
         throw std::bad_alloc();
     }
   }
@@ -170,7 +222,7 @@ void rasterise(const TileInput& input, const CellRange& window, rcContext& conte
   if (!rcCreateHeightfield(&context, *field, window.size(0), window.size(1), low.data(), high.data(),
                            metres_of(1), unit))
     throw std::bad_alloc();
-  for (const NavPolygon* polygon : input.polygons) rasterise(*polygon, window, context, *field);
+  for (const Patch& patch : input.patches) rasterise(patch, window, context, *field);
   if (!rcBuildCompactHeightfield(&context, height_units(headroom, unit), height_units(step_height, unit),
                                  *field, cells))
     throw std::bad_alloc();
@@ -195,11 +247,27 @@ void erode(rcContext& context, rcCompactHeightfield& cells) {
   }
 }
 
+/// Gives neighbouring squares of a grid different area numbers, so that no region spans two. Recast silently
+/// gives up on an outline after 40,000 steps, which one round a whole motorway would take.
+void split_into_squares(rcCompactHeightfield& cells) {
+  constexpr int square_cells = 512;
+  for (int y = 0; y < cells.height; ++y) {
+    for (int x = 0; x < cells.width; ++x) {
+      const rcCompactCell& column = cells.cells[x + y * cells.width];
+      const int colour = x / square_cells % 2 + 2 * (y / square_cells % 2);
+      for (std::uint8_t& area : std::span(cells.areas + column.index, column.count)) {
+        if (area != no_cell) area = static_cast<std::uint8_t>(area + colour * cell_area_count);
+      }
+    }
+  }
+}
+
+/// Lengths and areas are in cells. These give CARLA's towns fewer polygons than the client can search.
 void trace_polygons(rcContext& context, rcCompactHeightfield& cells, rcPolyMesh& polygons) {
-  const int smallest_island = 16;
-  constexpr int largest_merged_region = 1000000;
-  constexpr float outline_error = 1.1F;
-  constexpr int longest_edge = 160;
+  constexpr int smallest_island = 16;
+  constexpr int largest_merged_region = 1'000'000;
+  constexpr float outline_error = 1.3F;
+  constexpr int longest_edge = 240;
   const auto contours = owned(rcAllocContourSet(), rcFreeContourSet);
   require_fits_detour(
       rcBuildDistanceField(&context, cells) &&
@@ -263,10 +331,12 @@ std::optional<DetourTile> build_tile(const TileGrid& grid, TileIndex index, cons
   const auto cells = owned(rcAllocCompactHeightfield(), rcFreeCompactHeightfield);
   rasterise(input, used.grown(border_cells), context, *cells);
   erode(context, *cells);
+  split_into_squares(*cells);
   const auto polygons = owned(rcAllocPolyMesh(), rcFreePolyMesh);
   trace_polygons(context, *cells, *polygons);
-  if (std::count(polygons->areas, polygons->areas + polygons->npolys, sidewalk_cell) == 0)
-    return std::nullopt;
+  const std::span areas(polygons->areas, polygons->npolys);
+  for (std::uint8_t& area : areas) area %= cell_area_count;
+  if (std::ranges::count(areas, sidewalk_cell) == 0) return std::nullopt;
   const auto heights = owned(rcAllocPolyMeshDetail(), rcFreePolyMeshDetail);
   if (!rcBuildPolyMeshDetail(&context, *polygons, *cells, height_spacing, height_error, *heights))
     throw std::bad_alloc();
@@ -308,7 +378,7 @@ std::string detour_mesh(const NavMesh& mesh) {
   require_fits_detour(std::max({-bounds.low.x, -bounds.low.y, bounds.high.x, bounds.high.y}) < farthest,
                       "it lies too far from the origin for Detour's 32-bit coordinates");
 
-  const TileGrid grid(CellRange::round(bounds));
+  const TileGrid grid(CellRange::round(bounds.grown(verge_width)));
   std::vector<DetourTile> tiles;
   for (const auto& [index, input] : sort_into_tiles(mesh, grid)) {
     if (std::optional<DetourTile> tile = build_tile(grid, index, input)) tiles.push_back(std::move(*tile));

@@ -14,6 +14,7 @@
 #include <new>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include <DetourNavMesh.h>
@@ -275,7 +276,7 @@ void trace_polygons(rcContext& context, rcCompactHeightfield& cells, rcPolyMesh&
           rcBuildContours(&context, cells, outline_error, longest_edge, *contours,
                           RC_CONTOUR_TESS_WALL_EDGES | RC_CONTOUR_TESS_AREA_EDGES) &&
           rcBuildPolyMesh(&context, *contours, DT_VERTS_PER_POLYGON, polygons) &&
-          polygons.npolys < DT_EXT_LINK,
+          std::cmp_less(polygons.npolys, DT_EXT_LINK),
       "its sidewalks need too many polygons");
 }
 

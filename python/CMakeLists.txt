@@ -5,7 +5,7 @@ find_package(pybind11 2.10 REQUIRED CONFIG HINTS ${pybind11_folder})
 
 file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
 pybind11_add_module(roadtest_python MODULE NO_EXTRAS ${sources})
-target_link_libraries(roadtest_python PRIVATE roadtest::cli fmt::fmt)
+target_link_libraries(roadtest_python PRIVATE roadtest::cli roadtest::carla fmt::fmt)
 target_compile_options(roadtest_python PRIVATE -O1) # The work is in the libraries.
 set_target_properties(roadtest_python PROPERTIES OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY roadtest)
 

@@ -73,7 +73,9 @@ void Episode::observe() {
     Body& body = std::get<Body>(actor.part);
     const ActorState& state = frame.state(body.actor);
     const Vec3 velocity = state.present ? state.velocity : Vec3{};
-    body.acceleration = (velocity - std::exchange(body.velocity, velocity)) / seconds;
+    const Vec3 before = std::exchange(body.velocity, velocity);
+    body.acceleration = (velocity - before) / seconds;
+    if (state.present) yield_if_taken_over(body);
   }
 }
 
@@ -135,7 +137,7 @@ Kinematics Episode::kinematics(const Actor& actor) const {
   if (body->is_set_aside) return {actor.mount};
   const Frame& frame = world().frame();
   const ActorState& state = frame.state(body->actor);
-  Mount transform{.position = state.pose.position, .pitch = -state.pose.pitch, .yaw = state.pose.yaw};
+  Mount transform{.position = state.pose.position, .pitch = 0 - state.pose.pitch, .yaw = state.pose.yaw};
   // Scripts put a body above the road, and wait to see it there. On a CARLA server it then falls.
   if (body->placed_for_tick == frame.tick) transform.position.z = actor.mount.position.z;
   return {transform, state.velocity, body->acceleration, state.yaw_rate};

@@ -6,7 +6,7 @@
 namespace roadtest::carla {
 namespace {
 
-/// The height of a map's lowest lane, or 0 if that is lower: scripts that know no heights give 0.
+/// The height of a map's lowest lane, or 0 if that is lower.
 struct Floor {
   explicit Floor(const Map& map) {
     for (std::size_t lane = 0; lane < map.lanes().size(); ++lane) {
@@ -36,6 +36,7 @@ bool is_set_aside(const TownView& town, ActorKind kind, Vec3 half_size, Vec3 pos
   constexpr double depth_under_floor = 2;
   constexpr double depth_under_road = 40;
   if (kind == ActorKind::prop && half_size.z < half_height_of_flat_prop) return true;
+  if (position.z == 0) return false;  // A script that knows no heights gives 0, also on a high map.
   if (position.z < town.derived<Floor>().z - depth_under_floor) return true;
   const auto lane = town.map().nearest(position, LaneTypes::all());
   return lane && position.z < lane->centre.z - depth_under_road;

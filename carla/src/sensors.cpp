@@ -113,11 +113,15 @@ void Episode::adopt_sensors() {
   }
 }
 
-std::vector<std::optional<Reading>> Episode::read(std::span<const Id> sensors) {
+std::vector<SensorSet::Key> Episode::keys_of(std::span<const Id> sensors) const {
   constexpr auto no_key = std::numeric_limits<SensorSet::Key>::max();
   std::vector<SensorSet::Key> keys;
   for (const Id id : sensors) keys.push_back(key_of(actor(id)).value_or(no_key));
-  return sensors_.read(keys);
+  return keys;
+}
+
+std::vector<std::optional<Reading>> Episode::read(std::span<const Id> sensors) {
+  return sensors_.read(keys_of(sensors));
 }
 
 std::vector<CollisionEvent> Episode::collisions(const Actor& sensor) const {

@@ -60,6 +60,15 @@ void Episode::drive(Body& vehicle, const VehicleControl& control) {
   world().hold_gear(vehicle.actor, !is_manual
                                        ? std::nullopt
                                        : std::optional(control.manual_gear_shift ? control.gear : kept_gear));
+  vehicle.control_in_world = world().drive(vehicle.actor).control;
+}
+
+/// Once an agent, the scenario or another client gives a control, this client's and its gear no longer apply.
+void Episode::yield_if_taken_over(Body& vehicle) {
+  if (!vehicle.control || world().drive(vehicle.actor).control == vehicle.control_in_world) return;
+  vehicle.control.reset();
+  vehicle.ackermann.reset();
+  world().hold_gear(vehicle.actor, std::nullopt);
 }
 
 void Episode::apply_control(Id vehicle, const VehicleControl& control) {
@@ -124,14 +133,19 @@ void Episode::update_model(Body& vehicle, PhysicsControl physics) {
   vehicle.physics = std::move(physics);
 }
 
+VehicleControl Episode::control_of(const Body& vehicle) const {
+  const ActorState& state = world().frame().state(vehicle.actor);
+  const auto& [throttle, brake, steer, hand_brake, reverse] = state.control;
+  VehicleControl control =
+      vehicle.control.value_or(VehicleControl{throttle, steer, brake, hand_brake, reverse});
+  control.gear = state.gear;
+  return control;
+}
+
 VehicleStatus Episode::status_of_vehicle(const Actor& vehicle) const {
   const Body& body = std::get<Body>(vehicle.part);
   const ActorState& state = world().frame().state(body.actor);
-  const auto& [throttle, brake, steer, hand_brake, reverse] = state.control;
-  VehicleStatus status{
-      .control = body.control.value_or(VehicleControl{throttle, steer, brake, hand_brake, reverse}),
-      .speed_limit = world().speed_limit(body.actor)};
-  status.control.gear = state.gear;
+  VehicleStatus status{.control = control_of(body), .speed_limit = world().speed_limit(body.actor)};
   if (!state.present) return status;
   status.light_state = world().signal_state(body.actor);
   if (const auto signal = world().signal_at(body.actor))

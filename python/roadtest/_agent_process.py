@@ -21,7 +21,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
 from . import _native, _reading_file
-from ._frames import ActorInfo, Snapshot
+from ._frames import ActorDescription, Snapshot
 from ._warnings import WarnOnce
 
 PACKAGE = Path(__file__).parent
@@ -117,8 +117,8 @@ class AgentProcess:
         self._entry = entry
         self._timeout = timeout
         self._was_refused_weather = False
-        self._snapshot = Snapshot(*server.snapshot(0))
-        self._name = ActorInfo(*self._snapshot.new_actors[vehicle]).name
+        self._snapshot = Snapshot(*server.snapshot())
+        self._name = ActorDescription(*server.describe([vehicle])[0]).name
         self._log = tempfile.NamedTemporaryFile("r", errors="replace", prefix="roadtest-")  # noqa: SIM115
         self._host: _Host | None = _take_idle_host() or _Host()
         self._channel = self._host.channel
@@ -143,7 +143,7 @@ class AgentProcess:
 
     def call(self, method: str, *arguments: object) -> object:
         """Calls a method of the agent's `Driver`."""
-        self._snapshot = Snapshot(*self._server.snapshot(len(self._snapshot.present)))
+        self._snapshot = Snapshot(*self._server.snapshot())
         answer, self.done = self._exchange((method, arguments, tuple(self._snapshot)), self._timeout)
         return answer
 

@@ -38,8 +38,8 @@ class _RemoteServer:
         self._channel = channel
         self._reading_file = reading_file
 
-    def read_sensors(self, keys: list[int]) -> list[Any]:
-        return _reading_file.load(self._reading_file, self._request("read_sensors", keys))
+    def read_sensors(self, sensors: list[int]) -> list[Any]:
+        return _reading_file.load(self._reading_file, self._request("read_sensors", sensors))
 
     def __getattr__(self, method: str) -> partial[object]:
         return partial(self._request, method)
@@ -61,6 +61,7 @@ class Driver:
         self._vehicle = cast(carla.Vehicle, world._bodies[job.vehicle])
         self._goal: carla.Waypoint | None = None
         self._changing_lane = False
+        self._holds_gear = False
         self._later_goals: list[carla.Waypoint] = []
 
     def start(self) -> None:
@@ -96,13 +97,26 @@ class Driver:
         if self._plan_has_ended():
             self._vehicle.disable_constant_velocity()
             return _FULL_BRAKE
-        control = _control_of(self._agent.run_step())
+        answer = self._agent.run_step()
+        control = _control_of(answer)
         if not self._vehicle.is_alive:
             raise _BadAnswer("destroyed its own vehicle")
+        is_manual = bool(getattr(answer, "manual_gear_shift", False))
+        if is_manual or self._holds_gear:
+            return self._shift(control, is_manual, getattr(answer, "gear", 0))
         return control
 
     def done(self) -> bool:
         return not self._changing_lane and not self._later_goals and self._plan_has_ended()
+
+    def _shift(self, control: Control, is_manual: bool, gear: int) -> Control:
+        """The runner's control has no gear, so a manual one goes to the world as a script's would."""
+        throttle, brake, steer, hand_brake, reverse = control
+        self._vehicle.apply_control(
+            carla.VehicleControl(throttle, steer, brake, hand_brake, reverse, is_manual, gear)
+        )
+        self._holds_gear = is_manual
+        return throttle, brake, steer, hand_brake, gear < 0 if is_manual else reverse
 
     def _is_near_its_goal(self) -> bool:
         here = self._vehicle.get_location()

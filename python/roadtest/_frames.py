@@ -50,14 +50,31 @@ class Event(NamedTuple):
     details: dict[str, Any]
 
 
-class SensorInfo(NamedTuple):
-    """A sensor on a body. Its `role_name` attribute is unique on that body."""
+class ActorDescription(NamedTuple):
+    """An actor of CARLA's API. An id of 0 is none."""
 
-    key: int
+    id: int
     parent: int
-    blueprint: str
+    kind: Literal["vehicle", "walker", "prop", "light", "sign", "sensor", "other"]
+    type_id: str
     attributes: dict[str, str]
-    mount: Mount
+    box_centre: Triple
+    half_size: Triple
+    tags: list[int]
+    name: str
+    """A body's name in the frame, or a sensor's on its carrier."""
+    carrier: int
+    """The body that a sensor moves with, for as long as the sensor gives readings."""
+    sign: Any
+    """For a light or a sign, the fields of `SignInfo`."""
+
+
+class SignInfo(NamedTuple):
+    signal: int
+    transform: Mount
+    triggers: list[tuple[int, float]]
+    junction: str | None
+    pole_index: int
 
 
 class Reading(NamedTuple):
@@ -71,20 +88,27 @@ class Reading(NamedTuple):
     raw_data: bytearray
 
 
-_ROW = struct.Struct(f"{len(State._fields)}d")
+Motion = tuple[float, ...]
+"""An actor's Mount, its velocity, its acceleration and its yaw rate, in metres, seconds and degrees."""
+
+VELOCITY, ACCELERATION, YAW_RATE = slice(6, 9), slice(9, 12), 12
+_MOTION = struct.Struct("13d")
+_CONTROL = struct.Struct("7d")
 
 
 class Snapshot(NamedTuple):
-    """A whole world at one tick. States stay packed until they are asked for."""
+    """A whole world at one tick. Motions and controls stay packed until they are asked for."""
 
     tick: int
     time: float
     step: float
-    new_actors: list[Any]
-    new_colours: list[tuple[int, int, int] | None]
-    """For each new actor that is a vehicle, the colour in which it is drawn."""
-    states: bytes
-    present: bytes
+    alive: bytes
+    """For each body that there ever was. A body's id is its position here plus 1."""
+    others: list[int]
+    """The ids of the living actors that are neither bodies, lights nor signs."""
+    motions: bytes
+    """The bodies', and then those of `others`."""
+    controls: bytes
     lights: bytes
     events: list[Any]
     sensed_tick: int
@@ -92,5 +116,14 @@ class Snapshot(NamedTuple):
     sensor_revision: int
     """Changes when a sensor is attached, moved or detached."""
 
-    def state(self, actor: int) -> State:
-        return State._make(_ROW.unpack_from(self.states, actor * _ROW.size))
+    def motion_of_body(self, id: int) -> Motion:
+        return _MOTION.unpack_from(self.motions, (id - 1) * _MOTION.size)
+
+    def motion_of_other(self, id: int) -> Motion | None:
+        if id not in self.others:
+            return None
+        return _MOTION.unpack_from(self.motions, (len(self.alive) + self.others.index(id)) * _MOTION.size)
+
+    def control_of(self, vehicle: int) -> tuple[float, ...]:
+        """In the order of the fields of `VehicleControl`."""
+        return _CONTROL.unpack_from(self.controls, (vehicle - 1) * _CONTROL.size)

@@ -36,12 +36,12 @@ class Simulation:
 
     def actor(self, name: str) -> Body:
         """A `carla.Vehicle`, a `carla.Walker` or a prop, by the scenario's name for it."""
-        return {body._info.name: body for body in self.world._bodies}[name]
+        return {body._description.name: body for body in self.world._bodies.values()}[name]
 
     def route(self, name: str) -> list[tuple[Waypoint, RoadOption]]:
         """The last route that was planned for a vehicle, in the form that `set_global_plan` takes."""
         self._note_routes()
-        event = self._routes.get(self.actor(name)._index)
+        event = self._routes.get(self.actor(name).id - 1)
         return self.world.get_map()._plan(event.details["points"]) if event else []
 
     def read(self, actor: str, sensor: str) -> Any:

@@ -10,19 +10,19 @@ namespace {
 class PythonAgent final : public Agent {
  public:
   PythonAgent(const AgentContext& context, const PythonAgentOptions& options)
-      : server_{.actors = *context.actors, .serves_agent = true},
-        process_(start_process(context.vehicle, options)) {
+      : server_(*context.actors, Server::Client::agent), process_(start_process(context.vehicle, options)) {
     if (options.speed) call("set_speed", *options.speed);
   }
 
-  void sense(const World& world) override { server_.sensors.observe(world); }
+  void sense(const World& /*world*/) override { server_.observe(); }
+
+  void observe(World& /*world*/) override { server_.prepare_tick(); }
 
   Control run_step(World& /*world*/) override {
-    return in_python([&] {
-      const auto [throttle, brake, steer, hand_brake, reverse] =
-          py::cast<std::tuple<double, double, double, bool, bool>>(ask("run_step"));
-      return Control{throttle, brake, steer, hand_brake, reverse};
-    });
+    const auto [throttle, brake, steer, hand_brake, reverse] =
+        in_python([&] { return py::cast<std::tuple<double, double, double, bool, bool>>(ask("run_step")); });
+    server_.prepare_tick();
+    return {throttle, brake, steer, hand_brake, reverse};
   }
 
   void set_destination(World& /*world*/, Waypoint goal) override {
@@ -43,11 +43,10 @@ class PythonAgent final : public Agent {
 
  private:
   py::object start_process(ActorId vehicle, const PythonAgentOptions& options) {
-    server_.sensors.discover(server_.world);
     return py::module_::import("roadtest._agent_process")
-        .attr("AgentProcess")(py::cast(server_, py::return_value_policy::reference), server_.town.label(),
-                              index_of(vehicle), options.entry, options.folder, options.options, options.seed,
-                              options.timeout);
+        .attr("AgentProcess")(py::cast(server_, py::return_value_policy::reference), server_.town().label(),
+                              carla::id_of(vehicle), options.entry, options.folder, options.options,
+                              options.seed, options.timeout);
   }
 
   template <class... Arguments>

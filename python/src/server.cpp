@@ -1,91 +1,214 @@
-// The world operations that roadtest.carla calls. An actor is given by its index in the Frame.
+// What roadtest.carla reads of an Episode, and the orders that it passes on. Angles are in degrees.
 
 #include "server.hpp"
 
-#include "bindings.hpp"
-#include "roadtest/geometry/angle.hpp"
-#include "roadtest/sensors/actor_look.hpp"
+#include "roadtest/report/text.hpp"
 
 namespace roadtest::python {
 namespace {
 
-using Point = std::array<double, 3>;
-using Placement = std::array<double, 4>;  ///< x, y, z, and yaw in degrees.
+using carla::Id;
 
-Vec3 vector_of(const Point& point) { return {point[0], point[1], point[2]}; }
-Pose pose_of(const Placement& at) { return {{at[0], at[1], at[2]}, from_degrees(at[3])}; }
+// Snapshots.
+
+/// The fields of `Motion` in _frames.py.
+struct MotionRow {
+  MountRow transform;
+  Vec3 velocity;
+  Vec3 acceleration;
+  double yaw_rate;
+};
+
+MotionRow motion_row(const Server& server, const carla::Actor& actor) {
+  // CARLA's agents overlook a light or a car that is exactly ahead. On a server, noise keeps anything from
+  // being exactly ahead, so a tiny yaw offset does that here.
+  constexpr double skew = from_degrees(1e-5);
+  auto [transform, velocity, acceleration, yaw_rate] = server.kinematics(actor);
+  if (actor.body() != nullptr && !server.world().options().quirks.open_angles) transform.yaw += skew;
+  return {mount_row(transform), velocity, acceleration, to_degrees(yaw_rate)};
+}
+
+std::array<double, 7> control_row(carla::VehicleControl control) {
+  return std::apply([](auto... field) { return std::array{static_cast<double>(field)...}; },
+                    fields_of(control));
+}
+
+/// The fields of `Snapshot` in _frames.py.
+py::tuple snapshot(Server& server) {
+  server.adopt();
+  std::vector<MotionRow> motions;
+  std::vector<std::array<double, 7>> controls;
+  std::vector<std::uint8_t> alive;
+  for (const carla::Actor& actor : server.bodies()) {
+    motions.push_back(motion_row(server, actor));
+    controls.push_back(control_row(server.control_of(*actor.body())));
+    alive.push_back(actor.is_alive ? 1 : 0);
+  }
+  std::vector<Id> others;
+  server.for_each_actor([&](const carla::Actor& actor) {
+    if (actor.body() != nullptr || actor.sign() != nullptr) return;
+    others.push_back(actor.id);
+    motions.push_back(motion_row(server, actor));
+  });
+  const Frame& frame = server.world().frame();
+  py::list events;
+  for (const Event& event : frame.events) events.append(tuple_of(event, frame.time));
+  return py::make_tuple(frame.tick, frame.time, server.world().options().step, bytes_of(alive), others,
+                        bytes_of(motions), bytes_of(controls), bytes_of(frame.lights), events,
+                        server.sensors().observed_tick(), server.sensors().revision());
+}
+
+/// The fields of `SignInfo` in _frames.py.
+py::tuple sign_tuple(const Server& server, const carla::Sign& sign) {
+  std::vector<std::pair<std::size_t, double>> triggers;
+  for (const Waypoint at : sign.post->triggers) triggers.emplace_back(roadtest::index_of(at.lane), at.s);
+  std::optional<std::string> junction;
+  if (const auto id = sign.is_light ? server.world().junction_of(sign.post->signal) : std::nullopt)
+    junction = server.town().map().junctions()[roadtest::index_of(*id)].id;
+  return py::make_tuple(roadtest::index_of(sign.post->signal), sign.post->mount, triggers, junction,
+                        sign.pole_index);
+}
+
+/// The fields of `ActorDescription` in _frames.py.
+py::tuple description_tuple(const Server& server, const carla::Actor& actor) {
+  constexpr std::array kinds_of_body{"vehicle", "walker", "prop"};
+  const char* kind = "other";
+  std::string name;
+  Id carrier = 0;
+  py::object sign = py::none();
+  if (const carla::Body* body = actor.body()) {
+    kind = kinds_of_body.at(roadtest::index_of(body->kind));
+    name = server.world().frame().info(body->actor).name;
+  } else if (actor.sign() != nullptr) {
+    kind = actor.sign()->is_light ? "light" : "sign";
+    sign = sign_tuple(server, *actor.sign());
+  } else if (const auto* sensor = std::get_if<carla::Sensor>(&actor.part)) {
+    kind = "sensor";
+    const auto& working = server.sensors().sensors();
+    if (const auto found = sensor->key ? working.find(*sensor->key) : working.end(); found != working.end()) {
+      name = found->second.attached.spec.name;
+      if (found->second.parent) carrier = carla::id_of(*found->second.parent);
+    }
+  }
+  py::dict attributes;
+  for (const auto& [id, value] : actor.description.attributes) attributes[py::str(id)] = printable(value);
+  std::vector<std::size_t> tags;
+  for (const Tag tag : actor.tags) tags.push_back(roadtest::index_of(tag));
+  return py::make_tuple(actor.id, actor.parent, kind, printable(actor.description.id), attributes,
+                        actor.box_centre, actor.half_size, tags, printable(name), carrier, sign);
+}
+
+py::list describe_actors(const Server& server, const std::vector<Id>& ids) {
+  py::list all;
+  for (const Id id : ids) {
+    if (const carla::Actor* actor = server.find(id)) all.append(description_tuple(server, *actor));
+  }
+  return all;
+}
+
+py::list describe_signs(const Server& server) {
+  py::list all;
+  server.for_each_actor([&](const carla::Actor& actor) {
+    if (actor.sign() != nullptr) all.append(description_tuple(server, actor));
+  });
+  return all;
+}
+
+// Actors.
+
+const carla::Body& body_with(const Server& server, Id id) {
+  const carla::Actor& actor = server.actor(id);
+  if (actor.body() == nullptr) throw InputError("a " + actor.description.id + " has no body");
+  return *actor.body();
+}
+
+/// Empty while the body is set aside, and so is no part of the world.
+std::optional<ActorId> in_world(const Server& server, Id id) {
+  const carla::Body& body = body_with(server, id);
+  return body.is_set_aside ? std::nullopt : std::optional(body.actor);
+}
+
+Id spawn_actor(Server& server, std::string blueprint, carla::AttributeTexts attributes, const Mount& at,
+               Id parent, std::size_t attachment) {
+  return server.spawn({std::move(blueprint), std::move(attributes)}, at, parent,
+                      id_at<carla::Attachment>(attachment));
+}
+
+/// Returns true if the move brought a body back that was set aside.
+template <class Place, void (carla::Episode::*move)(Id, Place)>
+bool move_actor(Server& server, Id id, Place to) {
+  const bool was_aside = server.actor(id).body() != nullptr && !in_world(server, id);
+  (server.*move)(id, to);
+  return was_aside && in_world(server, id);
+}
+
+py::tuple vehicle_status(const Server& server, Id vehicle) {
+  if (!server.actor(vehicle).is(ActorKind::vehicle)) throw py::type_error("the actor is no vehicle");
+  const carla::VehicleStatus status = server.status_of_vehicle(server.actor(vehicle));
+  return py::make_tuple(status.speed_limit, roadtest::index_of(status.light_state), status.light);
+}
+
+void bind_actors(py::class_<Server>& server_class) {
+  server_class.def("spawn", spawn_actor)
+      .def("destroy", &Server::destroy)
+      .def("set_transform", move_actor<const Mount&, &Server::set_transform>)
+      .def("set_location", move_actor<Vec3, &Server::set_location>)
+      .def("set_velocity", &Server::set_velocity)
+      .def("set_yaw_rate",
+           [](Server& server, Id id, double rate) { server.set_yaw_rate(id, from_degrees(rate)); })
+      .def("add_impulse", &Server::add_impulse)
+      .def("add_angular_impulse",
+           [](Server& server, Id id, double impulse) {
+             server.add_angular_impulse(id, carla::from_unreal_angular(impulse));
+           })
+      .def("set_simulate_physics", &Server::set_simulate_physics)
+      .def("set_collisions", &Server::set_collisions)
+      .def("control_walker", py::overload_cast<Id, const carla::WalkerControl&>(&Server::apply_control))
+      .def("control_vehicle", py::overload_cast<Id, const carla::VehicleControl&>(&Server::apply_control))
+      .def("control_by_ackermann",
+           py::overload_cast<Id, const carla::AckermannControl&>(&Server::apply_control))
+      .def("ackermann_settings", &Server::ackermann_settings)
+      .def("set_ackermann_settings", &Server::set_ackermann_settings)
+      .def("hold_speed", &Server::hold_speed)
+      .def("physics_control", &Server::physics_control)
+      .def("apply_physics_control", &Server::apply_physics_control)
+      .def("vehicle_status", vehicle_status)
+      .def("steer_angle", [](const Server& server, Id id) { return to_degrees(server.steer_angle(id)); })
+      .def("light_flags", &Server::light_flags)
+      .def("set_light_flags", &Server::set_light_flags);
+}
+
+// Traffic lights.
+
+/// The fields of `_Status` in _signs.py.
+py::tuple light_status(const Server& server, Id light) {
+  server.signal_of(light);
+  const carla::LightStatus status = server.status_of_light(*server.actor(light).sign());
+  return py::make_tuple(status.times.green, status.times.yellow, status.times.red, status.elapsed,
+                        status.is_frozen);
+}
+
+void bind_lights(py::class_<Server>& server_class) {
+  server_class.def("light_status", light_status)
+      .def("light_group", &Server::light_group)
+      .def("reset_all_lights", &Server::reset_all_lights)
+      .def("freeze_lights", [](Server& server, bool frozen) { server.world().freeze_lights(frozen); })
+      .def("restart_cycle",
+           [](Server& server, Id light) { server.world().restart_cycle(server.signal_of(light)); })
+      .def("set_light_times",
+           [](Server& server, Id light, double green, double yellow, double red) {
+             server.world().set_light_times(server.signal_of(light), {green, yellow, red});
+           })
+      .def("set_light", [](Server& server, Id light, std::size_t state) {
+        server.world().set_light(server.signal_of(light), id_at<LightState>(state));
+      });
+}
+
+// What CARLA's client does by itself: the traffic manager, walkers' controllers and lane invasion sensors.
 
 /// The actor's own random stream. A different `salt`, such as a script's seed, gives a different stream.
 Random stream_of(const Server& server, ActorId actor, const std::string& salt) {
-  return Random::stream(server.seed, server.world.frame().info(actor).name + salt);
-}
-
-/// A vehicle's colour as cameras show it, and None for any other actor.
-py::object colour_tuple(const World& world, ActorId actor) {
-  const ActorInfo& info = world.frame().info(actor);
-  if (info.kind != ActorKind::vehicle) return py::none();
-  const auto [red, green, blue] = world.appearance().of(actor).paint.value_or(default_paint_of(info));
-  return py::make_tuple(red, green, blue);
-}
-
-/// The fields of `Snapshot` in _frames.py. It has the ActorInfo only of the actors after the first `known`.
-py::tuple snapshot(const Server& server, std::size_t known) {
-  const World& world = server.world;
-  const Frame& frame = world.frame();
-  py::list new_actors;
-  py::list new_colours;
-  for (std::size_t i = known; i < frame.actor_info.size(); ++i) {
-    new_actors.append(tuple_of(frame.actor_info[i]));
-    new_colours.append(colour_tuple(world, id_at<ActorId>(i)));
-  }
-  // CARLA's agents overlook a light or a car that is exactly ahead. On a server, noise keeps anything from
-  // being exactly ahead, so a tiny yaw offset does that here.
-  const double skew = world.options().quirks.open_angles ? 0 : from_degrees(1e-5);
-  std::vector<StateRow> states;
-  std::vector<std::uint8_t> here;
-  for (ActorState state : frame.actors) {
-    state.pose.yaw += skew;
-    states.push_back(row_of(state, frame.time));
-    here.push_back(state.present ? 1 : 0);
-  }
-  py::list events;
-  for (const Event& event : frame.events) events.append(tuple_of(event, frame.time));
-  return py::make_tuple(frame.tick, frame.time, world.options().step, new_actors, new_colours,
-                        bytes_of(states), bytes_of(here), bytes_of(frame.lights), events,
-                        server.sensors.observed_tick(), server.sensors.revision());
-}
-
-py::tuple signals_at(const Server& server, std::size_t index) {
-  const ActorId vehicle = server.present(index);
-  const auto signal = server.world.signal_at(vehicle);
-  return py::make_tuple(server.world.speed_limit(vehicle),
-                        signal ? std::optional(index_of(*signal)) : std::nullopt,
-                        index_of(server.world.signal_state(vehicle)));
-}
-
-py::tuple physics(const Server& server, std::size_t index) {
-  const VehiclePhysics& car = server.world.drive(server.present(index)).model->physics();
-  return py::make_tuple(car.mass, car.drag_coefficient, car.max_rpm, car.wheelbase, car.track,
-                        car.rear_axle_behind_origin, to_degrees(car.max_steer), car.wheel_radius,
-                        car.brake_torque, car.hand_brake_torque);
-}
-
-std::size_t spawn(Server& server, const std::string& name, const std::string& blueprint,
-                  const Placement& at) {
-  return index_of(server.actors.spawn(name, find_blueprint(blueprint), pose_of(at)));
-}
-
-void teleport(Server& server, std::size_t index, const Placement& at) {
-  server.world.teleport(server.present(index), pose_of(at));
-}
-
-void hold_speed(Server& server, std::size_t index, std::optional<double> speed) {
-  server.world.hold_speed(server.present(index), speed);
-}
-
-void control_vehicle(Server& server, std::size_t index, double throttle, double brake, double steer,
-                     bool hand_brake, bool reverse) {
-  server.world.apply_control(server.present(index), {throttle, brake, steer, hand_brake, reverse});
+  return Random::stream(server.manager().scenario().seed, server.world().frame().info(actor).name + salt);
 }
 
 AutopilotOptions with_settings(AutopilotOptions options, const py::dict& settings) {
@@ -104,151 +227,66 @@ AutopilotOptions with_settings(AutopilotOptions options, const py::dict& setting
   return options;
 }
 
-void engage_autopilot(Server& server, std::size_t index, const py::dict& settings, const std::string& salt) {
-  const ActorId vehicle = server.present(index);
-  Autopilot autopilot = server.actors.engage_autopilot(vehicle, stream_of(server, vehicle, salt));
+void engage_autopilot(Server& server, Id id, const py::dict& settings, const std::string& salt) {
+  const auto vehicle = in_world(server, id);
+  if (!vehicle) return;
+  Autopilot autopilot = server.manager().engage_autopilot(*vehicle, stream_of(server, *vehicle, salt));
   autopilot.set_options(with_settings(autopilot.options(), settings));
 }
 
+void release_autopilot(Server& server, Id id) {
+  if (const auto vehicle = in_world(server, id)) server.manager().release_autopilot(*vehicle);
+}
+
 /// Starts an autopilot's lane change. As in CARLA, it does nothing with no autopilot or no lane on that side.
-void force_lane_change(Server& server, std::size_t index, bool right) {
-  auto autopilot = server.actors.autopilot(server.present(index));
+void force_lane_change(Server& server, Id vehicle, bool right) {
+  auto autopilot = server.manager().autopilot(body_with(server, vehicle).actor);
   const Side side = right ? Side::right : Side::left;
-  if (autopilot && autopilot->has_lane_on(server.world, side))
-    autopilot->change_lane(server.world, {.side = side, .forced = true});
-}
-
-std::array<double, 3> light_times(const Server& server, std::size_t light) {
-  const LightTimes times = server.world.light_times(id_at<SignalId>(light));
-  return {times.green, times.yellow, times.red};
-}
-
-void set_light_times(Server& server, std::size_t light, double green, double yellow, double red) {
-  server.world.set_light_times(id_at<SignalId>(light), {green, yellow, red});
-}
-
-/// The seconds that have passed in a light's present stage, and the seconds until it changes.
-std::pair<double, double> light_progress(const Server& server, std::size_t index) {
-  const auto light = id_at<SignalId>(index);
-  return {server.world.time_in_stage(light), server.world.time_to_change(light)};
-}
-
-std::optional<std::string> light_junction(const Server& server, std::size_t light) {
-  const auto junction = server.world.junction_of(id_at<SignalId>(light));
-  return junction ? std::optional(server.town.map().junctions()[index_of(*junction)].id) : std::nullopt;
-}
-
-/// Copies from another world what a script can change before it spawns an actor: the lights, the seed and the
-/// weather.
-void take_over(Server& server, const Server& old) {
-  server.world.copy_lights(old.world);
-  server.places = old.places;
-  server.set_weather(old.weather());
+  if (autopilot && autopilot->has_lane_on(server.world(), side))
+    autopilot->change_lane(server.world(), {.side = side, .forced = true});
 }
 
 /// With no speed, the walker leaves the crowd and stands. With no goal, it keeps its old goal, or wanders.
-void guide_walker(Server& server, std::size_t index, std::optional<double> speed, std::optional<Point> goal,
-                  bool jaywalks, const std::string& salt) {
-  const ActorId walker = server.present(index);
-  if (!speed) {
-    server.actors.leave_crowd(walker);
-    return;
-  }
+void guide_walker(Server& server, Id id, std::optional<double> speed, std::optional<Vec3> goal, bool jaywalks,
+                  const std::string& salt) {
+  const auto walker = in_world(server, id);
+  if (!walker) return;
+  ActorManager& actors = server.manager();
+  if (!speed) return actors.leave_crowd(*walker);
   const WalkerOptions options{.crossing = jaywalks ? Crossing::anywhere : Crossing::crosswalks};
-  server.actors.join_crowd(walker, options, stream_of(server, walker, salt));
-  server.actors.crowd().set_speed(walker, *speed);
-  if (goal) server.actors.crowd().go_to(server.world, walker, vector_of(*goal));
+  actors.join_crowd(*walker, options, stream_of(server, *walker, salt));
+  actors.crowd().set_speed(*walker, *speed);
+  if (goal) actors.crowd().go_to(server.world(), *walker, *goal);
 }
 
-std::optional<Point> random_place(Server& server) {
-  const auto point = server.town.mesh().random_point(server.places);
-  return point ? std::optional(Point{point->position.x, point->position.y, point->position.z}) : std::nullopt;
+std::optional<Vec3> random_place(Server& server) {
+  const auto point = server.town().mesh().random_point(server.places);
+  return point ? std::optional(point->position) : std::nullopt;
+}
+
+void watch_lane_invasions(Server& server, Id id) {
+  if (const auto vehicle = in_world(server, id)) server.world().watch_lane_invasions(*vehicle);
 }
 
 }  // namespace
 
-ActorId Server::present(std::size_t index) const {
-  if (!world.frame().actors.at(index).present) throw InputError("trying to operate on a destroyed actor");
-  return id_at<ActorId>(index);
-}
-
-void Server::set_lamp(ActorId actor, const LampSet& lamp) {
-  world.report({actor, lamp});
-  if (queue.tick != world.frame().tick) queue = {.tick = world.frame().tick};
-  queue.lamps.emplace_back(actor, lamp);
-}
-
-bool Server::set_weather(const Weather& wanted) {
-  AppearanceState resolved;  // It fills in the fields that `Default` leaves open.
-  resolved.apply({.what = wanted});
-  if (resolved.weather() == weather()) return true;
-  if (serves_agent) {
-    if (scenario_sets_weather) return false;
-    if (!scenario_replays_weather) scenario_replays_weather = replays_weather(actors.scenario());
-    if (*scenario_replays_weather) return false;
-  }
-  world.report({.what = resolved.weather()});
-  return true;
-}
-
-std::map<std::string, LampMode> Server::lamps(ActorId actor) const {
-  std::map<std::string, LampMode> modes;
-  for (const auto& [lamp, mode] : world.appearance().of(actor).lamps) modes[lamp] = mode;
-  if (queue.tick != world.frame().tick) return modes;
-  for (const auto& [owner, set] : queue.lamps) {
-    if (owner == actor) modes[set.lamp] = set.mode;
-  }
-  return modes;
-}
-
 void bind_server(py::module_& module) {
   py::class_<Server> server_class(module, "Server");
+  bind_actors(server_class);
+  bind_lights(server_class);
   bind_sensors(module, server_class);
   server_class.def("snapshot", snapshot)
-      .def("signals_at", signals_at)
-      .def("physics", physics)
-      .def("spawn", spawn)
-      .def("teleport", teleport)
-      .def("hold_speed", hold_speed)
+      .def("describe", describe_actors)
+      .def("signs", describe_signs)
+      .def("take_warnings", &Server::take_warnings)
       .def("engage_autopilot", engage_autopilot)
-      .def("release_autopilot",
-           [](Server& server, std::size_t vehicle) {
-             server.actors.release_autopilot(server.present(vehicle));
-           })
-      .def("set_velocity",
-           [](Server& server, std::size_t actor, const Point& velocity) {
-             server.world.set_velocity(server.present(actor), vector_of(velocity));
-           })
+      .def("release_autopilot", release_autopilot)
       .def("force_lane_change", force_lane_change)
-      .def("control_vehicle", control_vehicle)
-      .def("simulate_physics",
-           [](Server& server, std::size_t actor, bool enabled) {
-             server.world.simulate_physics(server.present(actor), enabled);
-           })
-      .def("light_times", light_times)
-      .def("set_light_times", set_light_times)
-      .def("light_progress", light_progress)
-      .def("light_junction", light_junction)
-      .def("take_over", take_over)
       .def("guide_walker", guide_walker)
       .def("random_place", random_place)
-      .def("destroy", [](Server& server, std::size_t actor) { server.actors.destroy(server.present(actor)); })
       .def("seed_places",
            [](Server& server, std::uint64_t seed) { server.places = Random::stream(seed, "navigation"); })
-      .def("control_walker",
-           [](Server& server, std::size_t walker, double x, double y, double speed) {
-             server.world.apply_control(server.present(walker), WalkerControl{{x, y}, speed});
-           })
-      .def("watch_lane_invasions",
-           [](Server& server, std::size_t vehicle) {
-             server.world.watch_lane_invasions(server.present(vehicle));
-           })
-      .def("freeze_lights", [](Server& server, bool frozen) { server.world.freeze_lights(frozen); })
-      .def("restart_cycle",
-           [](Server& server, std::size_t light) { server.world.restart_cycle(id_at<SignalId>(light)); })
-      .def("set_light", [](Server& server, std::size_t light, std::size_t state) {
-        server.world.set_light(id_at<SignalId>(light), id_at<LightState>(state));
-      });
+      .def("watch_lane_invasions", watch_lane_invasions);
 }
 
 }  // namespace roadtest::python

@@ -1,26 +1,19 @@
 #include "stepped_run.hpp"
 
+#include "roadtest/carla/maps.hpp"
 #include "roadtest/report/explain.hpp"
 
 namespace roadtest::python {
 namespace {
 
-std::unique_ptr<SteppedRun> empty_run(std::shared_ptr<Town> town, double step) {
-  return std::make_unique<SteppedRun>(
-      Run(Scenario{.town = std::move(town), .step = step, .quirks = {.carla_physics = true}}));
-}
-
-std::unique_ptr<SteppedRun> copy_run(const SteppedRun& original) {
-  auto copy = std::make_unique<SteppedRun>(original.run, original.info, original.suite);
-  copy->server.places = original.server.places;
-  copy->server.sensors = original.server.sensors;
-  copy->server.queue = original.server.queue;
-  return copy;
+std::unique_ptr<SteppedRun> empty_run(std::shared_ptr<Town> town) {
+  return std::make_unique<SteppedRun>(Run(carla::empty_scenario(std::move(town))));
 }
 
 void step_run(SteppedRun& stepped) {
+  stepped.server.prepare_tick();
   stepped.run.step();
-  stepped.server.sensors.observe(stepped.server.world);
+  stepped.server.observe();
 }
 
 py::dict conclude_run(SteppedRun& stepped) {
@@ -41,7 +34,8 @@ void bind_stepped_run(py::module_& module) {
            })
       .def("over", [](const SteppedRun& stepped) { return stepped.run.over(); })
       .def("step", step_run)
-      .def("copy", copy_run)
+      .def("set_step", [](SteppedRun& stepped, double step) { stepped.server.set_step(step); })
+      .def("copy", [](const SteppedRun& original) { return std::make_unique<SteppedRun>(original); })
       .def("conclude", conclude_run);
 }
 

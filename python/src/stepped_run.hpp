@@ -17,9 +17,13 @@ struct SteppedRun {
 
   explicit SteppedRun(Run started, CaseInfo of_case = {}, py::object of_suite = {})
       : suite(std::move(of_suite)), run(std::move(started)), info(std::move(of_case)) {
-    server.sensors.observe(server.world);
+    server.observe();
   }
-  SteppedRun(const SteppedRun&) = delete;
+  SteppedRun(const SteppedRun& original)
+      : suite(original.suite),
+        run(original.run),
+        info(original.info),
+        server(original.server, run.actors()) {}
   SteppedRun& operator=(const SteppedRun&) = delete;
 };
 

@@ -4,6 +4,7 @@
 
 #include "bindings.hpp"
 #include "roadtest/base/encoding.hpp"
+#include "roadtest/carla/maps.hpp"
 #include "roadtest/dsl/load.hpp"
 #include "roadtest/geometry/angle.hpp"
 #include "roadtest/map/generators.hpp"
@@ -150,28 +151,23 @@ py::list next(const Town& town, const Place& from, double distance, bool ahead) 
   return list_of(ahead ? town.map().next(at, distance) : town.map().previous(at, distance), place_of);
 }
 
-py::list blueprint_kinds() {
-  return list_of(blueprints(), [](const Blueprint& one) {
-    return tuple_of({.blueprint = one.id, .kind = one.kind, .half_size = one.half_size});
-  });
-}
-
 }  // namespace
 
 void bind_town(py::module_& module) {
   py::list types;
   for (std::size_t i = 0; i <= index_of(LaneType::other); ++i) types.append(name(id_at<LaneType>(i)));
   module.attr("LANE_TYPES") = types;
-  module.def("blueprints", blueprint_kinds);
   module.def("decode_text", decode_text);
   module.def("builtin_map", builtin_map);
-  module.def("builtin_map_names", builtin_map_names);
+  module.def("short_map_name", carla::short_map_name);
 
   py::class_<Town, std::shared_ptr<Town>>(module, "Town")
       .def(py::init([](const std::string& name, std::string_view opendrive) {
         return std::make_shared<Town>(parse_opendrive(opendrive, name));
       }))
       .def("name", [](const Town& town) { return town.map().name(); })
+      .def("name_for",
+           [](const Town& town, const std::string& wanted) { return carla::map_name_for(wanted, town); })
       .def("label", &Town::label)
       .def("lanes", lanes)
       .def("connections", connections)
@@ -192,6 +188,7 @@ void bind_town(py::module_& module) {
 
   py::class_<TownCache>(module, "Towns")
       .def(py::init<std::vector<std::filesystem::path>>())
+      .def("available_maps", carla::available_maps)
       .def("find", [](TownCache& towns, const std::string& map) {
         return std::const_pointer_cast<Town>(find_town(map, towns));
       });

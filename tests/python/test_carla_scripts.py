@@ -3,7 +3,10 @@
 import math
 import subprocess
 import sys
+from collections import defaultdict
+from pathlib import Path
 from typing import Any
+from xml.etree import ElementTree
 
 import pytest
 
@@ -81,7 +84,7 @@ def test_the_step_may_be_chosen_after_spawning(client: carla.Client) -> None:
 
     late = drive_with_step(chosen_first=False)
     assert late == drive_with_step(chosen_first=True)
-    assert late[:2] == [20, carla.WeatherParameters.WetNoon]
+    assert late[:2] == [21, carla.WeatherParameters.WetNoon]
 
 
 def test_a_reload_keeps_the_settings_when_asked(client: carla.Client, world: carla.World) -> None:
@@ -103,7 +106,7 @@ def test_spawning_and_destroying(world: carla.World) -> None:
 
     blueprint.set_attribute("role_name", "hero")
     assert world.spawn_actor(blueprint, car.get_transform()).attributes["role_name"] == "hero"
-    assert world.get_blueprint_library().find(blueprint.id).get_attribute("role_name") == "default"
+    assert world.get_blueprint_library().find(blueprint.id).get_attribute("role_name") == "autopilot"
 
 
 def test_blueprints_tell_bicycles_from_cars(world: carla.World) -> None:
@@ -308,15 +311,11 @@ def test_uphill_is_positive_pitch(client: carla.Client) -> None:
 
 def test_what_is_lacking_is_named(world: carla.World) -> None:
     car = spawn(world, "vehicle.audi.tt")
-    for owner, name in (carla, "carla.DVSEvent"), (world, "World.cast_ray"), (car, "Vehicle.open_door"):
+    for owner, name in (carla, "carla.DVSEvent"), (world, "World.get_level_bbs"), (car, "Vehicle.open_door"):
         with pytest.raises(AttributeError, match=f"has no {name}$"):
             getattr(owner, name.split(".")[1])
     with pytest.raises(IndexError, match=r"sensor\.other\.rss"):
         world.get_blueprint_library().find("sensor.other.rss")
-    world.tick()
-    world.apply_settings(carla.WorldSettings(fixed_delta_seconds=0.01))
-    with pytest.raises(AttributeError, match="fixed_delta_seconds"):
-        world.tick()
 
 
 def test_bad_input_raises(client: carla.Client, world: carla.World) -> None:
@@ -345,3 +344,60 @@ def test_an_unmodified_script_runs() -> None:
         [sys.executable, "-m", "roadtest.carla", "script.py", "-n", "3"], text=True
     )
     assert output == "town ['-n', '3']\n"
+
+
+def test_each_world_has_its_own_id(client: carla.Client, world: carla.World) -> None:
+    first = world.id
+    new = client.reload_world()
+    new.apply_settings(carla.WorldSettings(fixed_delta_seconds=0.1))
+    assert world.id == first != new.id == new.get_snapshot().id == carla.Client().get_world().id
+    assert world.get_settings() == new.get_settings()
+
+
+def test_a_layered_town_keeps_its_name(
+    client: carla.Client, towns: Path, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    monkeypatch.setenv("ROADTEST_MAP_PATH", str(towns))
+    assert {"Town01", "Town01_Opt", "town"} <= set(client.get_available_maps())
+    assert client.load_world("/Game/Carla/Maps/Town01_Opt").get_map().name == "Town01_Opt"
+    assert client.reload_world().get_map().name == "Town01_Opt"
+    client.load_world_if_different("Town01")
+    assert client.get_world().get_map().name == "Town01"
+
+
+def test_a_light_affects_the_lanes_that_the_file_names(client: carla.Client, towns: Path) -> None:
+    named = defaultdict(set)
+    for road in ElementTree.parse(towns / "Town10HD.xodr").iter("road"):
+        for signal in road.iterfind("signals/*"):
+            for validity in signal.iter("validity"):
+                low, high = sorted(int(validity.attrib[end]) for end in ("fromLane", "toLane"))
+                named[signal.get("id")] |= {
+                    (int(road.attrib["id"]), lane) for lane in range(low, high + 1) if lane
+                }
+    lights: Any = client.load_world(str(towns / "Town10HD.xodr")).get_actors().filter("*traffic_light")
+    assert len(lights) > 10
+    for light in lights:
+        found = {(one.road_id, one.lane_id) for one in light.get_affected_lane_waypoints()}
+        assert found == named[light.get_opendrive_id()] != set()
+
+
+def test_blueprints_have_carlas_attributes(world: carla.World) -> None:
+    blueprint = world.get_blueprint_library().find("vehicle.audi.tt")
+    assert blueprint.get_attribute("color").type == carla.ActorAttributeType.RGBColor
+    assert blueprint.get_attribute("role_name").recommended_values == ["autopilot", "scenario", "ego_vehicle"]
+    assert blueprint.get_attribute("sticky_control").as_bool()
+    with pytest.raises(RuntimeError, match=r"sticky_control .* must be true or false"):
+        blueprint.set_attribute("sticky_control", "maybe")
+
+
+def test_an_unlisted_blueprint_is_found_by_its_name(world: carla.World) -> None:
+    library, id = world.get_blueprint_library(), "vehicle.lincoln.mkz"
+    assert id not in [one.id for one in library.filter("vehicle.*")]
+    assert library.find(id).id == library.filter("vehicle.*").find(id).id == library.filter(id)[0].id == id
+    assert len(library.filter("sensor.camera.dvs")) == 0
+
+
+def test_the_spectator_tells_at_once_where_it_was_put(world: carla.World) -> None:
+    pose = carla.Transform(carla.Location(1, 2, 3), carla.Rotation(-15, 30, 7.5))
+    world.get_spectator().set_transform(pose)
+    assert world.get_spectator().get_transform() == pose

@@ -22,6 +22,7 @@ SMALL = {"image_size_x": 65, "image_size_y": 49}
 CENTRE = 24, 32
 LANE = 1.75
 NO_LOSS = {"dropoff_general_rate": 0, "dropoff_zero_intensity": 0}
+NAMES = {"role_name", "ros_name"}
 CUBE_AHEAD = 9.5
 """From the car's origin to the near face of the cube."""
 
@@ -383,7 +384,7 @@ def test_the_blueprints_are_those_of_the_specification(world: carla.World, refer
                 expected |= dict.fromkeys(map("".join, itertools.product(*parts)), "0")
         for id in re.findall(r"`(.*?)`", ids):
             blueprint = world.get_blueprint_library().find("sensor.camera" * id.startswith(".") + id)
-            ours = {one.id: str(one).removesuffix(".0") for one in blueprint if one.id != "role_name"}
+            ours = {one.id: str(one).removesuffix(".0") for one in blueprint if one.id not in NAMES}
             assert ours == expected, id
     assert "hit_radius" in expected
 
@@ -424,7 +425,7 @@ def test_each_attribute_has_an_effect_or_warns_once(world: carla.World, car: Any
     for blueprint in blueprints:
         given = base.get(blueprint.id) or base.get(blueprint.id.rpartition(".")[0], {})
         usual = readings(blueprint.id, given)
-        for name in {one.id for one in blueprint} - {"role_name"}:
+        for name in {one.id for one in blueprint} - NAMES:
             value = str(given.get(name, blueprint.get_attribute(name)))
             other = others.get(value) or float(value) / (100 if name == "range" else 2)
             with warnings.catch_warnings(record=True) as caught:

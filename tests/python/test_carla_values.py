@@ -29,6 +29,13 @@ VALUES = [
     "WalkerControl",
     "WorldSettings",
 ]
+PHYSICS = [
+    "AckermannControllerSettings",
+    "GearPhysicsControl",
+    "VehicleAckermannControl",
+    "WheelPhysicsControl",
+]
+VALUES += PHYSICS
 COMMANDS = [
     f"command.{name}"
     for name, kind in vars(carla.command).items()
@@ -129,6 +136,17 @@ def test_operators(makers_carla: ModuleType, name: str) -> None:
     for operations, other in (with_vectors, None), (with_numbers, 2):
         for operation in operations:
             assert answer(carla, operation, other) == answer(makers_carla, operation, other), operation
+
+
+def test_a_vehicles_physics_control(makers_carla: ModuleType) -> None:
+    def answers(api: Any) -> list[Any]:
+        wheel = api.WheelPhysicsControl(radius=40)
+        physics = api.VehiclePhysicsControl(mass=1200, torque_curve=[[0, 1], [2, 3]], wheels=[wheel])
+        physics.forward_gears = [api.GearPhysicsControl(2)]
+        wheel.radius = 50
+        return [public(physics), str(api.VehiclePhysicsControl()), str(physics)]
+
+    assert answers(carla) == answers(makers_carla)
 
 
 def test_constructors(makers_carla: ModuleType) -> None:

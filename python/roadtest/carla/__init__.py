@@ -25,6 +25,7 @@ from ._enums import (
     LaneType,
     TrafficLightState,
     VehicleLightState,
+    VehicleWheelLocation,
 )
 from ._geometry import BoundingBox, Location, Rotation, Transform, Vector2D, Vector3D
 from ._landmarks import Landmark
@@ -45,6 +46,13 @@ from ._measurements import (
     SensorData,
 )
 from ._missing import missing
+from ._physics import (
+    AckermannControllerSettings,
+    GearPhysicsControl,
+    VehicleAckermannControl,
+    VehiclePhysicsControl,
+    WheelPhysicsControl,
+)
 from ._sensors import Sensor, ServerSideSensor
 from ._signs import TrafficLight, TrafficSign
 from ._snapshots import ActorSnapshot, WorldSnapshot
@@ -52,18 +60,18 @@ from ._traffic_manager import TrafficManager
 from ._values import (
     Color,
     GeoLocation,
+    LabelledPoint,
     OpendriveGenerationParameters,
     Timestamp,
     VehicleControl,
-    VehiclePhysicsControl,
     WalkerControl,
-    WheelPhysicsControl,
     WorldSettings,
 )
 from ._weather import WeatherParameters
 from ._world import DebugHelper, World
 
 __all__ = [
+    "AckermannControllerSettings",
     "Actor",
     "ActorAttribute",
     "ActorAttributeType",
@@ -79,11 +87,13 @@ __all__ = [
     "Color",
     "ColorConverter",
     "DebugHelper",
+    "GearPhysicsControl",
     "GeoLocation",
     "GnssMeasurement",
     "IMUMeasurement",
     "Image",
     "Junction",
+    "LabelledPoint",
     "Landmark",
     "LandmarkOrientation",
     "LandmarkType",
@@ -116,9 +126,11 @@ __all__ = [
     "Vector2D",
     "Vector3D",
     "Vehicle",
+    "VehicleAckermannControl",
     "VehicleControl",
     "VehicleLightState",
     "VehiclePhysicsControl",
+    "VehicleWheelLocation",
     "Walker",
     "WalkerAIController",
     "WalkerControl",

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import random
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
@@ -10,12 +9,18 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from .. import _native
-from .._frames import ActorInfo, Snapshot, State
-from ._blueprints import blueprint_of
-from ._enums import TrafficLightState, VehicleLightState
-from ._geometry import BoundingBox, Location, Transform, Vector3D, compose, transform_of
-from ._missing import Partial, missing
-from ._values import VehicleControl, VehiclePhysicsControl, WalkerControl, WheelPhysicsControl
+from .._frames import ACCELERATION, VELOCITY, YAW_RATE, ActorDescription, Motion, Snapshot
+from ._enums import TrafficLightState, VehicleLightState, VehicleWheelLocation
+from ._geometry import BoundingBox, Location, Transform, Vector3D, mount_of, transform_at, triple_of
+from ._missing import Partial
+from ._physics import (
+    AckermannControllerSettings,
+    VehicleAckermannControl,
+    VehiclePhysicsControl,
+    physics_control_at,
+    row_of,
+)
+from ._values import VehicleControl, WalkerControl
 
 if TYPE_CHECKING:
     from ._sensors import ServerSideSensor
@@ -23,47 +28,21 @@ if TYPE_CHECKING:
     from ._world import World
 
 _KMH = 3.6
-_CENTIMETRES = 100
-
-_OFF, _ON, _FLASHING = range(3)
-_LAMPS = {
-    "daytimeRunningLights": (VehicleLightState.Position, _ON),
-    "lowBeam": (VehicleLightState.LowBeam, _ON),
-    "highBeam": (VehicleLightState.HighBeam, _ON),
-    "fogLights": (VehicleLightState.Fog, _ON),
-    "brakeLights": (VehicleLightState.Brake, _ON),
-    "reversingLights": (VehicleLightState.Reverse, _ON),
-    "indicatorLeft": (VehicleLightState.LeftBlinker, _FLASHING),
-    "indicatorRight": (VehicleLightState.RightBlinker, _FLASHING),
-    "specialPurposeLights": (VehicleLightState.Special1 | VehicleLightState.Special2, _FLASHING),
-}
-"""By OpenSCENARIO's name for a lamp, the flags that light it, and its mode when it is lit."""
-_STORYBOARD_LAMPS = {
-    "fogLightsFront": VehicleLightState.Fog,
-    "fogLightsRear": VehicleLightState.Fog,
-    "warningLights": VehicleLightState.LeftBlinker | VehicleLightState.RightBlinker,
-}
-"""The flags for the lamps that only OpenSCENARIO switches on."""
-
-
-def _modes_of(state: VehicleLightState) -> dict[str, int]:
-    return {lamp: mode if state & flags else _OFF for lamp, (flags, mode) in _LAMPS.items()}
+_ANGLE_DIGITS = 10
+"""Rounding to these undoes the error of converting a script's degrees to radians and back."""
 
 
 class Actor(Partial):
     """The base class is an actor with no body, which stays where it is put or moves with its parent."""
 
-    _tags: tuple[int, ...] = ()
+    _last_motion: Motion = (0.0,) * 13
+    """What it tells once it is in no snapshot."""
 
-    def __init__(
-        self, world: World, id: int, type_id: str, at: Transform, parent: Actor | None = None
-    ) -> None:
-        self.id = id
-        self.type_id = type_id
-        self.parent = parent
-        self.attributes: dict[str, str] = {}
+    def __init__(self, world: World, description: ActorDescription) -> None:
         self._world = world
-        self._at = copy.deepcopy(at)
+        self.id = description.id
+        self.parent = world._bodies.get(description.parent) or world._actors.get(description.parent)
+        self._describe(description)
 
     @property
     def is_alive(self) -> bool:
@@ -73,157 +52,153 @@ class Actor(Partial):
 
     @property
     def bounding_box(self) -> BoundingBox:
-        return BoundingBox()
+        return BoundingBox(Location(*self._description.box_centre), Vector3D(*self._description.half_size))
 
     @property
     def semantic_tags(self) -> list[int]:
         """The numbers of the `CityObjectLabel`s that its surfaces have in a semantic image."""
-        return list(map(int, self._tags))
+        return list(self._description.tags)
 
     def get_world(self) -> World:
         return self._world
 
     def get_transform(self) -> Transform:
-        return self._transform_in(self._world._snapshot)
+        return transform_at(self._motion_in(self._world._snapshot))
 
     def get_location(self) -> Location:
-        return self.get_transform().location
+        return Location(*self._motion_in(self._world._snapshot)[:3])
 
     def get_velocity(self) -> Vector3D:
-        return self._velocity_in(self._world._snapshot)
+        return Vector3D(*self._motion_in(self._world._snapshot)[VELOCITY])
 
     def get_angular_velocity(self) -> Vector3D:
         """The angular velocity, in degrees a second."""
-        return Vector3D(z=self._yaw_rate_in(self._world._snapshot))
+        return Vector3D(z=self._motion_in(self._world._snapshot)[YAW_RATE])
 
     def get_acceleration(self) -> Vector3D:
-        return self._acceleration_between(self._world._previous, self._world._snapshot)
+        return Vector3D(*self._motion_in(self._world._snapshot)[ACCELERATION])
 
     def set_transform(self, transform: Transform) -> None:
         """For an attached actor, the transform is relative to the parent, as it was at the spawn."""
-        self._at = copy.deepcopy(transform)
-        self._world._sensors.follow(self)
+        self._after_move(self._server.set_transform(self.id, mount_of(transform)))
 
     def set_location(self, location: Vector3D) -> None:
-        self.set_transform(Transform(location, self._at.rotation))
+        self._after_move(self._server.set_location(self.id, triple_of(location)))
+
+    def set_simulate_physics(self, enabled: bool = True) -> None:
+        """An actor without physics stays put, but as in CARLA a walker's controller still moves it."""
+        self._server.set_simulate_physics(self.id, bool(enabled))
+
+    def set_collisions(self, enabled: bool = True) -> None:
+        """A walker stays solid."""
+        self._server.set_collisions(self.id, bool(enabled))
 
     def destroy(self) -> bool:
-        if not self.is_alive:
+        if not self.is_alive or not self._server.destroy(self.id):
             return False
-        self._world._sensors.detach(self)
-        del self._world._actors[self.id]
+        self._world._refresh()
         return True
 
     def __repr__(self) -> str:
         return f"Actor(id={self.id}, type={self.type_id})"
 
-    def _transform_in(self, snapshot: Snapshot) -> Transform:
-        own = self._on_parent()
-        return own if self.parent is None else compose(self.parent._transform_in(snapshot), own)
+    @property
+    def _server(self) -> _native.Server:
+        return self._world._server
 
-    def _on_parent(self) -> Transform:
-        return Transform(self._at.location, self._at.rotation)
+    def _describe(self, description: ActorDescription) -> None:
+        self._description = description
+        self.type_id = description.type_id
+        self.attributes = description.attributes
 
-    def _velocity_in(self, snapshot: Snapshot) -> Vector3D:
-        return Vector3D()
+    def _motion_in(self, snapshot: Snapshot) -> Motion:
+        motion = snapshot.motion_of_other(self.id) or self._last_motion
+        return (*motion[:3], *(round(angle, _ANGLE_DIGITS) for angle in motion[3:6]), *motion[6:])
 
-    def _yaw_rate_in(self, snapshot: Snapshot) -> float:
-        return 0.0
+    def _after_move(self, has_come_back: bool) -> None:
+        self._world._refresh()
 
-    def _acceleration_between(self, before: Snapshot, after: Snapshot) -> Vector3D:
-        return Vector3D()
+    def _resume(self) -> None:
+        """Called when its parent has come back from under the map."""
 
 
 class Body(Actor):
     """A vehicle, a walker or a prop. A command to it takes effect on the next tick."""
 
-    def __init__(self, world: World, id: int, index: int, info: ActorInfo) -> None:
-        super().__init__(world, id, info.blueprint, Transform())
-        self.attributes = {one.id: str(one) for one in blueprint_of(info)}
-        self.attributes["role_name"] = info.role or info.name
-        self._index = index
-        self._info = info
-        self._sensors: dict[str, ServerSideSensor] = {}
-
     @property
     def sensors(self) -> dict[str, ServerSideSensor]:
         """Not in CARLA: the cameras and other sensors with readings that the actor carries, by name."""
-        return dict(self._sensors)
-
-    @property
-    def bounding_box(self) -> BoundingBox:
-        return BoundingBox(Location(*self._info.box_centre), Vector3D(*self._info.half_size))
-
-    @property
-    def semantic_tags(self) -> list[int]:
-        return self._server.semantic_tags(self._index)
-
-    def get_location(self) -> Location:
-        state = self._state()
-        return Location(state.x, state.y, state.z)
-
-    def set_transform(self, transform: Transform) -> None:
-        self._server.teleport(self._index, placement_of(transform))
-
-    def set_location(self, location: Vector3D) -> None:
-        self.set_transform(Transform(location, self.get_transform().rotation))
+        return self._world._sensors.on(self.id)
 
     def set_target_velocity(self, velocity: Vector3D) -> None:
         """The velocity is in the world's axes. A vehicle takes only the component along its heading."""
-        self._server.set_velocity(self._index, (velocity.x, velocity.y, velocity.z))
+        self._server.set_velocity(self.id, triple_of(velocity))
 
-    def set_simulate_physics(self, enabled: bool = True) -> None:
-        """An actor without physics stays put, but as in CARLA a walker's controller still moves it."""
-        self._server.simulate_physics(self._index, bool(enabled))
+    def set_target_angular_velocity(self, angular_velocity: Vector3D) -> None:
+        """Turns a vehicle during the next tick, in degrees a second."""
+        self._server.set_yaw_rate(self.id, self._about_vertical(angular_velocity))
 
-    def destroy(self) -> bool:
-        if not self.is_alive:
-            return False
-        self._server.destroy(self._index)
-        self._world._refresh()
-        return True
+    def add_impulse(self, impulse: Vector3D) -> None:
+        """The impulse is in N s, in the world's axes."""
+        self._server.add_impulse(self.id, triple_of(impulse))
+        self._world._pass_on_warnings()
 
-    @property
-    def _server(self) -> _native.Server:
-        return self._world._server
+    def add_force(self, force: Vector3D) -> None:
+        """The force is in N, and acts for one tick."""
+        self.add_impulse(force * self._world._snapshot.step)
 
-    def _state(self) -> State:
-        return self._world._snapshot.state(self._index)
+    def add_angular_impulse(self, angular_impulse: Vector3D) -> None:
+        """As on a CARLA server, the unit is kg cm² deg/s."""
+        self._server.add_angular_impulse(self.id, self._about_vertical(angular_impulse))
 
-    def _transform_in(self, snapshot: Snapshot) -> Transform:
-        state = snapshot.state(self._index)
-        return transform_of(state.x, state.y, state.z, state.yaw, state.pitch)
+    def add_torque(self, torque: Vector3D) -> None:
+        """The torque is in kg cm² deg/s², and acts for one tick."""
+        self.add_angular_impulse(torque * self._world._snapshot.step)
 
-    def _velocity_in(self, snapshot: Snapshot) -> Vector3D:
-        state = snapshot.state(self._index)
-        return Vector3D(state.vx, state.vy, state.vz)
+    def _about_vertical(self, rotation: Vector3D) -> float:
+        if rotation.x or rotation.y:
+            self._world._warn_once(
+                "only the z of an angular velocity, impulse or torque has an effect in roadtest"
+            )
+        return rotation.z
 
-    def _yaw_rate_in(self, snapshot: Snapshot) -> float:
-        return snapshot.state(self._index).yaw_rate
+    def _motion_in(self, snapshot: Snapshot) -> Motion:
+        return snapshot.motion_of_body(self.id)
 
-    def _acceleration_between(self, before: Snapshot, after: Snapshot) -> Vector3D:
-        if self._index >= len(before.present) or before.tick == after.tick:
-            return Vector3D()
-        return (self._velocity_in(after) - self._velocity_in(before)) / (after.time - before.time)
-
-
-def placement_of(transform: Transform) -> tuple[float, float, float, float]:
-    return transform.location.x, transform.location.y, transform.location.z, transform.rotation.yaw
+    def _after_move(self, has_come_back: bool) -> None:
+        """The world forgets the autopilot, the crowd and the lane invasion sensor of a body under the map."""
+        if not has_come_back:
+            return
+        for manager in self._world._managers.values():
+            manager.resume(self.id)
+        for actor in list(self._world._actors.values()):
+            if actor.parent is self:
+                actor._resume()
 
 
 class Vehicle(Body):
-    _light_state = VehicleLightState.NONE
-    """As this client last set it, with the flags that no lamp tells apart."""
-
     def apply_control(self, control: VehicleControl) -> None:
-        flags = bool(control.hand_brake), bool(control.reverse)
-        self._server.control_vehicle(self._index, control.throttle, control.brake, control.steer, *flags)
+        flags = bool(control.hand_brake), bool(control.reverse), bool(control.manual_gear_shift)
+        self._server.control_vehicle(
+            self.id, (control.throttle, control.steer, control.brake, *flags, int(control.gear))
+        )
 
     def get_control(self) -> VehicleControl:
-        """The control that drove the last tick."""
-        now = self._state()
-        flags = bool(now.hand_brake), bool(now.reverse)
-        return VehicleControl(now.throttle, now.steer, now.brake, *flags, gear=int(now.gear))
+        """The control that drove the last tick, with the gear that is engaged."""
+        throttle, steer, brake, hand_brake, reverse, manual, gear = self._world._snapshot.control_of(self.id)
+        return VehicleControl(
+            throttle, steer, brake, bool(hand_brake), bool(reverse), bool(manual), int(gear)
+        )
+
+    def apply_ackermann_control(self, control: VehicleAckermannControl) -> None:
+        """A controller then works the pedals and the steering, until another control is applied."""
+        self._server.control_by_ackermann(self.id, row_of(control))
+
+    def get_ackermann_controller_settings(self) -> AckermannControllerSettings:
+        return AckermannControllerSettings(*self._server.ackermann_settings(self.id))
+
+    def apply_ackermann_controller_settings(self, settings: AckermannControllerSettings) -> None:
+        self._server.set_ackermann_settings(self.id, row_of(settings))
 
     def set_autopilot(self, enabled: bool = True, tm_port: int = 8000) -> None:
         for port, manager in self._world._managers.items():
@@ -232,76 +207,62 @@ class Vehicle(Body):
         if enabled:
             self._world._managers[tm_port].engage(self)
         elif self.is_alive:
-            self._server.release_autopilot(self._index)  # The scenario may have engaged it.
+            self._server.release_autopilot(self.id)  # The scenario may have engaged it.
 
     def set_light_state(self, light_state: VehicleLightState) -> None:
         """Cameras see the lamps from the next tick on. No built-in driver sees them."""
-        wanted, before = VehicleLightState(light_state), self._server.lamps(self._index)
-        modes = _modes_of(wanted) | dict.fromkeys(sorted(before.keys() & _STORYBOARD_LAMPS.keys()), _OFF)
-        if changes := {lamp: mode for lamp, mode in modes.items() if before.get(lamp) != mode}:
-            self._server.set_lamps(self._index, changes)
-        self._light_state = wanted
+        self._server.set_light_flags(self.id, int(light_state) & VehicleLightState.All.value)
 
     def get_light_state(self) -> VehicleLightState:
         """The lamps that anyone has switched on. Those that are still automatic do not count."""
-        lit = {lamp for lamp, mode in self._server.lamps(self._index).items() if mode != _OFF}
-        if lit == {lamp for lamp, mode in _modes_of(self._light_state).items() if mode != _OFF}:
-            return self._light_state
-        flags_by_lamp = {lamp: flags for lamp, (flags, _) in _LAMPS.items()} | _STORYBOARD_LAMPS
-        state = VehicleLightState.NONE
-        for lamp in lit & flags_by_lamp.keys():
-            state |= flags_by_lamp[lamp]
-        return state
+        return VehicleLightState(self._server.light_flags(self.id))
 
     def enable_constant_velocity(self, velocity: Vector3D) -> None:
         """The velocity is in the vehicle's own axes, and only its x counts."""
-        self._server.hold_speed(self._index, velocity.x)
+        self._server.hold_speed(self.id, velocity.x)
 
     def disable_constant_velocity(self) -> None:
-        self._server.hold_speed(self._index, None)
+        self._server.hold_speed(self.id, None)
 
     def get_speed_limit(self) -> float:
         """The speed is in km/h."""
-        return round(self._server.signals_at(self._index)[0] * _KMH, 6)
+        return round(self._server.vehicle_status(self.id)[0] * _KMH, 6)
 
     def get_traffic_light_state(self) -> TrafficLightState:
-        return TrafficLightState(self._server.signals_at(self._index)[2])
+        return TrafficLightState(self._server.vehicle_status(self.id)[1])
 
     def get_traffic_light(self) -> TrafficLight | None:
-        signal, here = self._server.signals_at(self._index)[1], self.get_location()
-        lights = [light for light in self._world._lights if light._index == signal]
-        return min(lights, key=lambda light: light._trigger_centre().distance(here), default=None)
+        return self._world._lights.get(self._server.vehicle_status(self.id)[2])
 
     def is_at_traffic_light(self) -> bool:
         return self.get_traffic_light() is not None
 
     def get_physics_control(self) -> VehiclePhysicsControl:
-        mass, drag, rpm, wheelbase, track, rear, lock, radius, brake, hand_brake = self._server.physics(
-            self._index
+        return physics_control_at(self._server.physics_control(self.id))
+
+    def apply_physics_control(self, physics_control: VehiclePhysicsControl) -> None:
+        self._server.apply_physics_control(self.id, row_of(physics_control))
+        self._world._pass_on_warnings()
+
+    def get_wheel_steer_angle(self, wheel_location: VehicleWheelLocation) -> float:
+        """The angle is in degrees, and the same for both front wheels."""
+        front_wheels = 1 if self.attributes.get("number_of_wheels") == "2" else 2
+        return (
+            self._server.steer_angle(self.id) if VehicleWheelLocation(wheel_location) < front_wheels else 0.0
         )
-        wheels = [
-            WheelPhysicsControl(
-                max_steer_angle=lock if front else 0.0,
-                radius=radius * _CENTIMETRES,
-                max_brake_torque=brake,
-                max_handbrake_torque=0.0 if front else hand_brake,
-                position=self.get_transform().transform(Vector3D(front * wheelbase - rear, y, radius))
-                * _CENTIMETRES,
-            )
-            for front in (True, False)
-            for y in (-track / 2, track / 2)
-        ]
-        return VehiclePhysicsControl(mass, drag, rpm, wheels)
 
 
 class Walker(Body):
     def apply_control(self, control: WalkerControl) -> None:
-        if control.jump:
-            raise missing("WalkerControl.jump")
-        self._server.control_walker(self._index, control.direction.x, control.direction.y, control.speed)
+        """As in CARLA, the velocity is the direction, as long as it is, times the speed."""
+        self._server.control_walker(
+            self.id, (triple_of(control.direction), control.speed, bool(control.jump))
+        )
 
     def get_control(self) -> WalkerControl:
-        return WalkerControl(self.get_transform().get_forward_vector(), self._state().speed)
+        """The walker's heading and speed, whoever moves it."""
+        forward = self.get_transform().get_forward_vector()
+        return WalkerControl(forward, self.get_velocity().dot(forward))
 
 
 class WalkerAIController(Actor):
@@ -317,12 +278,12 @@ class WalkerAIController(Actor):
 
     def stop(self) -> None:
         if self._started and self.parent.is_alive:
-            self._world._server.guide_walker(self.parent._index, None, None, False, "")
+            self._server.guide_walker(self.parent.id, None, None, False, "")
         self._started = False
 
     def go_to_location(self, destination: Vector3D) -> None:
         self._started = True
-        self._guide((destination.x, destination.y, destination.z))
+        self._guide(triple_of(destination))
 
     def set_max_speed(self, speed: float = 1.4) -> None:
         self._speed = speed
@@ -333,11 +294,23 @@ class WalkerAIController(Actor):
         self.stop()
         return super().destroy()
 
+    def _resume(self) -> None:
+        if self._started:
+            self._guide()
+
     def _guide(self, goal: tuple[float, float, float] | None = None) -> None:
         world = self._world
         salt = "" if world._pedestrians_seed is None else f" {world._pedestrians_seed}"
         jaywalks = random.Random(f"{self.parent.id}{salt}").random() < world._cross_factor
-        world._server.guide_walker(self.parent._index, self._speed, goal, jaywalks, salt)
+        self._server.guide_walker(self.parent.id, self._speed, goal, jaywalks, salt)
+
+
+def scenery_actor(world: World, tag: int) -> Actor:
+    """Stands for what is no actor, under CARLA's id for it, such as `static.building`."""
+    zero = 0.0, 0.0, 0.0
+    return Actor(
+        world, ActorDescription(0, 0, "other", _native.scenery_id(tag), {}, zero, zero, [tag], "", 0, None)
+    )
 
 
 _matches = cache(fnmatchcase)

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import atexit
-import os
 from collections.abc import Iterable
-from pathlib import Path, PurePosixPath
 
 from .. import _native
 from ._map import Map
@@ -29,8 +27,9 @@ def _warn_of_worlds_that_never_ticked() -> None:
 
 
 def _find_map(name: str) -> Map:
-    is_long_name = "Carla/Maps/" in name and ".xodr" not in name
-    return Map._of(_native.Towns([]).find(PurePosixPath(name).name if is_long_name else name))
+    map = Map._of(_native.Towns([]).find(_native.short_map_name(name)))
+    map.name = map._town.name_for(name)
+    return map
 
 
 class Client(Partial):
@@ -47,9 +46,7 @@ class Client(Partial):
 
     def get_available_maps(self) -> list[str]:
         """The built-in maps, and those in ROADTEST_MAP_PATH."""
-        folders = filter(None, os.environ.get("ROADTEST_MAP_PATH", "").split(os.pathsep))
-        files = [file.stem for folder in folders for file in Path(folder).glob("*.xodr")]
-        return sorted({*files, *_native.builtin_map_names()})
+        return _native.Towns([]).available_maps()
 
     def get_world(self) -> World:
         """An agent gets its scenario's world. A script's world starts as the built-in town."""
@@ -60,8 +57,9 @@ class Client(Partial):
         return self._start(_find_map(map_name), reset_settings)
 
     def load_world_if_different(self, map_name: str, reset_settings: bool = True) -> None:
-        map = _find_map(map_name)
-        if map._town.label() != self.get_world().get_map()._town.label():
+        map, loaded = _find_map(map_name), self.get_world().get_map()
+        # An agent cannot load a world, and a layered town has the same roads as its scenario's.
+        if map._town.label() != loaded._town.label() or (map.name != loaded.name and None not in worlds):
             self._start(map, reset_settings)
 
     def reload_world(self, reset_settings: bool = True) -> World:
@@ -101,6 +99,6 @@ class Client(Partial):
             if not reset_settings:
                 world.apply_settings(old.get_settings())
             world.id = old.id + 1
-            old._expire()
+            old._expire(world)
         worlds[self._port] = world
         return world

@@ -111,6 +111,17 @@ class VehicleLightState(IntFlag, metaclass=_Listed):
         return self.name or str(int(self))
 
 
+class VehicleWheelLocation(_Named):
+    """The last two are those of a two-wheeler."""
+
+    FL_Wheel = 0
+    FR_Wheel = 1
+    BL_Wheel = 2
+    BR_Wheel = 3
+    Front_Wheel = 0
+    Back_Wheel = 1
+
+
 class LandmarkOrientation(_Named):
     Positive = 0
     Negative = 1

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeVar, overload
 
-from .._frames import Mount
+from .._frames import Mount, Triple
 
 _Vector = TypeVar("_Vector", bound="Vector3D")
 _TINY = 2 * 2.0**-23  # Below this length, CARLA does not scale a vector to 1.
@@ -286,21 +286,15 @@ def mount_of(transform: Transform) -> Mount:
 
 
 def transform_at(mount: Sequence[float]) -> Transform:
-    return Transform(Location(*mount[:3]), Rotation(*mount[3:]))
+    """Takes the first six numbers."""
+    transform = Transform.__new__(Transform)
+    transform._location = Location(mount[0], mount[1], mount[2])
+    transform._rotation = Rotation(mount[3], mount[4], mount[5])
+    return transform
 
 
-def compose(parent: Transform, child: Transform) -> Transform:
-    """The child's transform in the axes in which `parent` is given."""
-    location = parent.transform(Location(child.location))
-    if child.rotation == Rotation():
-        return Transform(location, parent.rotation)
-    forward, right, up = map(parent.transform_vector, child.rotation._axes())
-    level = math.hypot(forward.x, forward.y)
-    if level < _TINY:  # Straight up or down, yaw and roll turn about the same axis.
-        yaw, roll = math.atan2(-right.x, right.y), 0.0
-    else:
-        yaw, roll = math.atan2(forward.y, forward.x), math.atan2(0.0 - right.z, up.z)
-    return Transform(location, Rotation(*map(math.degrees, (math.atan2(forward.z, level), yaw, roll))))
+def triple_of(vector: Vector3D) -> Triple:
+    return vector.x, vector.y, vector.z
 
 
 class BoundingBox:

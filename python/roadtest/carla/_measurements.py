@@ -55,8 +55,6 @@ class CollisionEvent(SensorData):
 
 @dataclass
 class LaneInvasionEvent(SensorData):
-    """Of each marking, only the type is known."""
-
     actor: Actor
     crossed_lane_markings: list[LaneMarking]
 

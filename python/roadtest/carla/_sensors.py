@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from .. import _native
 from .._frames import Event, Reading
-from ._actors import Actor, Body
-from ._enums import AttachmentType, CityObjectLabel, LaneChange, LaneMarkingColor
-from ._geometry import Transform, Vector3D, compose, mount_of, transform_at
+from ._actors import Actor, Body, scenery_actor
+from ._enums import CityObjectLabel, LaneChange, LaneMarkingColor
+from ._geometry import Transform, Vector3D, mount_of, transform_at
 from ._map import LaneMarking, marking_type_of
 from ._measurements import (
     CollisionEvent,
@@ -42,14 +41,6 @@ class Sensor(Actor):
     def is_listening(self) -> bool:
         return self._callback is not None
 
-    def destroy(self) -> bool:
-        if not self.is_alive:
-            return False
-        self.stop()
-        super().destroy()
-        self._world._sensors.remove(self)
-        return True
-
 
 class EventSensor(Sensor):
     """A sensor that reports some of a tick's events."""
@@ -65,31 +56,33 @@ class EventSensor(Sensor):
 
 class CollisionSensor(EventSensor):
     def _measure(self, events: list[Event]) -> Iterator[CollisionEvent]:
-        own = self.parent
-        for event in events:
-            pair = event.actor, event.details.get("other")
-            if event.kind != "collision" or own._index not in pair:
-                continue
-            index = pair[pair[0] == own._index]
-            if index is None:
-                other = Actor(self._world, 0, "static.unknown", own.get_transform())
-                away = own.get_transform().get_forward_vector() * -1
-            else:
-                other = self._world._bodies[index]
-                away = (own.get_location() - other.get_location()).make_unit_vector()
-            yield CollisionEvent(*self._stamp(), own, other, away * event.details["impulse"])
+        if not any(event.kind == "collision" for event in events):
+            return
+        for id, impulse in self._server.collisions(self.id):
+            other = self._world._bodies.get(id) or self._map_object()
+            yield CollisionEvent(*self._stamp(), self.parent, other, Vector3D(*impulse))
+
+    def _map_object(self) -> Actor:
+        """Where it stands is not known, so it tells where it was hit."""
+        other = scenery_actor(self._world, CityObjectLabel.NONE)
+        other._last_motion = (*mount_of(self.parent.get_transform()), *other._last_motion[6:])
+        return other
 
 
 class LaneInvasionSensor(EventSensor):
     def listen(self, callback: Callable[[Any], object]) -> None:
-        self._world._server.watch_lane_invasions(self.parent._index)
+        self._server.watch_lane_invasions(self.parent.id)
         super().listen(callback)
+
+    def _resume(self) -> None:
+        if self.is_listening():
+            self._server.watch_lane_invasions(self.parent.id)
 
     def _measure(self, events: list[Event]) -> Iterator[LaneInvasionEvent]:
         types = [
             marking_type_of(event.details["mark"])
             for event in events
-            if event.kind == "lane_invasion" and event.actor == self.parent._index
+            if event.kind == "lane_invasion" and event.actor == self.parent.id - 1
         ]
         if not types:
             return
@@ -107,7 +100,7 @@ class LaneInvasionSensor(EventSensor):
         world, box = self._world, self.parent.bounding_box
         box.extent.z = 0.0
         before, after = (
-            box.get_world_vertices(self.parent._transform_in(snapshot))[::2]
+            box.get_world_vertices(transform_at(self.parent._motion_in(snapshot)))[::2]
             for snapshot in (world._previous, world._snapshot)
         )
         paths = zip(before, after, strict=True)
@@ -118,49 +111,11 @@ class LaneInvasionSensor(EventSensor):
 class ServerSideSensor(Sensor):
     """A camera, a lidar, a radar, a GNSS receiver, an IMU or an obstacle sensor."""
 
-    _key: int
-    _name: str
-    _attachment = AttachmentType.Rigid
-    _is_attached = True
-    """False once it, or an actor between it and its carrier, is destroyed."""
-
     def read(self) -> Any:
         """Not in CARLA: this tick's measurement, with no need to listen. None if there is none."""
         if not self.is_alive:
             raise RuntimeError("trying to operate on a destroyed actor")
         return self._world._sensors.read([self]).get(self)
-
-    def set_transform(self, transform: Transform) -> None:
-        before = self._at
-        try:
-            super().set_transform(transform)
-        except RuntimeError:
-            self._at = before
-            raise
-
-    def _on_parent(self) -> Transform:
-        if self._attachment is AttachmentType.Rigid or self.parent is None:
-            return super()._on_parent()
-        lifted = self._attachment is AttachmentType.SpringArm
-        return transform_at(_native.spring_arm_mount(mount_of(self._at), lifted))
-
-    def _lineage(self) -> Iterator[Actor]:
-        """The sensor, its parent, and so on."""
-        actor: Actor | None = self
-        while actor is not None:
-            yield actor
-            actor = actor.parent
-
-    def _carrier(self) -> Body | None:
-        """The body that the sensor moves with, directly or through other attachments."""
-        return next((actor for actor in self._lineage() if isinstance(actor, Body)), None)
-
-    def _on_carrier(self) -> Transform:
-        """The transform in the carrier's axes, or with no carrier in the world's."""
-        own, *outer = (actor._on_parent() for actor in self._lineage() if not isinstance(actor, Body))
-        for parent in outer:
-            own = compose(parent, own)
-        return own
 
     def _measurement(self, reading: Reading) -> SensorData:
         stamp = reading.tick, reading.time, transform_at(reading.transform)
@@ -180,15 +135,6 @@ class ServerSideSensor(Sensor):
                 accelerometer, gyroscope, compass = reading.values
                 return IMUMeasurement(*stamp, Vector3D(*accelerometer), Vector3D(*gyroscope), compass)
             case _:
-                index, tag, distance = reading.values
-                other = self._scenery(tag) if index is None else self._world._bodies[index]
+                id, tag, distance = reading.values
+                other = self._world._bodies.get(id) or scenery_actor(self._world, tag)
                 return ObstacleDetectionEvent(*stamp, self, other, distance)
-
-    def _scenery(self, tag: int) -> Actor:
-        """Stands for what is no actor, under CARLA's id for it, such as `static.building`."""
-        label = CityObjectLabel(tag)
-        is_unknown = label in (CityObjectLabel.NONE, CityObjectLabel.Other)
-        name = "unknown" if is_unknown else label.name.lower().removesuffix("s")
-        scenery = Actor(self._world, 0, f"static.{name}", Transform())
-        scenery._tags = (tag,)
-        return scenery

@@ -32,12 +32,16 @@ class Autopilots:
         self._driven: dict[int, Vehicle] = {}
 
     def engage(self, vehicle: Vehicle) -> None:
-        vehicle._server.engage_autopilot(vehicle._index, self._common | self._own[vehicle.id], self._seed)
+        vehicle._server.engage_autopilot(vehicle.id, self._common | self._own[vehicle.id], self._seed)
         self._driven[vehicle.id] = vehicle
 
     def release(self, vehicle: Vehicle) -> None:
         if self._driven.pop(vehicle.id, None):
-            vehicle._server.release_autopilot(vehicle._index)
+            vehicle._server.release_autopilot(vehicle.id)
+
+    def resume(self, id: int) -> None:
+        if id in self._driven:
+            self.engage(self._driven[id])
 
     def seed(self, value: int) -> None:
         self._seed = f" {value}"
@@ -121,7 +125,7 @@ class TrafficManager(Partial):
 
     def force_lane_change(self, actor: Vehicle, direction: bool) -> None:
         """`True` changes lane to the right. As in CARLA, the vehicle does not wait for a gap."""
-        actor._server.force_lane_change(actor._index, bool(direction))
+        actor._server.force_lane_change(actor.id, bool(direction))
 
     def ignore_lights_percentage(self, actor: Vehicle, perc: float) -> None:
         self._over(actor).tune_by_chance(actor, "ignore_traffic_lights", perc)

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, field
 
-from ._geometry import Vector3D
-from ._missing import Partial
+from ._enums import CityObjectLabel
+from ._geometry import Location, Vector3D
 
 
 @dataclass
 class VehicleControl:
-    """The gearbox is automatic: `manual_gear_shift` and `gear` change nothing."""
+    """With `manual_gear_shift`, `gear` replaces `reverse`: -1 is reverse, and 0 is neutral."""
 
     throttle: float = 0.0
     steer: float = 0.0
@@ -43,25 +43,12 @@ class WalkerControl:
         return f"WalkerControl(direction={self.direction}, speed={self.speed:f}, jump={bool(self.jump)})"
 
 
-@dataclass
-class WheelPhysicsControl(Partial):
-    """In CARLA's units: `radius` and `position` are in centimetres, and `position` is in the world."""
+@dataclass(eq=False)
+class LabelledPoint:
+    """Where a ray met a surface."""
 
-    max_steer_angle: float
-    radius: float
-    max_brake_torque: float
-    max_handbrake_torque: float
-    position: Vector3D
-
-
-@dataclass
-class VehiclePhysicsControl(Partial):
-    """The wheels are front left, front right, rear left and rear right."""
-
-    mass: float
-    drag_coefficient: float
-    max_rpm: float
-    wheels: list[WheelPhysicsControl]
+    location: Location
+    label: CityObjectLabel
 
 
 @dataclass

@@ -6,38 +6,40 @@ import copy
 import itertools
 import warnings
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from typing import Any, NoReturn, cast
 
 from .. import _native
-from .._frames import ActorInfo, Snapshot
+from .._frames import ActorDescription, Snapshot, Triple
 from .._warnings import WarnOnce
 from . import _blueprints
-from ._actors import Actor, ActorList, Body, Vehicle, Walker, WalkerAIController, placement_of
+from ._actors import Actor, ActorList, Body, Vehicle, Walker, WalkerAIController
 from ._blueprints import ActorBlueprint, BlueprintLibrary
-from ._enums import AttachmentType
-from ._geometry import Location, Transform
+from ._enums import AttachmentType, CityObjectLabel
+from ._geometry import Location, Transform, Vector3D, mount_of, triple_of
 from ._landmarks import Landmark
-from ._map import Id, Map, Waypoint
+from ._map import Id, Map, Waypoint, id_of
 from ._missing import Partial, missing
 from ._sensor_manager import SensorManager
-from ._sensors import CollisionSensor, LaneInvasionSensor, Sensor
-from ._signs import TrafficLight, TrafficSign, signs_of
+from ._sensors import CollisionSensor, LaneInvasionSensor, Sensor, ServerSideSensor
+from ._signs import TrafficLight, TrafficSign
 from ._snapshots import WorldSnapshot
 from ._traffic_manager import Autopilots
-from ._values import WorldSettings
+from ._values import LabelledPoint, WorldSettings
 from ._weather import WeatherParameters
 
-_BODIES = {"vehicle": Vehicle, "walker": Walker, "prop": Body}
-_ATTACHMENTS: dict[str, tuple[type[Actor], type[Actor], str]] = {
-    _blueprints.COLLISION_SENSOR: (CollisionSensor, Body, "vehicle or walker"),
-    _blueprints.LANE_INVASION_SENSOR: (LaneInvasionSensor, Vehicle, "vehicle"),
-    _blueprints.WALKER_CONTROLLER: (WalkerAIController, Walker, "walker"),
+_CLASSES: dict[str, type[Actor]] = {
+    "vehicle": Vehicle,
+    "walker": Walker,
+    "prop": Body,
+    "light": TrafficLight,
+    "sign": TrafficSign,
+    "sensor": ServerSideSensor,
+    "sensor.other.collision": CollisionSensor,
+    "sensor.other.lane_invasion": LaneInvasionSensor,
+    "controller.ai.walker": WalkerAIController,
 }
-
-# A body's id is its index in the frame plus 1, which is what instance images and semantic lidars show to
-# every kind of agent. The ids of all other actors start here.
-_FIRST_BODILESS_ID = 10_000_001
+"""By an actor's kind, or else by its blueprint."""
 
 _EXPIRED = "this world has ended, because another was loaded: get the new one from client.get_world()"
 
@@ -45,6 +47,10 @@ _EXPIRED = "this world has ended, because another was loaded: get the new one fr
 class _ExpiredServer:
     def __getattr__(self, method: str) -> NoReturn:
         raise RuntimeError(_EXPIRED)
+
+
+def _labelled(point: Triple, tag: int) -> LabelledPoint:
+    return LabelledPoint(Location(*point), CityObjectLabel(tag))
 
 
 class DebugHelper(Partial):
@@ -65,23 +71,23 @@ class World(Partial):
         self._map = map
         self._server = server
         self._advance = advance
-        self._has_expired = False
+        self._successor: World | None = None
         self._warn_once = WarnOnce()
-        self._ids: Iterator[int] = itertools.count(_FIRST_BODILESS_ID)
-        self._spectator = Actor(self, next(self._ids), "spectator", Transform())
-        self._signs = signs_of(self, self._ids)
-        self._lights = [sign for sign in self._signs if isinstance(sign, TrafficLight)]
         self._managers: dict[int, Autopilots] = defaultdict(Autopilots)
         self._pedestrians_seed: int | None = None
         self._cross_factor = 0.0
-        self._actors = {actor.id: actor for actor in [self._spectator, *self._signs]}
-        self._bodies: list[Body] = []
+        self._actors: dict[int, Actor] = {}
+        self._bodies: dict[int, Body] = {}
+        """Destroyed ones too."""
         self._sensors = SensorManager(self)
         self._tick_callbacks: dict[int, Callable[[WorldSnapshot], object]] = {}
         self._callback_ids = itertools.count(1)
-        self._previous = self._snapshot = Snapshot(*server.snapshot(0))
-        self._settings = WorldSettings(synchronous_mode=True, fixed_delta_seconds=self._snapshot.step)
-        self._show(self._snapshot)
+        self._previous = self._snapshot = first = Snapshot(*server.snapshot())
+        self._settings = WorldSettings(synchronous_mode=True, fixed_delta_seconds=first.step)
+        self._spectator = self._add(server.describe(first.others[:1])[0])
+        self._signs = [cast(TrafficSign, self._add(sign)) for sign in server.signs()]
+        self._lights = {sign.id: sign for sign in self._signs if isinstance(sign, TrafficLight)}
+        self._update_actors(first, first)
 
     def get_map(self) -> Map:
         return self._map
@@ -94,8 +100,11 @@ class World(Partial):
         return self._spectator
 
     def get_settings(self) -> WorldSettings:
-        self._require_current()
-        return copy.copy(self._settings)
+        """As in CARLA, a world that has ended gives the settings of the one that is loaded now."""
+        world = self
+        while world._successor is not None:
+            world = world._successor
+        return copy.copy(world._settings)
 
     def apply_settings(self, settings: WorldSettings, seconds: float = 0.0) -> int:
         self._require_current()
@@ -117,9 +126,7 @@ class World(Partial):
         if self._advance is None:
             raise RuntimeError("an agent cannot tick the world: the scenario does, after run_step returns")
         if (self._settings.fixed_delta_seconds or self._snapshot.step) != self._snapshot.step:
-            raise missing(
-                "way to change fixed_delta_seconds in a scenario, or once an actor has been there for a tick"
-            )
+            raise missing("way to change fixed_delta_seconds in a scenario")
         self._advance()
         self._refresh()
         return self._snapshot.tick
@@ -140,7 +147,7 @@ class World(Partial):
 
     def get_snapshot(self) -> WorldSnapshot:
         self._require_current()
-        return WorldSnapshot(self.id, self._actors.values(), self._previous, self._snapshot)
+        return WorldSnapshot(self.id, self._actors.values(), self._snapshot)
 
     def get_actor(self, actor_id: int) -> Actor | None:
         self._require_current()
@@ -159,36 +166,17 @@ class World(Partial):
         attach_to: Actor | None = None,
         attachment_type: AttachmentType = AttachmentType.Rigid,
     ) -> Actor:
-        """A spawned actor starts on the ground, with no drop. Raises RuntimeError if there is no room."""
+        """A body starts on the ground, unless it is under the map. Raises RuntimeError if it has no room."""
         self._require_current()
         if attach_to is not None and attach_to.get_world() is not self:
             raise RuntimeError(f"{blueprint.id} cannot be attached to {attach_to}, which is of another world")
-        if blueprint.id in _blueprints.UNSUPPORTED_CAMERAS:
+        if blueprint._availability == "unsupported":
             raise missing(blueprint.id)
-        if blueprint.id in _blueprints.SENSORS:
-            return self._sensors.spawn(blueprint, transform, attach_to, AttachmentType(attachment_type))
-        if blueprint.id in _ATTACHMENTS:
-            kind, parent_kind, parent_name = _ATTACHMENTS[blueprint.id]
-            if not isinstance(attach_to, parent_kind):
-                raise RuntimeError(f"{blueprint.id} must be attached to a {parent_name}")
-            actor = kind(self, next(self._ids), blueprint.id, transform, attach_to)
-            self._actors[actor.id] = actor
-            if isinstance(actor, Sensor):
-                self._sensors.add(actor)
-        elif attach_to is not None:
-            raise RuntimeError(f"{blueprint.id} cannot be attached to another actor")
-        else:
-            index = self._server.spawn(
-                f"spawned.{len(self._bodies) + 1}", blueprint.id, placement_of(transform)
-            )
-            if "color" in blueprint._changes():
-                color = blueprint.get_attribute("color").as_color()
-                self._server.paint(index, (color.r, color.g, color.b))
-            self._refresh()
-            actor = self._bodies[index]
-        drawn = {name: value for name, value in actor.attributes.items() if name == "color"}
-        actor.attributes = {one.id: str(one) for one in blueprint} | drawn | blueprint._changes()
-        return actor
+        parent, attachment = attach_to.id if attach_to else 0, int(AttachmentType(attachment_type))
+        id = self._server.spawn(blueprint.id, blueprint._changes(), mount_of(transform), parent, attachment)
+        self._refresh()
+        self._pass_on_warnings()
+        return self._actors[id]
 
     def try_spawn_actor(
         self,
@@ -201,9 +189,27 @@ class World(Partial):
         try:
             return self.spawn_actor(blueprint, transform, attach_to, attachment_type)
         except RuntimeError as error:
-            if blueprint.id in _blueprints.SENSORS:  # A sensor always has room, so this is a mistake.
+            # Scripts expect that a body may find no room. Other failures are mistakes.
+            if not blueprint.id.startswith(("vehicle.", "walker.", "static.prop.")) or blueprint.id.endswith(
+                ".mesh"
+            ):
                 warnings.warn(str(error), stacklevel=2)
             return None
+
+    def project_point(
+        self, location: Vector3D, direction: Vector3D, search_distance: float = 10000.0
+    ) -> LabelledPoint | None:
+        """The first surface in that direction, of all that sensors see."""
+        hit = self._server.project_point(triple_of(location), triple_of(direction), search_distance)
+        return None if hit is None else _labelled(*hit)
+
+    def ground_projection(self, location: Vector3D, search_distance: float = 10000.0) -> LabelledPoint | None:
+        return self.project_point(location, Vector3D(z=-1), search_distance)
+
+    def cast_ray(self, initial_location: Vector3D, final_location: Vector3D) -> list[LabelledPoint]:
+        """The surfaces that face the start of the ray, nearest first."""
+        hits = self._server.cast_ray(triple_of(initial_location), triple_of(final_location))
+        return [_labelled(*hit) for hit in hits]
 
     def get_random_location_from_navigation(self) -> Location | None:
         """A random point on a sidewalk."""
@@ -226,65 +232,74 @@ class World(Partial):
         return self.get_traffic_light_from_opendrive_id(landmark.id)
 
     def get_traffic_light_from_opendrive_id(self, traffic_light_id: str) -> TrafficLight | None:
-        return next((light for light in self._lights if light.get_opendrive_id() == traffic_light_id), None)
+        lights = self._lights.values()
+        return next((light for light in lights if light.get_opendrive_id() == traffic_light_id), None)
 
     def get_traffic_lights_from_waypoint(self, waypoint: Waypoint, distance: float) -> list[TrafficLight]:
         lights = map(self.get_traffic_light, waypoint.get_landmarks(distance))
         return [light for light in dict.fromkeys(lights) if light is not None]
 
     def get_traffic_lights_in_junction(self, junction_id: Id) -> list[TrafficLight]:
-        return [light for light in self._lights if light._junction == junction_id]
+        return [
+            light
+            for light in self._lights.values()
+            if light._sign.junction is not None and id_of(light._sign.junction) == junction_id
+        ]
 
     def freeze_all_traffic_lights(self, frozen: bool) -> None:
         self._server.freeze_lights(bool(frozen))
 
     def reset_all_traffic_lights(self) -> None:
-        for light in self._lights:
-            self._server.restart_cycle(light._index)
+        self._server.reset_all_lights()
         self._refresh()
 
     def __repr__(self) -> str:
         return f"World(id={self.id})"
 
     def _require_current(self) -> None:
-        if self._has_expired:
+        if self._successor is not None:
             raise RuntimeError(_EXPIRED)
 
-    def _expire(self) -> None:
+    def _expire(self, successor: World) -> None:
         """Ends the world and all its actors."""
-        self._has_expired = True
+        self._successor = successor
         self._server = cast(_native.Server, _ExpiredServer())
-        self._sensors.stop_all()
+        for sensor in self._sensors.living.values():
+            sensor.stop()
         self._actors.clear()
         self._managers.clear()
 
     def _copy(self, server: _native.Server, advance: Callable[[], None]) -> World:
         """A copy of this World for a copied run, with the same actors and ids, but no callbacks."""
-        self._ids, ids = itertools.tee(self._ids)
-        shared = [self._map, self._snapshot, self._previous]
-        shared += [part for sign in self._signs for part in (sign._signal, sign._lines, sign._triggers)]
-        callbacks = [actor._callback for actor in self._actors.values() if isinstance(actor, Sensor)]
+        shared = [self._map, self._snapshot, self._previous, *(sign._sign for sign in self._signs)]
+        callbacks = [sensor._callback for sensor in self._sensors.living.values()]
         replacements: dict[int, object] = {
             **{id(part): part for part in shared},
             **{id(callback): None for callback in callbacks},
             id(self._server): server,
             id(self._advance): advance,
-            id(self._ids): ids,
             id(self._tick_callbacks): {},
             id(self._callback_ids): itertools.count(1),
         }
         return copy.deepcopy(self, replacements)
 
     def _refresh(self) -> None:
-        self._show(self._server.snapshot(len(self._bodies)))
+        self._show(self._server.snapshot())
+
+    def _pass_on_warnings(self) -> None:
+        for message in self._server.take_warnings():
+            self._warn_once(message)
 
     def _show(self, fields: tuple[Any, ...]) -> None:
         """Makes the snapshot current and, if its tick is new, runs the sensors and the tick callbacks."""
         before, now = self._snapshot, Snapshot(*fields)
         self._snapshot = now
-        if now.present != before.present or len(now.present) > len(self._bodies):
-            self._update_actors(now)
-        self._sensors.update(now.sensor_revision)
+        if (now.alive, now.others, now.sensor_revision) != (
+            before.alive,
+            before.others,
+            before.sensor_revision,
+        ):
+            self._update_actors(before, now)
         has_ticked = now.tick != before.tick
         if has_ticked:
             self._previous = before
@@ -292,65 +307,55 @@ class World(Partial):
         for callback in list(self._tick_callbacks.values()) if has_ticked else []:
             callback(self.get_snapshot())
 
-    def _update_actors(self, now: Snapshot) -> None:
-        for index in range(len(self._bodies), len(now.present)):
-            from_end = index - len(now.present)
-            info = ActorInfo(*now.new_actors[from_end])
-            body = _BODIES[info.kind](self, index + 1, index, info)
-            if colour := now.new_colours[from_end]:
-                body.attributes["color"] = ",".join(map(str, colour))
-            self._bodies.append(body)
-            self._actors[body.id] = body
-        for body, present in zip(self._bodies, now.present, strict=True):
-            if not present:
+    def _update_actors(self, before: Snapshot, now: Snapshot) -> None:
+        """Makes a handle for each new actor, and ends those of the actors that have gone."""
+        for id in set(before.others).difference(now.others):
+            gone = self._actors.pop(id)
+            gone._last_motion = gone._motion_in(before)
+            if sensor := self._sensors.living.pop(id, None):
+                sensor.stop()
+        # A sensor's description changes when the scenario replaces it, or what carried it is destroyed.
+        wanted = [*range(len(self._bodies) + 1, len(now.alive) + 1)]
+        wanted += [id for id in now.others if isinstance(self._actors.get(id), ServerSideSensor | None)]
+        for fields in self._server.describe(wanted) if wanted else []:
+            if known := self._actors.get(fields[0]):
+                known._describe(ActorDescription(*fields))
+            else:
+                self._add(fields)
+        for body, is_alive in zip(self._bodies.values(), now.alive, strict=True):
+            if is_alive:
+                self._actors[body.id] = body
+            else:
                 self._actors.pop(body.id, None)
 
-
-class _RecordingServer:
-    """Passes the methods of `_native.Server` on, and keeps the calls that succeeded."""
-
-    def __init__(self, server: _native.Server) -> None:
-        self.server = server
-        self.calls: list[tuple[str, tuple[object, ...]]] = []
-
-    def __getattr__(self, method: str) -> Callable[..., object]:
-        def call(*arguments: object) -> object:
-            answer = getattr(self.server, method)(*arguments)
-            self.calls.append((method, arguments))
-            return answer
-
-        return call
+    def _add(self, fields: tuple[Any, ...]) -> Actor:
+        description = ActorDescription(*fields)
+        kind = _CLASSES.get(description.kind) or _CLASSES.get(description.type_id, Actor)
+        actor = self._actors[description.id] = kind(self, description)
+        if isinstance(actor, Body):
+            self._bodies[actor.id] = actor
+        elif isinstance(actor, Sensor):
+            self._sensors.living[actor.id] = actor
+        return actor
 
 
 class EmptyWorld(World):
-    """A script's own world, with no scenario.
-
-    A run has one time step, but scripts often choose theirs after they have spawned their actors. So until an
-    actor has been there for a tick, the calls since the last tick are kept, and a new step repeats them in a
-    new run.
-    """
+    """A script's own world, with no scenario."""
 
     _carla_name = "World"
 
-    def __init__(self, map: Map, step: float = 0.05) -> None:
-        self._run = _native.SteppedRun(map._town, step)
-        self._recorder: _RecordingServer | None = _RecordingServer(self._run.server())
-        super().__init__(map, cast(_native.Server, self._recorder), self._step)
+    def __init__(self, map: Map) -> None:
+        self._run = _native.SteppedRun(map._town)
+        super().__init__(map, self._run.server(), self._step)
         self._settings = WorldSettings()
         self._has_served_listener = False
 
     def apply_settings(self, settings: WorldSettings, seconds: float = 0.0) -> int:
-        """A new time step resets the clock to 0; the lights keep their phase."""
+        """With a new time step, the clock and the lights go on from where they are."""
         self._require_current()
-        step = settings.fixed_delta_seconds
-        if step and step != self._snapshot.step and self._recorder is not None:
-            run = _native.SteppedRun(self._map._town, step)
-            server = run.server()
-            for method, arguments in self._recorder.calls:
-                getattr(server, method)(*arguments)
-            server.take_over(self._recorder.server)
-            self._run, self._recorder.server = run, server
-            self._previous = self._snapshot = Snapshot(*server.snapshot(len(self._bodies)))
+        if settings.fixed_delta_seconds:
+            self._run.set_step(settings.fixed_delta_seconds)
+            self._refresh()
         return super().apply_settings(settings)
 
     def _warn_if_never_ticked(self) -> None:
@@ -363,9 +368,4 @@ class EmptyWorld(World):
 
     def _step(self) -> None:
         self._has_served_listener = self._sensors.was_listened_to
-        if self._recorder is not None:
-            if any(method in ("spawn", "spawn_sensor") for method, _ in self._recorder.calls):
-                self._server, self._recorder = self._recorder.server, None
-            else:
-                self._recorder.calls.clear()
         self._run.step()

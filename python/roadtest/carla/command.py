@@ -15,6 +15,7 @@ from ._blueprints import ActorBlueprint
 from ._enums import AttachmentType, VehicleLightState
 from ._geometry import Transform, Vector3D
 from ._missing import missing
+from ._physics import VehicleAckermannControl, VehiclePhysicsControl
 from ._values import VehicleControl, WalkerControl
 from ._world import World
 
@@ -175,6 +176,103 @@ class ApplyTargetVelocity(_ActorCommand):
     ) -> None:
         super().__init__(actor, actor_id=actor_id)
         self.velocity = Vector3D(velocity.x, velocity.y, velocity.z) if velocity else Vector3D()
+
+
+class ApplyVehicleAckermannControl(_ActorCommand):
+    _method = "apply_ackermann_control"
+    _arguments = ("control",)
+
+    def __init__(
+        self,
+        actor: Actor | int = FutureActor,
+        control: VehicleAckermannControl | None = None,
+        *,
+        actor_id: int | None = None,
+    ) -> None:
+        super().__init__(actor, actor_id=actor_id)
+        self.control = copy.copy(control) if control else VehicleAckermannControl()
+
+
+class ApplyVehiclePhysicsControl(_ActorCommand):
+    _method = "apply_physics_control"
+    _arguments = ("physics_control",)
+
+    def __init__(
+        self,
+        actor: Actor | int = FutureActor,
+        physics_control: VehiclePhysicsControl | None = None,
+        *,
+        actor_id: int | None = None,
+    ) -> None:
+        super().__init__(actor, actor_id=actor_id)
+        self.physics_control = copy.deepcopy(physics_control) if physics_control else VehiclePhysicsControl()
+
+
+class ApplyTargetAngularVelocity(_ActorCommand):
+    _method = "set_target_angular_velocity"
+    _arguments = ("angular_velocity",)
+
+    def __init__(
+        self,
+        actor: Actor | int = FutureActor,
+        angular_velocity: Vector3D | None = None,
+        *,
+        actor_id: int | None = None,
+    ) -> None:
+        super().__init__(actor, actor_id=actor_id)
+        self.angular_velocity = Vector3D(angular_velocity or 0.0)
+
+
+class ApplyImpulse(_ActorCommand):
+    _method = "add_impulse"
+    _arguments = ("impulse",)
+
+    def __init__(
+        self,
+        actor: Actor | int = FutureActor,
+        impulse: Vector3D | None = None,
+        *,
+        actor_id: int | None = None,
+    ) -> None:
+        super().__init__(actor, actor_id=actor_id)
+        self.impulse = Vector3D(impulse or 0.0)
+
+
+class ApplyForce(_ActorCommand):
+    _method = "add_force"
+    _arguments = ("force",)
+
+    def __init__(
+        self, actor: Actor | int = FutureActor, force: Vector3D | None = None, *, actor_id: int | None = None
+    ) -> None:
+        super().__init__(actor, actor_id=actor_id)
+        self.force = Vector3D(force or 0.0)
+
+
+class ApplyAngularImpulse(_ActorCommand):
+    _method = "add_angular_impulse"
+    _arguments = ("impulse",)
+
+    def __init__(
+        self,
+        actor: Actor | int = FutureActor,
+        impulse: Vector3D | None = None,
+        *,
+        actor_id: int | None = None,
+    ) -> None:
+        super().__init__(actor, actor_id=actor_id)
+        self.impulse = Vector3D(impulse or 0.0)
+
+
+class ApplyTorque(_ActorCommand):
+    _method = "add_torque"
+    _arguments = ("torque",)
+
+    def __init__(
+        self, actor: Actor | int = FutureActor, torque: Vector3D | None = None, *, actor_id: int | None = None
+    ) -> None:
+        super().__init__(actor, actor_id=actor_id)
+        self.torque = Vector3D(torque or 0.0)
 
 
 class SetAutopilot(_ActorCommand):

@@ -35,7 +35,8 @@ struct Body {
   Vec3 velocity{};                    ///< In the Frame that was last observed.
   Vec3 acceleration{};
 
-  std::optional<VehicleControl> control{};
+  std::optional<VehicleControl> control{};  ///< Empty again once something else drives the vehicle.
+  Control control_in_world{};               ///< What the World made of `control`.
   std::int64_t controlled_at_tick = -1;
   bool keeps_control = true;  ///< The attribute `sticky_control`.
   std::optional<AckermannController> ackermann{};

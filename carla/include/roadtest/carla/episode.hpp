@@ -130,6 +130,8 @@ class Episode {
   void hold_speed(Id vehicle, std::optional<double> speed);
   PhysicsControl physics_control(Id vehicle) const;
   void apply_physics_control(Id vehicle, const PhysicsControl& control);
+  /// The last control that was applied, by whoever drives the vehicle, with the gear that is engaged.
+  VehicleControl control_of(const Body& vehicle) const;
   VehicleStatus status_of_vehicle(const Actor& vehicle) const;
   /// The angle of the front wheels, in radians.
   double steer_angle(Id vehicle) const;
@@ -158,6 +160,8 @@ class Episode {
   const SensorSet& sensors() const { return sensors_; }
   /// For each sensor, its reading in the Frame that was last observed, if it has one.
   std::vector<std::optional<Reading>> read(std::span<const Id> sensors);
+  /// The keys for `read_keys`. An actor that gives no readings gets one that no sensor has.
+  std::vector<SensorSet::Key> keys_of(std::span<const Id> sensors) const;
   /// Like `read`, by the sensors' keys. One thread may call it while another calls any method.
   std::vector<std::optional<Reading>> read_keys(std::span<const SensorSet::Key> keys) {
     return sensors_.read(keys);
@@ -188,6 +192,7 @@ class Episode {
   void bring_back(Actor& actor);
   void release_brakes(Body& vehicle);
   void drive(Body& vehicle, const VehicleControl& control);
+  void yield_if_taken_over(Body& vehicle);
   void update_model(Body& vehicle, PhysicsControl physics);
   void apply_friction_triggers();
   std::map<std::string, LampMode> lamps_of(ActorId vehicle) const;

@@ -26,7 +26,7 @@ Body& Episode::body_of(Id id, std::optional<ActorKind> kind) {
 
 void Episode::move_body(Actor& actor, const Mount& to) {
   Body& body = std::get<Body>(actor.part);
-  const bool aside = is_set_aside(town(), body.kind, actor.half_size, to.position);
+  const bool aside = is_set_aside(town(), world().options().quirks, body.kind, actor.half_size, to.position);
   const bool was_aside = std::exchange(body.is_set_aside, aside);
   actor.mount = to;
   body.placed_for_tick = world().frame().tick + 1;

@@ -31,11 +31,11 @@ void require_speed(Vec3 velocity) {
   if (!(length(velocity) <= fastest)) throw InputError("a velocity must be finite, and at most 150 m/s");
 }
 
-bool is_set_aside(const TownView& town, ActorKind kind, Vec3 half_size, Vec3 position) {
+bool is_set_aside(const TownView& town, const Quirks& quirks, ActorKind kind, Vec3 half_size, Vec3 position) {
   constexpr double half_height_of_flat_prop = 0.1;
   constexpr double depth_under_floor = 2;
   constexpr double depth_under_road = 40;
-  if (kind == ActorKind::prop && half_size.z < half_height_of_flat_prop) return true;
+  if (quirks.carla_physics && kind == ActorKind::prop && half_size.z < half_height_of_flat_prop) return true;
   if (position.z == 0) return false;  // A script that knows no heights gives 0, also on a high map.
   if (position.z < town.derived<Floor>().z - depth_under_floor) return true;
   const auto lane = town.map().nearest(position, LaneTypes::all());

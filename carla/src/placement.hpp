@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "roadtest/model/actor.hpp"
+#include "roadtest/model/quirks.hpp"
 #include "roadtest/model/sensor_spec.hpp"
 #include "roadtest/model/town_view.hpp"
 
@@ -27,7 +28,8 @@ bool are_finite(const Numbers& numbers) {
 inline Pose pose_of(const Mount& transform) { return {transform.position, transform.yaw}; }
 
 /// True if a body that is put here is no part of the simulation. Scenarios park the actors that they do not
-/// need yet far under the map, and scatter flat props for cars to drive over.
-bool is_set_aside(const TownView& town, ActorKind kind, Vec3 half_size, Vec3 position);
+/// need yet far under the map, and scatter flat props for cars to drive over. Only with CARLA's physics is a
+/// prop fixed, so that a flat one would stop a car.
+bool is_set_aside(const TownView& town, const Quirks& quirks, ActorKind kind, Vec3 half_size, Vec3 position);
 
 }  // namespace roadtest::carla

@@ -121,7 +121,8 @@ Id Episode::spawn_body(const Description& given, const Description& whole, const
   }
   const Blueprint blueprint = body_blueprint(whole);
   const std::string name = fmt::format("spawned.{}", bodies_.size() + 1);
-  const bool aside = is_set_aside(town(), blueprint.kind, blueprint.half_size, at.position);
+  const bool aside =
+      is_set_aside(town(), world().options().quirks, blueprint.kind, blueprint.half_size, at.position);
   const ActorId id = aside ? world().spawn_absent(name, blueprint, pose_of(at))
                            : manager_->spawn(name, blueprint, pose_of(at));
   const std::string& role = whole.attributes.at("role_name");

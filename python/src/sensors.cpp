@@ -23,9 +23,10 @@ py::dict describe_blueprints() {
   for (const carla::Definition& definition : carla::definitions()) {
     py::list attributes;
     for (const carla::Attribute& one : definition.attributes)
-      attributes.append(py::make_tuple(one.id, index_of(one.type), one.recommended, one.is_modifiable));
+      attributes.append(
+          py::make_tuple(one.id, roadtest::index_of(one.type), one.recommended, one.is_modifiable));
     all[py::str(definition.id)] =
-        py::make_tuple(availabilities.at(index_of(definition.availability)), attributes);
+        py::make_tuple(availabilities.at(roadtest::index_of(definition.availability)), attributes);
   }
   return all;
 }
@@ -138,7 +139,7 @@ void save_points(const std::filesystem::path& file, const py::bytearray& raw) {
 using LabelledRow = std::pair<Vec3, std::size_t>;
 
 LabelledRow labelled_row(const carla::LabelledPoint& point) {
-  return {point.location, index_of(point.label)};
+  return {point.location, roadtest::index_of(point.label)};
 }
 
 carla::RayQueries& rays_of(Server& server) {

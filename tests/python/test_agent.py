@@ -159,7 +159,7 @@ FAULTS = {
     "return {'throttle': 1}": ["returned {'throttle': 1} from run_step"],
     "return carla.VehicleControl(steer=float('nan'))": ["steer is nan"],
     "return carla.VehicleControl(throttle='full')": ["throttle is 'full'"],
-    "self.world.cast_ray(None, None)": ["has no World.cast_ray"],
+    "self.world.get_level_bbs()": ["has no World.get_level_bbs"],
     "self.world.tick()": ["cannot tick the world"],
     "self.vehicle.apply_control(carla.VehicleControl(brake=float('inf')))": ["RuntimeError", "not finite"],
 }

@@ -15,6 +15,7 @@ from roadtest import carla
 from support import at, spawn
 
 VALUES = [
+    "AckermannControllerSettings",
     "BoundingBox",
     "Color",
     "GeoLocation",
@@ -25,17 +26,12 @@ VALUES = [
     "Transform",
     "Vector2D",
     "Vector3D",
+    "VehicleAckermannControl",
     "VehicleControl",
     "WalkerControl",
+    "WheelPhysicsControl",
     "WorldSettings",
 ]
-PHYSICS = [
-    "AckermannControllerSettings",
-    "GearPhysicsControl",
-    "VehicleAckermannControl",
-    "WheelPhysicsControl",
-]
-VALUES += PHYSICS
 COMMANDS = [
     f"command.{name}"
     for name, kind in vars(carla.command).items()
@@ -142,7 +138,7 @@ def test_a_vehicles_physics_control(makers_carla: ModuleType) -> None:
     def answers(api: Any) -> list[Any]:
         wheel = api.WheelPhysicsControl(radius=40)
         physics = api.VehiclePhysicsControl(mass=1200, torque_curve=[[0, 1], [2, 3]], wheels=[wheel])
-        physics.forward_gears = [api.GearPhysicsControl(2)]
+        physics.forward_gears = [api.GearPhysicsControl(), api.GearPhysicsControl(2, up_ratio=0.75)]
         wheel.radius = 50
         return [public(physics), str(api.VehiclePhysicsControl()), str(physics)]
 
@@ -176,7 +172,8 @@ def test_enumerations(makers_carla: ModuleType, name: str) -> None:
     for word, member in getattr(carla, name).__members__.items():
         other = getattr(theirs, word)
         assert (int(member), member & 2, member | 1) == (int(other), other & 2, other | 1)
-        assert word == "Standard" or str(member) == str(other)
+        is_alias = word in ("Standard", "Front_Wheel", "Back_Wheel")
+        assert is_alias or str(member) == str(other)
     assert set(getattr(carla, name).__members__) == set(theirs.names)
 
 

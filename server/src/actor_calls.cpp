@@ -62,11 +62,9 @@ void add_life_cycle_calls(CallTable& table) {
   table.add("get_traffic_sign_trigger_volume", box_of);
 }
 
-/// CARLA passes an angular impulse or a torque to Unreal as it is, so in kg, centimetres and degrees.
 void add_angular_impulse(Call& call, Id id, Vec3 impulse) {
-  constexpr double square_metres_per_square_centimetre = 1e-4;
   if (impulse.xy() != Vec2{}) throw carla::Unsupported("roadtest's actors turn only about the vertical axis");
-  call.episode().add_angular_impulse(id, from_degrees(impulse.z) * square_metres_per_square_centimetre);
+  call.episode().add_angular_impulse(id, carla::from_unreal_angular(impulse.z));
 }
 
 void add_impulse_at(Call& call, Id id, Vec3 impulse, Vec3 point) {

@@ -61,7 +61,7 @@ bool is_tick(const Request& request) {
 
 void answer(Simulator& simulator, Client& client, const Request& request, std::string& replies) {
   Call call{simulator, client, request.arguments, request.is_awaited};
-  if (request.name != "get_episode_info") simulator.resume_states(client.id);
+  if (!starts_subscription(request)) simulator.resume_states(client.id);
   const bool is_batch = request.name == "apply_batch";
   const Response response = respond(
       call, request.name, [&] { return is_batch ? apply_batch(call) : carry_out(call, request.name); });

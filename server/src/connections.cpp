@@ -12,6 +12,8 @@ namespace asio = boost::asio;
 using Clock = std::chrono::steady_clock;
 using ErrorCode = boost::system::error_code;
 
+bool is_load(const Request& request) { return request.name == "load_new_episode"; }
+
 }  // namespace
 
 // NOLINTBEGIN(misc-no-recursion): each of these calls is made later, by the event loop.
@@ -22,11 +24,13 @@ RpcConnection::RpcConnection(Socket socket, Simulator& simulator, ClientId id)
 RpcConnection::~RpcConnection() { simulator_.forget(client_.id); }
 
 void RpcConnection::read() {
-  const std::span<char> room = reader_.buffer();
+  if (std::exchange(is_reading_, true)) return;
+  const std::span<char> room = requests_.reader().buffer();
   socket_.async_read_some(asio::buffer(room.data(), room.size()),
                           [self = shared_from_this()](ErrorCode error, std::size_t count) {
                             if (error) return;
-                            self->reader_.commit(count);
+                            self->is_reading_ = false;
+                            self->requests_.reader().commit(count);
                             self->serve();
                           });
 }
@@ -36,27 +40,41 @@ void RpcConnection::serve() try {
   constexpr std::size_t most_reply_bytes = 1U << 20U;
   constexpr std::chrono::milliseconds longest_turn{10};
   constexpr std::chrono::milliseconds poll_period{1};
+  if (is_writing_ || !socket_.is_open()) return;
   const Clock::time_point end_of_turn = Clock::now() + longest_turn;
   while (replies_.empty() || (replies_.size() < most_reply_bytes && Clock::now() < end_of_turn)) {
-    if (!next_) next_ = reader_.next();
+    if (!next_) next_ = requests_.next();
     if (!next_ || (is_tick(*next_) && must_wait_for_streams())) break;
-    answer(simulator_, client_, *next_, replies_);
-    next_.reset();
+    if (is_load(*next_) && !replies_.empty())
+      break;  // Another thread must not get its reply with the load's.
+    answer_next();
   }
   if (!replies_.empty()) return write_replies();
-  if (!next_) return read();
+  if (!next_) read();
+  if (!next_ && !requests_.holds_requests()) return;
   timer_.expires_after(poll_period);
-  timer_.async_wait([self = shared_from_this()](ErrorCode /*error*/) { self->serve(); });
-} catch (const BadMessage& error) {
-  simulator_.warn(fmt::format("closed a connection that sent {}", error.what()));
+  timer_.async_wait([self = shared_from_this()](ErrorCode was_cancelled) {
+    if (!was_cancelled) self->serve();
+  });
 } catch (const std::exception& error) {
-  simulator_.warn(fmt::format("closed a connection whose call could not be finished: {}", error.what()));
+  simulator_.warn(fmt::format("closed a connection: {}", error.what()));
+  ErrorCode ignored;
+  socket_.close(ignored);
+}
+
+void RpcConnection::answer_next() {
+  const Request request = *std::exchange(next_, std::nullopt);
+  answer(simulator_, client_, request, replies_);
+  if (is_load(request) && simulator_.has_just_loaded(client_.id))
+    requests_.await_reload(simulator_.has_traffic_manager(client_.id));
 }
 
 /// A client that is gone may still have sent requests, so they are carried out even if this fails.
 void RpcConnection::write_replies() {
+  is_writing_ = true;
   asio::async_write(socket_, asio::buffer(replies_),
                     [self = shared_from_this()](ErrorCode /*error*/, std::size_t /*count*/) {
+                      self->is_writing_ = false;
                       self->replies_.clear();
                       self->serve();
                     });

@@ -10,6 +10,7 @@
 #include <boost/asio/steady_timer.hpp>
 
 #include "calls.hpp"
+#include "request_queue.hpp"
 
 /// Each connection is owned by its pending operations, and ends when it has none.
 namespace roadtest::server {
@@ -29,6 +30,7 @@ class RpcConnection : public std::enable_shared_from_this<RpcConnection> {
 
  private:
   void serve();
+  void answer_next();
   void write_replies();
   bool must_wait_for_streams();
 
@@ -36,9 +38,11 @@ class RpcConnection : public std::enable_shared_from_this<RpcConnection> {
   boost::asio::steady_timer timer_;
   Simulator& simulator_;
   Client client_;
-  RequestReader reader_;
+  RequestQueue requests_;
   std::optional<Request> next_;
   std::string replies_;
+  bool is_reading_ = false;
+  bool is_writing_ = false;
   std::size_t last_backlog_ = 0;
   std::chrono::steady_clock::time_point last_progress_;  ///< When the client last took a stream's message.
 };

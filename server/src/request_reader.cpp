@@ -24,7 +24,7 @@ Request request_of(msgpack::object_handle message) try {
   request.storage = std::move(message);
   return request;
 } catch (const WrongType&) {
-  throw BadMessage("a message that is not one of CARLA's requests");
+  throw BadMessage("it sent a message that is not one of CARLA's requests");
 }
 
 }  // namespace
@@ -55,9 +55,9 @@ std::optional<Request> RequestReader::next() try {
     throw msgpack::size_overflow("");
   return std::nullopt;
 } catch (const msgpack::size_overflow&) {
-  throw BadMessage("a message past the limits on a request");
+  throw BadMessage("it sent a message past the limits on a request");
 } catch (const msgpack::unpack_error&) {
-  throw BadMessage("bytes that are not msgpack");
+  throw BadMessage("it sent bytes that are not msgpack");
 }
 
 }  // namespace roadtest::server

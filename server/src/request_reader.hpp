@@ -25,6 +25,11 @@ struct Request {
   std::span<const Value> arguments;
 };
 
+/// True for the calls with which CARLA's client starts to follow an episode.
+inline bool starts_subscription(const Request& request) {
+  return request.name == "version" || request.name == "get_episode_info";
+}
+
 /// Splits a connection's bytes into requests.
 class RequestReader {
  public:

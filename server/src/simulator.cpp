@@ -191,6 +191,15 @@ StreamId Simulator::open_state_stream(ClientId client) {
   return stream.id;
 }
 
+bool Simulator::has_just_loaded(ClientId client) const {
+  const auto own = state_streams_.find(client);
+  return own != state_streams_.end() && own->second.is_paused;
+}
+
+std::uint64_t Simulator::episode_id_for(ClientId client) const {
+  return has_just_loaded(client) ? episode_id_ - 1 : episode_id_;
+}
+
 bool Simulator::is_state_stream(StreamId stream) const {
   return std::ranges::any_of(state_streams_, [&](const auto& entry) { return entry.second.id == stream; });
 }
@@ -205,6 +214,11 @@ void Simulator::subscribe(StreamId stream, Subscriber& subscriber) {
   streams_.subscribe(stream, subscriber);
   // A client that joins a synchronous world would otherwise see no actor, or an old map, until the next tick.
   if (is_state_stream(stream)) subscriber.send(state(true));
+}
+
+bool Simulator::has_traffic_manager(ClientId client) const {
+  return std::ranges::any_of(traffic_managers_,
+                             [&](const auto& entry) { return entry.second.owner == client; });
 }
 
 void Simulator::forget(ClientId client) {

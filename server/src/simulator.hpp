@@ -29,7 +29,9 @@ class Simulator {
 
   const ServerOptions& options() const { return options_; }
   carla::Episode& episode() { return current_->episode; }
-  std::uint64_t episode_id() const { return episode_id_; }
+  /// A client that has just loaded a map is told the last episode's id. Its Traffic Manager takes the new map
+  /// only if a state then has another.
+  std::uint64_t episode_id_for(ClientId client) const;
   /// The number of the last state that was sent. It goes on rising from episode to episode.
   std::uint64_t frame() const { return frame_; }
   MapStore& maps() { return maps_; }
@@ -37,6 +39,7 @@ class Simulator {
   carla::RayQueries& rays();
   /// By port.
   std::map<std::uint16_t, TrafficManager>& traffic_managers() { return traffic_managers_; }
+  bool has_traffic_manager(ClientId client) const;
 
   const Settings& settings() const { return settings_; }
   /// A world that nobody has changed goes back to time 0 when it becomes synchronous. So how long it ran by
@@ -60,6 +63,7 @@ class Simulator {
 
   /// Gives a client a stream of the episode's states, in place of any that it had.
   StreamId open_state_stream(ClientId client);
+  bool has_just_loaded(ClientId client) const;
   bool is_state_stream(StreamId stream) const;
   /// Sends states again to a client that has loaded a map, and has kept its old stream.
   void resume_states(ClientId client);

@@ -17,8 +17,8 @@ void add_episode_calls(CallTable& table) {
   table.add("version", [](Call& call) { return name(call.simulator.options().version); });
   table.add("get_episode_info", [](Call& call) {
     Simulator& simulator = call.simulator;
-    return std::tuple(simulator.episode_id(),
-                      std::tuple(simulator.token_of(simulator.open_state_stream(call.client.id))));
+    const std::uint64_t id = simulator.episode_id_for(call.client.id);
+    return std::tuple(id, std::tuple(simulator.token_of(simulator.open_state_stream(call.client.id))));
   });
   table.add("get_sensor_token", [](Call& call, std::uint32_t id) {
     const StreamId stream{id};

@@ -1,5 +1,6 @@
 import os
 import queue
+import socket
 
 import carla
 
@@ -11,6 +12,11 @@ def connect():
     client = carla.Client("127.0.0.1", int(os.environ.get("ROADTEST_SERVER_PORT", 2000)))
     client.set_timeout(PATIENCE)
     return client
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
 
 
 def load(client, name):

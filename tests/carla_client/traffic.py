@@ -1,25 +1,22 @@
 """Has the client's Traffic Manager drive 50 cars round Town01, and prints a digest of all that it saw."""
 
 import hashlib
-import socket
 import struct
 import sys
 
 import carla
 
-from driving import STEP, connect, load
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+from driving import STEP, connect, free_port, load
 
 
 def main(seed, seconds):
     client = connect()
-    world = load(client, "Town01")
+    load(client, "town")
     manager = client.get_trafficmanager(free_port())
     manager.set_synchronous_mode(True)
+    # The Leaderboard too has its manager before its map.
+    world = client.load_world("Town01", False)
+    world.tick()
     manager.set_random_device_seed(seed)
 
     library = world.get_blueprint_library().filter("vehicle.*")

@@ -26,10 +26,9 @@ void append_text(std::string& out, std::string_view text) {
   out += text;
 }
 
-/// A recording's reader tells a spawned prop from scenery by its having a role, so only bodies get one here.
+/// A recording's reader tells a spawned prop from scenery by its having a role.
 AttributeTexts recorded_attributes(const Actor& actor) {
   AttributeTexts attributes = actor.description.attributes;
-  if (actor.description.id == friction_trigger) attributes.erase("role_name");
   if (actor.is(ActorKind::prop) && attributes["role_name"].empty()) attributes["role_name"] = "prop";
   return attributes;
 }

@@ -115,10 +115,7 @@ Id Episode::spawn_body(const Description& given, const Description& whole, const
   if (bodies_.size() >= most_bodies)
     throw InputError(
         fmt::format("a world can spawn at most {} vehicles, walkers and props; reload it", most_bodies));
-  for (const char* attribute : {"terramechanics", "use_wheelchair"}) {
-    if (flag_in(whole, attribute))
-      throw Unsupported(fmt::format("roadtest has no {} for {}", attribute, whole.id));
-  }
+  if (flag_in(whole, "use_wheelchair")) throw Unsupported("roadtest has no wheelchair for " + whole.id);
   const Blueprint blueprint = body_blueprint(whole);
   const std::string name = fmt::format("spawned.{}", bodies_.size() + 1);
   const bool aside =

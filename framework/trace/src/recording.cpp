@@ -29,12 +29,13 @@ constexpr double max_light_distance = 5;
 /// The same for a stop sign, which a map may place at the road's edge or at its line.
 constexpr double max_stop_sign_distance = 10;
 
-/// The actor's kind in Frames. Nothing for actors that Frames omit: sensors, signals, the spectator and
-/// scenery.
+/// The actor's kind in Frames. Nothing for actors that Frames omit: sensors, signals, triggers, the spectator
+/// and scenery.
 std::optional<ActorKind> kind_in_frames(const RecordedActor& actor) {
   if (actor.kind == Kind::vehicle) return ActorKind::vehicle;
   if (actor.kind == Kind::walker) return ActorKind::walker;
-  const bool spawned_prop = actor.blueprint.starts_with("static.") && !actor.role.empty();
+  const bool spawned_prop = actor.blueprint.starts_with("static.") &&
+                            !actor.blueprint.starts_with("static.trigger.") && !actor.role.empty();
   return spawned_prop ? std::optional(ActorKind::prop) : std::nullopt;
 }
 

@@ -47,8 +47,8 @@ def main() -> None:
     client.set_timeout(60)
     for count, apply in (1, one_by_one), (50, in_one_batch), (50, one_by_one):
         rates = sorted(ticks_per_second(client, count, apply) for _ in range(ROUNDS))
-        how = apply.__name__.replace("_", " ")
-        print(f"{count:2} cars, {how:12}: median {rates[ROUNDS // 2]:6.0f} ticks/s ({rates[0]:.0f} to {rates[-1]:.0f})")
+        spread = f"{rates[0]:.0f} to {rates[-1]:.0f}"
+        print(f"{count:2} cars, {apply.__name__:12}: median {rates[ROUNDS // 2]:6.0f} ticks/s ({spread})")
 
 
 if __name__ == "__main__":

@@ -16,8 +16,8 @@ const Body& Episode::body_of(Id id, std::optional<ActorKind> kind) const {
   constexpr std::array kinds{"vehicle", "walker", "prop"};
   const Actor& found = actor(id);
   if (found.body() != nullptr && found.is(kind.value_or(found.body()->kind))) return *found.body();
-  throw WrongActor(fmt::format("actor {} is a {}, not a {}", id, found.description.id,
-                               kind ? kinds.at(index_of(*kind)) : "vehicle, a walker or a prop"));
+  throw Refused(fmt::format("actor {} is a {}, not a {}", id, found.description.id,
+                            kind ? kinds.at(index_of(*kind)) : "vehicle, a walker or a prop"));
 }
 
 Body& Episode::body_of(Id id, std::optional<ActorKind> kind) {
@@ -41,9 +41,11 @@ void Episode::bring_back(Actor& actor) {
   world().place(body.actor, pose_of(actor.mount), {});
   world().simulate_physics(body.actor, body.has_physics);
   world().set_collisions(body.actor, body.collides);
+  if (body.physics) update_model(body, *body.physics);
   if (body.control) drive(body, *body.control);
   if (body.kind == ActorKind::walker) apply_control(actor.id, body.walker_control);
-  if (body.physics) update_model(body, *body.physics);
+  if (body.held_speed) hold_velocity(actor.id, Vec3{*body.held_speed, 0, 0});
+  if (body.velocity_on_return != Vec3{}) set_velocity(actor.id, std::exchange(body.velocity_on_return, {}));
 }
 
 /// A vehicle that has had no control is parked, but CARLA's rolls on when it is pushed.
@@ -57,9 +59,18 @@ void Episode::release_brakes(Body& vehicle) {
 void Episode::set_velocity(Id id, Vec3 velocity) {
   require_speed(velocity);
   Body& body = body_of(id);
-  if (body.is_set_aside) return;
+  if (body.is_set_aside) {
+    body.velocity_on_return = velocity;
+    return;
+  }
   if (velocity != Vec3{}) release_brakes(body);
   world().set_velocity(body.actor, velocity);
+}
+
+double Episode::about_vertical(Vec3 rotation) {
+  if (rotation.xy() != Vec2{})
+    warnings_.emplace_back("only the z of an angular velocity, impulse or torque has an effect in roadtest");
+  return rotation.z;
 }
 
 void Episode::set_yaw_rate(Id id, double yaw_rate) {
@@ -69,22 +80,41 @@ void Episode::set_yaw_rate(Id id, double yaw_rate) {
   if (body.kind == ActorKind::vehicle && !body.is_set_aside) world().set_yaw_rate(body.actor, yaw_rate);
 }
 
-void Episode::add_impulse(Id id, Vec3 impulse) {
+void Episode::set_angular_velocity(Id id, Vec3 degrees_per_second) {
+  set_yaw_rate(id, from_degrees(about_vertical(degrees_per_second)));
+}
+
+void Episode::add_impulse(Id id, Vec3 impulse, std::optional<Vec3> point) {
   Body& body = body_of(id);
   if (body.is_set_aside) return;
   if (impulse.z != 0) warnings_.emplace_back("the vertical part of an impulse or a force has no effect");
-  require_speed(with_z(impulse.xy() / world().mass(body.actor), 0));
+  const ActorState& state = world().frame().state(body.actor);
+  require_speed(state.velocity + with_z(impulse.xy() / world().mass(body.actor), 0));
   if (impulse.xy() == Vec2{}) return;
+  if (point && body.kind == ActorKind::vehicle)
+    spin(id, cross((*point - state.pose.position).xy(), impulse.xy()));
   release_brakes(body);
   world().add_impulse(body.actor, impulse);
 }
 
-void Episode::add_angular_impulse(Id id, double impulse) {
+void Episode::add_force(Id id, Vec3 force, std::optional<Vec3> point) {
+  add_impulse(id, force * world().options().step, point);
+}
+
+/// Adds an angular impulse about the vertical axis, in N m s.
+void Episode::spin(Id id, double impulse) {
   const Body& body = body_of(id);
   const Vec2 half_size = actor(id).half_size.xy();
   const double inertia_of_box = world().mass(body.actor) * dot(half_size, half_size) / 3;
   if (impulse != 0) set_yaw_rate(id, world().frame().state(body.actor).yaw_rate + impulse / inertia_of_box);
 }
+
+void Episode::add_angular_impulse(Id id, Vec3 impulse) {
+  constexpr double square_centimetres_per_square_metre = 10'000;
+  spin(id, from_degrees(about_vertical(impulse)) / square_centimetres_per_square_metre);
+}
+
+void Episode::add_torque(Id id, Vec3 torque) { add_angular_impulse(id, torque * world().options().step); }
 
 void Episode::set_simulate_physics(Id id, bool enabled) {
   if (actor(id).body() == nullptr) return;
@@ -116,9 +146,9 @@ void Episode::set_walker_state(Id walker, const Mount& at, double speed) {
   require_speed(forward * speed);
   Body& body = body_of(walker, ActorKind::walker);
   body.walker_control = {forward, speed};
-  if (body.is_set_aside) return;
   const Vec3 centre = at.position + Vec3{0, 0, actor(walker).half_size.z};
-  world().follow_script(body.actor, {centre, at.yaw}, forward * speed);
+  if (body.is_set_aside) move_body(living(walker), {.position = centre, .yaw = at.yaw});
+  if (!body.is_set_aside) world().follow_script(body.actor, {centre, at.yaw}, forward * speed);
 }
 
 }  // namespace roadtest::carla

@@ -372,10 +372,16 @@ std::string encode_tile_set(const TileGrid& grid, std::span<const DetourTile> ti
 std::string detour_mesh(const NavMesh& mesh) {
   constexpr double farthest = (1 << 24) * cell_size;  // A float holds every cell's edge up to here.
   if (!mesh.has_sidewalk()) return {};
+  constexpr double largest_area = 1e6;
   Bounds bounds;
+  double area = 0;
   for (const NavPolygon& polygon : mesh.polygons()) {
+    const Vec2 first = polygon.corners.front().xy();
+    for (std::size_t i = 2; i < polygon.corners.size(); ++i)
+      area += std::abs(cross(polygon.corners[i - 1].xy() - first, polygon.corners[i].xy() - first)) / 2;
     for (const Vec3& corner : polygon.corners) bounds.include(corner.xy());
   }
+  require_fits_detour(area <= largest_area, "its roads and sidewalks cover more than a square kilometre");
   require_fits_detour(std::max({-bounds.low.x, -bounds.low.y, bounds.high.x, bounds.high.y}) < farthest,
                       "it lies too far from the origin for Detour's 32-bit coordinates");
 

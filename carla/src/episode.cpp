@@ -14,7 +14,7 @@
 namespace roadtest::carla {
 namespace {
 
-Actor actor_for(const World& world, ActorId id) {
+Actor actor_for(const World& world, ActorId id, Id api_id) {
   const ActorInfo& info = world.frame().info(id);
   Description description{info.blueprint};
   if (const Definition* definition = find_definition(info.blueprint)) {
@@ -26,7 +26,7 @@ Actor actor_for(const World& world, ActorId id) {
     description.attributes["color"] =
         to_string(world.appearance().of(id).paint.value_or(default_paint_of(info)));
   const bool is_static = info.kind == ActorKind::prop && world.options().quirks.carla_physics;
-  return {.id = id_of(id),
+  return {.id = api_id,
           .description = std::move(description),
           .box_centre = info.box_centre,
           .half_size = info.half_size,
@@ -49,9 +49,10 @@ Actor scenery_actor(Tag tag) {
   return {.description = {fmt::format("static.{}", names.at(index_of(tag)))}, .tags = {tag}};
 }
 
-Episode::Episode(ActorManager& actors, Client client)
+Episode::Episode(ActorManager& actors, Client client, FirstIds first_ids)
     : manager_(&actors),
       client_(client),
+      first_ids_(first_ids),
       sensors_(town()),
       observed_time_(world().frame().time),
       scenario_sets_weather_(sets_weather(actors.scenario())) {
@@ -86,8 +87,10 @@ void Episode::adopt() {
 
 void Episode::adopt_bodies() {
   const Frame& frame = world().frame();
-  while (bodies_.size() < frame.actors.size())
-    bodies_.push_back(actor_for(world(), id_at<ActorId>(bodies_.size())));
+  while (bodies_.size() < frame.actors.size()) {
+    const auto body = id_at<ActorId>(bodies_.size());
+    bodies_.push_back(actor_for(world(), body, id_of(body)));
+  }
   for (Actor& actor : bodies_) {
     Body& body = std::get<Body>(actor.part);
     const bool is_present = frame.state(body.actor).present;
@@ -107,13 +110,18 @@ void Episode::set_step(double step) {
   }
 }
 
+FirstIds Episode::unused_ids() const {
+  const Id body = id_of(id_at<ActorId>(bodies_.size()));
+  return {body < first_bodiless_id - most_bodies ? body : 1, next_id_};
+}
+
 Actor& Episode::add(Actor other) {
   other.id = next_id_++;
   return others_.emplace(other.id, std::move(other)).first->second;
 }
 
 const Actor* Episode::find(Id id) const {
-  if (id >= 1 && id <= bodies_.size()) return &bodies_[id - 1];
+  if (id >= first_ids_.body && id - first_ids_.body < bodies_.size()) return &bodies_[id - first_ids_.body];
   const auto found = others_.find(id);
   return found != others_.end() ? &found->second : nullptr;
 }
@@ -122,8 +130,8 @@ const Actor& Episode::actor(Id id) const {
   const Actor* found = find(id);
   if (found != nullptr && found->is_alive) return *found;
   const bool has_lived = found != nullptr || (id >= first_bodiless_id && id < next_id_);
-  throw WrongActor(has_lived ? fmt::format("trying to operate on a destroyed actor, of id {}", id)
-                             : fmt::format("there is no actor of id {}", id));
+  throw Refused(has_lived ? fmt::format("trying to operate on a destroyed actor, of id {}", id)
+                          : fmt::format("there is no actor of id {}", id));
 }
 
 Kinematics Episode::kinematics(const Actor& actor) const {

@@ -8,11 +8,6 @@
 #include "roadtest/geometry/units.hpp"
 
 namespace roadtest::carla {
-namespace {
-
-constexpr Id first_sign_id = Episode::spectator + 1;
-
-}  // namespace
 
 void Episode::add_signs() {
   std::map<JunctionId, std::uint32_t> poles;
@@ -36,13 +31,13 @@ Id Episode::nearest_light(SignalId signal, Vec3 point) const {
   const auto posts = std::ranges::equal_range(all, signal, {}, &SignPost::signal);
   const auto nearest = std::ranges::min_element(
       posts, {}, [&](const SignPost& post) { return distance(post.trigger_centre, point); });
-  return first_sign_id + static_cast<Id>(nearest - all.begin());
+  return spectator() + 1 + static_cast<Id>(nearest - all.begin());
 }
 
 SignalId Episode::signal_of(Id light) const {
   const Actor& found = actor(light);
   if (found.sign() == nullptr || !found.sign()->is_light)
-    throw WrongActor(fmt::format("actor {} is a {}, not a traffic light", light, found.description.id));
+    throw Refused(fmt::format("actor {} is a {}, not a traffic light", light, found.description.id));
   return found.sign()->post->signal;
 }
 

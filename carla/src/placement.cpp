@@ -32,7 +32,6 @@ void require_speed(Vec3 velocity) {
 }
 
 bool is_set_aside(const TownView& town, const Quirks& quirks, ActorKind kind, Vec3 half_size, Vec3 position) {
-  constexpr double half_height_of_flat_prop = 0.1;
   constexpr double depth_under_floor = 2;
   constexpr double depth_under_road = 40;
   if (quirks.carla_physics && kind == ActorKind::prop && half_size.z < half_height_of_flat_prop) return true;

@@ -27,6 +27,8 @@ bool are_finite(const Numbers& numbers) {
 
 inline Pose pose_of(const Mount& transform) { return {transform.position, transform.yaw}; }
 
+inline constexpr double half_height_of_flat_prop = 0.1;
+
 /// True if a body that is put here is no part of the simulation. Scenarios park the actors that they do not
 /// need yet far under the map, and scatter flat props for cars to drive over. Only with CARLA's physics is a
 /// prop fixed, so that a flat one would stop a car.

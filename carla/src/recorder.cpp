@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 
+#include "placement.hpp"
 #include "recorder_packets.hpp"
 #include "roadtest/base/files.hpp"
 #include "roadtest/carla/episode.hpp"
@@ -143,7 +144,6 @@ class Recorder::Writer {
   /// A body is recorded as the expectations saw it: at the Frame's height even just after `set_transform`,
   /// and far under the map if it is parked there at all. A reader leaves flat props out by their size.
   Mount recorded_transform(const Episode& episode, const Actor& actor) const {
-    constexpr double half_height_of_flat_prop = 0.1;
     Mount transform = episode.kinematics(actor).transform;
     const Body* body = actor.body();
     if (body == nullptr) return transform;
@@ -229,8 +229,8 @@ class Recorder::Writer {
     for (const Event& event : episode.world().frame().events) {
       const auto* collision = std::get_if<Collision>(&event.what);
       if (collision == nullptr) continue;
-      Id first = id_of(*event.actor);
-      Id second = collision->other ? id_of(*collision->other) : recording::map_object;
+      Id first = episode.id_of(*event.actor);
+      Id second = collision->other ? episode.id_of(*collision->other) : recording::map_object;
       if (is_hero(second) && !is_hero(first)) std::swap(first, second);
       append_numbers(lists_.collisions.add(collision_count_++), first, second, is_hero(first),
                      is_hero(second));

@@ -22,6 +22,22 @@ Transform on_parent(const Actor& actor) {
                                : spring_arm_mount(actor.mount, actor.attachment == Attachment::spring_arm));
 }
 
+/// A Scene numbers its actors from 1. This adds `offset` to each id that a reading shows.
+void shift_ids(Reading& reading, const SensorSpec& sensor, Id offset) {
+  constexpr unsigned byte_bits = 8;
+  const auto* camera = std::get_if<CameraOptions>(&sensor.options);
+  if (camera != nullptr && camera->kind == CameraKind::instance) {
+    for (Pixel& pixel : std::get<Image>(reading.data).pixels) {
+      const Id id = pixel.g | Id{pixel.b} << byte_bits;
+      if (id == 0) continue;
+      pixel.g = static_cast<std::uint8_t>(id + offset);
+      pixel.b = static_cast<std::uint8_t>((id + offset) >> byte_bits);
+    }
+  } else if (auto* cloud = std::get_if<PointCloud<SemanticLidarPoint>>(&reading.data)) {
+    for (SemanticLidarPoint& point : cloud->points) point.id += point.id != 0 ? offset : 0;
+  }
+}
+
 }  // namespace
 
 /// The body that the actor moves with, directly or through other attachments. Null if there is none.
@@ -122,7 +138,13 @@ std::vector<SensorSet::Key> Episode::keys_of(std::span<const Id> sensors) const 
 }
 
 std::vector<std::optional<Reading>> Episode::read(std::span<const Id> sensors) {
-  return sensors_.read(keys_of(sensors));
+  const std::vector<SensorSet::Key> keys = keys_of(sensors);
+  std::vector<std::optional<Reading>> readings = sensors_.read(keys);
+  for (std::size_t i = 0; i < keys.size() && first_ids_.body != 1; ++i) {
+    if (std::optional<Reading>& reading = readings[i])
+      shift_ids(*reading, sensors_.sensors().at(keys[i]).attached.spec, first_ids_.body - 1);
+  }
+  return readings;
 }
 
 std::vector<CollisionEvent> Episode::collisions(const Actor& sensor) const {

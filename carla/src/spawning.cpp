@@ -13,7 +13,6 @@
 namespace roadtest::carla {
 namespace {
 
-constexpr std::size_t most_bodies = 100'000;
 constexpr std::size_t most_attachments = 20'000;
 constexpr std::size_t deepest_attachment = 16;
 
@@ -117,9 +116,12 @@ Id Episode::spawn_body(const Description& given, const Description& whole, const
         fmt::format("a world can spawn at most {} vehicles, walkers and props; reload it", most_bodies));
   if (flag_in(whole, "use_wheelchair")) throw Unsupported("roadtest has no wheelchair for " + whole.id);
   const Blueprint blueprint = body_blueprint(whole);
-  const std::string name = fmt::format("spawned.{}", bodies_.size() + 1);
+  const std::string name = fmt::format("spawned.{}", id_of(id_at<ActorId>(bodies_.size())));
   const bool aside =
       is_set_aside(town(), world().options().quirks, blueprint.kind, blueprint.half_size, at.position);
+  if (const auto other = aside ? std::nullopt : world().overlapping_actor(blueprint, pose_of(at)))
+    throw Refused(fmt::format(R"(there is no room for "{}": "{}" is in its place)", name,
+                              world().frame().info(*other).name));
   const ActorId id = aside ? world().spawn_absent(name, blueprint, pose_of(at))
                            : manager_->spawn(name, blueprint, pose_of(at));
   const std::string& role = whole.attributes.at("role_name");
@@ -142,7 +144,7 @@ Id Episode::spawn_body(const Description& given, const Description& whole, const
 
 bool Episode::destroy(Id id) {
   const Actor* found = find(id);
-  if (found == nullptr || !found->is_alive || id == spectator || found->sign() != nullptr) return false;
+  if (found == nullptr || !found->is_alive || id == spectator() || found->sign() != nullptr) return false;
   for (Actor* sensor : sensors_on(id)) detach_sensor(*sensor);
   Actor& actor = living(id);
   if (Body* body = std::get_if<Body>(&actor.part)) {

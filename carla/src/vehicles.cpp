@@ -12,6 +12,9 @@ void Episode::prepare_tick() {
   for (Actor& actor : bodies_) {
     Body& body = std::get<Body>(actor.part);
     if (!actor.is_alive || body.is_set_aside) continue;
+    // A body that is put somewhere takes its velocity along, which a held speed must outlast.
+    if (body.held_speed && body.placed_for_tick > world().frame().tick)
+      world().set_velocity(body.actor, with_z(direction(actor.mount.yaw) * *body.held_speed, 0));
     if (body.ackermann) {
       const Drive& now = world().drive(body.actor);
       drive(body, body.ackermann->update(body.ackermann_settings, now.state.speed,
@@ -50,16 +53,15 @@ void Episode::drive(Body& vehicle, const VehicleControl& control) {
     throw InputError("a vehicle's control is not finite");
   vehicle.control = control;
   vehicle.controlled_at_tick = world().frame().tick;
+  // With no automatic gearbox, a vehicle stays in its gear until a control shifts it.
+  if (control.manual_gear_shift) vehicle.manual_gear = control.gear;
   if (vehicle.is_set_aside) return;
   const bool is_manual = control.manual_gear_shift || (vehicle.physics && !vehicle.physics->use_gear_autobox);
   const bool reverse = control.manual_gear_shift ? control.gear < 0 : control.reverse;
-  // With no automatic gearbox, a vehicle stays in its gear until a control shifts it.
-  const int kept_gear = reverse ? -1 : std::max(world().drive(vehicle.actor).state.gear, 0);
   world().apply_control(vehicle.actor,
                         {control.throttle, control.brake, control.steer, control.hand_brake, reverse});
-  world().hold_gear(vehicle.actor, !is_manual
-                                       ? std::nullopt
-                                       : std::optional(control.manual_gear_shift ? control.gear : kept_gear));
+  const int gear = reverse ? -1 : std::max(vehicle.manual_gear, 0);
+  world().hold_gear(vehicle.actor, is_manual ? std::optional(gear) : std::nullopt);
   vehicle.control_in_world = world().drive(vehicle.actor).control;
 }
 
@@ -94,12 +96,15 @@ void Episode::set_ackermann_settings(Id vehicle, const AckermannSettings& settin
   body_of(vehicle, ActorKind::vehicle).ackermann_settings = settings;
 }
 
-void Episode::hold_speed(Id vehicle, std::optional<double> speed) {
+void Episode::hold_velocity(Id vehicle, std::optional<Vec3> velocity) {
   Body& body = body_of(vehicle, ActorKind::vehicle);
-  require_speed({speed.value_or(0), 0, 0});
+  require_speed(velocity.value_or(Vec3{}));
+  if (velocity && (velocity->y != 0 || velocity->z != 0))
+    warnings_.emplace_back("only the x of a constant velocity has an effect in roadtest");
+  body.held_speed = velocity ? std::optional(velocity->x) : std::nullopt;
   if (body.is_set_aside) return;
-  if (speed) release_brakes(body);
-  world().hold_speed(body.actor, speed);
+  if (velocity) release_brakes(body);
+  world().hold_speed(body.actor, body.held_speed);
 }
 
 PhysicsControl Episode::physics_control(Id vehicle) const {
@@ -114,8 +119,20 @@ PhysicsControl Episode::physics_control(Id vehicle) const {
 
 void Episode::apply_physics_control(Id vehicle, const PhysicsControl& control) {
   Body& body = body_of(vehicle, ActorKind::vehicle);
-  const bool has_inert_change = differ_in_what_is_not_modelled(control, physics_control(vehicle));
-  update_model(body, control);
+  const PhysicsControl shown = physics_control(vehicle);
+  const bool has_inert_change = differ_in_what_is_not_modelled(control, shown);
+  PhysicsControl own = control;
+  // A script that reads the physics in a friction trigger, and applies them again, does not mean its
+  // friction.
+  if (body.trigger_friction && body.physics && own.wheels.size() == shown.wheels.size()) {
+    for (std::size_t i = 0; i < own.wheels.size(); ++i) {
+      if (static_cast<float>(own.wheels[i].tire_friction) == static_cast<float>(*body.trigger_friction))
+        own.wheels[i].tire_friction = body.physics->wheels[i].tire_friction;
+    }
+  }
+  update_model(body, own);
+  if (shown.use_gear_autobox && !(body.control && body.control->manual_gear_shift))
+    body.manual_gear = world().drive(body.actor).state.gear;
   if (body.control && !body.ackermann) drive(body, *body.control);
   if (has_inert_change)
     warnings_.emplace_back(
@@ -153,10 +170,14 @@ VehicleStatus Episode::status_of_vehicle(const Actor& vehicle) const {
   return status;
 }
 
-double Episode::steer_angle(Id vehicle) const {
+double Episode::steer_angle(Id vehicle, std::size_t wheel) const {
   const Drive& now = world().drive(body_of(vehicle, ActorKind::vehicle).actor);
+  const AttributeTexts& attributes = actor(vehicle).description.attributes;
+  const auto wheels = attributes.find("number_of_wheels");
+  if (wheel >= (wheels != attributes.end() && wheels->second == "2" ? 1 : 2)) return 0;
   const VehiclePhysics& physics = now.model->physics();
-  return angle_of({1, now.model->curvature(now.state.steer, now.state.speed) * physics.wheelbase});
+  return to_degrees(
+      angle_of({1, now.model->curvature(now.state.steer, now.state.speed) * physics.wheelbase}));
 }
 
 }  // namespace roadtest::carla

@@ -71,7 +71,7 @@ class Serve final : public Command {
         serve(temporary ? temporary->path() : trace_folder_, console);
 
     if (needs_traces && episodes.empty() && !command_failure_)
-      throw InputError("nothing was tested: no client spawned a vehicle, a walker or a prop, and ticked");
+      throw InputError("nothing was tested: no client spawned a vehicle, a walker or a prop");
     if (!expect_.empty()) return judge(episodes, console, started);
     show(episodes, console);
     if (command_failure_) console.err << "roadtest: " << for_log(*command_failure_) << '\n';

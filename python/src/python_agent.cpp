@@ -45,7 +45,7 @@ class PythonAgent final : public Agent {
   py::object start_process(ActorId vehicle, const PythonAgentOptions& options) {
     return py::module_::import("roadtest._agent_process")
         .attr("AgentProcess")(py::cast(server_, py::return_value_policy::reference), server_.town().label(),
-                              carla::id_of(vehicle), options.entry, options.folder, options.options,
+                              server_.id_of(vehicle), options.entry, options.folder, options.options,
                               options.seed, options.timeout);
   }
 

@@ -40,7 +40,7 @@ void check_attribute(const std::string& blueprint, const std::string& attribute,
 // Readings.
 
 /// The name of the reading's class in _measurements.py, and the values that its `raw_data` does not hold.
-py::tuple kind_and_values(const Reading& reading) {
+py::tuple kind_and_values(const Server& server, const Reading& reading) {
   const auto named = [](const char* kind, const auto&... values) -> py::tuple {
     return py::make_tuple(kind, py::make_tuple(values...));
   };
@@ -56,7 +56,7 @@ py::tuple kind_and_values(const Reading& reading) {
       [&](const GeoLocation& at) { return named("gnss", at.latitude, at.longitude, at.altitude); },
       [&](const ImuSample& imu) { return named("imu", imu.accelerometer, imu.gyroscope, imu.compass); },
       [&](const ObstacleHit& hit) {
-        return named("obstacle", hit.other ? carla::id_of(*hit.other) : 0, roadtest::index_of(hit.tag),
+        return named("obstacle", hit.other ? server.id_of(*hit.other) : 0, roadtest::index_of(hit.tag),
                      hit.distance);
       },
   };
@@ -64,9 +64,9 @@ py::tuple kind_and_values(const Reading& reading) {
 }
 
 /// The fields of `Reading` in _frames.py.
-py::object reading_tuple(const Reading& reading) {
+py::object reading_tuple(const Server& server, const Reading& reading) {
   const std::span<const std::byte> raw = raw_data(reading);
-  const py::tuple described = kind_and_values(reading);
+  const py::tuple described = kind_and_values(server, reading);
   return py::make_tuple(reading.tick, reading.time, mount_of(reading.transform), described[0], described[1],
                         py::bytearray(reinterpret_cast<const char*>(raw.data()), raw.size()));
 }
@@ -79,7 +79,7 @@ py::list read_sensors(Server& server, const std::vector<carla::Id>& sensors) {
   }();
   py::list all;
   for (const std::optional<Reading>& reading : readings)
-    all.append(reading ? reading_tuple(*reading) : py::none());
+    all.append(reading ? reading_tuple(server, *reading) : py::none());
   return all;
 }
 

@@ -87,7 +87,7 @@ py::tuple description_tuple(const Server& server, const carla::Actor& actor) {
     const auto& working = server.sensors().sensors();
     if (const auto found = sensor->key ? working.find(*sensor->key) : working.end(); found != working.end()) {
       name = found->second.attached.spec.name;
-      if (found->second.parent) carrier = carla::id_of(*found->second.parent);
+      if (found->second.parent) carrier = server.id_of(*found->second.parent);
     }
   }
   py::dict attributes;
@@ -154,13 +154,11 @@ void bind_actors(py::class_<Server>& server_class) {
       .def("set_transform", move_actor<const Mount&, &Server::set_transform>)
       .def("set_location", move_actor<Vec3, &Server::set_location>)
       .def("set_velocity", &Server::set_velocity)
-      .def("set_yaw_rate",
-           [](Server& server, Id id, double rate) { server.set_yaw_rate(id, from_degrees(rate)); })
-      .def("add_impulse", &Server::add_impulse)
-      .def("add_angular_impulse",
-           [](Server& server, Id id, double impulse) {
-             server.add_angular_impulse(id, carla::from_unreal_angular(impulse));
-           })
+      .def("set_angular_velocity", &Server::set_angular_velocity)
+      .def("add_impulse", [](Server& server, Id id, Vec3 impulse) { server.add_impulse(id, impulse); })
+      .def("add_force", [](Server& server, Id id, Vec3 force) { server.add_force(id, force); })
+      .def("add_angular_impulse", &Server::add_angular_impulse)
+      .def("add_torque", &Server::add_torque)
       .def("set_simulate_physics", &Server::set_simulate_physics)
       .def("set_collisions", &Server::set_collisions)
       .def("control_walker", py::overload_cast<Id, const carla::WalkerControl&>(&Server::apply_control))
@@ -169,11 +167,11 @@ void bind_actors(py::class_<Server>& server_class) {
            py::overload_cast<Id, const carla::AckermannControl&>(&Server::apply_control))
       .def("ackermann_settings", &Server::ackermann_settings)
       .def("set_ackermann_settings", &Server::set_ackermann_settings)
-      .def("hold_speed", &Server::hold_speed)
+      .def("hold_velocity", &Server::hold_velocity)
       .def("physics_control", &Server::physics_control)
       .def("apply_physics_control", &Server::apply_physics_control)
       .def("vehicle_status", vehicle_status)
-      .def("steer_angle", [](const Server& server, Id id) { return to_degrees(server.steer_angle(id)); })
+      .def("steer_angle", &Server::steer_angle)
       .def("light_flags", &Server::light_flags)
       .def("set_light_flags", &Server::set_light_flags);
 }

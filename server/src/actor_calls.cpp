@@ -29,7 +29,7 @@ void add_life_cycle_calls(CallTable& table) {
     return all;
   });
   table.add("get_spectator", [](Call& call) {
-    return call.simulator.describe(call.episode().actor(carla::Episode::spectator));
+    return call.simulator.describe(call.episode().actor(call.episode().spectator()));
   });
   table.add("get_actors_by_id", [](Call& call, const std::vector<Id>& ids) {
     std::vector<Encoded> actors;
@@ -44,10 +44,8 @@ void add_life_cycle_calls(CallTable& table) {
   });
   table.add("spawn_actor_with_parent", [](Call& call, const WireDescription& description,
                                           const WireTransform& at, Id parent, unsigned attachment) {
-    constexpr std::size_t socket = 4;
     if (attachment > index_of(carla::Attachment::spring_arm_ghost)) throw WrongType();
-    if (call.arguments.size() > socket && !decoded<std::string>(call.arguments[socket]).empty())
-      throw carla::Unsupported("roadtest's actors have no sockets to attach to");
+    if (call.arguments.size() > socket_argument) require_no_socket(call.arguments[socket_argument]);
     return spawn_and_describe(call, description, at, parent, id_at<carla::Attachment>(attachment));
   });
   table.add("destroy_actor", [](Call& call, Id id) { return call.simulator.destroy(id); });
@@ -62,44 +60,26 @@ void add_life_cycle_calls(CallTable& table) {
   table.add("get_traffic_sign_trigger_volume", box_of);
 }
 
-void add_angular_impulse(Call& call, Id id, Vec3 impulse) {
-  if (impulse.xy() != Vec2{}) throw carla::Unsupported("roadtest's actors turn only about the vertical axis");
-  call.episode().add_angular_impulse(id, carla::from_unreal_angular(impulse.z));
-}
-
-void add_impulse_at(Call& call, Id id, Vec3 impulse, Vec3 point) {
-  carla::Episode& episode = call.episode();
-  const Vec3 lever = point - episode.kinematics(episode.actor(id)).transform.position;
-  episode.add_impulse(id, impulse);
-  episode.add_angular_impulse(id, cross(lever.xy(), impulse.xy()));
-}
-
-double step_of(const Call& call) { return call.world().options().step; }
-
 void add_motion_calls(CallTable& table) {
   table.add("set_actor_transform",
             [](Call& call, Id id, const WireTransform& to) { call.episode().set_transform(id, to.mount()); });
   table.add("set_actor_location", [](Call& call, Id id, Vec3 to) { call.episode().set_location(id, to); });
   table.add("set_actor_target_velocity",
             [](Call& call, Id id, Vec3 velocity) { call.episode().set_velocity(id, velocity); });
-  table.add("set_actor_target_angular_velocity", [](Call& call, Id id, Vec3 degrees_per_second) {
-    if (degrees_per_second.xy() != Vec2{})
-      throw carla::Unsupported("roadtest's actors turn only about the vertical axis");
-    call.episode().set_yaw_rate(id, from_degrees(degrees_per_second.z));
-  });
+  table.add("set_actor_target_angular_velocity",
+            [](Call& call, Id id, Vec3 rate) { call.episode().set_angular_velocity(id, rate); });
   table.add("add_actor_impulse",
             [](Call& call, Id id, Vec3 impulse) { call.episode().add_impulse(id, impulse); });
-  table.add("add_actor_force",
-            [](Call& call, Id id, Vec3 force) { call.episode().add_impulse(id, force * step_of(call)); });
-  table.add("add_actor_impulse_at_location",
-            [](Call& call, Id id, Vec3 impulse, Vec3 point) { add_impulse_at(call, id, impulse, point); });
-  table.add("add_actor_force_at_location", [](Call& call, Id id, Vec3 force, Vec3 point) {
-    add_impulse_at(call, id, force * step_of(call), point);
+  table.add("add_actor_force", [](Call& call, Id id, Vec3 force) { call.episode().add_force(id, force); });
+  table.add("add_actor_impulse_at_location", [](Call& call, Id id, Vec3 impulse, Vec3 point) {
+    call.episode().add_impulse(id, impulse, point);
   });
+  table.add("add_actor_force_at_location",
+            [](Call& call, Id id, Vec3 force, Vec3 point) { call.episode().add_force(id, force, point); });
   table.add("add_actor_angular_impulse",
-            [](Call& call, Id id, Vec3 impulse) { add_angular_impulse(call, id, impulse); });
+            [](Call& call, Id id, Vec3 impulse) { call.episode().add_angular_impulse(id, impulse); });
   table.add("add_actor_torque",
-            [](Call& call, Id id, Vec3 torque) { add_angular_impulse(call, id, torque * step_of(call)); });
+            [](Call& call, Id id, Vec3 torque) { call.episode().add_torque(id, torque); });
   table.add("set_actor_simulate_physics",
             [](Call& call, Id id, bool enabled) { call.episode().set_simulate_physics(id, enabled); });
   table.add("set_actor_collisions",
@@ -126,20 +106,16 @@ void add_vehicle_calls(CallTable& table) {
             [](Call& call, Id id, const carla::AckermannSettings& settings) {
               call.episode().set_ackermann_settings(id, settings);
             });
-  table.add("enable_actor_constant_velocity", [](Call& call, Id id, Vec3 velocity) {
-    if (velocity.y != 0) throw carla::Unsupported("roadtest can hold only a vehicle's forward speed");
-    call.episode().hold_speed(id, velocity.x);
-  });
+  table.add("enable_actor_constant_velocity",
+            [](Call& call, Id id, Vec3 velocity) { call.episode().hold_velocity(id, velocity); });
   table.add("disable_actor_constant_velocity",
-            [](Call& call, Id id) { call.episode().hold_speed(id, std::nullopt); });
+            [](Call& call, Id id) { call.episode().hold_velocity(id, std::nullopt); });
   table.add("get_physics_control", [](Call& call, Id id) { return call.episode().physics_control(id); });
   table.add("apply_physics_control", [](Call& call, Id id, const carla::PhysicsControl& physics) {
     call.episode().apply_physics_control(id, physics);
   });
-  table.add("get_wheel_steer_angle", [](Call& call, Id id, unsigned wheel) {
-    const double angle = to_degrees(call.episode().steer_angle(id));
-    return wheel < 2 ? angle : 0;
-  });
+  table.add("get_wheel_steer_angle",
+            [](Call& call, Id id, std::size_t wheel) { return call.episode().steer_angle(id, wheel); });
   table.add("get_vehicle_light_state",
             [](Call& call, Id id) { return std::tuple(call.episode().light_flags(id)); });
   // The call wraps the flags in a structure, and the batch's command does not.
@@ -198,6 +174,11 @@ Id spawn(Call& call, const WireDescription& description, const WireTransform& at
   for (const WireAttribute& attribute : description.attributes)
     given.attributes[attribute.id] = attribute.value;
   return call.simulator.spawn(given, at.mount(), parent, attachment);
+}
+
+void require_no_socket(const Value& name) {
+  if (!decoded<std::string>(name).empty())
+    throw carla::Unsupported("roadtest's actors have no sockets to attach to");
 }
 
 void add_actor_calls(CallTable& table) {

@@ -42,6 +42,7 @@ Response apply_command(const Call& batch, const Value& command, carla::Id spawne
 carla::Id spawn_and_follow_up(Call& call, carla::Id spawned) {
   constexpr std::size_t fewest_fields = 4;
   if (call.arguments.size() < fewest_fields) throw WrongType();
+  if (call.arguments.size() > socket_argument + 1) require_no_socket(call.arguments[socket_argument]);
   const auto parent = decoded<std::optional<carla::Id>>(call.arguments[2]);
   const std::span<const Value> follow_ups = items_of(call.arguments.back());
   const carla::Id id =

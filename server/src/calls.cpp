@@ -34,12 +34,12 @@ Encoded Response::encode() const {
 
 Response respond(Call& call, std::string_view name, const std::function<std::optional<Encoded>()>& work) {
   const auto refuse = [&](const std::string& reason, bool is_lost) {
-    if (is_lost) call.simulator.report_lost_call(std::string(name), reason);
+    if (is_lost) call.simulator.report_failure(std::string(name), reason);
     return Response{.error = fmt::format("{}: {}", name, reason)};
   };
   try {
     return {work()};
-  } catch (const carla::WrongActor& error) {
+  } catch (const carla::Refused& error) {
     // CARLA refuses these too, and clients often send them: a Traffic Manager may steer a car that is gone.
     return refuse(error.diagnostic().message, false);
   } catch (const InputError& error) {

@@ -82,6 +82,10 @@ void add_actor_calls(CallTable& table);
 carla::Id spawn(Call& call, const WireDescription& description, const WireTransform& at, carla::Id parent,
                 carla::Attachment attachment = carla::Attachment::rigid);
 
+/// Where a spawn of 0.9.16, alone or in a batch, names the part of its parent to attach to.
+inline constexpr std::size_t socket_argument = 4;
+void require_no_socket(const Value& name);
+
 /// CARLA's response: the result, or else an error.
 struct Response {
   std::optional<Encoded> result{};

@@ -57,13 +57,16 @@ void RpcConnection::serve() try {
     if (!was_cancelled) self->serve();
   });
 } catch (const std::exception& error) {
-  simulator_.warn(fmt::format("closed a connection: {}", error.what()));
+  // A stray connection, such as a port scan, says nothing about the episode.
+  const std::string reason = fmt::format("the server closed a connection: {}", error.what());
+  has_called_ ? simulator_.report_failure("a request", reason) : simulator_.warn(reason);
   ErrorCode ignored;
   socket_.close(ignored);
 }
 
 void RpcConnection::answer_next() {
   const Request request = *std::exchange(next_, std::nullopt);
+  has_called_ = true;
   answer(simulator_, client_, request, replies_);
   if (is_load(request) && simulator_.has_just_loaded(client_.id))
     requests_.await_reload(simulator_.has_traffic_manager(client_.id));

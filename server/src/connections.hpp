@@ -41,6 +41,7 @@ class RpcConnection : public std::enable_shared_from_this<RpcConnection> {
   RequestQueue requests_;
   std::optional<Request> next_;
   std::string replies_;
+  bool has_called_ = false;
   bool is_reading_ = false;
   bool is_writing_ = false;
   std::size_t last_backlog_ = 0;

@@ -48,12 +48,12 @@ void EpisodeStore::attempt(const Work& work) {
 }
 
 void EpisodeStore::start(std::shared_ptr<const Town> town, std::shared_ptr<const std::string> opendrive) {
+  has_actor_ = false;
   if (folder_.empty()) return;
   const std::size_t number = episodes_.size() + 1;
   current_ = {fmt::format("episode {}", number), folder_ / fmt::format("episode-{}.trace", number),
               std::move(town)};
   opendrive_ = std::move(opendrive);
-  has_actor_ = false;
   attempt([&] {
     writer_ = create_trace(current_.trace, {.title = current_.name,
                                             .map = opendrive_ ? opendrive_file(folder_, *opendrive_).string()
@@ -73,7 +73,7 @@ void EpisodeStore::fail(const std::string& reason) {
 }
 
 void EpisodeStore::finish() {
-  const bool is_kept = current_.town && has_actor_;
+  const bool is_kept = current_.town && (has_actor_ || current_.error);
   if (is_kept && writer_) {
     attempt([&] {
       writer_->finish();

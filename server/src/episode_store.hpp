@@ -20,6 +20,8 @@ class EpisodeStore {
   /// Starts an episode, after `finish` for the last. `opendrive` is the text of a town that has no label.
   void start(std::shared_ptr<const Town> town, std::shared_ptr<const std::string> opendrive);
   void write(const Frame& frame);
+  /// True once a Frame of this episode has had an actor.
+  bool has_actor() const { return has_actor_; }
   /// Marks the episode as one whose Frames do not tell all that happened.
   void fail(const std::string& reason);
   void finish();

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <bit>
+#include <cmath>
 #include <cstring>
 
 #include "roadtest/base/overloaded.hpp"
@@ -97,10 +98,17 @@ void put_sign(MessageWriter& out, const carla::Episode& episode, const carla::Si
   out.put(sign.pole_index, is_frozen, state);
 }
 
+/// CARLA's agents overlook a car or a light whose bearing comes out as exactly 0. That takes a forward vector
+/// of length 1 in plan view, which a car on springs never has. This much pitch shortens it in single
+/// precision.
+constexpr double least_vehicle_pitch = from_degrees(0.05);
+
 void put_actor(MessageWriter& out, const carla::Episode& episode, const carla::Actor& actor) {
   constexpr std::uint8_t active = 1;
   const std::size_t end = out.size() + actor_record_size;
-  const carla::Kinematics motion = episode.kinematics(actor);
+  carla::Kinematics motion = episode.kinematics(actor);
+  if (actor.is(ActorKind::vehicle) && std::abs(motion.transform.pitch) < least_vehicle_pitch)
+    motion.transform.pitch = least_vehicle_pitch;
   out.put(actor.id, active);
   out.put_transform(motion.transform);
   out.put_vector(motion.velocity);

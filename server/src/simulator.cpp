@@ -44,7 +44,7 @@ void Simulator::start_run() {
   const ServedMap& map = maps_.current();
   Scenario scenario = carla::empty_scenario(map.town);
   scenario.step = settings_.fixed_delta_seconds.value_or(default_step);
-  current_ = std::make_unique<Current>(std::move(scenario));
+  current_ = std::make_unique<Current>(std::move(scenario), first_ids_);
   if (options_.version == CarlaVersion::v0_9_15) episode().set_projection(GeoProjection::carla_0_9_15);
   episode().observe();
   store_.start(map.town, map.sent_text);
@@ -52,12 +52,18 @@ void Simulator::start_run() {
 }
 
 void Simulator::finish_run() {
-  try {
-    if (current_->has_unwritten_failure) tick();
-    stop_recorder();
-  } catch (const InputError& error) {
-    warn(to_string(error.diagnostic()));
-  }
+  const auto attempt = [&](const auto& work) {
+    try {
+      work();
+    } catch (const InputError& error) {
+      warn(to_string(error.diagnostic()));
+    }
+  };
+  if (!episode().bodies().empty() && !store_.has_actor())
+    store_.fail("a client spawned actors, but never ticked");
+  for (const carla::Actor& body : episode().bodies()) report_if_left_aside(body);
+  if (current_->has_unwritten_failure) attempt([&] { tick(); });
+  attempt([&] { stop_recorder(); });
   for (const auto& [sensor, stream] : current_->sensor_streams) streams_.close(stream);
   store_.finish();
 }
@@ -72,6 +78,7 @@ void Simulator::load(const std::string& map, bool reset_settings, ClientId loade
   maps_.select(std::move(found));
   prepare_navigation();
   if (reset_settings) settings_ = {};
+  first_ids_ = episode().unused_ids();
   ++episode_id_;
   ++frame_;
   start_run();
@@ -95,11 +102,11 @@ void Simulator::apply_settings(const Settings& settings) {
 
 void Simulator::rewind() {
   const Weather weather = episode().weather();
-  const Mount spectator = episode().actor(carla::Episode::spectator).mount;
+  const Mount spectator = episode().actor(episode().spectator()).mount;
   finish_run();
   start_run();
   episode().set_weather(weather);
-  episode().set_transform(carla::Episode::spectator, spectator);
+  episode().set_transform(episode().spectator(), spectator);
   ++frame_;
   publish_state(false);
 }
@@ -139,7 +146,17 @@ carla::Id Simulator::spawn(const carla::Description& description, const Mount& a
   return id;
 }
 
+/// No expectation can fail for an actor that is in no Frame.
+void Simulator::report_if_left_aside(const carla::Actor& actor) {
+  if (!actor.is(ActorKind::vehicle) || !actor.body()->is_set_aside) return;
+  const std::string& role = actor.description.attributes.at("role_name");
+  if (role == "hero" || role == "ego" || role == "ego_vehicle")
+    report_failure("set_actor_transform",
+                   fmt::format("the {} was left under the map, where nothing can judge it", role));
+}
+
 bool Simulator::destroy(carla::Id id) {
+  if (const carla::Actor* actor = episode().find(id)) report_if_left_aside(*actor);
   if (const auto stream = current_->sensor_streams.extract(id)) streams_.close(stream.mapped());
   return episode().destroy(id);
 }
@@ -262,7 +279,7 @@ void Simulator::publish_reading(const carla::Actor& sensor, const Reading& readi
   const StreamId stream = current_->sensor_streams.at(sensor.id);
   if (const auto* hit = std::get_if<ObstacleHit>(&reading.data)) {
     const Encoded other =
-        describe(hit->other ? *episode().find(carla::id_of(*hit->other)) : carla::scenery_actor(hit->tag));
+        describe(hit->other ? *episode().find(episode().id_of(*hit->other)) : carla::scenery_actor(hit->tag));
     streams_.publish(stream, obstacle_message(stamp, describe(sensor), other, hit->distance));
   } else if (const auto key = std::get<carla::Sensor>(sensor.part).key) {
     streams_.publish(stream,
@@ -318,9 +335,9 @@ void Simulator::warn(const std::string& message) {
   if (warnings_.size() == most_warnings) options_.warn("further warnings are left out");
 }
 
-void Simulator::report_lost_call(const std::string& call, const std::string& reason) {
-  if (!current_->lost_calls.insert(call).second) return;
-  warn(fmt::format("{}: {}; the client does not wait for this call, and goes on", call, reason));
+void Simulator::report_failure(const std::string& call, const std::string& reason) {
+  if (!current_->failed_calls.insert(call).second) return;
+  warn(fmt::format("{}: {}; the client is not told, and goes on", call, reason));
   episode().world().report({.what = ActionFailed{call, reason}});
   current_->has_unwritten_failure = true;
   mark_changed();

@@ -81,21 +81,22 @@ class Simulator {
   /// Passes a message on to the options' `warn`, unless it has done so before.
   void warn(const std::string& message);
   /// Makes the episode fail, because the client believes that this call was carried out.
-  void report_lost_call(const std::string& call, const std::string& reason);
+  void report_failure(const std::string& call, const std::string& reason);
   /// Ends the last episode.
   std::vector<StoredEpisode> finish();
 
  private:
   /// What ends with an episode.
   struct Current {
-    explicit Current(Scenario scenario) : run(std::move(scenario)) {}
+    Current(Scenario scenario, carla::FirstIds ids)
+        : run(std::move(scenario)), episode(run.actors(), carla::Episode::Client::script, ids) {}
 
     Run run;
-    carla::Episode episode{run.actors()};
+    carla::Episode episode;
     bool is_changed = false;
     std::map<carla::Id, StreamId> sensor_streams;
     std::optional<carla::RayQueries> rays;
-    std::set<std::string> lost_calls;
+    std::set<std::string> failed_calls;
     bool has_unwritten_failure = false;
   };
 
@@ -105,6 +106,7 @@ class Simulator {
   };
 
   void prepare_navigation();
+  void report_if_left_aside(const carla::Actor& actor);
   void start_run();
   void finish_run();
   void rewind();
@@ -123,6 +125,7 @@ class Simulator {
   EpisodeStore store_;
   Settings settings_;
   std::uint64_t episode_id_ = 1;
+  carla::FirstIds first_ids_;
   std::uint64_t frame_ = 1;
   std::unique_ptr<Current> current_;
   std::optional<carla::Recorder> recorder_;

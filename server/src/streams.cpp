@@ -6,6 +6,11 @@ namespace roadtest::server {
 
 StreamId Streams::open() { return streams_.emplace(StreamId{++last_id_}, Stream{}).first->first; }
 
+void Streams::close(StreamId stream) {
+  if (const auto closed = streams_.extract(stream))
+    former_subscribers_.insert(closed.mapped().subscribers.begin(), closed.mapped().subscribers.end());
+}
+
 void Streams::expect_subscriber(StreamId stream, ClientId client) {
   Stream& wanted = streams_.at(stream);
   std::erase_if(wanted.expected, [&](const Expected& one) { return one.client == client; });
@@ -24,6 +29,7 @@ void Streams::subscribe(StreamId stream, Subscriber& subscriber) {
 }
 
 void Streams::unsubscribe(StreamId stream, Subscriber& subscriber) {
+  former_subscribers_.erase(&subscriber);
   if (const auto found = streams_.find(stream); found != streams_.end())
     std::erase(found->second.subscribers, &subscriber);
 }
@@ -70,16 +76,18 @@ std::size_t Streams::drop_laggards() {
   const auto now = std::chrono::steady_clock::now();
   std::size_t total = 0;
   std::vector<Subscriber*> behind;
+  const auto count = [&](Subscriber* subscriber) {
+    total += subscriber->backlog();
+    if (subscriber->backlog() > 0) behind.push_back(subscriber);
+  };
   for (auto& [id, stream] : streams_) {
     std::erase_if(stream.expected, [&](const Expected& one) {
       total += one.bytes;
       return now - one.since > longest_wait || one.bytes > largest_backlog || total > largest_total;
     });
-    for (Subscriber* subscriber : stream.subscribers) {
-      total += subscriber->backlog();
-      if (subscriber->backlog() > 0) behind.push_back(subscriber);
-    }
+    std::ranges::for_each(stream.subscribers, count);
   }
+  std::ranges::for_each(former_subscribers_, count);
   std::ranges::sort(behind, std::greater{}, &Subscriber::backlog);
   std::size_t dropped = 0;
   for (Subscriber* subscriber : behind) {

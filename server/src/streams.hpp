@@ -35,7 +35,7 @@ class Streams {
  public:
   StreamId open();
   /// Its subscribers stay connected, because a client would reconnect at once, and again and again.
-  void close(StreamId stream) { streams_.erase(stream); }
+  void close(StreamId stream);
   bool is_open(StreamId stream) const { return streams_.contains(stream); }
 
   /// A client's `listen` returns before it has connected. So from this call on, the stream's messages are
@@ -68,6 +68,7 @@ class Streams {
   };
 
   std::map<StreamId, Stream> streams_;
+  std::set<Subscriber*> former_subscribers_;  ///< Of closed streams. They may still have a backlog.
   std::uint32_t last_id_ = 0;
 };
 

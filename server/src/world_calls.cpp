@@ -22,7 +22,7 @@ void add_episode_calls(CallTable& table) {
   });
   table.add("get_sensor_token", [](Call& call, std::uint32_t id) {
     const StreamId stream{id};
-    if (!call.simulator.streams().is_open(stream)) throw carla::WrongActor("the sensor has been destroyed");
+    if (!call.simulator.streams().is_open(stream)) throw carla::Refused("the sensor has been destroyed");
     if (!call.simulator.is_state_stream(stream))
       call.simulator.streams().expect_subscriber(stream, call.client.id);
     return std::tuple(call.simulator.token_of(stream));

@@ -256,7 +256,7 @@ TEST(Recorder, AFrictionTriggerAndACarUnderTheMapAreNotInTheWay) {
 
 TEST(Recorder, SpeedsSurviveAChangeOfStepWithNoVelocities) {
   RecordedWorld world(false);
-  world.episode.hold_speed(drive_hero(world), 10);
+  world.episode.hold_velocity(drive_hero(world), Vec3{10, 0, 0});
   world.tick(11);
   world.episode.set_step(0.02);
   world.tick(10);

@@ -1,7 +1,7 @@
 """Scripts for CARLA's API, which tests/python/test_serve.py runs on each front.
 
-Under `roadtest serve`, `carla` is the makers' package. Otherwise it is the stand-in, and the files whose names
-end in `_wire` are left out.
+Under `roadtest serve`, `carla` is the makers' package. Otherwise it is the stand-in, and the files whose
+names end in `_wire` are left out.
 """
 
 import os

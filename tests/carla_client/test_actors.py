@@ -5,7 +5,7 @@ import math
 import carla
 import pytest
 
-from driving import PATIENCE, STEP, at, blueprint, listen, load, run_for, spawn
+from driving import PATIENCE, STEP, at, blueprint, connect, listen, load, run_for, spawn
 
 
 def test_a_car_drives_into_another(world):
@@ -35,7 +35,9 @@ def test_a_snapshot_has_the_derivatives_of_the_pose(world):
     assert after.timestamp.elapsed_seconds - before.timestamp.elapsed_seconds == pytest.approx(STEP)
     moved = new.get_transform().location.x - old.get_transform().location.x
     assert moved / STEP == pytest.approx((old.get_velocity().x + new.get_velocity().x) / 2, rel=0.01)
-    assert new.get_acceleration().x == pytest.approx((new.get_velocity().x - old.get_velocity().x) / STEP, abs=1e-3)
+    assert new.get_acceleration().x == pytest.approx(
+        (new.get_velocity().x - old.get_velocity().x) / STEP, abs=1e-3
+    )
     turned = new.get_transform().rotation.yaw - old.get_transform().rotation.yaw
     assert new.get_angular_velocity().z == pytest.approx(turned / STEP, rel=0.05)
     assert turned > 0
@@ -100,6 +102,26 @@ def test_an_actor_waits_under_the_map_and_comes_back(world):
     assert hidden.get_location().x > 31
 
 
+def test_an_actor_under_the_map_keeps_its_orders(world):
+    held, pushed = spawn(world, z=-100), spawn(world, y=5.25, z=-100)
+    held.enable_constant_velocity(carla.Vector3D(x=7))
+    pushed.set_target_velocity(carla.Vector3D(x=9))
+    held.set_transform(at(10, 1.75))
+    pushed.set_transform(at(10, 5.25))
+    run_for(world, 2 * STEP)
+    assert held.get_velocity().x == pytest.approx(7)
+    assert pushed.get_velocity().x == pytest.approx(9, abs=0.4)
+
+
+@pytest.mark.parametrize("yaw", [0, 90, -90, 180, -89.965, 33])
+def test_what_is_exactly_ahead_has_a_bearing_above_0(world, yaw):
+    """CARLA's agents work it out like this, and overlook what has a bearing of 0."""
+    car = world.spawn_actor(blueprint(world, "vehicle.audi.tt"), at(100, 1.75, yaw=yaw))
+    world.tick()
+    forward = car.get_transform().get_forward_vector()
+    assert forward.x * math.cos(math.radians(yaw)) + forward.y * math.sin(math.radians(yaw)) < 1
+
+
 def test_a_car_drives_over_debris_but_not_through_a_barrier(world):
     car = spawn(world)
     spawn(world, "static.prop.dirtdebris01", x=20)
@@ -151,7 +173,9 @@ def test_a_heavier_car_gains_less_speed(world):
 
 def test_a_friction_trigger_limits_braking_inside_it(world):
     inside, outside = spawn(world), spawn(world, y=-5.25)
-    spawn(world, "static.trigger.friction", x=100, friction=0.35, extent_x=10_000, extent_y=100, extent_z=100)
+    trigger = spawn(
+        world, "static.trigger.friction", x=100, friction=0.35, extent_x=10_000, extent_y=100, extent_z=100
+    )
     for car in inside, outside:
         car.set_target_velocity(carla.Vector3D(x=15))
         car.apply_control(carla.VehicleControl(brake=1))
@@ -160,6 +184,11 @@ def test_a_friction_trigger_limits_braking_inside_it(world):
     # A tenth of the stock tyres' 24 m/s², and a little drag.
     assert inside.get_velocity().x == pytest.approx(15 - 2.4, abs=0.3)
     assert outside.get_velocity().x < 9
+
+    inside.apply_physics_control(inside.get_physics_control())
+    trigger.destroy()
+    world.tick()
+    assert inside.get_physics_control().wheels[0].tire_friction == 3.5
 
 
 def test_a_walker_goes_at_its_direction_times_its_speed(world):
@@ -170,12 +199,14 @@ def test_a_walker_goes_at_its_direction_times_its_speed(world):
 
 
 def test_a_controller_walks_a_pedestrian_round_a_corner(client):
-    world = load(client, "grid")
+    load(client, "grid")
+    other = connect()  # A client of 0.9.15 keeps the navigation mesh of its first map.
+    world = other.get_world()
     world.set_pedestrians_seed(1)
     sidewalks = carla.LaneType.Sidewalk
     start, goal = (
         world.get_map().get_waypoint(carla.Location(x, y), lane_type=sidewalks).transform
-        for x, y in [(25, -6), (6, -25)]
+        for x, y in [(25, 6), (6, 25)]
     )
     start.location.z += 1
     walker = world.spawn_actor(blueprint(world, "walker.pedestrian.0001"), start)
@@ -191,7 +222,9 @@ def test_a_controller_walks_a_pedestrian_round_a_corner(client):
         nearest = min(nearest, here.distance_2d(goal.location))
         if nearest < 1.5:
             break
-        assert here.distance_2d(world.get_map().get_waypoint(here, lane_type=sidewalks).transform.location) < 2
+        assert (
+            here.distance_2d(world.get_map().get_waypoint(here, lane_type=sidewalks).transform.location) < 2
+        )
         assert 0.8 < here.z < 1.3
     controller.stop()
     assert nearest < 1.5

@@ -46,6 +46,19 @@ def test_a_second_client_sees_the_actors_and_the_next_map(client, world):
     assert other.get_world().get_map().name == "Carla/Maps/grid"
 
 
+def test_an_id_of_the_last_episode_reaches_no_new_actor(client, world):
+    old = spawn(world).id
+    new = spawn(load(client, "street")).id
+    (response,) = client.apply_batch_sync([carla.command.DestroyActor(old)])
+    assert response.error
+    assert new != old
+
+
+def test_a_sign_does_not_take_the_id_of_the_last_episodes_light(client, world):
+    old = {one.id for one in world.get_actors()}
+    assert not old & {one.id for one in load(client, "town").get_actors()}
+
+
 def test_opendrive_text_becomes_the_map(client, world):
     text = world.get_map().to_opendrive()
     generated = client.generate_opendrive_world(text)

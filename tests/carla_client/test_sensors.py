@@ -71,7 +71,9 @@ def test_the_gnss_agrees_with_the_clients_own_map(world):
 
 def test_the_imu_feels_gravity_and_points_east(world):
     imu = measure(spawn(world), "sensor.other.imu")
-    assert (imu.accelerometer.z, imu.gyroscope.z, imu.compass) == pytest.approx((9.81, 0, math.pi / 2), abs=1e-3)
+    assert (imu.accelerometer.z, imu.gyroscope.z, imu.compass) == pytest.approx(
+        (9.81, 0, math.pi / 2), abs=1e-3
+    )
 
 
 def test_a_lane_invasion_has_the_maps_marking(world):
@@ -100,5 +102,5 @@ def test_a_ray_finds_the_road_and_the_car_ahead(world, cars):
 
 
 def test_a_camera_that_roadtest_lacks_is_named(world):
-    with pytest.raises((RuntimeError, NotImplementedError), match=r"sensor\.camera\.dvs"):
+    with pytest.raises((RuntimeError, AttributeError), match=r"sensor\.camera\.dvs"):
         listen(spawn(world), "sensor.camera.dvs")

@@ -20,7 +20,9 @@ def main(seed, seconds):
     manager.set_random_device_seed(seed)
 
     library = world.get_blueprint_library().filter("vehicle.*")
-    models = sorted((one for one in library if one.get_attribute("base_type") == "car"), key=lambda one: one.id)
+    models = sorted(
+        (one for one in library if one.get_attribute("base_type") == "car"), key=lambda one: one.id
+    )
     engage = carla.command.SetAutopilot(carla.command.FutureActor, True, manager.get_port())
     cars = []
     for place in world.get_map().get_spawn_points():
@@ -34,7 +36,9 @@ def main(seed, seconds):
         world.tick()
         snapshot = world.get_snapshot()
         for at in (snapshot.find(car).get_transform() for car in cars):
-            digest.update(struct.pack("4d", snapshot.elapsed_seconds, at.location.x, at.location.y, at.rotation.yaw))
+            digest.update(
+                struct.pack("4d", snapshot.elapsed_seconds, at.location.x, at.location.y, at.rotation.yaw)
+            )
     print("digest", digest.hexdigest())
     manager.shut_down()
 

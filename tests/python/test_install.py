@@ -62,7 +62,9 @@ def test_it_has_the_command_the_plugin_and_the_types(installed: Run) -> None:
 def test_it_serves_carlas_client(installed: Run, makers_carla: object) -> None:
     script = "from driving import *; world = load(connect(), 'town'); print(spawn(world, x=20).type_id)"
     path = str(CHECKOUT / "tests/carla_client")
-    output = installed("roadtest", "serve", "--port", "0", "--", sys.executable, "-c", script, PYTHONPATH=path, HOME=".")
+    output = installed(
+        "roadtest", "serve", "--port", "0", "--", sys.executable, "-c", script, PYTHONPATH=path, HOME="."
+    )
     assert "vehicle.lincoln.mkz_2017" in output
 
 

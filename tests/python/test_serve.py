@@ -85,6 +85,37 @@ def test_an_episode_with_no_hero_does_not_pass(rules: Path) -> None:
     assert "hero" in output
 
 
+def test_an_episode_that_never_ticked_does_not_pass(rules: Path) -> None:
+    with running("--expect", rules) as server:
+        client = RawClient(server)
+        drive(client)
+        client.call("load_new_episode", "", False, 0)
+        client.spawn(CAR, 20, role_name="hero")
+        status, output = server.stop()
+    assert status == 2
+    assert "never ticked" in output
+
+
+@pytest.mark.parametrize(("last_z", "status"), [(-3, 1), (0, 0)])
+def test_a_hero_must_come_back_from_under_the_map(rules: Path, last_z: float, status: int) -> None:
+    with running("--expect", rules) as server:
+        client = RawClient(server)
+        hero = drive(client)
+        for z in -3, last_z:
+            client.call("set_actor_location", hero, [60, 1.75, z])
+            client.tick()
+        assert server.stop()[0] == status
+
+
+def test_a_client_that_is_cut_off_fails_its_episode(rules: Path) -> None:
+    with running("--expect", rules) as server:
+        client = RawClient(server)
+        drive(client)
+        client.socket.sendall(b"\xdd\xff\xff\xff\xff")
+        assert is_closed_by_peer(client.socket)
+        assert server.stop()[0] == 1
+
+
 def test_no_episode_is_no_pass(rules: Path) -> None:
     ran = serve("--expect", rules, "--", "true")
     assert ran.returncode == 2
@@ -94,7 +125,9 @@ def test_no_episode_is_no_pass(rules: Path) -> None:
 @pytest.mark.parametrize(
     ("call", "argument"), [("open_vehicle_door", 0), ("apply_control_to_vehicle", [float("nan"), 0, 0])]
 )
-def test_a_refused_call_that_nobody_waits_for_fails_its_episode(rules: Path, call: str, argument: object) -> None:
+def test_a_refused_call_that_nobody_waits_for_fails_its_episode(
+    rules: Path, call: str, argument: object
+) -> None:
     with running("--expect", rules) as server:
         client = RawClient(server)
         with pytest.raises(RuntimeError, match=call):
@@ -104,10 +137,13 @@ def test_a_refused_call_that_nobody_waits_for_fails_its_episode(rules: Path, cal
     assert f'"{call}" could not be carried out' in output
 
 
-def test_an_order_to_an_actor_that_is_gone_fails_nothing(rules: Path) -> None:
+def test_what_carla_refuses_too_fails_nothing(rules: Path) -> None:
     with running("--expect", rules) as server:
         client = RawClient(server)
         hero = drive(client)
+        client.spawn(CAR, 150)
+        with pytest.raises(RuntimeError, match="no room"):
+            client.call("spawn_actor", [0, CAR, []], [[150, 1.75, 0]], awaited=False)
         client.call("destroy_actor", hero)
         with pytest.raises(RuntimeError, match="destroyed"):
             client.call("apply_control_to_vehicle", hero, FULL_THROTTLE, awaited=False)
@@ -163,7 +199,9 @@ def test_a_command_that_breaks_off_fails_the_reports(rules: Path) -> None:
         raise SystemExit(1)
         """
     path = ":".join([str(CHECKOUT / "tests/python"), *sys.path])
-    ran = serve("--expect", rules, "--json", "-", "--", sys.executable, write("crash.py", script), PYTHONPATH=path)
+    ran = serve(
+        "--expect", rules, "--json", "-", "--", sys.executable, write("crash.py", script), PYTHONPATH=path
+    )
     assert ran.returncode == 1
     assert [case["status"] for case in json.loads(ran.stdout)["cases"]] == ["passed", "failed"]
 
@@ -263,6 +301,24 @@ def test_a_subscriber_that_reads_nothing_is_cut_off(server: Server) -> None:
     assert "stopped reading a stream" in server.stop()[1]
 
 
+def test_the_backlogs_of_destroyed_sensors_are_bounded_too(server: Server) -> None:
+    deaf, ticker = RawClient(server), RawClient(server)
+    ticker.synchronise()
+    streams = []
+    for _ in range(8):
+        camera = deaf.spawn("sensor.camera.depth", 0, 5000, image_size_x=4096, image_size_y=2048)
+        streams.append(deaf.subscribe(camera[-1]))
+        ticker.tick(6)
+        deaf.call("destroy_actor", camera[0])
+    assert "stopped reading a stream" in server.stop()[1]
+
+
+def test_a_map_too_large_for_walkers_is_served_without_them() -> None:
+    ran = serve("--map", "{street: {length: 60 km, lanes: 3}}", "--", "true")
+    assert ran.returncode == 0
+    assert "more than a square kilometre" in ran.stderr
+
+
 def test_a_traffic_manager_is_forgotten_with_its_connection(server: Server) -> None:
     owner, other = RawClient(server), RawClient(server)
     assert not owner.call("is_traffic_manager_running", 8123)
@@ -275,6 +331,10 @@ def test_a_traffic_manager_is_forgotten_with_its_connection(server: Server) -> N
 def test_the_manual_lists_the_calls_that_are_served() -> None:
     sources = "".join(file.read_text() for file in (CHECKOUT / "server/src").glob("*_calls.cpp"))
     served = set(re.findall(r'table\.add\(\s*"(\w+)"', sources)) | {"apply_batch"}
-    served |= {name for names in re.findall(r"table\.accept\(([^)]*)\)", sources) for name in re.findall(r"\w+", names)}
+    served |= {
+        name
+        for names in re.findall(r"table\.accept\(([^)]*)\)", sources)
+        for name in re.findall(r"\w+", names)
+    }
     tables = (CHECKOUT / "docs/server.md").read_text().split("## The calls")[1].split("Any other call")[0]
     assert set(re.findall(r"`(\w+)`", tables)) == served

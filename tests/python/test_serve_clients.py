@@ -62,7 +62,9 @@ def test_the_traffic_manager_keeps_50_cars_in_their_lanes(towns: Path, with_clie
 
 def test_a_seed_gives_the_same_bytes(towns: Path, with_client: list[str]) -> None:
     def outputs(seed: int) -> tuple[str, bytes]:
-        ran = serve("--map-path", towns, "--trace", "traces", *with_client, SCRIPTS / "traffic.py", str(seed), "20")
+        ran = serve(
+            "--map-path", towns, "--trace", "traces", *with_client, SCRIPTS / "traffic.py", str(seed), "20"
+        )
         assert ran.returncode == 0, ran.stdout + ran.stderr
         return re.findall("digest (.*)", ran.stdout)[0], Path("traces/episode-1.trace").read_bytes()
 

@@ -59,6 +59,7 @@ VehiclePhysics checked(VehiclePhysics physics) {
   require_not_negative(physics.wheel_damping, "wheel damping");
   require_not_negative(physics.brake_torque, "brake torque");
   require_not_negative(physics.hand_brake_torque, "hand brake torque");
+  require_not_negative(physics.shift_time, "gear switch time");
   require_not_negative(physics.brake_delay, "brake delay");
   if (physics.max_braking != infinity) require_positive(physics.max_braking, "greatest braking");
   require_curve(physics.torque_curve, "torque curve");

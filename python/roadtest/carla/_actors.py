@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fnmatch import fnmatchcase
 from functools import cache
 from typing import TYPE_CHECKING
@@ -136,31 +136,27 @@ class Body(Actor):
 
     def set_target_angular_velocity(self, angular_velocity: Vector3D) -> None:
         """Turns a vehicle during the next tick, in degrees a second."""
-        self._server.set_yaw_rate(self.id, self._about_vertical(angular_velocity))
+        self._order(self._server.set_angular_velocity, angular_velocity)
 
     def add_impulse(self, impulse: Vector3D) -> None:
         """The impulse is in N s, in the world's axes."""
-        self._server.add_impulse(self.id, triple_of(impulse))
-        self._world._pass_on_warnings()
+        self._order(self._server.add_impulse, impulse)
 
     def add_force(self, force: Vector3D) -> None:
         """The force is in N, and acts for one tick."""
-        self.add_impulse(force * self._world._snapshot.step)
+        self._order(self._server.add_force, force)
 
     def add_angular_impulse(self, angular_impulse: Vector3D) -> None:
         """As on a CARLA server, the unit is kg cm² deg/s."""
-        self._server.add_angular_impulse(self.id, self._about_vertical(angular_impulse))
+        self._order(self._server.add_angular_impulse, angular_impulse)
 
     def add_torque(self, torque: Vector3D) -> None:
         """The torque is in kg cm² deg/s², and acts for one tick."""
-        self.add_angular_impulse(torque * self._world._snapshot.step)
+        self._order(self._server.add_torque, torque)
 
-    def _about_vertical(self, rotation: Vector3D) -> float:
-        if rotation.x or rotation.y:
-            self._world._warn_once(
-                "only the z of an angular velocity, impulse or torque has an effect in roadtest"
-            )
-        return rotation.z
+    def _order(self, call: Callable[[int, tuple[float, float, float]], None], vector: Vector3D) -> None:
+        call(self.id, triple_of(vector))
+        self._world._pass_on_warnings()
 
     def _motion_in(self, snapshot: Snapshot) -> Motion:
         return snapshot.motion_of_body(self.id)
@@ -219,10 +215,10 @@ class Vehicle(Body):
 
     def enable_constant_velocity(self, velocity: Vector3D) -> None:
         """The velocity is in the vehicle's own axes, and only its x counts."""
-        self._server.hold_speed(self.id, velocity.x)
+        self._order(self._server.hold_velocity, velocity)
 
     def disable_constant_velocity(self) -> None:
-        self._server.hold_speed(self.id, None)
+        self._server.hold_velocity(self.id, None)
 
     def get_speed_limit(self) -> float:
         """The speed is in km/h."""
@@ -246,10 +242,7 @@ class Vehicle(Body):
 
     def get_wheel_steer_angle(self, wheel_location: VehicleWheelLocation) -> float:
         """The angle is in degrees, and the same for both front wheels."""
-        front_wheels = 1 if self.attributes.get("number_of_wheels") == "2" else 2
-        return (
-            self._server.steer_angle(self.id) if VehicleWheelLocation(wheel_location) < front_wheels else 0.0
-        )
+        return self._server.steer_angle(self.id, VehicleWheelLocation(wheel_location))
 
 
 class Walker(Body):

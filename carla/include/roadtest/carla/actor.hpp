@@ -14,12 +14,10 @@
 
 namespace roadtest::carla {
 
-/// An actor's id in CARLA's API; 0 is none. A body's is its index in the Frame plus 1, which is what instance
-/// images and semantic lidars show.
+/// An actor's id in CARLA's API; 0 is none.
 using Id = std::uint32_t;
 inline constexpr Id first_bodiless_id = 10'000'001;
-
-constexpr Id id_of(ActorId body) { return static_cast<Id>(body) + 1; }
+inline constexpr Id most_bodies = 100'000;  ///< In one episode, with those that were destroyed.
 
 enum class Attachment : std::uint8_t { rigid, spring_arm, spring_arm_ghost };
 
@@ -29,6 +27,7 @@ struct Body {
   ActorKind kind = ActorKind::vehicle;
   /// True while it is absent from the Frames: far under the map, or a prop so flat that cars drive over it.
   bool is_set_aside = false;
+  Vec3 velocity_on_return{};  ///< The last velocity that it was given while set aside.
   bool has_physics = true;
   bool collides = true;
   std::int64_t placed_for_tick = -1;  ///< The tick that first shows its last `set_transform`.
@@ -39,6 +38,8 @@ struct Body {
   Control control_in_world{};               ///< What the World made of `control`.
   std::int64_t controlled_at_tick = -1;
   bool keeps_control = true;  ///< The attribute `sticky_control`.
+  int manual_gear = 0;        ///< The gear that it was last held in.
+  std::optional<double> held_speed{};
   std::optional<AckermannController> ackermann{};
   AckermannSettings ackermann_settings{};
   std::optional<PhysicsControl> physics{};   ///< As last applied.

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 
-#include "roadtest/geometry/units.hpp"
 #include "roadtest/geometry/vector.hpp"
 
 /// The controls of CARLA's API, with their fields in CARLA's order.
@@ -42,10 +41,6 @@ struct AckermannSettings {
   double accel_ki = 0;
   double accel_kd = 0.01;
 };
-
-/// CARLA hands an angular impulse or a torque to Unreal unconverted, so its unit is kg cm² deg/s, or that per
-/// second. This gives N m s, or N m.
-constexpr double from_unreal_angular(double value) { return from_degrees(value) / 10'000; }
 
 /// The bits of CARLA's `VehicleLightState`.
 using LightFlags = std::uint32_t;

@@ -17,8 +17,9 @@ class Unsupported : public InputError {
   using InputError::InputError;
 };
 
-/// Thrown for an order to an actor that is gone, or is of another kind. CARLA refuses those too.
-class WrongActor : public InputError {
+/// Thrown for what CARLA refuses too: an order to an actor that is gone or of another kind, or a spawn where
+/// there is no room.
+class Refused : public InputError {
  public:
   using InputError::InputError;
 };
@@ -50,6 +51,12 @@ struct CollisionEvent {
   Vec3 impulse;  ///< On the sensor's parent.
 };
 
+/// Where an episode's ids start. CARLA never gives an id twice, and its clients rely on that.
+struct FirstIds {
+  Id body = 1;
+  Id bodiless = first_bodiless_id;
+};
+
 /// A run as CARLA's API shows it: actors with ids and blueprints, attachments, lights and signs as actors,
 /// and sensors. Each method throws InputError for what cannot be done, such as an order to a destroyed actor.
 ///
@@ -62,7 +69,7 @@ class Episode {
   enum class Client : std::uint8_t { script, agent };
 
   /// The manager must outlive the episode.
-  explicit Episode(ActorManager& actors, Client client = Client::script);
+  explicit Episode(ActorManager& actors, Client client = Client::script, FirstIds first_ids = {});
   /// Goes on from `original` in a copy of its run.
   Episode(const Episode& original, ActorManager& copied);
 
@@ -98,7 +105,11 @@ class Episode {
     }
     for (const auto& [id, other] : others_) visit(other);
   }
-  static constexpr Id spectator = first_bodiless_id;
+  /// Bodies have consecutive ids, which instance images and semantic lidars show too.
+  Id id_of(ActorId body) const { return first_ids_.body + static_cast<Id>(body); }
+  /// For the next episode.
+  FirstIds unused_ids() const;
+  Id spectator() const { return first_ids_.bodiless; }
 
   /// A body stands on the ground at once, unless it is put far under the map.
   Id spawn(const Description& description, const Mount& at, Id parent = 0,
@@ -114,11 +125,15 @@ class Episode {
 
   /// A vehicle takes only the component along its heading.
   void set_velocity(Id id, Vec3 velocity);
-  /// Turns a vehicle during the next tick, at this rate in rad/s.
-  void set_yaw_rate(Id id, double yaw_rate);
-  void add_impulse(Id id, Vec3 impulse);
-  /// About the vertical axis, in N m s.
-  void add_angular_impulse(Id id, double impulse);
+  /// Turns a vehicle about z during the next tick.
+  void set_angular_velocity(Id id, Vec3 degrees_per_second);
+  /// In N s. At a `point` in the world's axes, it also turns a vehicle.
+  void add_impulse(Id id, Vec3 impulse, std::optional<Vec3> point = {});
+  /// In N. A force or a torque acts for one tick.
+  void add_force(Id id, Vec3 force, std::optional<Vec3> point = {});
+  /// CARLA hands these to Unreal unconverted, so their units are kg cm² deg/s and kg cm² deg/s².
+  void add_angular_impulse(Id id, Vec3 impulse);
+  void add_torque(Id id, Vec3 torque);
   void set_simulate_physics(Id id, bool enabled);
   /// A walker stays solid, so that a car which hits one under a controller does not go unnoticed.
   void set_collisions(Id id, bool enabled);
@@ -132,15 +147,15 @@ class Episode {
   void apply_control(Id vehicle, const AckermannControl& control);
   const AckermannSettings& ackermann_settings(Id vehicle) const;
   void set_ackermann_settings(Id vehicle, const AckermannSettings& settings);
-  /// `std::nullopt` gives the speed back to the pedals.
-  void hold_speed(Id vehicle, std::optional<double> speed);
+  /// In the vehicle's own axes, of which only x counts. `std::nullopt` gives the speed back to the pedals.
+  void hold_velocity(Id vehicle, std::optional<Vec3> velocity);
   PhysicsControl physics_control(Id vehicle) const;
   void apply_physics_control(Id vehicle, const PhysicsControl& control);
   /// The last control that was applied, by whoever drives the vehicle, with the gear that is engaged.
   VehicleControl control_of(const Body& vehicle) const;
   VehicleStatus status_of_vehicle(const Actor& vehicle) const;
-  /// The angle of the front wheels, in radians.
-  double steer_angle(Id vehicle) const;
+  /// In degrees, and the same for both front wheels. Wheels count from the front.
+  double steer_angle(Id vehicle, std::size_t wheel) const;
   /// The lamps that anyone has switched on. Those that are still automatic do not count.
   LightFlags light_flags(Id vehicle) const;
   /// Cameras see the lamps from the next tick on.
@@ -198,6 +213,9 @@ class Episode {
   void attach_sensor(Actor& sensor, const Description& given);
   void move_body(Actor& actor, const Mount& to);
   void bring_back(Actor& actor);
+  double about_vertical(Vec3 rotation);
+  void set_yaw_rate(Id id, double yaw_rate);
+  void spin(Id id, double impulse);
   void release_brakes(Body& vehicle);
   void drive(Body& vehicle, const VehicleControl& control);
   void yield_if_taken_over(Body& vehicle);
@@ -216,7 +234,8 @@ class Episode {
   Client client_;
   std::vector<Actor> bodies_;
   std::map<Id, Actor> others_;
-  Id next_id_ = first_bodiless_id;
+  FirstIds first_ids_;
+  Id next_id_ = first_ids_.bodiless;
   std::size_t friction_triggers_ = 0;
   bool has_triggered_vehicles_ = false;
   SensorSet sensors_;

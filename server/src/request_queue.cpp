@@ -2,10 +2,11 @@
 
 #include <algorithm>
 
+#include "streams.hpp"
+
 namespace roadtest::server {
 
 void RequestQueue::await_reload(bool has_traffic_manager) {
-  constexpr std::chrono::milliseconds time_to_subscribe{250};
   stage_ = Stage::subscription;
   has_traffic_manager_ = has_traffic_manager;
   deadline_ = std::chrono::steady_clock::now() + time_to_subscribe;

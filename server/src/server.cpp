@@ -101,7 +101,7 @@ class Server::Listener {
     clock_.expires_at(std::max(due, std::chrono::steady_clock::now()));
     clock_.async_wait([this](boost::system::error_code /*error*/) {
       try {
-        if (!simulator_->settings().synchronous_mode) simulator_->tick();
+        simulator_->follow_clock();
       } catch (const InputError& error) {
         simulator_->warn(to_string(error.diagnostic()));
       }

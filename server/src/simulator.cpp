@@ -78,12 +78,23 @@ void Simulator::load(const std::string& map, bool reset_settings, ClientId loade
   maps_.select(std::move(found));
   prepare_navigation();
   if (reset_settings) settings_ = {};
+  last_loader_ = loader;
   first_ids_ = episode().unused_ids();
   ++episode_id_;
   ++frame_;
   start_run();
-  publish_state(true);
   std::this_thread::sleep_until(earliest_reply);
+  announce_at_ = std::chrono::steady_clock::now() + time_to_subscribe;
+}
+
+void Simulator::announce_episode() {
+  if (std::exchange(announce_at_, std::nullopt)) publish_state(true);
+}
+
+void Simulator::follow_clock() {
+  if (announce_at_ && std::chrono::steady_clock::now() < *announce_at_) return;
+  announce_episode();
+  if (!settings_.synchronous_mode) tick();
 }
 
 /// Every client fetches the mesh as it connects, when it may not be prepared to wait.
@@ -101,6 +112,7 @@ void Simulator::apply_settings(const Settings& settings) {
 }
 
 void Simulator::rewind() {
+  announce_episode();
   const Weather weather = episode().weather();
   const Mount spectator = episode().actor(episode().spectator()).mount;
   finish_run();
@@ -112,6 +124,7 @@ void Simulator::rewind() {
 }
 
 void Simulator::tick() {
+  announce_episode();
   try {
     episode().prepare_tick();
     current_->run.step();
@@ -223,8 +236,9 @@ bool Simulator::is_state_stream(StreamId stream) const {
 
 void Simulator::resume_states(ClientId client) {
   const auto own = state_streams_.find(client);
-  if (own != state_streams_.end() && std::exchange(own->second.is_paused, false))
-    streams_.publish(own->second.id, state(true));
+  if (own == state_streams_.end()) return;
+  if (client == last_loader_) announce_episode();
+  if (std::exchange(own->second.is_paused, false)) streams_.publish(own->second.id, state(true));
 }
 
 void Simulator::subscribe(StreamId stream, Subscriber& subscriber) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <map>
 #include <memory>
 #include <optional>
@@ -52,6 +53,8 @@ class Simulator {
   void load(const std::string& map, bool reset_settings, ClientId loader);
   /// Throws InputError if the episode cannot go on.
   void tick();
+  /// Call it once for each step of real time. It ticks an asynchronous world.
+  void follow_clock();
 
   carla::Id spawn(const carla::Description& description, const Mount& at, carla::Id parent,
                   carla::Attachment attachment);
@@ -107,6 +110,7 @@ class Simulator {
 
   void prepare_navigation();
   void report_if_left_aside(const carla::Actor& actor);
+  void announce_episode();
   void start_run();
   void finish_run();
   void rewind();
@@ -126,6 +130,10 @@ class Simulator {
   Settings settings_;
   std::uint64_t episode_id_ = 1;
   carla::FirstIds first_ids_;
+  ClientId last_loader_{};
+  /// The other clients learn of a new episode once its loader has subscribed, or else at this time. They may
+  /// be in the loader's process, whose Traffic Managers they then reset.
+  std::optional<std::chrono::steady_clock::time_point> announce_at_;
   std::uint64_t frame_ = 1;
   std::unique_ptr<Current> current_;
   std::optional<carla::Recorder> recorder_;

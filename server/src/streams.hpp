@@ -15,6 +15,9 @@ enum class StreamId : std::uint32_t {};
 /// One connection to the RPC port.
 enum class ClientId : std::uint64_t {};
 
+/// How long a client that has loaded a map is given to subscribe to its states.
+inline constexpr std::chrono::milliseconds time_to_subscribe{250};
+
 /// The bytes of one message, with its length before them. Its subscribers share it.
 using Message = std::shared_ptr<const std::string>;
 

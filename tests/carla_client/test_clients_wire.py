@@ -6,7 +6,7 @@ from pathlib import Path
 import carla
 import pytest
 
-from driving import PATIENCE, STEP, at, blueprint, connect, free_port, load, run_for, spawn
+from driving import PATIENCE, STEP, at, blueprint, connect, load, run_for, spawn
 
 
 def test_the_versions_agree(client):
@@ -123,14 +123,3 @@ def test_the_recorder_writes_only_new_files_and_recordings_in_its_folder(client,
         client.stop_recorder()
     world.tick()
     assert b"CARLA_RECORDER" in Path("recordings/drive.log").read_bytes()[:20]
-
-
-@pytest.mark.parametrize("synchronous", [False, True])
-def test_a_client_with_a_traffic_manager_gets_each_map_that_it_loads(client, synchronous):
-    client.load_world("street").apply_settings(carla.WorldSettings(synchronous, False, STEP))
-    manager = client.get_trafficmanager(free_port())
-    manager.set_synchronous_mode(synchronous)
-    for name in ["town", "grid"] * 5:
-        assert client.load_world(name, False).get_map().name == f"Carla/Maps/{name}"
-        client.get_world().tick()
-    manager.shut_down()

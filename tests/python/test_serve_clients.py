@@ -12,16 +12,17 @@ from serving import RawClient, running, serve
 from support import CHECKOUT, write
 
 SCRIPTS = CHECKOUT / "tests/carla_client"
-PYTEST = ["-m", "pytest", "-p", "no:cacheprovider", "-p", "no:roadtest", "--quiet", SCRIPTS]
+PYTEST = ["-m", "pytest", "-p", "no:cacheprovider", "-p", "no:roadtest", "--quiet"]
 MAPS = {"street": "{street: {length: 600, lanes: 2, lights: true}}", "grid": "{grid: {}}"}
 
 
-@pytest.fixture
-def maps() -> Path:
+@pytest.fixture(scope="module")
+def maps(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    folder = tmp_path_factory.mktemp("maps")
     for name, generator in MAPS.items():
         with running("--map", generator) as server:
-            write(f"maps/{name}.xodr", RawClient(server).call("get_map_data"))
-    return Path("maps").resolve()
+            write(folder / f"{name}.xodr", RawClient(server).call("get_map_data"))
+    return folder
 
 
 @pytest.fixture(params=["0.9.16", "0.9.15"])
@@ -37,12 +38,13 @@ def with_client(request: pytest.FixtureRequest) -> list[str]:
 
 def test_the_scripts_pass_on_the_stand_in(maps: Path) -> None:
     environment = os.environ | {"ROADTEST_MAP_PATH": str(maps)}
-    ran = subprocess.run([sys.executable, *PYTEST], env=environment, capture_output=True, text=True)
+    ran = subprocess.run([sys.executable, *PYTEST, SCRIPTS], env=environment, capture_output=True, text=True)
     assert ran.returncode == 0, ran.stdout + ran.stderr
 
 
-def test_the_scripts_pass_through_the_client(maps: Path, with_client: list[str]) -> None:
-    ran = serve("--map-path", maps, "--recorder-path", "recordings", *with_client, *PYTEST)
+@pytest.mark.parametrize("script", sorted(file.name for file in SCRIPTS.glob("test_*.py")))
+def test_the_scripts_pass_through_the_client(maps: Path, with_client: list[str], script: str) -> None:
+    ran = serve("--map-path", maps, "--recorder-path", "recordings", *with_client, *PYTEST, SCRIPTS / script)
     assert ran.returncode == 0, ran.stdout + ran.stderr
 
 

@@ -22,20 +22,20 @@ constexpr Id first_laneless_light = 0x7000'0000;
 
 /// One frame's lists.
 struct FrameLists {
-  RecordList added{Packet::added};
-  RecordList removed{Packet::removed};
-  RecordList collisions{Packet::collisions};
-  RecordList parents{Packet::parents};
-  RecordList poses{Packet::poses};
-  RecordList lights{Packet::lights};
-  RecordList vehicle_controls{Packet::vehicle_controls};
-  RecordList walker_controls{Packet::walker_controls};
-  RecordList vehicle_lamps{Packet::vehicle_lamps};
-  RecordList velocities{Packet::velocities};
-  RecordList boxes{Packet::boxes};
-  RecordList trigger_boxes{Packet::trigger_boxes};
-  RecordList physics{Packet::physics};
-  RecordList light_times{Packet::light_times};
+  RecordList added{PacketId::added};
+  RecordList removed{PacketId::removed};
+  RecordList collisions{PacketId::collisions};
+  RecordList parents{PacketId::parents};
+  RecordList poses{PacketId::poses};
+  RecordList lights{PacketId::lights};
+  RecordList vehicle_controls{PacketId::controls};
+  RecordList walker_controls{PacketId::walker_controls};
+  RecordList vehicle_lamps{PacketId::vehicle_lamps};
+  RecordList velocities{PacketId::velocities};
+  RecordList boxes{PacketId::extents};
+  RecordList trigger_boxes{PacketId::trigger_boxes};
+  RecordList physics{PacketId::physics};
+  RecordList light_times{PacketId::timings};
 
   /// In the order that ScenarioRunner's metrics parser needs of the file's description.
   void flush(std::ostream& out) {

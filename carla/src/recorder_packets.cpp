@@ -39,7 +39,7 @@ void append_curve(std::string& out, const std::vector<Vec2>& curve) {
 }
 
 /// As in CARLA, a list of these kinds is written even when it is empty.
-bool is_in_every_frame(Packet packet) { return packet <= Packet::vehicle_lamps; }
+bool is_in_every_frame(PacketId packet) { return packet <= PacketId::vehicle_lamps; }
 
 }  // namespace
 
@@ -78,13 +78,13 @@ void write_header(std::ostream& out, std::string_view map_name) {
 void write_frame_start(std::ostream& out, std::uint64_t number, double duration, double time) {
   constexpr std::uint32_t size = sizeof number + sizeof duration + sizeof time;
   std::string packet;
-  append_numbers(packet, Packet::frame_start, size, number, duration, time);
+  append_numbers(packet, PacketId::frame_start, size, number, duration, time);
   out << packet;
 }
 
 void write_frame_end(std::ostream& out) {
   std::string packet;
-  append_numbers(packet, Packet::frame_end, std::uint32_t{0});
+  append_numbers(packet, PacketId::frame_end, std::uint32_t{0});
   out << packet;
 }
 

@@ -7,33 +7,17 @@
 
 #include "recorder_bytes.hpp"
 #include "roadtest/carla/actor.hpp"
+#include "roadtest/trace/recorder_packet_id.hpp"
 
 /// Encodes the packets of CARLA's recorder.
 namespace roadtest::carla::recording {
 
-enum class Packet : std::uint8_t {
-  frame_start = 0,
-  frame_end = 1,
-  added = 2,
-  removed = 3,
-  parents = 4,
-  collisions = 5,
-  poses = 6,
-  lights = 7,
-  vehicle_controls = 8,
-  walker_controls = 9,
-  vehicle_lamps = 10,
-  velocities = 12,
-  boxes = 13,
-  physics = 15,
-  light_times = 16,
-  trigger_boxes = 17,
-};
+using recorder::PacketId;
 
 /// Collects the records of one kind for a frame. Too many for one packet are split over several.
 class RecordList {
  public:
-  explicit RecordList(Packet packet) : packet_(packet) {}
+  explicit RecordList(PacketId packet) : packet_(packet) {}
 
   /// Starts a record with its first field, and returns the buffer to append the others to.
   std::string& add(std::uint32_t id);
@@ -43,7 +27,7 @@ class RecordList {
  private:
   void close_packet();
 
-  Packet packet_;
+  PacketId packet_;
   std::string packets_;
   std::string records_;  ///< Those that are in no packet yet.
   std::uint16_t count_ = 0;

@@ -70,7 +70,7 @@ class Encoder {
       value ? write(std::forward_as_tuple(true, *value)) : write(std::tuple(false));
     } else if constexpr (TupleLike<T>) {
       start_array(std::tuple_size_v<T>);
-      std::apply([this](const auto&... items) { (write(items), ...); }, value);
+      std::apply([&](const auto&... items) { (write(items), ...); }, value);
     } else if constexpr (Structure<T>) {
       write(fields(value));
     } else {

@@ -6,25 +6,10 @@
 #include <string_view>
 
 #include "recorder_file.hpp"
+#include "roadtest/trace/recorder_packet_id.hpp"
 
 /// Decodes the packets of CARLA's recorder.
 namespace roadtest::recorder {
-
-enum class PacketId : std::uint8_t {
-  frame_start = 0,
-  frame_end = 1,
-  added = 2,
-  removed = 3,
-  parents = 4,
-  collisions = 5,
-  poses = 6,
-  lights = 7,
-  controls = 8,
-  velocities = 12,
-  extents = 13,
-  physics = 15,
-  timings = 16,
-};
 
 /// The size in bytes of each record of this packet, if that is fixed. `wide` is CARLA 0.10's layout, whose
 /// vectors are doubles.

@@ -1,13 +1,11 @@
 #include "simulator.hpp"
 
-#include <algorithm>
 #include <chrono>
 #include <thread>
 
 #include <fmt/core.h>
 
 #include "roadtest/carla/maps.hpp"
-#include "roadtest/trace/recording.hpp"
 
 namespace roadtest::server {
 namespace {
@@ -15,14 +13,6 @@ namespace {
 /// The step of a world with no `fixed_delta_seconds`. CARLA's would vary with the machine's load.
 constexpr double default_step = 0.05;
 constexpr double shortest_step = 0.001;
-
-bool is_camera(const carla::Actor& actor) { return actor.description.id.starts_with("sensor.camera."); }
-
-bool is_recording(const std::filesystem::path& file) try {
-  return trace_format(file) == TraceFormat::carla;
-} catch (const InputError&) {
-  return false;
-}
 
 }  // namespace
 
@@ -98,8 +88,12 @@ void Simulator::follow_clock() {
 }
 
 /// Every client fetches the mesh as it connects, when it may not be prepared to wait.
-void Simulator::prepare_navigation() try { maps_.navigation_file(); } catch (const InputError& error) {
-  warn("walkers' controllers will not work on this map: " + error.diagnostic().message);
+void Simulator::prepare_navigation() {
+  try {
+    maps_.navigation_file();
+  } catch (const InputError& error) {
+    warn("walkers' controllers will not work on this map: " + error.diagnostic().message);
+  }
 }
 
 void Simulator::apply_settings(const Settings& settings) {
@@ -197,147 +191,6 @@ Encoded Simulator::describe(const carla::Actor& actor) const {
 
 carla::RayQueries& Simulator::rays() {
   return current_->rays ? *current_->rays : current_->rays.emplace(episode().town());
-}
-
-// Streams.
-
-Message Simulator::state(bool map_has_changed) const {
-  return episode_state(current_->episode, episode_id_, {frame_, current_->run.frame().time}, options_.version,
-                       map_has_changed);
-}
-
-void Simulator::publish_state(bool map_has_changed) {
-  if (state_streams_.empty()) return;
-  const Message message = state(map_has_changed);
-  for (const auto& [client, stream] : state_streams_) {
-    if (!stream.is_paused) streams_.publish(stream.id, message);
-  }
-}
-
-StreamId Simulator::open_state_stream(ClientId client) {
-  StateStream& stream = state_streams_[client];
-  streams_.close(stream.id);
-  stream = {streams_.open()};
-  return stream.id;
-}
-
-bool Simulator::has_just_loaded(ClientId client) const {
-  const auto own = state_streams_.find(client);
-  return own != state_streams_.end() && own->second.is_paused;
-}
-
-std::uint64_t Simulator::episode_id_for(ClientId client) const {
-  return has_just_loaded(client) ? episode_id_ - 1 : episode_id_;
-}
-
-bool Simulator::is_state_stream(StreamId stream) const {
-  return std::ranges::any_of(state_streams_, [&](const auto& entry) { return entry.second.id == stream; });
-}
-
-void Simulator::resume_states(ClientId client) {
-  const auto own = state_streams_.find(client);
-  if (own == state_streams_.end()) return;
-  if (client == last_loader_) announce_episode();
-  if (std::exchange(own->second.is_paused, false)) streams_.publish(own->second.id, state(true));
-}
-
-void Simulator::subscribe(StreamId stream, Subscriber& subscriber) {
-  streams_.subscribe(stream, subscriber);
-  // A client that joins a synchronous world would otherwise see no actor, or an old map, until the next tick.
-  if (is_state_stream(stream)) subscriber.send(state(true));
-}
-
-bool Simulator::has_traffic_manager(ClientId client) const {
-  return std::ranges::any_of(traffic_managers_,
-                             [&](const auto& entry) { return entry.second.owner == client; });
-}
-
-void Simulator::forget(ClientId client) {
-  streams_.forget(client);
-  if (const auto own = state_streams_.extract(client)) streams_.close(own.mapped().id);
-  std::erase_if(traffic_managers_, [&](const auto& entry) { return entry.second.owner == client; });
-}
-
-void Simulator::publish_sensors() {
-  std::vector<carla::Id> listened_to;
-  for (const auto& [id, stream] : current_->sensor_streams) {
-    if (!streams_.has_listener(stream)) continue;
-    const carla::Actor& sensor = episode().actor(id);
-    if (sensor.description.id == carla::collision_sensor) {
-      publish_collisions(sensor);
-    } else if (settings_.no_rendering_mode && is_camera(sensor)) {
-      warn("cameras give no images while no_rendering_mode is set");
-    } else {
-      listened_to.push_back(id);
-    }
-  }
-  if (listened_to.empty()) return;
-  const std::vector<std::optional<Reading>> readings = episode().read(listened_to);
-  for (std::size_t i = 0; i < readings.size(); ++i) {
-    if (const std::optional<Reading>& reading = readings[i])
-      publish_reading(episode().actor(listened_to[i]), *reading);
-  }
-}
-
-void Simulator::publish_collisions(const carla::Actor& sensor) {
-  for (const auto& [other, impulse] : episode().collisions(sensor)) {
-    const Stamp stamp{frame_, current_->run.frame().time, episode().kinematics(sensor).transform};
-    const Encoded hit = describe(other != 0 ? *episode().find(other) : carla::scenery_actor(Tag::none));
-    streams_.publish(current_->sensor_streams.at(sensor.id),
-                     collision_message(stamp, describe(*episode().find(sensor.parent)), hit, impulse));
-  }
-}
-
-void Simulator::publish_reading(const carla::Actor& sensor, const Reading& reading) {
-  const Stamp stamp{frame_, reading.time, mount_of(reading.transform)};
-  const StreamId stream = current_->sensor_streams.at(sensor.id);
-  if (const auto* hit = std::get_if<ObstacleHit>(&reading.data)) {
-    const Encoded other =
-        describe(hit->other ? *episode().find(episode().id_of(*hit->other)) : carla::scenery_actor(hit->tag));
-    streams_.publish(stream, obstacle_message(stamp, describe(sensor), other, hit->distance));
-  } else if (const auto key = std::get<carla::Sensor>(sensor.part).key) {
-    streams_.publish(stream,
-                     reading_message(stamp, episode().sensors().sensors().at(*key).attached.spec, reading));
-  }
-}
-
-// The recorder.
-
-std::filesystem::path Simulator::recording_path(const std::string& name) const {
-  namespace fs = std::filesystem;
-  if (options_.recorder_folder.empty())
-    throw InputError("the recorder needs a folder: start roadtest serve with --recorder-path DIR");
-  const fs::path folder = fs::canonical(options_.recorder_folder);
-  std::error_code error;
-  const fs::path file = fs::weakly_canonical(folder / name, error);
-  const fs::path inside = file.lexically_relative(folder);
-  // Only a link that leads nowhere is still a link.
-  if (error || name.find('\0') != std::string::npos || inside.empty() || *inside.begin() == ".." ||
-      fs::is_symlink(file, error))
-    throw InputError(
-        fmt::format("\"{:.200}\" is not in {}, the folder of --recorder-path", name, folder.string()));
-  if (fs::exists(file, error) && !(fs::is_regular_file(file, error) && is_recording(file)))
-    throw InputError({.file = file}, "this file is there already, and is not one of CARLA's recordings");
-  return file;
-}
-
-std::string Simulator::start_recorder(const std::string& name, bool additional_data) {
-  const std::filesystem::path file = recording_path(name);
-  stop_recorder();
-  recorder_.emplace(file, maps_.current().name, additional_data);
-  mark_changed();
-  return file;
-}
-
-void Simulator::stop_recorder() {
-  if (!recorder_) return;
-  try {
-    recorder_->finish();
-  } catch (const InputError&) {
-    recorder_.reset();
-    throw;
-  }
-  recorder_.reset();
 }
 
 // What clients are not told.

@@ -8,7 +8,9 @@
 #include <fmt/core.h>
 
 #include "roadtest/base/diagnostic.hpp"
+#include "roadtest/base/id.hpp"
 #include "roadtest/base/text.hpp"
+#include "roadtest/model/vehicle_class.hpp"
 #include "roadtest/world/blueprint.hpp"
 #include "roadtest/world/measured_size.hpp"
 
@@ -41,12 +43,10 @@ Attribute role_names(std::vector<std::string> names) {
   return {"role_name", AttributeType::text, std::move(names)};
 }
 
+/// CARLA's word for the vehicle's class. It calls one pickup a truck, which drives like a car here.
 std::string base_type_of(std::string_view id) {
-  if (mentions(id, {".bh.", "diamondback", "gazelle"})) return "bicycle";
-  if (mentions(id, {"harley-davidson", "kawasaki", "vespa", "yamaha"})) return "motorcycle";
-  if (mentions(id, {"carlacola", "cybertruck", "european_hgv", "firetruck"})) return "truck";
-  if (mentions(id, {"ambulance", "sprinter", "volkswagen"})) return "van";
-  return mentions(id, {"fuso"}) ? "bus" : "car";
+  constexpr std::array words{"bicycle", "motorcycle", "car", "van", "bus", "truck"};
+  return mentions(id, {"cybertruck"}) ? "truck" : words.at(index_of(vehicle_class_of(id)));
 }
 
 std::string special_type_of(std::string_view id) {
@@ -146,6 +146,17 @@ std::string suggest_id(std::string_view id, const Items& items) {
 const Attribute* Definition::find(std::string_view attribute) const {
   const auto found = std::ranges::find(attributes, attribute, &Attribute::id);
   return found != attributes.end() ? &*found : nullptr;
+}
+
+std::string_view Description::value_of(std::string_view attribute) const {
+  const auto found = attributes.find(attribute);
+  return found != attributes.end() ? found->second : std::string_view();
+}
+
+AttributeType Description::type_of(std::string_view attribute) const {
+  const Definition* definition = find_definition(id);
+  const Attribute* known = definition != nullptr ? definition->find(attribute) : nullptr;
+  return known != nullptr ? known->type : AttributeType::text;
 }
 
 std::span<const Definition> definitions() {

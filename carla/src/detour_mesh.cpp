@@ -24,6 +24,7 @@
 
 #include "recorder_bytes.hpp"
 #include "roadtest/base/diagnostic.hpp"
+#include "roadtest/geometry/polygon.hpp"
 
 namespace roadtest::carla {
 namespace {
@@ -376,10 +377,10 @@ std::string detour_mesh(const NavMesh& mesh) {
   Bounds bounds;
   double area = 0;
   for (const NavPolygon& polygon : mesh.polygons()) {
-    const Vec2 first = polygon.corners.front().xy();
-    for (std::size_t i = 2; i < polygon.corners.size(); ++i)
-      area += std::abs(cross(polygon.corners[i - 1].xy() - first, polygon.corners[i].xy() - first)) / 2;
-    for (const Vec3& corner : polygon.corners) bounds.include(corner.xy());
+    std::vector<Vec2> outline;
+    outline.reserve(polygon.corners.size());
+    for (const Vec3& corner : polygon.corners) bounds.include(outline.emplace_back(corner.xy()));
+    area += std::abs(signed_area(outline));
   }
   require_fits_detour(area <= largest_area, "its roads and sidewalks cover more than a square kilometre");
   require_fits_detour(std::max({-bounds.low.x, -bounds.low.y, bounds.high.x, bounds.high.y}) < farthest,

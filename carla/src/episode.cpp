@@ -145,6 +145,7 @@ Kinematics Episode::kinematics(const Actor& actor) const {
   if (body->is_set_aside) return {actor.mount};
   const Frame& frame = world().frame();
   const ActorState& state = frame.state(body->actor);
+  // A subtraction, since the negative of a level pitch would print as -0.
   Mount transform{.position = state.pose.position, .pitch = 0 - state.pose.pitch, .yaw = state.pose.yaw};
   // Scripts put a body above the road, and wait to see it there. On a CARLA server it then falls.
   if (body->placed_for_tick == frame.tick) transform.position.z = actor.mount.position.z;

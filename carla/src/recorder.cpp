@@ -71,9 +71,7 @@ double absent_height(const Map& map) {
 }
 
 bool is_hero(const Actor* actor) {
-  if (actor == nullptr) return false;
-  const auto role = actor->description.attributes.find("role_name");
-  return role != actor->description.attributes.end() && role->second == "hero";
+  return actor != nullptr && actor->description.value_of("role_name") == "hero";
 }
 
 /// A reader judges no light unless the recording has all of the map's.

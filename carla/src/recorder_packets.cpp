@@ -109,8 +109,7 @@ void append_actor(std::string& out, const Actor& actor, const Mount& transform) 
   const AttributeTexts attributes = recorded_attributes(actor);
   append_numbers(out, static_cast<std::uint16_t>(attributes.size()));
   for (const auto& [id, value] : attributes) {
-    const Attribute* attribute = definition != nullptr ? definition->find(id) : nullptr;
-    const AttributeType type = attribute != nullptr ? attribute->type : AttributeType::text;
+    const AttributeType type = actor.description.type_of(id);
     append_numbers(out, static_cast<std::uint8_t>(index_of(type) - 1));  // The recorder counts types from 0.
     append_text(out, id);
     append_text(out, value);

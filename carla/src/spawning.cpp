@@ -21,8 +21,7 @@ double number_in(const Description& description, const char* attribute) {
 }
 
 bool flag_in(const Description& description, const char* attribute) {
-  const auto found = description.attributes.find(attribute);
-  return found != description.attributes.end() && lower_case(trimmed(found->second)) == "true";
+  return lower_case(trimmed(description.value_of(attribute))) == "true";
 }
 
 /// Of Unreal's meshes, only the sizes of the parked cars are known: each is that of a vehicle.

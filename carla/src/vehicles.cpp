@@ -49,7 +49,7 @@ void Episode::apply_friction_triggers() {
 }
 
 void Episode::drive(Body& vehicle, const VehicleControl& control) {
-  if (!are_finite(Vec3{control.throttle, control.steer, control.brake}))
+  if (!is_finite(Vec3{control.throttle, control.steer, control.brake}))
     throw InputError("a vehicle's control is not finite");
   vehicle.control = control;
   vehicle.controlled_at_tick = world().frame().tick;
@@ -172,9 +172,8 @@ VehicleStatus Episode::status_of_vehicle(const Actor& vehicle) const {
 
 double Episode::steer_angle(Id vehicle, std::size_t wheel) const {
   const Drive& now = world().drive(body_of(vehicle, ActorKind::vehicle).actor);
-  const AttributeTexts& attributes = actor(vehicle).description.attributes;
-  const auto wheels = attributes.find("number_of_wheels");
-  if (wheel >= (wheels != attributes.end() && wheels->second == "2" ? 1 : 2)) return 0;
+  const std::size_t front_wheels = actor(vehicle).description.value_of("number_of_wheels") == "2" ? 1 : 2;
+  if (wheel >= front_wheels) return 0;
   const VehiclePhysics& physics = now.model->physics();
   return to_degrees(
       angle_of({1, now.model->curvature(now.state.steer, now.state.speed) * physics.wheelbase}));

@@ -34,7 +34,10 @@ ServedMap MapStore::find(const std::string& wanted) {
 }
 
 void MapStore::select(ServedMap map) {
-  if (map.town != current_.town) navigation_files_.erase("");
+  if (map.town != current_.town) {
+    navigation_files_.erase("");
+    opendrive_.reset();
+  }
   current_ = std::move(map);
 }
 
@@ -45,8 +48,9 @@ const Town& MapStore::receive(std::string opendrive) {
   return *town;
 }
 
-std::string MapStore::opendrive() {
-  return current_.sent_text ? *current_.sent_text : towns_.opendrive_of(*current_.town);
+const std::string& MapStore::opendrive() {
+  if (current_.sent_text) return *current_.sent_text;
+  return opendrive_ ? *opendrive_ : opendrive_.emplace(towns_.opendrive_of(*current_.town));
 }
 
 const ClientFile& MapStore::navigation_file() {

@@ -34,7 +34,7 @@ class MapStore {
   /// Parses the text that `OpenDriveMap` stands for from now on. Throws InputError.
   const Town& receive(std::string opendrive);
 
-  std::string opendrive();
+  const std::string& opendrive();
   /// The walkers' navigation mesh; its bytes are empty on a map with no sidewalk. For a map that can have
   /// none, the first call throws InputError.
   const ClientFile& navigation_file();
@@ -44,6 +44,7 @@ class MapStore {
   ServedMap first_;
   ServedMap current_;
   std::optional<ServedMap> received_;
+  std::optional<std::string> opendrive_;  ///< That of the present map, once a client has asked for it.
   std::map<std::string, ClientFile> navigation_files_;  ///< By the town's label, which a sent one lacks.
 };
 

@@ -175,11 +175,8 @@ int Simulator::number_of(AttributeType type) const {
 Encoded Simulator::describe(const carla::Actor& actor) const {
   const carla::Definition* definition = carla::find_definition(actor.description.id);
   WireDescription description{definition != nullptr ? definition->uid : 0, actor.description.id};
-  for (const auto& [id, value] : actor.description.attributes) {
-    const carla::Attribute* known = definition != nullptr ? definition->find(id) : nullptr;
-    description.attributes.push_back(
-        {id, number_of(known != nullptr ? known->type : AttributeType::text), value});
-  }
+  for (const auto& [id, value] : actor.description.attributes)
+    description.attributes.push_back({id, number_of(actor.description.type_of(id)), value});
   Binary tags;
   for (const Tag tag : actor.tags) tags.bytes += static_cast<char>(tag);
   const auto stream = current_->sensor_streams.find(actor.id);

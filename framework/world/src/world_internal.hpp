@@ -22,6 +22,9 @@ std::optional<JunctionId> junction_ahead(const Map& map, Waypoint at);
 /// The limits of the speed signs that a vehicle must have passed to be at `position`.
 PostedLimits limits_posted_behind(const Map& map, const LanePosition& position, const ActorState& vehicle);
 
+/// Tilts a velocity that was just set into the road's slope, so that the next tick shows no jolt.
+void tilt_with_road(Vec3& velocity, const Drive& drive, double cos_pitch, const Quirks& quirks);
+
 /// The longest time, in seconds, over which contacts are solved as if bodies moved uniformly.
 inline constexpr double longest_contact_step = 0.1;
 

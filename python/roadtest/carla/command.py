@@ -175,7 +175,7 @@ class ApplyTargetVelocity(_ActorCommand):
         actor_id: int | None = None,
     ) -> None:
         super().__init__(actor, actor_id=actor_id)
-        self.velocity = Vector3D(velocity.x, velocity.y, velocity.z) if velocity else Vector3D()
+        self.velocity = Vector3D(velocity or 0.0)
 
 
 class ApplyVehicleAckermannControl(_ActorCommand):

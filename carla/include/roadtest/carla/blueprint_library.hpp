@@ -49,6 +49,11 @@ using AttributeTexts = std::map<std::string, std::string, std::less<>>;
 struct Description {
   std::string id;
   AttributeTexts attributes{};
+
+  /// Empty for an attribute that it lacks.
+  std::string_view value_of(std::string_view attribute) const;
+  /// Text, unless the library gives the attribute another type.
+  AttributeType type_of(std::string_view attribute) const;
 };
 
 /// The library, sorted by id.
